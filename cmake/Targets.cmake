@@ -1,0 +1,44 @@
+# `cmake --build build --target tidy` lints the files that changed since it last passed.
+find_program(CLANG_TIDY clang-tidy)
+add_custom_target(tidy)
+
+# Gives a target the project's include root, warnings and linting.
+function(perfcal_configure target)
+    target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
+    target_compile_options(${target} PRIVATE
+        -Wall -Wextra -Wshadow -Wno-missing-field-initializers $<$<BOOL:${PERFCAL_WERROR}>:-Werror>)
+    if(NOT CLANG_TIDY)
+        return()
+    endif()
+    get_target_property(sources ${target} SOURCES)
+    foreach(source IN LISTS sources)
+        # The object file is rebuilt whenever the source or a header that it includes changes.
+        set(object ${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/${target}.dir/${source}.o)
+        add_custom_command(OUTPUT ${object}.tidy
+            COMMAND ${CLANG_TIDY} --quiet -p ${PROJECT_BINARY_DIR} --extra-arg=-fno-caret-diagnostics
+                    ${CMAKE_CURRENT_SOURCE_DIR}/${source}
+            COMMAND ${CMAKE_COMMAND} -E touch ${object}.tidy
+            DEPENDS ${object} ${PROJECT_SOURCE_DIR}/.clang-tidy
+            COMMENT "Linting ${source}" VERBATIM)
+        list(APPEND stamps ${object}.tidy)
+    endforeach()
+    add_custom_target(${target}_tidy DEPENDS ${stamps})
+    add_dependencies(${target}_tidy ${target})
+    add_dependencies(tidy ${target}_tidy)
+endfunction()
+
+# A static library for one folder of the layout.
+function(perfcal_library target)
+    add_library(${target} STATIC ${ARGN})
+    perfcal_configure(${target})
+endfunction()
+
+# The worker executable of one back end.
+function(perfcal_worker backend)
+    set(target perfcal-worker-${backend})
+    add_executable(${target} ${ARGN})
+    perfcal_configure(${target})
+    target_link_libraries(${target} PRIVATE perfcal_worker)
+    set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PERFCAL_PRIVATE_DIR})
+    add_dependencies(product ${target})
+endfunction()

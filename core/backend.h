@@ -1,0 +1,22 @@
+#pragma once
+
+#include <array>
+#include <string_view>
+
+namespace perfcal {
+
+struct Backend {
+    std::string_view name;
+    std::string_view built_with;  ///< what CMake must find to build its worker
+};
+
+/// The back end whose sources the system's C and C++ compilers build.
+inline constexpr std::string_view host_backend = "cpu";
+
+inline constexpr std::array backends{
+    Backend{host_backend, "hwloc and libffi"},
+    Backend{"cuda", "the CUDA Toolkit, with nvcc on PATH or CUDAToolkit_ROOT set"},
+    Backend{"opencl", "the OpenCL loader and C++ headers (ocl-icd-opencl-dev, opencl-clhpp-headers)"},
+};
+
+}  // namespace perfcal

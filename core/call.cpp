@@ -1,0 +1,99 @@
+#include "core/call.h"
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <limits>
+
+#include "core/error.h"
+
+namespace perfcal {
+namespace {
+
+/// Tunables that are words, such as a type's name, have no value in expressions.
+double numeric_value(const std::string& text) {
+    double number = 0;
+    const auto [rest, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+    return error == std::errc{} && *rest == '\0' ? number : NAN;
+}
+
+double evaluate_within(const Expression& expression, const std::vector<double>& values, double least,
+                       double most, std::string_view what) {
+    const double result = expression.evaluate(values);
+    if (std::isnan(result) || result < least || result > most) {
+        throw Error("{} {}: \"{}\" is {:.16g}, outside {:.16g} to {:.16g}", what,
+                    result > most ? "overflows" : "is out of range", expression.text(), result, least, most);
+    }
+    return result;
+}
+
+Argument resolve_argument(const Parameter& parameter, const std::vector<double>& values) {
+    Argument argument{parameter.name, parameter.type, parameter.access};
+    if (!argument.is_buffer()) {
+        auto [least, most] = with_type(parameter.type, [](auto zero) {
+            using Limits = std::numeric_limits<decltype(zero)>;
+            return std::pair<double, double>(Limits::lowest(), Limits::max());
+        });
+        if (!is_real(parameter.type)) {
+            least = std::max(least, -largest_exact);
+            most = std::min(most, largest_exact);
+        }
+        const auto what = fmt::format("the {} value of '{}'", name_of(parameter.type), parameter.name);
+        argument.value = evaluate_within(parameter.amount, values, least, most, what);
+        return argument;
+    }
+    const auto what = fmt::format("the count of '{}'", parameter.name);
+    argument.count = static_cast<size_t>(evaluate_within(parameter.amount, values, 1, largest_exact, what));
+    argument.rtol = evaluate_within(parameter.tolerance.rtol, values, 0, largest_exact, "rtol");
+    argument.atol = evaluate_within(parameter.tolerance.atol, values, 0, largest_exact, "atol");
+    return argument;
+}
+
+std::vector<size_t> resolve_extents(const std::vector<Expression>& extents, const std::vector<double>& values,
+                                    std::string_view what) {
+    std::vector<size_t> result;
+    for (const auto& extent : extents) {
+        result.push_back(static_cast<size_t>(evaluate_within(extent, values, 1, INT32_MAX, what)));
+    }
+    return result;
+}
+
+}  // namespace
+
+Configuration default_configuration(const Variant& variant) {
+    Configuration configuration;
+    for (const auto& tunable : variant.tunables) configuration[tunable.name] = tunable.values.front();
+    return configuration;
+}
+
+Function configured_function(const Variant& variant, const Configuration& configuration) {
+    Function function = variant.function;
+    for (const auto& [name, value] : configuration) {
+        function.options.push_back(fmt::format("-D{}={}", name, value));
+    }
+    return function;
+}
+
+Call resolve_call(const Codelet& codelet, const Variant& variant, const Configuration& configuration,
+                  const Sizes& sizes) {
+    std::vector<double> values(sizes.begin(), sizes.end());
+    for (const auto& tunable : variant.tunables) {
+        values.push_back(numeric_value(configuration.at(tunable.name)));
+    }
+    for (const auto& requirement : variant.require) {
+        if (requirement.evaluate(values) == 0) throw Error("it requires {}", requirement.text());
+    }
+    Call call;
+    for (const auto& parameter : codelet.parameters) {
+        call.arguments.push_back(resolve_argument(parameter, values));
+    }
+    call.groups = resolve_extents(variant.groups, values, "the number of groups");
+    call.group_size = resolve_extents(variant.group_size, values, "the group size");
+    if (codelet.check) {
+        call.check_tolerance =
+            evaluate_within(codelet.check->tolerance, values, 0, largest_exact, "tolerance");
+    }
+    return call;
+}
+
+}  // namespace perfcal

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/codelet_info.h"
+#include "core/element_type.h"
+#include "core/expression.h"
+
+namespace perfcal {
+
+/// An entry point in a source file or a shared library.
+struct Function {
+    std::string path;  ///< absolute
+    bool is_library = false;
+    std::string entry;
+    std::vector<std::string> options;  ///< compiler arguments
+
+    bool operator==(const Function&) const = default;
+};
+
+/// An element passes if |actual - expected| <= atol + rtol * |expected|.
+struct Tolerance {
+    Expression rtol;
+    Expression atol;
+};
+
+struct Parameter {
+    std::string name;
+    ElementType type;
+    Access access;
+    Expression amount;  ///< a scalar's value or a buffer's element count
+    Tolerance tolerance;
+};
+
+struct Tunable {
+    std::string name;
+    std::vector<std::string> values;  ///< the first is the default
+};
+
+/// Its expressions see the codelet's sizes, then the tunables.
+struct Variant {
+    std::string name;
+    std::string backend;
+    Function function;
+    std::string declared_at;  ///< "file:line"
+    std::vector<Tunable> tunables;
+    std::vector<Expression> require;
+    std::vector<Expression> groups;
+    std::vector<Expression> group_size;
+};
+
+/// Stands in for the reference where that is too slow: returns a residual, which must be within `tolerance`.
+struct CheapCheck {
+    Function function;
+    Expression tolerance;
+};
+
+/// A parsed manifest.
+struct Codelet {
+    CodeletInfo info;
+    std::filesystem::path manifest;
+    std::vector<std::filesystem::path> files;  ///< what `info.source_hash` covers
+    std::vector<Parameter> parameters;
+    Function reference;
+    std::optional<Function> init;
+    std::optional<CheapCheck> check;
+    std::vector<Variant> variants;
+};
+
+}  // namespace perfcal

@@ -1,0 +1,68 @@
+#include "core/codelet_info.h"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "core/expression.h"
+#include "core/text.h"
+
+namespace perfcal {
+namespace {
+
+double evaluate(const CodeletInfo& codelet, const std::string& text, Arithmetic arithmetic,
+                const Sizes& sizes) {
+    if (text.empty()) return 0;
+    const std::vector<double> values(sizes.begin(), sizes.end());
+    const double result = Expression(text, codelet.size_names(), arithmetic).evaluate(values);
+    return std::isfinite(result) && result > 0 ? result : 0;
+}
+
+}  // namespace
+
+std::vector<std::string> CodeletInfo::size_names() const {
+    std::vector<std::string> result;
+    for (const auto& size : sizes) result.push_back(size.name);
+    return result;
+}
+
+Sizes CodeletInfo::largest_sizes() const {
+    Sizes result;
+    for (const auto& size : sizes) result.push_back(size.to);
+    return result;
+}
+
+std::string CodeletInfo::describe(const Sizes& values) const {
+    std::vector<std::string> parts;
+    for (size_t i = 0; i < values.size(); ++i) {
+        parts.push_back(fmt::format("{}={}", sizes.at(i).name, values[i]));
+    }
+    return join(parts, " ");
+}
+
+double CodeletInfo::flops_at(const Sizes& values) const {
+    return evaluate(*this, flops, Arithmetic::real, values);
+}
+
+double CodeletInfo::bytes_at(const Sizes& values) const {
+    return evaluate(*this, bytes, Arithmetic::real, values);
+}
+
+double CodeletInfo::bytes_of(const BufferInfo& buffer, const Sizes& values) const {
+    return evaluate(*this, buffer.bytes, Arithmetic::integer, values);
+}
+
+double CodeletInfo::memory_at(const Sizes& values) const {
+    if (buffers.empty()) return bytes_at(values);
+    double total = 0;
+    for (const auto& buffer : buffers) total += bytes_of(buffer, values);
+    return total;
+}
+
+double volume(const Sizes& sizes) {
+    double product = 1;
+    for (const int64_t size : sizes) product *= static_cast<double>(size);
+    return product;
+}
+
+}  // namespace perfcal

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "core/names.h"
+
+namespace perfcal {
+
+/// One value for each of a codelet's sizes, in the manifest's order.
+using Sizes = std::vector<int64_t>;
+
+struct SizeRange {
+    std::string name;
+    int64_t from = 1;  ///< both ends are multiples of `multiple_of`
+    int64_t to = 1;
+    int64_t multiple_of = 1;
+};
+
+enum class Access { value, read, write, readwrite };
+constexpr auto names(Access /*tag*/) {
+    return std::array{"value", "read", "write", "readwrite"};
+}
+constexpr bool is_input(Access access) {
+    return access == Access::read || access == Access::readwrite;
+}
+constexpr bool is_output(Access access) {
+    return access == Access::write || access == Access::readwrite;
+}
+
+struct BufferInfo {
+    std::string name;
+    Access access = Access::read;
+    std::string bytes;  ///< an integer expression
+};
+
+/// What the database keeps of a codelet or a transfer: enough to show, predict and place it by name.
+struct CodeletInfo {
+    std::string name;
+    std::string description;
+    std::string source_hash;
+    std::vector<SizeRange> sizes;
+    std::string flops;  ///< a real expression, or empty
+    std::string bytes;  ///< the same
+    std::vector<BufferInfo> buffers;
+
+    std::vector<std::string> size_names() const;
+    Sizes largest_sizes() const;
+
+    /// "m=64 n=64 k=32"
+    std::string describe(const Sizes& values) const;
+
+    /// `flops` or `bytes` at the given sizes; 0 where the manifest does not give it.
+    double flops_at(const Sizes& values) const;
+    double bytes_at(const Sizes& values) const;
+
+    double bytes_of(const BufferInfo& buffer, const Sizes& values) const;
+
+    /// The size of all its buffers; of a transfer, the bytes that it moves.
+    double memory_at(const Sizes& values) const;
+};
+
+/// The product of the sizes: orders the points of a codelet with several sizes from small to large.
+double volume(const Sizes& sizes);
+
+}  // namespace perfcal

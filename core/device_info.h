@@ -1,0 +1,64 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "core/fingerprint.h"
+
+namespace perfcal {
+
+using Properties = std::map<std::string, std::string>;
+
+/// The `resource` of every device that runs on the host's cores.
+inline constexpr std::string_view host_resource = "host";
+
+/// A device's identity. Nothing in it varies by boot.
+struct DeviceIdentity {
+    std::string id;  ///< "cpu", "cuda0"
+    std::string backend;
+    std::string name;
+    std::string driver;
+    std::string resource;  ///< equal for devices that are the same hardware
+    Properties hardware;
+    Properties software;
+    Fingerprints files;  ///< the driver's files, which show later whether the stack has changed
+
+    bool operator==(const DeviceIdentity&) const = default;
+};
+
+/// What a back end reports of a device.
+struct DeviceInfo {
+    DeviceIdentity identity;
+    int ordinal = 0;                ///< its place in the back end's list
+    int64_t memory_bytes = 0;       ///< the most that one cell may allocate on it
+    bool has_lazy_loading = false;  ///< a kernel's first launch may compile or load code
+    bool is_one_core = false;       ///< the other cores are free to be loaded
+    int numa_node = 0;              ///< the host memory nearest to it
+    std::vector<int> peers;         ///< ordinals of the devices that it can copy to
+};
+
+/// A back end, or one of its drivers, that cannot be used.
+struct Unavailable {
+    std::string backend;
+    std::string reason;
+    std::string remedy;
+};
+
+/// The part of the machine that this job may use.
+struct Topology {
+    int packages = 0;
+    int cores = 0;
+    int threads = 0;
+    std::vector<int> numa_nodes;
+    Properties caches;  ///< "L2" to "16 x 2 MiB"
+};
+
+struct Inventory {
+    Topology topology;
+    std::vector<DeviceInfo> devices;
+    std::vector<Unavailable> unavailable;
+};
+
+}  // namespace perfcal

@@ -1,0 +1,63 @@
+#include "core/fingerprint.h"
+
+#include <fmt/core.h>
+#include <xxhash.h>
+
+#include <fstream>
+#include <set>
+
+#include "core/text.h"
+#include "core/units.h"
+
+namespace perfcal {
+
+namespace fs = std::filesystem;
+
+std::string hash_text(std::string_view text) {
+    return fmt::format("{:016x}", XXH3_64bits(text.data(), text.size()));
+}
+
+std::string hash_files(const std::vector<fs::path>& files) {
+    std::string hashes;
+    for (const auto& file : files) hashes += hash_text(read_file(file));
+    return hash_text(hashes);
+}
+
+std::string fingerprint(const fs::path& file) {
+    std::error_code unreadable;
+    if (!fs::is_regular_file(file, unreadable)) return "";
+    std::ifstream stream(file, std::ios::binary);
+    if (!stream) return "";
+    const auto size = fs::file_size(file, unreadable);
+    if (size <= mib) return hash_text(read_file(file));
+    // A library's build id and layout are at its start, and its section table at its end.
+    constexpr std::streamsize edge = 64 * kib;
+    std::string edges(2 * edge, '\0');
+    stream.read(edges.data(), edge).seekg(-edge, std::ios::end).read(edges.data() + edge, edge);
+    return hash_text(edges + std::to_string(size));
+}
+
+std::vector<fs::path> with_local_includes(const std::vector<fs::path>& sources) {
+    std::vector<fs::path> files;
+    std::set<fs::path> seen;
+    const auto add = [&](const fs::path& file) {
+        std::error_code unreadable;
+        if (fs::is_regular_file(file, unreadable) && seen.insert(fs::canonical(file)).second) {
+            files.push_back(file.lexically_normal());
+        }
+    };
+    for (const auto& source : sources) add(source);
+    for (size_t next = 0; next < files.size();) {
+        const fs::path file = files[next++];
+        std::ifstream stream(file);
+        for (std::string line; std::getline(stream, line);) {
+            const size_t open = line.find('"');
+            const size_t close = line.find('"', open + 1);
+            if (close == std::string::npos || line.find('#') > open || line.find("include") > open) continue;
+            add(file.parent_path() / line.substr(open + 1, close - open - 1));
+        }
+    }
+    return files;
+}
+
+}  // namespace perfcal

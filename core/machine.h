@@ -1,0 +1,16 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+namespace perfcal {
+
+std::string host_name();
+
+/// The operating system's kernel, such as "Linux 6.1.0-28-amd64".
+std::string os_kernel();
+
+/// Bytes that this job can still use: the least of what the machine, its cgroups and its rlimit leave.
+int64_t available_memory();
+
+}  // namespace perfcal

@@ -1,0 +1,302 @@
+#include "core/manifest.h"
+
+#include <algorithm>
+#include <cctype>
+
+#include "core/backend.h"
+#include "core/error.h"
+#include "core/fingerprint.h"
+#include "core/manifest_table.h"
+#include "core/text.h"
+#include "core/transfer.h"
+#include "core/units.h"
+
+namespace perfcal {
+namespace {
+
+namespace fs = std::filesystem;
+using Names = std::vector<std::string>;
+
+constexpr size_t most_sizes = 4;
+constexpr size_t most_entries = 64;  // arguments, tunables, requirements or options
+constexpr size_t most_variants = 256;
+constexpr size_t most_tunable_values = 4096;
+
+std::string read_plain_name(const ManifestTable& table) {
+    std::string name = table.text("name", "\"my_name\"");
+    if (!is_plain_name(name)) {
+        table.fail("name", fmt::format("'{}' is not a valid name; use letters, digits, _, - and .", name));
+    }
+    return name;
+}
+
+/// Adds `name` to `taken`.
+void claim_identifier(const toml::node& node, const std::string& name, Names& taken) {
+    if (!is_identifier(name)) {
+        fail_at(node, fmt::format("'{}' is not a valid name; use letters, digits and _, as in C", name));
+    }
+    if (std::ranges::find(taken, name) != taken.end()) {
+        fail_at(node, fmt::format("the name '{}' is used twice; rename one", name));
+    }
+    taken.push_back(name);
+}
+
+int64_t read_size(const ManifestTable& table, std::string_view key) {
+    // "As large as fits" is a fair thing to write; such sizes are skipped later, with the reason.
+    const auto* whole = table.at(key, "1024").as_integer();
+    if (whole != nullptr && whole->get() > 0)
+        return std::min(whole->get(), static_cast<int64_t>(largest_exact));
+    const std::string text = table.text(key, "");
+    try {
+        return parse_size(text);
+    } catch (const Error& error) {
+        table.fail(key, fmt::format("'{}': {}", key, error.what()));
+    }
+}
+
+SizeRange read_range(const toml::node& node, Names& taken) {
+    const ManifestTable table(node, "a size", {"name", "from", "to", "multiple_of"});
+    const std::string name = table.text("name", "\"n\"");
+    claim_identifier(node, name, taken);
+    const int64_t from = read_size(table, "from");
+    const int64_t to = read_size(table, "to");
+    const int64_t step = table.has("multiple_of") ? read_size(table, "multiple_of") : 1;
+    if (from > to) {
+        table.fail("from", fmt::format("the range of '{}' is empty: from = {} is above to = {}; swap them",
+                                       name, from, to));
+    }
+    SizeRange range{name, (from + step - 1) / step * step, to / step * step, step};
+    if (range.from > range.to) {
+        table.fail("multiple_of",
+                   fmt::format("the range of '{}' is empty: no multiple of {} lies from {} to {}; widen it",
+                               name, step, from, to));
+    }
+    return range;
+}
+
+class ManifestReader {
+public:
+    ManifestReader(const fs::path& path, const toml::table& root)
+        : root_(root, "the manifest",
+                {"name", "description", "sizes", "flops", "bytes", "args", "reference", "init", "check",
+                 "variant"}),
+          folder_(fs::absolute(path).parent_path()) {
+        codelet_.manifest = fs::absolute(path).lexically_normal();
+    }
+
+    Codelet read() {
+        read_info();
+        const ManifestTable reference(root_.at("reference", R"({ source = "file.c", entry = "function" })"),
+                                      "the reference", function_keys({"rtol", "atol"}));
+        codelet_.reference = read_host_function(reference);
+        read_parameters(reference);
+        if (root_.has("init")) {
+            codelet_.init = read_host_function({root_.at("init", ""), "init", function_keys({})});
+        }
+        if (root_.has("check")) {
+            const ManifestTable check(root_.at("check", ""), "check", function_keys({"tolerance"}));
+            codelet_.check = {read_host_function(check), real_expression(check, "tolerance")};
+        }
+        for (const auto* node : root_.list("variant", most_variants)) read_variant(*node);
+        if (codelet_.variants.empty()) {
+            root_.fail("variant", "the manifest has no variant; add a [[variant]] table");
+        }
+        codelet_.files = with_local_includes(sources_);
+        codelet_.files.push_back(codelet_.manifest);
+        codelet_.info.source_hash = hash_files(codelet_.files);
+        return std::move(codelet_);
+    }
+
+private:
+    static Names function_keys(Names more) {
+        more.insert(more.begin(), {"source", "library", "entry", "options"});
+        return more;
+    }
+
+    Expression real_expression(const ManifestTable& table, std::string_view key) const {
+        return read_expression(table.at(key, "1e-5"), key, size_names_, Arithmetic::real);
+    }
+
+    void read_info() {
+        CodeletInfo& info = codelet_.info;
+        info.name = read_plain_name(root_);
+        if (is_transfer_name(info.name)) {
+            root_.fail("name", fmt::format("'{}' names perfcal's own transfers; choose another", info.name));
+        }
+        if (root_.has("description")) info.description = printable(root_.text("description", ""));
+        for (const auto* node : root_.list("sizes", most_sizes)) {
+            info.sizes.push_back(read_range(*node, size_names_));
+        }
+        if (info.sizes.empty()) {
+            root_.fail("sizes",
+                       R"(there are no sizes; add sizes = [{ name = "n", from = 1024, to = 65536 }])");
+        }
+        if (root_.has("flops")) info.flops = real_expression(root_, "flops").text();
+        if (root_.has("bytes")) info.bytes = real_expression(root_, "bytes").text();
+    }
+
+    Function read_function(const ManifestTable& table) {
+        if (table.has("source") == table.has("library")) {
+            table.fail("library", R"(give either source = "file" or library = "libname.so")");
+        }
+        Function function;
+        function.is_library = table.has("library");
+        const char* key = function.is_library ? "library" : "source";
+        function.path = (folder_ / table.text(key, "")).lexically_normal();
+        if (!function.is_library) {
+            require_file(table, key, function.path);
+            sources_.emplace_back(function.path);
+        }
+        function.entry = table.text("entry", "\"function_name\"");
+        const auto allowed = [](unsigned char c) {
+            return std::isalnum(c) != 0 ||
+                   std::string_view("_:<>, ").find(static_cast<char>(c)) != std::string::npos;
+        };
+        if (function.entry.empty() || !std::ranges::all_of(function.entry, allowed)) {
+            table.fail("entry", R"('entry' must be a function's name, such as "saxpy" or "scale<float>")");
+        }
+        for (const auto* option : table.list("options", most_entries)) {
+            function.options.push_back(scalar_text(*option, "options"));
+        }
+        return function;
+    }
+
+    Function read_host_function(const ManifestTable& table) {
+        Function function = read_function(table);
+        if (function.is_library) require_file(table, "library", function.path);
+        return function;
+    }
+
+    static void require_file(const ManifestTable& table, std::string_view key, const fs::path& path) {
+        std::error_code unreadable;
+        if (!fs::is_regular_file(path, unreadable)) {
+            table.fail(key, fmt::format("the {} {} does not exist; paths are relative to the manifest", key,
+                                        path.string()));
+        }
+    }
+
+    void read_parameters(const ManifestTable& reference) {
+        Names taken;
+        for (const auto* node : root_.list("args", most_entries)) {
+            const ManifestTable table(*node, "an argument",
+                                      {"name", "type", "value", "count", "access", "rtol", "atol"});
+            claim_identifier(*node, table.text("name", "\"x\""), taken);
+            const Parameter& added = codelet_.parameters.emplace_back(read_parameter(table, reference));
+            if (added.access != Access::value) {
+                codelet_.info.buffers.push_back(
+                    {added.name, added.access,
+                     fmt::format("floor({}) * {}", added.amount.text(), size_of(added.type))});
+            }
+        }
+        if (std::ranges::none_of(codelet_.parameters, is_output, &Parameter::access)) {
+            root_.fail("args",
+                       R"(no argument is an output to check; give one access = "write" or "readwrite")");
+        }
+    }
+
+    Parameter read_parameter(const ManifestTable& table, const ManifestTable& reference) const {
+        constexpr auto types = names(ElementType{});
+        const auto type = from_name<ElementType>(table.choice("type", {types.begin(), types.end()})).value();
+        const bool is_scalar = table.has("value");
+        if (is_scalar == table.has("count") || (is_scalar && table.has("access"))) {
+            table.fail("value",
+                       "give an argument either a 'value' (a scalar) or a 'count' and 'access' (a buffer)");
+        }
+        const Access access =
+            is_scalar ? Access::value
+                      : from_name<Access>(table.choice("access", {"read", "write", "readwrite"})).value();
+        const char* key = is_scalar ? "value" : "count";
+        const auto arithmetic = is_scalar && is_real(type) ? Arithmetic::real : Arithmetic::integer;
+        const auto tolerance = [&](std::string_view which) {
+            if (table.has(which)) return real_expression(table, which);
+            if (reference.has(which)) return real_expression(reference, which);
+            return Expression(type == ElementType::f64 ? "1e-12" : "1e-5", {}, Arithmetic::real);
+        };
+        return {table.text("name", ""), type, access,
+                read_expression(table.at(key, ""), key, size_names_, arithmetic),
+                Tolerance{tolerance("rtol"), tolerance("atol")}};
+    }
+
+    static std::vector<Tunable> read_tunables(const ManifestTable& variant, Names& variables) {
+        if (!variant.has("tunables")) return {};
+        const toml::node& node = variant.at("tunables", "");
+        if (!node.is_table() || node.as_table()->size() > most_entries) {
+            fail_at(node,
+                    fmt::format("'tunables' must be a table of at most {} lists: {{ BLOCK = [256, 128] }}",
+                                most_entries));
+        }
+        Names keys;
+        for (const auto& [key, values] : *node.as_table()) keys.emplace_back(key.str());
+        const ManifestTable table(node, "tunables", keys);
+        std::vector<Tunable> tunables;
+        for (const auto& key : keys) {
+            claim_identifier(table.at(key, ""), key, variables);
+            Tunable& tunable = tunables.emplace_back(Tunable{key, {}});
+            for (const auto* value : table.list(key, most_tunable_values)) {
+                tunable.values.push_back(scalar_text(*value, key));
+            }
+            if (tunable.values.empty()) {
+                table.fail(key,
+                           fmt::format("the tunable '{}' has no values; list at least its default", key));
+            }
+        }
+        return tunables;
+    }
+
+    void read_variant(const toml::node& node) {
+        const ManifestTable table(
+            node, "a variant",
+            function_keys({"name", "backend", "tunables", "require", "groups", "group_size"}));
+        Names backend_names;
+        for (const auto& backend : backends) backend_names.emplace_back(backend.name);
+        Variant variant{read_plain_name(table), table.choice("backend", backend_names), read_function(table)};
+        variant.declared_at = location(table.at(variant.function.is_library ? "library" : "source", ""));
+        for (const auto& other : codelet_.variants) {
+            if (other.name == variant.name && other.backend == variant.backend) {
+                table.fail("name", fmt::format("two {} variants are named '{}'; rename one", variant.backend,
+                                               variant.name));
+            }
+        }
+        Names variables = size_names_;
+        variant.tunables = read_tunables(table, variables);
+        const auto expressions = [&](std::string_view key, size_t most) {
+            std::vector<Expression> result;
+            for (const auto* element : table.list(key, most)) {
+                result.push_back(read_expression(*element, key, variables, Arithmetic::integer));
+            }
+            return result;
+        };
+        variant.require = expressions("require", most_entries);
+        variant.groups = expressions("groups", 3);
+        variant.group_size = expressions("group_size", 3);
+        const bool is_launched = variant.backend != host_backend && !variant.function.is_library;
+        if (is_launched && (variant.groups.empty() || variant.groups.size() != variant.group_size.size())) {
+            table.fail("groups",
+                       "a kernel needs 'groups' and 'group_size' with equally many entries, such as "
+                       R"x(groups = ["ceil_div(n, 256)"] and group_size = [256])x");
+        }
+        codelet_.variants.push_back(std::move(variant));
+    }
+
+    ManifestTable root_;
+    fs::path folder_;
+    Names size_names_;
+    std::vector<fs::path> sources_;
+    Codelet codelet_;
+};
+
+}  // namespace
+
+Codelet read_manifest(const fs::path& path) {
+    const toml::table root = parse_manifest_file(path);
+    return ManifestReader(path, root).read();
+}
+
+void require_library(const Variant& variant) {
+    if (variant.function.is_library && !fs::is_regular_file(variant.function.path)) {
+        throw Error("{}: the library {} does not exist; build it first (paths are relative to the manifest)",
+                    variant.declared_at, variant.function.path);
+    }
+}
+
+}  // namespace perfcal

@@ -1,0 +1,20 @@
+#include "core/measurement.h"
+
+#include <algorithm>
+
+#include "core/statistics.h"
+
+namespace perfcal {
+
+TimingSummary summarise(const Timing& timing) {
+    std::vector<double> values;
+    for (size_t i = 0; i < timing.samples_us.size(); ++i) {
+        if (timing.tags.at(i) == 0) values.push_back(timing.samples_us[i]);
+    }
+    const bool in_doubt = values.size() < std::min<size_t>(3, (timing.samples_us.size() + 1) / 2);
+    if (in_doubt) values.assign(timing.samples_us.begin(), timing.samples_us.end());
+    const auto [low, high] = median_interval(values);
+    return {median(values), low, high, in_doubt};
+}
+
+}  // namespace perfcal

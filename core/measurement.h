@@ -1,0 +1,98 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "core/names.h"
+
+namespace perfcal {
+
+/// From best to worst.
+enum class Outcome { ok, unsupported, compile_error, launch_error, wrong_result, crash, timeout };
+constexpr auto names(Outcome /*tag*/) {
+    return std::array{"ok",           "unsupported", "compile_error", "launch_error",
+                      "wrong_result", "crash",       "timeout"};
+}
+constexpr bool is_fault(Outcome outcome) {
+    return outcome > Outcome::unsupported;
+}
+
+enum class Phase { start, compile, prepare, reference, execute, verify };
+constexpr auto names(Phase /*tag*/) {
+    return std::array{"start", "compile", "prepare", "reference", "execute", "verify"};
+}
+
+struct Failure {
+    Outcome outcome = Outcome::crash;
+    Phase phase = Phase::start;
+    std::string cause;   ///< one line
+    std::string output;  ///< a compiler's log, or the end of what the process printed
+};
+
+/// `host` runs from the launch until the host knows that the work is done; `device` is the work alone.
+enum class Clock { host, device };
+constexpr auto names(Clock /*tag*/) {
+    return std::array{"host", "device"};
+}
+
+enum class Cache { warm, cold };
+constexpr auto names(Cache /*tag*/) {
+    return std::array{"warm", "cold"};
+}
+
+enum class Method { wall, events, gated_events };
+constexpr auto names(Method /*tag*/) {
+    return std::array{"wall", "events", "gated_events"};
+}
+
+/// From weakest to strongest. Every level checks guard zones, read-only inputs, and outputs for NaN and gaps.
+enum class Verification { guards, residual, full };
+constexpr auto names(Verification /*tag*/) {
+    return std::array{"guards", "residual", "full"};
+}
+
+/// Bits of a sample's tag.
+inline constexpr uint8_t tag_throttled = 1;
+inline constexpr uint8_t tag_disturbed = 2;
+
+/// The samples of one cell on one clock in one cache state.
+struct Timing {
+    Clock clock = Clock::host;
+    Cache cache = Cache::warm;
+    Method method = Method::wall;
+    int batch = 1;                  ///< executions per sample
+    std::vector<float> samples_us;  ///< per execution
+    std::vector<uint8_t> tags;      ///< one for each sample
+};
+
+struct TimingSummary {
+    double median_us = 0;
+    double low_us = 0;  ///< the median's 95% confidence interval
+    double high_us = 0;
+    bool in_doubt = false;  ///< too few samples were clean, so tagged ones count too
+};
+
+/// Needs at least one sample.
+TimingSummary summarise(const Timing& timing);
+
+/// A verified cell: one variant on one device at one size.
+struct Measurement {
+    Verification verification = Verification::full;
+    double error = 0;  ///< the largest error seen, as a share of its tolerance
+    std::vector<Timing> timings;
+};
+
+/// The size cannot be measured here; the variant is not at fault.
+struct Skipped {
+    std::string reason;
+};
+
+/// Where a cell's wall time went, in seconds; the next cell's cost is predicted from it.
+struct Costs {
+    double execution = 0;  ///< of one execution, with any reset before it
+    double reference = 0;
+    double handling = 0;  ///< making, copying and checking data
+};
+
+}  // namespace perfcal

@@ -1,0 +1,29 @@
+#include "core/statistics.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace perfcal {
+
+double quantile(std::vector<double> values, double share) {
+    std::ranges::sort(values);
+    const double position = share * static_cast<double>(values.size() - 1);
+    const double below = std::floor(position);
+    return std::lerp(values.at(static_cast<size_t>(below)),
+                     values.at(static_cast<size_t>(std::ceil(position))), position - below);
+}
+
+double median(std::vector<double> values) {
+    return quantile(std::move(values), 0.5);
+}
+
+std::pair<double, double> median_interval(std::vector<double> values) {
+    std::ranges::sort(values);
+    // How many values lie below the true median is Binomial(n, 1/2); this is its normal approximation.
+    const auto count = static_cast<double>(values.size());
+    const double rank = std::floor((count + 1 - 1.96 * std::sqrt(count)) / 2);
+    const auto outside = static_cast<size_t>(std::max(rank, 1.0)) - 1;
+    return {values.at(outside), values.at(values.size() - 1 - outside)};
+}
+
+}  // namespace perfcal

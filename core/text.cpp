@@ -1,0 +1,107 @@
+#include "core/text.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cctype>
+#include <fstream>
+#include <numeric>
+#include <sstream>
+
+namespace perfcal {
+namespace {
+
+size_t edit_distance(std::string_view a, std::string_view b) {
+    std::vector<size_t> row(b.size() + 1);
+    std::iota(row.begin(), row.end(), 0);
+    for (const char letter : a) {
+        size_t diagonal = row[0]++;
+        for (size_t j = 1; j <= b.size(); ++j) {
+            const size_t replaced = diagonal + (letter == b[j - 1] ? 0 : 1);
+            diagonal = row[j];
+            row[j] = std::min({replaced, row[j] + 1, row[j - 1] + 1});
+        }
+    }
+    return row.back();
+}
+
+bool is_word_character(unsigned char c) {
+    return std::isalnum(c) != 0 || c == '_';
+}
+
+}  // namespace
+
+std::string lower_case(std::string_view text) {
+    std::string result(text);
+    for (char& c : result) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+    return result;
+}
+
+std::string trim(std::string_view text) {
+    constexpr std::string_view blanks(" \t\r\n\0", 5);
+    const size_t first = text.find_first_not_of(blanks);
+    if (first == std::string_view::npos) return "";
+    return std::string(text.substr(first, text.find_last_not_of(blanks) - first + 1));
+}
+
+std::string join(const std::vector<std::string>& parts, std::string_view separator) {
+    return fmt::format("{}", fmt::join(parts, separator));
+}
+
+bool is_identifier(std::string_view text) {
+    return !text.empty() && std::isdigit(static_cast<unsigned char>(text[0])) == 0 &&
+           std::ranges::all_of(text, is_word_character);
+}
+
+bool is_plain_name(std::string_view text) {
+    return !text.empty() && is_word_character(text[0]) &&
+           std::ranges::all_of(text, [](char c) { return is_word_character(c) || c == '-' || c == '.'; });
+}
+
+std::string suggest(std::string_view typed, const std::vector<std::string>& choices) {
+    const std::string wanted = lower_case(typed);
+    const std::string* closest = nullptr;
+    size_t least = std::min<size_t>(3, wanted.size());
+    for (const auto& choice : choices) {
+        const size_t distance = edit_distance(wanted, lower_case(choice));
+        if (distance < least) {
+            least = distance;
+            closest = &choice;
+        }
+    }
+    return closest != nullptr ? fmt::format("did you mean '{}'?", *closest)
+                              : "use one of: " + join(choices, ", ");
+}
+
+std::string printable(std::string_view text) {
+    std::string result(text);
+    std::ranges::replace_if(
+        result, [](unsigned char c) { return std::iscntrl(c) != 0 && c != '\n'; }, ' ');
+    return result;
+}
+
+std::string first_error(std::string_view log) {
+    std::istringstream lines{std::string(log)};
+    std::string last;
+    for (std::string line; std::getline(lines, line);) {
+        const std::string lower = lower_case(line);
+        for (const char* sign : {"error:", "error #", "undefined reference"}) {
+            if (lower.find(sign) != std::string::npos) return trim(line);
+        }
+        if (!trim(line).empty()) last = trim(line);
+    }
+    return last;
+}
+
+std::string read_file(const std::filesystem::path& path) {
+    std::ostringstream bytes;
+    bytes << std::ifstream(path, std::ios::binary).rdbuf();
+    return bytes.str();
+}
+
+std::string environment(const char* name, std::string_view fallback) {
+    const char* value = std::getenv(name);
+    return value != nullptr && *value != '\0' ? value : std::string(fallback);
+}
+
+}  // namespace perfcal

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace perfcal {
+
+std::string lower_case(std::string_view text);
+std::string trim(std::string_view text);
+std::string join(const std::vector<std::string>& parts, std::string_view separator);
+
+/// Letters, digits and `_`, not starting with a digit: a name that expressions and compilers accept.
+bool is_identifier(std::string_view text);
+
+/// Letters, digits, `_`, `-` and `.`, starting with neither of the last two: safe in paths and commands.
+bool is_plain_name(std::string_view text);
+
+/// "did you mean 'x'?" if a choice is close to `typed`, else "use one of: ...".
+std::string suggest(std::string_view typed, const std::vector<std::string>& choices);
+
+/// `text` without control characters other than newlines, so that it cannot drive a terminal.
+std::string printable(std::string_view text);
+
+/// The line of a compiler's log that best says why it failed.
+std::string first_error(std::string_view log);
+
+/// A file's bytes; none if it cannot be read.
+std::string read_file(const std::filesystem::path& path);
+
+/// An environment variable, or `fallback` if it is unset or empty.
+std::string environment(const char* name, std::string_view fallback = "");
+
+}  // namespace perfcal

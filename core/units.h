@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace perfcal {
+
+inline constexpr int64_t kib = 1024;
+inline constexpr int64_t mib = 1024 * kib;
+inline constexpr int64_t gib = 1024 * mib;
+
+/// Seconds in "45s", "2m", "1.5h", "500ms" or a bare number. Throws `Error`.
+double parse_duration(std::string_view text);
+
+/// A positive whole number written as "960", "1e6", "2^20" or "64MiB". Throws `Error`.
+int64_t parse_size(std::string_view text);
+
+/// Three significant digits and no exponent.
+std::string format_number(double value);
+std::string format_time(double microseconds);
+std::string format_bytes(double bytes);
+
+}  // namespace perfcal
