@@ -1,0 +1,23 @@
+pkg_check_modules(hwloc REQUIRED IMPORTED_TARGET hwloc>=2.5)
+pkg_check_modules(ffi REQUIRED IMPORTED_TARGET libffi)
+
+perfcal_library(perfcal_protocol protocol/channel.cpp protocol/messages.cpp)
+target_link_libraries(perfcal_protocol PUBLIC perfcal_core PRIVATE nlohmann_json::nlohmann_json)
+
+perfcal_library(perfcal_supervisor
+    supervisor/child.cpp supervisor/discovery.cpp supervisor/host_compiler.cpp supervisor/worker.cpp)
+target_link_libraries(perfcal_supervisor PUBLIC perfcal_protocol)
+
+perfcal_library(perfcal_worker
+    worker/comparison.cpp worker/core_load.cpp worker/host_function.cpp worker/host_memory.cpp
+    worker/kernel_trial.cpp worker/machine_map.cpp worker/parallel.cpp worker/patterns.cpp
+    worker/sampling.cpp worker/serve.cpp worker/transfer_trial.cpp worker/workspace.cpp)
+target_link_libraries(perfcal_worker
+    PUBLIC perfcal_protocol PkgConfig::ffi PkgConfig::hwloc Threads::Threads ${CMAKE_DL_LIBS})
+
+# Every folder with a CMakeLists.txt is a back end.
+file(GLOB backend_lists CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(backend_list IN LISTS backend_lists)
+    cmake_path(GET backend_list PARENT_PATH backend)
+    add_subdirectory(${backend})
+endforeach()

@@ -1,0 +1,1 @@
+perfcal_worker(cpu evict.cpp main.cpp)

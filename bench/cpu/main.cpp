@@ -1,0 +1,121 @@
+// The CPU back end: `cpu` is one pinned core, and `cpu-all` every core on one threaded call.
+
+#include <fmt/core.h>
+
+#include <cstring>
+#include <utility>
+
+#include "bench/cpu/evict.h"
+#include "bench/worker/host_function.h"
+#include "bench/worker/host_memory.h"
+#include "bench/worker/machine_map.h"
+#include "core/machine.h"
+#include "core/text.h"
+
+namespace perfcal {
+namespace {
+
+constexpr int one_core = 0;
+constexpr int all_cores = 1;
+
+void do_nothing() {}
+
+class CpuKernel final : public Kernel {
+public:
+    explicit CpuKernel(const Function& function) : function_(load_function(function)) {}
+
+    Launch bind(const Call& call, std::span<const Region> buffers) override {
+        std::vector<void*> addresses;
+        for (const auto& buffer : buffers) addresses.push_back(buffer.on_host());
+        const auto caller = [&](void* function) {
+            return [bound = std::make_shared<HostCall>(function, call, addresses)] { (*bound)(); };
+        };
+        return {caller(function_), caller(reinterpret_cast<void*>(&do_nothing))};
+    }
+
+private:
+    void* function_;
+};
+
+class CpuDevice final : public Device {
+public:
+    CpuDevice(const MachineMap& machine, int ordinal) : machine_(machine), is_one_core_(ordinal == one_core) {
+        // Threading libraries read these as they load, which is after this.
+        const std::string threads = std::to_string(is_one_core_ ? 1 : machine.topology().cores);
+        for (const char* name :
+             {"OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "BLIS_NUM_THREADS"}) {
+            setenv(name, threads.c_str(), 1);
+        }
+        // OpenMP's binding would move the calling thread, and confine the threads of other libraries to its
+        // core.
+        setenv("OMP_PROC_BIND", "false", 1);
+        if (is_one_core_) machine.pin_this_thread(machine.measuring_core());
+    }
+
+    std::unique_ptr<Memory> allocate(size_t bytes) override {
+        auto memory = std::make_unique<HostMemory>(bytes);
+        // Otherwise pages would lie wherever the threads that fill them happen to run.
+        if (is_one_core_) {
+            machine_.bind_memory(memory->on_host(), bytes, machine_.measuring_core().numa_node);
+        } else {
+            machine_.interleave_memory(memory->on_host(), bytes);
+        }
+        return memory;
+    }
+
+    std::unique_ptr<Memory> allocate_pinned(size_t bytes) override { return allocate(bytes); }
+    void upload(Region to, const std::byte* from) override { std::memcpy(to.on_host(), from, to.bytes); }
+    void download(std::byte* to, Region from) override { std::memcpy(to, from.on_host(), from.bytes); }
+    void copy(Region to, Region from) override { upload(to, from.on_host()); }
+    void finish() override {}
+
+    std::unique_ptr<Kernel> build(const Function& function, const Call& /*call*/) override {
+        return std::make_unique<CpuKernel>(function);
+    }
+
+    void flush_cache(std::span<const Region> regions) override {
+        for (const auto& region : regions) evict(region.on_host(), region.bytes);
+    }
+
+    bool is_throttled() override {
+        // Only Intel's driver keeps this count.
+        const std::string events =
+            read_file(fmt::format("/sys/devices/system/cpu/cpu{}/thermal_throttle/core_throttle_count",
+                                  machine_.measuring_core().first_thread));
+        return std::exchange(throttle_events_, events) != events;
+    }
+
+private:
+    const MachineMap& machine_;
+    bool is_one_core_;
+    std::string throttle_events_;
+};
+
+void list_devices(const MachineMap& machine, Inventory& inventory) {
+    for (const int ordinal : {one_core, all_cores}) {
+        DeviceInfo& device = inventory.devices.emplace_back();
+        device.ordinal = ordinal;
+        device.is_one_core = ordinal == one_core;
+        device.memory_bytes = available_memory();
+        device.numa_node = machine.measuring_core().numa_node;
+
+        const int cores = device.is_one_core ? 1 : machine.topology().cores;
+        DeviceIdentity& identity = device.identity;
+        identity.id = device.is_one_core ? "cpu" : "cpu-all";
+        identity.name = fmt::format("{}, {} core{}", machine.cpu_model(), cores, cores == 1 ? "" : "s");
+        identity.driver = os_kernel();
+        identity.resource = host_resource;
+        identity.hardware = {{"model", machine.cpu_model()}, {"cores", std::to_string(cores)}};
+    }
+}
+
+std::unique_ptr<Device> open_device(const MachineMap& machine, int ordinal) {
+    return std::make_unique<CpuDevice>(machine, ordinal);
+}
+
+}  // namespace
+}  // namespace perfcal
+
+int main() {
+    return perfcal::serve({perfcal::list_devices, perfcal::open_device});
+}

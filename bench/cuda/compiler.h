@@ -1,0 +1,16 @@
+#pragma once
+
+#include "bench/cuda/driver.h"
+
+namespace perfcal::cuda {
+
+/// Compiles `source`, the text of `function`, with NVRTC and loads it for good. Throws `Fault`.
+CUfunction compile(const Context& context, const std::string& source, const Function& function);
+
+/// "13.0"
+std::string compiler_version();
+
+/// The NVRTC library that is loaded.
+std::string compiler_library();
+
+}  // namespace perfcal::cuda

@@ -1,0 +1,134 @@
+#include "bench/opencl/device.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "bench/opencl/kernel.h"
+#include "bench/worker/fault.h"
+#include "core/units.h"
+
+namespace perfcal::opencl {
+namespace {
+
+/// OpenCL has no call to pin memory; drivers pin a buffer that they allocate on the host and map.
+class PinnedMemory final : public Memory {
+public:
+    PinnedMemory(const Context& context, size_t bytes)
+        : queue_(context.queue), memory_(context, bytes, CL_MEM_ALLOC_HOST_PTR) {
+        cl_int status = CL_SUCCESS;
+        address_ = queue_.enqueueMapBuffer(memory_.buffer, CL_TRUE, CL_MAP_WRITE_INVALIDATE_REGION, 0, bytes,
+                                           nullptr, nullptr, &status);
+        check(status, "clEnqueueMapBuffer");
+    }
+    PinnedMemory(const PinnedMemory&) = delete;
+    PinnedMemory& operator=(const PinnedMemory&) = delete;
+    ~PinnedMemory() override {
+        queue_.enqueueUnmapMemObject(memory_.buffer, address_);
+        queue_.finish();
+    }
+
+    std::byte* on_host() override { return static_cast<std::byte*>(address_); }
+
+private:
+    cl::CommandQueue queue_;
+    DeviceMemory memory_;
+    void* address_;
+};
+
+double microseconds_between(cl_ulong start_ns, cl_ulong end_ns) {
+    return 1e-3 * static_cast<double>(static_cast<int64_t>(end_ns - start_ns));
+}
+
+class OpenClDevice final : public Device {
+public:
+    explicit OpenClDevice(cl::Device device)
+        : context_(std::move(device)), second_queue_(context_.new_queue()) {}
+
+    std::unique_ptr<Memory> allocate(size_t bytes) override {
+        return std::make_unique<DeviceMemory>(context_, bytes);
+    }
+
+    std::unique_ptr<Memory> allocate_pinned(size_t bytes) override {
+        return std::make_unique<PinnedMemory>(context_, bytes);
+    }
+
+    void upload(Region to, const std::byte* from) override {
+        check(context_.queue.enqueueWriteBuffer(buffer_of(to), CL_FALSE, to.offset, to.bytes, from, nullptr,
+                                                context_.next_event()),
+              "clEnqueueWriteBuffer");
+    }
+
+    void download(std::byte* to, Region from) override { download_on(context_.queue, to, from); }
+
+    void download_alongside(std::byte* to, Region from) override {
+        download_on(second_queue_, to, from);
+        check(context_.queue.flush(), "clFlush");
+        check(second_queue_.flush(), "clFlush");
+        is_second_queue_busy_ = true;
+    }
+
+    void copy(Region to, Region from) override {
+        check(context_.queue.enqueueCopyBuffer(buffer_of(from), buffer_of(to), from.offset, to.offset,
+                                               to.bytes, nullptr, context_.next_event()),
+              "clEnqueueCopyBuffer");
+    }
+
+    std::unique_ptr<Kernel> build(const Function& function, const Call& call) override {
+        return build_kernel(context_, function, call);
+    }
+
+    void finish() override {
+        check(context_.queue.finish(), "clFinish");
+        if (std::exchange(is_second_queue_busy_, false)) check(second_queue_.finish(), "clFinish");
+    }
+
+    std::vector<Method> timing_methods() const override { return {Method::events}; }
+
+    std::optional<double> time(Method /*method*/, const std::function<void()>& enqueue) override {
+        context_.is_timing = true;
+        enqueue();
+        context_.is_timing = false;
+        finish();
+        // Each command's own span, which leaves out the gaps between launches as a gate would.
+        double total_us = 0;
+        for (const auto& event : std::exchange(context_.events, {})) {
+            total_us += microseconds_between(event.getProfilingInfo<CL_PROFILING_COMMAND_START>(),
+                                             event.getProfilingInfo<CL_PROFILING_COMMAND_END>());
+        }
+        if (const auto markers = std::exchange(context_.markers, {}); !markers.empty()) {
+            total_us += microseconds_between(markers.front().getProfilingInfo<CL_PROFILING_COMMAND_END>(),
+                                             markers.back().getProfilingInfo<CL_PROFILING_COMMAND_END>());
+        }
+        return total_us;
+    }
+
+    void flush_cache(std::span<const Region> /*regions*/) override {
+        // NVIDIA's driver reports its first-level caches here, so cover any current GPU's last level too.
+        const size_t half =
+            std::max<size_t>(context_.device.getInfo<CL_DEVICE_GLOBAL_MEM_CACHE_SIZE>(), 64 * mib);
+        if (!cache_filler_) cache_filler_.emplace(context_, 2 * half);
+        copy({&*cache_filler_, 0, half}, {&*cache_filler_, half, half});
+    }
+
+private:
+    void download_on(const cl::CommandQueue& queue, std::byte* to, Region from) {
+        check(queue.enqueueReadBuffer(buffer_of(from), CL_FALSE, from.offset, from.bytes, to, nullptr,
+                                      context_.next_event()),
+              "clEnqueueReadBuffer");
+    }
+
+    Context context_;
+    cl::CommandQueue second_queue_;
+    bool is_second_queue_busy_ = false;
+    std::optional<DeviceMemory> cache_filler_;
+};
+
+}  // namespace
+
+std::unique_ptr<Device> open_device(const MachineMap& /*machine*/, int ordinal) {
+    const auto devices = all_devices();
+    if (ordinal >= std::ssize(devices)) throw Fault(Outcome::launch_error, "the device has disappeared");
+    return std::make_unique<OpenClDevice>(devices[ordinal]);
+}
+
+}  // namespace perfcal::opencl

@@ -1,0 +1,151 @@
+#include "bench/opencl/kernel.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "bench/protocol/descriptor.h"
+#include "bench/worker/fault.h"
+#include "bench/worker/host_function.h"
+#include "core/text.h"
+
+namespace perfcal::opencl {
+namespace {
+
+/// Regions as buffers of their own, which is how a kernel can start in the middle of an allocation.
+class SubBuffers {
+public:
+    explicit SubBuffers(std::span<const Region> regions) {
+        for (const auto& region : regions) {
+            cl::Buffer& buffer = buffers_.emplace_back();
+            if (region.memory == nullptr) continue;
+            const cl_buffer_region extent{region.offset, region.bytes};
+            cl_int status = CL_SUCCESS;
+            buffer = buffer_of(region).createSubBuffer(0, CL_BUFFER_CREATE_TYPE_REGION, &extent, &status);
+            check(status, "clCreateSubBuffer");
+        }
+    }
+
+    std::vector<void*> handles() const {
+        std::vector<void*> result;
+        for (const auto& buffer : buffers_) result.push_back(buffer.get());
+        return result;
+    }
+
+private:
+    std::vector<cl::Buffer> buffers_;
+};
+
+cl::NDRange range(const std::vector<size_t>& extents) {
+    if (extents.size() == 1) return {extents[0]};
+    if (extents.size() == 2) return {extents[0], extents[1]};
+    return {extents.at(0), extents.at(1), extents.at(2)};
+}
+
+cl::Kernel compile(const Context& context, const Function& function) {
+    // Drivers split their options at spaces and ignore quotes, so the source's folder goes by descriptor.
+    const std::filesystem::path path = function.path;
+    const Descriptor folder(open(path.parent_path().c_str(), O_RDONLY | O_DIRECTORY));
+    // NVIDIA's cache does not notice when a header changes; it does when an option does.
+    const std::string options =
+        fmt::format("-I /proc/self/fd/{} -DPERFCAL_SOURCE_{} {}", folder.get(),
+                    hash_files(with_local_includes({path})), join(function.options, " "));
+    std::string name = printable(path.filename().string());
+    std::erase_if(name, [](char c) { return c == '"' || c == '\\' || c == '\n'; });
+    std::string source = read_file(path);
+    if (source.starts_with("\xef\xbb\xbf"))
+        source.erase(0, 3);  // a byte-order mark is valid only at the start
+
+    const cl::Program program(context.handle, fmt::format("#line 1 \"{}\"\n{}", name, source));
+    if (const cl_int status = program.build({context.device}, options.c_str()); status != CL_SUCCESS) {
+        const std::string log = trim(program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(context.device));
+        throw Fault(
+            Outcome::compile_error,
+            log.empty() ? fmt::format("clBuildProgram failed with error {}", status) : first_error(log), log);
+    }
+    cl_int status = CL_SUCCESS;
+    cl::Kernel kernel(program, function.entry.c_str(), &status);
+    if (status != CL_SUCCESS) {
+        throw Fault(Outcome::compile_error,
+                    fmt::format("{} has no kernel '{}'", function.path, function.entry));
+    }
+    return kernel;
+}
+
+class SourceKernel final : public Kernel {
+public:
+    SourceKernel(Context& context, const Function& function)
+        : context_(context), kernel_(compile(context, function)) {}
+
+    Launch bind(const Call& call, std::span<const Region> buffers) override {
+        require_parameter_count(kernel_.getInfo<CL_KERNEL_NUM_ARGS>(), call);
+        const SubBuffers parts(buffers);
+        const auto arguments = raw_arguments(call, parts.handles());
+        for (cl_uint i = 0; i < arguments.size(); ++i) {
+            const cl_int status = kernel_.setArg(i, arguments[i].size, arguments[i].bytes.data());
+            if (status == CL_INVALID_ARG_SIZE) {
+                throw Fault(
+                    Outcome::launch_error,
+                    fmt::format("the manifest gives {} bytes for '{}', and the kernel takes another width",
+                                arguments[i].size, call.arguments[i].name));
+            }
+            check(status, "clSetKernelArg");
+        }
+        std::vector<size_t> items = call.groups;
+        for (size_t i = 0; i < items.size(); ++i) items[i] *= call.group_size.at(i);
+        return {[this, parts, global = range(items), local = range(call.group_size)] {
+            check(context_.queue.enqueueNDRangeKernel(kernel_, cl::NullRange, global, local, nullptr,
+                                                      context_.next_event()),
+                  "clEnqueueNDRangeKernel");
+        }};
+    }
+
+    Properties details() const override {
+        return {
+            {"shared_bytes",
+             std::to_string(kernel_.getWorkGroupInfo<CL_KERNEL_LOCAL_MEM_SIZE>(context_.device))},
+            {"private_bytes",
+             std::to_string(kernel_.getWorkGroupInfo<CL_KERNEL_PRIVATE_MEM_SIZE>(context_.device))},
+        };
+    }
+
+private:
+    Context& context_;
+    cl::Kernel kernel_;
+};
+
+class LibraryKernel final : public Kernel {
+public:
+    LibraryKernel(Context& context, const Function& function)
+        : context_(context), function_(load_function(function)) {}
+
+    Launch bind(const Call& call, std::span<const Region> buffers) override {
+        const SubBuffers parts(buffers);
+        std::vector<void*> handles = parts.handles();
+        handles.push_back(context_.queue.get());
+        return {[this, parts, bound = std::make_shared<HostCall>(function_, call, handles)] {
+            context_.mark();
+            (*bound)();
+            context_.mark();
+        }};
+    }
+
+private:
+    Context& context_;
+    void* function_;
+};
+
+}  // namespace
+
+std::unique_ptr<Kernel> build_kernel(Context& context, const Function& function, const Call& call) {
+    if (std::ranges::count(call.arguments, ElementType::f64, &Argument::type) != 0 &&
+        context.device.getInfo<CL_DEVICE_DOUBLE_FP_CONFIG>() == 0) {
+        throw Fault(Outcome::unsupported, "the device has no double precision");
+    }
+    if (function.is_library) return std::make_unique<LibraryKernel>(context, function);
+    return std::make_unique<SourceKernel>(context, function);
+}
+
+}  // namespace perfcal::opencl

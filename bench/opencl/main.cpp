@@ -1,0 +1,107 @@
+// The OpenCL back end: finds the devices of every platform, and drivers that are installed but not
+// registered.
+
+#include <dlfcn.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "bench/opencl/device.h"
+#include "bench/opencl/runtime.h"
+#include "bench/worker/host_function.h"
+#include "bench/worker/machine_map.h"
+#include "core/text.h"
+
+namespace perfcal::opencl {
+namespace {
+
+constexpr const char* nvidia_library = "libnvidia-opencl.so.1";
+
+template <class T>
+std::optional<T> query(const cl::Device& device, const char* extension, cl_device_info name) {
+    T value{};
+    const bool is_known = has_extension(device, extension) &&
+                          clGetDeviceInfo(device.get(), name, sizeof value, &value, nullptr) == CL_SUCCESS;
+    return is_known ? std::optional(value) : std::nullopt;
+}
+
+std::string pci_address(const cl::Device& device) {
+    const auto bus = query<std::array<cl_uint, 4>>(device, "cl_khr_pci_bus_info", CL_DEVICE_PCI_BUS_INFO_KHR);
+    return bus ? fmt::format("{:04x}:{:02x}:{:02x}.{:x}", (*bus)[0], (*bus)[1], (*bus)[2], (*bus)[3]) : "";
+}
+
+/// The vendor's library. By the ICD specification, a platform starts with its table of functions.
+std::string driver_library(cl_platform_id platform) {
+    void* const* functions = *reinterpret_cast<void* const* const*>(platform);
+    return library_at(functions[1]);  // clGetPlatformInfo, which every driver has
+}
+
+DeviceIdentity identify(const cl::Device& device, int ordinal) {
+    cl_platform_id platform_id = nullptr;
+    check(device.getInfo(CL_DEVICE_PLATFORM, &platform_id), "clGetDeviceInfo");
+    const cl::Platform platform(platform_id);
+    const std::string pci = pci_address(device);
+    const auto uuid = query<std::array<uint8_t, 16>>(device, "cl_khr_device_uuid", CL_DEVICE_UUID_KHR);
+    const bool is_cpu = (device.getInfo<CL_DEVICE_TYPE>() & CL_DEVICE_TYPE_CPU) != 0;
+    const std::string library = driver_library(platform_id);
+
+    DeviceIdentity identity;
+    identity.id = fmt::format("opencl{}", ordinal);
+    identity.name = trim(device.getInfo<CL_DEVICE_NAME>());
+    identity.driver = fmt::format("{} {}", trim(platform.getInfo<CL_PLATFORM_NAME>()),
+                                  trim(device.getInfo<CL_DRIVER_VERSION>()));
+    identity.resource = is_cpu ? std::string(host_resource) : pci.empty() ? identity.id : "pci:" + pci;
+    identity.hardware = {
+        {"model", identity.name},
+        {"uuid", uuid ? fmt::format("{:02x}", fmt::join(*uuid, "")) : ""},
+        {"pci", pci},
+        {"cores", std::to_string(device.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>())},
+    };
+    identity.software = {{"platform", trim(platform.getInfo<CL_PLATFORM_VERSION>())}};
+    if (!library.empty()) {
+        identity.software["driver_library"] = std::filesystem::weakly_canonical(library);
+        identity.files[library] = fingerprint(library);
+    }
+    return identity;
+}
+
+/// Containers often mount NVIDIA's driver without the file that tells the loader about it.
+void notice_unregistered_driver(Inventory& inventory) {
+    if (dlopen(nvidia_library, RTLD_LAZY | RTLD_NOLOAD) != nullptr) return;
+    if (dlopen(nvidia_library, RTLD_LAZY | RTLD_LOCAL) == nullptr) return;
+    inventory.unavailable.push_back(
+        {"opencl", fmt::format("NVIDIA's OpenCL driver ({}) is installed but not registered", nvidia_library),
+         fmt::format("mkdir -p ~/icd && echo {} > ~/icd/nvidia.icd && export OCL_ICD_VENDORS=~/icd",
+                     nvidia_library)});
+}
+
+void list_devices(const MachineMap& machine, Inventory& inventory) {
+    const auto devices = all_devices();
+    if (devices.empty()) {
+        inventory.unavailable.push_back(
+            {"opencl", "no OpenCL driver offers a device",
+             "install the GPU vendor's driver, or pocl-opencl-icd for the CPU, and check OCL_ICD_VENDORS"});
+    }
+    for (int ordinal = 0; ordinal < std::ssize(devices); ++ordinal) {
+        const cl::Device& handle = devices[ordinal];
+        DeviceInfo& device = inventory.devices.emplace_back();
+        device.identity = identify(handle, ordinal);
+        device.ordinal = ordinal;
+        device.memory_bytes =
+            static_cast<int64_t>(std::min(handle.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>(),
+                                          handle.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>() / 4 * 3));
+        device.has_lazy_loading = true;
+        device.numa_node = machine.node_near(pci_address(handle));
+        for (int peer = 0; peer < std::ssize(devices); ++peer) {
+            if (peer != ordinal) device.peers.push_back(peer);
+        }
+    }
+    notice_unregistered_driver(inventory);
+}
+
+}  // namespace
+}  // namespace perfcal::opencl
+
+int main() {
+    return perfcal::serve({perfcal::opencl::list_devices, perfcal::opencl::open_device});
+}

@@ -1,0 +1,102 @@
+#include "bench/opencl/runtime.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "bench/worker/fault.h"
+
+namespace perfcal::opencl {
+namespace {
+
+std::string error_name(cl_int status) {
+#define PERFCAL_NAMED(code) \
+    { code, #code }
+    static const std::map<cl_int, const char*> known{
+        PERFCAL_NAMED(CL_DEVICE_NOT_AVAILABLE),
+        PERFCAL_NAMED(CL_OUT_OF_RESOURCES),
+        PERFCAL_NAMED(CL_MISALIGNED_SUB_BUFFER_OFFSET),
+        PERFCAL_NAMED(CL_MAP_FAILURE),
+        PERFCAL_NAMED(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST),
+        PERFCAL_NAMED(CL_INVALID_VALUE),
+        PERFCAL_NAMED(CL_INVALID_CONTEXT),
+        PERFCAL_NAMED(CL_INVALID_COMMAND_QUEUE),
+        PERFCAL_NAMED(CL_INVALID_MEM_OBJECT),
+        PERFCAL_NAMED(CL_INVALID_PROGRAM_EXECUTABLE),
+        PERFCAL_NAMED(CL_INVALID_ARG_VALUE),
+        PERFCAL_NAMED(CL_INVALID_ARG_SIZE),
+        PERFCAL_NAMED(CL_INVALID_KERNEL_ARGS),
+        PERFCAL_NAMED(CL_INVALID_WORK_GROUP_SIZE),
+        PERFCAL_NAMED(CL_INVALID_WORK_ITEM_SIZE),
+        PERFCAL_NAMED(CL_INVALID_GLOBAL_WORK_SIZE),
+        PERFCAL_NAMED(CL_INVALID_OPERATION),
+    };
+#undef PERFCAL_NAMED
+    const auto found = known.find(status);
+    return found != known.end() ? found->second : fmt::format("OpenCL error {}", status);
+}
+
+}  // namespace
+
+void check(cl_int status, const char* function) {
+    if (status == CL_SUCCESS) return;
+    if (status == CL_MEM_OBJECT_ALLOCATION_FAILURE || status == CL_OUT_OF_HOST_MEMORY ||
+        status == CL_INVALID_BUFFER_SIZE) {
+        throw SkipSize(fmt::format("{} is out of memory", function));
+    }
+    throw Fault(Outcome::launch_error, fmt::format("{} from {}", error_name(status), function));
+}
+
+std::vector<cl::Device> all_devices() {
+    std::vector<cl::Platform> platforms;
+    cl::Platform::get(&platforms);
+    // Loaders differ in their order, and a device's id should not.
+    std::ranges::stable_sort(platforms, {},
+                             [](const cl::Platform& each) { return each.getInfo<CL_PLATFORM_NAME>(); });
+    std::vector<cl::Device> all;
+    for (const auto& platform : platforms) {
+        std::vector<cl::Device> devices;
+        platform.getDevices(CL_DEVICE_TYPE_ALL, &devices);
+        all.insert(all.end(), devices.begin(), devices.end());
+    }
+    std::stable_partition(all.begin(), all.end(), [](const cl::Device& device) {
+        return (device.getInfo<CL_DEVICE_TYPE>() & CL_DEVICE_TYPE_CPU) == 0;
+    });
+    return all;
+}
+
+bool has_extension(const cl::Device& device, const std::string& name) {
+    return device.getInfo<CL_DEVICE_EXTENSIONS>().find(name) != std::string::npos;
+}
+
+Context::Context(cl::Device chosen) : device(std::move(chosen)) {
+    cl_int status = CL_SUCCESS;
+    handle = cl::Context(device, nullptr, nullptr, nullptr, &status);
+    check(status, "clCreateContext");
+    queue = new_queue();
+}
+
+cl::CommandQueue Context::new_queue() const {
+    cl_int status = CL_SUCCESS;
+    cl::CommandQueue created(handle, device, CL_QUEUE_PROFILING_ENABLE, &status);
+    check(status, "clCreateCommandQueue");
+    return created;
+}
+
+void Context::mark() {
+    if (!is_timing) return;
+    check(queue.enqueueMarkerWithWaitList(nullptr, &markers.emplace_back()), "clEnqueueMarkerWithWaitList");
+}
+
+DeviceMemory::DeviceMemory(const Context& context, size_t bytes, cl_mem_flags flags) {
+    cl_int status = CL_SUCCESS;
+    buffer = cl::Buffer(context.handle, CL_MEM_READ_WRITE | flags, bytes, nullptr, &status);
+    check(status, "clCreateBuffer");
+}
+
+cl::Buffer& buffer_of(Region region) {
+    return static_cast<DeviceMemory*>(region.memory)->buffer;
+}
+
+}  // namespace perfcal::opencl

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <CL/opencl.hpp>
+#include <string>
+#include <vector>
+
+#include "bench/worker/device.h"
+
+namespace perfcal::opencl {
+
+/// Throws unless `status` is success.
+void check(cl_int status, const char* function);
+
+/// Every device of every platform, GPUs and accelerators first; a device's ordinal is its place here.
+std::vector<cl::Device> all_devices();
+
+bool has_extension(const cl::Device& device, const std::string& name);
+
+/// A device's context and the in-order queue that is timed.
+struct Context {
+    explicit Context(cl::Device chosen);
+
+    cl::CommandQueue new_queue() const;
+
+    /// For the command about to be queued: where its event goes while timing, else null.
+    cl::Event* next_event() { return is_timing ? &events.emplace_back() : nullptr; }
+
+    /// While timing, queues a marker; the first and last bracket work that perfcal does not queue itself.
+    void mark();
+
+    cl::Device device;
+    cl::Context handle;
+    cl::CommandQueue queue;
+    bool is_timing = false;
+    std::vector<cl::Event> events;
+    std::vector<cl::Event> markers;
+};
+
+struct DeviceMemory final : Memory {
+    DeviceMemory(const Context& context, size_t bytes, cl_mem_flags flags = 0);
+
+    cl::Buffer buffer;
+};
+
+cl::Buffer& buffer_of(Region region);
+
+}  // namespace perfcal::opencl

@@ -1,0 +1,83 @@
+#include "bench/protocol/messages.h"
+
+#include "core/json.h"
+
+/// A variant travels as [index, value].
+template <class... Types>
+struct nlohmann::adl_serializer<std::variant<Types...>> {
+    static void to_json(json& out, const std::variant<Types...>& value) {
+        std::visit([&](const auto& held) { out = json::array({value.index(), held}); }, value);
+    }
+    static void from_json(const json& in, std::variant<Types...>& value) {
+        const auto wanted = in.at(0).get<size_t>();
+        if (wanted >= sizeof...(Types)) throw perfcal::Error("unknown message {}", wanted);
+        size_t index = 0;
+        ((index++ == wanted ? void(value = in.at(1).get<Types>()) : void()), ...);
+    }
+};
+
+namespace perfcal {
+
+using nlohmann::json;
+
+#define PERFCAL_FIELDS NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE
+PERFCAL_FIELDS(Function, path, is_library, entry, options)
+PERFCAL_FIELDS(Argument, name, type, access, value, count, rtol, atol)
+PERFCAL_FIELDS(Call, arguments, groups, group_size, check_tolerance)
+PERFCAL_FIELDS(KernelJob, kernel, init, reference, check, call, loaded, outputs_have_gaps)
+PERFCAL_FIELDS(TransferPath, kind, variant, numa_node, peer)
+PERFCAL_FIELDS(TransferJob, path, bytes)
+PERFCAL_FIELDS(Sampling, caches, seconds, precision)
+PERFCAL_FIELDS(CellRequest, ordinal, memory_bytes, seed, sampling, job)
+PERFCAL_FIELDS(DeviceIdentity, id, backend, name, driver, resource, hardware, software, files)
+PERFCAL_FIELDS(DeviceInfo, identity, ordinal, memory_bytes, has_lazy_loading, is_one_core, numa_node, peers)
+PERFCAL_FIELDS(Unavailable, backend, reason, remedy)
+PERFCAL_FIELDS(Topology, packages, cores, threads, numa_nodes, caches)
+PERFCAL_FIELDS(Inventory, topology, devices, unavailable)
+PERFCAL_FIELDS(Timing, clock, cache, method, batch, samples_us, tags)
+PERFCAL_FIELDS(Measurement, verification, error, timings)
+PERFCAL_FIELDS(Costs, execution, reference, handling)
+PERFCAL_FIELDS(Measured, measurement, costs, details, libraries, outputs_have_gaps)
+PERFCAL_FIELDS(Skipped, reason)
+PERFCAL_FIELDS(Failure, outcome, phase, cause, output)
+
+void to_json(json& /*out*/, const ListRequest& /*request*/) {}
+void from_json(const json& /*in*/, ListRequest& /*request*/) {}
+
+namespace {
+
+// CBOR, unlike JSON text, carries paths and logs that are not UTF-8.
+std::string to_bytes(const json& message) {
+    std::string bytes;
+    json::to_cbor(message, bytes);
+    return bytes;
+}
+
+template <class Message>
+Message from_bytes(std::string_view bytes) {
+    try {
+        return json::from_cbor(bytes).get<Message>();
+    } catch (const json::exception& error) {
+        throw Error("{}", error.what());
+    }
+}
+
+}  // namespace
+
+std::string encode(const Request& request) {
+    return to_bytes(request);
+}
+
+std::string encode(const Reply& reply) {
+    return to_bytes(reply);
+}
+
+Request decode_request(std::string_view bytes) {
+    return from_bytes<Request>(bytes);
+}
+
+Reply decode_reply(std::string_view bytes) {
+    return from_bytes<Reply>(bytes);
+}
+
+}  // namespace perfcal

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "core/call.h"
+#include "core/device_info.h"
+#include "core/measurement.h"
+#include "core/transfer.h"
+
+namespace perfcal {
+
+/// The `entry` of a library that perfcal compiled: not a function, but a variable that points to it.
+inline constexpr const char* entry_pointer = "perfcal_entry_pointer";
+
+/// Host functions are libraries by the time that a worker sees them.
+struct KernelJob {
+    Function kernel;
+    std::optional<Function> init;
+    std::optional<Function> reference;  ///< at most one of this and `check`
+    std::optional<Function> check;
+    Call call;
+    bool loaded = false;
+    bool outputs_have_gaps = false;  ///< the reference is known to leave elements unwritten
+};
+
+struct TransferJob {
+    TransferPath path;
+    size_t bytes = 0;
+};
+
+struct Sampling {
+    std::vector<Cache> caches{Cache::warm};
+    double seconds = 0.01;    ///< the most to spend on one clock in one cache state
+    double precision = 0.01;  ///< stop once the median's interval is this close to it
+};
+
+/// Asks for one cell. It is complete in itself, so a new worker can take over from a dead one.
+struct CellRequest {
+    int ordinal = 0;
+    int64_t memory_bytes = 0;
+    uint64_t seed = 0;
+    Sampling sampling;
+    std::variant<KernelJob, TransferJob> job;
+};
+
+struct ListRequest {};
+
+using Request = std::variant<ListRequest, CellRequest>;
+
+struct Measured {
+    Measurement measurement;
+    Costs costs;
+    Properties details;  ///< registers, shared memory, the route of a copy
+    Fingerprints libraries;
+    bool outputs_have_gaps = false;
+};
+
+using CellResult = std::variant<Measured, Skipped, Failure>;
+
+/// A `Phase` restarts the deadline; anything else ends the request.
+using Reply = std::variant<Phase, Inventory, CellResult>;
+
+std::string encode(const Request& request);
+std::string encode(const Reply& reply);
+
+/// These throw `Error` on malformed bytes.
+Request decode_request(std::string_view bytes);
+Reply decode_reply(std::string_view bytes);
+
+}  // namespace perfcal

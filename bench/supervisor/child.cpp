@@ -1,0 +1,120 @@
+#include "bench/supervisor/child.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+
+#include <array>
+#include <csignal>
+#include <cstring>
+#include <utility>
+
+#include "bench/protocol/channel.h"
+#include "core/error.h"
+#include "core/stopwatch.h"
+#include "core/text.h"
+#include "core/units.h"
+
+namespace perfcal {
+namespace {
+
+constexpr size_t kept_output = 4 * kib;
+constexpr int brief_wait_ms = 50;
+
+[[noreturn]] void become(char* const* command, pid_t parent, int output, int channel) {
+    // Its own group keeps the terminal's Ctrl-C away from it, and lets one signal reach its descendants.
+    setpgid(0, 0);
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    if (getppid() != parent) _exit(could_not_run);
+    const rlimit no_core_dumps{0, 0};
+    setrlimit(RLIMIT_CORE, &no_core_dumps);
+
+    // A copy first, in case the channel has one of the numbers that are replaced below.
+    const int channel_copy = channel >= 0 ? fcntl(channel, F_DUPFD_CLOEXEC, worker_channel_fd + 1) : -1;
+    dup2(output, STDOUT_FILENO);
+    dup2(output, STDERR_FILENO);
+    dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
+    if (channel_copy >= 0) dup2(channel_copy, worker_channel_fd);
+    execvp(command[0], command);
+    dprintf(STDERR_FILENO, "cannot run %s: %s\n", command[0], std::strerror(errno));
+    _exit(could_not_run);
+}
+
+}  // namespace
+
+Child::Child(const std::vector<std::string>& command, int channel) {
+    std::vector<char*> words;
+    for (const auto& word : command) words.push_back(const_cast<char*>(word.c_str()));
+    words.push_back(nullptr);
+
+    std::array<int, 2> ends{};
+    if (pipe2(ends.data(), O_CLOEXEC) != 0) throw Error("cannot make a pipe: {}", std::strerror(errno));
+    output_pipe_ = Descriptor(ends[0]);
+    const Descriptor childs_end(ends[1]);
+    fcntl(output_pipe_.get(), F_SETFL, O_NONBLOCK);
+
+    const pid_t parent = getpid();
+    pid_ = fork();
+    if (pid_ < 0) throw Error("cannot start {}: {}", command[0], std::strerror(errno));
+    if (pid_ == 0) become(words.data(), parent, childs_end.get(), channel);
+}
+
+bool Child::wait_briefly(int other_fd) {
+    std::array<pollfd, 2> watched{{{output_pipe_.get(), POLLIN, 0}, {other_fd, POLLIN, 0}}};
+    // With nothing left to watch, the child is just ending.
+    const bool is_ending = output_pipe_.get() < 0 && other_fd < 0;
+    poll(watched.data(), watched.size(), is_ending ? 1 : brief_wait_ms);
+    if (watched[0].revents != 0) read_output();
+    return watched[1].revents != 0;
+}
+
+void Child::read_output() {
+    if (output_pipe_.get() < 0) return;
+    std::array<char, 64 * kib> block;  // all that a pipe holds
+    const ssize_t count = read(output_pipe_.get(), block.data(), block.size());
+    if (count == 0) output_pipe_ = Descriptor();
+    if (count <= 0) return;
+    output_.append(block.data(), count);
+    if (output_.size() > kept_output) output_.erase(0, output_.size() - kept_output);
+}
+
+bool Child::has_ended() const {
+    // Not reaped yet: its pid must stay taken until its group has been signalled.
+    siginfo_t info{};
+    return status_ || waitid(P_PID, pid_, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid != 0;
+}
+
+bool Child::wait_for_end(double seconds, const Tick& tick) {
+    for (const Stopwatch waited; !has_ended(); wait_briefly()) {
+        if (waited.seconds() > seconds) return false;
+        if (tick) tick();
+    }
+    return true;
+}
+
+int Child::kill() {
+    if (!status_) {
+        ::kill(-pid_, SIGKILL);
+        ::kill(pid_, SIGKILL);
+        // A process stuck in a driver may never die, and must not take the run with it.
+        int status = SIGKILL;
+        if (wait_for_end(5, {})) waitpid(pid_, &status, 0);
+        status_ = status;
+    }
+    return *status_;
+}
+
+std::string Child::take_output() {
+    read_output();
+    return trim(printable(std::exchange(output_, {})));
+}
+
+std::string describe_status(int status) {
+    if (WIFEXITED(status)) return fmt::format("exited with status {}", WEXITSTATUS(status));
+    const char* name = sigabbrev_np(WTERMSIG(status));
+    return fmt::format("SIG{} ({})", name != nullptr ? name : "RT", strsignal(WTERMSIG(status)));
+}
+
+}  // namespace perfcal

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <filesystem>
+#include <set>
+#include <string>
+
+#include "bench/supervisor/child.h"
+#include "core/device_info.h"
+
+namespace perfcal {
+
+std::filesystem::path worker_executable(const std::filesystem::path& folder, std::string_view backend);
+
+/// Asks the workers in `folder` for their devices, all at once. One that cannot start, crashes or hangs is
+/// an unavailable back end. With `only`, other back ends than the host's are left alone.
+Inventory discover(const std::filesystem::path& folder, const std::set<std::string>& only = {},
+                   const Tick& tick = {});
+
+}  // namespace perfcal

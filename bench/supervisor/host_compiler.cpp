@@ -1,0 +1,138 @@
+#include "bench/supervisor/host_compiler.h"
+
+#include <sys/wait.h>
+
+#include <algorithm>
+#include <cstring>
+#include <fstream>
+#include <iterator>
+#include <list>
+#include <set>
+#include <sstream>
+
+#include "bench/protocol/messages.h"
+#include "core/error.h"
+#include "core/text.h"
+
+namespace perfcal {
+namespace {
+
+namespace fs = std::filesystem;
+using Words = std::vector<std::string>;
+
+bool is_cpp(const fs::path& source) {
+    static const std::set<std::string> endings{".cpp", ".cc", ".cxx", ".c++", ".hpp"};
+    return source.extension() == ".C" || endings.contains(lower_case(source.extension().string()));
+}
+
+/// As in make, $CC and $CXX may hold several words.
+Words compiler(bool for_cpp) {
+    std::istringstream text(trim(environment(for_cpp ? "CXX" : "CC")));
+    const Words words{std::istream_iterator<std::string>(text), {}};
+    return words.empty() ? Words{for_cpp ? "c++" : "cc"} : words;
+}
+
+/// The source is compiled inside a stub that exports a pointer to its entry. So the entry may be static,
+/// mangled or a template, and a name that is wrong is the compiler's error.
+Words prepare(const Function& function, const fs::path& library) {
+    const bool cpp = is_cpp(function.path);
+    const fs::path stub = fs::path(library).replace_extension(cpp ? ".cpp" : ".c");
+    std::ofstream(stub) << fmt::format(
+        "#line 1 \"the manifest's entry\"\n__attribute__((visibility(\"default\"))) void *{} = (void "
+        "*)&{};\n",
+        entry_pointer, function.entry);
+
+    Words command = compiler(cpp);
+    if (cpp) {
+        command.emplace_back("-std=gnu++20");
+    } else {
+        // Newer compilers turn these warnings into errors.
+        command.insert(command.end(),
+                       {"-std=gnu17", "-Wno-implicit-function-declaration", "-Wno-implicit-int",
+                        "-Wno-incompatible-pointer-types", "-Wno-int-conversion"});
+    }
+    command.insert(command.end(), {"-O3", "-march=native", "-fopenmp", "-fPIC", "-fno-semantic-interposition",
+                                   "-shared", "-w", "-fmax-errors=3", "-Wl,-z,defs", "-Wl,-Bsymbolic",
+                                   "-include", function.path, stub, "-o", library});
+    command.insert(command.end(), function.options.begin(), function.options.end());
+    command.emplace_back("-lm");
+    return command;
+}
+
+struct Job {
+    Job(size_t result_index, const Words& command) : index(result_index), child(command) {}
+
+    size_t index;
+    Child child;
+};
+
+std::optional<Failure> finish(Child& child, double timeout_s, const Tick& tick) {
+    const bool has_ended = child.wait_for_end(timeout_s, tick);
+    const int status = child.kill();
+    if (has_ended && status == 0) return std::nullopt;
+    const std::string log = child.take_output();
+    const auto failure = [&](Outcome outcome, const std::string& cause) {
+        return Failure{outcome, Phase::compile, cause, log};
+    };
+    if (!has_ended) return failure(Outcome::timeout, fmt::format("not finished after {:.3g} s", timeout_s));
+    if (WIFSIGNALED(status))
+        return failure(Outcome::crash, describe_status(status) + ": " + first_error(log));
+    if (WEXITSTATUS(status) == could_not_run) {
+        return failure(Outcome::unsupported, log + "; install a compiler, or name one in CC and CXX");
+    }
+    const bool is_internal = log.find("internal compiler error") != std::string::npos;
+    return failure(is_internal ? Outcome::crash : Outcome::compile_error, first_error(log));
+}
+
+}  // namespace
+
+std::string host_compiler_version() {
+    Words command = compiler(false);
+    command.emplace_back("--version");
+    Child child(command);
+    if (!child.wait_for_end(5, {}) || child.kill() != 0) return "";
+    const std::string text = child.take_output();
+    return text.substr(0, text.find('\n'));
+}
+
+HostCompiler::HostCompiler() {
+    std::string name = fs::absolute(environment("TMPDIR", "/tmp")) / "perfcal-XXXXXX";
+    if (mkdtemp(name.data()) == nullptr) {
+        throw Error("cannot make {}: {}; set TMPDIR to a writable folder", name, std::strerror(errno));
+    }
+    folder_ = name;
+}
+
+HostCompiler::~HostCompiler() {
+    std::error_code ignored;
+    fs::remove_all(folder_, ignored);
+}
+
+void HostCompiler::compile(const std::vector<Function>& functions, size_t jobs, double timeout_s,
+                           const Tick& tick) {
+    std::list<Job> running;
+    const auto finish_oldest = [&] {
+        Job& job = running.front();
+        if (auto failure = finish(job.child, timeout_s, tick))
+            results_[job.index].second = std::move(*failure);
+        running.pop_front();
+    };
+    for (const auto& function : functions) {
+        if (function.is_library ||
+            std::ranges::count(results_, function, &std::pair<Function, Result>::first) != 0) {
+            continue;
+        }
+        if (!running.empty() && running.size() >= jobs) finish_oldest();
+        const fs::path library = folder_ / fmt::format("{}.so", results_.size());
+        running.emplace_back(results_.size(), prepare(function, library));
+        results_.emplace_back(function, Function{library, true, entry_pointer});
+    }
+    while (!running.empty()) finish_oldest();
+}
+
+HostCompiler::Result HostCompiler::result(const Function& function) const {
+    const auto found = std::ranges::find(results_, function, &std::pair<Function, Result>::first);
+    return found != results_.end() ? found->second : function;
+}
+
+}  // namespace perfcal

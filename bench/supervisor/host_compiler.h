@@ -1,0 +1,37 @@
+#pragma once
+
+#include <filesystem>
+#include <variant>
+#include <vector>
+
+#include "bench/supervisor/child.h"
+#include "core/codelet.h"
+#include "core/measurement.h"
+
+namespace perfcal {
+
+/// The first line of the C compiler's `--version`; empty if there is no compiler.
+std::string host_compiler_version();
+
+/// Turns C and C++ sources into libraries that any worker can load. They last as long as this object.
+class HostCompiler {
+public:
+    using Result = std::variant<Function, Failure>;
+
+    HostCompiler();
+    HostCompiler(const HostCompiler&) = delete;
+    HostCompiler& operator=(const HostCompiler&) = delete;
+    ~HostCompiler();
+
+    /// Compiles those that are sources and new, `jobs` at a time, giving each `timeout_s`.
+    void compile(const std::vector<Function>& functions, size_t jobs, double timeout_s, const Tick& tick);
+
+    /// What became of a function given to `compile`. A library stays as it is.
+    Result result(const Function& function) const;
+
+private:
+    std::filesystem::path folder_;
+    std::vector<std::pair<Function, Result>> results_;
+};
+
+}  // namespace perfcal

@@ -1,0 +1,116 @@
+#include "bench/supervisor/worker.h"
+
+#include <sys/socket.h>
+#include <sys/wait.h>
+
+#include <cstring>
+
+#include "core/error.h"
+#include "core/stopwatch.h"
+#include "core/text.h"
+
+namespace perfcal {
+
+struct Worker::Progress {
+    Phase phase = Phase::start;
+    int executions = 0;
+    Stopwatch in_phase;
+
+    /// The limit that the user knows, and what is allowed on top of it.
+    std::pair<double, double> limit(const Deadlines& deadlines) const {
+        switch (phase) {
+            case Phase::start: return {deadlines.start, 0};
+            case Phase::compile: return {deadlines.compile, 0};
+            case Phase::reference: return {deadlines.reference, 0};
+            case Phase::prepare:
+            case Phase::verify: return {deadlines.handling, 0};
+            case Phase::execute: break;
+        }
+        return {deadlines.execution,
+                deadlines.execution_slack + (executions == 1 ? deadlines.lazy_loading : 0)};
+    }
+};
+
+void Worker::send(const Request& request) {
+    if (child_ && child_->has_ended()) stop();
+    if (!child_) {
+        std::array<int, 2> ends{};
+        if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
+            throw Error("cannot make a socket: {}", std::strerror(errno));
+        }
+        channel_.emplace(Descriptor(ends[0]));
+        const Descriptor childs_end(ends[1]);
+        child_.emplace(std::vector{executable_.string()}, childs_end.get());
+        ++process_count_;
+    }
+    child_->take_output();
+    channel_->send(encode(request));  // if the worker is gone, `wait` finds out why
+}
+
+Answer Worker::wait(const Deadlines& deadlines, const Tick& tick) {
+    for (Progress progress;;) {
+        if (child_->wait_briefly(channel_->fd())) {
+            if (auto answer = read_replies(progress)) return std::move(*answer);
+        } else if (child_->has_ended()) {
+            return explain_death(progress.phase);
+        }
+        const double elapsed = progress.in_phase.seconds();
+        if (const auto [limit, slack] = progress.limit(deadlines); elapsed > limit + slack) {
+            return fail(Outcome::timeout, progress.phase, fmt::format("not finished after {:g} s", limit));
+        }
+        if (now_s() > deadlines.cut_off_at && elapsed >= deadlines.grace) {
+            stop();
+            return CutOff{progress.phase, elapsed};
+        }
+        if (tick) tick();
+    }
+}
+
+std::optional<Answer> Worker::read_replies(Progress& progress) {
+    if (!channel_->read_more()) return explain_death(progress.phase);
+    try {
+        while (const auto message = channel_->next()) {
+            Reply reply = decode_reply(*message);
+            if (const auto* phase = std::get_if<Phase>(&reply)) {
+                progress = {*phase, progress.executions + (*phase == Phase::execute ? 1 : 0)};
+                continue;
+            }
+            if (auto* inventory = std::get_if<Inventory>(&reply)) return std::move(*inventory);
+            auto& result = std::get<CellResult>(reply);
+            if (auto* failure = std::get_if<Failure>(&result)) {
+                if (failure->output.empty()) failure->output = child_->take_output();
+                stop();
+            }
+            return std::visit([](auto& held) { return Answer{std::move(held)}; }, result);
+        }
+    } catch (const Error& error) {
+        return fail(Outcome::crash, progress.phase, fmt::format("the worker sent garbage: {}", error.what()));
+    }
+    return std::nullopt;
+}
+
+Failure Worker::fail(Outcome outcome, Phase phase, std::string cause) {
+    child_->kill();
+    Failure failure{outcome, phase, std::move(cause), child_->take_output()};
+    stop();
+    return failure;
+}
+
+Failure Worker::explain_death(Phase phase) {
+    // The socket closes a moment before the process can be waited for.
+    if (!child_->wait_for_end(2, {})) return fail(Outcome::crash, phase, "the worker closed its socket");
+    const int status = child_->kill();
+    Failure failure = fail(Outcome::crash, phase, describe_status(status));
+    // Assertions, loaders and libraries that give up all say why as they go.
+    if (!failure.output.empty() && (WIFEXITED(status) || WTERMSIG(status) == SIGABRT)) {
+        failure.cause += ": " + trim(failure.output.substr(failure.output.rfind('\n') + 1, 300));
+    }
+    return failure;
+}
+
+void Worker::stop() {
+    child_.reset();
+    channel_.reset();
+}
+
+}  // namespace perfcal

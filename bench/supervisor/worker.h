@@ -1,0 +1,63 @@
+#pragma once
+
+#include <cmath>
+#include <filesystem>
+#include <optional>
+
+#include "bench/protocol/channel.h"
+#include "bench/protocol/messages.h"
+#include "bench/supervisor/child.h"
+
+namespace perfcal {
+
+/// How long each phase of a request may take, in seconds.
+struct Deadlines {
+    double start = 30;
+    double compile = 60;
+    double handling = 60;  ///< to prepare, or to verify
+    double reference = 30;
+    double execution = 10;
+    double execution_slack = 0.1;  ///< perfcal's own work between two executions
+    double lazy_loading = 0;       ///< more for the first execution, in which a driver may compile
+
+    /// When the budget ends (see `now_s`), and how long a phase may run that would outlast it.
+    double cut_off_at = INFINITY;
+    double grace = 0;
+};
+
+/// The budget ended during a request.
+struct CutOff {
+    Phase phase;
+    double seconds_in_phase;
+};
+
+using Answer = std::variant<Inventory, Measured, Skipped, Failure, CutOff>;
+
+/// A back end's process: started on demand, reused while healthy, and replaced after any failure.
+class Worker {
+public:
+    explicit Worker(std::filesystem::path executable) : executable_(std::move(executable)) {}
+
+    /// Sending is apart from waiting so that several workers can be busy at once.
+    void send(const Request& request);
+    Answer wait(const Deadlines& deadlines, const Tick& tick);
+
+    void stop();
+
+    /// How many processes it has had; the current one has this number.
+    int process_count() const { return process_count_; }
+
+private:
+    struct Progress;
+
+    std::optional<Answer> read_replies(Progress& progress);
+    Failure fail(Outcome outcome, Phase phase, std::string cause);
+    Failure explain_death(Phase phase);
+
+    std::filesystem::path executable_;
+    std::optional<Channel> channel_;
+    std::optional<Child> child_;
+    int process_count_ = 0;
+};
+
+}  // namespace perfcal

@@ -1,0 +1,113 @@
+#include "bench/worker/comparison.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+
+#include "bench/worker/patterns.h"
+
+namespace perfcal {
+
+/// Of one slice.
+struct Comparison::Findings {
+    size_t wrong = 0;
+    size_t first = 0;
+    size_t gaps = 0;
+    double largest_error = 0;
+
+    void add_wrong(size_t index) {
+        if (wrong++ == 0) first = index;
+    }
+};
+
+namespace {
+
+template <class T>
+T element(const std::byte* data, size_t index) {
+    T value;
+    std::memcpy(&value, data + index * sizeof value, sizeof value);
+    return value;
+}
+
+std::string describe(ElementType type, const std::byte* data) {
+    if (size_of(type) > 1 && is_poison(type, data)) return "unwritten";
+    return with_type(type, [&](auto zero) { return fmt::format("{}", +element<decltype(zero)>(data, 0)); });
+}
+
+/// Calls `visit` with a zero of the real type.
+template <class Visitor>
+void with_real_type(ElementType type, Visitor visit) {
+    type == ElementType::f32 ? visit(float{}) : visit(double{});
+}
+
+}  // namespace
+
+void Comparison::exact(std::span<const std::byte> actual, size_t offset, const std::byte* expected) {
+    if (std::memcmp(actual.data(), expected, actual.size()) == 0) return;
+    Findings findings;
+    const size_t width = size_of(type_);
+    for (size_t at = 0; at < actual.size(); at += width) {
+        if (std::memcmp(&actual[at], expected + at, width) != 0) findings.add_wrong(at / width);
+    }
+    merge(findings, actual.data(), offset, expected);
+}
+
+void Comparison::close(std::span<const std::byte> actual, size_t offset, const std::byte* expected,
+                       double rtol, double atol) {
+    if (!is_real(type_)) return exact(actual, offset, expected);
+    Findings findings;
+    with_real_type(type_, [&](auto zero) {
+        using T = decltype(zero);
+        double largest = 0;
+        for (size_t i = 0; i < actual.size() / sizeof(T); ++i) {
+            const double got = element<T>(actual.data(), i);
+            const double wanted = element<T>(expected, i);
+            const double error = std::abs(got - wanted);
+            const double limit = atol + rtol * std::abs(wanted);
+            // As a difference, the test also fails when the error and the limit are both infinite.
+            if (error - limit <= 0) [[likely]] {
+                if (error > largest * limit) largest = error / limit;
+            } else if (is_poison(type_, &actual[i * sizeof(T)]) &&
+                       is_poison(type_, expected + i * sizeof(T))) {
+                ++findings.gaps;
+            } else if (got != wanted) {
+                findings.add_wrong(i);
+            }
+        }
+        findings.largest_error = largest;
+    });
+    merge(findings, actual.data(), offset, expected);
+}
+
+void Comparison::plausible(std::span<const std::byte> actual, size_t offset, bool allow_gaps) {
+    if (!is_real(type_)) return;
+    Findings findings;
+    with_real_type(type_, [&](auto zero) {
+        using T = decltype(zero);
+        for (size_t i = 0; i < actual.size() / sizeof(T); ++i) {
+            if (std::isnan(element<T>(actual.data(), i)) &&
+                !(allow_gaps && is_poison(type_, &actual[i * sizeof(T)]))) {
+                findings.add_wrong(i);
+            }
+        }
+    });
+    merge(findings, actual.data(), offset, nullptr);
+}
+
+void Comparison::merge(const Findings& findings, const std::byte* actual, size_t offset,
+                       const std::byte* expected) {
+    const std::lock_guard lock(mutex_);
+    const size_t index = offset / size_of(type_) + findings.first;
+    if (findings.wrong != 0 && (wrong_count_ == 0 || index < first_.index)) {
+        const size_t at = findings.first * size_of(type_);
+        first_ = {index, "is " + describe(type_, actual + at)};
+        if (expected != nullptr) first_.complaint += ", expected " + describe(type_, expected + at);
+    }
+    wrong_count_ += findings.wrong;
+    gap_count_ += findings.gaps;
+    largest_error_ = std::max(largest_error_, findings.largest_error);
+}
+
+}  // namespace perfcal

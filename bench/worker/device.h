@@ -1,0 +1,107 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+
+#include "core/call.h"
+#include "core/device_info.h"
+#include "core/measurement.h"
+
+namespace perfcal {
+
+class MachineMap;
+
+/// One allocation.
+class Memory {
+public:
+    virtual ~Memory() = default;
+
+    /// Its address, if the host can read and write it directly.
+    virtual std::byte* on_host() { return nullptr; }
+};
+
+struct Region {
+    Memory* memory = nullptr;
+    size_t offset = 0;
+    size_t bytes = 0;
+
+    Region part(size_t start, size_t length) const { return {memory, offset + start, length}; }
+    std::byte* on_host() const {
+        return memory != nullptr && memory->on_host() != nullptr ? memory->on_host() + offset : nullptr;
+    }
+};
+
+/// Work that is ready to be queued again and again.
+struct Launch {
+    std::function<void()> run;
+
+    /// Optional: the same call to an empty function. Its cost is perfcal's, and is taken off the times.
+    std::function<void()> empty_run;
+};
+
+class Kernel {
+public:
+    virtual ~Kernel() = default;
+
+    /// `buffers` has a region for each of the call's arguments; those of scalars are empty.
+    virtual Launch bind(const Call& call, std::span<const Region> buffers) = 0;
+
+    /// What the compiler made of it, such as registers per thread.
+    virtual Properties details() const { return {}; }
+};
+
+/// All that a back end provides. Copies and launches are queued in order and done after `finish`.
+/// Errors are thrown as `Fault`, and a lack of memory as `SkipSize`.
+class Device {
+public:
+    virtual ~Device() = default;
+
+    virtual std::unique_ptr<Memory> allocate(size_t bytes) = 0;
+    virtual std::unique_ptr<Memory> allocate_pinned(size_t bytes) = 0;
+
+    virtual void upload(Region to, const std::byte* from) = 0;
+    virtual void download(std::byte* to, Region from) = 0;
+    virtual void copy(Region to, Region from) = 0;
+
+    /// A download on a second queue, so that it can overlap an upload.
+    virtual void download_alongside(std::byte* to, Region from) { download(to, from); }
+
+    /// A copy to another device of this back end that bypasses the host, if there is such a path.
+    virtual std::optional<Launch> direct_copy(Device& /*peer*/, Region /*to*/, Region /*from*/) {
+        return std::nullopt;
+    }
+
+    /// Compiles a source, or wraps a library's function. `call` gives the parameters' types.
+    virtual std::unique_ptr<Kernel> build(const Function& function, const Call& call) = 0;
+
+    virtual void finish() = 0;
+
+    /// The ways to time work on the device's own clock, best first; none if the host's is the only clock.
+    virtual std::vector<Method> timing_methods() const { return {}; }
+
+    /// Microseconds that the device spends on what `enqueue` queues; nothing if the method cannot time it.
+    virtual std::optional<double> time(Method /*method*/, const std::function<void()>& /*enqueue*/) {
+        return std::nullopt;
+    }
+
+    /// Evicts the regions from the caches between the device and its memory.
+    virtual void flush_cache(std::span<const Region> regions) = 0;
+
+    /// Whether power or heat has been holding its clocks down.
+    virtual bool is_throttled() { return false; }
+};
+
+/// A back end's two entry points.
+struct Driver {
+    /// Fills in `devices` and `unavailable`.
+    void (*list)(const MachineMap& machine, Inventory& inventory);
+    std::unique_ptr<Device> (*open)(const MachineMap& machine, int ordinal);
+};
+
+/// A worker's main loop.
+int serve(const Driver& driver);
+
+}  // namespace perfcal

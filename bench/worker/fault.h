@@ -1,0 +1,24 @@
+#pragma once
+
+#include <stdexcept>
+#include <string>
+
+#include "core/measurement.h"
+
+namespace perfcal {
+
+/// Ends a cell with a failing outcome.
+struct Fault : std::runtime_error {
+    Fault(Outcome kind, const std::string& cause, std::string compiler_log = "")
+        : std::runtime_error(cause), outcome(kind), log(std::move(compiler_log)) {}
+
+    Outcome outcome;
+    std::string log;
+};
+
+/// Ends a cell whose size cannot be measured here, such as for lack of memory.
+struct SkipSize : std::runtime_error {
+    using std::runtime_error::runtime_error;
+};
+
+}  // namespace perfcal

@@ -1,0 +1,222 @@
+#include "bench/worker/kernel_trial.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <atomic>
+#include <cmath>
+#include <cstring>
+
+#include "bench/worker/comparison.h"
+#include "bench/worker/core_load.h"
+#include "bench/worker/fault.h"
+#include "bench/worker/host_function.h"
+#include "core/stopwatch.h"
+
+namespace perfcal {
+namespace {
+
+using Slice = std::span<const std::byte>;
+
+bool is_read_only(Access access) {
+    return access == Access::read;
+}
+
+/// Two sets of regions from one arena: for the arguments that pass `first`, and those that pass `second`.
+std::pair<std::vector<Region>, std::vector<Region>> carve_two(Arena& arena,
+                                                              const std::vector<Argument>& arguments,
+                                                              bool (*first)(Access), bool (*second)(Access)) {
+    std::vector<size_t> sizes;
+    for (const auto filter : {first, second}) {
+        for (const auto& argument : arguments)
+            sizes.push_back(filter(argument.access) ? argument.bytes() : 0);
+    }
+    const auto regions = arena.carve(sizes);
+    const auto middle = regions.begin() + std::ssize(arguments);
+    return {{regions.begin(), middle}, {middle, regions.end()}};
+}
+
+void fail_if_wrong(const Comparison& comparison, const Argument& argument, std::string_view prefix = "") {
+    if (comparison.wrong_count() == 0) return;
+    throw Fault(
+        Outcome::wrong_result,
+        fmt::format("{}{}[{}] {} ({} of {} elements wrong)", prefix, argument.name, comparison.first_wrong(),
+                    comparison.complaint(), comparison.wrong_count(), argument.count));
+}
+
+}  // namespace
+
+KernelTrial::KernelTrial(const MachineMap& machine, Workspace& workspace, Kernel& kernel,
+                         const KernelJob& job, uint64_t seed, const Announce& announce, Costs& costs)
+    : workspace_(workspace), job_(job), arguments_(job.call.arguments), seed_(seed) {
+    announce(Phase::prepare);
+    allocate();
+    const Stopwatch preparing;
+    make_inputs();
+    upload_inputs();
+    costs.handling += preparing.seconds();
+
+    if (job.reference) {
+        announce(Phase::reference);
+        load_function(*job.reference);  // not part of what the next size will cost
+        const Stopwatch referring;
+        run_reference();
+        costs.reference = referring.seconds();
+    }
+
+    announce(Phase::prepare);
+    launch = kernel.bind(job.call, device_buffers);
+    if (std::ranges::count(arguments_, Access::readwrite, &Argument::access) != 0) {
+        restore = [this] { restore_in_place_buffers(); };
+    }
+    if (job.loaded) {
+        start_load = [this, &machine, &kernel] {
+            return std::make_shared<CoreLoad>(machine, kernel, job_.call, inputs_);
+        };
+    }
+}
+
+void KernelTrial::allocate() {
+    std::tie(inputs_, outputs_) = carve_two(workspace_.on_host(), arguments_, is_input, is_output);
+    std::tie(device_buffers, pristine_) = carve_two(
+        workspace_.on_device(), arguments_, [](Access /*any*/) { return true; },
+        [](Access access) { return access == Access::readwrite; });
+}
+
+std::vector<void*> KernelTrial::host_addresses(bool (*is_from_inputs)(Access)) const {
+    std::vector<void*> addresses;
+    for (size_t i = 0; i < arguments_.size(); ++i) {
+        addresses.push_back((is_from_inputs(arguments_[i].access) ? inputs_ : outputs_)[i].on_host());
+    }
+    return addresses;
+}
+
+void KernelTrial::make_inputs() {
+    for (size_t i = 0; i < arguments_.size(); ++i) {
+        workspace_.fill(inputs_[i], {Pattern::Kind::input, arguments_[i].type, mix(seed_, i)});
+    }
+    if (job_.init) HostCall(load_function(*job_.init), job_.call, host_addresses(is_input))();
+}
+
+void KernelTrial::upload_inputs() {
+    for (size_t i = 0; i < arguments_.size(); ++i) {
+        const Argument& argument = arguments_[i];
+        if (argument.is_buffer()) workspace_.write_guards(device_buffers[i], argument.type, seed_);
+        if (is_input(argument.access)) {
+            workspace_.copy_from_host((is_read_only(argument.access) ? device_buffers : pristine_)[i],
+                                      inputs_[i].on_host());
+        }
+    }
+}
+
+void KernelTrial::run_reference() {
+    for (size_t i = 0; i < arguments_.size(); ++i) {
+        if (is_input(arguments_[i].access)) {
+            workspace_.copy_from_host(outputs_[i], inputs_[i].on_host());
+        } else {
+            workspace_.fill(outputs_[i], {Pattern::Kind::poison, arguments_[i].type});
+        }
+    }
+    HostCall(load_function(*job_.reference), job_.call, host_addresses(is_read_only))();
+}
+
+void KernelTrial::restore_in_place_buffers() {
+    for (size_t i = 0; i < arguments_.size(); ++i) {
+        if (pristine_[i].bytes != 0) workspace_.device().copy(device_buffers[i], pristine_[i]);
+    }
+}
+
+void KernelTrial::reset_outputs() {
+    for (size_t i = 0; i < arguments_.size(); ++i) {
+        if (arguments_[i].access != Access::write) continue;
+        workspace_.fill(device_buffers[i], {Pattern::Kind::poison, arguments_[i].type});
+    }
+    restore_in_place_buffers();
+}
+
+void KernelTrial::verify(Measured& result) {
+    // Stray writes first: they are often the cause of the wrong outputs that they come with.
+    for (size_t i = 0; i < arguments_.size(); ++i) {
+        const Argument& argument = arguments_[i];
+        if (argument.is_buffer())
+            workspace_.check_guards(device_buffers[i], argument.type, seed_, argument.name);
+        if (is_read_only(argument.access)) check_unchanged(i);
+    }
+    bool is_new_output = !has_passed_check_;
+    for (size_t i = 0; i < arguments_.size(); ++i) {
+        if (!is_output(arguments_[i].access)) continue;
+        if (job_.reference) {
+            compare_with_reference(i, result);
+        } else if (fetch_output(i)) {
+            is_new_output = true;
+        }
+    }
+    Measurement& measurement = result.measurement;
+    if (job_.check && is_new_output) measurement.error = std::max(measurement.error, run_cheap_check());
+    measurement.verification = job_.reference ? Verification::full
+                               : job_.check   ? Verification::residual
+                                              : Verification::guards;
+}
+
+void KernelTrial::check_unchanged(size_t index) {
+    Comparison comparison(arguments_[index].type);
+    const std::byte* original = inputs_[index].on_host();
+    workspace_.inspect(device_buffers[index], [&](Slice slice, size_t offset) {
+        comparison.exact(slice, offset, original + offset);
+    });
+    fail_if_wrong(comparison, arguments_[index], "changed a read-only input: ");
+}
+
+void KernelTrial::compare_with_reference(size_t index, Measured& result) {
+    const Argument& argument = arguments_[index];
+    Comparison comparison(argument.type);
+    const std::byte* expected = outputs_[index].on_host();
+    workspace_.inspect(device_buffers[index], [&](Slice slice, size_t offset) {
+        comparison.close(slice, offset, expected + offset, argument.rtol, argument.atol);
+    });
+    const bool reference_is_nan = comparison.complaint().ends_with("nan");
+    fail_if_wrong(
+        comparison, argument,
+        reference_is_nan ? "the reference gives NaN too, so check 'access' or add an 'init': " : "");
+    if (comparison.gap_count() == argument.count) {
+        throw Fault(Outcome::wrong_result,
+                    fmt::format("neither it nor the reference writes anything to {}", argument.name));
+    }
+    result.outputs_have_gaps |= comparison.gap_count() != 0;
+    result.measurement.error = std::max(result.measurement.error, comparison.largest_error());
+}
+
+/// Returns whether the output differs from the one fetched before.
+bool KernelTrial::fetch_output(size_t index) {
+    Comparison comparison(arguments_[index].type);
+    std::byte* fetched = outputs_[index].on_host();
+    std::atomic<bool> differs = false;
+    workspace_.inspect(device_buffers[index], [&](Slice slice, size_t offset) {
+        if (has_passed_check_ && std::memcmp(fetched + offset, slice.data(), slice.size()) == 0) return;
+        differs = true;
+        comparison.plausible(slice, offset, job_.outputs_have_gaps);
+        if (job_.check) std::memcpy(fetched + offset, slice.data(), slice.size());
+    });
+    fail_if_wrong(comparison, arguments_[index]);
+    return differs;
+}
+
+/// Returns the residual as a share of its tolerance.
+double KernelTrial::run_cheap_check() {
+    std::vector<void*> addresses = host_addresses(is_read_only);
+    for (size_t i = 0; i < arguments_.size(); ++i) {
+        if (arguments_[i].access == Access::readwrite) addresses.push_back(inputs_[i].on_host());
+    }
+    const double residual =
+        HostCall(load_function(*job_.check), job_.call, addresses, HostCall::Returns::real)();
+    const double tolerance = job_.call.check_tolerance;
+    if (!(std::abs(residual) <= tolerance)) {
+        throw Fault(Outcome::wrong_result,
+                    fmt::format("the check's residual is {:.3g}, above its tolerance of {:.3g}", residual,
+                                tolerance));
+    }
+    has_passed_check_ = true;
+    return residual == 0 ? 0 : std::abs(residual) / tolerance;
+}
+
+}  // namespace perfcal

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <hwloc.h>
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "core/device_info.h"
+
+namespace perfcal {
+
+/// The cores and memory that this job may use, as hwloc sees them, and binding to them.
+class MachineMap {
+public:
+    struct Core {
+        int first_thread;  ///< the operating system's number
+        int numa_node;
+    };
+
+    MachineMap();
+
+    const Topology& topology() const { return summary_; }
+    const std::vector<Core>& cores() const { return cores_; }
+    std::string cpu_model() const;
+
+    /// The core that the `cpu` device runs on.
+    Core measuring_core() const;
+
+    /// The job's NUMA node nearest to a PCI address such as "0000:3b:00.0".
+    int node_near(const std::string& pci_address) const;
+
+    void pin_this_thread(Core core) const;
+
+    /// These place pages that are not yet touched, and say whether the system allowed it.
+    bool bind_memory(void* address, size_t bytes, int node) const;
+    bool interleave_memory(void* address, size_t bytes) const;
+
+    /// Keeps the calling thread, and the memory that it allocates, on a node until destroyed.
+    class OnNode {
+    public:
+        OnNode(const MachineMap& machine, int node);
+        OnNode(const OnNode&) = delete;
+        OnNode& operator=(const OnNode&) = delete;
+        ~OnNode();
+
+    private:
+        hwloc_topology_t map_ = nullptr;  ///< null on a machine with one node
+    };
+
+private:
+    bool has_one_node() const { return summary_.numa_nodes.size() <= 1; }
+
+    std::unique_ptr<hwloc_topology, void (*)(hwloc_topology_t)> map_;
+    Topology summary_;
+    std::vector<Core> cores_;
+};
+
+}  // namespace perfcal

@@ -1,0 +1,83 @@
+#include "bench/worker/patterns.h"
+
+#include <bit>
+#include <cstring>
+#include <type_traits>
+
+namespace perfcal {
+namespace {
+
+template <class T>
+T poison() {
+    if constexpr (std::is_same_v<T, float>) {
+        return std::bit_cast<float>(0x7fa5'a5a5U);
+    } else if constexpr (std::is_same_v<T, double>) {
+        return std::bit_cast<double>(0x7ff5'a5a5'a5a5'a5a5ULL);
+    } else {
+        return static_cast<T>(0xa5a5'a5a5'a5a5'a5a5ULL);
+    }
+}
+
+template <class T>
+T input(uint64_t bits) {
+    if constexpr (std::is_floating_point_v<T>) {
+        return static_cast<T>(static_cast<int64_t>(bits)) * static_cast<T>(0x1p-63);
+    } else {
+        return static_cast<T>((bits >> 32) * 100 >> 32);
+    }
+}
+
+template <class T>
+T guard(uint64_t bits) {
+    // Never zero, which is what stray writes most often store.
+    return static_cast<T>(input<T>(bits) + 3);
+}
+
+template <class T, class Maker>
+void generate(std::span<std::byte> slice, size_t offset, Maker make) {
+    const size_t first = offset / sizeof(T);
+    const size_t count = slice.size() / sizeof(T);
+    for (size_t i = 0; i < count; ++i) {
+        const T value = make(first + i);
+        std::memcpy(&slice[i * sizeof(T)], &value, sizeof(T));
+    }
+    const T last = make(first + count);
+    std::memcpy(slice.data() + count * sizeof(T), &last, slice.size() % sizeof(T));
+}
+
+}  // namespace
+
+uint64_t mix(uint64_t seed, uint64_t index) {
+    // The SplitMix64 generator, read at any position.
+    uint64_t bits = seed + (index + 1) * 0x9e37'79b9'7f4a'7c15ULL;
+    bits = (bits ^ (bits >> 30)) * 0xbf58'476d'1ce4'e5b9ULL;
+    bits = (bits ^ (bits >> 27)) * 0x94d0'49bb'1331'11ebULL;
+    return bits ^ (bits >> 31);
+}
+
+void Pattern::fill(std::span<std::byte> slice, size_t offset) const {
+    const uint64_t key = seed;  // a local, which the stores below cannot alias
+    if (kind == Kind::bytes || kind == Kind::inverted_bytes) {
+        const uint64_t flip = kind == Kind::bytes ? 0 : ~0ULL;
+        return generate<uint64_t>(slice, offset, [=](size_t i) { return mix(key, i) ^ flip; });
+    }
+    with_type(type, [&](auto zero) {
+        using T = decltype(zero);
+        if (kind == Kind::input) {
+            generate<T>(slice, offset, [=](size_t i) { return input<T>(mix(key, i)); });
+        } else if (kind == Kind::guard) {
+            generate<T>(slice, offset, [=](size_t i) { return guard<T>(mix(key, i)); });
+        } else {
+            generate<T>(slice, offset, [](size_t /*i*/) { return poison<T>(); });
+        }
+    });
+}
+
+bool is_poison(ElementType type, const std::byte* element) {
+    return with_type(type, [&](auto zero) {
+        const auto bits = std::bit_cast<std::array<std::byte, sizeof zero>>(poison<decltype(zero)>());
+        return std::memcmp(element, bits.data(), bits.size()) == 0;
+    });
+}
+
+}  // namespace perfcal

@@ -1,0 +1,225 @@
+#include "bench/worker/sampling.h"
+
+#include <sys/resource.h>
+
+#include <algorithm>
+#include <cmath>
+#include <ctime>
+
+#include "core/statistics.h"
+#include "core/stopwatch.h"
+
+namespace perfcal {
+namespace {
+
+constexpr size_t fewest_samples = 3;
+constexpr size_t samples_per_look = 8;  // between looks at the stopping rule and the throttle
+constexpr size_t most_samples = 128;
+constexpr double shortest_time_us = 1e-3;
+
+/// Tells whether the system gave this thread's core to something else for a noticeable time.
+class PreemptionWatch {
+public:
+    bool was_preempted() const {
+        const double wall_s = wall_.seconds();
+        const Usage now = usage();
+        // A thread that also slept was waiting for other threads, and its lost time says nothing.
+        return now.forced_switches > start_.forced_switches && now.sleeps == start_.sleeps &&
+               now.cpu_s - start_.cpu_s < 0.98 * wall_s;
+    }
+
+private:
+    struct Usage {
+        long forced_switches;
+        long sleeps;
+        double cpu_s;
+    };
+
+    static Usage usage() {
+        rusage counts{};
+        timespec cpu{};
+        getrusage(RUSAGE_THREAD, &counts);
+        clock_gettime(CLOCK_THREAD_CPUTIME_ID, &cpu);
+        return {counts.ru_nivcsw, counts.ru_nvcsw,
+                static_cast<double>(cpu.tv_sec) + 1e-9 * static_cast<double>(cpu.tv_nsec)};
+    }
+
+    Usage start_ = usage();
+    Stopwatch wall_;
+};
+
+/// Takes the samples of one clock in one cache state.
+class Sampler {
+public:
+    Sampler(Trial& trial, Device& device, const Announce& announce, Method method, Cache cache)
+        : trial_(trial),
+          device_(device),
+          announce_(announce),
+          timing_{method == Method::wall ? Clock::host : Clock::device, cache, method},
+          resets_(trial.restore || cache == Cache::cold) {}
+
+    /// Nothing if the method cannot time this work.
+    std::optional<Timing> run(const Sampling& sampling) {
+        const Stopwatch spent;
+        device_.is_throttled();  // forget what came before
+        if (!warm_up(sampling.seconds)) return std::nullopt;
+        const double overhead_us = harness_overhead();
+        size_t looked_at = 0;
+        for (bool done = false; !done;) {
+            if (!add_sample(overhead_us)) return std::nullopt;
+            const size_t count = timing_.samples_us.size();
+            done = count >= most_samples || (count >= fewest_samples && spent.seconds() >= sampling.seconds);
+            if (!done && count % samples_per_look != 0) continue;
+            const bool throttled = device_.is_throttled();
+            for (; looked_at < count; ++looked_at) timing_.tags[looked_at] |= throttled ? tag_throttled : 0;
+            done = done || has_converged(timing_, sampling.precision);
+        }
+        return timing_;
+    }
+
+    /// Wall seconds that one more execution would take, resets included.
+    double execution_cost() const { return execution_cost_; }
+
+private:
+    /// Also finds how many executions make a sample that is long enough for the clock.
+    bool warm_up(double allowance_s) {
+        // Executions with a reset between them are timed one by one, and a batch only evens out the ticks.
+        const double shortest_sample_us = resets_ ? 2 : 50;
+        // Queued work is limited by the driver's queue, which must not fill behind the launch gate.
+        const double largest_batch = timing_.clock == Clock::device ? 32 : 1024;
+        const Stopwatch spent;
+        do {
+            const auto time_us = take(trial_.launch.run);
+            if (!time_us) return false;
+            timing_.batch =
+                static_cast<int>(std::clamp(std::ceil(shortest_sample_us / *time_us), 1.0, largest_batch));
+        } while (spent.seconds() < std::min(0.2 * allowance_s, 1e-3));
+        return true;
+    }
+
+    double harness_overhead() {
+        if (!trial_.launch.empty_run) return 0;
+        const int executions = resets_ ? 1 : timing_.batch;
+        std::vector<double> times(15);
+        for (double& time_us : times)
+            time_us = time_on_host(trial_.launch.empty_run, executions) / executions;
+        return median(times);
+    }
+
+    bool add_sample(double overhead_us) {
+        announce_(Phase::execute);
+        const PreemptionWatch watch;
+        const auto time_us = take(trial_.launch.run);
+        if (!time_us) return false;
+        const bool disturbed = timing_.method != Method::gated_events && watch.was_preempted();
+        timing_.samples_us.push_back(static_cast<float>(std::max(*time_us - overhead_us, shortest_time_us)));
+        timing_.tags.push_back(disturbed ? tag_disturbed : 0);
+        return true;
+    }
+
+    /// One sample: microseconds per execution.
+    std::optional<double> take(const std::function<void()>& run) {
+        const int parts = resets_ ? timing_.batch : 1;
+        const int executions = timing_.batch / parts;
+        const Stopwatch wall;
+        double total_us = 0;
+        for (int part = 0; part < parts; ++part) {
+            announce_(Phase::execute);
+            if (trial_.restore) trial_.restore();
+            if (timing_.cache == Cache::cold) device_.flush_cache(trial_.device_buffers);
+            device_.finish();
+            const auto time_us = timing_.clock == Clock::host ? time_on_host(run, executions)
+                                                              : time_on_device(run, executions);
+            if (!time_us) return std::nullopt;
+            total_us += *time_us;
+        }
+        execution_cost_ = std::min(execution_cost_, wall.seconds() / timing_.batch);
+        return total_us / timing_.batch;
+    }
+
+    double time_on_host(const std::function<void()>& run, int executions) {
+        const Stopwatch watch;
+        for (int i = 0; i < executions; ++i) {
+            run();
+            device_.finish();
+        }
+        return watch.microseconds();
+    }
+
+    std::optional<double> time_on_device(const std::function<void()>& run, int executions) {
+        const auto time_us = device_.time(timing_.method, [&] {
+            for (int i = 0; i < executions; ++i) run();
+        });
+        return time_us && std::isfinite(*time_us) && *time_us > 0 ? time_us : std::nullopt;
+    }
+
+    Trial& trial_;
+    Device& device_;
+    const Announce& announce_;
+    Timing timing_;
+    bool resets_;
+    double execution_cost_ = INFINITY;
+};
+
+void run_checked(Trial& trial, Device& device, const Announce& announce, Measured& result) {
+    announce(Phase::prepare);
+    const Stopwatch resetting;
+    trial.reset_outputs();
+    device.finish();
+    result.costs.handling += resetting.seconds();
+
+    announce(Phase::execute);
+    trial.launch.run();
+    device.finish();
+
+    announce(Phase::verify);
+    const Stopwatch verifying;
+    trial.verify(result);
+    result.costs.handling += verifying.seconds();
+}
+
+void time_all(Trial& trial, Device& device, const Sampling& sampling, const Announce& announce,
+              Measured& result) {
+    const auto try_method = [&](Method method, Cache cache) {
+        Sampler sampler(trial, device, announce, method, cache);
+        auto timing = sampler.run(sampling);
+        if (!timing) return false;
+        result.measurement.timings.push_back(std::move(*timing));
+        result.costs.execution = std::max(result.costs.execution, sampler.execution_cost());
+        return true;
+    };
+    for (const Cache cache : sampling.caches) {
+        try_method(Method::wall, cache);
+        for (const Method method : device.timing_methods()) {
+            if (!trial.has_device_time || try_method(method, cache)) break;
+        }
+    }
+}
+
+}  // namespace
+
+bool has_converged(const Timing& timing, double precision) {
+    const auto clean = static_cast<size_t>(std::ranges::count(timing.tags, 0));
+    if (clean < samples_per_look) return false;
+    const TimingSummary summary = summarise(timing);
+    return summary.high_us - summary.low_us <= 2 * precision * summary.median_us;
+}
+
+void measure(Trial& trial, Device& device, const Sampling& sampling, const Announce& announce,
+             Measured& result) {
+    // The first execution is neither timed nor gated: it loads code, which waits for the device.
+    run_checked(trial, device, announce, result);
+
+    announce(Phase::prepare);
+    const Stopwatch loading;
+    auto load = trial.start_load ? trial.start_load() : nullptr;
+    result.costs.handling += loading.seconds();
+
+    time_all(trial, device, sampling, announce, result);
+    announce(Phase::execute);
+    load.reset();
+
+    run_checked(trial, device, announce, result);
+}
+
+}  // namespace perfcal

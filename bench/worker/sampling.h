@@ -1,0 +1,15 @@
+#pragma once
+
+#include "bench/worker/trial.h"
+
+namespace perfcal {
+
+/// The one sampling loop. Runs the trial and checks it, times it on each clock in each cache state, then
+/// runs and checks it again, for faults that only show once a kernel has run before. Adds to `result`.
+void measure(Trial& trial, Device& device, const Sampling& sampling, const Announce& announce,
+             Measured& result);
+
+/// Whether the samples pin their median down to within `precision`.
+bool has_converged(const Timing& timing, double precision);
+
+}  // namespace perfcal

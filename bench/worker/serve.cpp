@@ -1,0 +1,130 @@
+#include <fcntl.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <list>
+
+#include "bench/protocol/channel.h"
+#include "bench/worker/fault.h"
+#include "bench/worker/host_function.h"
+#include "bench/worker/kernel_trial.h"
+#include "bench/worker/sampling.h"
+#include "bench/worker/transfer_trial.h"
+#include "core/error.h"
+#include "core/stopwatch.h"
+
+namespace perfcal {
+namespace {
+
+/// Answers requests, and keeps devices, memory and compiled kernels from one to the next.
+class Server {
+public:
+    Server(const Driver& driver, const Channel& channel) : driver_(driver), channel_(channel) {}
+
+    Reply answer(const ListRequest& /*request*/) const {
+        Inventory inventory{machine_.topology()};
+        driver_.list(machine_, inventory);
+        return inventory;
+    }
+
+    Reply answer(const CellRequest& request) {
+        try {
+            phase_ = Phase::start;
+            Measured result;
+            std::visit([&](const auto& job) { run(request, job, result); }, request.job);
+            return CellResult{result};
+        } catch (const Fault& fault) {
+            return CellResult{Failure{fault.outcome, phase_, fault.what(), fault.log}};
+        } catch (const SkipSize& skip) {
+            return CellResult{Skipped{skip.what()}};
+        }
+    }
+
+private:
+    struct Built {
+        Function function;
+        std::unique_ptr<Kernel> kernel;
+        Fingerprints libraries;
+    };
+
+    void run(const CellRequest& request, const KernelJob& job, Measured& result) {
+        Workspace& workspace = open(request.ordinal, request.memory_bytes);
+        announce_(Phase::compile);
+        const Built& built = build(workspace.device(), job);
+        KernelTrial trial(machine_, workspace, *built.kernel, job, request.seed, announce_, result.costs);
+        measure(trial, workspace.device(), request.sampling, announce_, result);
+        result.details = built.kernel->details();
+        result.libraries = built.libraries;
+    }
+
+    void run(const CellRequest& request, const TransferJob& job, Measured& result) {
+        Workspace& workspace = open(request.ordinal, request.memory_bytes);
+        Workspace* peer =
+            job.path.kind == TransferKind::peer ? &open(job.path.peer, request.memory_bytes) : nullptr;
+        announce_(Phase::prepare);
+        TransferTrial trial(machine_, workspace, peer, job, request.seed, result);
+        measure(trial, workspace.device(), request.sampling, announce_, result);
+    }
+
+    Workspace& open(int ordinal, size_t memory_limit) {
+        if (!workspaces_.contains(ordinal)) {
+            workspaces_.try_emplace(ordinal, machine_, driver_.open(machine_, ordinal), memory_limit);
+        }
+        return workspaces_.at(ordinal);
+    }
+
+    const Built& build(Device& device, const KernelJob& job) {
+        const auto found = std::ranges::find(built_, job.kernel, &Built::function);
+        if (found != built_.end()) return *found;
+        auto kernel = device.build(job.kernel, job.call);
+        auto libraries = job.kernel.is_library ? dependencies_of(job.kernel.path) : Fingerprints{};
+        return built_.emplace_back(Built{job.kernel, std::move(kernel), std::move(libraries)});
+    }
+
+    void announce(Phase phase) {
+        // Short executions share a message; the supervisor's deadline allows for that.
+        if (phase == phase_ && since_announcement_.seconds() < 0.02) return;
+        phase_ = phase;
+        channel_.send(encode(Reply{phase}));
+        since_announcement_ = {};
+    }
+
+    const Driver& driver_;
+    const Channel& channel_;
+    MachineMap machine_;
+    std::map<int, Workspace> workspaces_;
+    std::list<Built> built_;
+    Phase phase_ = Phase::start;
+    Stopwatch since_announcement_;
+    Announce announce_ = [this](Phase phase) { announce(phase); };
+};
+
+}  // namespace
+
+int serve(const Driver& driver) {
+    struct stat channel_status {};
+    if (fstat(worker_channel_fd, &channel_status) != 0 || !S_ISSOCK(channel_status.st_mode)) {
+        fmt::print(stderr, "This is one of perfcal's workers; run perfcal itself.\n");
+        return 2;
+    }
+    fcntl(worker_channel_fd, F_SETFD, FD_CLOEXEC);
+    std::setvbuf(stdout, nullptr, _IOLBF, 0);  // so that a kernel's last words survive its crash
+    // Idle OpenMP and OpenBLAS threads spin for tens of milliseconds by default, into the next cell's
+    // samples. These are about a millisecond each.
+    setenv("GOMP_SPINCOUNT", "30000", 0);
+    setenv("OPENBLAS_THREAD_TIMEOUT", "21", 0);
+
+    Channel channel{Descriptor(worker_channel_fd)};
+    Server server(driver, channel);
+    while (channel.read_more()) {
+        while (const auto message = channel.next()) {
+            channel.send(encode(std::visit([&](const auto& request) { return server.answer(request); },
+                                           decode_request(*message))));
+        }
+    }
+    // Everything has been reported, and drivers have been known to crash in their teardown.
+    std::_Exit(0);
+}
+
+}  // namespace perfcal

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <optional>
+
+#include "bench/worker/machine_map.h"
+#include "bench/worker/trial.h"
+#include "bench/worker/workspace.h"
+
+namespace perfcal {
+
+/// One path's copy, from a source of random bytes to a destination in which every byte differs.
+class TransferTrial final : public Trial {
+public:
+    /// `peer` is the destination's workspace, for a copy between devices. Adds its route and cost to
+    /// `result`.
+    TransferTrial(const MachineMap& machine, Workspace& workspace, Workspace* peer, const TransferJob& job,
+                  uint64_t seed, Measured& result);
+
+    void reset_outputs() override;
+    void verify(Measured& result) override;
+
+private:
+    struct Copy {
+        Region to;
+        Region from;
+        Workspace* destination;
+        uint64_t seed;
+    };
+
+    void plan_host_copy(const TransferJob& job);
+    void plan_duplex(const TransferJob& job);
+    void plan_peer_copy(const TransferJob& job, Workspace& peer, Properties& details);
+    void add_copy(Region to, Region from, Workspace& destination);
+
+    Workspace& workspace_;
+    uint64_t seed_;
+    std::optional<MachineMap::OnNode> on_node_;
+    std::vector<Copy> copies_;
+};
+
+}  // namespace perfcal

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <span>
+
+#include "bench/worker/device.h"
+#include "bench/worker/patterns.h"
+
+namespace perfcal {
+
+/// A block of memory that cells reuse, because allocating, pinning and faulting in cost more than most cells.
+class Arena {
+public:
+    using Allocator = std::function<std::unique_ptr<Memory>(size_t)>;
+
+    explicit Arena(Allocator allocate, size_t limit = SIZE_MAX)
+        : allocate_(std::move(allocate)), limit_(limit) {}
+
+    /// One region for each size, each between two guard zones. Earlier regions become invalid.
+    std::vector<Region> carve(const std::vector<size_t>& sizes);
+
+private:
+    Allocator allocate_;
+    size_t limit_;
+    size_t capacity_ = 0;
+    std::unique_ptr<Memory> memory_;
+};
+
+/// A device with its memory, and the means to fill and inspect that memory wherever it lies.
+class Workspace {
+public:
+    /// Both are called from several threads, with a slice and its offset in the region.
+    using Producer = std::function<void(std::span<std::byte>, size_t)>;
+    using Inspector = std::function<void(std::span<const std::byte>, size_t)>;
+
+    Workspace(const MachineMap& machine, std::unique_ptr<Device> device, size_t memory_limit);
+
+    Device& device() { return *device_; }
+    Arena& on_device() { return on_device_; }
+    Arena& on_host() { return on_host_; }
+    Arena& pageable_on(int node);
+
+    /// A second `slot` is for a copy that runs beside another.
+    Arena& pinned_on(int node, int slot);
+
+    void write(Region region, const Producer& produce);
+    void inspect(Region region, const Inspector& look);
+
+    void fill(Region region, const Pattern& pattern);
+    void copy_from_host(Region region, const std::byte* source);
+
+    void write_guards(Region region, ElementType type, uint64_t seed);
+
+    /// Throws `Fault` if anything has written just before or past the region.
+    void check_guards(Region region, ElementType type, uint64_t seed, std::string_view name);
+
+private:
+    std::byte* staging();
+
+    const MachineMap& machine_;
+    std::unique_ptr<Device> device_;  // first, so that it outlives the memory below
+    Arena on_device_;
+    Arena on_host_;
+    std::map<int, Arena> pageable_;
+    std::map<std::pair<int, int>, Arena> pinned_;
+    std::unique_ptr<Memory> staging_;
+};
+
+}  // namespace perfcal
