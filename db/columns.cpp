@@ -1,0 +1,36 @@
+#include "db/columns.h"
+
+#include "core/json.h"
+
+namespace perfcal {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SizeRange, name, from, to, multiple_of)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BufferInfo, name, access, bytes)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Topology, packages, cores, threads, numa_nodes, caches)
+
+template <class T>
+std::string to_column(const T& value) {
+    return json_text(nlohmann::json(value));
+}
+
+template <class T>
+T from_column(const std::string& text) {
+    try {
+        return nlohmann::json::parse(text).get<T>();
+    } catch (const nlohmann::json::exception& error) {
+        throw Error("{}", error.what());
+    }
+}
+
+template std::string to_column(const Sizes&);
+template std::string to_column(const Properties&);
+template std::string to_column(const Topology&);
+template std::string to_column(const std::vector<SizeRange>&);
+template std::string to_column(const std::vector<BufferInfo>&);
+
+template Sizes from_column(const std::string&);
+template Properties from_column(const std::string&);
+template std::vector<SizeRange> from_column(const std::string&);
+template std::vector<BufferInfo> from_column(const std::string&);
+
+}  // namespace perfcal

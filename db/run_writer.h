@@ -1,0 +1,34 @@
+#pragma once
+
+#include "core/stopwatch.h"
+#include "db/database.h"
+
+namespace perfcal {
+
+/// Appends one run to a database as it goes. Cells wait in memory and go in together, in short
+/// transactions, so that neither the disk nor other writers are held up by each one.
+class RunWriter {
+public:
+    RunWriter(Database& database, const RunRecord& run);
+
+    /// `series` must outlive this object, and identifies the series by its address.
+    void add(const SeriesRecord& series, CellRecord cell);
+
+    /// Commits the waiting cells if the last commit was a second ago or more.
+    void commit_if_due();
+
+    void finish(RunStatus status);
+
+private:
+    void commit();
+    int64_t insert_series(const SeriesRecord& series);
+    void insert_cell(int64_t series_id, const CellRecord& cell);
+
+    Connection& connection_;
+    int64_t run_id_;
+    std::map<const SeriesRecord*, int64_t> series_ids_;
+    std::vector<std::pair<const SeriesRecord*, CellRecord>> waiting_;
+    Stopwatch since_commit_;
+};
+
+}  // namespace perfcal

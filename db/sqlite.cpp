@@ -1,0 +1,115 @@
+#include "db/sqlite.h"
+
+#include <sqlite3.h>
+
+#include "core/error.h"
+
+namespace perfcal {
+namespace {
+
+constexpr int lock_patience_ms = 60'000;
+
+const char* remedy_for(int status) {
+    switch (status & 0xff) {
+        case SQLITE_FULL:
+        case SQLITE_IOERR: return "check free space and quotas; what was committed is intact";
+        case SQLITE_BUSY: return "another program holds it; try again when that has finished";
+        case SQLITE_CORRUPT:
+        case SQLITE_NOTADB: return "restore it from a backup, or choose another file with --db";
+        default: return "check that it and its folder are writable, or choose another file with --db";
+    }
+}
+
+void check(sqlite3* handle, int status) {
+    if (status == SQLITE_OK || status == SQLITE_ROW || status == SQLITE_DONE) return;
+    throw Error("{}: {}; {}", sqlite3_db_filename(handle, "main"), sqlite3_errmsg(handle),
+                remedy_for(status));
+}
+
+struct Binder {
+    sqlite3_stmt* statement;
+    int index;
+
+    int operator()(std::nullptr_t /*null*/) const { return sqlite3_bind_null(statement, index); }
+    int operator()(int64_t value) const { return sqlite3_bind_int64(statement, index, value); }
+    int operator()(double value) const { return sqlite3_bind_double(statement, index, value); }
+    int operator()(const std::string& value) const {
+        return sqlite3_bind_text64(statement, index, value.data(), value.size(), SQLITE_TRANSIENT,
+                                   SQLITE_UTF8);
+    }
+    int operator()(std::span<const std::byte> value) const {
+        return sqlite3_bind_blob64(statement, index, value.data(), value.size(), SQLITE_TRANSIENT);
+    }
+};
+
+}  // namespace
+
+Rows::Rows(sqlite3_stmt* statement) : statement_(statement, sqlite3_finalize) {}
+
+bool Rows::next() {
+    const int status = sqlite3_step(statement_.get());
+    check(sqlite3_db_handle(statement_.get()), status);
+    return status == SQLITE_ROW;
+}
+
+int64_t Rows::integer(int column) const {
+    return sqlite3_column_int64(statement_.get(), column);
+}
+
+double Rows::real(int column) const {
+    return sqlite3_column_double(statement_.get(), column);
+}
+
+std::string Rows::text(int column) const {
+    const auto* bytes = sqlite3_column_text(statement_.get(), column);
+    return bytes != nullptr ? reinterpret_cast<const char*>(bytes) : "";
+}
+
+Connection::Connection(const std::string& path, bool create) : handle_(nullptr, sqlite3_close_v2) {
+    // Readers ask for write access too, to roll back what a killed writer left. SQLite settles for less.
+    sqlite3* handle = nullptr;
+    const int status = sqlite3_open_v2(path.c_str(), &handle,
+                                       SQLITE_OPEN_READWRITE | (create ? SQLITE_OPEN_CREATE : 0), nullptr);
+    handle_.reset(handle);
+    if (status != SQLITE_OK) throw Error("{}: {}; {}", path, sqlite3_errstr(status), remedy_for(status));
+    sqlite3_busy_timeout(handle, lock_patience_ms);
+}
+
+void Connection::script(const std::string& sql) {
+    check(handle_.get(), sqlite3_exec(handle_.get(), sql.c_str(), nullptr, nullptr, nullptr));
+}
+
+Rows Connection::query(const char* sql, const std::vector<SqlValue>& values) {
+    sqlite3_stmt* statement = nullptr;
+    check(handle_.get(), sqlite3_prepare_v2(handle_.get(), sql, -1, &statement, nullptr));
+    Rows rows(statement);
+    int index = 0;
+    for (const auto& value : values) check(handle_.get(), std::visit(Binder{statement, ++index}, value));
+    return rows;
+}
+
+int64_t Connection::run(const char* sql, const std::vector<SqlValue>& values) {
+    int64_t result = 0;
+    for (Rows rows = query(sql, values); rows.next();) result = rows.integer(0);
+    return result;
+}
+
+Transaction::Transaction(Connection& connection, Kind kind) : connection_(connection) {
+    // A writer takes its lock at once: two that upgraded from reading would deadlock.
+    connection.script(kind == Kind::write ? "BEGIN IMMEDIATE" : "BEGIN");
+}
+
+Transaction::~Transaction() {
+    try {
+        if (is_open_) connection_.script("ROLLBACK");
+    } catch (const Error&) {
+        // SQLite has already rolled back, as it does after a full disk.
+    }
+}
+
+void Transaction::commit() {
+    connection_.script("COMMIT");
+    is_open_ = false;
+}
+
+}  // namespace perfcal

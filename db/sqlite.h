@@ -1,0 +1,68 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <variant>
+#include <vector>
+
+struct sqlite3;
+struct sqlite3_stmt;
+
+namespace perfcal {
+
+using SqlValue = std::variant<std::nullptr_t, int64_t, double, std::string, std::span<const std::byte>>;
+
+/// The current row of a query.
+class Rows {
+public:
+    /// Moves to the next row; false after the last.
+    bool next();
+
+    int64_t integer(int column) const;
+    double real(int column) const;
+    std::string text(int column) const;
+
+private:
+    friend class Connection;
+    explicit Rows(sqlite3_stmt* statement);
+
+    std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> statement_;
+};
+
+/// An SQLite connection. Values reach SQL only as bound parameters. Errors are thrown as `Error`.
+class Connection {
+public:
+    Connection(const std::string& path, bool create);
+
+    /// Runs statements that take no values.
+    void script(const std::string& sql);
+
+    Rows query(const char* sql, const std::vector<SqlValue>& values = {});
+
+    /// Runs one statement to its end. Returns the first column of its last row, or 0.
+    int64_t run(const char* sql, const std::vector<SqlValue>& values = {});
+
+private:
+    std::unique_ptr<sqlite3, int (*)(sqlite3*)> handle_;
+};
+
+/// Rolls back unless committed.
+class Transaction {
+public:
+    enum class Kind { read, write };
+
+    Transaction(Connection& connection, Kind kind);
+    Transaction(const Transaction&) = delete;
+    Transaction& operator=(const Transaction&) = delete;
+    ~Transaction();
+
+    void commit();
+
+private:
+    Connection& connection_;
+    bool is_open_ = true;
+};
+
+}  // namespace perfcal

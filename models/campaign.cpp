@@ -1,0 +1,117 @@
+#include "models/campaign.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace perfcal {
+namespace {
+
+constexpr double share_kept_for_filling = 0.15;
+constexpr size_t cells_per_sweep_and_round = 4;
+constexpr double limit_margin = 3;  // a size predicted nearer than this to a deadline might trip it
+
+}  // namespace
+
+Campaign::Campaign(std::vector<Sweep*> sweeps, const Settings& settings)
+    : sweeps_(std::move(sweeps)),
+      settings_(settings),
+      // A sweep has about a hundred cells; sampling may take a third of its time.
+      sampling_s_(std::clamp(settings.seconds / static_cast<double>(sweeps_.size()) / 300, 1.5e-3, 50e-3)),
+      random_(settings.seed),
+      wishes_(sweeps_.size()),
+      too_dear_(sweeps_.size()) {}
+
+std::optional<Cell> Campaign::next(double seconds_left) {
+    while (stage_ != Stage::done) {
+        if (round_.empty()) plan_round();
+        if (round_.empty()) {
+            enter_next_stage();
+            continue;
+        }
+        Cell cell = std::move(round_.back());
+        round_.pop_back();
+        Sweep& sweep = *sweeps_[cell.sweep];
+        if (sweep.is_stopped()) continue;
+        if (estimate(cell) <= affordable(seconds_left)) return cell;
+
+        auto& later = too_dear_[cell.sweep];
+        if (stage_ == Stage::climb || stage_ == Stage::fill) later.push_back(cell.sizes);
+        if (stage_ == Stage::climb) {
+            later.insert(later.end(), sweep.ladder.begin(), sweep.ladder.end());
+            sweep.ladder.clear();
+        }
+    }
+    return std::nullopt;
+}
+
+double Campaign::estimate(Cell& cell) const {
+    const Sweep& sweep = *sweeps_[cell.sweep];
+    const Costs costs = sweep.predict(cell.sizes);
+    cell.expected_execution_s = costs.execution;
+    if (costs.execution * limit_margin > settings_.execution_limit_s) return INFINITY;
+
+    // Two checked executions; then for each timing a warm-up and three samples, or more while time lasts.
+    const double timing = std::max(4 * costs.execution, sampling_s_);
+    const double rest =
+        costs.handling + 2 * costs.execution + static_cast<double>(sweep.timings_per_cell()) * timing;
+
+    // Guard zones alone are a weak check, so without a better one the reference may cost much more.
+    const double fair_share = settings_.seconds / static_cast<double>(sweeps_.size());
+    const double allowance =
+        sweep.traits().has_cheap_check ? fair_share / 10 : std::max(fair_share / 2, 10 * rest);
+    const bool is_among_first = sweep.measured_count() < 3;
+    cell.with_reference = (is_among_first || costs.reference <= allowance) &&
+                          costs.reference * limit_margin <= settings_.reference_limit_s;
+    return rest + (cell.with_reference ? costs.reference : 0);
+}
+
+double Campaign::affordable(double seconds_left) const {
+    if (stage_ == Stage::climb) return seconds_left - share_kept_for_filling * settings_.seconds;
+    // A cell that overruns its estimate at the very end is lost, so none may take all that is left.
+    if (stage_ == Stage::leftovers) return seconds_left / 1.5;
+    return seconds_left / static_cast<double>(2 * sweeps_.size());
+}
+
+void Campaign::plan_round() {
+    ++round_number_;
+    if (stage_ == Stage::climb) plan_climb();
+    const size_t each = stage_ == Stage::leftovers ? 1 : cells_per_sweep_and_round;
+    for (size_t index = 0; index < sweeps_.size(); ++index) {
+        auto& wishes = wishes_[index];
+        for (size_t taken = 0; taken < each && !wishes.empty(); ++taken, wishes.pop_front()) {
+            round_.push_back({index, wishes.front(), true, round_number_});
+        }
+    }
+    std::ranges::shuffle(round_, random_);
+}
+
+void Campaign::plan_climb() {
+    std::multimap<double, Cell> steps;
+    for (size_t index = 0; index < sweeps_.size(); ++index) {
+        if (sweeps_[index]->ladder.empty()) continue;
+        Cell cell{index, sweeps_[index]->ladder.front(), true, round_number_};
+        const double seconds = estimate(cell);
+        steps.emplace(seconds, cell);
+    }
+    for (const auto& [seconds, cell] : steps) {
+        if (seconds > 2 * steps.begin()->first) break;
+        sweeps_[cell.sweep]->ladder.pop_front();
+        round_.push_back(cell);
+    }
+}
+
+void Campaign::enter_next_stage() {
+    stage_ = static_cast<Stage>(static_cast<int>(stage_) + 1);
+    for (size_t index = 0; index < sweeps_.size(); ++index) {
+        Sweep& sweep = *sweeps_[index];
+        auto& wishes = wishes_[index];
+        if (stage_ == Stage::fill) wishes.swap(sweep.fill);
+        if (stage_ == Stage::leftovers) wishes.swap(too_dear_[index]);
+        if (stage_ == Stage::revisit && !sweep.traits().is_sparse) {
+            std::ranges::copy(sweep.measured(), std::back_inserter(wishes));
+            std::ranges::shuffle(wishes, random_);
+        }
+    }
+}
+
+}  // namespace perfcal

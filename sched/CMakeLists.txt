@@ -1,0 +1,11 @@
+perfcal_library(perfcal_sched placement.cpp snapshot.cpp staleness.cpp)
+target_link_libraries(perfcal_sched PUBLIC perfcal_models perfcal_db)
+
+add_library(libperfcal SHARED c_api.cpp)
+perfcal_configure(libperfcal)
+target_include_directories(libperfcal INTERFACE ${PROJECT_SOURCE_DIR}/include)
+target_link_libraries(libperfcal PRIVATE perfcal_sched)
+target_link_options(libperfcal PRIVATE
+    LINKER:--as-needed LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+set_target_properties(libperfcal PROPERTIES OUTPUT_NAME perfcal)
+add_dependencies(product libperfcal)

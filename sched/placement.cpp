@@ -1,0 +1,28 @@
+#include "sched/placement.h"
+
+#include <algorithm>
+
+#include "core/backend.h"
+
+namespace perfcal {
+
+std::optional<Candidate> consider(const Snapshot& snapshot, const DeviceModel& model, const Sizes& sizes,
+                                  const Links& links) {
+    Candidate candidate{&model, model.predict(sizes)};
+    if (model.device.backend == host_backend) return candidate;
+
+    for (const auto& [kind, is_carried] :
+         {std::pair{links.to_device, &is_input}, {links.to_host, &is_output}}) {
+        const DeviceModel* link = snapshot.find(name_of(kind), model.device.id);
+        // An id may have passed to other hardware since the link was measured.
+        if (link == nullptr || link->device.hardware != model.device.hardware) return std::nullopt;
+        for (const auto& buffer : model.codelet.buffers) {
+            if (!is_carried(buffer.access)) continue;
+            const double bytes = std::clamp(model.codelet.bytes_of(buffer, sizes), 1.0, largest_exact);
+            candidate.transfer_us += link->predict(Sizes{static_cast<int64_t>(bytes)}).estimate.time_us;
+        }
+    }
+    return candidate;
+}
+
+}  // namespace perfcal

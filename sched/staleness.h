@@ -1,0 +1,26 @@
+#pragma once
+
+#include "core/records.h"
+
+namespace perfcal {
+
+/// Tells from files alone, with no driver loaded, whether this machine's software has changed since a
+/// series was measured on it. Each file is read once.
+class Staleness {
+public:
+    Staleness();
+
+    bool is_from_this_host(const SeriesResults& series) const { return series.host == host_; }
+
+    /// What has changed; empty if nothing has, or if the series is another machine's.
+    std::string reason(const SeriesResults& series);
+
+private:
+    const std::string& current(const std::string& path);
+
+    std::string host_;
+    std::string os_kernel_;
+    Fingerprints current_;
+};
+
+}  // namespace perfcal
