@@ -1,0 +1,20 @@
+find_package(CLI11 REQUIRED)
+
+add_executable(perfcal
+    calibration/jobs.cpp calibration/runner.cpp calibration/selection.cpp calibration/summary.cpp
+    commands/calibrate.cpp commands/codelets.cpp commands/devices.cpp commands/new.cpp commands/place.cpp
+    commands/predict.cpp commands/show.cpp
+    terminal/progress.cpp terminal/table.cpp
+    coverage.cpp installation.cpp lookup.cpp main.cpp output.cpp query.cpp)
+perfcal_configure(perfcal)
+target_link_libraries(perfcal PRIVATE perfcal_sched perfcal_supervisor CLI11::CLI11 nlohmann_json::nlohmann_json)
+set_source_files_properties(installation.cpp PROPERTIES COMPILE_DEFINITIONS PERFCAL_VERSION="${PROJECT_VERSION}")
+# None of this code is hot, and the libraries' templates take far longer to compile with more.
+target_compile_options(perfcal PRIVATE $<$<CONFIG:Release>:-O1>)
+add_dependencies(product perfcal)
+
+# What `perfcal new` copies.
+foreach(ending toml c cu cl)
+    configure_file(${PROJECT_SOURCE_DIR}/examples/my_codelet/my_codelet.${ending}
+                   ${PERFCAL_PRIVATE_DIR}/my_codelet/my_codelet.${ending} COPYONLY)
+endforeach()

@@ -1,0 +1,132 @@
+#include "cli/calibration/selection.h"
+
+#include <algorithm>
+
+#include "cli/lookup.h"
+#include "core/backend.h"
+#include "core/error.h"
+#include "core/machine.h"
+#include "core/manifest.h"
+#include "sched/placement.h"
+
+namespace perfcal {
+namespace {
+
+void add_paths(TransferKind kind, const DeviceInfo& device, const Inventory& inventory,
+               std::deque<Series>& all) {
+    for (const auto& path : transfer_paths(kind, device, inventory)) {
+        Series& series = all.emplace_back(Series{.device = &device, .path = path});
+        series.results.record = {
+            .codelet = transfer_info(kind), .device = device.identity, .variant = path.variant};
+    }
+}
+
+double largest_buffer(const CodeletInfo& codelet) {
+    const Sizes top = codelet.largest_sizes();
+    double largest = 0;
+    for (const auto& buffer : codelet.buffers) largest = std::max(largest, codelet.bytes_of(buffer, top));
+    return largest;
+}
+
+}  // namespace
+
+Selection::Selection(const CalibrateOptions& options, Database& database) : options_(options) {
+    for (const auto& word : options.devices) backends_.insert(backend_of(word));
+    const CodeletFinder finder(database);
+    std::vector<std::string> words = options.codelets;
+    if (words.empty()) {
+        for (const auto& [name, manifest] : finder.built_ins()) words.push_back(name);
+        words.emplace_back(all_transfers);
+    }
+    for (const auto& word : words) {
+        if (word == all_transfers) {
+            std::ranges::copy(transfer_kinds(), std::inserter(transfers_, transfers_.end()));
+        } else if (const auto kind = from_name<TransferKind>(word)) {
+            transfers_.insert(*kind);
+        } else {
+            add_manifest(finder.manifest_of(word));
+        }
+    }
+    if (!options.force) stored_links_ = database.read_series(pinned_links.names());
+}
+
+void Selection::add_manifest(const std::filesystem::path& path) {
+    Codelet codelet = read_manifest(path);
+    for (const auto& other : codelets_) {
+        if (other.manifest == codelet.manifest) return;
+        if (other.info.name == codelet.info.name) {
+            throw Error("{} and {} are both named '{}'; rename one", other.manifest.string(), path.string(),
+                        codelet.info.name);
+        }
+    }
+    codelets_.push_back(std::move(codelet));
+}
+
+std::deque<Series> Selection::series(const Inventory& inventory) const {
+    std::deque<Series> all;
+    for (const auto& device : inventory.devices) {
+        if (!is_wanted(options_.devices, device.identity)) continue;
+        for (const auto& codelet : codelets_) add_variants(codelet, device, all);
+        add_implied_links(device, inventory, all);
+        for (const TransferKind kind : transfers_) add_paths(kind, device, inventory, all);
+    }
+    for (auto& series : all) series.results.host = host_name();
+    return all;
+}
+
+void Selection::add_variants(const Codelet& codelet, const DeviceInfo& device,
+                             std::deque<Series>& all) const {
+    for (const auto& variant : codelet.variants) {
+        if (variant.backend != device.identity.backend) continue;
+        require_library(variant);
+        SeriesRecord record{codelet.info,
+                            codelet.manifest,
+                            device.identity,
+                            variant.name,
+                            default_configuration(variant),
+                            options_.loaded && device.is_one_core};
+        for (const auto& file : codelet.files) record.sources[file] = fingerprint(file);
+        record.sources[variant.function.path] = fingerprint(variant.function.path);
+        all.push_back({.device = &device, .codelet = &codelet, .variant = &variant, .results = {record}});
+    }
+}
+
+void Selection::add_implied_links(const DeviceInfo& device, const Inventory& inventory,
+                                  std::deque<Series>& all) const {
+    double needed_bytes = 0;
+    for (const auto& series : all) {
+        if (series.device == &device)
+            needed_bytes = std::max(needed_bytes, largest_buffer(series.record().codelet));
+    }
+    if (needed_bytes == 0 || device.identity.backend == host_backend) return;
+
+    const Snapshot stored(stored_links_, {.cache = options_.caches.front()});
+    for (const TransferKind kind : {pinned_links.to_device, pinned_links.to_host}) {
+        const int64_t top = std::min(transfer_info(kind).sizes[0].to,
+                                     static_cast<int64_t>(std::min(needed_bytes, largest_exact)));
+        // Bandwidth has settled by a quarter of the size, or the size is too small to matter.
+        const DeviceModel* link = stored.find(name_of(kind), device.identity.id);
+        const bool is_current = link != nullptr && link->device == device.identity &&
+                                link->variants[0].history.points().back().sizes[0] >= top / 4;
+        if (is_current || transfers_.contains(kind)) continue;
+        const size_t first = all.size();
+        add_paths(kind, device, inventory, all);
+        for (size_t i = first; i < all.size(); ++i) all[i].implied_up_to = top;
+    }
+}
+
+std::vector<Unavailable> Selection::absent_devices(const Inventory& inventory) const {
+    std::vector<Unavailable> absent;
+    for (const auto& word : options_.devices) {
+        const auto is_meant = [&](const DeviceInfo& device) { return means_device(word, device.identity); };
+        if (std::ranges::any_of(inventory.devices, is_meant)) continue;
+        const auto known = std::ranges::find(inventory.unavailable, backend_of(word), &Unavailable::backend);
+        absent.push_back(
+            known != inventory.unavailable.end()
+                ? Unavailable{word, known->reason, known->remedy}
+                : Unavailable{word, "there is no such device", "`perfcal devices` lists the ids"});
+    }
+    return absent;
+}
+
+}  // namespace perfcal

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "core/records.h"
+#include "core/transfer.h"
+#include "models/sweep.h"
+
+namespace perfcal {
+
+/// One variant or one transfer path on one device, while it is being calibrated.
+struct Series {
+    const DeviceInfo* device = nullptr;
+    const Codelet* codelet = nullptr;  ///< this and `variant` are null for a transfer
+    const Variant* variant = nullptr;
+    TransferPath path;
+
+    /// For a link that was not asked for, but that placing the codelets needs: the bytes that it must reach.
+    std::optional<int64_t> implied_up_to;
+
+    SeriesResults results;
+    std::optional<Sweep> sweep;
+    bool outputs_have_gaps = false;
+
+    const SeriesRecord& record() const { return results.record; }
+    bool is_untried() const { return results.times.empty() && !results.failure; }
+};
+
+}  // namespace perfcal

@@ -1,0 +1,247 @@
+#include "cli/calibration/summary.h"
+
+#include <algorithm>
+#include <bit>
+#include <set>
+
+#include "cli/output.h"
+#include "cli/terminal/table.h"
+#include "core/json.h"
+#include "core/text.h"
+#include "core/units.h"
+
+namespace perfcal {
+namespace {
+
+constexpr size_t most_failure_lines = 12;
+constexpr size_t most_skip_lines = 3;
+constexpr size_t most_device_columns = 5;
+constexpr double compute_bound_flops_per_byte = 4;
+
+/// The host clock's time at the largest size.
+const StoredTime* top_time(const SeriesResults& results, Cache cache) {
+    const StoredTime* top = nullptr;
+    for (const auto& time : results.times) {
+        if (time.clock != Clock::host || time.cache != cache) continue;
+        if (top == nullptr || volume(time.sizes) >= volume(top->sizes)) top = &time;
+    }
+    return top;
+}
+
+/// What a codelet's row is measured in.
+struct Unit {
+    const char* name;
+    double (CodeletInfo::*amount)(const Sizes&) const;  ///< null for plain times
+};
+
+Unit unit_of(const CodeletInfo& codelet) {
+    const Sizes top = codelet.largest_sizes();
+    if (codelet.flops_at(top) > compute_bound_flops_per_byte * codelet.bytes_at(top)) {
+        return {"GFlop/s", &CodeletInfo::flops_at};
+    }
+    return codelet.bytes.empty() ? Unit{"time", nullptr} : Unit{"GB/s", &CodeletInfo::bytes_at};
+}
+
+std::string short_sizes(const Sizes& sizes) {
+    std::vector<std::string> parts;
+    for (const uint64_t size : sizes) {
+        parts.push_back(size > 9999 && std::has_single_bit(size) ? fmt::format("2^{}", std::countr_zero(size))
+                                                                 : std::to_string(size));
+    }
+    return std::ranges::count(sizes, sizes[0]) == std::ssize(sizes) ? parts[0] : join(parts, "x");
+}
+
+/// One entry of the table, and a score by which larger is better.
+struct Entry {
+    double score = -1;
+    std::string text = "-";
+};
+
+Entry entry_of(const SeriesResults& results, Cache cache) {
+    if (results.failure) return {0, is_fault(results.failure->outcome) ? "FAILED" : "unsupported"};
+    const StoredTime* top = top_time(results, cache);
+    if (top == nullptr) return {};
+    const CodeletInfo& codelet = results.record.codelet;
+    const auto amount = unit_of(codelet).amount;
+    const double time_us = top->summary.median_us;
+    const double rate =
+        (amount != nullptr ? (codelet.*amount)(top->sizes) : volume(top->sizes)) / time_us / 1e3;
+    return {rate, fmt::format("{} @{:<4}", amount != nullptr ? format_number(rate) : format_time(time_us),
+                              short_sizes(top->sizes))};
+}
+
+/// One for each device or, when they are many, for each set of devices alike.
+std::vector<std::vector<const DeviceInfo*>> columns_of(const std::deque<Series>& all) {
+    std::vector<const DeviceInfo*> devices;
+    for (const auto& series : all) {
+        if (devices.empty() || devices.back() != series.device) devices.push_back(series.device);
+    }
+    std::vector<std::vector<const DeviceInfo*>> columns;
+    for (const auto* device : devices) {
+        const DeviceIdentity* last = columns.empty() ? nullptr : &columns.back().back()->identity;
+        const bool is_alike = devices.size() > most_device_columns && last != nullptr &&
+                              last->backend == device->identity.backend &&
+                              last->name == device->identity.name;
+        if (!is_alike) columns.emplace_back();
+        columns.back().push_back(device);
+    }
+    return columns;
+}
+
+void print_rates(const std::deque<Series>& all, Cache cache) {
+    std::map<std::pair<bool, std::string>, std::map<const DeviceInfo*, Entry>> rows;  // transfers last
+    std::map<std::string, const char*> units;
+    for (const auto& series : all) {
+        const CodeletInfo& codelet = series.record().codelet;
+        units[codelet.name] = unit_of(codelet).name;
+        Entry& best = rows[{series.codelet == nullptr, codelet.name}][series.device];
+        best = std::ranges::max(best, entry_of(series.results, cache), {}, &Entry::score);
+    }
+    const auto columns = columns_of(all);
+    std::vector<std::string> headings{"", ""};
+    for (const auto& column : columns) {
+        const DeviceIdentity& first = column[0]->identity;
+        const std::string ids =
+            first.id + (column.size() > 1 ? fmt::format("..{}", column.back()->ordinal) : "");
+        print_line(fmt::format("{:<9} {}; {}{}", ids, first.name, first.driver,
+                               column.size() > 1 ? " (the slowest is shown)" : ""));
+        headings.push_back(">" + ids);
+    }
+    print_line("\nThe best variant's rate @ the largest size measured, launch included:");
+    Table table(headings);
+    for (auto& [key, entries] : rows) {
+        std::vector<std::string> row{key.second, units[key.second]};
+        for (const auto& column : columns) {
+            Entry slowest = entries[column[0]];
+            for (const auto* device : column)
+                slowest = std::ranges::min(slowest, entries[device], {}, &Entry::score);
+            row.push_back(slowest.text);
+        }
+        table.add(row);
+    }
+    table.print();
+}
+
+void print_some(const std::vector<std::string>& lines, size_t most) {
+    for (size_t i = 0; i < std::min(lines.size(), most); ++i) print_line(lines[i]);
+    if (lines.size() > most)
+        print_line(fmt::format("... and {} more; see `perfcal show`", lines.size() - most));
+}
+
+void print_failures(const std::deque<Series>& all) {
+    std::vector<const SeriesResults*> failed;
+    for (const auto& series : all) {
+        if (series.results.failure) failed.push_back(&series.results);
+    }
+    std::ranges::stable_sort(failed, std::greater{}, [](const auto* each) { return each->failure->outcome; });
+    std::vector<std::string> lines;
+    for (const auto* each : failed) lines.push_back(failure_line(*each));
+    print_some(lines, most_failure_lines);
+    if (!lines.empty()) print_line();
+}
+
+void print_skips(const std::deque<Series>& all) {
+    std::vector<std::string> lines;
+    std::set<std::string> told;
+    for (const auto& series : all) {
+        const SeriesRecord& record = series.record();
+        if (series.results.skipped.empty() || series.results.failure ||
+            !told.insert(record.codelet.name).second)
+            continue;
+        lines.push_back(skip_line(series.results));
+    }
+    print_some(lines, most_skip_lines);
+}
+
+void print_totals(const Summary& summary) {
+    std::map<Verification, int> sizes;
+    int in_doubt = 0;
+    int untried = 0;
+    for (const auto& series : summary.series) {
+        untried += series.is_untried() ? 1 : 0;
+        for (const auto& time : series.results.times) {
+            if (time.clock != Clock::host || time.cache != summary.options.caches[0]) continue;
+            ++sizes[time.verification];
+            in_doubt += time.summary.in_doubt ? 1 : 0;
+        }
+    }
+    std::vector<std::string> parts{fmt::format("{} in full", sizes[Verification::full])};
+    if (sizes[Verification::residual] > 0)
+        parts.push_back(fmt::format("{} by residual", sizes[Verification::residual]));
+    if (sizes[Verification::guards] > 0)
+        parts.push_back(fmt::format("{} by guards alone", sizes[Verification::guards]));
+    print_line(fmt::format("\nMeasurements verified: {}{}.", join(parts, ", "),
+                           in_doubt > 0 ? fmt::format("; {} throttled or disturbed", in_doubt) : ""));
+    if (summary.was_interrupted) {
+        print_line(
+            fmt::format("Interrupted, with {} variants not yet run; what was measured is kept.", untried));
+    } else if (summary.seconds > 1.05 * summary.options.budget_s) {
+        print_line("The budget was too short to run every variant once, so it was exceeded.");
+    }
+    print_line(fmt::format("Took {:.1f} s of {:g} s. Stored in {}; next, `perfcal show`.", summary.seconds,
+                           summary.options.budget_s, summary.database.string()));
+}
+
+Json result_json(const Series& series, Cache cache) {
+    Json row = outcome_json(series.results);
+    row["measured_sizes"] = series.sweep->measured_count();
+    if (const StoredTime* top = top_time(series.results, cache)) {
+        row["largest"] = sizes_json(series.record().codelet, top->sizes);
+        row["verification"] =
+            std::ranges::min(series.results.times, {}, &StoredTime::verification).verification;
+    }
+    row["skipped"] = Json::array();
+    for (const auto& [sizes, skipped] : series.results.skipped) {
+        row["skipped"].push_back(
+            {{"sizes", sizes_json(series.record().codelet, sizes)}, {"reason", skipped.reason}});
+    }
+    return row;
+}
+
+}  // namespace
+
+void Summary::print() const {
+    if (series.empty()) return;
+    print_failures(series);
+    print_rates(series, options.caches[0]);
+    print_skips(series);
+    if (options.devices.empty()) {
+        for (const auto& each : inventory.unavailable) {
+            print_line(fmt::format("Not measured, {}: {}; see `perfcal devices`", each.backend,
+                                   each.reason.substr(0, each.reason.find(": "))));
+        }
+    }
+    print_totals(*this);
+}
+
+void Summary::print_as_json() const {
+    Json object{{"results", Json::array()}, {"links", Json::array()}, {"not_run", Json::array()}};
+    for (const auto& each : series) {
+        const SeriesRecord& record = each.record();
+        if (each.is_untried()) {
+            object["not_run"].push_back({{"codelet", record.codelet.name},
+                                         {"device", record.device.id},
+                                         {"variant", record.variant}});
+        } else {
+            object[each.implied_up_to ? "links" : "results"].push_back(result_json(each, options.caches[0]));
+        }
+    }
+    object["unavailable"] = unavailable_json(absent.empty() ? inventory.unavailable : absent);
+    object["interrupted"] = was_interrupted;
+    object["elapsed_us"] = std::round(seconds * 1e6);
+    object["label"] = options.label;
+    object["seed"] = seed;
+    object["database"] = database.string();
+    print_json(object);
+}
+
+ExitStatus Summary::exit_status() const {
+    bool is_incomplete = was_interrupted || !absent.empty();
+    for (const auto& each : series) {
+        if (each.results.failure && is_fault(each.results.failure->outcome)) return ExitStatus::finding;
+        is_incomplete = is_incomplete || each.results.failure;
+    }
+    return is_incomplete ? ExitStatus::incomplete : ExitStatus::ok;
+}
+
+}  // namespace perfcal

@@ -1,0 +1,85 @@
+#include <algorithm>
+
+#include "cli/commands/commands.h"
+#include "cli/lookup.h"
+#include "cli/output.h"
+#include "cli/terminal/table.h"
+#include "core/json.h"
+#include "core/manifest.h"
+#include "core/text.h"
+
+namespace perfcal {
+namespace {
+
+std::vector<Codelet> known_codelets(const CodeletFinder& finder) {
+    std::vector<Codelet> codelets;
+    for (const auto& [name, manifest] : finder.built_ins()) codelets.push_back(read_manifest(manifest));
+    for (const auto& [name, manifest] : finder.measured()) {
+        try {
+            codelets.push_back(read_manifest(manifest));
+        } catch (const Error& error) {
+            warn(fmt::format("{} has been measured, but cannot be again: {}", name, error.what()));
+        }
+    }
+    return codelets;
+}
+
+Json codelet_json(const Codelet& codelet) {
+    Json sizes = Json::array();
+    for (const auto& [name, from, to, multiple_of] : codelet.info.sizes) {
+        sizes.push_back({{"name", name}, {"from", from}, {"to", to}, {"multiple_of", multiple_of}});
+    }
+    Json variants = Json::array();
+    for (const auto& variant : codelet.variants) {
+        Json tunables = Json::object();
+        for (const auto& tunable : variant.tunables) tunables[tunable.name] = tunable.values;
+        variants.push_back({{"name", variant.name}, {"backend", variant.backend}, {"tunables", tunables}});
+    }
+    return {{"name", codelet.info.name},
+            {"description", codelet.info.description},
+            {"manifest", codelet.manifest.string()},
+            {"sizes", sizes},
+            {"variants", variants}};
+}
+
+std::vector<std::string> codelet_row(const Codelet& codelet) {
+    std::vector<std::string> backends;
+    for (const auto& variant : codelet.variants) {
+        if (std::ranges::count(backends, variant.backend) == 0) backends.push_back(variant.backend);
+    }
+    const CodeletInfo& info = codelet.info;
+    return {info.name, join(info.size_names(), ","), join(backends, " "),
+            info.description.empty() ? codelet.manifest.string() : info.description};
+}
+
+}  // namespace
+
+ExitStatus run_codelets(const CommonOptions& common, const std::vector<std::string>& codelets) {
+    Database database = Database::open_for_reading(common.database_path());
+    const CodeletFinder finder(database);
+    std::vector<Codelet> listed = codelets.empty() ? known_codelets(finder) : std::vector<Codelet>{};
+    std::vector<TransferKind> kinds = codelets.empty() ? transfer_kinds() : std::vector<TransferKind>{};
+    for (const auto& word : codelets) {
+        if (const auto kind = from_name<TransferKind>(word)) {
+            kinds.push_back(*kind);
+        } else {
+            listed.push_back(read_manifest(finder.manifest_of(word)));
+        }
+    }
+
+    Json object{{"codelets", Json::array()}, {"transfers", Json::array()}};
+    Table table({"codelet", "sizes", "back ends", ""});
+    for (const auto& codelet : listed) {
+        object["codelets"].push_back(codelet_json(codelet));
+        table.add(codelet_row(codelet));
+    }
+    for (const TransferKind kind : kinds) {
+        const CodeletInfo info = transfer_info(kind);
+        object["transfers"].push_back({{"name", info.name}, {"description", info.description}});
+        table.add({info.name, info.sizes[0].name, "(transfer)", info.description});
+    }
+    common.json ? print_json(object) : table.print();
+    return ExitStatus::ok;
+}
+
+}  // namespace perfcal

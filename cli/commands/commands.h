@@ -1,0 +1,55 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/measurement.h"
+
+namespace perfcal {
+
+enum class ExitStatus { ok = 0, finding = 1, error = 2, incomplete = 3 };
+
+struct CommonOptions {
+    std::string database;  ///< empty for the default
+    bool json = false;
+    std::string command_line;
+
+    std::filesystem::path database_path() const;
+};
+
+struct CalibrateOptions {
+    std::vector<std::string> codelets;
+    std::vector<std::string> devices;
+    double budget_s = 60;
+    double timeout_s = 10;
+    double compile_timeout_s = 60;
+    std::string label;
+    std::vector<Cache> caches{Cache::warm};
+    std::optional<uint32_t> seed;
+    bool loaded = false;
+    bool force = false;
+};
+
+/// Which stored times a command reads.
+struct QueryOptions {
+    std::string codelet;
+    std::vector<std::string> sizes;  ///< "n=960"
+    std::vector<std::string> devices;
+    std::string variant;
+    Clock clock = Clock::host;
+    Cache cache = Cache::warm;
+    bool loaded = false;
+    bool pageable = false;
+};
+
+ExitStatus run_calibrate(const CommonOptions& common, const CalibrateOptions& options);
+ExitStatus run_codelets(const CommonOptions& common, const std::vector<std::string>& codelets);
+ExitStatus run_devices(const CommonOptions& common);
+ExitStatus run_new(const CommonOptions& common, const std::string& name, const std::filesystem::path& folder);
+ExitStatus run_place(const CommonOptions& common, const QueryOptions& options);
+ExitStatus run_predict(const CommonOptions& common, const QueryOptions& options);
+ExitStatus run_show(const CommonOptions& common, const QueryOptions& options);
+
+}  // namespace perfcal

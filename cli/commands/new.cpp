@@ -1,0 +1,65 @@
+#include <fstream>
+
+#include "cli/commands/commands.h"
+#include "cli/installation.h"
+#include "cli/output.h"
+#include "core/json.h"
+#include "core/text.h"
+#include "core/transfer.h"
+
+namespace perfcal {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view placeholder = "my_codelet";
+
+std::string renamed(std::string text, const std::string& name) {
+    for (size_t at = 0; (at = text.find(placeholder, at)) != std::string::npos; at += name.size()) {
+        text.replace(at, placeholder.size(), name);
+    }
+    return text;
+}
+
+}  // namespace
+
+ExitStatus run_new(const CommonOptions& common, const std::string& name, const fs::path& folder) {
+    if (!is_plain_name(name)) {
+        throw Error(
+            "'{}' is not a valid name; use letters, digits, _, - and ., and --dir to choose the folder",
+            name);
+    }
+    if (built_in_manifests().contains(name) || is_transfer_name(name)) {
+        throw Error("'{}' is the name of a built-in; choose another", name);
+    }
+    const fs::path target = folder.empty() ? fs::path(name) : folder;
+    std::map<std::string, std::string> files;
+    for (const auto& file : fs::directory_iterator(private_folder() / placeholder)) {
+        const fs::path path = target / renamed(file.path().filename(), name);
+        if (fs::exists(fs::symlink_status(path))) {
+            throw Error("{} already exists, and nothing was written; choose another name or --dir",
+                        path.string());
+        }
+        files[path] = renamed(read_file(file), name);
+    }
+    std::error_code reported_below;
+    fs::create_directories(target, reported_below);
+    std::vector<std::string> paths;
+    for (const auto& [path, text] : files) {
+        if (!(std::ofstream(path) << text << std::flush)) {
+            throw Error("cannot write {}; choose a writable folder with --dir", path);
+        }
+        paths.push_back(path);
+    }
+
+    const std::string manifest = target / (name + ".toml");
+    if (common.json) {
+        print_json({{"manifest", manifest}, {"files", paths}});
+    } else {
+        print_line(
+            fmt::format("Wrote {}.\nIt works as it is: `perfcal calibrate {}`", join(paths, ", "), manifest));
+    }
+    return ExitStatus::ok;
+}
+
+}  // namespace perfcal

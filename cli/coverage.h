@@ -1,0 +1,16 @@
+#pragma once
+
+#include "cli/lookup.h"
+#include "sched/snapshot.h"
+
+namespace perfcal {
+
+/// The newest series of each variant that the codelet's last manifest on that device had.
+std::vector<const SeriesResults*> latest_series(const std::vector<SeriesResults>& all);
+
+/// The codelets that could have a model and have none, on each device that this host has been measured with.
+std::vector<std::pair<std::string, DeviceIdentity>> missing_models(const std::vector<SeriesResults>& all,
+                                                                   const Snapshot& snapshot,
+                                                                   const CodeletFinder& finder);
+
+}  // namespace perfcal

@@ -1,0 +1,69 @@
+#include "cli/lookup.h"
+
+#include <algorithm>
+
+#include "cli/installation.h"
+#include "core/backend.h"
+#include "core/error.h"
+#include "core/manifest.h"
+#include "core/text.h"
+
+namespace perfcal {
+
+namespace fs = std::filesystem;
+
+CodeletFinder::CodeletFinder(Database& database)
+    : built_ins_(built_in_manifests()), measured_(database.read_manifests()) {
+    std::erase_if(measured_, [&](const auto& entry) {
+        return entry.second.empty() || built_ins_.contains(entry.first);
+    });
+}
+
+fs::path CodeletFinder::manifest_of(const std::string& word) const {
+    if (built_ins_.contains(word)) return built_ins_.at(word);
+    const fs::path path = word.ends_with('/') ? fs::path(word).parent_path() : fs::path(word);
+    std::error_code unreadable;
+    if (fs::path inside = path / (path.filename().string() + ".toml"); fs::exists(inside, unreadable))
+        return inside;
+    if (measured_.contains(word)) return measured_.at(word);
+    if (path.has_parent_path() || path.has_extension() || fs::is_regular_file(path, unreadable)) return word;
+
+    std::vector<std::string> known;
+    for (const auto* table : {&built_ins_, &measured_}) {
+        for (const auto& [name, manifest] : *table) known.push_back(name);
+    }
+    for (const char* name : names(TransferKind{})) known.emplace_back(name);
+    throw Error("there is no codelet '{}'; {}", word, suggest(word, known));
+}
+
+std::string CodeletFinder::name_of(const std::string& word) const {
+    const bool is_name =
+        built_ins_.contains(word) || measured_.contains(word) || from_name<TransferKind>(word);
+    return is_name ? word : read_manifest(manifest_of(word)).info.name;
+}
+
+bool means_device(const std::string& word, const DeviceIdentity& device) {
+    // The host's back end shares its name with one of its devices, and the device wins.
+    return word == device.id || (word == device.backend && word != host_backend);
+}
+
+bool is_wanted(const std::vector<std::string>& words, const DeviceIdentity& device) {
+    return words.empty() ||
+           std::ranges::any_of(words, [&](const auto& word) { return means_device(word, device); });
+}
+
+std::string backend_of(const std::string& word) {
+    const std::string all_cores = std::string(host_backend) + "-all";
+    if (word == host_backend || word == all_cores) return std::string(host_backend);
+    std::vector<std::string> known{all_cores};
+    for (const auto& backend : backends) {
+        known.emplace_back(backend.name);
+        if (backend.name != host_backend && word.starts_with(backend.name) &&
+            word.find_first_not_of("0123456789", backend.name.size()) == std::string::npos) {
+            return known.back();
+        }
+    }
+    throw Error("there is no device '{}'; {} (`perfcal devices` lists the ids)", word, suggest(word, known));
+}
+
+}  // namespace perfcal

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "core/transfer.h"
+#include "db/database.h"
+
+namespace perfcal {
+
+/// Finds the codelet that a command-line word means: a manifest's path, a built-in, a transfer, a codelet
+/// that has been measured, or a folder that `perfcal new` wrote.
+class CodeletFinder {
+public:
+    explicit CodeletFinder(Database& database);
+
+    /// These throw `Error`, with the nearest name, for a word that means nothing.
+    std::filesystem::path manifest_of(const std::string& word) const;
+    std::string name_of(const std::string& word) const;
+
+    const std::map<std::string, std::string>& built_ins() const { return built_ins_; }
+
+    /// Names and manifests of the user's own codelets that have been measured.
+    const std::map<std::string, std::string>& measured() const { return measured_; }
+
+private:
+    std::map<std::string, std::string> built_ins_;
+    std::map<std::string, std::string> measured_;
+};
+
+/// Whether `--device word` means this device.
+bool means_device(const std::string& word, const DeviceIdentity& device);
+
+/// Whether the device is among those asked for; none asked for means all.
+bool is_wanted(const std::vector<std::string>& words, const DeviceIdentity& device);
+
+/// The back end that a `--device` word belongs to. Throws `Error` if it cannot be any device's.
+std::string backend_of(const std::string& word);
+
+}  // namespace perfcal

@@ -1,0 +1,88 @@
+#include "cli/output.h"
+
+#include "core/json.h"
+#include "core/text.h"
+
+namespace perfcal {
+
+void print_line(std::string_view text) {
+    fmt::print("{}\n", printable(text));
+}
+
+void print_json(const Json& object) {
+    fmt::print("{}\n", json_text(object, 2));
+}
+
+void warn(std::string_view message) {
+    std::fflush(stdout);
+    fmt::print(stderr, "perfcal: {}\n", printable(message));
+}
+
+void report_error(std::string_view message, bool as_json) {
+    warn(fmt::format("error: {}", message));
+    if (as_json) print_json({{"error", message}});
+}
+
+Json sizes_json(const CodeletInfo& codelet, const Sizes& sizes) {
+    Json object = Json::object();
+    for (size_t i = 0; i < sizes.size(); ++i) object[codelet.sizes.at(i).name] = sizes[i];
+    return object;
+}
+
+Json config_json(const Configuration& configuration) {
+    Json object = Json::object();
+    for (const auto& [name, value] : configuration) {
+        const Json parsed = Json::parse(value, nullptr, false);
+        object[name] = parsed.is_number() ? parsed : Json(value);
+    }
+    return object;
+}
+
+Json unavailable_json(const std::vector<Unavailable>& unavailable) {
+    Json rows = Json::array();
+    for (const auto& [backend, reason, remedy] : unavailable) {
+        rows.push_back({{"backend", backend}, {"reason", reason}, {"remedy", remedy}});
+    }
+    return rows;
+}
+
+Json outcome_json(const SeriesResults& series) {
+    const SeriesRecord& record = series.record;
+    Json row{{"codelet", record.codelet.name},
+             {"device", record.device.id},
+             {"variant", record.variant},
+             {"outcome", series.failure ? series.failure->outcome : Outcome::ok}};
+    if (series.failure) {
+        row["phase"] = series.failure->phase;
+        row["cause"] = series.failure->cause;
+        row["sizes"] = sizes_json(record.codelet, series.failed_at);
+        row["output"] = series.failure->output;
+    }
+    return row;
+}
+
+std::string describe_failure(const SeriesResults& series) {
+    const SeriesRecord& record = series.record;
+    const Failure& failure = series.failure.value();
+    const bool has_size = failure.phase > Phase::compile && failure.outcome != Outcome::compile_error;
+    return fmt::format("{}/{} on {}: {}{} ({}): {}", record.codelet.name, record.variant, record.device.id,
+                       name_of(failure.outcome),
+                       has_size ? " at " + record.codelet.describe(series.failed_at) : "",
+                       name_of(failure.phase), failure.cause);
+}
+
+std::string failure_line(const SeriesResults& series) {
+    return (is_fault(series.failure.value().outcome) ? "FAILED " : "Not measured: ") +
+           describe_failure(series);
+}
+
+std::string skip_line(const SeriesResults& series) {
+    const SeriesRecord& record = series.record;
+    const auto& [sizes, skipped] = series.smallest_skip();
+    const size_t others = series.skipped.size() - 1;
+    return fmt::format("Skipped: {}/{} on {} at {}{}: {}", record.codelet.name, record.variant,
+                       record.device.id, record.codelet.describe(sizes),
+                       others > 0 ? fmt::format(" and {} more", others) : "", skipped.reason);
+}
+
+}  // namespace perfcal

@@ -1,0 +1,35 @@
+#include "cli/terminal/table.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "cli/output.h"
+
+namespace perfcal {
+
+Table::Table(std::vector<std::string> headings) {
+    for (auto& heading : headings) {
+        is_right_aligned_.push_back(heading.starts_with('>'));
+        if (is_right_aligned_.back()) heading.erase(0, 1);
+    }
+    add(std::move(headings));
+}
+
+void Table::print() const {
+    if (rows_.size() == 1) return;
+    std::vector<size_t> widths(is_right_aligned_.size());
+    for (const auto& row : rows_) {
+        for (size_t i = 0; i < row.size(); ++i) widths.at(i) = std::max(widths.at(i), row[i].size());
+    }
+    for (const auto& row : rows_) {
+        std::string line;
+        for (size_t i = 0; i < row.size(); ++i) {
+            line += is_right_aligned_[i] ? fmt::format("{:>{}}  ", row[i], widths[i])
+                                         : fmt::format("{:<{}}  ", row[i], widths[i]);
+        }
+        print_line(line.substr(0, line.find_last_not_of(' ') + 1));
+    }
+}
+
+}  // namespace perfcal

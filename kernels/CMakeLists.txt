@@ -1,0 +1,26 @@
+# Built-ins are data: manifests and sources that are compiled at run time, as a user's would be.
+set(destination ${PERFCAL_PRIVATE_DIR}/kernels)
+file(GLOB files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*)
+list(FILTER files EXCLUDE REGEX "^linear_algebra/")
+foreach(file IN LISTS files)
+    configure_file(${file} ${destination}/${file} COPYONLY)
+endforeach()
+
+find_package(OpenMP REQUIRED)
+add_subdirectory(linear_algebra)
+
+# The C sources are compiled here too, with their default tunables, only for warnings and the linter.
+if(PERFCAL_TESTS)
+    list(FILTER files INCLUDE REGEX "\\.c$")
+    add_library(kernel_sources OBJECT ${files})
+    perfcal_configure(kernel_sources)
+    target_link_libraries(kernel_sources PRIVATE OpenMP::OpenMP_C)
+    foreach(file IN LISTS files)
+        cmake_path(GET file PARENT_PATH name)
+        file(READ ${name}/${name}.toml manifest)
+        string(REGEX MATCH "backend += \"cpu\"[^}]*}" cpu_variant "${manifest}")
+        string(REPLACE " = [" "=" cpu_variant "${cpu_variant}")
+        string(REGEX MATCHALL "[A-Z_]+=[0-9]+" defaults "${cpu_variant}")
+        set_source_files_properties(${file} PROPERTIES COMPILE_DEFINITIONS "${defaults}")
+    endforeach()
+endif()

@@ -1,0 +1,30 @@
+__device__ float warp_sum(float value) {
+    for (int distance = 16; distance > 0; distance /= 2)
+        value += __shfl_down_sync(0xffffffff, value, distance);
+    return value;
+}
+
+// Each block reads its share 16 bytes at a time and adds one number to the result.
+__global__ void __launch_bounds__(BLOCK)
+    dot(long long len, const float* __restrict__ x, const float* __restrict__ y, float* sum) {
+    const long long start = 4LL * blockIdx.x * BLOCK * ITEMS;
+    float own = 0;
+    if (start + 4 * BLOCK * ITEMS <= len) {
+#pragma unroll
+        for (int item = 0; item < ITEMS; ++item) {
+            const float4 a = reinterpret_cast<const float4*>(x + start)[item * BLOCK + threadIdx.x];
+            const float4 b = reinterpret_cast<const float4*>(y + start)[item * BLOCK + threadIdx.x];
+            own += a.x * b.x + a.y * b.y + a.z * b.z + a.w * b.w;
+        }
+    } else {
+        for (long long i = start + threadIdx.x; i < len; i += BLOCK) own += x[i] * y[i];
+    }
+
+    __shared__ float of_warp[BLOCK / 32];
+    own = warp_sum(own);
+    if (threadIdx.x % 32 == 0) of_warp[threadIdx.x / 32] = own;
+    __syncthreads();
+    if (threadIdx.x >= 32) return;
+    own = warp_sum(threadIdx.x < BLOCK / 32 ? of_warp[threadIdx.x] : 0);
+    if (threadIdx.x == 0) atomicAdd(sum, own);
+}

@@ -1,0 +1,20 @@
+# The libraries that the linear algebra manifests name.
+function(kernel_library name source)
+    add_library(kernels_${name} MODULE ${source})
+    perfcal_configure(kernels_${name})
+    target_link_libraries(kernels_${name} PRIVATE ${ARGN})
+    set_target_properties(kernels_${name} PROPERTIES
+        OUTPUT_NAME ${name} PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${destination}/linear_algebra)
+    add_dependencies(product kernels_${name})
+endfunction()
+
+kernel_library(reference reference.cpp OpenMP::OpenMP_CXX)
+kernel_library(residual residual.cpp OpenMP::OpenMP_CXX)
+
+find_package(BLAS REQUIRED)
+find_library(LAPACKE_LIBRARY lapacke REQUIRED)
+kernel_library(cblas cblas.cpp BLAS::BLAS ${LAPACKE_LIBRARY})
+
+if(TARGET CUDA::nvrtc)
+    kernel_library(cublas cublas.cpp CUDA::cublas CUDA::cusolver CUDA::cudart)
+endif()
