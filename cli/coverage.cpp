@@ -9,20 +9,19 @@
 namespace perfcal {
 
 std::vector<const SeriesResults*> latest_series(const std::vector<SeriesResults>& all) {
-    using Place = std::pair<std::string, std::string>;  // codelet and device
-    std::map<Place, std::string> last_hash;
-    std::map<std::pair<Place, std::string>, const SeriesResults*> latest;
-    for (auto series = all.rbegin(); series != all.rend(); ++series) {
-        const SeriesRecord& record = series->record;
-        const Place place{record.codelet.name, record.device.id};
-        if (last_hash.try_emplace(place, record.codelet.source_hash).first->second ==
-            record.codelet.source_hash) {
-            latest.try_emplace({place, record.variant}, &*series);
+    std::vector<const SeriesResults*> latest;
+    for (const auto& group : group_series(all)) {
+        std::map<std::string, const SeriesResults*> of_variant;
+        for (const auto* series : group) {
+            if (series->record.codelet.source_hash == group.back()->record.codelet.source_hash)
+                of_variant[series->record.variant] = series;
+        }
+        for (const auto& [variant, series] : of_variant) {
+            const SeriesResults* failed = open_failure(group, series->record);
+            latest.push_back(failed != nullptr ? failed : series);
         }
     }
-    std::vector<const SeriesResults*> result;
-    for (const auto& [key, series] : latest) result.push_back(series);
-    return result;
+    return latest;
 }
 
 std::vector<std::pair<std::string, DeviceIdentity>> missing_models(const std::vector<SeriesResults>& all,

@@ -5,7 +5,8 @@
 
 namespace perfcal {
 
-/// The newest series of each variant that the codelet's last manifest on that device had.
+/// For each variant of each codelet's last manifest on each device: its open failure, or else its newest
+/// series.
 std::vector<const SeriesResults*> latest_series(const std::vector<SeriesResults>& all);
 
 /// The codelets that could have a model and have none, on each device that this host has been measured with.

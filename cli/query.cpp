@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "cli/lookup.h"
+#include "cli/coverage.h"
 #include "core/json.h"
 #include "core/machine.h"
 #include "core/text.h"
@@ -86,7 +86,8 @@ void Query::select_models() {
 
 void Query::add_absent(const std::string& device) {
     std::string reason = "no model";
-    for (const auto& series : series_) {
+    for (const auto* latest : latest_series(series_)) {
+        const SeriesResults& series = *latest;
         if (series.record.codelet.name != codelet_ ||
             !(device.empty() || means_device(device, series.record.device))) {
             continue;
@@ -94,6 +95,7 @@ void Query::add_absent(const std::string& device) {
         reason = series.failure ? fmt::format("no verified time ({})", describe_failure(series))
                                 : fmt::format("no model for the {} clock and a {} cache",
                                               name_of(options_.clock), name_of(options_.cache));
+        if (series.failure) break;
     }
     add_gap(codelet_, device, reason);
 }
@@ -112,6 +114,24 @@ void Query::warn_about(const DeviceModel& model, const VariantModel& variant) {
     if (const auto& failure = variant.open_failure) {
         say(fmt::format("failed in another run: {}: {}", name_of(failure->outcome), failure->cause));
     }
+}
+
+Json Query::vouch_for(const DeviceModel& model, const VariantModel& variant, const Sizes& sizes) {
+    warn_about(model, variant);
+    const Verification verification = variant.history.verification_near(sizes);
+    if (verification == Verification::guards) {
+        warn(
+            fmt::format("{}/{} on {}: near this size its values were not checked; add a 'check' to the "
+                        "manifest, or calibrate for longer",
+                        model.codelet.name, variant.name, model.device.id));
+    }
+    return {{"device", model.device.id},
+            {"variant", variant.name},
+            {"config", config_json(variant.configuration)},
+            {"verification", verification},
+            {"loaded", model.loaded},
+            {"stale", !variant.stale_reason.empty()},
+            {"has_failed", variant.open_failure.has_value()}};
 }
 
 ExitStatus Query::finish(Json result) const {

@@ -38,6 +38,10 @@ public:
     /// Warns of whatever makes a served model doubtful.
     static void warn_about(const DeviceModel& model, const VariantModel& variant);
 
+    /// The same for an answer at these sizes. Returns the keys that say what served it, and how far to trust
+    /// it.
+    static Json vouch_for(const DeviceModel& model, const VariantModel& variant, const Sizes& sizes);
+
     /// Warns of each gap, adds them to `result` as "missing", and prints that if JSON was asked for.
     ExitStatus finish(Json result) const;
 

@@ -62,7 +62,8 @@ struct CheapCheck {
 struct Codelet {
     CodeletInfo info;
     std::filesystem::path manifest;
-    std::vector<std::filesystem::path> files;  ///< what `info.source_hash` covers
+    std::vector<std::filesystem::path>
+        files;  ///< those that all variants depend on; `info.source_hash` is theirs
     std::vector<Parameter> parameters;
     Function reference;
     std::optional<Function> init;

@@ -15,9 +15,11 @@ constexpr size_t longest_text = 4096;
 
 void check_limits(const std::string& text) {
     int depth = 0;
+    int choices = 0;
     for (const char c : text) {
         if (c == ')') --depth;
-        if (c == '(' && ++depth > Expression::deepest_nesting) {
+        if ((c == '(' && ++depth > Expression::deepest_nesting) ||
+            (c == '?' && ++choices > Expression::deepest_nesting)) {
             throw Error("the expression is nested over {} deep; simplify it", Expression::deepest_nesting);
         }
     }

@@ -19,7 +19,7 @@ std::string hash_text(std::string_view text) {
 
 std::string hash_files(const std::vector<fs::path>& files) {
     std::string hashes;
-    for (const auto& file : files) hashes += hash_text(read_file(file));
+    for (const auto& file : files) hashes += fingerprint(file);
     return hash_text(hashes);
 }
 
@@ -37,24 +37,34 @@ std::string fingerprint(const fs::path& file) {
     return hash_text(edges + std::to_string(size));
 }
 
-std::vector<fs::path> with_local_includes(const std::vector<fs::path>& sources) {
+fs::path tidy_path(const fs::path& file) {
+    std::error_code unreadable;
+    const fs::path folder = fs::weakly_canonical(fs::absolute(file).parent_path(), unreadable);
+    return unreadable ? fs::absolute(file) : folder / file.filename();
+}
+
+std::vector<fs::path> with_local_includes(const fs::path& source, const std::vector<std::string>& options) {
     std::vector<fs::path> files;
     std::set<fs::path> seen;
     const auto add = [&](const fs::path& file) {
         std::error_code unreadable;
         if (fs::is_regular_file(file, unreadable) && seen.insert(fs::canonical(file)).second) {
-            files.push_back(file.lexically_normal());
+            files.push_back(tidy_path(file));
         }
     };
-    for (const auto& source : sources) add(source);
+    add(source);
     for (size_t next = 0; next < files.size();) {
         const fs::path file = files[next++];
         std::ifstream stream(file);
         for (std::string line; std::getline(stream, line);) {
-            const size_t open = line.find('"');
-            const size_t close = line.find('"', open + 1);
+            const size_t open = line.find_first_of("\"<");
+            const size_t close = line.find_first_of("\">", open + 1);
             if (close == std::string::npos || line.find('#') > open || line.find("include") > open) continue;
-            add(file.parent_path() / line.substr(open + 1, close - open - 1));
+            const std::string name = line.substr(open + 1, close - open - 1);
+            if (line[open] == '"') add(file.parent_path() / name);
+            for (const auto& option : options) {
+                if (option.starts_with("-I")) add(fs::path(option.substr(2)) / name);
+            }
         }
     }
     return files;

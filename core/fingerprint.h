@@ -14,14 +14,18 @@ using Fingerprints = std::map<std::string, std::string>;
 /// 16 hexadecimal digits.
 std::string hash_text(std::string_view text);
 
-/// A hash of the files' contents, in order.
+/// A hash of the files' fingerprints, in order.
 std::string hash_files(const std::vector<std::filesystem::path>& files);
 
 /// Tells one version of a file from another by its content, so that a rollback restores it. Empty if the
 /// file cannot be read. Quick for huge libraries too.
 std::string fingerprint(const std::filesystem::path& file);
 
-/// The sources, and what they reach through `#include "..."` beside themselves.
-std::vector<std::filesystem::path> with_local_includes(const std::vector<std::filesystem::path>& sources);
+/// Absolute and without `..`. The file's own name stays, even if it is a link that may be pointed elsewhere.
+std::filesystem::path tidy_path(const std::filesystem::path& file);
+
+/// The source, and what it includes from beside itself or from the `-I` folders in `options`.
+std::vector<std::filesystem::path> with_local_includes(const std::filesystem::path& source,
+                                                       const std::vector<std::string>& options);
 
 }  // namespace perfcal

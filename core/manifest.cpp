@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <cmath>
 
 #include "core/backend.h"
 #include "core/error.h"
@@ -80,8 +81,8 @@ public:
         : root_(root, "the manifest",
                 {"name", "description", "sizes", "flops", "bytes", "args", "reference", "init", "check",
                  "variant"}),
-          folder_(fs::absolute(path).parent_path()) {
-        codelet_.manifest = fs::absolute(path).lexically_normal();
+          folder_(tidy_path(path).parent_path()) {
+        codelet_.manifest = tidy_path(path);
     }
 
     Codelet read() {
@@ -101,7 +102,6 @@ public:
         if (codelet_.variants.empty()) {
             root_.fail("variant", "the manifest has no variant; add a [[variant]] table");
         }
-        codelet_.files = with_local_includes(sources_);
         codelet_.files.push_back(codelet_.manifest);
         codelet_.info.source_hash = hash_files(codelet_.files);
         return std::move(codelet_);
@@ -113,8 +113,23 @@ private:
         return more;
     }
 
+    /// An amount that is meaningless at both ends of the range is a mistake, not a size to skip.
+    Expression read_amount(const ManifestTable& table, std::string_view key, Arithmetic arithmetic,
+                           double least) const {
+        Expression amount = read_expression(table.at(key, "1e-5"), key, size_names_, arithmetic);
+        for (const auto end : {&SizeRange::from, &SizeRange::to}) {
+            std::vector<double> values;
+            for (const auto& range : codelet_.info.sizes) values.push_back(static_cast<double>(range.*end));
+            if (const double value = amount.evaluate(values); std::isfinite(value) && value >= least)
+                return amount;
+        }
+        table.fail(
+            key, fmt::format("'{}' is \"{}\", which is out of range; make it a finite number{}", key,
+                             amount.text(), std::isfinite(least) ? fmt::format(", {} or more", least) : ""));
+    }
+
     Expression real_expression(const ManifestTable& table, std::string_view key) const {
-        return read_expression(table.at(key, "1e-5"), key, size_names_, Arithmetic::real);
+        return read_amount(table, key, Arithmetic::real, 0);
     }
 
     void read_info() {
@@ -135,18 +150,15 @@ private:
         if (root_.has("bytes")) info.bytes = real_expression(root_, "bytes").text();
     }
 
-    Function read_function(const ManifestTable& table) {
+    Function read_function(const ManifestTable& table) const {
         if (table.has("source") == table.has("library")) {
             table.fail("library", R"(give either source = "file" or library = "libname.so")");
         }
         Function function;
         function.is_library = table.has("library");
         const char* key = function.is_library ? "library" : "source";
-        function.path = (folder_ / table.text(key, "")).lexically_normal();
-        if (!function.is_library) {
-            require_file(table, key, function.path);
-            sources_.emplace_back(function.path);
-        }
+        function.path = tidy_path(folder_ / table.text(key, ""));
+        if (!function.is_library) require_file(table, key, function.path);
         function.entry = table.text("entry", "\"function_name\"");
         const auto allowed = [](unsigned char c) {
             return std::isalnum(c) != 0 ||
@@ -156,7 +168,10 @@ private:
             table.fail("entry", R"('entry' must be a function's name, such as "saxpy" or "scale<float>")");
         }
         for (const auto* option : table.list("options", most_entries)) {
-            function.options.push_back(scalar_text(*option, "options"));
+            std::string text = scalar_text(*option, "options");
+            if (text.size() > 2 && (text.starts_with("-I") || text.starts_with("-L")))
+                text = text.substr(0, 2) + (folder_ / trim(text.substr(2))).string();
+            function.options.push_back(text);
         }
         return function;
     }
@@ -164,6 +179,7 @@ private:
     Function read_host_function(const ManifestTable& table) {
         Function function = read_function(table);
         if (function.is_library) require_file(table, "library", function.path);
+        std::ranges::copy(files_of(function), std::back_inserter(codelet_.files));
         return function;
     }
 
@@ -213,7 +229,7 @@ private:
             return Expression(type == ElementType::f64 ? "1e-12" : "1e-5", {}, Arithmetic::real);
         };
         return {table.text("name", ""), type, access,
-                read_expression(table.at(key, ""), key, size_names_, arithmetic),
+                read_amount(table, key, arithmetic, is_scalar ? -INFINITY : 1),
                 Tolerance{tolerance("rtol"), tolerance("atol")}};
     }
 
@@ -281,7 +297,6 @@ private:
     ManifestTable root_;
     fs::path folder_;
     Names size_names_;
-    std::vector<fs::path> sources_;
     Codelet codelet_;
 };
 
@@ -290,6 +305,11 @@ private:
 Codelet read_manifest(const fs::path& path) {
     const toml::table root = parse_manifest_file(path);
     return ManifestReader(path, root).read();
+}
+
+std::vector<fs::path> files_of(const Function& function) {
+    if (function.is_library) return {function.path};
+    return with_local_includes(function.path, function.options);
 }
 
 void require_library(const Variant& variant) {

@@ -9,6 +9,9 @@ namespace perfcal {
 /// Reads and checks a manifest, and runs none of its code. Throws `Error` with the file, line and fix.
 Codelet read_manifest(const std::filesystem::path& path);
 
+/// Its library, or its source with the headers that are the user's.
+std::vector<std::filesystem::path> files_of(const Function& function);
+
 /// Throws `Error` if the variant's library is absent. This is apart from `read_manifest` because a
 /// library for a GPU need not exist on a machine without one.
 void require_library(const Variant& variant);

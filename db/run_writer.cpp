@@ -29,11 +29,21 @@ void RunWriter::add(const SeriesRecord& series, CellRecord cell) {
     const bool is_failure = std::holds_alternative<Failure>(cell.result);
     waiting_.emplace_back(&series, std::move(cell));
     // A driver that has just failed may take the machine down next.
-    is_failure ? commit() : commit_if_due();
+    is_failure ? try_commit() : commit_if_due();
 }
 
 void RunWriter::commit_if_due() {
-    if (since_commit_.seconds() >= 1) commit();
+    if (since_commit_.seconds() >= 1) try_commit();
+}
+
+void RunWriter::try_commit() {
+    connection_.set_patience(50);
+    try {
+        commit();
+    } catch (const DatabaseBusy&) {
+        since_commit_ = {};  // the cells wait, and the measuring goes on
+    }
+    connection_.set_patience();
 }
 
 void RunWriter::finish(RunStatus status) {

@@ -21,6 +21,7 @@ public:
 
 private:
     void commit();
+    void try_commit();
     int64_t insert_series(const SeriesRecord& series);
     void insert_cell(int64_t series_id, const CellRecord& cell);
 

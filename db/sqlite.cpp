@@ -7,8 +7,6 @@
 namespace perfcal {
 namespace {
 
-constexpr int lock_patience_ms = 60'000;
-
 const char* remedy_for(int status) {
     switch (status & 0xff) {
         case SQLITE_FULL:
@@ -22,8 +20,10 @@ const char* remedy_for(int status) {
 
 void check(sqlite3* handle, int status) {
     if (status == SQLITE_OK || status == SQLITE_ROW || status == SQLITE_DONE) return;
-    throw Error("{}: {}; {}", sqlite3_db_filename(handle, "main"), sqlite3_errmsg(handle),
-                remedy_for(status));
+    const std::string message = fmt::format("{}: {}; {}", sqlite3_db_filename(handle, "main"),
+                                            sqlite3_errmsg(handle), remedy_for(status));
+    if (status == SQLITE_BUSY) throw DatabaseBusy("{}", message);
+    throw Error("{}", message);
 }
 
 struct Binder {
@@ -72,7 +72,11 @@ Connection::Connection(const std::string& path, bool create) : handle_(nullptr, 
                                        SQLITE_OPEN_READWRITE | (create ? SQLITE_OPEN_CREATE : 0), nullptr);
     handle_.reset(handle);
     if (status != SQLITE_OK) throw Error("{}: {}; {}", path, sqlite3_errstr(status), remedy_for(status));
-    sqlite3_busy_timeout(handle, lock_patience_ms);
+    set_patience();
+}
+
+void Connection::set_patience(int milliseconds) {
+    sqlite3_busy_timeout(handle_.get(), milliseconds);
 }
 
 void Connection::script(const std::string& sql) {
@@ -95,8 +99,8 @@ int64_t Connection::run(const char* sql, const std::vector<SqlValue>& values) {
 }
 
 Transaction::Transaction(Connection& connection, Kind kind) : connection_(connection) {
-    // A writer takes its lock at once: two that upgraded from reading would deadlock.
-    connection.script(kind == Kind::write ? "BEGIN IMMEDIATE" : "BEGIN");
+    // A writer takes its whole lock at once, so that it is never refused halfway.
+    connection.script(kind == Kind::write ? "BEGIN EXCLUSIVE" : "BEGIN");
 }
 
 Transaction::~Transaction() {

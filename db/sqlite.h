@@ -7,12 +7,19 @@
 #include <variant>
 #include <vector>
 
+#include "core/error.h"
+
 struct sqlite3;
 struct sqlite3_stmt;
 
 namespace perfcal {
 
 using SqlValue = std::variant<std::nullptr_t, int64_t, double, std::string, std::span<const std::byte>>;
+
+/// Another connection held the lock for longer than this one's patience.
+struct DatabaseBusy : Error {
+    using Error::Error;
+};
 
 /// The current row of a query.
 class Rows {
@@ -35,6 +42,9 @@ private:
 class Connection {
 public:
     Connection(const std::string& path, bool create);
+
+    /// How long to wait for a lock.
+    void set_patience(int milliseconds = 60'000);
 
     /// Runs statements that take no values.
     void script(const std::string& sql);

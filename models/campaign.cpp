@@ -32,7 +32,9 @@ std::optional<Cell> Campaign::next(double seconds_left) {
         round_.pop_back();
         Sweep& sweep = *sweeps_[cell.sweep];
         if (sweep.is_stopped()) continue;
-        if (estimate(cell) <= affordable(seconds_left)) return cell;
+        for (const bool is_thorough : {stage_ == Stage::climb, false}) {
+            if (estimate(cell, is_thorough) <= affordable(seconds_left)) return cell;
+        }
 
         auto& later = too_dear_[cell.sweep];
         if (stage_ == Stage::climb || stage_ == Stage::fill) later.push_back(cell.sizes);
@@ -44,7 +46,7 @@ std::optional<Cell> Campaign::next(double seconds_left) {
     return std::nullopt;
 }
 
-double Campaign::estimate(Cell& cell) const {
+double Campaign::estimate(Cell& cell, bool is_thorough) const {
     const Sweep& sweep = *sweeps_[cell.sweep];
     const Costs costs = sweep.predict(cell.sizes);
     cell.expected_execution_s = costs.execution;
@@ -59,8 +61,8 @@ double Campaign::estimate(Cell& cell) const {
     const double fair_share = settings_.seconds / static_cast<double>(sweeps_.size());
     const double allowance =
         sweep.traits().has_cheap_check ? fair_share / 10 : std::max(fair_share / 2, 10 * rest);
-    const bool is_among_first = sweep.measured_count() < 3;
-    cell.with_reference = (is_among_first || costs.reference <= allowance) &&
+    const bool is_owed = sweep.measured_count() < 3 || (is_thorough && !sweep.traits().has_cheap_check);
+    cell.with_reference = (is_owed || costs.reference <= allowance) &&
                           costs.reference * limit_margin <= settings_.reference_limit_s;
     return rest + (cell.with_reference ? costs.reference : 0);
 }
@@ -90,7 +92,7 @@ void Campaign::plan_climb() {
     for (size_t index = 0; index < sweeps_.size(); ++index) {
         if (sweeps_[index]->ladder.empty()) continue;
         Cell cell{index, sweeps_[index]->ladder.front(), true, round_number_};
-        const double seconds = estimate(cell);
+        const double seconds = estimate(cell, true);
         steps.emplace(seconds, cell);
     }
     for (const auto& [seconds, cell] : steps) {

@@ -35,14 +35,18 @@ public:
     /// The next cell to measure and record in its sweep; nothing when all is done or nothing fits.
     std::optional<Cell> next(double seconds_left);
 
+    /// Gives it a new share, after time was lost.
+    void set_seconds(double seconds) { settings_.seconds = seconds; }
+
     /// The most that one timing of one cell should take.
     double sampling_seconds() const { return sampling_s_; }
 
 private:
     enum class Stage { climb, fill, revisit, leftovers, done };
 
-    /// Decides how the cell is verified, and returns its cost in seconds.
-    double estimate(Cell& cell) const;
+    /// Decides how the cell is verified, and returns its cost in seconds. If `is_thorough`, a codelet with
+    /// no cheap check gets the reference whatever that costs.
+    double estimate(Cell& cell, bool is_thorough) const;
     double affordable(double seconds_left) const;
     void plan_round();
     void plan_climb();

@@ -150,6 +150,13 @@ double History::distance_outside(std::span<const int64_t> sizes) const {
     return std::max(distance, log_volume(sizes) - log_volume(points_.back().sizes));
 }
 
+Verification History::verification_near(const Sizes& sizes) const {
+    const auto distance = [&](const Point& point) {
+        return std::abs(log_volume(point.sizes) - log_volume(sizes));
+    };
+    return std::ranges::min_element(points_, {}, distance)->verification;
+}
+
 Estimate History::predict(std::span<const int64_t> sizes) const {
     const auto with_spread = [](double time_us, double spread, Basis basis) {
         return Estimate{time_us, time_us * std::exp(-spread), time_us * std::exp(spread), basis};

@@ -37,6 +37,9 @@ public:
     /// `sizes` are positive and as many as the codelet's. The time is always positive and finite.
     Estimate predict(std::span<const int64_t> sizes) const;
 
+    /// How the measured point nearest in volume was verified.
+    Verification verification_near(const Sizes& sizes) const;
+
     /// From small to large.
     const std::vector<Point>& points() const { return points_; }
 

@@ -8,7 +8,7 @@ namespace perfcal {
 
 std::optional<Candidate> consider(const Snapshot& snapshot, const DeviceModel& model, const Sizes& sizes,
                                   const Links& links) {
-    Candidate candidate{&model, model.predict(sizes)};
+    Candidate candidate{&model, sizes, model.predict(sizes)};
     if (model.device.backend == host_backend) return candidate;
 
     for (const auto& [kind, is_carried] :

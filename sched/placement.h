@@ -21,6 +21,7 @@ inline constexpr Links pageable_links{TransferKind::h2d_pageable, TransferKind::
 /// One task on one idle device.
 struct Candidate {
     const DeviceModel* model = nullptr;
+    Sizes sizes;
     Prediction compute;
     double transfer_us = 0;
 

@@ -9,9 +9,6 @@
 namespace perfcal {
 namespace {
 
-/// The series of one codelet on one device, oldest first.
-using Group = std::vector<const SeriesResults*>;
-
 std::vector<StoredTime> times_under(const SeriesResults& series, const Conditions& conditions) {
     // The host's clock is the CPU's own.
     const Clock clock = series.record.device.backend == host_backend ? Clock::host : conditions.clock;
@@ -27,7 +24,7 @@ bool has_same_stack(const SeriesRecord& a, const SeriesRecord& b) {
     return a.device == b.device && a.codelet.source_hash == b.codelet.source_hash;
 }
 
-/// A library that the manifest names is a file of the codelet's, but not part of its hash.
+/// Paths aside: a codelet that has moved is the same one.
 bool ran_same_code(const SeriesRecord& a, const SeriesRecord& b) {
     const auto prints = [](const Fingerprints& files) {
         std::vector<std::string> values;
@@ -39,26 +36,27 @@ bool ran_same_code(const SeriesRecord& a, const SeriesRecord& b) {
            prints(a.sources) == prints(b.sources);
 }
 
-std::optional<Failure> open_failure(const Group& group, const SeriesRecord& served) {
-    const SeriesResults* failed = nullptr;
-    for (const auto* series : group) {
-        if (!ran_same_code(series->record, served)) continue;
-        const auto reaches_failure = [&](const StoredTime& time) {
-            return volume(time.sizes) >= volume(failed->failed_at);
-        };
-        if (series->failure) {
-            if (is_fault(series->failure->outcome)) failed = series;
-        } else if (failed != nullptr && std::ranges::any_of(series->times, reaches_failure)) {
-            failed = nullptr;
-        }
-    }
-    return failed != nullptr ? failed->failure : std::nullopt;
+bool passes_where_other_failed(const SeriesResults& series, const SeriesResults& failed) {
+    return !series.failure && ran_same_code(series.record, failed.record) &&
+           std::ranges::any_of(series.times, [&](const StoredTime& time) {
+               return time.sizes == failed.failed_at && time.verification != Verification::guards;
+           });
+}
+
+/// Whether the code gave a wrong result at a size at which no run, earlier or later, found it right.
+bool is_discredited(const Group& group, const SeriesRecord& record) {
+    const SeriesResults* failed = open_failure(group, record);
+    return failed != nullptr && failed->failure->outcome == Outcome::wrong_result &&
+           std::ranges::none_of(
+               group, [&](const auto* series) { return passes_where_other_failed(*series, *failed); });
 }
 
 std::optional<DeviceModel> build_model(const Group& group, const Conditions& conditions,
                                        Staleness& staleness) {
     Group usable(group.rbegin(), group.rend());
-    std::erase_if(usable, [&](const auto* series) { return times_under(*series, conditions).empty(); });
+    std::erase_if(usable, [&](const auto* series) {
+        return times_under(*series, conditions).empty() || is_discredited(group, series->record);
+    });
     if (usable.empty()) return std::nullopt;
     std::ranges::stable_sort(usable, {}, [&](const SeriesResults* series) {
         return std::tuple(!staleness.is_from_this_host(*series), !staleness.reason(*series).empty(),
@@ -80,8 +78,10 @@ std::optional<DeviceModel> build_model(const Group& group, const Conditions& con
                 continue;
             std::ranges::move(times_under(*series, conditions), std::back_inserter(times));
         }
+        const SeriesResults* failed = open_failure(group, record);
         model.variants.push_back({record.variant, record.configuration, History(model.codelet, times),
-                                  staleness.reason(*first), open_failure(group, record)});
+                                  staleness.reason(*first),
+                                  failed != nullptr ? failed->failure : std::nullopt});
     }
     std::ranges::sort(model.variants, {}, &VariantModel::name);
     return model;
@@ -89,10 +89,30 @@ std::optional<DeviceModel> build_model(const Group& group, const Conditions& con
 
 }  // namespace
 
+std::vector<Group> group_series(const std::vector<SeriesResults>& all) {
+    std::map<std::pair<std::string, std::string>, Group> by_place;
+    for (const auto& each : all) by_place[{each.record.codelet.name, each.record.device.id}].push_back(&each);
+    std::vector<Group> groups;
+    for (auto& [place, group] : by_place) groups.push_back(std::move(group));
+    return groups;
+}
+
+const SeriesResults* open_failure(const Group& group, const SeriesRecord& record) {
+    const SeriesResults* failed = nullptr;
+    for (const auto* series : group) {
+        if (series->failure && is_fault(series->failure->outcome) && ran_same_code(series->record, record)) {
+            failed = series;
+        } else if (failed != nullptr && passes_where_other_failed(*series, *failed)) {
+            failed = nullptr;
+        }
+    }
+    return failed;
+}
+
 Prediction DeviceModel::predict(std::span<const int64_t> sizes) const {
     const auto rank = [](const Prediction& each) {
-        return std::tuple(each.variant->open_failure.has_value(), each.estimate.basis == Basis::extrapolated,
-                          each.estimate.time_us);
+        return std::tuple(each.variant->open_failure.has_value(), !each.variant->stale_reason.empty(),
+                          each.estimate.basis == Basis::extrapolated, each.estimate.time_us);
     };
     Prediction best;
     for (const auto& variant : variants) {
@@ -103,11 +123,8 @@ Prediction DeviceModel::predict(std::span<const int64_t> sizes) const {
 }
 
 Snapshot::Snapshot(const std::vector<SeriesResults>& series, const Conditions& conditions) {
-    std::map<std::pair<std::string, std::string>, Group> groups;
-    for (const auto& each : series)
-        groups[{each.record.codelet.name, each.record.device.id}].push_back(&each);
     Staleness staleness;
-    for (const auto& [key, group] : groups) {
+    for (const auto& group : group_series(series)) {
         if (auto model = build_model(group, conditions, staleness)) models_.push_back(std::move(*model));
     }
 }

@@ -14,13 +14,21 @@ struct Conditions {
     bool prefer_loaded = false;  ///< which to serve where a device has both a loaded and an idle model
 };
 
+/// The series of one codelet on one device, oldest first.
+using Group = std::vector<const SeriesResults*>;
+
+/// By codelet, then by device.
+std::vector<Group> group_series(const std::vector<SeriesResults>& all);
+
+/// The series in which the record's code last failed on its stack, unless a later one passed at that size.
+const SeriesResults* open_failure(const Group& group, const SeriesRecord& record);
+
 struct VariantModel {
     std::string name;
     Configuration configuration;
     History history;
     std::string stale_reason;  ///< empty if it is current
 
-    /// A failure on the same stack, at a size that no later run has passed.
     std::optional<Failure> open_failure;
 };
 
@@ -37,7 +45,7 @@ struct DeviceModel {
     bool loaded = false;
     std::vector<VariantModel> variants;  ///< at least one
 
-    /// The fastest variant; one that has failed, or was not measured this far, only if there is no other.
+    /// The fastest variant. One that has failed, is stale or was not measured this far is a last resort.
     Prediction predict(std::span<const int64_t> sizes) const;
 };
 

@@ -1,5 +1,6 @@
 // The CPU back end: `cpu` is one pinned core, and `cpu-all` every core on one threaded call.
 
+#include <dlfcn.h>
 #include <fmt/core.h>
 
 #include <cstring>
@@ -22,9 +23,17 @@ void do_nothing() {}
 
 class CpuKernel final : public Kernel {
 public:
-    explicit CpuKernel(const Function& function) : function_(load_function(function)) {}
+    CpuKernel(const Function& function, int threads)
+        : function_(load_function(function)),
+          library_(dlopen(function.path.c_str(), RTLD_NOW | RTLD_NOLOAD)),
+          threads_(threads) {}
 
     Launch bind(const Call& call, std::span<const Region> buffers) override {
+        // Another kernel in this process may have changed these.
+        for (const char* name : {"omp_set_num_threads", "openblas_set_num_threads"}) {
+            if (void* set_threads = dlsym(library_, name))
+                reinterpret_cast<void (*)(int)>(set_threads)(threads_);
+        }
         std::vector<void*> addresses;
         for (const auto& buffer : buffers) addresses.push_back(buffer.on_host());
         const auto caller = [&](void* function) {
@@ -35,13 +44,18 @@ public:
 
 private:
     void* function_;
+    void* library_;
+    int threads_;
 };
 
 class CpuDevice final : public Device {
 public:
-    CpuDevice(const MachineMap& machine, int ordinal) : machine_(machine), is_one_core_(ordinal == one_core) {
+    CpuDevice(const MachineMap& machine, int ordinal)
+        : machine_(machine),
+          is_one_core_(ordinal == one_core),
+          threads_(is_one_core_ ? 1 : machine.topology().cores) {
         // Threading libraries read these as they load, which is after this.
-        const std::string threads = std::to_string(is_one_core_ ? 1 : machine.topology().cores);
+        const std::string threads = std::to_string(threads_);
         for (const char* name :
              {"OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "BLIS_NUM_THREADS"}) {
             setenv(name, threads.c_str(), 1);
@@ -70,7 +84,7 @@ public:
     void finish() override {}
 
     std::unique_ptr<Kernel> build(const Function& function, const Call& /*call*/) override {
-        return std::make_unique<CpuKernel>(function);
+        return std::make_unique<CpuKernel>(function, threads_);
     }
 
     void flush_cache(std::span<const Region> regions) override {
@@ -88,6 +102,7 @@ public:
 private:
     const MachineMap& machine_;
     bool is_one_core_;
+    int threads_;
     std::string throttle_events_;
 };
 

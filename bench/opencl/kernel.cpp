@@ -51,7 +51,7 @@ cl::Kernel compile(const Context& context, const Function& function) {
     // NVIDIA's cache does not notice when a header changes; it does when an option does.
     const std::string options =
         fmt::format("-I /proc/self/fd/{} -DPERFCAL_SOURCE_{} {}", folder.get(),
-                    hash_files(with_local_includes({path})), join(function.options, " "));
+                    hash_files(with_local_includes(path, function.options)), join(function.options, " "));
     std::string name = printable(path.filename().string());
     std::erase_if(name, [](char c) { return c == '"' || c == '\\' || c == '\n'; });
     std::string source = read_file(path);

@@ -9,6 +9,7 @@
 #include <array>
 #include <csignal>
 #include <cstring>
+#include <tuple>
 #include <utility>
 
 #include "bench/protocol/channel.h"
@@ -23,10 +24,27 @@ namespace {
 constexpr size_t kept_output = 4 * kib;
 constexpr int brief_wait_ms = 50;
 
-[[noreturn]] void become(char* const* command, pid_t parent, int output, int channel) {
+/// The reading end, then the writing end.
+std::pair<Descriptor, Descriptor> make_pipe() {
+    std::array<int, 2> ends{};
+    if (pipe2(ends.data(), O_CLOEXEC) != 0) throw Error("cannot make a pipe: {}", std::strerror(errno));
+    return {Descriptor(ends[0]), Descriptor(ends[1])};
+}
+
+/// The parent-death signal reaches only the child itself. This has the kernel kill its whole group, a
+/// compiler's passes or a kernel's forks included, when the parent's end of the pipe closes.
+void kill_group_when_closed(int lifeline) {
+    const int inherited = fcntl(lifeline, F_DUPFD, worker_channel_fd + 1);
+    fcntl(inherited, F_SETOWN, -getpid());
+    fcntl(inherited, F_SETSIG, SIGKILL);
+    fcntl(inherited, F_SETFL, O_ASYNC);
+}
+
+[[noreturn]] void become(char* const* command, pid_t parent, int lifeline, int output, int channel) {
     // Its own group keeps the terminal's Ctrl-C away from it, and lets one signal reach its descendants.
     setpgid(0, 0);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
+    kill_group_when_closed(lifeline);
     if (getppid() != parent) _exit(could_not_run);
     const rlimit no_core_dumps{0, 0};
     setrlimit(RLIMIT_CORE, &no_core_dumps);
@@ -49,16 +67,16 @@ Child::Child(const std::vector<std::string>& command, int channel) {
     for (const auto& word : command) words.push_back(const_cast<char*>(word.c_str()));
     words.push_back(nullptr);
 
-    std::array<int, 2> ends{};
-    if (pipe2(ends.data(), O_CLOEXEC) != 0) throw Error("cannot make a pipe: {}", std::strerror(errno));
-    output_pipe_ = Descriptor(ends[0]);
-    const Descriptor childs_end(ends[1]);
+    Descriptor childs_output;
+    Descriptor childs_lifeline;
+    std::tie(output_pipe_, childs_output) = make_pipe();
+    std::tie(childs_lifeline, lifeline_) = make_pipe();
     fcntl(output_pipe_.get(), F_SETFL, O_NONBLOCK);
 
     const pid_t parent = getpid();
     pid_ = fork();
     if (pid_ < 0) throw Error("cannot start {}: {}", command[0], std::strerror(errno));
-    if (pid_ == 0) become(words.data(), parent, childs_end.get(), channel);
+    if (pid_ == 0) become(words.data(), parent, childs_lifeline.get(), childs_output.get(), channel);
 }
 
 bool Child::wait_briefly(int other_fd) {

@@ -43,6 +43,7 @@ private:
     pid_t pid_ = -1;
     std::optional<int> status_;
     Descriptor output_pipe_;
+    Descriptor lifeline_;
     std::string output_;
 };
 

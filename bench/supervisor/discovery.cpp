@@ -22,12 +22,11 @@ void add_answer(Inventory& all, const std::string& backend, Answer answer) {
         return;
     }
     auto& found = std::get<Inventory>(answer);
-    const std::string compiler = backend == host_backend ? host_compiler_version() : "";
     if (backend == host_backend) all.topology = found.topology;
     for (auto& device : found.devices) {
         device.identity.backend = backend;
         device.identity.software["os_kernel"] = os_kernel();
-        if (!compiler.empty()) device.identity.software["compiler"] = compiler;
+        if (backend == host_backend) record_host_compiler(device.identity);
         all.devices.push_back(std::move(device));
     }
     all.unavailable.insert(all.unavailable.end(), found.unavailable.begin(), found.unavailable.end());

@@ -86,13 +86,21 @@ std::optional<Failure> finish(Child& child, double timeout_s, const Tick& tick) 
 
 }  // namespace
 
-std::string host_compiler_version() {
+void record_host_compiler(DeviceIdentity& device) {
     Words command = compiler(false);
     command.emplace_back("--version");
     Child child(command);
-    if (!child.wait_for_end(5, {}) || child.kill() != 0) return "";
+    if (!child.wait_for_end(5, {}) || child.kill() != 0) return;
     const std::string text = child.take_output();
-    return text.substr(0, text.find('\n'));
+    device.software["compiler"] = text.substr(0, text.find('\n'));
+
+    std::istringstream folders(environment("PATH"));
+    for (std::string folder; std::getline(folders, folder, ':');) {
+        const std::string file = fs::absolute(fs::path(folder) / command[0]);
+        if (access(file.c_str(), X_OK) != 0) continue;
+        device.files[file] = fingerprint(file);
+        return;
+    }
 }
 
 HostCompiler::HostCompiler() {

@@ -6,12 +6,13 @@
 
 #include "bench/supervisor/child.h"
 #include "core/codelet.h"
+#include "core/device_info.h"
 #include "core/measurement.h"
 
 namespace perfcal {
 
-/// The first line of the C compiler's `--version`; empty if there is no compiler.
-std::string host_compiler_version();
+/// Adds the C compiler's version and file, if there is one, to a device's software stack.
+void record_host_compiler(DeviceIdentity& device);
 
 /// Turns C and C++ sources into libraries that any worker can load. They last as long as this object.
 class HostCompiler {

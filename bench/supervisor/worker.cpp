@@ -4,6 +4,7 @@
 #include <sys/wait.h>
 
 #include <cstring>
+#include <utility>
 
 #include "core/error.h"
 #include "core/stopwatch.h"
@@ -26,9 +27,14 @@ struct Worker::Progress {
             case Phase::verify: return {deadlines.handling, 0};
             case Phase::execute: break;
         }
-        return {deadlines.execution,
-                deadlines.execution_slack + (executions == 1 ? deadlines.lazy_loading : 0)};
+        return {deadlines.execution, deadlines.execution_slack + loading(deadlines)};
     }
+
+    double grace(const Deadlines& deadlines) const {
+        return phase == Phase::execute ? deadlines.execution_grace + loading(deadlines) : deadlines.grace;
+    }
+
+    double loading(const Deadlines& deadlines) const { return executions == 1 ? deadlines.lazy_loading : 0; }
 };
 
 void Worker::send(const Request& request) {
@@ -48,6 +54,7 @@ void Worker::send(const Request& request) {
 }
 
 Answer Worker::wait(const Deadlines& deadlines, const Tick& tick) {
+    Stopwatch since_last_look;
     for (Progress progress;;) {
         if (child_->wait_briefly(channel_->fd())) {
             if (auto answer = read_replies(progress)) return std::move(*answer);
@@ -55,10 +62,15 @@ Answer Worker::wait(const Deadlines& deadlines, const Tick& tick) {
             return explain_death(progress.phase);
         }
         const double elapsed = progress.in_phase.seconds();
+        // A batch system that suspends the job stops this process too, and that time is not the worker's.
+        if (std::exchange(since_last_look, {}).seconds() > 1) {
+            progress.in_phase = {};
+            continue;
+        }
         if (const auto [limit, slack] = progress.limit(deadlines); elapsed > limit + slack) {
             return fail(Outcome::timeout, progress.phase, fmt::format("not finished after {:g} s", limit));
         }
-        if (now_s() > deadlines.cut_off_at && elapsed >= deadlines.grace) {
+        if (now_s() > deadlines.cut_off_at && elapsed >= progress.grace(deadlines)) {
             stop();
             return CutOff{progress.phase, elapsed};
         }

@@ -20,9 +20,11 @@ struct Deadlines {
     double execution_slack = 0.1;  ///< perfcal's own work between two executions
     double lazy_loading = 0;       ///< more for the first execution, in which a driver may compile
 
-    /// When the budget ends (see `now_s`), and how long a phase may run that would outlast it.
+    /// When the budget ends (see `now_s`). After that an execution is cut off once it has run for
+    /// `execution_grace`, and any other phase after `grace`.
     double cut_off_at = INFINITY;
     double grace = 0;
+    double execution_grace = 0;
 };
 
 /// The budget ended during a request.

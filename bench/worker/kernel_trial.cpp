@@ -36,6 +36,15 @@ std::pair<std::vector<Region>, std::vector<Region>> carve_two(Arena& arena,
     return {{regions.begin(), middle}, {middle, regions.end()}};
 }
 
+bool is_unwritten(const Argument& argument, const std::byte* data) {
+    // A few bytes of a narrow integer type may equal the poison by chance.
+    if (argument.bytes() < 4) return false;
+    for (size_t at = 0; at < argument.bytes(); at += size_of(argument.type)) {
+        if (!is_poison(argument.type, data + at)) return false;
+    }
+    return true;
+}
+
 void fail_if_wrong(const Comparison& comparison, const Argument& argument, std::string_view prefix = "") {
     if (comparison.wrong_count() == 0) return;
     throw Fault(
@@ -159,12 +168,23 @@ void KernelTrial::verify(Measured& result) {
 }
 
 void KernelTrial::check_unchanged(size_t index) {
-    Comparison comparison(arguments_[index].type);
     const std::byte* original = inputs_[index].on_host();
-    workspace_.inspect(device_buffers[index], [&](Slice slice, size_t offset) {
-        comparison.exact(slice, offset, original + offset);
-    });
-    fail_if_wrong(comparison, arguments_[index], "changed a read-only input: ");
+    const auto compare = [&](Comparison& comparison) {
+        workspace_.inspect(device_buffers[index], [&](Slice slice, size_t offset) {
+            comparison.exact(slice, offset, original + offset);
+        });
+        return comparison.wrong_count() == 0;
+    };
+    Comparison with_host_copy(arguments_[index].type);
+    if (compare(with_host_copy)) return;
+    // Either copy may be the one that changed; new inputs tell which.
+    make_inputs();
+    Comparison with_new_inputs(arguments_[index].type);
+    if (compare(with_new_inputs))
+        throw Fault(
+            Outcome::wrong_result,
+            fmt::format("the reference or the check changed the read-only input {}", arguments_[index].name));
+    fail_if_wrong(with_host_copy, arguments_[index], "changed a read-only input: ");
 }
 
 void KernelTrial::compare_with_reference(size_t index, Measured& result) {
@@ -178,7 +198,7 @@ void KernelTrial::compare_with_reference(size_t index, Measured& result) {
     fail_if_wrong(
         comparison, argument,
         reference_is_nan ? "the reference gives NaN too, so check 'access' or add an 'init': " : "");
-    if (comparison.gap_count() == argument.count) {
+    if (argument.access == Access::write && is_unwritten(argument, expected)) {
         throw Fault(Outcome::wrong_result,
                     fmt::format("neither it nor the reference writes anything to {}", argument.name));
     }

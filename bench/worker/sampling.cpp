@@ -3,6 +3,7 @@
 #include <sys/resource.h>
 
 #include <algorithm>
+#include <cfenv>
 #include <cmath>
 #include <ctime>
 
@@ -16,6 +17,7 @@ constexpr size_t fewest_samples = 3;
 constexpr size_t samples_per_look = 8;  // between looks at the stopping rule and the throttle
 constexpr size_t most_samples = 128;
 constexpr double shortest_time_us = 1e-3;
+constexpr double slow_execution_us = 5e5;  // long enough to average over noise by itself
 
 /// Tells whether the system gave this thread's core to something else for a noticeable time.
 class PreemptionWatch {
@@ -62,7 +64,13 @@ public:
     std::optional<Timing> run(const Sampling& sampling) {
         const Stopwatch spent;
         device_.is_throttled();  // forget what came before
-        if (!warm_up(sampling.seconds)) return std::nullopt;
+        const auto warm_up_us = warm_up(sampling.seconds);
+        if (!warm_up_us) return std::nullopt;
+        if (*warm_up_us >= slow_execution_us) {
+            timing_.samples_us = {static_cast<float>(*warm_up_us)};
+            timing_.tags = {device_.is_throttled() ? tag_throttled : uint8_t{0}};
+            return timing_;
+        }
         const double overhead_us = harness_overhead();
         size_t looked_at = 0;
         for (bool done = false; !done;) {
@@ -81,20 +89,21 @@ public:
     double execution_cost() const { return execution_cost_; }
 
 private:
-    /// Also finds how many executions make a sample that is long enough for the clock.
-    bool warm_up(double allowance_s) {
+    /// Also finds how many executions make a sample that is long enough for the clock. Returns the last time.
+    std::optional<double> warm_up(double allowance_s) {
         // Executions with a reset between them are timed one by one, and a batch only evens out the ticks.
         const double shortest_sample_us = resets_ ? 2 : 50;
         // Queued work is limited by the driver's queue, which must not fill behind the launch gate.
         const double largest_batch = timing_.clock == Clock::device ? 32 : 1024;
         const Stopwatch spent;
+        std::optional<double> time_us;
         do {
-            const auto time_us = take(trial_.launch.run);
-            if (!time_us) return false;
+            time_us = take(trial_.launch.run);
+            if (!time_us) break;
             timing_.batch =
                 static_cast<int>(std::clamp(std::ceil(shortest_sample_us / *time_us), 1.0, largest_batch));
         } while (spent.seconds() < std::min(0.2 * allowance_s, 1e-3));
-        return true;
+        return time_us;
     }
 
     double harness_overhead() {
@@ -173,6 +182,7 @@ void run_checked(Trial& trial, Device& device, const Announce& announce, Measure
     device.finish();
 
     announce(Phase::verify);
+    std::fesetenv(FE_DFL_ENV);  // a kernel may leave flush-to-zero or another rounding mode behind
     const Stopwatch verifying;
     trial.verify(result);
     result.costs.handling += verifying.seconds();

@@ -14,6 +14,7 @@ namespace {
 constexpr double first_sampling_s = 3e-3;
 constexpr double grace_s = 5;  // for each phase of a first size, once the budget has ended
 constexpr double lazy_loading_s = 5;
+constexpr double overdue_s = 2;  // an execution that runs this long, and 100 times its estimate, has hung
 constexpr double slowest_reset_bytes_per_s = 2e8;
 
 double reference_limit(const CalibrateOptions& options) {
@@ -24,7 +25,7 @@ double reference_limit(const CalibrateOptions& options) {
 std::variant<Measurement, Skipped, Failure> judge(const CutOff& cut_off, const Series& series,
                                                   const Cell& cell) {
     const bool is_overdue = cut_off.phase == Phase::execute &&
-                            cut_off.seconds_in_phase > std::max(100 * cell.expected_execution_s, 2.0);
+                            cut_off.seconds_in_phase >= std::max(100 * cell.expected_execution_s, overdue_s);
     if (!series.is_untried() && !is_overdue) return Skipped{"the budget ended"};
     return Failure{
         Outcome::timeout, cut_off.phase,
@@ -39,7 +40,7 @@ Runner::Station::Station(const DeviceInfo& info)
 double Runner::Station::weight() const {
     double total = 0;
     for (const auto* each : series) {
-        if (!each->sweep->is_stopped()) total += each->implied_up_to ? 0.25 : 1;
+        if (!each->results.failure) total += each->implied_up_to ? 0.25 : 1;
     }
     // An accelerator is used for larger sizes, whose data takes longer to make, copy and check.
     return device.identity.resource == host_resource ? total : 3 * total;
@@ -75,13 +76,22 @@ void Runner::run(std::deque<Series>& all) {
     }
     // Each worker ends after its turn, which returns its memory. Time that it leaves goes to the rest.
     for (; !stations_.empty(); stations_.pop_front()) {
-        double total_weight = 0;
-        for (const auto& station : stations_) total_weight += station.weight();
-        Station& station = stations_.front();
-        if (station.weight() > 0 && now_s() < end_) {
-            run_campaign(station, (end_ - now_s()) * station.weight() / total_weight);
-        }
+        if (stations_.front().weight() > 0 && now_s() < end_) run_campaign(stations_.front());
     }
+}
+
+double Runner::fair_share(const Station& station) const {
+    double total_weight = 0;
+    for (const auto& each : stations_) total_weight += each.weight();
+    return total_weight > 0 ? (end_ - now_s()) * station.weight() / total_weight : 0;
+}
+
+void Runner::make_up_for_timeout() {
+    // Otherwise one hang could leave every other variant passed on the strength of one small size.
+    double owed_s = 0;
+    for (const auto& station : stations_) owed_s += 0.1 * station.weight();
+    end_ = std::max(end_, now_s() + std::min(owed_s, overdue_s));
+    ++timeouts_;
 }
 
 void Runner::plan_sizes(Series& series) {
@@ -109,24 +119,32 @@ void Runner::measure_first_size(Station& station, Series& series) {
     }
     if (series.is_untried()) {
         const auto [sizes, skipped] = series.results.smallest_skip();
-        store(series,
-              {sizes, 0, 0,
-               Failure{Outcome::unsupported, Phase::prepare, "no size can be measured: " + skipped.reason}});
+        const std::string where = series.variant != nullptr ? " (" + series.variant->declared_at + ")" : "";
+        store(series, {sizes, 0, 0,
+                       Failure{Outcome::unsupported, Phase::prepare,
+                               "no size can be measured: " + skipped.reason + where}});
     }
 }
 
-void Runner::run_campaign(Station& station, double seconds) {
+void Runner::run_campaign(Station& station) {
     progress_.begin(station.device.identity.id);
     std::erase_if(station.series, [](const Series* series) { return series->sweep->is_stopped(); });
     std::vector<Sweep*> sweeps;
     for (auto* series : station.series) sweeps.push_back(&*series->sweep);
+    double seconds = fair_share(station);
     Campaign campaign(sweeps, {.seconds = seconds,
                                .execution_limit_s = options_.timeout_s,
                                .reference_limit_s = reference_limit(options_),
                                .seed = seed_});
-    const Stopwatch spent;
+    Stopwatch spent;
     while (const auto cell = campaign.next(seconds - spent.seconds())) {
+        const int timeouts = timeouts_;
         measure(station, *station.series[cell->sweep], *cell, campaign.sampling_seconds());
+        if (timeouts_ == timeouts) continue;
+        // Every device bears the time that a hang has cost.
+        seconds = fair_share(station);
+        campaign.set_seconds(seconds);
+        spent = {};
     }
 }
 
@@ -140,8 +158,13 @@ Deadlines Runner::deadlines(const Series& series, const Cell& cell) const {
     result.execution_slack += bytes / slowest_reset_bytes_per_s;
     result.lazy_loading = series.device->has_lazy_loading ? lazy_loading_s : 0;
     result.cut_off_at = end_;
-    // Loading a large library from a cold disk is slow, and is no fault of the kernel's.
-    result.grace = series.is_untried() ? grace_s + result.lazy_loading : 0;
+    if (series.is_untried()) {
+        // Loading a large library from a cold disk is slow, and is no fault of the kernel's.
+        result.grace = grace_s + result.lazy_loading;
+        result.execution_grace = timeouts_ == 0 ? grace_s : overdue_s;
+    } else if (100 * cell.expected_execution_s <= overdue_s) {
+        result.execution_grace = overdue_s;
+    }
     return result;
 }
 
@@ -180,6 +203,7 @@ void Runner::store(Series& series, const CellRecord& cell) {
     writer_.add(series.record(), cell);
     if (series.results.failure) {
         series.sweep->stop();
+        if (series.results.failure->outcome == Outcome::timeout) make_up_for_timeout();
         progress_.note(describe_failure(series.results));
     }
 }

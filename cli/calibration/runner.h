@@ -39,7 +39,9 @@ private:
 
     void plan_sizes(Series& series);
     void measure_first_size(Station& station, Series& series);
-    void run_campaign(Station& station, double seconds);
+    void run_campaign(Station& station);
+    double fair_share(const Station& station) const;
+    void make_up_for_timeout();
     void measure(Station& station, Series& series, const Cell& cell, double sampling_s);
     Deadlines deadlines(const Series& series, const Cell& cell) const;
     void store(Series& series, const CellRecord& cell);
@@ -47,6 +49,7 @@ private:
     const CalibrateOptions& options_;
     uint32_t seed_;
     double end_;
+    int timeouts_ = 0;
     RunWriter& writer_;
     Progress& progress_;
     Tick tick_;

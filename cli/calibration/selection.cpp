@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "cli/lookup.h"
+#include "cli/output.h"
 #include "core/backend.h"
 #include "core/error.h"
 #include "core/machine.h"
@@ -44,13 +45,14 @@ Selection::Selection(const CalibrateOptions& options, Database& database) : opti
         } else if (const auto kind = from_name<TransferKind>(word)) {
             transfers_.insert(*kind);
         } else {
-            add_manifest(finder.manifest_of(word));
+            add_manifest(finder.manifest_of(word), finder.built_ins());
         }
     }
     if (!options.force) stored_links_ = database.read_series(pinned_links.names());
 }
 
-void Selection::add_manifest(const std::filesystem::path& path) {
+void Selection::add_manifest(const std::filesystem::path& path,
+                             const std::map<std::string, std::string>& built_ins) {
     Codelet codelet = read_manifest(path);
     for (const auto& other : codelets_) {
         if (other.manifest == codelet.manifest) return;
@@ -58,6 +60,12 @@ void Selection::add_manifest(const std::filesystem::path& path) {
             throw Error("{} and {} are both named '{}'; rename one", other.manifest.string(), path.string(),
                         codelet.info.name);
         }
+    }
+    if (const auto same = built_ins.find(codelet.info.name);
+        same != built_ins.end() && tidy_path(same->second) != codelet.manifest) {
+        warn(fmt::format(
+            "{} has the name of the built-in '{}', and its models will be served in place of that one's",
+            path.string(), same->first));
     }
     codelets_.push_back(std::move(codelet));
 }
@@ -86,7 +94,7 @@ void Selection::add_variants(const Codelet& codelet, const DeviceInfo& device,
                             default_configuration(variant),
                             options_.loaded && device.is_one_core};
         for (const auto& file : codelet.files) record.sources[file] = fingerprint(file);
-        record.sources[variant.function.path] = fingerprint(variant.function.path);
+        for (const auto& file : files_of(variant.function)) record.sources[file] = fingerprint(file);
         all.push_back({.device = &device, .codelet = &codelet, .variant = &variant, .results = {record}});
     }
 }

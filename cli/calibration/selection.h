@@ -25,7 +25,7 @@ public:
     std::vector<Unavailable> absent_devices(const Inventory& inventory) const;
 
 private:
-    void add_manifest(const std::filesystem::path& path);
+    void add_manifest(const std::filesystem::path& path, const std::map<std::string, std::string>& built_ins);
     void add_variants(const Codelet& codelet, const DeviceInfo& device, std::deque<Series>& all) const;
     void add_implied_links(const DeviceInfo& device, const Inventory& inventory,
                            std::deque<Series>& all) const;

@@ -157,8 +157,13 @@ void print_totals(const Summary& summary) {
     std::map<Verification, int> sizes;
     int in_doubt = 0;
     int untried = 0;
+    int thinned = 0;
     for (const auto& series : summary.series) {
         untried += series.is_untried() ? 1 : 0;
+        const StoredTime* top = top_time(series.results, summary.options.caches[0]);
+        if (top != nullptr && !series.results.failure && !series.implied_up_to &&
+            top->sizes != series.record().codelet.largest_sizes())
+            ++thinned;
         for (const auto& time : series.results.times) {
             if (time.clock != Clock::host || time.cache != summary.options.caches[0]) continue;
             ++sizes[time.verification];
@@ -172,11 +177,14 @@ void print_totals(const Summary& summary) {
         parts.push_back(fmt::format("{} by guards alone", sizes[Verification::guards]));
     print_line(fmt::format("\nMeasurements verified: {}{}.", join(parts, ", "),
                            in_doubt > 0 ? fmt::format("; {} throttled or disturbed", in_doubt) : ""));
+    if (thinned > 0)
+        print_line(fmt::format("{} of {} ranges stop short of their top, for lack of time or memory.",
+                               thinned, summary.series.size()));
     if (summary.was_interrupted) {
         print_line(
             fmt::format("Interrupted, with {} variants not yet run; what was measured is kept.", untried));
     } else if (summary.seconds > 1.05 * summary.options.budget_s) {
-        print_line("The budget was too short to run every variant once, so it was exceeded.");
+        print_line("The budget was exceeded, to run every variant once or to wait for one that hung.");
     }
     print_line(fmt::format("Took {:.1f} s of {:g} s. Stored in {}; next, `perfcal show`.", summary.seconds,
                            summary.options.budget_s, summary.database.string()));

@@ -17,12 +17,13 @@ struct Interrupted {};
 
 volatile std::sig_atomic_t is_interrupted = 0;
 
-/// The first Ctrl-C, or a batch system's SIGTERM, ends the run in good order; a second ends it at once.
+/// Ctrl-C, a batch system's SIGTERM or a lost terminal ends the run in good order; a second ends it at once.
 void catch_interrupts() {
     struct sigaction action {};
     action.sa_handler = [](int /*signal*/) { is_interrupted = 1; };
     action.sa_flags = SA_RESETHAND | SA_RESTART;
     for (const int signal : {SIGINT, SIGTERM}) sigaction(signal, &action, nullptr);
+    if (std::signal(SIGHUP, SIG_IGN) != SIG_IGN) sigaction(SIGHUP, &action, nullptr);  // unless under nohup
     // Whoever started perfcal may ignore this, and the workers' exit statuses would be lost.
     std::signal(SIGCHLD, SIG_DFL);
 }

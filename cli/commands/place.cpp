@@ -26,14 +26,11 @@ ExitStatus run_place(const CommonOptions& common, const QueryOptions& options) {
     Table table({"device", "variant", ">transfer", ">compute", ">finish", "basis"});
     for (const auto& candidate : candidates) {
         const auto& [estimate, variant] = candidate.compute;
-        Query::warn_about(*candidate.model, *variant);
-        rows.push_back({{"device", candidate.model->device.id},
-                        {"transfer_us", candidate.transfer_us},
-                        {"compute_us", estimate.time_us},
-                        {"finish_us", candidate.finish_us()},
-                        {"variant", variant->name},
-                        {"basis", estimate.basis},
-                        {"loaded", candidate.model->loaded}});
+        rows.push_back(Query::vouch_for(*candidate.model, *variant, candidate.sizes));
+        rows.back().update({{"transfer_us", candidate.transfer_us},
+                            {"compute_us", estimate.time_us},
+                            {"finish_us", candidate.finish_us()},
+                            {"basis", estimate.basis}});
         table.add({device_label(*candidate.model), variant->name,
                    candidate.transfer_us > 0 ? format_time(candidate.transfer_us) : "-",
                    format_time(estimate.time_us), format_time(candidate.finish_us()),

@@ -37,17 +37,12 @@ ExitStatus run_predict(const CommonOptions& common, const QueryOptions& options)
             continue;
         }
         const auto& [estimate, variant] = *prediction;
-        Query::warn_about(*model, *variant);
-        predictions.push_back({{"device", model->device.id},
-                               {"sizes", sizes_json(model->codelet, sizes)},
-                               {"time_us", estimate.time_us},
-                               {"low_us", estimate.low_us},
-                               {"high_us", estimate.high_us},
-                               {"basis", estimate.basis},
-                               {"variant", variant->name},
-                               {"config", config_json(variant->configuration)},
-                               {"loaded", model->loaded},
-                               {"stale", !variant->stale_reason.empty()}});
+        predictions.push_back(Query::vouch_for(*model, *variant, sizes));
+        predictions.back().update({{"sizes", sizes_json(model->codelet, sizes)},
+                                   {"time_us", estimate.time_us},
+                                   {"low_us", estimate.low_us},
+                                   {"high_us", estimate.high_us},
+                                   {"basis", estimate.basis}});
         table.add({device_label(*model), variant->name, format_time(estimate.time_us),
                    format_time(estimate.low_us), format_time(estimate.high_us),
                    std::string(name_of(estimate.basis))});

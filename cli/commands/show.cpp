@@ -170,7 +170,9 @@ ExitStatus run_show(const CommonOptions& common, const QueryOptions& options) {
     for (const auto& model : snapshot.models()) {
         if (is_shown(model.codelet.name, model.device)) view.models.push_back(&model);
     }
-    for (const auto& [name, device] : missing_models(all, snapshot, finder)) {
+    // Some copies have no time on the device's clock, and measuring again would not give them one.
+    const Snapshot on_host_clock(all, {.cache = options.cache});
+    for (const auto& [name, device] : missing_models(all, on_host_clock, finder)) {
         if (is_shown(name, device)) view.missing[device.id].push_back(name);
     }
 

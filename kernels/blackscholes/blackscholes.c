@@ -12,10 +12,9 @@ typedef union {
 
 // For x <= 0: 2^k from the exponent's bits, times a Taylor series in the remainder.
 static inline float exp_negative(float x) {
-    x = x < -80 ? -80 : x;
     const int32_t k = (int32_t)(x * (float)M_LOG2E - 0.5F);
     const float r = x - (float)k * (float)M_LN2;
-    const Word power = {.bits = (k + 127) << 23};
+    const Word power = {.bits = (k > -127 ? k + 127 : 0) << 23};
     return power.real *
            (1 + r * (1 + r * (1 / 2.F + r * (1 / 6.F + r * (1 / 24.F + r * (1 / 120.F + r * (1 / 720.F)))))));
 }

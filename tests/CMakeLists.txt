@@ -1,0 +1,23 @@
+find_package(GTest REQUIRED)
+find_package(rapidcheck REQUIRED)
+find_package(OpenCL QUIET)
+include(GoogleTest)
+
+file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*_test.cpp)
+add_executable(perfcal-tests support/main.cpp support/records.cpp support/sandbox.cpp ${sources})
+perfcal_configure(perfcal-tests)
+target_compile_options(perfcal-tests PRIVATE -O0)
+target_link_libraries(perfcal-tests PRIVATE
+    perfcal_sched perfcal_supervisor perfcal_worker libperfcal
+    GTest::gmock rapidcheck nlohmann_json::nlohmann_json)
+add_dependencies(perfcal-tests product)
+
+if(OpenCL_FOUND)
+    add_library(faulty_driver MODULE support/faulty_driver.cpp)
+    perfcal_configure(faulty_driver)
+    target_link_libraries(faulty_driver PRIVATE OpenCL::OpenCL ${CMAKE_DL_LIBS})
+    add_dependencies(perfcal-tests faulty_driver)
+endif()
+
+# Suites named Slow* are left to scripts/release-check.
+gtest_discover_tests(perfcal-tests TEST_FILTER "-Slow*" DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)

@@ -1,0 +1,126 @@
+#include "bench/worker/sampling.h"
+
+#include <gmock/gmock.h>
+
+#include <algorithm>
+
+#include "bench/worker/fault.h"
+
+namespace perfcal {
+namespace {
+
+/// A device whose clock advances by a scripted amount for each execution, and the trial that runs on it.
+class Scripted final : public Device, public Trial {
+public:
+    Scripted() {
+        launch.run = [this] {
+            clock_us += time_of(executions++);
+            ++since_restore;
+            most_since_restore = std::max(most_since_restore, since_restore);
+        };
+    }
+
+    std::vector<Timing> run(const Sampling& sampling = {.seconds = 60}) {
+        Measured result;
+        measure(
+            *this, *this, sampling, [](Phase /*phase*/) {}, result);
+        return result.measurement.timings;
+    }
+
+    std::optional<double> time(Method method, const std::function<void()>& enqueue) override {
+        const double start_us = clock_us;
+        enqueue();
+        if (method == Method::gated_events && synchronises) return std::nullopt;
+        return clock_us - start_us;
+    }
+    std::vector<Method> timing_methods() const override { return {Method::gated_events, Method::events}; }
+    void flush_cache(std::span<const Region> /*regions*/) override { ++flushes; }
+    bool is_throttled() override { return throttled; }
+    void reset_outputs() override { since_restore = 0; }
+    void verify(Measured& /*result*/) override {
+        if (executions > good_executions) throw Fault(Outcome::wrong_result, "wrong");
+    }
+
+    std::unique_ptr<Memory> allocate(size_t /*bytes*/) override { return nullptr; }
+    std::unique_ptr<Memory> allocate_pinned(size_t /*bytes*/) override { return nullptr; }
+    std::unique_ptr<Kernel> build(const Function& /*function*/, const Call& /*call*/) override {
+        return nullptr;
+    }
+    void upload(Region /*to*/, const std::byte* /*from*/) override {}
+    void download(std::byte* /*to*/, Region /*from*/) override {}
+    void copy(Region /*to*/, Region /*from*/) override {}
+    void finish() override {}
+
+    std::function<double(int64_t)> time_of = [](int64_t /*execution*/) { return 100; };
+    bool synchronises = false;
+    bool throttled = false;
+    int64_t good_executions = INT64_MAX;
+    double clock_us = 0;
+    int64_t executions = 0;
+    int flushes = 0;
+    int since_restore = 0;
+    int most_since_restore = 0;
+};
+
+TEST(Sampling, StopsOnceTheMedianIsCertain) {
+    Scripted steady;
+    EXPECT_EQ(steady.run().at(1).samples_us, std::vector<float>(8, 100));
+    Scripted noisy;
+    noisy.time_of = [](int64_t execution) { return 100 + execution * 37 % 50; };
+    EXPECT_EQ(noisy.run().at(1).samples_us.size(), 128);
+}
+
+TEST(Sampling, BatchesShortKernels) {
+    Scripted device;
+    device.time_of = [](int64_t /*execution*/) { return 2; };
+    const Timing timing = device.run().at(1);
+    EXPECT_EQ(timing.batch, 25);
+    EXPECT_EQ(summarise(timing).median_us, 2);
+}
+
+TEST(Sampling, RestoresAnInPlaceKernelBeforeEveryExecutionAndOffTheClock) {
+    Scripted device;
+    device.time_of = [](int64_t /*execution*/) { return 0.5; };
+    device.restore = [&] {
+        device.since_restore = 0;
+        device.clock_us += 1000;
+    };
+    EXPECT_EQ(summarise(device.run().at(1)).median_us, 0.5);
+    EXPECT_EQ(device.most_since_restore, 1);
+}
+
+TEST(Sampling, FlushesBeforeEveryColdExecution) {
+    Scripted device;
+    device.run({.caches = {Cache::cold}});
+    EXPECT_EQ(device.flushes, device.executions - 2);  // all but the two checked ones
+}
+
+TEST(Sampling, WorkThatSynchronisesIsTimedWithoutTheGateAndSaysSo) {
+    Scripted device;
+    EXPECT_EQ(device.run().at(1).method, Method::gated_events);
+    device.synchronises = true;
+    EXPECT_EQ(device.run().at(1).method, Method::events);
+}
+
+TEST(Sampling, KeepsAndTagsThrottledSamples) {
+    Scripted device;
+    device.throttled = true;
+    const Timing timing = device.run().at(1);
+    EXPECT_THAT(timing.tags, testing::Each(tag_throttled));
+    EXPECT_EQ(summarise(timing).median_us, 100);
+}
+
+TEST(Sampling, ATimerThatReadsZeroGivesNoDeviceTime) {
+    Scripted device;
+    device.time_of = [](int64_t /*execution*/) { return 0; };
+    EXPECT_THAT(device.run(), testing::ElementsAre(testing::Field(&Timing::clock, Clock::host)));
+}
+
+TEST(Sampling, ChecksAgainAfterTiming) {
+    Scripted device;
+    device.good_executions = 1;
+    EXPECT_THROW(device.run(), Fault);
+}
+
+}  // namespace
+}  // namespace perfcal

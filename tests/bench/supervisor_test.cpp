@@ -1,0 +1,56 @@
+#include "bench/supervisor/discovery.h"
+#include "bench/supervisor/worker.h"
+#include "core/stopwatch.h"
+#include "tests/support/sandbox.h"
+
+namespace perfcal::test {
+namespace {
+
+/// Workers that misbehave in ways that a kernel cannot easily arrange.
+class Supervisor : public Sandbox {
+public:
+    std::filesystem::path worker_that(const std::string& script) const {
+        auto path = write("perfcal-worker-cuda", "#!/bin/sh\n" + script + "\n");
+        permissions(path, std::filesystem::perms::owner_all);
+        return path;
+    }
+
+    Answer ask(const std::string& script, const Deadlines& deadlines = {}) const {
+        Worker worker(worker_that(script));
+        worker.send(ListRequest{});
+        return worker.wait(deadlines, {});
+    }
+};
+
+TEST_F(Supervisor, GarbageOnTheSocketIsACrash) {
+    const auto failure = std::get<Failure>(ask("echo 'this is no message' >&3; sleep 60"));
+    EXPECT_EQ(failure.outcome, Outcome::crash);
+    EXPECT_THAT(failure.cause, HasSubstr("garbage"));
+}
+
+TEST_F(Supervisor, NoticesADeathWhileADescendantHoldsTheSocket) {
+    EXPECT_THAT(std::get<Failure>(ask("sleep 600 & exit 7")).cause, HasSubstr("exited with status 7"));
+}
+
+TEST_F(Supervisor, AnEndlessFloodMeetsItsDeadlineAndOnlyItsEndIsKept) {
+    const auto failure = std::get<Failure>(ask("yes flood", {.start = 0.5}));
+    EXPECT_EQ(failure.outcome, Outcome::timeout);
+    EXPECT_THAT(failure.output, AllOf(HasSubstr("flood"), testing::SizeIs(testing::Le(4096))));
+}
+
+TEST_F(Supervisor, TheEndOfTheBudgetIsNotATimeout) {
+    EXPECT_TRUE(std::holds_alternative<CutOff>(ask("sleep 60", {.cut_off_at = now_s()})));
+}
+
+TEST_F(Supervisor, AWorkerThatCannotStartIsAnUnavailableBackEnd) {
+    worker_that("echo 'error while loading shared libraries: libnvrtc.so.13' >&2; exit 127");
+    const Inventory inventory = discover(folder);
+    ASSERT_EQ(inventory.unavailable.size(), 3);
+    EXPECT_THAT(inventory.unavailable[1].reason, HasSubstr("does not include it"));
+    EXPECT_EQ(inventory.unavailable[2].backend, "cuda");
+    EXPECT_THAT(inventory.unavailable[2].reason, HasSubstr("libnvrtc.so.13"));
+    EXPECT_THAT(inventory.unavailable[2].remedy, HasSubstr("LD_LIBRARY_PATH"));
+}
+
+}  // namespace
+}  // namespace perfcal::test

@@ -1,0 +1,126 @@
+#include "sched/snapshot.h"
+
+#include "sched/placement.h"
+#include "tests/support/records.h"
+#include "tests/support/sandbox.h"
+
+namespace perfcal::test {
+namespace {
+
+class Serving : public Sandbox {
+public:
+    SeriesResults& add(const std::string& variant, const std::map<int64_t, double>& times,
+                       const char* device = "cuda0") {
+        return all.emplace_back(timed_series(device, variant, times));
+    }
+
+    Prediction predict(int64_t n, const Conditions& conditions = {}) {
+        const DeviceModel* model =
+            snapshot.emplace(all, conditions).find("stream", all.at(0).record.device.id);
+        return model != nullptr ? model->predict(Sizes{n}) : Prediction{};
+    }
+
+    std::vector<SeriesResults> all;
+    std::optional<Snapshot> snapshot;
+    const CellRecord failure{{1000}, 1, 1, Failure{Outcome::wrong_result}};
+};
+
+TEST_F(Serving, ServesTheFastestVariantAtEachSize) {
+    add("small", {{10, 1}, {1000, 100}});
+    add("large", {{10, 5}, {1000, 50}});
+    add("barely measured", {{10, 2}, {11, 0.01}});
+    EXPECT_EQ(predict(10).variant->name, "small");
+    EXPECT_EQ(predict(1000).variant->name, "large");
+}
+
+TEST_F(Serving, NeverPoolsClocksOrCacheStates) {
+    SeriesResults& series = add("v", {{10, 8}});
+    series.add(timed_cell({10}, 2, Clock::device));
+    series.add(timed_cell({10}, 9, Clock::host, Cache::cold));
+    EXPECT_EQ(predict(10).estimate.time_us, 8);
+    EXPECT_EQ(predict(10, {.clock = Clock::device}).estimate.time_us, 2);
+    EXPECT_EQ(predict(10, {.cache = Cache::cold}).estimate.time_us, 9);
+    EXPECT_EQ(predict(10, {Clock::device, Cache::cold}).variant, nullptr);
+}
+
+TEST_F(Serving, KeepsALoadedModelApart) {
+    add("v", {{10, 1}}, "cpu");
+    add("v", {{10, 3}}, "cpu").record.loaded = true;
+    EXPECT_EQ(predict(10).estimate.time_us, 1);
+    EXPECT_EQ(predict(10, {.prefer_loaded = true}).estimate.time_us, 3);
+}
+
+TEST_F(Serving, AQuickRunAddsToALongOne) {
+    add("v", {{10, 1}, {1000, 100}});
+    add("v", {{20, 2}});
+    EXPECT_EQ(predict(1000).estimate.basis, Basis::measured);
+    EXPECT_EQ(predict(20).estimate.basis, Basis::measured);
+}
+
+TEST_F(Serving, AFailedRunGivesNoTimesAndDisplacesNone) {
+    add("v", {{10, 0.5}}).add(failure);
+    EXPECT_EQ(predict(10).variant, nullptr);
+    add("v", {{10, 1}, {1000, 100}});
+    SeriesResults& edited = add("v", {{10, 0.5}});
+    edited.record.codelet.source_hash = "edited";
+    edited.add(failure);
+    EXPECT_EQ(predict(10).estimate.time_us, 1);
+    EXPECT_FALSE(predict(10).variant->open_failure);
+}
+
+TEST_F(Serving, OnlyAPassAtTheSameSizeClearsAWrongResult) {
+    add("v", {{10, 1}});
+    add("v", {}).add(failure);
+    EXPECT_EQ(predict(10).variant, nullptr);
+    add("v", {{10, 1}, {1024, 1}});
+    add("v", {{1000, 1}}).times[0].verification = Verification::guards;
+    EXPECT_EQ(predict(10).variant, nullptr);
+    add("v", {{1000, 1}});
+    EXPECT_FALSE(predict(10).variant->open_failure);
+}
+
+TEST_F(Serving, AVariantThatPassedAndThenFailedIsALastResort) {
+    add("erratic", {{10, 1}, {1000, 1}});
+    add("erratic", {}).add(failure);
+    EXPECT_TRUE(predict(10).variant->open_failure);
+    add("sound", {{10, 2}});
+    EXPECT_EQ(predict(10).variant->name, "sound");
+}
+
+TEST_F(Serving, ANewStackMakesAModelStaleAndARollbackRevivesIt) {
+    const auto measure_with_driver = [&](const char* contents, double time_us) {
+        const std::string driver = write("libdriver.so", contents);
+        if (time_us > 0) add("v", {{10, time_us}}).record.device.files = {{driver, fingerprint(driver)}};
+    };
+    measure_with_driver("old", 1);
+    EXPECT_EQ(predict(10).variant->stale_reason, "");
+    measure_with_driver("new", 0);
+    EXPECT_THAT(predict(10).variant->stale_reason, HasSubstr("libdriver.so has changed"));
+    measure_with_driver("new", 2);
+    EXPECT_EQ(predict(10).estimate.time_us, 2);
+    measure_with_driver("old", 0);
+    EXPECT_EQ(predict(10).estimate.time_us, 1);
+    EXPECT_EQ(predict(10).variant->stale_reason, "");
+}
+
+TEST_F(Serving, PrefersThisHostInASharedDatabase) {
+    add("v", {{10, 1}});
+    add("v", {{10, 2}}).host = "another node";
+    EXPECT_EQ(predict(10).estimate.time_us, 1);
+}
+
+TEST_F(Serving, PlacementAddsEachBuffersCopyAndNeverAssumesAFreeLink) {
+    const auto candidate = [&] {
+        predict(100);
+        return consider(*snapshot, *snapshot->find("stream", "cuda0"), {100}, pinned_links);
+    };
+    add("v", {{100, 7}});
+    add("numa0", {{400, 10}, {800, 1000}}).record.codelet = transfer_info(TransferKind::h2d_pinned);
+    EXPECT_FALSE(candidate());
+    add("numa0", {{400, 2000}, {800, 20}}).record.codelet = transfer_info(TransferKind::d2h_pinned);
+    EXPECT_EQ(candidate().value().transfer_us, 30);
+    EXPECT_EQ(candidate().value().finish_us(), 37);
+}
+
+}  // namespace
+}  // namespace perfcal::test
