@@ -48,6 +48,12 @@ std::string join(const std::vector<std::string>& parts, std::string_view separat
     return fmt::format("{}", fmt::join(parts, separator));
 }
 
+std::string replace_all(std::string text, std::string_view from, std::string_view to) {
+    for (size_t at = 0; (at = text.find(from, at)) != std::string::npos; at += to.size())
+        text.replace(at, from.size(), to);
+    return text;
+}
+
 bool is_identifier(std::string_view text) {
     return !text.empty() && std::isdigit(static_cast<unsigned char>(text[0])) == 0 &&
            std::ranges::all_of(text, is_word_character);
@@ -61,9 +67,11 @@ bool is_plain_name(std::string_view text) {
 std::string suggest(std::string_view typed, const std::vector<std::string>& choices) {
     const std::string wanted = lower_case(typed);
     const std::string* closest = nullptr;
-    size_t least = std::min<size_t>(3, wanted.size());
+    size_t least = 2 * std::min<size_t>(3, wanted.size());
     for (const auto& choice : choices) {
-        const size_t distance = edit_distance(wanted, lower_case(choice));
+        // Between equals, a choice of the same length wins: swapped letters are the commonest slip.
+        const size_t distance =
+            2 * edit_distance(wanted, lower_case(choice)) + (choice.size() == wanted.size() ? 0 : 1);
         if (distance < least) {
             least = distance;
             closest = &choice;

@@ -10,6 +10,7 @@ namespace perfcal {
 std::string lower_case(std::string_view text);
 std::string trim(std::string_view text);
 std::string join(const std::vector<std::string>& parts, std::string_view separator);
+std::string replace_all(std::string text, std::string_view from, std::string_view to);
 
 /// Letters, digits and `_`, not starting with a digit: a name that expressions and compilers accept.
 bool is_identifier(std::string_view text);

@@ -98,7 +98,7 @@ CUfunction compile(const Context& context, const std::string& source, const Func
         "--device-as-default-execution-space",
         fmt::format("--pre-include={}", prelude_name),
         "--include-path=" + std::filesystem::path(function.path).parent_path().string(),
-        "--include-path=" PERFCAL_CUDA_INCLUDE_DIR,
+        fmt::format("--include-path={}", PERFCAL_CUDA_INCLUDE_DIR),
     };
     options.insert(options.end(), function.options.begin(), function.options.end());
     std::vector<const char*> option_texts;

@@ -45,22 +45,19 @@ cl::NDRange range(const std::vector<size_t>& extents) {
 }
 
 cl::Kernel compile(const Context& context, const Function& function) {
-    // Drivers split their options at spaces and ignore quotes, so the source's folder goes by descriptor.
+    // The source is included, not passed as text, so that its own includes are found and the log names it.
+    // Its folder goes by descriptor, because drivers mishandle spaces and quotes in paths.
     const std::filesystem::path path = function.path;
     const Descriptor folder(open(path.parent_path().c_str(), O_RDONLY | O_DIRECTORY));
-    // NVIDIA's cache does not notice when a header changes; it does when an option does.
-    const std::string options =
-        fmt::format("-I /proc/self/fd/{} -DPERFCAL_SOURCE_{} {}", folder.get(),
-                    hash_files(with_local_includes(path, function.options)), join(function.options, " "));
-    std::string name = printable(path.filename().string());
-    std::erase_if(name, [](char c) { return c == '"' || c == '\\' || c == '\n'; });
-    std::string source = read_file(path);
-    if (source.starts_with("\xef\xbb\xbf"))
-        source.erase(0, 3);  // a byte-order mark is valid only at the start
-
-    const cl::Program program(context.handle, fmt::format("#line 1 \"{}\"\n{}", name, source));
-    if (const cl_int status = program.build({context.device}, options.c_str()); status != CL_SUCCESS) {
-        const std::string log = trim(program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(context.device));
+    const std::string alias = fmt::format("/proc/self/fd/{}", folder.get());
+    // NVIDIA's cache does not notice when an included file changes; the hash makes it.
+    const cl::Program program(context.handle,
+                              fmt::format("#include \"{}/{}\"\n// {}\n", alias, path.filename().string(),
+                                          hash_files(with_local_includes(path, function.options))));
+    if (const cl_int status = program.build({context.device}, join(function.options, " ").c_str());
+        status != CL_SUCCESS) {
+        const std::string log = replace_all(trim(program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(context.device)),
+                                            alias, path.parent_path().string());
         throw Fault(
             Outcome::compile_error,
             log.empty() ? fmt::format("clBuildProgram failed with error {}", status) : first_error(log), log);

@@ -71,7 +71,7 @@ void notice_unregistered_driver(Inventory& inventory) {
     if (dlopen(nvidia_library, RTLD_LAZY | RTLD_LOCAL) == nullptr) return;
     inventory.unavailable.push_back(
         {"opencl", fmt::format("NVIDIA's OpenCL driver ({}) is installed but not registered", nvidia_library),
-         fmt::format("mkdir -p ~/icd && echo {} > ~/icd/nvidia.icd && export OCL_ICD_VENDORS=~/icd",
+         fmt::format("mkdir -p ~/icd && echo {} > ~/icd/nvidia.icd && export OCL_ICD_VENDORS=~/icd/",
                      nvidia_library)});
 }
 
@@ -103,5 +103,11 @@ void list_devices(const MachineMap& machine, Inventory& inventory) {
 }  // namespace perfcal::opencl
 
 int main() {
+    // The loader that comes with CUDA finds nothing in a folder that is named without its final slash.
+    std::error_code unreadable;
+    if (const std::string vendors = perfcal::environment("OCL_ICD_VENDORS");
+        std::filesystem::is_directory(vendors, unreadable)) {
+        setenv("OCL_ICD_VENDORS", (vendors + "/").c_str(), 1);
+    }
     return perfcal::serve({perfcal::opencl::list_devices, perfcal::opencl::open_device});
 }

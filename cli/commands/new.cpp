@@ -14,13 +14,6 @@ namespace fs = std::filesystem;
 
 constexpr std::string_view placeholder = "my_codelet";
 
-std::string renamed(std::string text, const std::string& name) {
-    for (size_t at = 0; (at = text.find(placeholder, at)) != std::string::npos; at += name.size()) {
-        text.replace(at, placeholder.size(), name);
-    }
-    return text;
-}
-
 }  // namespace
 
 ExitStatus run_new(const CommonOptions& common, const std::string& name, const fs::path& folder) {
@@ -35,12 +28,12 @@ ExitStatus run_new(const CommonOptions& common, const std::string& name, const f
     const fs::path target = folder.empty() ? fs::path(name) : folder;
     std::map<std::string, std::string> files;
     for (const auto& file : fs::directory_iterator(private_folder() / placeholder)) {
-        const fs::path path = target / renamed(file.path().filename(), name);
+        const fs::path path = target / replace_all(file.path().filename(), placeholder, name);
         if (fs::exists(fs::symlink_status(path))) {
             throw Error("{} already exists, and nothing was written; choose another name or --dir",
                         path.string());
         }
-        files[path] = renamed(read_file(file), name);
+        files[path] = replace_all(read_file(file), placeholder, name);
     }
     std::error_code reported_below;
     fs::create_directories(target, reported_below);

@@ -65,6 +65,15 @@ TEST_F(Faults, OnOpenCl) {
     expect_outcomes("opencl", gpu_variations());
 }
 
+TEST_F(Faults, NoDriversCacheHidesAnEditedHeader) {
+    REQUIRE_BACKEND("opencl");
+    write_scale("opencl", {{"includes", "#include \"body.h\""}}, "from = 64, to = 64");
+    write("body.h", "\xef\xbb\xbf" + sound_thread);
+    answer({"calibrate", "scale.toml", "--device", "opencl0"});
+    write("body.h", "y[i] = 0;");
+    answer({"calibrate", "scale.toml", "--device", "opencl0"}, 1);
+}
+
 TEST_F(Faults, OnCuda) {
     REQUIRE_BACKEND("cuda");
     auto variations = gpu_variations();
