@@ -13,8 +13,9 @@ std::vector<const SeriesResults*> latest_series(const std::vector<SeriesResults>
     for (const auto& group : group_series(all)) {
         std::map<std::string, const SeriesResults*> of_variant;
         for (const auto* series : group) {
-            if (series->record.codelet.source_hash == group.back()->record.codelet.source_hash)
+            if (series->record.codelet.source_hash == group.back()->record.codelet.source_hash) {
                 of_variant[series->record.variant] = series;
+            }
         }
         for (const auto& [variant, series] : of_variant) {
             const SeriesResults* failed = open_failure(group, series->record);
@@ -37,8 +38,9 @@ std::vector<std::pair<std::string, DeviceIdentity>> missing_models(const std::ve
         if (!record.manifest.empty()) codelets_of_backend[record.device.backend].insert(record.codelet.name);
     }
     for (const auto& [name, manifest] : finder.built_ins()) {
-        for (const auto& variant : read_manifest(manifest).variants)
+        for (const auto& variant : read_manifest(manifest).variants) {
             codelets_of_backend[variant.backend].insert(name);
+        }
     }
 
     std::vector<std::pair<std::string, DeviceIdentity>> missing;

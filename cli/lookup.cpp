@@ -23,8 +23,9 @@ fs::path CodeletFinder::manifest_of(const std::string& word) const {
     if (built_ins_.contains(word)) return built_ins_.at(word);
     const fs::path path = word.ends_with('/') ? fs::path(word).parent_path() : fs::path(word);
     std::error_code unreadable;
-    if (fs::path inside = path / (path.filename().string() + ".toml"); fs::exists(inside, unreadable))
+    if (fs::path inside = path / (path.filename().string() + ".toml"); fs::exists(inside, unreadable)) {
         return inside;
+    }
     if (measured_.contains(word)) return measured_.at(word);
     if (path.has_parent_path() || path.has_extension() || fs::is_regular_file(path, unreadable)) return word;
 

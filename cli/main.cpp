@@ -61,8 +61,9 @@ private:
                                app_.get_subcommands()[0]->get_name());
         }
         const auto unknown = app_.remaining();
-        if (unknown.empty() || unknown[0].starts_with('-'))
+        if (unknown.empty() || unknown[0].starts_with('-')) {
             return fmt::format("{}; see `perfcal --help`", error.what());
+        }
         return fmt::format("there is no command '{}'; {}", unknown[0], suggest(unknown[0], command_names_));
     }
 

@@ -17,8 +17,9 @@ NamedSizes parse_sizes(const std::vector<std::string>& words) {
     NamedSizes sizes;
     for (const auto& word : words) {
         const size_t equals = word.find('=');
-        if (equals == std::string::npos)
+        if (equals == std::string::npos) {
             throw Error("'{}' is not a size; write NAME=VALUE, such as n=960", word);
+        }
         const std::string name = trim(word.substr(0, equals));
         if (!sizes.emplace(name, parse_size(word.substr(equals + 1))).second) {
             throw Error("the size '{}' is given twice", name);
@@ -108,8 +109,9 @@ void Query::warn_about(const DeviceModel& model, const VariantModel& variant) {
     const auto say = [&](const std::string& what) {
         warn(fmt::format("{}/{} on {} {}", model.codelet.name, variant.name, model.device.id, what));
     };
-    if (!variant.stale_reason.empty())
+    if (!variant.stale_reason.empty()) {
         say(fmt::format("is stale: {}; calibrate it again", variant.stale_reason));
+    }
     if (model.host != host_name()) say("was measured on " + model.host);
     if (const auto& failure = variant.open_failure) {
         say(fmt::format("failed in another run: {}: {}", name_of(failure->outcome), failure->cause));

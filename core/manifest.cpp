@@ -45,8 +45,9 @@ void claim_identifier(const toml::node& node, const std::string& name, Names& ta
 int64_t read_size(const ManifestTable& table, std::string_view key) {
     // "As large as fits" is a fair thing to write; such sizes are skipped later, with the reason.
     const auto* whole = table.at(key, "1024").as_integer();
-    if (whole != nullptr && whole->get() > 0)
+    if (whole != nullptr && whole->get() > 0) {
         return std::min(whole->get(), static_cast<int64_t>(largest_exact));
+    }
     const std::string text = table.text(key, "");
     try {
         return parse_size(text);
@@ -120,8 +121,9 @@ private:
         for (const auto end : {&SizeRange::from, &SizeRange::to}) {
             std::vector<double> values;
             for (const auto& range : codelet_.info.sizes) values.push_back(static_cast<double>(range.*end));
-            if (const double value = amount.evaluate(values); std::isfinite(value) && value >= least)
+            if (const double value = amount.evaluate(values); std::isfinite(value) && value >= least) {
                 return amount;
+            }
         }
         table.fail(
             key, fmt::format("'{}' is \"{}\", which is out of range; make it a finite number{}", key,
@@ -169,8 +171,9 @@ private:
         }
         for (const auto* option : table.list("options", most_entries)) {
             std::string text = scalar_text(*option, "options");
-            if (text.size() > 2 && (text.starts_with("-I") || text.starts_with("-L")))
+            if (text.size() > 2 && (text.starts_with("-I") || text.starts_with("-L"))) {
                 text = text.substr(0, 2) + (folder_ / trim(text.substr(2))).string();
+            }
             function.options.push_back(text);
         }
         return function;

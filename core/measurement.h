@@ -56,6 +56,11 @@ constexpr auto names(Verification /*tag*/) {
 inline constexpr uint8_t tag_throttled = 1;
 inline constexpr uint8_t tag_disturbed = 2;
 
+/// How many samples a timing has at least. A slow execution averages over noise by itself.
+constexpr size_t fewest_samples(double execution_s) {
+    return execution_s < 0.1 ? 3 : 1;
+}
+
 /// The samples of one cell on one clock in one cache state.
 struct Timing {
     Clock clock = Clock::host;

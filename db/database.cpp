@@ -29,8 +29,9 @@ void require_our_format(const fs::path& path, int64_t application, int64_t versi
 /// Returns false if the file is missing or empty.
 bool has_our_header(const fs::path& path) {
     if (!fs::exists(path)) return false;
-    if (!fs::is_regular_file(path))
+    if (!fs::is_regular_file(path)) {
         throw Error("{} is not a file; name a database file with --db", path.string());
+    }
     std::ifstream file(path, std::ios::binary);
     if (!file) throw Error("{} cannot be read; check its permissions", path.string());
     std::array<unsigned char, 100> header{};

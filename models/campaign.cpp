@@ -52,8 +52,9 @@ double Campaign::estimate(Cell& cell, bool is_thorough) const {
     cell.expected_execution_s = costs.execution;
     if (costs.execution * limit_margin > settings_.execution_limit_s) return INFINITY;
 
-    // Two checked executions; then for each timing a warm-up and three samples, or more while time lasts.
-    const double timing = std::max(4 * costs.execution, sampling_s_);
+    // Two checked executions; then for each timing its fewest samples, or more while its time lasts.
+    const auto samples = static_cast<double>(fewest_samples(costs.execution));
+    const double timing = std::max(samples * costs.execution, sampling_s_ + costs.execution);
     const double rest =
         costs.handling + 2 * costs.execution + static_cast<double>(sweep.timings_per_cell()) * timing;
 

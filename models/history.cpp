@@ -36,8 +36,9 @@ History::Point pool(std::vector<const StoredTime*> visits, std::vector<double>& 
     std::vector<double> medians;
     std::vector<double> widths;
     for (const auto* visit : visits) {
-        if (!medians.empty())
+        if (!medians.empty()) {
             disagreements.push_back(std::abs(std::log(visit->summary.median_us / medians.back())));
+        }
         medians.push_back(visit->summary.median_us);
         widths.push_back(std::log(visit->summary.high_us / visit->summary.low_us) / 2);
     }
@@ -115,8 +116,9 @@ double History::from_neighbours(std::span<const int64_t> sizes, const Point* lef
     for (const auto& point : points_) {
         if (&point == left_out) continue;
         double distance = 1e-9;
-        for (size_t i = 0; i < sizes.size(); ++i)
+        for (size_t i = 0; i < sizes.size(); ++i) {
             distance += std::pow(log_of(sizes[i]) - log_of(point.sizes[i]), 2);
+        }
         const double weight = std::pow(distance, -3);
         const double x = log_volume(point.sizes) - here;
         const double y = std::log(point.time_us);
@@ -162,8 +164,9 @@ Estimate History::predict(std::span<const int64_t> sizes) const {
         return Estimate{time_us, time_us * std::exp(-spread), time_us * std::exp(spread), basis};
     };
     for (const auto& point : points_) {
-        if (std::ranges::equal(point.sizes, sizes))
+        if (std::ranges::equal(point.sizes, sizes)) {
             return with_spread(point.time_us, point.spread, Basis::measured);
+        }
     }
     const double outside = distance_outside(sizes);
     return with_spread(std::exp(std::clamp(log_time(sizes, nullptr), -largest_log_time, largest_log_time)),

@@ -47,8 +47,9 @@ perfcal_status perfcal_find(const perfcal_models* models, const char* codelet, c
         return report(PERFCAL_BAD_ARGUMENT, "perfcal_find: an argument is null");
     }
     const perfcal::DeviceModel* model = models->snapshot.find(codelet, device);
-    if (model == nullptr)
+    if (model == nullptr) {
         return report(PERFCAL_NO_MODEL, "no model of that codelet on that device; calibrate it");
+    }
     *out = reinterpret_cast<const perfcal_model*>(model);
     for (const auto& variant : model->variants) {
         if (!variant.stale_reason.empty()) return report(PERFCAL_STALE, variant.stale_reason.c_str());

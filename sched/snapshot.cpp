@@ -74,8 +74,9 @@ std::optional<DeviceModel> build_model(const Group& group, const Conditions& con
         if (std::ranges::count(model.variants, record.variant, &VariantModel::name) != 0) continue;
         std::vector<StoredTime> times;
         for (const auto* series : usable) {
-            if (!ran_same_code(series->record, record) || series->record.libraries != record.libraries)
+            if (!ran_same_code(series->record, record) || series->record.libraries != record.libraries) {
                 continue;
+            }
             std::ranges::move(times_under(*series, conditions), std::back_inserter(times));
         }
         const SeriesResults* failed = open_failure(group, record);

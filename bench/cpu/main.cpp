@@ -31,8 +31,9 @@ public:
     Launch bind(const Call& call, std::span<const Region> buffers) override {
         // Another kernel in this process may have changed these.
         for (const char* name : {"omp_set_num_threads", "openblas_set_num_threads"}) {
-            if (void* set_threads = dlsym(library_, name))
+            if (void* set_threads = dlsym(library_, name)) {
                 reinterpret_cast<void (*)(int)>(set_threads)(threads_);
+            }
         }
         std::vector<void*> addresses;
         for (const auto& buffer : buffers) addresses.push_back(buffer.on_host());

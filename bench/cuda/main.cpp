@@ -83,8 +83,9 @@ void list_devices(const MachineMap& machine, Inventory& inventory) {
     CUresult result = CUDA_FUNCTION(cuInit)(0);
     if (result == CUDA_SUCCESS) result = CUDA_FUNCTION(cuDeviceGetCount)(&count);
     if (result == CUDA_SUCCESS && count == 0) result = CUDA_ERROR_NO_DEVICE;
-    if (result != CUDA_SUCCESS)
+    if (result != CUDA_SUCCESS) {
         inventory.unavailable.push_back({"cuda", describe(result), remedy_for(result)});
+    }
 
     for (int ordinal = 0; ordinal < count; ++ordinal) {
         CUdevice handle = 0;

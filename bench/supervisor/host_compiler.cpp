@@ -75,8 +75,9 @@ std::optional<Failure> finish(Child& child, double timeout_s, const Tick& tick) 
         return Failure{outcome, Phase::compile, cause, log};
     };
     if (!has_ended) return failure(Outcome::timeout, fmt::format("not finished after {:.3g} s", timeout_s));
-    if (WIFSIGNALED(status))
+    if (WIFSIGNALED(status)) {
         return failure(Outcome::crash, describe_status(status) + ": " + first_error(log));
+    }
     if (WEXITSTATUS(status) == could_not_run) {
         return failure(Outcome::unsupported, log + "; install a compiler, or name one in CC and CXX");
     }
@@ -121,8 +122,9 @@ void HostCompiler::compile(const std::vector<Function>& functions, size_t jobs, 
     std::list<Job> running;
     const auto finish_oldest = [&] {
         Job& job = running.front();
-        if (auto failure = finish(job.child, timeout_s, tick))
+        if (auto failure = finish(job.child, timeout_s, tick)) {
             results_[job.index].second = std::move(*failure);
+        }
         running.pop_front();
     };
     for (const auto& function : functions) {

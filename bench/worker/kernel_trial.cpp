@@ -28,8 +28,9 @@ std::pair<std::vector<Region>, std::vector<Region>> carve_two(Arena& arena,
                                                               bool (*first)(Access), bool (*second)(Access)) {
     std::vector<size_t> sizes;
     for (const auto filter : {first, second}) {
-        for (const auto& argument : arguments)
+        for (const auto& argument : arguments) {
             sizes.push_back(filter(argument.access) ? argument.bytes() : 0);
+        }
     }
     const auto regions = arena.carve(sizes);
     const auto middle = regions.begin() + std::ssize(arguments);
@@ -147,8 +148,9 @@ void KernelTrial::verify(Measured& result) {
     // Stray writes first: they are often the cause of the wrong outputs that they come with.
     for (size_t i = 0; i < arguments_.size(); ++i) {
         const Argument& argument = arguments_[i];
-        if (argument.is_buffer())
+        if (argument.is_buffer()) {
             workspace_.check_guards(device_buffers[i], argument.type, seed_, argument.name);
+        }
         if (is_read_only(argument.access)) check_unchanged(i);
     }
     bool is_new_output = !has_passed_check_;
@@ -180,10 +182,11 @@ void KernelTrial::check_unchanged(size_t index) {
     // Either copy may be the one that changed; new inputs tell which.
     make_inputs();
     Comparison with_new_inputs(arguments_[index].type);
-    if (compare(with_new_inputs))
+    if (compare(with_new_inputs)) {
         throw Fault(
             Outcome::wrong_result,
             fmt::format("the reference or the check changed the read-only input {}", arguments_[index].name));
+    }
     fail_if_wrong(with_host_copy, arguments_[index], "changed a read-only input: ");
 }
 

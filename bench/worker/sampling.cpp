@@ -13,11 +13,9 @@
 namespace perfcal {
 namespace {
 
-constexpr size_t fewest_samples = 3;
 constexpr size_t samples_per_look = 8;  // between looks at the stopping rule and the throttle
 constexpr size_t most_samples = 128;
 constexpr double shortest_time_us = 1e-3;
-constexpr double slow_execution_us = 5e5;  // long enough to average over noise by itself
 
 /// Tells whether the system gave this thread's core to something else for a noticeable time.
 class PreemptionWatch {
@@ -64,19 +62,17 @@ public:
     std::optional<Timing> run(const Sampling& sampling) {
         const Stopwatch spent;
         device_.is_throttled();  // forget what came before
-        const auto warm_up_us = warm_up(sampling.seconds);
-        if (!warm_up_us) return std::nullopt;
-        if (*warm_up_us >= slow_execution_us) {
-            timing_.samples_us = {static_cast<float>(*warm_up_us)};
-            timing_.tags = {device_.is_throttled() ? tag_throttled : uint8_t{0}};
-            return timing_;
-        }
+        if (!warm_up(sampling.seconds)) return std::nullopt;
         const double overhead_us = harness_overhead();
         size_t looked_at = 0;
         for (bool done = false; !done;) {
-            if (!add_sample(overhead_us)) return std::nullopt;
+            const size_t fewest = fewest_samples(execution_cost_);
+            const auto is_time_up = [&] {
+                return timing_.samples_us.size() >= fewest && spent.seconds() >= sampling.seconds;
+            };
+            if (!is_time_up() && !add_sample(overhead_us)) return std::nullopt;
             const size_t count = timing_.samples_us.size();
-            done = count >= most_samples || (count >= fewest_samples && spent.seconds() >= sampling.seconds);
+            done = count >= most_samples || is_time_up();
             if (!done && count % samples_per_look != 0) continue;
             const bool throttled = device_.is_throttled();
             for (; looked_at < count; ++looked_at) timing_.tags[looked_at] |= throttled ? tag_throttled : 0;
@@ -89,29 +85,32 @@ public:
     double execution_cost() const { return execution_cost_; }
 
 private:
-    /// Also finds how many executions make a sample that is long enough for the clock. Returns the last time.
-    std::optional<double> warm_up(double allowance_s) {
+    /// Also finds how many executions make a sample that is long enough for the clock.
+    bool warm_up(double allowance_s) {
         // Executions with a reset between them are timed one by one, and a batch only evens out the ticks.
         const double shortest_sample_us = resets_ ? 2 : 50;
         // Queued work is limited by the driver's queue, which must not fill behind the launch gate.
         const double largest_batch = timing_.clock == Clock::device ? 32 : 1024;
         const Stopwatch spent;
-        std::optional<double> time_us;
         do {
-            time_us = take(trial_.launch.run);
-            if (!time_us) break;
-            timing_.batch =
-                static_cast<int>(std::clamp(std::ceil(shortest_sample_us / *time_us), 1.0, largest_batch));
+            if (!add_sample(0)) return false;
+            const double batch = std::ceil(shortest_sample_us / timing_.samples_us.back());
+            timing_.batch = static_cast<int>(std::clamp(batch, 1.0, largest_batch));
+            // One execution that fills the allowance gains nothing from another before it, so it counts.
+            if (timing_.batch == 1 && timing_.samples_us.back() >= 1e6 * allowance_s) break;
+            timing_.samples_us.clear();
+            timing_.tags.clear();
         } while (spent.seconds() < std::min(0.2 * allowance_s, 1e-3));
-        return time_us;
+        return true;
     }
 
     double harness_overhead() {
         if (!trial_.launch.empty_run) return 0;
         const int executions = resets_ ? 1 : timing_.batch;
         std::vector<double> times(15);
-        for (double& time_us : times)
+        for (double& time_us : times) {
             time_us = time_on_host(trial_.launch.empty_run, executions) / executions;
+        }
         return median(times);
     }
 

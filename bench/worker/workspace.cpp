@@ -85,31 +85,22 @@ std::byte* Workspace::staging() {
     return staging_->on_host();
 }
 
-void Workspace::write(Region region, const Producer& produce) {
+void Workspace::visit(Region region, Direction direction, const Producer& work) {
     std::byte* const direct = region.on_host();
-    const size_t step = direct != nullptr ? region.bytes : staging_bytes;
+    const bool is_staged = direct == nullptr;
+    const size_t step = is_staged ? staging_bytes : region.bytes;
     for (size_t start = 0; start < region.bytes; start += step) {
         const Region part = region.part(start, std::min(step, region.bytes - start));
-        std::byte* const data = direct != nullptr ? direct : staging();
-        for_slices(part.bytes, [&](size_t at, size_t length) { produce({data + at, length}, start + at); });
-        if (direct == nullptr) {
-            device_->upload(part, data);
-            device_->finish();
-        }
-    }
-}
-
-void Workspace::inspect(Region region, const Inspector& look) {
-    std::byte* const direct = region.on_host();
-    const size_t step = direct != nullptr ? region.bytes : staging_bytes;
-    for (size_t start = 0; start < region.bytes; start += step) {
-        const Region part = region.part(start, std::min(step, region.bytes - start));
-        std::byte* const data = direct != nullptr ? direct : staging();
-        if (direct == nullptr) {
+        std::byte* const data = is_staged ? staging() : direct;
+        if (is_staged && direction == Direction::read) {
             device_->download(data, part);
             device_->finish();
         }
-        for_slices(part.bytes, [&](size_t at, size_t length) { look({data + at, length}, start + at); });
+        for_slices(part.bytes, [&](size_t at, size_t length) { work({data + at, length}, start + at); });
+        if (is_staged && direction == Direction::write) {
+            device_->upload(part, data);
+            device_->finish();
+        }
     }
 }
 

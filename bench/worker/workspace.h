@@ -45,8 +45,8 @@ public:
     /// A second `slot` is for a copy that runs beside another.
     Arena& pinned_on(int node, int slot);
 
-    void write(Region region, const Producer& produce);
-    void inspect(Region region, const Inspector& look);
+    void write(Region region, const Producer& produce) { visit(region, Direction::write, produce); }
+    void inspect(Region region, const Inspector& look) { visit(region, Direction::read, look); }
 
     void fill(Region region, const Pattern& pattern);
     void copy_from_host(Region region, const std::byte* source);
@@ -57,6 +57,10 @@ public:
     void check_guards(Region region, ElementType type, uint64_t seed, std::string_view name);
 
 private:
+    enum class Direction { read, write };
+
+    /// Works on the region in place if the host can reach it, and else piece by piece in pinned memory.
+    void visit(Region region, Direction direction, const Producer& work);
     std::byte* staging();
 
     const MachineMap& machine_;

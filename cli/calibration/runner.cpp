@@ -65,8 +65,9 @@ void Runner::run(std::deque<Series>& all) {
     progress_.begin("compiling host code");
     jobs_.compile(all, std::min(options_.compile_timeout_s, std::max(end_ - now_s(), 2 * grace_s)), tick_);
     for (auto& series : all) {
-        if (stations_.empty() || &stations_.back().device != series.device)
+        if (stations_.empty() || &stations_.back().device != series.device) {
             stations_.emplace_back(*series.device);
+        }
         stations_.back().series.push_back(&series);
         plan_sizes(series);
     }

@@ -103,8 +103,9 @@ void Selection::add_implied_links(const DeviceInfo& device, const Inventory& inv
                                   std::deque<Series>& all) const {
     double needed_bytes = 0;
     for (const auto& series : all) {
-        if (series.device == &device)
+        if (series.device == &device) {
             needed_bytes = std::max(needed_bytes, largest_buffer(series.record().codelet));
+        }
     }
     if (needed_bytes == 0 || device.identity.backend == host_backend) return;
 

@@ -113,8 +113,9 @@ void print_rates(const std::deque<Series>& all, Cache cache) {
         std::vector<std::string> row{key.second, units[key.second]};
         for (const auto& column : columns) {
             Entry slowest = entries[column[0]];
-            for (const auto* device : column)
+            for (const auto* device : column) {
                 slowest = std::ranges::min(slowest, entries[device], {}, &Entry::score);
+            }
             row.push_back(slowest.text);
         }
         table.add(row);
@@ -124,8 +125,9 @@ void print_rates(const std::deque<Series>& all, Cache cache) {
 
 void print_some(const std::vector<std::string>& lines, size_t most) {
     for (size_t i = 0; i < std::min(lines.size(), most); ++i) print_line(lines[i]);
-    if (lines.size() > most)
+    if (lines.size() > most) {
         print_line(fmt::format("... and {} more; see `perfcal show`", lines.size() - most));
+    }
 }
 
 void print_failures(const std::deque<Series>& all) {
@@ -146,8 +148,9 @@ void print_skips(const std::deque<Series>& all) {
     for (const auto& series : all) {
         const SeriesRecord& record = series.record();
         if (series.results.skipped.empty() || series.results.failure ||
-            !told.insert(record.codelet.name).second)
+            !told.insert(record.codelet.name).second) {
             continue;
+        }
         lines.push_back(skip_line(series.results));
     }
     print_some(lines, most_skip_lines);
@@ -162,8 +165,9 @@ void print_totals(const Summary& summary) {
         untried += series.is_untried() ? 1 : 0;
         const StoredTime* top = top_time(series.results, summary.options.caches[0]);
         if (top != nullptr && !series.results.failure && !series.implied_up_to &&
-            top->sizes != series.record().codelet.largest_sizes())
+            top->sizes != series.record().codelet.largest_sizes()) {
             ++thinned;
+        }
         for (const auto& time : series.results.times) {
             if (time.clock != Clock::host || time.cache != summary.options.caches[0]) continue;
             ++sizes[time.verification];
@@ -171,15 +175,18 @@ void print_totals(const Summary& summary) {
         }
     }
     std::vector<std::string> parts{fmt::format("{} in full", sizes[Verification::full])};
-    if (sizes[Verification::residual] > 0)
+    if (sizes[Verification::residual] > 0) {
         parts.push_back(fmt::format("{} by residual", sizes[Verification::residual]));
-    if (sizes[Verification::guards] > 0)
+    }
+    if (sizes[Verification::guards] > 0) {
         parts.push_back(fmt::format("{} by guards alone", sizes[Verification::guards]));
+    }
     print_line(fmt::format("\nMeasurements verified: {}{}.", join(parts, ", "),
                            in_doubt > 0 ? fmt::format("; {} throttled or disturbed", in_doubt) : ""));
-    if (thinned > 0)
+    if (thinned > 0) {
         print_line(fmt::format("{} of {} ranges stop short of their top, for lack of time or memory.",
                                thinned, summary.series.size()));
+    }
     if (summary.was_interrupted) {
         print_line(
             fmt::format("Interrupted, with {} variants not yet run; what was measured is kept.", untried));

@@ -13,8 +13,9 @@ namespace {
 std::vector<std::string> siblings(const DeviceIdentity& device, const Inventory& inventory) {
     std::vector<std::string> ids;
     for (const auto& other : inventory.devices) {
-        if (other.identity.resource == device.resource && other.identity.id != device.id)
+        if (other.identity.resource == device.resource && other.identity.id != device.id) {
             ids.push_back(other.identity.id);
+        }
     }
     return ids;
 }
@@ -56,8 +57,9 @@ void print_device(const DeviceInfo& device, const Inventory& inventory) {
             if (name != "model" && value != identity.driver) print_property(name, value);
         }
     }
-    if (inventory.topology.numa_nodes.size() > 1)
+    if (inventory.topology.numa_nodes.size() > 1) {
         print_property("numa_node", std::to_string(device.numa_node));
+    }
     print_property("same hardware", join(siblings(identity, inventory), ", "));
 }
 

@@ -32,8 +32,9 @@ ExitStatus run_predict(const CommonOptions& common, const QueryOptions& options)
         }
         const auto prediction = predict(*model, sizes, options.variant);
         if (!prediction) {
-            for (const auto& variant : model->variants)
+            for (const auto& variant : model->variants) {
                 other_variants.push_back(variant.name + " on " + model->device.id);
+            }
             continue;
         }
         const auto& [estimate, variant] = *prediction;

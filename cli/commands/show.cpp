@@ -50,14 +50,16 @@ void print_overview(const View& view) {
         }
     }
     table.print();
-    if (!view.models.empty())
+    if (!view.models.empty()) {
         print_line("* The manifest's range goes further; a longer --budget may reach it.");
+    }
 }
 
 void print_curve(const DeviceModel& model, const VariantModel& variant) {
     std::string configuration;
-    for (const auto& [name, value] : variant.configuration)
+    for (const auto& [name, value] : variant.configuration) {
         configuration += fmt::format(" {}={}", name, value);
+    }
     print_line(fmt::format("\n{}/{} on {} ({}){}", model.codelet.name, variant.name, device_label(model),
                            model.device.name, configuration));
     std::vector<std::string> headings;

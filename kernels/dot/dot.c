@@ -21,7 +21,8 @@ void dot(int64_t len, const float* x, const float* y, float* sum) {
     }
     double total = *sum;
 #pragma omp parallel for schedule(static) reduction(+ : total)
-    for (int64_t at = 0; at < len; at += CHUNK)
+    for (int64_t at = 0; at < len; at += CHUNK) {
         total += dot_chunk(len - at < CHUNK ? len - at : CHUNK, x + at, y + at);
+    }
     *sum = (float)total;
 }

@@ -1,6 +1,7 @@
 __device__ float warp_sum(float value) {
-    for (int distance = 16; distance > 0; distance /= 2)
+    for (int distance = 16; distance > 0; distance /= 2) {
         value += __shfl_down_sync(0xffffffff, value, distance);
+    }
     return value;
 }
 

@@ -31,8 +31,9 @@ struct Matrix {
         for (size_t top = 0; top < rows; top += band) {
             const size_t bottom = std::min(top + band, rows);
             for (size_t j = 0; j < columns; ++j) {
-                for (size_t i = std::max(top, first_row(j)); i < bottom; ++i)
+                for (size_t i = std::max(top, first_row(j)); i < bottom; ++i) {
                     y[i] += data[j * rows + i] * x[j];
+                }
             }
         }
         return y;
@@ -85,8 +86,9 @@ template <class T>
 bool has_same_upper_triangle(size_t n, const T* after, const T* before) {
     bool is_same = true;
 #pragma omp parallel for schedule(dynamic, 16) reduction(&& : is_same)
-    for (size_t j = 0; j < n; ++j)
+    for (size_t j = 0; j < n; ++j) {
         is_same = is_same && std::equal(after + j * n, after + j * n + j, before + j * n);
+    }
     return is_same;
 }
 

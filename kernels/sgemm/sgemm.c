@@ -75,16 +75,18 @@ void sgemm(int m, int n, int k, const float* a, const float* b, float* c) {
     for (size_t p = 0; p < (size_t)k; p += BLOCK_K) {
         const int depth = least(k - (int)p, BLOCK_K);
 #pragma omp for schedule(static) nowait
-        for (int i = 0; i < m; i += tile_rows)
+        for (int i = 0; i < m; i += tile_rows) {
             pack(tile_rows, m - i, depth, a + p * m + i, m, packed_a + (size_t)i * depth);
+        }
 #pragma omp for schedule(static)
         for (int j = 0; j < n; j += tile_columns) {
             pack(tile_columns, n - j, depth, b + p * n + j, n, packed_b + (size_t)j * depth);
         }
 #pragma omp for collapse(2) schedule(static)
         for (int top = 0; top < m; top += BLOCK_M) {
-            for (int left = 0; left < n; left += BLOCK_N)
+            for (int left = 0; left < n; left += BLOCK_N) {
                 update_block(top, left, m, n, depth, packed_a, packed_b, c);
+            }
         }
     }
     free(packed_a);

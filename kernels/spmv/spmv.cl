@@ -7,8 +7,9 @@ __kernel void spmv(int rows, __global const int* restrict starts, __global const
     const int row = get_global_id(0) / LANES;
     const int end = row < rows ? starts[row + 1] : 0;
     float sum = 0;
-    for (int i = (row < rows ? starts[row] : 0) + id % LANES; i < end; i += LANES)
+    for (int i = (row < rows ? starts[row] : 0) + id % LANES; i < end; i += LANES) {
         sum += values[i] * x[columns[i]];
+    }
     sums[id] = sum;
     barrier(CLK_LOCAL_MEM_FENCE);
     if (row >= rows || id % LANES != 0) return;

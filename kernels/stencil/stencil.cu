@@ -18,8 +18,9 @@ stencil(int n, float centre, float side, GLOBAL const float* RESTRICT in, GLOBAL
 #pragma unroll
     for (int y = 0; y < ROWS + 2; ++y) column[y] = in[min(y, rows + 1) * pitch];
 #pragma unroll
-    for (int y = 0; y < ROWS; ++y)
+    for (int y = 0; y < ROWS; ++y) {
         beside[y] = in[min(y + 1, rows) * pitch - 1] + in[min(y + 1, rows) * pitch + 1];
+    }
 #pragma unroll
     for (int y = 0; y < ROWS; ++y) {
         if (y < rows) out[y * n] = centre * column[y + 1] + side * (column[y] + column[y + 2] + beside[y]);

@@ -25,8 +25,9 @@ void expect_verified(const json& results, const std::string& device, const std::
 TEST_F(Calibrate, AnImpossibleBudgetDropsNoBuiltIn) {
     const json results =
         answer({"calibrate", "--device", "cpu", "--device", "cpu-all", "--budget", "1ms"}).at("results");
-    for (const char* device : {"cpu", "cpu-all"})
+    for (const char* device : {"cpu", "cpu-all"}) {
         expect_verified(results, device, {from_source, from_libraries});
+    }
 }
 
 TEST_F(Calibrate, BuiltInsAndLinksOnOpenCl) {

@@ -25,8 +25,9 @@ TEST_F(Commands, ANewCodeletWorksAsItIsFromCalibrateToPlace) {
     EXPECT_EQ(row(placed.at("candidates"), "device", "cpu").at("transfer_us"), 0);
     EXPECT_GT(row(placed.at("candidates"), "device", "opencl0").at("transfer_us"), 0);
     const json chosen = row(placed.at("candidates"), "device", placed.at("device"));
-    for (const auto& candidate : placed.at("candidates"))
+    for (const auto& candidate : placed.at("candidates")) {
         EXPECT_LE(chosen.at("finish_us"), candidate.at("finish_us"));
+    }
     EXPECT_THAT(answer({"place", "my-blur", "n=5000", "--pageable"}, 3).at("missing").at(0).at("command"),
                 HasSubstr("perfcal calibrate h2d_pageable d2h_pageable --device"));
 }

@@ -50,12 +50,15 @@ TEST(Units, ReadsDurationsAndSizesAsPeopleTypeThem) {
     EXPECT_EQ(parse_duration("500ms"), 0.5);
     EXPECT_EQ(parse_duration("1.5 M"), 90);
     EXPECT_EQ(parse_duration("45"), 45);
-    for (const char* text : {"1048576", "2^20", "1MiB", "1024 kib", "1.048576e6"})
+    for (const char* text : {"1048576", "2^20", "1MiB", "1024 kib", "1.048576e6"}) {
         EXPECT_EQ(parse_size(text), mib);
-    for (const char* text : {"", "0s", "-1s", "soon", "inf", "1,5s"})
+    }
+    for (const char* text : {"", "0s", "-1s", "soon", "inf", "1,5s"}) {
         EXPECT_THROW(parse_duration(text), Error) << text;
-    for (const char* text : {"", "0", "-4", "1.5", "nan", "2^60", "1,024", "4k"})
+    }
+    for (const char* text : {"", "0", "-4", "1.5", "nan", "2^60", "1,024", "4k"}) {
         EXPECT_THROW(parse_size(text), Error) << text;
+    }
 }
 
 TEST(Units, PrintsThreeDigits) {

@@ -35,7 +35,8 @@ struct Simulation {
             Costs paid = costs(volume(cell->sizes));
             if (!cell->with_reference) paid.reference = 0;
             spent += paid.handling + paid.reference + 2 * paid.execution +
-                     std::max(4 * paid.execution, campaign.sampling_seconds());
+                     std::max(static_cast<double>(fewest_samples(paid.execution)) * paid.execution,
+                              campaign.sampling_seconds());
             sweeps[cell->sweep].record(cell->sizes, paid, 1);
             cells.push_back(*cell);
         }
@@ -108,8 +109,9 @@ TEST(Campaign, ShufflesSoThatNoSweepIsMeasuredEarlierThanAnother) {
     simulation.run(4);
     std::set<size_t> openers;
     for (size_t i = 1; i < simulation.cells.size(); ++i) {
-        if (simulation.cells[i].round != simulation.cells[i - 1].round)
+        if (simulation.cells[i].round != simulation.cells[i - 1].round) {
             openers.insert(simulation.cells[i].sweep);
+        }
     }
     EXPECT_EQ(openers.size(), 4);
 }

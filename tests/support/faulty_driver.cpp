@@ -20,24 +20,25 @@ bool has_fault(std::string_view name) {
 
 }  // namespace
 
-cl_int clGetPlatformIDs(cl_uint count, cl_platform_id* platforms, cl_uint* found) {
+cl_int clGetPlatformIDs(cl_uint num_entries, cl_platform_id* platforms, cl_uint* num_platforms) {
     if (has_fault("crash_listing")) std::abort();
-    return REAL(clGetPlatformIDs)(count, platforms, found);
+    return REAL(clGetPlatformIDs)(num_entries, platforms, num_platforms);
 }
 
-cl_int clBuildProgram(cl_program program, cl_uint count, const cl_device_id* devices, const char* options,
-                      void (*notify)(cl_program, void*), void* data) {
+cl_int clBuildProgram(cl_program program, cl_uint num_devices, const cl_device_id* device_list,
+                      const char* options, void (*pfn_notify)(cl_program, void*), void* user_data) {
     if (has_fault("abort_compiling")) {
         std::fputs("isel.cpp:42: Assertion `is_legal(node)' failed.\n", stderr);
         std::abort();
     }
-    return REAL(clBuildProgram)(program, count, devices, options, notify, data);
+    return REAL(clBuildProgram)(program, num_devices, device_list, options, pfn_notify, user_data);
 }
 
-cl_int clEnqueueCopyBuffer(cl_command_queue queue, cl_mem from, cl_mem to, size_t from_offset,
-                           size_t to_offset, size_t size, cl_uint waits, const cl_event* wait_list,
-                           cl_event* event) {
+cl_int clEnqueueCopyBuffer(cl_command_queue command_queue, cl_mem src_buffer, cl_mem dst_buffer,
+                           size_t src_offset, size_t dst_offset, size_t size, cl_uint num_events_in_wait_list,
+                           const cl_event* event_wait_list, cl_event* event) {
     if (size >= 4096 && has_fault("refuse_copy")) return CL_OUT_OF_RESOURCES;
     if (size >= 4096 && has_fault("short_copy")) --size;
-    return REAL(clEnqueueCopyBuffer)(queue, from, to, from_offset, to_offset, size, waits, wait_list, event);
+    return REAL(clEnqueueCopyBuffer)(command_queue, src_buffer, dst_buffer, src_offset, dst_offset, size,
+                                     num_events_in_wait_list, event_wait_list, event);
 }
