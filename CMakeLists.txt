@@ -28,7 +28,7 @@ find_package(CUDAToolkit QUIET)
 # Everything that a user runs, without the tests.
 add_custom_target(product)
 
-foreach(folder core models db sched bench kernels cli)
+foreach(folder core formats models db sched bench kernels cli)
     add_subdirectory(${folder})
 endforeach()
 

@@ -1,13 +1,16 @@
 find_package(CLI11 REQUIRED)
 
 add_executable(perfcal
-    calibration/jobs.cpp calibration/runner.cpp calibration/selection.cpp calibration/summary.cpp
-    commands/calibrate.cpp commands/codelets.cpp commands/devices.cpp commands/new.cpp commands/place.cpp
-    commands/predict.cpp commands/show.cpp
+    calibration/jobs.cpp calibration/pins.cpp calibration/runner.cpp calibration/selection.cpp
+    calibration/session.cpp calibration/summary.cpp
+    commands/calibrate.cpp commands/codelets.cpp commands/devices.cpp commands/export_csv.cpp commands/fit.cpp
+    commands/import.cpp commands/new.cpp commands/place.cpp commands/predict.cpp commands/show.cpp
+    commands/validate.cpp
     terminal/progress.cpp terminal/table.cpp
-    coverage.cpp installation.cpp lookup.cpp main.cpp output.cpp query.cpp)
+    coverage.cpp installation.cpp lookup.cpp main.cpp model_text.cpp output.cpp output_file.cpp query.cpp)
 perfcal_configure(perfcal)
-target_link_libraries(perfcal PRIVATE perfcal_sched perfcal_supervisor CLI11::CLI11 nlohmann_json::nlohmann_json)
+target_link_libraries(perfcal PRIVATE
+    perfcal_formats perfcal_sched perfcal_supervisor CLI11::CLI11 nlohmann_json::nlohmann_json)
 set_source_files_properties(installation.cpp PROPERTIES COMPILE_DEFINITIONS PERFCAL_VERSION="${PROJECT_VERSION}")
 # None of this code is hot, and the libraries' templates take far longer to compile with more.
 target_compile_options(perfcal PRIVATE $<$<CONFIG:Release>:-O1>)

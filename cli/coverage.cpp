@@ -26,13 +26,12 @@ std::vector<const SeriesResults*> latest_series(const std::vector<SeriesResults>
 }
 
 std::vector<std::pair<std::string, DeviceIdentity>> missing_models(const std::vector<SeriesResults>& all,
-                                                                   const Snapshot& snapshot,
-                                                                   const CodeletFinder& finder) {
+                                                                   Cache cache, const CodeletFinder& finder) {
     std::map<std::string, DeviceIdentity> devices;
     std::map<std::string, std::set<std::string>> codelets_of_backend;
     const std::string host = host_name();
     for (const auto& series : all) {
-        if (series.host != host) continue;
+        if (series.host != host || series.run_kind == RunKind::imported) continue;
         const SeriesRecord& record = series.record;
         devices[record.device.id] = record.device;
         if (!record.manifest.empty()) codelets_of_backend[record.device.backend].insert(record.codelet.name);
@@ -43,6 +42,11 @@ std::vector<std::pair<std::string, DeviceIdentity>> missing_models(const std::ve
         }
     }
 
+    // Some copies have no time on the device's clock, and measuring again would not give them one.
+    std::set<std::pair<std::string, std::string>> served;
+    for (const auto& pool : served_pools(all, {Clock::host, cache}))
+        served.emplace(pool.record().codelet.name, pool.record().device.id);
+
     std::vector<std::pair<std::string, DeviceIdentity>> missing;
     for (const auto& [id, device] : devices) {
         std::set<std::string> expected = codelets_of_backend[device.backend];
@@ -51,7 +55,7 @@ std::vector<std::pair<std::string, DeviceIdentity>> missing_models(const std::ve
             if (device.backend != host_backend && kind != TransferKind::peer) expected.emplace(name_of(kind));
         }
         for (const auto& name : expected) {
-            if (snapshot.find(name, id) == nullptr) missing.emplace_back(name, device);
+            if (!served.contains({name, id})) missing.emplace_back(name, device);
         }
     }
     return missing;

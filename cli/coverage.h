@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cli/lookup.h"
-#include "sched/snapshot.h"
+#include "sched/serving.h"
 
 namespace perfcal {
 
@@ -11,7 +11,6 @@ std::vector<const SeriesResults*> latest_series(const std::vector<SeriesResults>
 
 /// The codelets that could have a model and have none, on each device that this host has been measured with.
 std::vector<std::pair<std::string, DeviceIdentity>> missing_models(const std::vector<SeriesResults>& all,
-                                                                   const Snapshot& snapshot,
-                                                                   const CodeletFinder& finder);
+                                                                   Cache cache, const CodeletFinder& finder);
 
 }  // namespace perfcal

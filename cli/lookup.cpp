@@ -12,11 +12,15 @@ namespace perfcal {
 
 namespace fs = std::filesystem;
 
-CodeletFinder::CodeletFinder(Database& database)
-    : built_ins_(built_in_manifests()), measured_(database.read_manifests()) {
-    std::erase_if(measured_, [&](const auto& entry) {
-        return entry.second.empty() || built_ins_.contains(entry.first);
-    });
+CodeletFinder::CodeletFinder(Database& database) : built_ins_(built_in_manifests()) {
+    for (const auto& [name, manifest] : database.read_manifests()) {
+        if (built_ins_.contains(name) || from_name<TransferKind>(name)) continue;
+        if (manifest.empty()) {
+            imported_.insert(name);
+        } else {
+            measured_[name] = manifest;
+        }
+    }
 }
 
 fs::path CodeletFinder::manifest_of(const std::string& word) const {
@@ -27,9 +31,12 @@ fs::path CodeletFinder::manifest_of(const std::string& word) const {
         return inside;
     }
     if (measured_.contains(word)) return measured_.at(word);
+    if (imported_.contains(word) && !fs::is_regular_file(path, unreadable)) {
+        throw Error("'{}' was imported, and has no code to run; name a manifest", word);
+    }
     if (path.has_parent_path() || path.has_extension() || fs::is_regular_file(path, unreadable)) return word;
 
-    std::vector<std::string> known;
+    std::vector<std::string> known(imported_.begin(), imported_.end());
     for (const auto* table : {&built_ins_, &measured_}) {
         for (const auto& [name, manifest] : *table) known.push_back(name);
     }
@@ -38,8 +45,8 @@ fs::path CodeletFinder::manifest_of(const std::string& word) const {
 }
 
 std::string CodeletFinder::name_of(const std::string& word) const {
-    const bool is_name =
-        built_ins_.contains(word) || measured_.contains(word) || from_name<TransferKind>(word);
+    const bool is_name = built_ins_.contains(word) || measured_.contains(word) || imported_.contains(word) ||
+                         from_name<TransferKind>(word);
     return is_name ? word : read_manifest(manifest_of(word)).info.name;
 }
 
@@ -51,6 +58,13 @@ bool means_device(const std::string& word, const DeviceIdentity& device) {
 bool is_wanted(const std::vector<std::string>& words, const DeviceIdentity& device) {
     return words.empty() ||
            std::ranges::any_of(words, [&](const auto& word) { return means_device(word, device); });
+}
+
+void check_device_words(const std::vector<std::string>& words, Database& database) {
+    const std::vector<std::string> stored = database.read_device_ids();
+    for (const auto& word : words) {
+        if (std::ranges::count(stored, word) == 0) backend_of(word);
+    }
 }
 
 std::string backend_of(const std::string& word) {

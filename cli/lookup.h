@@ -1,12 +1,14 @@
 #pragma once
 
+#include <set>
+
 #include "core/transfer.h"
 #include "db/database.h"
 
 namespace perfcal {
 
 /// Finds the codelet that a command-line word means: a manifest's path, a built-in, a transfer, a codelet
-/// that has been measured, or a folder that `perfcal new` wrote.
+/// that has been measured or imported, or a folder that `perfcal new` wrote.
 class CodeletFinder {
 public:
     explicit CodeletFinder(Database& database);
@@ -23,6 +25,7 @@ public:
 private:
     std::map<std::string, std::string> built_ins_;
     std::map<std::string, std::string> measured_;
+    std::set<std::string> imported_;
 };
 
 /// Whether `--device word` means this device.
@@ -30,6 +33,9 @@ bool means_device(const std::string& word, const DeviceIdentity& device);
 
 /// Whether the device is among those asked for; none asked for means all.
 bool is_wanted(const std::vector<std::string>& words, const DeviceIdentity& device);
+
+/// Throws `Error` for a `--device` word that can mean no device, present or stored.
+void check_device_words(const std::vector<std::string>& words, Database& database);
 
 /// The back end that a `--device` word belongs to. Throws `Error` if it cannot be any device's.
 std::string backend_of(const std::string& word);

@@ -19,7 +19,7 @@ constexpr const char* overview = R"(Examples:
   perfcal place dgemm m=960 n=960 k=960
   perfcal new blur && perfcal calibrate blur
 
-Exit status: 0 all well, 1 a fault was found, 2 bad usage or input, 3 something asked for is missing.)";
+Exit status: 0 all well, 1 a fault or drift was found, 2 bad usage or input, 3 something asked for is missing.)";
 
 constexpr const char* codelet_help = "A codelet's name, or its manifest's path";
 
@@ -32,6 +32,8 @@ public:
         add_common(app_);
         add_calibrate();
         add_queries();
+        add_validate();
+        add_files();
         add_others();
     }
 
@@ -93,16 +95,21 @@ private:
             ->transform(lower_case);
     }
 
-    static void add_duration(CLI::App& command, const std::string& flag, double& seconds,
-                             const std::string& help) {
-        const auto parse = [&seconds, flag](const std::string& text) {
+    static CLI::Option* add_number(CLI::App& command, const std::string& flag, double& value,
+                                   double (*parse)(std::string_view), const std::string& help) {
+        const auto take = [&value, flag, parse](const std::string& text) {
             try {
-                seconds = parse_duration(text);
+                value = parse(text);
             } catch (const Error& error) {
                 throw Error("{}: {}", flag, error.what());
             }
         };
-        command.add_option_function<std::string>(flag, parse, fmt::format("{} [{:g}s]", help, seconds))
+        return command.add_option_function<std::string>(flag, take, help);
+    }
+
+    static void add_duration(CLI::App& command, const std::string& flag, double& seconds,
+                             const std::string& help) {
+        add_number(command, flag, seconds, parse_duration, fmt::format("{} [{:g}s]", help, seconds))
             ->type_name("TIME");
     }
 
@@ -114,49 +121,144 @@ private:
             ->type_name(join(choices, "|"));
     }
 
-    void add_calibrate() {
-        CLI::App& command = add_command("calibrate", "Measure, verify and store codelets and transfers",
-                                        "  perfcal calibrate\n"
-                                        "  perfcal calibrate dgemm dpotrf --device cuda --budget 2m\n"
-                                        "  perfcal calibrate blur/blur.toml --cache both\n"
-                                        "  perfcal calibrate transfers",
-                                        [this] { return run_calibrate(common_, calibrate_); });
+    template <class Enum>
+    static void add_named(CLI::App& command, const std::string& flag, Enum& value, const std::string& help) {
+        const auto all = names(Enum{});
+        add_choice(command, flag, {all.begin(), all.end()}, help,
+                   [&value](const std::string& name) { value = from_name<Enum>(name).value(); });
+    }
+
+    void add_measuring_options(CLI::App& command, const std::string& default_codelets) {
         command.add_option("CODELET", calibrate_.codelets,
-                           "Names, manifests or `transfers` [all built-ins and transfers]");
+                           fmt::format("Names, manifests or `transfers` [{}]", default_codelets));
         add_devices_option(command, calibrate_.devices);
         add_duration(command, "--budget", calibrate_.budget_s, "How long the whole command may take");
         add_duration(command, "--timeout", calibrate_.timeout_s, "How long one execution may take");
         add_duration(command, "--compile-timeout", calibrate_.compile_timeout_s,
                      "How long one compilation may take");
-        add_choice(
-            command, "--cache", {"warm", "cold", "both"}, "Cache states to time",
-            [this](const std::string& name) {
-                const auto cache = from_name<Cache>(name);
-                calibrate_.caches = cache ? std::vector{*cache} : std::vector{Cache::warm, Cache::cold};
-            });
         command.add_flag("--loaded", calibrate_.loaded,
                          "Time `cpu` while every other core runs the same call");
-        command.add_flag("--force", calibrate_.force,
-                         "Measure the named codelets' links again, even if current");
         command.add_option("--label", calibrate_.label, "A name for this run");
         command.add_option_function<uint32_t>(
             "--seed", [this](uint32_t seed) { calibrate_.seed = seed; },
             "Seeds the inputs and the order [random]");
     }
 
+    void choose_caches(const std::string& name) {
+        const auto cache = from_name<Cache>(name);
+        calibrate_.caches = cache ? std::vector{*cache} : std::vector{Cache::warm, Cache::cold};
+    }
+
+    ExitStatus calibrate() {
+        // --at takes every word up to the next flag, and so any codelets that follow it.
+        const auto is_pin = [](const std::string& word) {
+            return word.find('=') != std::string::npos || word.find_first_of("0123456789") == 0;
+        };
+        std::ranges::remove_copy_if(calibrate_.pins, std::back_inserter(calibrate_.codelets), is_pin);
+        std::erase_if(calibrate_.pins, std::not_fn(is_pin));
+        return run_calibrate(common_, calibrate_);
+    }
+
+    void add_calibrate() {
+        CLI::App& command =
+            add_command("calibrate", "Measure, verify and model codelets and transfers",
+                        "  perfcal calibrate\n"
+                        "  perfcal calibrate dgemm dpotrf --device cuda --budget 2m --at n=960,1440\n"
+                        "  perfcal calibrate blur/blur.toml --cache both\n"
+                        "  perfcal calibrate transfers",
+                        [this] { return calibrate(); });
+        add_measuring_options(command, "all built-ins and transfers");
+        command
+            .add_option("--at", calibrate_.pins,
+                        "Sizes to measure first, such as n=960,1440 or m=64 n=64 k=512")
+            ->type_name("SIZES");
+        add_number(command, "--target-error", calibrate_.target_error, parse_share,
+                   "Stop adding sizes to a model at this expected error [2%]")
+            ->type_name("SHARE");
+        add_choice(command, "--cache", {"warm", "cold", "both"}, "Cache states to time",
+                   [this](const std::string& name) { choose_caches(name); });
+        command.add_flag("--force", calibrate_.force,
+                         "Measure the named codelets' links again, even if current");
+    }
+
+    void add_validate() {
+        CLI::App& command =
+            add_command("validate", "Test models on fresh random sizes, and report any drift",
+                        "  perfcal validate\n  perfcal validate dgemm --device cuda0 --points 50",
+                        [this] { return run_validate(common_, calibrate_, points_); });
+        add_measuring_options(command, "all that have a model");
+        add_choice(command, "--cache", {"warm", "cold"}, "The cache state",
+                   [this](const std::string& name) { choose_caches(name); });
+        command.add_option("--points", points_, "How many sizes to test each model at [16]")
+            ->check(CLI::Range(3, 2000).description(""));
+    }
+
+    void add_csv_options(CLI::App& command) {
+        command
+            .add_option("--ignore", common_.csv.ignored, "A column of the file that is no size; may repeat")
+            ->type_name("COLUMN")
+            ->allow_extra_args(false)
+            ->delimiter(',');
+        add_choice(command, "--decimal", {"auto", "point", "comma"}, "The file's decimal mark",
+                   [this](const std::string& name) {
+                       if (name != "auto") common_.csv.decimal_mark = name == "point" ? '.' : ',';
+                   });
+    }
+
+    void add_files() {
+        CLI::App& in = add_command("import", "Store and model the times in a CSV file",
+                                   "  perfcal import times.csv --codelet blur --device cuda0",
+                                   [this] { return run_import(common_, import_); });
+        in.add_option("FILE", import_.file, "A time column (time_us, _ns, _ms or _s) and one for each size")
+            ->required();
+        in.add_option("--codelet", import_.codelet, "Names the file's codelet, or picks one of its several");
+        in.add_option("--device", import_.device, "The same for the device")->transform(lower_case);
+        in.add_option("--label", import_.label,
+                      "A name for this run; only imports with one label are pooled");
+        add_named(in, "--clock", import_.clock, "The clock that the times are from");
+        add_named(in, "--cache", import_.cache, "The cache state that they are from");
+        add_csv_options(in);
+
+        CLI::App& out = add_command(
+            "export", "Write the times behind the served models",
+            "  perfcal export csv -o times.csv\n  perfcal export csv dgemm --device cuda0 --clock device",
+            [this] { return run_export_csv(common_, query_, export_); });
+        out.add_option("FORMAT", "csv")
+            ->required()
+            ->check(CLI::IsMember({"csv"}, CLI::ignore_case).description(""));
+        out.add_option("CODELET", query_.codelet, "Only this one");
+        out.add_option("-o,--output", export_.file, "The file to write [standard output]")->type_name("FILE");
+        out.add_option_function<std::string>(
+            "--label", [this](const std::string& label) { export_.label = label; },
+            "Only runs with this label");
+        add_conditions(out);
+        add_served_options(out);
+
+        CLI::App& fit = add_command("fit", "Rebuild models from the stored samples",
+                                    "  perfcal fit\n  perfcal fit dgemm --device cuda0",
+                                    [this] { return run_fit(common_, codelets_, query_.devices); });
+        fit.add_option("CODELET", codelets_, "Names or manifests [all that are stored]");
+        add_devices_option(fit, query_.devices);
+    }
+
     void add_conditions(CLI::App& command) {
         add_devices_option(command, query_.devices);
-        add_choice(command, "--cache", {"warm", "cold"}, "The cache state",
-                   [this](const std::string& name) { query_.cache = from_name<Cache>(name).value(); });
+        add_named(command, "--cache", query_.cache, "The cache state");
+    }
+
+    void add_served_options(CLI::App& command) {
+        add_named(command, "--clock", query_.clock, "With the launch, or the device's work alone");
+        command.add_flag("--loaded", query_.loaded, "`cpu` as measured with every other core busy");
     }
 
     void add_queries() {
-        CLI::App& show = add_command("show", "Show stored times, failures and what is missing",
+        CLI::App& show = add_command("show", "Show models, their times, failures and what is missing",
                                      "  perfcal show\n  perfcal show triad --device cuda0 --clock device",
                                      [this] { return run_show(common_, query_); });
         CLI::App& predict =
             add_command("predict", "Predict a codelet's time at any size",
                         "  perfcal predict dpotrf n=960\n"
+                        "  perfcal predict dpotrf --sizes tiles.csv\n"
                         "  perfcal predict sgemm m=512 n=512 k=2048 --device cuda --variant cublas\n"
                         "  perfcal predict h2d_pinned bytes=64MiB",
                         [this] { return run_predict(common_, query_); });
@@ -170,11 +272,11 @@ private:
             command->add_option("SIZES", query_.sizes, "NAME=VALUE for each of its sizes");
         }
         for (CLI::App* command : {&show, &predict, &place}) add_conditions(*command);
-        for (CLI::App* command : {&show, &predict}) {
-            add_choice(*command, "--clock", {"host", "device"}, "With the launch, or the device's work alone",
-                       [this](const std::string& name) { query_.clock = from_name<Clock>(name).value(); });
-            command->add_flag("--loaded", query_.loaded, "`cpu` as measured with every other core busy");
-        }
+        for (CLI::App* command : {&show, &predict}) add_served_options(*command);
+        predict.add_option("--sizes", query_.sizes_file, "A CSV file with a column for each size")
+            ->type_name("FILE")
+            ->excludes("SIZES");
+        add_csv_options(predict);
         predict.add_option("--variant", query_.variant, "This variant, not the fastest");
         place.add_flag("--pageable", query_.pageable, "The task's data is not in pinned memory");
     }
@@ -200,6 +302,9 @@ private:
     CommonOptions common_;
     CalibrateOptions calibrate_;
     QueryOptions query_;
+    ImportOptions import_;
+    ExportOptions export_;
+    int points_ = 16;
     std::vector<std::string> codelets_;
     std::string new_name_;
     std::string new_folder_;

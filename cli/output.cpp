@@ -61,12 +61,15 @@ Json outcome_json(const SeriesResults& series) {
     return row;
 }
 
+std::string series_label(const SeriesRecord& record) {
+    return fmt::format("{}/{} on {}", record.codelet.name, record.variant, record.device.id);
+}
+
 std::string describe_failure(const SeriesResults& series) {
     const SeriesRecord& record = series.record;
     const Failure& failure = series.failure.value();
     const bool has_size = failure.phase > Phase::compile && failure.outcome != Outcome::compile_error;
-    return fmt::format("{}/{} on {}: {}{} ({}): {}", record.codelet.name, record.variant, record.device.id,
-                       name_of(failure.outcome),
+    return fmt::format("{}: {}{} ({}): {}", series_label(record), name_of(failure.outcome),
                        has_size ? " at " + record.codelet.describe(series.failed_at) : "",
                        name_of(failure.phase), failure.cause);
 }
@@ -80,8 +83,7 @@ std::string skip_line(const SeriesResults& series) {
     const SeriesRecord& record = series.record;
     const auto& [sizes, skipped] = series.smallest_skip();
     const size_t others = series.skipped.size() - 1;
-    return fmt::format("Skipped: {}/{} on {} at {}{}: {}", record.codelet.name, record.variant,
-                       record.device.id, record.codelet.describe(sizes),
+    return fmt::format("Skipped: {} at {}{}: {}", series_label(record), record.codelet.describe(sizes),
                        others > 0 ? fmt::format(" and {} more", others) : "", skipped.reason);
 }
 

@@ -27,6 +27,9 @@ Json unavailable_json(const std::vector<Unavailable>& unavailable);
 /// The keys that name a series, its outcome and, if it failed, how.
 Json outcome_json(const SeriesResults& series);
 
+/// "blur/plain on cpu"
+std::string series_label(const SeriesRecord& record);
+
 /// "blur/plain on cpu: wrong_result at n=1027 (verify): y[1024] is 0, expected 1"
 std::string describe_failure(const SeriesResults& series);
 

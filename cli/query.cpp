@@ -7,49 +7,78 @@
 #include "core/machine.h"
 #include "core/text.h"
 #include "core/units.h"
+#include "formats/measurement_csv.h"
 
 namespace perfcal {
 namespace {
 
-using NamedSizes = std::map<std::string, int64_t>;
+/// Rows of sizes, and the names of their columns.
+struct Asked {
+    std::vector<std::string> names;
+    std::vector<Sizes> rows;
+};
 
-NamedSizes parse_sizes(const std::vector<std::string>& words) {
-    NamedSizes sizes;
+Asked parse_sizes(const std::vector<std::string>& words) {
+    Asked asked{{}, {Sizes{}}};
     for (const auto& word : words) {
         const size_t equals = word.find('=');
         if (equals == std::string::npos) {
             throw Error("'{}' is not a size; write NAME=VALUE, such as n=960", word);
         }
         const std::string name = trim(word.substr(0, equals));
-        if (!sizes.emplace(name, parse_size(word.substr(equals + 1))).second) {
-            throw Error("the size '{}' is given twice", name);
-        }
+        if (std::ranges::count(asked.names, name) != 0) throw Error("the size '{}' is given twice", name);
+        asked.names.push_back(name);
+        asked.rows[0].push_back(parse_size(word.substr(equals + 1)));
     }
-    return sizes;
+    return asked;
 }
 
-/// Nothing unless the names are exactly the codelet's.
-std::optional<Sizes> in_order(const NamedSizes& given, const CodeletInfo& codelet) {
-    Sizes sizes;
-    for (const auto& size : codelet.sizes) {
-        if (!given.contains(size.name)) return std::nullopt;
-        sizes.push_back(given.at(size.name));
+/// The file's rows for the first of the models whose sizes it has.
+Asked read_asked(const std::filesystem::path& file, const CsvOptions& csv,
+                 const std::vector<const DeviceModel*>& models) {
+    for (const auto* model : models) {
+        try {
+            return {model->codelet().size_names(), read_sizes(file, csv, model->codelet())};
+        } catch (const Error&) {
+            if (model->codelet().size_names() == models.back()->codelet().size_names()) throw;
+        }
     }
-    return sizes.size() == given.size() ? std::optional(sizes) : std::nullopt;
+    return {};
 }
 
 }  // namespace
 
 std::string calibrate_command(const std::string& codelets, const std::string& device,
                               const QueryOptions& options) {
-    return fmt::format("perfcal calibrate{}{}{}{}", codelets.empty() ? "" : " " + codelets,
-                       device.empty() ? "" : " --device " + device,
-                       options.cache == Cache::cold ? " --cache cold" : "",
-                       options.loaded ? " --loaded" : "");
+    return fmt::format(
+        "perfcal calibrate{}{}{}{}", codelets.empty() ? "" : " " + codelets,
+        device.empty() ? ""
+                       : " --device " + (device.find(',') == std::string::npos ? shell_word(device) : device),
+        options.cache == Cache::cold ? " --cache cold" : "", options.loaded ? " --loaded" : "");
 }
 
-std::string device_label(const DeviceModel& model) {
-    return model.device.id + (model.loaded ? " (loaded)" : "");
+std::string device_label(const SeriesRecord& record) {
+    return record.device.id + (record.loaded ? " (loaded)" : "");
+}
+
+void warn_about(const ServedPool& pool) {
+    const auto say = [&](const std::string& what) {
+        warn(fmt::format("{} {}", series_label(pool.record()), what));
+    };
+    if (!pool.stale_reason.empty()) say(fmt::format("is stale: {}; calibrate it again", pool.stale_reason));
+    if (const std::string& host = pool.series.front()->host; host != host_name() && !pool.is_imported())
+        say("was measured on " + host);
+    if (const auto& failure = pool.open_failure) {
+        say(fmt::format("failed in another run: {}: {}", name_of(failure->outcome), failure->cause));
+    }
+}
+
+void warn_about(const VariantModel& variant) {
+    warn_about(variant.pool);
+    if (variant.is_makeshift) {
+        warn(fmt::format("{} has samples newer than its model, so a rougher one answers; run `perfcal fit`",
+                         series_label(variant.pool.record())));
+    }
 }
 
 Query::Query(const CommonOptions& common, const QueryOptions& options, const Conditions& conditions,
@@ -57,37 +86,42 @@ Query::Query(const CommonOptions& common, const QueryOptions& options, const Con
     : common_(common), options_(options) {
     Database database = Database::open_for_reading(common.database_path());
     codelet_ = CodeletFinder(database).name_of(options.codelet);
-    for (const auto& word : options.devices) backend_of(word);
+    check_device_words(options.devices, database);
     std::vector<std::string> wanted = links;
     if (std::ranges::count(links, codelet_) == 0) wanted.push_back(codelet_);
-    series_ = database.read_series(wanted);
-    snapshot_.emplace(series_, conditions);
-    select_models();
+    std::vector<const DeviceModel*> models;
+    for (const auto& model : snapshot_.emplace(database, conditions, wanted).models()) {
+        if (model.codelet().name == codelet_ && is_wanted(options.devices, model.device()))
+            models.push_back(&model);
+    }
+    ask(models);
+
+    if (options.devices.empty() && questions_.empty()) add_absent("");
+    for (const auto& word : options.devices) {
+        const auto is_meant = [&](const Question& each) { return means_device(word, each.model->device()); };
+        if (std::ranges::none_of(questions_, is_meant)) add_absent(word);
+    }
 }
 
-void Query::select_models() {
-    const NamedSizes given = parse_sizes(options_.sizes);
-    auto found = snapshot_->find_all(codelet_);
-    std::erase_if(found,
-                  [&](const DeviceModel* model) { return !is_wanted(options_.devices, model->device); });
-    for (const auto* model : found) {
-        // A device may have been measured with an older manifest, whose sizes had other names.
-        if (const auto sizes = in_order(given, model->codelet)) models_.emplace_back(model, *sizes);
+void Query::ask(const std::vector<const DeviceModel*>& models) {
+    const Asked asked = options_.sizes_file.empty() ? parse_sizes(options_.sizes)
+                                                    : read_asked(options_.sizes_file, common_.csv, models);
+    for (const auto& row : asked.rows) {
+        for (const auto* model : models) {
+            // A device's times may be from an older manifest or from a file, whose sizes had other names.
+            if (auto sizes = model->codelet().in_order(asked.names, row))
+                questions_.push_back({model, std::move(*sizes)});
+        }
     }
-    if (models_.empty() && !found.empty()) {
-        throw Error("{} needs exactly these sizes: {}=...", codelet_,
-                    join(found[0]->codelet.size_names(), "=... "));
-    }
-    if (options_.devices.empty() && models_.empty()) add_absent("");
-    for (const auto& word : options_.devices) {
-        const auto is_meant = [&](const auto& entry) { return means_device(word, entry.first->device); };
-        if (std::ranges::none_of(models_, is_meant)) add_absent(word);
-    }
+    if (!questions_.empty() || models.empty()) return;
+    const auto names = models[0]->codelet().size_names();
+    if (names.empty()) throw Error("{} has no sizes; give none", codelet_);
+    throw Error("{} needs exactly these sizes: {}=...", codelet_, join(names, "=... "));
 }
 
 void Query::add_absent(const std::string& device) {
     std::string reason = "no model";
-    for (const auto* latest : latest_series(series_)) {
+    for (const auto* latest : latest_series(snapshot_->series())) {
         const SeriesResults& series = *latest;
         if (series.record.codelet.name != codelet_ ||
             !(device.empty() || means_device(device, series.record.device))) {
@@ -102,44 +136,40 @@ void Query::add_absent(const std::string& device) {
 }
 
 void Query::add_gap(const std::string& codelet, const std::string& device, const std::string& reason) {
-    gaps_.push_back({codelet, device, reason});
+    const Gap gap{codelet, device, reason};
+    if (std::ranges::count(gaps_, gap) == 0) gaps_.push_back(gap);
 }
 
-void Query::warn_about(const DeviceModel& model, const VariantModel& variant) {
-    const auto say = [&](const std::string& what) {
-        warn(fmt::format("{}/{} on {} {}", model.codelet.name, variant.name, model.device.id, what));
-    };
-    if (!variant.stale_reason.empty()) {
-        say(fmt::format("is stale: {}; calibrate it again", variant.stale_reason));
+Json Query::vouch_for(const VariantModel& variant, const Sizes& sizes) {
+    const ServedPool& pool = variant.pool;
+    const auto [points, is_first] = vouched_for_.try_emplace(&variant);
+    if (is_first) {
+        warn_about(variant);
+        points->second = pool.points();
     }
-    if (model.host != host_name()) say("was measured on " + model.host);
-    if (const auto& failure = variant.open_failure) {
-        say(fmt::format("failed in another run: {}: {}", name_of(failure->outcome), failure->cause));
+    const Verification verification = points->second.verification_near(sizes);
+    if (verification == Verification::guards && said_unchecked_.insert(&variant).second) {
+        warn(fmt::format(
+            "{}: near {} its values were not checked; add a 'check' to the manifest, or calibrate for longer",
+            series_label(pool.record()), pool.record().codelet.describe(sizes)));
     }
-}
-
-Json Query::vouch_for(const DeviceModel& model, const VariantModel& variant, const Sizes& sizes) {
-    warn_about(model, variant);
-    const Verification verification = variant.history.verification_near(sizes);
-    if (verification == Verification::guards) {
-        warn(
-            fmt::format("{}/{} on {}: near this size its values were not checked; add a 'check' to the "
-                        "manifest, or calibrate for longer",
-                        model.codelet.name, variant.name, model.device.id));
-    }
-    return {{"device", model.device.id},
-            {"variant", variant.name},
-            {"config", config_json(variant.configuration)},
+    return {{"device", pool.record().device.id},
+            {"variant", variant.name()},
+            {"config", config_json(pool.record().configuration)},
             {"verification", verification},
-            {"loaded", model.loaded},
-            {"stale", !variant.stale_reason.empty()},
-            {"has_failed", variant.open_failure.has_value()}};
+            {"loaded", pool.record().loaded},
+            {"stale", !pool.stale_reason.empty()},
+            {"has_failed", pool.open_failure.has_value()}};
 }
 
 ExitStatus Query::finish(Json result) const {
     result["missing"] = Json::array();
     for (const auto& gap : gaps_) {
-        const std::string command = calibrate_command(gap.codelet, gap.device, options_);
+        const bool is_imported = std::ranges::any_of(snapshot_->series(), [&](const SeriesResults& series) {
+            return series.record.codelet.name == gap.codelet && series.run_kind == RunKind::imported;
+        });
+        const std::string command = is_imported ? "perfcal show " + shell_word(gap.codelet)
+                                                : calibrate_command(gap.codelet, gap.device, options_);
         warn(fmt::format("{}{}: {}; run `{}`", gap.codelet, gap.device.empty() ? "" : " on " + gap.device,
                          gap.reason, command));
         result["missing"].push_back(

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "cli/commands/commands.h"
 #include "cli/output.h"
 #include "sched/snapshot.h"
@@ -11,6 +13,8 @@ struct Gap {
     std::string codelet;
     std::string device;  ///< empty for any
     std::string reason;
+
+    bool operator==(const Gap&) const = default;
 };
 
 /// "perfcal calibrate triad --device cpu --cache cold"
@@ -18,7 +22,11 @@ std::string calibrate_command(const std::string& codelets, const std::string& de
                               const QueryOptions& options);
 
 /// The device's id, marked if the model is of a loaded core.
-std::string device_label(const DeviceModel& model);
+std::string device_label(const SeriesRecord& record);
+
+/// Warns of whatever makes a served pool, or its model, doubtful.
+void warn_about(const ServedPool& pool);
+void warn_about(const VariantModel& variant);
 
 /// What `predict` and `place` share: one codelet's models on the devices asked for, at given sizes.
 class Query {
@@ -30,31 +38,34 @@ public:
     const std::string& codelet() const { return codelet_; }
     const Snapshot& snapshot() const { return *snapshot_; }
 
-    /// Each with the sizes in its own order.
-    const std::vector<std::pair<const DeviceModel*, Sizes>>& models() const { return models_; }
+    struct Question {
+        const DeviceModel* model = nullptr;
+        Sizes sizes;  ///< in the model's order
+    };
+
+    /// For each row of sizes, each device.
+    const std::vector<Question>& questions() const { return questions_; }
 
     void add_gap(const std::string& codelet, const std::string& device, const std::string& reason);
 
-    /// Warns of whatever makes a served model doubtful.
-    static void warn_about(const DeviceModel& model, const VariantModel& variant);
-
-    /// The same for an answer at these sizes. Returns the keys that say what served it, and how far to trust
-    /// it.
-    static Json vouch_for(const DeviceModel& model, const VariantModel& variant, const Sizes& sizes);
+    /// The keys that say what served an answer, and how far to trust it. Warns once of each doubt.
+    Json vouch_for(const VariantModel& variant, const Sizes& sizes);
 
     /// Warns of each gap, adds them to `result` as "missing", and prints that if JSON was asked for.
     ExitStatus finish(Json result) const;
 
 private:
-    void select_models();
+    void ask(const std::vector<const DeviceModel*>& models);
     void add_absent(const std::string& device);
 
     const CommonOptions& common_;
     const QueryOptions& options_;
     std::string codelet_;
-    std::vector<SeriesResults> series_;
+
     std::optional<Snapshot> snapshot_;
-    std::vector<std::pair<const DeviceModel*, Sizes>> models_;
+    std::vector<Question> questions_;
+    std::map<const VariantModel*, Points> vouched_for_;
+    std::set<const VariantModel*> said_unchecked_;
     std::vector<Gap> gaps_;
 };
 

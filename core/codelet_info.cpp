@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "core/expression.h"
@@ -29,6 +30,21 @@ std::vector<std::string> CodeletInfo::size_names() const {
 Sizes CodeletInfo::largest_sizes() const {
     Sizes result;
     for (const auto& size : sizes) result.push_back(size.to);
+    return result;
+}
+
+std::optional<Sizes> CodeletInfo::in_order(const std::vector<std::string>& names,
+                                           std::span<const int64_t> values) const {
+    if (names.size() != sizes.size()) return std::nullopt;
+    Sizes result;
+    for (const auto& size : sizes) {
+        auto found = std::ranges::find(names, size.name);
+        if (found == names.end())
+            found = std::ranges::find_if(
+                names, [&](const auto& each) { return same_but_for_case(each, size.name); });
+        if (found == names.end()) return std::nullopt;
+        result.push_back(values[static_cast<size_t>(found - names.begin())]);
+    }
     return result;
 }
 

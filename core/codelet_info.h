@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -10,6 +12,8 @@ namespace perfcal {
 
 /// One value for each of a codelet's sizes, in the manifest's order.
 using Sizes = std::vector<int64_t>;
+
+inline constexpr size_t most_sizes = 4;
 
 struct SizeRange {
     std::string name;
@@ -47,6 +51,10 @@ struct CodeletInfo {
 
     std::vector<std::string> size_names() const;
     Sizes largest_sizes() const;
+
+    /// The named values in its own order; nothing unless the names are its sizes', in any letter case.
+    std::optional<Sizes> in_order(const std::vector<std::string>& names,
+                                  std::span<const int64_t> values) const;
 
     /// "m=64 n=64 k=32"
     std::string describe(const Sizes& values) const;

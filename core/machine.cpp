@@ -1,6 +1,7 @@
 #include "core/machine.h"
 
 #include <fmt/core.h>
+#include <sched.h>
 #include <sys/resource.h>
 #include <sys/utsname.h>
 #include <unistd.h>
@@ -65,6 +66,11 @@ std::string host_name() {
 std::string os_kernel() {
     const utsname system = system_names();
     return fmt::format("{} {}", system.sysname, system.release);
+}
+
+int usable_threads() {
+    cpu_set_t allowed;
+    return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
 }
 
 int64_t available_memory() {

@@ -10,6 +10,9 @@ std::string host_name();
 /// The operating system's kernel, such as "Linux 6.1.0-28-amd64".
 std::string os_kernel();
 
+/// How many hardware threads this process may run on.
+int usable_threads();
+
 /// Bytes that this job can still use: the least of what the machine, its cgroups and its rlimit leave.
 int64_t available_memory();
 

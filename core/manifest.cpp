@@ -18,7 +18,6 @@ namespace {
 namespace fs = std::filesystem;
 using Names = std::vector<std::string>;
 
-constexpr size_t most_sizes = 4;
 constexpr size_t most_entries = 64;  // arguments, tunables, requirements or options
 constexpr size_t most_variants = 256;
 constexpr size_t most_tunable_values = 4096;

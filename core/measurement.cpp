@@ -1,6 +1,7 @@
 #include "core/measurement.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "core/statistics.h"
 
@@ -13,8 +14,15 @@ TimingSummary summarise(const Timing& timing) {
     }
     const bool in_doubt = values.size() < std::min<size_t>(3, (timing.samples_us.size() + 1) / 2);
     if (in_doubt) values.assign(timing.samples_us.begin(), timing.samples_us.end());
-    const auto [low, high] = median_interval(values);
-    return {median(values), low, high, in_doubt};
+    const double typical = typical_time(values);
+    if (timing.method != Method::imported) {
+        const auto [low, high] = median_interval(values);
+        return {typical, low, high, in_doubt};
+    }
+    // Each row is a measurement in its own right, and a new one would scatter as they do.
+    for (double& value : values) value = std::log(value);
+    const double width = std::exp(1.645 * robust_deviation(values));
+    return {typical, typical / width, typical * width, in_doubt};
 }
 
 }  // namespace perfcal

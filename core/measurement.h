@@ -41,15 +41,16 @@ constexpr auto names(Cache /*tag*/) {
     return std::array{"warm", "cold"};
 }
 
-enum class Method { wall, events, gated_events };
+enum class Method { wall, events, gated_events, imported };
 constexpr auto names(Method /*tag*/) {
-    return std::array{"wall", "events", "gated_events"};
+    return std::array{"wall", "events", "gated_events", "imported"};
 }
 
-/// From weakest to strongest. Every level checks guard zones, read-only inputs, and outputs for NaN and gaps.
-enum class Verification { guards, residual, full };
+/// From weakest to strongest. Imported times have `none`. Every other level checks guard zones, read-only
+/// inputs, and outputs for NaN and gaps.
+enum class Verification { none, guards, residual, full };
 constexpr auto names(Verification /*tag*/) {
-    return std::array{"guards", "residual", "full"};
+    return std::array{"none", "guards", "residual", "full"};
 }
 
 /// Bits of a sample's tag.
@@ -66,14 +67,14 @@ struct Timing {
     Clock clock = Clock::host;
     Cache cache = Cache::warm;
     Method method = Method::wall;
-    int batch = 1;                  ///< executions per sample
-    std::vector<float> samples_us;  ///< per execution
-    std::vector<uint8_t> tags;      ///< one for each sample
+    int batch = 1;                   ///< executions per sample
+    std::vector<double> samples_us;  ///< per execution
+    std::vector<uint8_t> tags;       ///< one for each sample
 };
 
 struct TimingSummary {
     double median_us = 0;
-    double low_us = 0;  ///< the median's 95% confidence interval
+    double low_us = 0;  ///< the median's 95% confidence interval; if imported, where nine rows in ten lie
     double high_us = 0;
     bool in_doubt = false;  ///< too few samples were clean, so tagged ones count too
 };

@@ -14,7 +14,12 @@ constexpr auto names(RunStatus /*tag*/) {
     return std::array{"running", "complete", "interrupted"};
 }
 
-/// One command that measured.
+enum class RunKind { calibration, imported, validation };
+constexpr auto names(RunKind /*tag*/) {
+    return std::array{"calibrate", "import", "validate"};
+}
+
+/// One command that measured or imported.
 struct RunRecord {
     std::string label;
     std::string host;
@@ -24,12 +29,13 @@ struct RunRecord {
     double budget_s = 0;
     double timeout_s = 0;
     Topology topology;
+    RunKind kind = RunKind::calibration;
 };
 
 /// One variant of a codelet on one device, in one run.
 struct SeriesRecord {
     CodeletInfo codelet;
-    std::string manifest;  ///< empty for a transfer
+    std::string manifest;  ///< empty for a transfer or an import
     DeviceIdentity device;
     std::string variant;
     Configuration configuration;
@@ -54,6 +60,7 @@ struct StoredTime {
     Cache cache = Cache::warm;
     Verification verification = Verification::full;
     TimingSummary summary;
+    int process = 0;
 };
 
 /// A series with its results, as models and summaries read it.
@@ -64,6 +71,13 @@ struct SeriesResults {
     std::vector<std::pair<Sizes, Skipped>> skipped;
     std::optional<Failure> failure;  ///< a series ends at its first
     Sizes failed_at;
+
+    // Known once it is read from a database.
+    int64_t id = 0;
+    int64_t last_cell_id = 0;
+    int64_t run_id = 0;
+    RunKind run_kind = RunKind::calibration;
+    std::string label;
 
     void add(const CellRecord& cell);
 

@@ -17,6 +17,19 @@ double median(std::vector<double> values) {
     return quantile(std::move(values), 0.5);
 }
 
+double typical_time(std::vector<double> times) {
+    std::ranges::sort(times);
+    const double lower = times.at((times.size() - 1) / 2);
+    const double upper = times.at(times.size() / 2);
+    return upper > 1.5 * lower ? lower : std::lerp(lower, upper, 0.5);
+}
+
+double robust_deviation(std::vector<double> values) {
+    const double middle = median(values);
+    for (double& value : values) value = std::abs(value - middle);
+    return 1.4826 * median(std::move(values));
+}
+
 std::pair<double, double> median_interval(std::vector<double> values) {
     std::ranges::sort(values);
     // How many values lie below the true median is Binomial(n, 1/2); this is its normal approximation.

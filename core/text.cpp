@@ -82,6 +82,21 @@ std::string suggest(std::string_view typed, const std::vector<std::string>& choi
                               : "use one of: " + join(choices, ", ");
 }
 
+bool same_but_for_case(std::string_view a, std::string_view b) {
+    return std::ranges::equal(
+        a, b, [](unsigned char x, unsigned char y) { return std::tolower(x) == std::tolower(y); });
+}
+
+bool is_fair_name(std::string_view text) {
+    return !text.empty() && text.size() <= 200 &&
+           std::ranges::none_of(text, [](unsigned char c) { return std::iscntrl(c) != 0; });
+}
+
+std::string shell_word(std::string_view text) {
+    if (is_plain_name(text)) return std::string(text);
+    return fmt::format("'{}'", replace_all(std::string(text), "'", R"('\'')"));
+}
+
 std::string printable(std::string_view text) {
     std::string result(text);
     std::ranges::replace_if(

@@ -8,6 +8,7 @@
 namespace perfcal {
 
 std::string lower_case(std::string_view text);
+bool same_but_for_case(std::string_view a, std::string_view b);
 std::string trim(std::string_view text);
 std::string join(const std::vector<std::string>& parts, std::string_view separator);
 std::string replace_all(std::string text, std::string_view from, std::string_view to);
@@ -17,6 +18,12 @@ bool is_identifier(std::string_view text);
 
 /// Letters, digits, `_`, `-` and `.`, starting with neither of the last two: safe in paths and commands.
 bool is_plain_name(std::string_view text);
+
+/// From 1 to 200 bytes, and none a control character: what an imported name may be.
+bool is_fair_name(std::string_view text);
+
+/// The text as one word of a command that is printed for the user to run.
+std::string shell_word(std::string_view text);
 
 /// "did you mean 'x'?" if a choice is close to `typed`, else "use one of: ...".
 std::string suggest(std::string_view typed, const std::vector<std::string>& choices);

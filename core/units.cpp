@@ -46,6 +46,13 @@ int64_t parse_size(std::string_view text) {
     return static_cast<int64_t>(value);
 }
 
+double parse_share(std::string_view text) {
+    const double share = parse_quantity(text, {{"", 1}, {"%", 0.01}});
+    if (!std::isfinite(share) || share <= 0 || share >= 1)
+        throw Error("'{}' is not a share; write one such as 2% or 0.02", text);
+    return share;
+}
+
 std::string format_number(double value) {
     const int whole_digits = value > 0 ? static_cast<int>(std::floor(std::log10(value * 1.0005))) + 1 : 3;
     return fmt::format("{:.{}f}", value, std::clamp(3 - whole_digits, 0, 6));

@@ -16,6 +16,9 @@ double parse_duration(std::string_view text);
 /// A positive whole number written as "960", "1e6", "2^20" or "64MiB". Throws `Error`.
 int64_t parse_size(std::string_view text);
 
+/// A share between 0 and 1, written as "2%" or "0.02". Throws `Error`.
+double parse_share(std::string_view text);
+
 /// Three significant digits and no exponent.
 std::string format_number(double value);
 std::string format_time(double microseconds);

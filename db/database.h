@@ -11,6 +11,22 @@ namespace perfcal {
 /// $PERFCAL_DB, else perfcal/perfcal.db under $XDG_DATA_HOME or ~/.local/share.
 std::filesystem::path default_database_path();
 
+/// Names the model of a pool of series, as fitted to certain cells.
+struct ModelKey {
+    int64_t series_id = 0;  ///< the pool's oldest
+    Clock clock = Clock::host;
+    Cache cache = Cache::warm;
+    std::string inputs;
+};
+
+/// Derived from the samples, so nothing is lost with it.
+struct StoredModel {
+    ModelKey key;
+    int64_t last_cell_id = 0;
+    std::string report;  ///< JSON
+    std::string table;   ///< bytes
+};
+
 /// A perfcal database. A file that is something else, or is newer, is refused with `Error` and left
 /// untouched.
 class Database {
@@ -24,10 +40,22 @@ public:
     /// Every series with its results, oldest first; or only those of the named codelets.
     std::vector<SeriesResults> read_series(const std::vector<std::string>& codelets = {});
 
-    /// Each codelet that has been measured, with the manifest that it last came from.
+    /// Each stored codelet, with the manifest that it last came from; a transfer or an import has none.
     std::map<std::string, std::string> read_manifests();
 
+    std::vector<std::string> read_device_ids();
+    std::vector<std::string> read_codelets_of(int64_t run_id);
+
+    /// How many cells the series' variant has on its device, in all runs.
+    int64_t count_cells_like(const SeriesRecord& series);
+
+    std::optional<StoredModel> read_model(const ModelKey& key);
+
+    /// Each replaces its pool's earlier model.
+    void write_models(const std::vector<StoredModel>& models);
+
 private:
+    friend class ImportWriter;
     friend class RunWriter;
     explicit Database(std::filesystem::path path) : path_(std::move(path)) {}
 

@@ -1,29 +1,14 @@
 #include "db/run_writer.h"
 
-#include <bit>
 #include <set>
 
 #include "db/columns.h"
+#include "db/inserts.h"
 
 namespace perfcal {
-namespace {
-
-static_assert(std::endian::native == std::endian::little, "samples are stored as little-endian floats");
-
-template <NamedEnum Enum>
-SqlValue text(Enum value) {
-    return std::string(name_of(value));
-}
-
-}  // namespace
 
 RunWriter::RunWriter(Database& database, const RunRecord& run)
-    : connection_(database.connection_.value()),
-      run_id_(connection_.run(
-          "INSERT INTO run (label, host, command, version, seed, budget_s, timeout_s, topology) "
-          "VALUES (?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
-          {run.label, run.host, run.command, run.version, int64_t{run.seed}, run.budget_s, run.timeout_s,
-           to_column(run.topology)})) {}
+    : connection_(database.connection_.value()), run_id_(insert_run(connection_, run)) {}
 
 void RunWriter::add(const SeriesRecord& series, CellRecord cell) {
     const bool is_failure = std::holds_alternative<Failure>(cell.result);
@@ -48,8 +33,7 @@ void RunWriter::try_commit() {
 
 void RunWriter::finish(RunStatus status) {
     commit();
-    connection_.run("UPDATE run SET status = ?, finished_at = strftime('%Y-%m-%dT%H:%M:%fZ') WHERE id = ?",
-                    {text(status), run_id_});
+    finish_run(connection_, run_id_, status);
 }
 
 void RunWriter::commit() {
@@ -57,8 +41,8 @@ void RunWriter::commit() {
     Transaction transaction(connection_, Transaction::Kind::write);
     std::set<const SeriesRecord*> touched;
     for (const auto& [series, cell] : waiting_) {
-        if (!series_ids_.contains(series)) series_ids_[series] = insert_series(*series);
-        insert_cell(series_ids_.at(series), cell);
+        if (!series_ids_.contains(series)) series_ids_[series] = insert_series(connection_, run_id_, *series);
+        insert_cell(connection_, series_ids_.at(series), cell);
         touched.insert(series);
     }
     // These are known only once the series has run, which may be after its first row went in.
@@ -69,61 +53,6 @@ void RunWriter::commit() {
     transaction.commit();
     waiting_.clear();
     since_commit_ = {};
-}
-
-int64_t RunWriter::insert_series(const SeriesRecord& series) {
-    // Each upsert changes nothing, but makes RETURNING give the id of a row that is already there.
-    const CodeletInfo& codelet = series.codelet;
-    const int64_t codelet_id = connection_.run(
-        "INSERT INTO codelet (name, source_hash, description, sizes, flops, bytes, buffers) "
-        "VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET name = name RETURNING id",
-        {codelet.name, codelet.source_hash, codelet.description, to_column(codelet.sizes), codelet.flops,
-         codelet.bytes, to_column(codelet.buffers)});
-    const DeviceIdentity& device = series.device;
-    const int64_t hardware_id = connection_.run(
-        "INSERT INTO hardware (backend, name, resource, properties) VALUES (?, ?, ?, ?) "
-        "ON CONFLICT DO UPDATE SET name = name RETURNING id",
-        {device.backend, device.name, device.resource, to_column(device.hardware)});
-    const int64_t stack_id = connection_.run(
-        "INSERT INTO stack (driver, properties, files) VALUES (?, ?, ?) "
-        "ON CONFLICT DO UPDATE SET driver = driver RETURNING id",
-        {device.driver, to_column(device.software), to_column(device.files)});
-    return connection_.run(
-        "INSERT INTO series (run_id, codelet_id, hardware_id, stack_id, device, variant, configuration, "
-        "loaded, "
-        "manifest, sources, libraries, details) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, '{}', '{}') RETURNING "
-        "id",
-        {run_id_, codelet_id, hardware_id, stack_id, device.id, series.variant,
-         to_column(series.configuration), int64_t{series.loaded}, series.manifest,
-         to_column(series.sources)});
-}
-
-void RunWriter::insert_cell(int64_t series_id, const CellRecord& cell) {
-    std::vector<SqlValue> row{series_id, to_column(cell.sizes), int64_t{cell.round}, int64_t{cell.process}};
-    const auto* measurement = std::get_if<Measurement>(&cell.result);
-    if (measurement != nullptr) {
-        row.insert(row.end(), {text(Outcome::ok), text(measurement->verification), measurement->error});
-    } else if (const auto* failure = std::get_if<Failure>(&cell.result)) {
-        row.insert(row.end(), {text(failure->outcome), nullptr, nullptr, text(failure->phase), failure->cause,
-                               failure->output});
-    } else {
-        row.insert(row.end(),
-                   {skipped_outcome, nullptr, nullptr, nullptr, std::get<Skipped>(cell.result).reason});
-    }
-    const int64_t cell_id = connection_.run(
-        "INSERT INTO cell (series_id, sizes, round, process, outcome, verification, error, phase, cause, "
-        "output) "
-        "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
-        row);
-    if (measurement == nullptr) return;
-    for (const auto& timing : measurement->timings) {
-        const TimingSummary summary = summarise(timing);
-        connection_.run(
-            "INSERT INTO timing VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            {cell_id, text(timing.clock), text(timing.cache), text(timing.method), int64_t{timing.batch},
-             summary.median_us, summary.low_us, summary.high_us, int64_t{summary.in_doubt},
-             std::as_bytes(std::span(timing.samples_us)), std::as_bytes(std::span(timing.tags))});
-    }
 }
 
 }  // namespace perfcal

@@ -19,11 +19,11 @@ public:
 
     void finish(RunStatus status);
 
+    int64_t run_id() const { return run_id_; }
+
 private:
     void commit();
     void try_commit();
-    int64_t insert_series(const SeriesRecord& series);
-    void insert_cell(int64_t series_id, const CellRecord& cell);
 
     Connection& connection_;
     int64_t run_id_;

@@ -10,6 +10,7 @@ constexpr const char* tables = R"(
 CREATE TABLE run (
     id          INTEGER PRIMARY KEY,
     uuid        TEXT NOT NULL UNIQUE DEFAULT (lower(hex(randomblob(16)))),
+    kind        TEXT NOT NULL,
     label       TEXT NOT NULL,
     host        TEXT NOT NULL,
     command     TEXT NOT NULL,
@@ -97,6 +98,17 @@ CREATE TABLE timing (
     samples_us BLOB NOT NULL,
     tags       BLOB NOT NULL,
     PRIMARY KEY (cell_id, clock, cache)
+) STRICT;
+
+CREATE TABLE model (
+    series_id    INTEGER NOT NULL REFERENCES series,
+    clock        TEXT NOT NULL,
+    cache        TEXT NOT NULL,
+    inputs       TEXT NOT NULL,
+    last_cell_id INTEGER NOT NULL,
+    report       TEXT NOT NULL,
+    time_table   BLOB NOT NULL,
+    PRIMARY KEY (series_id, clock, cache)
 ) STRICT;
 )";
 

@@ -44,7 +44,10 @@ struct Binder {
 
 }  // namespace
 
-Rows::Rows(sqlite3_stmt* statement) : statement_(statement, sqlite3_finalize) {}
+Rows::~Rows() {
+    sqlite3_reset(statement_.get());
+    sqlite3_clear_bindings(statement_.get());
+}
 
 bool Rows::next() {
     const int status = sqlite3_step(statement_.get());
@@ -61,8 +64,9 @@ double Rows::real(int column) const {
 }
 
 std::string Rows::text(int column) const {
-    const auto* bytes = sqlite3_column_text(statement_.get(), column);
-    return bytes != nullptr ? reinterpret_cast<const char*>(bytes) : "";
+    const auto* bytes = static_cast<const char*>(sqlite3_column_blob(statement_.get(), column));
+    if (bytes == nullptr) return "";
+    return {bytes, static_cast<size_t>(sqlite3_column_bytes(statement_.get(), column))};
 }
 
 Connection::Connection(const std::string& path, bool create) : handle_(nullptr, sqlite3_close_v2) {
@@ -84,12 +88,16 @@ void Connection::script(const std::string& sql) {
 }
 
 Rows Connection::query(const char* sql, const std::vector<SqlValue>& values) {
-    sqlite3_stmt* statement = nullptr;
-    check(handle_.get(), sqlite3_prepare_v2(handle_.get(), sql, -1, &statement, nullptr));
-    Rows rows(statement);
+    std::shared_ptr<sqlite3_stmt>& kept = statements_[sql];
+    // One that a query still holds is left to that query.
+    if (kept.use_count() != 1) {
+        sqlite3_stmt* prepared = nullptr;
+        check(handle_.get(), sqlite3_prepare_v2(handle_.get(), sql, -1, &prepared, nullptr));
+        kept.reset(prepared, sqlite3_finalize);
+    }
     int index = 0;
-    for (const auto& value : values) check(handle_.get(), std::visit(Binder{statement, ++index}, value));
-    return rows;
+    for (const auto& value : values) check(handle_.get(), std::visit(Binder{kept.get(), ++index}, value));
+    return Rows(kept);
 }
 
 int64_t Connection::run(const char* sql, const std::vector<SqlValue>& values) {

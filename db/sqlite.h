@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <span>
 #include <string>
@@ -24,18 +25,22 @@ struct DatabaseBusy : Error {
 /// The current row of a query.
 class Rows {
 public:
+    Rows(const Rows&) = delete;
+    Rows& operator=(const Rows&) = delete;
+    ~Rows();
+
     /// Moves to the next row; false after the last.
     bool next();
 
     int64_t integer(int column) const;
     double real(int column) const;
-    std::string text(int column) const;
+    std::string text(int column) const;  ///< or a blob's bytes
 
 private:
     friend class Connection;
-    explicit Rows(sqlite3_stmt* statement);
+    explicit Rows(std::shared_ptr<sqlite3_stmt> statement) : statement_(std::move(statement)) {}
 
-    std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> statement_;
+    std::shared_ptr<sqlite3_stmt> statement_;
 };
 
 /// An SQLite connection. Values reach SQL only as bound parameters. Errors are thrown as `Error`.
@@ -56,6 +61,7 @@ public:
 
 private:
     std::unique_ptr<sqlite3, int (*)(sqlite3*)> handle_;
+    std::map<std::string, std::shared_ptr<sqlite3_stmt>> statements_;  ///< preparing costs more than running
 };
 
 /// Rolls back unless committed.

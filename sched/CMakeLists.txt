@@ -1,5 +1,5 @@
-perfcal_library(perfcal_sched placement.cpp snapshot.cpp staleness.cpp)
-target_link_libraries(perfcal_sched PUBLIC perfcal_models perfcal_db)
+perfcal_library(perfcal_sched model_store.cpp placement.cpp pool.cpp serving.cpp snapshot.cpp staleness.cpp)
+target_link_libraries(perfcal_sched PUBLIC perfcal_models perfcal_db PRIVATE nlohmann_json::nlohmann_json Threads::Threads)
 
 add_library(libperfcal SHARED c_api.cpp)
 perfcal_configure(libperfcal)

@@ -33,7 +33,8 @@ perfcal_status perfcal_open(const char* path_or_null, perfcal_models** out) {
         if (!std::filesystem::exists(path)) {
             throw perfcal::Error("{} does not exist; run `perfcal calibrate`", path.string());
         }
-        *out = new perfcal_models{{perfcal::Database::open_for_reading(path).read_series(), {}}};
+        auto database = perfcal::Database::open_for_reading(path);
+        *out = new perfcal_models{{database, {}}};
         return PERFCAL_OK;
     } catch (const std::exception& error) {
         return report(PERFCAL_BAD_DATABASE, error.what());
@@ -52,24 +53,27 @@ perfcal_status perfcal_find(const perfcal_models* models, const char* codelet, c
     }
     *out = reinterpret_cast<const perfcal_model*>(model);
     for (const auto& variant : model->variants) {
-        if (!variant.stale_reason.empty()) return report(PERFCAL_STALE, variant.stale_reason.c_str());
+        if (!variant.pool.stale_reason.empty())
+            return report(PERFCAL_STALE, variant.pool.stale_reason.c_str());
     }
     return PERFCAL_OK;
 }
 
 perfcal_status perfcal_predict(const perfcal_model* model, const int64_t* sizes, size_t count,
                                perfcal_estimate* out) {
-    if (model == nullptr || sizes == nullptr || out == nullptr) {
+    if (model == nullptr || (sizes == nullptr && count > 0) || out == nullptr) {
         return report(PERFCAL_BAD_ARGUMENT, "perfcal_predict: an argument is null");
     }
     const auto& served = *reinterpret_cast<const perfcal::DeviceModel*>(model);
-    if (count != served.codelet.sizes.size() || *std::min_element(sizes, sizes + count) < 1) {
+    if (count != served.codelet().sizes.size() ||
+        std::any_of(sizes, sizes + count, [](int64_t size) { return size < 1; })) {
         return report(PERFCAL_BAD_ARGUMENT,
                       "perfcal_predict: give each of the codelet's sizes, all 1 or more");
     }
     const auto [estimate, variant] = served.predict({sizes, count});
     *out = {estimate.time_us, estimate.low_us, estimate.high_us, static_cast<perfcal_basis>(estimate.basis)};
-    return variant->stale_reason.empty() ? PERFCAL_OK : report(PERFCAL_STALE, variant->stale_reason.c_str());
+    return variant->pool.stale_reason.empty() ? PERFCAL_OK
+                                              : report(PERFCAL_STALE, variant->pool.stale_reason.c_str());
 }
 
 void perfcal_close(perfcal_models* models) {

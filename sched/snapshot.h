@@ -1,35 +1,14 @@
 #pragma once
 
-#include <map>
-#include <optional>
-
-#include "models/history.h"
+#include "sched/model_store.h"
+#include "sched/serving.h"
 
 namespace perfcal {
 
-/// What the times mean. Times of different conditions are never pooled.
-struct Conditions {
-    Clock clock = Clock::host;
-    Cache cache = Cache::warm;
-    bool prefer_loaded = false;  ///< which to serve where a device has both a loaded and an idle model
-};
+struct VariantModel : LoadedTable {
+    ServedPool pool;
 
-/// The series of one codelet on one device, oldest first.
-using Group = std::vector<const SeriesResults*>;
-
-/// By codelet, then by device.
-std::vector<Group> group_series(const std::vector<SeriesResults>& all);
-
-/// The series in which the record's code last failed on its stack, unless a later one passed at that size.
-const SeriesResults* open_failure(const Group& group, const SeriesRecord& record);
-
-struct VariantModel {
-    std::string name;
-    Configuration configuration;
-    History history;
-    std::string stale_reason;  ///< empty if it is current
-
-    std::optional<Failure> open_failure;
+    const std::string& name() const { return pool.record().variant; }
 };
 
 struct Prediction {
@@ -39,36 +18,40 @@ struct Prediction {
 
 /// One codelet on one device.
 struct DeviceModel {
-    CodeletInfo codelet;
-    DeviceIdentity device;
-    std::string host;
-    bool loaded = false;
     std::vector<VariantModel> variants;  ///< at least one
+
+    const CodeletInfo& codelet() const { return variants.front().pool.record().codelet; }
+    const DeviceIdentity& device() const { return variants.front().pool.record().device; }
+    bool is_loaded() const { return variants.front().pool.record().loaded; }
+    bool is_imported() const { return variants.front().pool.is_imported(); }
 
     /// The fastest variant. One that has failed, is stale or was not measured this far is a last resort.
     Prediction predict(std::span<const int64_t> sizes) const;
 };
 
-/// The models that stored series give. It does not change once made, so any number of threads may read it.
-///
-/// For each codelet and device it serves one stack: this host's before another's, a current one before a
-/// stale one, then the newest. All runs of that stack are pooled, so a quick one adds to a long one, and a
-/// series that failed gives no times.
+/// The models that a database serves. It does not change once made, so any number of threads may read it.
 class Snapshot {
 public:
-    /// `series` are oldest first.
-    Snapshot(const std::vector<SeriesResults>& series, const Conditions& conditions);
+    /// Of the named codelets, or of all.
+    Snapshot(Database& database, const Conditions& conditions, const std::vector<std::string>& codelets = {})
+        : Snapshot(database.read_series(codelets), database, conditions) {}
+
+    /// `series` are oldest first, and the database gives only their models.
+    Snapshot(std::vector<SeriesResults> series, Database& database, const Conditions& conditions);
+
+    Snapshot(const Snapshot&) = delete;
+    Snapshot& operator=(const Snapshot&) = delete;
 
     const DeviceModel* find(std::string_view codelet, std::string_view device) const;
-
-    /// One for each device that has the codelet.
-    std::vector<const DeviceModel*> find_all(std::string_view codelet) const;
 
     /// By codelet, then by device.
     const std::vector<DeviceModel>& models() const { return models_; }
 
+    const std::vector<SeriesResults>& series() const { return series_; }
+
 private:
-    std::vector<DeviceModel> models_;
+    std::vector<SeriesResults> series_;
+    std::vector<DeviceModel> models_;  ///< they point into the series
 };
 
 }  // namespace perfcal

@@ -10,7 +10,10 @@ class Staleness {
 public:
     Staleness();
 
-    bool is_from_this_host(const SeriesResults& series) const { return series.host == host_; }
+    /// Imported times are for whichever host reads them.
+    bool is_from_this_host(const SeriesResults& series) const {
+        return series.host == host_ || series.run_kind == RunKind::imported;
+    }
 
     /// What has changed; empty if nothing has, or if the series is another machine's.
     std::string reason(const SeriesResults& series);

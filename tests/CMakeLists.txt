@@ -8,7 +8,7 @@ add_executable(perfcal-tests support/main.cpp support/records.cpp support/sandbo
 perfcal_configure(perfcal-tests)
 target_compile_options(perfcal-tests PRIVATE -O0)
 target_link_libraries(perfcal-tests PRIVATE
-    perfcal_sched perfcal_supervisor perfcal_worker libperfcal
+    perfcal_formats perfcal_sched perfcal_supervisor perfcal_worker libperfcal
     GTest::gmock rapidcheck nlohmann_json::nlohmann_json)
 add_dependencies(perfcal-tests product)
 
@@ -18,6 +18,8 @@ if(OpenCL_FOUND)
     target_link_libraries(faulty_driver PRIVATE OpenCL::OpenCL ${CMAKE_DL_LIBS})
     add_dependencies(perfcal-tests faulty_driver)
 endif()
+
+add_subdirectory(perf)
 
 # Suites named Slow* are left to scripts/release-check.
 gtest_discover_tests(perfcal-tests TEST_FILTER "-Slow*" DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)

@@ -120,7 +120,7 @@ private:
         const auto time_us = take(trial_.launch.run);
         if (!time_us) return false;
         const bool disturbed = timing_.method != Method::gated_events && watch.was_preempted();
-        timing_.samples_us.push_back(static_cast<float>(std::max(*time_us - overhead_us, shortest_time_us)));
+        timing_.samples_us.push_back(std::max(*time_us - overhead_us, shortest_time_us));
         timing_.tags.push_back(disturbed ? tag_disturbed : 0);
         return true;
     }

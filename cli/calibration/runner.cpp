@@ -7,6 +7,7 @@
 #include "bench/supervisor/discovery.h"
 #include "cli/installation.h"
 #include "cli/output.h"
+#include "models/fitting/fit.h"
 
 namespace perfcal {
 namespace {
@@ -59,6 +60,7 @@ Runner::Runner(const CalibrateOptions& options, const Topology& topology, uint32
           writer_.commit_if_due();
           progress_.update();
       }),
+      fitting_threads_(topology.cores),
       jobs_(topology) {}
 
 void Runner::run(std::deque<Series>& all) {
@@ -71,6 +73,7 @@ void Runner::run(std::deque<Series>& all) {
         stations_.back().series.push_back(&series);
         plan_sizes(series);
     }
+    fitting_threads_ = std::min(fitting_threads_, static_cast<int>(all.size()));
     for (auto& station : stations_) {
         progress_.begin(fmt::format("{}, first runs", station.device.identity.id));
         for (auto* series : station.series) measure_first_size(station, *series);
@@ -87,6 +90,14 @@ double Runner::fair_share(const Station& station) const {
     return total_weight > 0 ? (end_ - now_s()) * station.weight() / total_weight : 0;
 }
 
+double Runner::fitting_seconds(const Series& series) const {
+    const Sweep& sweep = *series.sweep;
+    if (sweep.measured_count() == 0 || sweep.plan().extent == Sweep::Extent::revisits) return 0;
+    const double each = expected_fit_seconds(
+        sweep.measured_count() + static_cast<size_t>(series.earlier_cells), sweep.codelet().sizes.size());
+    return each * static_cast<double>(sweep.timings_per_cell()) / fitting_threads_;
+}
+
 void Runner::make_up_for_timeout() {
     // Otherwise one hang could leave every other variant passed on the strength of one small size.
     double owed_s = 0;
@@ -98,9 +109,9 @@ void Runner::make_up_for_timeout() {
 void Runner::plan_sizes(Series& series) {
     CodeletInfo ranges = series.record().codelet;
     if (series.implied_up_to) ranges.sizes[0].to = *series.implied_up_to;
-    const Sweep::Traits traits{.has_cheap_check = series.codelet != nullptr && series.codelet->check,
-                               .is_sparse = series.implied_up_to.has_value()};
-    series.sweep.emplace(ranges, traits, [&](const Sizes& sizes) {
+    series.plan.has_cheap_check = series.codelet != nullptr && series.codelet->check;
+    if (series.implied_up_to) series.plan.extent = Sweep::Extent::ladder;
+    series.sweep.emplace(ranges, series.plan, [this, &series](const Sizes& sizes) {
         const auto refusal = jobs_.refusal(series, sizes);
         if (refusal) store(series, {sizes, 0, 0, *refusal});
         return !refusal;
@@ -136,16 +147,18 @@ void Runner::run_campaign(Station& station) {
     Campaign campaign(sweeps, {.seconds = seconds,
                                .execution_limit_s = options_.timeout_s,
                                .reference_limit_s = reference_limit(options_),
-                               .seed = seed_});
-    Stopwatch spent;
-    while (const auto cell = campaign.next(seconds - spent.seconds())) {
+                               .seed = seed_,
+                               .target_error = options_.target_error});
+    // Counted back from the end, which comes nearer as there is more to fit.
+    double for_others = end_ - now_s() - seconds;
+    while (const auto cell = campaign.next(end_ - now_s() - for_others)) {
         const int timeouts = timeouts_;
         measure(station, *station.series[cell->sweep], *cell, campaign.sampling_seconds());
         if (timeouts_ == timeouts) continue;
         // Every device bears the time that a hang has cost.
         seconds = fair_share(station);
         campaign.set_seconds(seconds);
-        spent = {};
+        for_others = end_ - now_s() - seconds;
     }
 }
 
@@ -177,11 +190,11 @@ void Runner::measure(Station& station, Series& series, const Cell& cell, double 
     station.worker.send(CellRequest{station.device.ordinal, station.device.memory_bytes, seed_,
                                     Sampling{options_.caches, sampling_s},
                                     jobs_.make(series, cell.sizes, cell.with_reference)});
+    const size_t times_before = series.results.times.size();
     Answer answer = station.worker.wait(deadlines(series, cell), tick_);
 
     CellRecord stored{cell.sizes, cell.round, station.worker.process_count()};
     if (auto* measured = std::get_if<Measured>(&answer)) {
-        series.sweep->record(cell.sizes, measured->costs, measured->measurement.timings.size());
         series.outputs_have_gaps |= measured->outputs_have_gaps;
         series.results.record.details = std::move(measured->details);
         series.results.record.libraries = std::move(measured->libraries);
@@ -197,6 +210,11 @@ void Runner::measure(Station& station, Series& series, const Cell& cell, double 
     failure != nullptr && failure->phase == Phase::start ? station.failed_starts.push_back(*failure)
                                                          : station.failed_starts.clear();
     store(series, stored);
+    if (const auto* measured = std::get_if<Measured>(&answer)) {
+        const double fitting_before = fitting_seconds(series);
+        series.sweep->record(measured->costs, std::span(series.results.times).subspan(times_before));
+        end_ -= fitting_seconds(series) - fitting_before;
+    }
 }
 
 void Runner::store(Series& series, const CellRecord& cell) {

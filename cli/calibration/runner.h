@@ -7,7 +7,7 @@
 #include "cli/commands/commands.h"
 #include "cli/terminal/progress.h"
 #include "db/run_writer.h"
-#include "models/campaign.h"
+#include "models/planning/campaign.h"
 
 namespace perfcal {
 
@@ -41,6 +41,10 @@ private:
     void measure_first_size(Station& station, Series& series);
     void run_campaign(Station& station);
     double fair_share(const Station& station) const;
+
+    /// What fitting its models will add to the wall time.
+    double fitting_seconds(const Series& series) const;
+
     void make_up_for_timeout();
     void measure(Station& station, Series& series, const Cell& cell, double sampling_s);
     Deadlines deadlines(const Series& series, const Cell& cell) const;
@@ -53,6 +57,7 @@ private:
     RunWriter& writer_;
     Progress& progress_;
     Tick tick_;
+    int fitting_threads_;
     Jobs jobs_;
     std::list<Station> stations_;
 };

@@ -31,7 +31,8 @@ double largest_buffer(const CodeletInfo& codelet) {
 
 }  // namespace
 
-Selection::Selection(const CalibrateOptions& options, Database& database) : options_(options) {
+Selection::Selection(const CalibrateOptions& options, Database& database)
+    : options_(options), pins_(options.pins) {
     for (const auto& word : options.devices) backends_.insert(backend_of(word));
     const CodeletFinder finder(database);
     std::vector<std::string> words = options.codelets;
@@ -48,6 +49,10 @@ Selection::Selection(const CalibrateOptions& options, Database& database) : opti
             add_manifest(finder.manifest_of(word), finder.built_ins());
         }
     }
+    std::vector<CodeletInfo> chosen;
+    for (const auto& codelet : codelets_) chosen.push_back(codelet.info);
+    for (const TransferKind kind : transfers_) chosen.push_back(transfer_info(kind));
+    pins_.require_use(chosen);
     if (!options.force) stored_links_ = database.read_series(pinned_links.names());
 }
 
@@ -78,7 +83,10 @@ std::deque<Series> Selection::series(const Inventory& inventory) const {
         add_implied_links(device, inventory, all);
         for (const TransferKind kind : transfers_) add_paths(kind, device, inventory, all);
     }
-    for (auto& series : all) series.results.host = host_name();
+    for (auto& series : all) {
+        series.results.host = host_name();
+        if (!series.implied_up_to) series.plan.pins = pins_.of(series.record().codelet);
+    }
     return all;
 }
 
@@ -109,14 +117,15 @@ void Selection::add_implied_links(const DeviceInfo& device, const Inventory& inv
     }
     if (needed_bytes == 0 || device.identity.backend == host_backend) return;
 
-    const Snapshot stored(stored_links_, {.cache = options_.caches.front()});
+    const auto stored = served_pools(stored_links_, {.cache = options_.caches.front()});
     for (const TransferKind kind : {pinned_links.to_device, pinned_links.to_host}) {
         const int64_t top = std::min(transfer_info(kind).sizes[0].to,
                                      static_cast<int64_t>(std::min(needed_bytes, largest_exact)));
         // Bandwidth has settled by a quarter of the size, or the size is too small to matter.
-        const DeviceModel* link = stored.find(name_of(kind), device.identity.id);
-        const bool is_current = link != nullptr && link->device == device.identity &&
-                                link->variants[0].history.points().back().sizes[0] >= top / 4;
+        const bool is_current = std::ranges::any_of(stored, [&](const Pool& link) {
+            return link.record().codelet.name == name_of(kind) && link.record().device == device.identity &&
+                   link.points().all.back().sizes[0] >= top / 4;
+        });
         if (is_current || transfers_.contains(kind)) continue;
         const size_t first = all.size();
         add_paths(kind, device, inventory, all);

@@ -3,6 +3,7 @@
 #include <deque>
 #include <set>
 
+#include "cli/calibration/pins.h"
 #include "cli/calibration/series.h"
 #include "cli/commands/commands.h"
 #include "db/database.h"
@@ -31,6 +32,7 @@ private:
                            std::deque<Series>& all) const;
 
     const CalibrateOptions& options_;
+    Pins pins_;
     std::set<std::string> backends_;
     std::deque<Codelet> codelets_;
     std::set<TransferKind> transfers_;

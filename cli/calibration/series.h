@@ -2,7 +2,7 @@
 
 #include "core/records.h"
 #include "core/transfer.h"
-#include "models/sweep.h"
+#include "models/planning/sweep.h"
 
 namespace perfcal {
 
@@ -17,6 +17,8 @@ struct Series {
     std::optional<int64_t> implied_up_to;
 
     SeriesResults results;
+    Sweep::Plan plan;
+    int64_t earlier_cells = 0;  ///< that its models may be fitted to as well
     std::optional<Sweep> sweep;
     bool outputs_have_gaps = false;
 

@@ -4,9 +4,10 @@
 #include <bit>
 #include <set>
 
-#include "cli/output.h"
+#include "cli/model_text.h"
 #include "cli/terminal/table.h"
 #include "core/json.h"
+#include "core/statistics.h"
 #include "core/text.h"
 #include "core/units.h"
 
@@ -156,20 +157,34 @@ void print_skips(const std::deque<Series>& all) {
     print_some(lines, most_skip_lines);
 }
 
-void print_totals(const Summary& summary) {
+void print_accuracy(const std::vector<FittedModel>& models) {
+    std::vector<double> errors;
+    for (const auto& model : models) {
+        if (model.clock == Clock::host && model.report.chosen.error)
+            errors.push_back(model.report.chosen.error->median);
+    }
+    if (errors.empty()) return;
+    print_line(fmt::format("Cross-validated median error: {}.",
+                           errors.size() == 1
+                               ? percent(errors[0])
+                               : fmt::format("{} for the typical model, {} for the worst",
+                                             percent(median(errors)), percent(std::ranges::max(errors)))));
+}
+
+void print_totals(const Session& session, const std::vector<FittedModel>& models) {
     std::map<Verification, int> sizes;
     int in_doubt = 0;
     int untried = 0;
     int thinned = 0;
-    for (const auto& series : summary.series) {
+    for (const auto& series : session.series) {
         untried += series.is_untried() ? 1 : 0;
-        const StoredTime* top = top_time(series.results, summary.options.caches[0]);
+        const StoredTime* top = top_time(series.results, session.options.caches[0]);
         if (top != nullptr && !series.results.failure && !series.implied_up_to &&
             top->sizes != series.record().codelet.largest_sizes()) {
             ++thinned;
         }
         for (const auto& time : series.results.times) {
-            if (time.clock != Clock::host || time.cache != summary.options.caches[0]) continue;
+            if (time.clock != Clock::host || time.cache != session.options.caches[0]) continue;
             ++sizes[time.verification];
             in_doubt += time.summary.in_doubt ? 1 : 0;
         }
@@ -183,18 +198,19 @@ void print_totals(const Summary& summary) {
     }
     print_line(fmt::format("\nMeasurements verified: {}{}.", join(parts, ", "),
                            in_doubt > 0 ? fmt::format("; {} throttled or disturbed", in_doubt) : ""));
+    print_accuracy(models);
     if (thinned > 0) {
         print_line(fmt::format("{} of {} ranges stop short of their top, for lack of time or memory.",
-                               thinned, summary.series.size()));
+                               thinned, session.series.size()));
     }
-    if (summary.was_interrupted) {
-        print_line(
-            fmt::format("Interrupted, with {} variants not yet run; what was measured is kept.", untried));
-    } else if (summary.seconds > 1.05 * summary.options.budget_s) {
+    if (session.was_interrupted) {
+        print_line(fmt::format("Interrupted{}; what was measured is kept.",
+                               untried > 0 ? fmt::format(", with {} variants not yet run", untried) : ""));
+    } else if (session.seconds() > 1.05 * session.options.budget_s) {
         print_line("The budget was exceeded, to run every variant once or to wait for one that hung.");
     }
-    print_line(fmt::format("Took {:.1f} s of {:g} s. Stored in {}; next, `perfcal show`.", summary.seconds,
-                           summary.options.budget_s, summary.database.string()));
+    print_line(fmt::format("Took {:.1f} s of {:g} s. Stored in {}; next, `perfcal show`.", session.seconds(),
+                           session.options.budget_s, session.database_path.string()));
 }
 
 Json result_json(const Series& series, Cache cache) {
@@ -215,48 +231,42 @@ Json result_json(const Series& series, Cache cache) {
 
 }  // namespace
 
-void Summary::print() const {
-    if (series.empty()) return;
-    print_failures(series);
-    print_rates(series, options.caches[0]);
-    print_skips(series);
-    if (options.devices.empty()) {
-        for (const auto& each : inventory.unavailable) {
+void print_summary(const Session& session, const std::vector<FittedModel>& models) {
+    if (session.series.empty()) return;
+    print_failures(session.series);
+    print_rates(session.series, session.options.caches[0]);
+    print_skips(session.series);
+    if (session.options.devices.empty()) {
+        for (const auto& each : session.inventory.unavailable) {
             print_line(fmt::format("Not measured, {}: {}; see `perfcal devices`", each.backend,
                                    each.reason.substr(0, each.reason.find(": "))));
         }
     }
-    print_totals(*this);
+    print_totals(session, models);
 }
 
-void Summary::print_as_json() const {
+void print_summary_as_json(const Session& session, const std::vector<FittedModel>& models) {
     Json object{{"results", Json::array()}, {"links", Json::array()}, {"not_run", Json::array()}};
-    for (const auto& each : series) {
+    for (const auto& each : session.series) {
         const SeriesRecord& record = each.record();
         if (each.is_untried()) {
             object["not_run"].push_back({{"codelet", record.codelet.name},
                                          {"device", record.device.id},
                                          {"variant", record.variant}});
         } else {
-            object[each.implied_up_to ? "links" : "results"].push_back(result_json(each, options.caches[0]));
+            object[each.implied_up_to ? "links" : "results"].push_back(
+                result_json(each, session.options.caches[0]));
         }
     }
-    object["unavailable"] = unavailable_json(absent.empty() ? inventory.unavailable : absent);
-    object["interrupted"] = was_interrupted;
-    object["elapsed_us"] = std::round(seconds * 1e6);
-    object["label"] = options.label;
-    object["seed"] = seed;
-    object["database"] = database.string();
+    object["unavailable"] =
+        unavailable_json(session.absent.empty() ? session.inventory.unavailable : session.absent);
+    object["interrupted"] = session.was_interrupted;
+    object["elapsed_us"] = std::round(session.seconds() * 1e6);
+    object["label"] = session.options.label;
+    object["seed"] = session.seed;
+    object["database"] = session.database_path.string();
+    object["models"] = fitted_json(models);
     print_json(object);
-}
-
-ExitStatus Summary::exit_status() const {
-    bool is_incomplete = was_interrupted || !absent.empty();
-    for (const auto& each : series) {
-        if (each.results.failure && is_fault(each.results.failure->outcome)) return ExitStatus::finding;
-        is_incomplete = is_incomplete || each.results.failure;
-    }
-    return is_incomplete ? ExitStatus::incomplete : ExitStatus::ok;
 }
 
 }  // namespace perfcal

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/measurement.h"
+#include "formats/measurement_table.h"
 
 namespace perfcal {
 
@@ -15,6 +16,7 @@ struct CommonOptions {
     std::string database;  ///< empty for the default
     bool json = false;
     std::string command_line;
+    CsvOptions csv;
 
     std::filesystem::path database_path() const;
 };
@@ -25,6 +27,8 @@ struct CalibrateOptions {
     double budget_s = 60;
     double timeout_s = 10;
     double compile_timeout_s = 60;
+    double target_error = 0.02;
+    std::vector<std::string> pins;  ///< "n=960,1440"
     std::string label;
     std::vector<Cache> caches{Cache::warm};
     std::optional<uint32_t> seed;
@@ -36,6 +40,7 @@ struct CalibrateOptions {
 struct QueryOptions {
     std::string codelet;
     std::vector<std::string> sizes;  ///< "n=960"
+    std::filesystem::path sizes_file;
     std::vector<std::string> devices;
     std::string variant;
     Clock clock = Clock::host;
@@ -44,12 +49,32 @@ struct QueryOptions {
     bool pageable = false;
 };
 
+struct ImportOptions {
+    std::filesystem::path file;
+    std::string codelet;
+    std::string device;
+    std::string label;
+    Clock clock = Clock::host;
+    Cache cache = Cache::warm;
+};
+
+struct ExportOptions {
+    std::filesystem::path file;  ///< empty for standard output
+    std::optional<std::string> label;
+};
+
 ExitStatus run_calibrate(const CommonOptions& common, const CalibrateOptions& options);
 ExitStatus run_codelets(const CommonOptions& common, const std::vector<std::string>& codelets);
 ExitStatus run_devices(const CommonOptions& common);
+ExitStatus run_export_csv(const CommonOptions& common, const QueryOptions& query,
+                          const ExportOptions& options);
+ExitStatus run_fit(const CommonOptions& common, const std::vector<std::string>& codelets,
+                   const std::vector<std::string>& devices);
+ExitStatus run_import(const CommonOptions& common, const ImportOptions& options);
 ExitStatus run_new(const CommonOptions& common, const std::string& name, const std::filesystem::path& folder);
 ExitStatus run_place(const CommonOptions& common, const QueryOptions& options);
 ExitStatus run_predict(const CommonOptions& common, const QueryOptions& options);
 ExitStatus run_show(const CommonOptions& common, const QueryOptions& options);
+ExitStatus run_validate(const CommonOptions& common, const CalibrateOptions& options, int points);
 
 }  // namespace perfcal

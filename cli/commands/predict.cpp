@@ -1,5 +1,7 @@
 #include <algorithm>
+#include <set>
 
+#include "cli/model_text.h"
 #include "cli/query.h"
 #include "cli/terminal/table.h"
 #include "core/backend.h"
@@ -15,7 +17,7 @@ std::optional<Prediction> predict(const DeviceModel& model, const Sizes& sizes, 
     if (variant.empty()) return model.predict(sizes);
     const auto found = std::ranges::find(model.variants, variant, &VariantModel::name);
     if (found == model.variants.end()) return std::nullopt;
-    return Prediction{found->history.predict(sizes), &*found};
+    return Prediction{found->table.predict(sizes), &*found};
 }
 
 }  // namespace
@@ -23,41 +25,38 @@ std::optional<Prediction> predict(const DeviceModel& model, const Sizes& sizes, 
 ExitStatus run_predict(const CommonOptions& common, const QueryOptions& options) {
     Query query(common, options, {options.clock, options.cache, options.loaded});
     Json predictions = Json::array();
-    Table table({"device", "variant", ">time", ">low", ">high", "basis"});
-    std::vector<std::string> other_variants;
-    for (const auto& [model, sizes] : query.models()) {
-        if (options.loaded && !model->loaded && model->device.id == host_backend) {
-            query.add_gap(query.codelet(), model->device.id, "no model under load");
+    Table table({"sizes", "device", "variant", ">time", ">low", ">high", "basis"});
+    std::set<std::string> other_variants;
+    for (const auto& [model, sizes] : query.questions()) {
+        const std::string& device = model->device().id;
+        if (options.loaded && !model->is_loaded() && device == host_backend) {
+            query.add_gap(query.codelet(), device, "no model under load");
             continue;
         }
         const auto prediction = predict(*model, sizes, options.variant);
         if (!prediction) {
-            for (const auto& variant : model->variants) {
-                other_variants.push_back(variant.name + " on " + model->device.id);
-            }
+            for (const auto& variant : model->variants)
+                other_variants.insert(variant.name() + " on " + device);
             continue;
         }
         const auto& [estimate, variant] = *prediction;
-        predictions.push_back(Query::vouch_for(*model, *variant, sizes));
-        predictions.back().update({{"sizes", sizes_json(model->codelet, sizes)},
-                                   {"time_us", estimate.time_us},
-                                   {"low_us", estimate.low_us},
-                                   {"high_us", estimate.high_us},
-                                   {"basis", estimate.basis}});
-        table.add({device_label(*model), variant->name, format_time(estimate.time_us),
-                   format_time(estimate.low_us), format_time(estimate.high_us),
+        predictions.push_back(query.vouch_for(*variant, sizes));
+        predictions.back()["sizes"] = sizes_json(model->codelet(), sizes);
+        predictions.back().update(estimate_json(estimate));
+        table.add({model->codelet().describe(sizes), device_label(variant->pool.record()), variant->name(),
+                   format_time(estimate.time_us), format_time(estimate.low_us), format_time(estimate.high_us),
                    std::string(name_of(estimate.basis))});
     }
     if (predictions.empty() && !other_variants.empty()) {
         query.add_gap(query.codelet(), "",
                       fmt::format("no model of the variant '{}', only of {}", options.variant,
-                                  join(other_variants, ", ")));
+                                  join({other_variants.begin(), other_variants.end()}, ", ")));
     }
     if (!common.json) table.print();
     return query.finish({{"codelet", query.codelet()},
                          {"clock", options.clock},
                          {"cache", options.cache},
-                         {"predictions", predictions}});
+                         {"predictions", std::move(predictions)}});
 }
 
 }  // namespace perfcal

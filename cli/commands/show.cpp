@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "cli/coverage.h"
+#include "cli/model_text.h"
 #include "cli/query.h"
 #include "cli/terminal/table.h"
 #include "core/json.h"
@@ -10,7 +11,7 @@
 namespace perfcal {
 namespace {
 
-using Point = History::Point;
+constexpr size_t most_rows = 60;
 
 struct Rates {
     double gb_per_s;
@@ -26,50 +27,62 @@ std::string rate_text(double rate) {
     return rate > 0 ? format_number(rate) : "-";
 }
 
+struct Shown {
+    ServedPool pool;
+    Points points;
+    ModelReport report;
+};
+
 /// Everything that `show` reports, narrowed to what was asked for.
 struct View {
-    std::vector<const DeviceModel*> models;
+    std::vector<Shown> models;
     std::vector<const SeriesResults*> latest;
     std::map<std::string, std::vector<std::string>> missing;
 };
 
 void print_overview(const View& view) {
-    Table table({"codelet", "device", "variant", ">sizes", ">smallest", "largest", ">time", ">GB/s",
+    Table table({"codelet", "device", "variant", ">sizes", ">error", ">smallest", "largest", ">time", ">GB/s",
                  ">GFlop/s", "verified"});
-    for (const auto* model : view.models) {
-        for (const auto& variant : model->variants) {
-            const auto& points = variant.history.points();
-            const Rates rates = rates_at(model->codelet, points.back());
-            const bool is_short = points.back().sizes != model->codelet.largest_sizes();
-            table.add(
-                {model->codelet.name, device_label(*model), variant.name, std::to_string(points.size()),
-                 format_time(points.front().time_us),
-                 model->codelet.describe(points.back().sizes) + (is_short ? "*" : ""),
-                 format_time(points.back().time_us), rate_text(rates.gb_per_s), rate_text(rates.gflop_per_s),
-                 std::string(name_of(std::ranges::min(points, {}, &Point::verification).verification))});
-        }
+    bool is_any_short = false;
+    for (const auto& [pool, points, report] : view.models) {
+        const SeriesRecord& record = pool.record();
+        const Point& top = points.all.back();
+        const Rates rates = rates_at(record.codelet, top);
+        const bool is_short =
+            !pool.is_imported() && volume(top.sizes) < volume(record.codelet.largest_sizes());
+        is_any_short = is_any_short || is_short;
+        table.add(
+            {record.codelet.name, device_label(record), record.variant, std::to_string(points.all.size()),
+             error_text(report.chosen), format_time(points.all.front().time_us),
+             record.codelet.describe(top.sizes) + (is_short ? "*" : ""), format_time(top.time_us),
+             rate_text(rates.gb_per_s), rate_text(rates.gflop_per_s),
+             std::string(name_of(std::ranges::min(points.all, {}, &Point::verification).verification))});
     }
     table.print();
-    if (!view.models.empty()) {
-        print_line("* The manifest's range goes further; a longer --budget may reach it.");
-    }
+    if (is_any_short) print_line("* The manifest's range goes further; a longer --budget may reach it.");
 }
 
-void print_curve(const DeviceModel& model, const VariantModel& variant) {
+void print_curve(const Shown& model) {
+    const SeriesRecord& record = model.pool.record();
     std::string configuration;
-    for (const auto& [name, value] : variant.configuration) {
+    for (const auto& [name, value] : record.configuration)
         configuration += fmt::format(" {}={}", name, value);
-    }
-    print_line(fmt::format("\n{}/{} on {} ({}){}", model.codelet.name, variant.name, device_label(model),
-                           model.device.name, configuration));
+    print_line(fmt::format("\n{}/{} on {} ({}){}", record.codelet.name, record.variant, device_label(record),
+                           record.device.name, configuration));
+    print_report(model.report, record.codelet);
+    print_line();
+
     std::vector<std::string> headings;
-    for (const auto& name : model.codelet.size_names()) headings.push_back(">" + name);
+    for (const auto& name : record.codelet.size_names()) headings.push_back(fmt::format(">{}", name));
     headings.insert(headings.end(), {">time", ">GB/s", ">GFlop/s", ">visits", "verified", ""});
     Table table(headings);
-    for (const auto& point : variant.history.points()) {
+    const std::vector<Point>& points = model.points.all;
+    const size_t rows = std::min(points.size(), most_rows);
+    for (size_t i = 0; i < rows; ++i) {
+        const Point& point = points[i * (points.size() - 1) / std::max<size_t>(rows - 1, 1)];
         std::vector<std::string> row;
         for (const int64_t size : point.sizes) row.push_back(std::to_string(size));
-        const Rates rates = rates_at(model.codelet, point);
+        const Rates rates = rates_at(record.codelet, point);
         row.insert(row.end(),
                    {format_time(point.time_us), rate_text(rates.gb_per_s), rate_text(rates.gflop_per_s),
                     std::to_string(point.visits), std::string(name_of(point.verification)),
@@ -77,6 +90,9 @@ void print_curve(const DeviceModel& model, const VariantModel& variant) {
         table.add(row);
     }
     table.print();
+    if (rows < points.size())
+        print_line(fmt::format("These are {} of {} sizes; --json and `perfcal export csv` give all.", rows,
+                               points.size()));
 }
 
 void print_view(const View& view, const QueryOptions& options) {
@@ -92,11 +108,9 @@ void print_view(const View& view, const QueryOptions& options) {
                                name_of(options.cache)));
     }
     if (!is_detailed) print_overview(view);
-    for (const auto* model : view.models) {
-        for (const auto& variant : model->variants) {
-            if (is_detailed) print_curve(*model, variant);
-            Query::warn_about(*model, variant);
-        }
+    for (const auto& model : view.models) {
+        if (is_detailed) print_curve(model);
+        warn_about(model.pool);
     }
     for (const auto* series : view.latest) {
         if (!series->skipped.empty() && !series->failure) print_line(skip_line(*series));
@@ -107,11 +121,12 @@ void print_view(const View& view, const QueryOptions& options) {
     }
 }
 
-Json model_json(const DeviceModel& model, const VariantModel& variant) {
+Json model_json(const Shown& model) {
+    const SeriesRecord& record = model.pool.record();
     Json points = Json::array();
-    for (const auto& point : variant.history.points()) {
-        const Rates rates = rates_at(model.codelet, point);
-        points.push_back({{"sizes", sizes_json(model.codelet, point.sizes)},
+    for (const auto& point : model.points.all) {
+        const Rates rates = rates_at(record.codelet, point);
+        points.push_back({{"sizes", sizes_json(record.codelet, point.sizes)},
                           {"time_us", point.time_us},
                           {"gb_per_s", rates.gb_per_s > 0 ? Json(rates.gb_per_s) : Json()},
                           {"gflop_per_s", rates.gflop_per_s > 0 ? Json(rates.gflop_per_s) : Json()},
@@ -119,14 +134,17 @@ Json model_json(const DeviceModel& model, const VariantModel& variant) {
                           {"verification", point.verification},
                           {"in_doubt", point.in_doubt}});
     }
-    return {{"codelet", model.codelet.name},
-            {"device", model.device.id},
-            {"variant", variant.name},
-            {"config", config_json(variant.configuration)},
-            {"loaded", model.loaded},
-            {"stale", !variant.stale_reason.empty()},
-            {"host", model.host},
-            {"points", points}};
+    Json object{{"codelet", record.codelet.name},
+                {"device", record.device.id},
+                {"variant", record.variant},
+                {"config", config_json(record.configuration)},
+                {"loaded", record.loaded},
+                {"stale", !model.pool.stale_reason.empty()},
+                {"imported", model.pool.is_imported()},
+                {"host", model.pool.series.front()->host}};
+    object.update(report_json(model.report, record.codelet));
+    object["points"] = std::move(points);
+    return object;
 }
 
 void print_as_json(const View& view, const QueryOptions& options) {
@@ -135,9 +153,7 @@ void print_as_json(const View& view, const QueryOptions& options) {
                 {"models", Json::array()},
                 {"failures", Json::array()},
                 {"missing", Json::array()}};
-    for (const auto* model : view.models) {
-        for (const auto& variant : model->variants) object["models"].push_back(model_json(*model, variant));
-    }
+    for (const auto& model : view.models) object["models"].push_back(model_json(model));
     for (const auto* series : view.latest) {
         if (series->failure) object["failures"].push_back(outcome_json(*series));
     }
@@ -158,9 +174,8 @@ ExitStatus run_show(const CommonOptions& common, const QueryOptions& options) {
     Database database = Database::open_for_reading(common.database_path());
     const CodeletFinder finder(database);
     const std::string codelet = options.codelet.empty() ? "" : finder.name_of(options.codelet);
-    for (const auto& word : options.devices) backend_of(word);
+    check_device_words(options.devices, database);
     const auto all = database.read_series();
-    const Snapshot snapshot(all, {options.clock, options.cache, options.loaded});
 
     const auto is_shown = [&](const std::string& name, const DeviceIdentity& device) {
         return (codelet.empty() || name == codelet) && is_wanted(options.devices, device);
@@ -169,12 +184,11 @@ ExitStatus run_show(const CommonOptions& common, const QueryOptions& options) {
     std::erase_if(view.latest, [&](const auto* each) {
         return !is_shown(each->record.codelet.name, each->record.device);
     });
-    for (const auto& model : snapshot.models()) {
-        if (is_shown(model.codelet.name, model.device)) view.models.push_back(&model);
+    for (const auto& pool : served_pools(all, {options.clock, options.cache, options.loaded})) {
+        if (is_shown(pool.record().codelet.name, pool.record().device))
+            view.models.push_back({pool, pool.points(), load_report(database, pool)});
     }
-    // Some copies have no time on the device's clock, and measuring again would not give them one.
-    const Snapshot on_host_clock(all, {.cache = options.cache});
-    for (const auto& [name, device] : missing_models(all, on_host_clock, finder)) {
+    for (const auto& [name, device] : missing_models(all, options.cache, finder)) {
         if (is_shown(name, device)) view.missing[device.id].push_back(name);
     }
 

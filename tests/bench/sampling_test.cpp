@@ -64,7 +64,7 @@ public:
 
 TEST(Sampling, StopsOnceTheMedianIsCertain) {
     Scripted steady;
-    EXPECT_EQ(steady.run().at(1).samples_us, std::vector<float>(8, 100));
+    EXPECT_EQ(steady.run().at(1).samples_us, std::vector<double>(8, 100));
     Scripted noisy;
     noisy.time_of = [](int64_t execution) { return 100 + execution * 37 % 50; };
     EXPECT_EQ(noisy.run().at(1).samples_us.size(), 128);

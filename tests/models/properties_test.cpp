@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "models/history.h"
-#include "models/size_grid.h"
+#include "models/fitting/fit.h"
+#include "models/planning/size_grid.h"
 #include "tests/support/records.h"
 
 namespace perfcal::test {
@@ -40,7 +40,7 @@ RC_GTEST_PROP(SizeGrid, StaysWithinTheRangesAndOnTheirMultiples, ()) {
     }
 }
 
-RC_GTEST_PROP(History, PredictsAPositiveFiniteTimeFromAnyPoints, ()) {
+RC_GTEST_PROP(Fit, PredictsAPositiveFiniteTimeFromAnyPoints, ()) {
     CodeletInfo codelet{.sizes = any_ranges()};
     const auto any_sizes = [&] {
         Sizes sizes(codelet.sizes.size());
@@ -48,10 +48,10 @@ RC_GTEST_PROP(History, PredictsAPositiveFiniteTimeFromAnyPoints, ()) {
         return sizes;
     };
     SeriesResults series;
-    for (int count = *rc::gen::inRange(1, 12); count > 0; --count) {
+    for (int count = *rc::gen::inRange(1, 16); count > 0; --count) {
         series.add(timed_cell(any_sizes(), static_cast<double>(any_size()) * 1e-3));
     }
-    const Estimate estimate = History(codelet, series.times).predict(any_sizes());
+    const Estimate estimate = fit_model(codelet, pool_visits(series.times)).table.predict(any_sizes());
     RC_ASSERT(estimate.low_us > 0 && std::isfinite(estimate.high_us));
     RC_ASSERT(estimate.low_us < estimate.time_us && estimate.time_us < estimate.high_us);
 }

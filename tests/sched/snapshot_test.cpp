@@ -16,10 +16,11 @@ public:
 
     Prediction predict(int64_t n, const Conditions& conditions = {}) {
         const DeviceModel* model =
-            snapshot.emplace(all, conditions).find("stream", all.at(0).record.device.id);
+            snapshot.emplace(all, empty, conditions).find("stream", all.at(0).record.device.id);
         return model != nullptr ? model->predict(Sizes{n}) : Prediction{};
     }
 
+    Database empty = Database::open_for_reading(database());
     std::vector<SeriesResults> all;
     std::optional<Snapshot> snapshot;
     const CellRecord failure{{1000}, 1, 1, Failure{Outcome::wrong_result}};
@@ -29,8 +30,8 @@ TEST_F(Serving, ServesTheFastestVariantAtEachSize) {
     add("small", {{10, 1}, {1000, 100}});
     add("large", {{10, 5}, {1000, 50}});
     add("barely measured", {{10, 2}, {11, 0.01}});
-    EXPECT_EQ(predict(10).variant->name, "small");
-    EXPECT_EQ(predict(1000).variant->name, "large");
+    EXPECT_EQ(predict(10).variant->name(), "small");
+    EXPECT_EQ(predict(1000).variant->name(), "large");
 }
 
 TEST_F(Serving, NeverPoolsClocksOrCacheStates) {
@@ -57,6 +58,13 @@ TEST_F(Serving, AQuickRunAddsToALongOne) {
     EXPECT_EQ(predict(20).estimate.basis, Basis::measured);
 }
 
+TEST_F(Serving, AFullRunOnADeviceThatHasChangedReplacesTheOlderOnes) {
+    add("v", {{10, 1}, {100, 10}, {1000, 100}});
+    add("v", {{10, 1}, {100, 10}, {1000, 100}});
+    add("v", {{10, 2}, {100, 20}, {1000, 200}});
+    EXPECT_EQ(predict(100).estimate.time_us, 20);
+}
+
 TEST_F(Serving, AFailedRunGivesNoTimesAndDisplacesNone) {
     add("v", {{10, 0.5}}).add(failure);
     EXPECT_EQ(predict(10).variant, nullptr);
@@ -65,7 +73,7 @@ TEST_F(Serving, AFailedRunGivesNoTimesAndDisplacesNone) {
     edited.record.codelet.source_hash = "edited";
     edited.add(failure);
     EXPECT_EQ(predict(10).estimate.time_us, 1);
-    EXPECT_FALSE(predict(10).variant->open_failure);
+    EXPECT_FALSE(predict(10).variant->pool.open_failure);
 }
 
 TEST_F(Serving, OnlyAPassAtTheSameSizeClearsAWrongResult) {
@@ -76,15 +84,15 @@ TEST_F(Serving, OnlyAPassAtTheSameSizeClearsAWrongResult) {
     add("v", {{1000, 1}}).times[0].verification = Verification::guards;
     EXPECT_EQ(predict(10).variant, nullptr);
     add("v", {{1000, 1}});
-    EXPECT_FALSE(predict(10).variant->open_failure);
+    EXPECT_FALSE(predict(10).variant->pool.open_failure);
 }
 
 TEST_F(Serving, AVariantThatPassedAndThenFailedIsALastResort) {
     add("erratic", {{10, 1}, {1000, 1}});
     add("erratic", {}).add(failure);
-    EXPECT_TRUE(predict(10).variant->open_failure);
+    EXPECT_TRUE(predict(10).variant->pool.open_failure);
     add("sound", {{10, 2}});
-    EXPECT_EQ(predict(10).variant->name, "sound");
+    EXPECT_EQ(predict(10).variant->name(), "sound");
 }
 
 TEST_F(Serving, ANewStackMakesAModelStaleAndARollbackRevivesIt) {
@@ -93,14 +101,14 @@ TEST_F(Serving, ANewStackMakesAModelStaleAndARollbackRevivesIt) {
         if (time_us > 0) add("v", {{10, time_us}}).record.device.files = {{driver, fingerprint(driver)}};
     };
     measure_with_driver("old", 1);
-    EXPECT_EQ(predict(10).variant->stale_reason, "");
+    EXPECT_EQ(predict(10).variant->pool.stale_reason, "");
     measure_with_driver("new", 0);
-    EXPECT_THAT(predict(10).variant->stale_reason, HasSubstr("libdriver.so has changed"));
+    EXPECT_THAT(predict(10).variant->pool.stale_reason, HasSubstr("libdriver.so has changed"));
     measure_with_driver("new", 2);
     EXPECT_EQ(predict(10).estimate.time_us, 2);
     measure_with_driver("old", 0);
     EXPECT_EQ(predict(10).estimate.time_us, 1);
-    EXPECT_EQ(predict(10).variant->stale_reason, "");
+    EXPECT_EQ(predict(10).variant->pool.stale_reason, "");
 }
 
 TEST_F(Serving, PrefersThisHostInASharedDatabase) {

@@ -51,7 +51,8 @@ public:
         const std::map<std::string, std::pair<std::string, std::string>> languages{
             {"cpu",
              {"c",
-              "#include <math.h>\n#include <stdio.h>\n#include <stdlib.h>\n#include <unistd.h>\n"
+              "#include <math.h>\n#include <stdio.h>\n#include <stdlib.h>\n#include <time.h>\n#include "
+              "<unistd.h>\n"
               "void scale(long len, float a, float *x, float *y) {"}},
             {"cuda",
              {"cu",

@@ -15,8 +15,7 @@ CodeletInfo streaming_codelet() {
 }
 
 CellRecord timed_cell(const Sizes& sizes, double time_us, Clock clock, Cache cache) {
-    const Timing timing{clock,    cache, Method::wall, 1, std::vector(3, static_cast<float>(time_us)),
-                        {0, 0, 0}};
+    const Timing timing{clock, cache, Method::wall, 1, std::vector(3, time_us), {0, 0, 0}};
     return {sizes, 1, 1, Measurement{Verification::full, 0, {timing}}};
 }
 

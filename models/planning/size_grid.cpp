@@ -1,4 +1,4 @@
-#include "models/size_grid.h"
+#include "models/planning/size_grid.h"
 
 #include <algorithm>
 #include <bit>
@@ -57,6 +57,10 @@ std::vector<Sizes> doublings(const std::vector<SizeRange>& ranges) {
     return result;
 }
 
+int64_t nearest_allowed(const SizeRange& range, double size) {
+    return steps_in(range, size) * range.multiple_of;
+}
+
 Sizes small_awkward(const std::vector<SizeRange>& ranges) {
     Sizes sizes;
     for (const auto& range : ranges) {
@@ -67,15 +71,17 @@ Sizes small_awkward(const std::vector<SizeRange>& ranges) {
     return sizes;
 }
 
-std::vector<Sizes> scattered(const std::vector<SizeRange>& ranges, int count) {
+std::vector<Sizes> scattered(const std::vector<SizeRange>& ranges, int count, int skipped) {
     // Multiples of these irrationals, taken modulo 1, fill a cube evenly.
     const std::array strides{(std::sqrt(5.0) - 1) / 2, std::sqrt(2.0), std::sqrt(3.0), std::sqrt(7.0)};
     std::vector<Sizes> result;
-    for (int i = 1; i <= count; ++i) {
+    for (int i = skipped + 1; i <= skipped + count; ++i) {
         Sizes& sizes = result.emplace_back();
         for (const auto& range : ranges) {
             const double size = size_at(range, std::fmod(i * strides.at(sizes.size()), 1.0));
-            sizes.push_back(i % 2 == 1 ? awkward(range, size) : aligned(range, size));
+            sizes.push_back(i % 2 == 0   ? aligned(range, size)
+                            : i % 4 == 1 ? awkward(range, size)
+                                         : from_steps(range, steps_in(range, size)));
         }
     }
     return result;

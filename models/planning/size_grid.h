@@ -14,7 +14,11 @@ std::vector<Sizes> doublings(const std::vector<SizeRange>& ranges);
 /// Just above the smallest, and no multiple of any likely block or vector width.
 Sizes small_awkward(const std::vector<SizeRange>& ranges);
 
-/// `count` points, awkward and aligned in turn. Every prefix is spread evenly on a log scale.
-std::vector<Sizes> scattered(const std::vector<SizeRange>& ranges, int count);
+/// `count` points of an endless sequence, after its first `skipped`. They are awkward, aligned or as they
+/// fall, and every stretch of them is spread evenly on a log scale.
+std::vector<Sizes> scattered(const std::vector<SizeRange>& ranges, int count, int skipped = 0);
+
+/// The multiple that is nearest to a size. It may lie outside the range.
+int64_t nearest_allowed(const SizeRange& range, double size);
 
 }  // namespace perfcal

@@ -1,12 +1,14 @@
-#include "models/campaign.h"
+#include "models/planning/campaign.h"
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace perfcal {
 namespace {
 
-constexpr double share_kept_for_filling = 0.15;
+constexpr double share_kept_from_climbing = 0.35;
+constexpr double share_kept_for_revisits = 0.08;
 constexpr size_t cells_per_sweep_and_round = 4;
 constexpr double limit_margin = 3;  // a size predicted nearer than this to a deadline might trip it
 
@@ -19,11 +21,13 @@ Campaign::Campaign(std::vector<Sweep*> sweeps, const Settings& settings)
       sampling_s_(std::clamp(settings.seconds / static_cast<double>(sweeps_.size()) / 300, 1.5e-3, 50e-3)),
       random_(settings.seed),
       wishes_(sweeps_.size()),
-      too_dear_(sweeps_.size()) {}
+      too_dear_(sweeps_.size()) {
+    for (auto* sweep : sweeps_) refiners_.emplace_back(*sweep, settings.target_error);
+}
 
 std::optional<Cell> Campaign::next(double seconds_left) {
     while (stage_ != Stage::done) {
-        if (round_.empty()) plan_round();
+        if (round_.empty()) plan_round(seconds_left);
         if (round_.empty()) {
             enter_next_stage();
             continue;
@@ -32,15 +36,14 @@ std::optional<Cell> Campaign::next(double seconds_left) {
         round_.pop_back();
         Sweep& sweep = *sweeps_[cell.sweep];
         if (sweep.is_stopped()) continue;
-        for (const bool is_thorough : {stage_ == Stage::climb, false}) {
+        const bool is_climbing = stage_ <= Stage::climb;
+        for (const bool is_thorough : {is_climbing, false}) {
             if (estimate(cell, is_thorough) <= affordable(seconds_left)) return cell;
         }
 
-        auto& later = too_dear_[cell.sweep];
-        if (stage_ == Stage::climb || stage_ == Stage::fill) later.push_back(cell.sizes);
-        if (stage_ == Stage::climb) {
-            later.insert(later.end(), sweep.ladder.begin(), sweep.ladder.end());
-            sweep.ladder.clear();
+        if (is_climbing) {
+            too_dear_[cell.sweep] = std::exchange(sweep.ladder, {});
+            too_dear_[cell.sweep].push_front(cell.sizes);
         }
     }
     return std::nullopt;
@@ -61,23 +64,24 @@ double Campaign::estimate(Cell& cell, bool is_thorough) const {
     // Guard zones alone are a weak check, so without a better one the reference may cost much more.
     const double fair_share = settings_.seconds / static_cast<double>(sweeps_.size());
     const double allowance =
-        sweep.traits().has_cheap_check ? fair_share / 10 : std::max(fair_share / 2, 10 * rest);
-    const bool is_owed = sweep.measured_count() < 3 || (is_thorough && !sweep.traits().has_cheap_check);
+        sweep.plan().has_cheap_check ? fair_share / 10 : std::max(fair_share / 2, 10 * rest);
+    const bool is_owed = sweep.measured_count() < 3 || (is_thorough && !sweep.plan().has_cheap_check);
     cell.with_reference = (is_owed || costs.reference <= allowance) &&
                           costs.reference * limit_margin <= settings_.reference_limit_s;
     return rest + (cell.with_reference ? costs.reference : 0);
 }
 
 double Campaign::affordable(double seconds_left) const {
-    if (stage_ == Stage::climb) return seconds_left - share_kept_for_filling * settings_.seconds;
+    if (stage_ == Stage::climb) return seconds_left - share_kept_from_climbing * settings_.seconds;
     // A cell that overruns its estimate at the very end is lost, so none may take all that is left.
-    if (stage_ == Stage::leftovers) return seconds_left / 1.5;
+    if (stage_ == Stage::pins || stage_ == Stage::leftovers) return seconds_left / 1.5;
     return seconds_left / static_cast<double>(2 * sweeps_.size());
 }
 
-void Campaign::plan_round() {
+void Campaign::plan_round(double seconds_left) {
     ++round_number_;
-    if (stage_ == Stage::climb) plan_climb();
+    if (stage_ <= Stage::climb) plan_climb();
+    if (stage_ == Stage::refine) plan_refinement(seconds_left);
     const size_t each = stage_ == Stage::leftovers ? 1 : cells_per_sweep_and_round;
     for (size_t index = 0; index < sweeps_.size(); ++index) {
         auto& wishes = wishes_[index];
@@ -91,8 +95,9 @@ void Campaign::plan_round() {
 void Campaign::plan_climb() {
     std::multimap<double, Cell> steps;
     for (size_t index = 0; index < sweeps_.size(); ++index) {
-        if (sweeps_[index]->ladder.empty()) continue;
-        Cell cell{index, sweeps_[index]->ladder.front(), true, round_number_};
+        const Sweep& sweep = *sweeps_[index];
+        if (stage_ == Stage::pins ? !sweep.is_below_a_pin() : sweep.ladder.empty()) continue;
+        Cell cell{index, sweep.ladder.front(), true, round_number_};
         const double seconds = estimate(cell, true);
         steps.emplace(seconds, cell);
     }
@@ -103,17 +108,43 @@ void Campaign::plan_climb() {
     }
 }
 
+void Campaign::plan_refinement(double seconds_left) {
+    if (seconds_left < share_kept_for_revisits * settings_.seconds) return;
+    std::vector<std::deque<Refiner::Wish>*> queues;
+    double best = 0;
+    for (auto& refiner : refiners_) {
+        auto& wishes = refiner.wishes([&](const Sizes& sizes) {
+            Cell cell{queues.size(), sizes};
+            const double seconds = estimate(cell, false);
+            return seconds <= affordable(seconds_left) ? seconds : INFINITY;
+        });
+        if (!wishes.empty()) best = std::max(best, wishes.front().worth);
+        queues.push_back(&wishes);
+    }
+    for (size_t index = 0; index < queues.size(); ++index) {
+        auto& wishes = *queues[index];
+        if (wishes.empty() || wishes.front().worth < best / 4) continue;
+        round_.push_back({index, wishes.front().sizes, true, round_number_});
+        wishes.pop_front();
+    }
+}
+
+void Campaign::plan_revisits(const Sweep& sweep, std::deque<Sizes>& wishes) {
+    if (sweep.plan().extent == Sweep::Extent::ladder || sweep.measured_count() == 0) return;
+    for (const auto& point : sweep.points().all) {
+        if (point.visits == 1) wishes.push_back(point.sizes);
+    }
+    std::ranges::shuffle(wishes, random_);
+    for (const auto& pin : sweep.plan().pins) {
+        if (sweep.has_measured(pin)) wishes.push_front(pin);
+    }
+}
+
 void Campaign::enter_next_stage() {
     stage_ = static_cast<Stage>(static_cast<int>(stage_) + 1);
     for (size_t index = 0; index < sweeps_.size(); ++index) {
-        Sweep& sweep = *sweeps_[index];
-        auto& wishes = wishes_[index];
-        if (stage_ == Stage::fill) wishes.swap(sweep.fill);
-        if (stage_ == Stage::leftovers) wishes.swap(too_dear_[index]);
-        if (stage_ == Stage::revisit && !sweep.traits().is_sparse) {
-            std::ranges::copy(sweep.measured(), std::back_inserter(wishes));
-            std::ranges::shuffle(wishes, random_);
-        }
+        if (stage_ == Stage::revisit) plan_revisits(*sweeps_[index], wishes_[index]);
+        if (stage_ == Stage::leftovers) wishes_[index].swap(too_dear_[index]);
     }
 }
 

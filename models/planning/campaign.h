@@ -3,7 +3,7 @@
 #include <optional>
 #include <random>
 
-#include "models/sweep.h"
+#include "models/planning/refiner.h"
 
 namespace perfcal {
 
@@ -18,9 +18,10 @@ struct Cell {
 
 /// Spends one device's share of the budget on its sweeps, each of which has measured its first size.
 ///
-/// First all climb their ladders, the cheapest next steps first, so that a short budget lowers every
-/// range and drops none. Then they fill in between, visit each size again, and take what was too dear
-/// before. The cells of each round are shuffled, so that drift does not favour any of them.
+/// First they reach their pins. Then all climb their ladders, the cheapest next steps first, so that a short
+/// budget lowers every range and drops none. Then they refine where a second buys the most accuracy, visit
+/// each size again, and take what was too dear before. The cells of each round are shuffled, so that drift
+/// does not favour any of them.
 class Campaign {
 public:
     struct Settings {
@@ -28,6 +29,7 @@ public:
         double execution_limit_s = 10;
         double reference_limit_s = 30;
         uint64_t seed = 0;
+        double target_error = 0.02;
     };
 
     Campaign(std::vector<Sweep*> sweeps, const Settings& settings);
@@ -42,21 +44,24 @@ public:
     double sampling_seconds() const { return sampling_s_; }
 
 private:
-    enum class Stage { climb, fill, revisit, leftovers, done };
+    enum class Stage { pins, climb, refine, revisit, leftovers, done };
 
     /// Decides how the cell is verified, and returns its cost in seconds. If `is_thorough`, a codelet with
     /// no cheap check gets the reference whatever that costs.
     double estimate(Cell& cell, bool is_thorough) const;
     double affordable(double seconds_left) const;
-    void plan_round();
+    void plan_round(double seconds_left);
     void plan_climb();
+    void plan_refinement(double seconds_left);
+    void plan_revisits(const Sweep& sweep, std::deque<Sizes>& wishes);
     void enter_next_stage();
 
     std::vector<Sweep*> sweeps_;
+    std::vector<Refiner> refiners_;
     Settings settings_;
     double sampling_s_;
     std::mt19937_64 random_;
-    Stage stage_ = Stage::climb;
+    Stage stage_ = Stage::pins;
     int round_number_ = 0;
     std::vector<Cell> round_;
     std::vector<std::deque<Sizes>> wishes_;    ///< of each sweep, in this stage

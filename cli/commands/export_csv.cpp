@@ -1,0 +1,83 @@
+#include <iostream>
+
+#include "cli/commands/commands.h"
+#include "cli/lookup.h"
+#include "cli/output.h"
+#include "cli/output_file.h"
+#include "core/json.h"
+#include "core/statistics.h"
+#include "formats/measurement_csv.h"
+#include "sched/serving.h"
+
+namespace perfcal {
+namespace {
+
+/// Numbers the processes of all runs and devices from 1.
+class Processes {
+public:
+    int number_of(const SeriesResults& series, const StoredTime& time) {
+        // A file's processes may span its devices; each measured device has workers of its own.
+        const std::string device = series.run_kind == RunKind::imported ? "" : series.record.device.id;
+        return numbers_.try_emplace({series.run_id, device, time.process}, std::ssize(numbers_) + 1)
+            .first->second;
+    }
+
+private:
+    std::map<std::tuple<int64_t, std::string, int>, int> numbers_;
+};
+
+PlainSeries plain_form(const Pool& pool, Processes& processes) {
+    std::map<std::pair<Sizes, int>, std::vector<double>> visits;
+    for (const auto* series : pool.series_in_force()) {
+        for (const auto* time : pool.times_of(*series)) {
+            visits[{time->sizes, processes.number_of(*series, *time)}].push_back(time->summary.median_us);
+        }
+    }
+    const SeriesRecord& record = pool.record();
+    PlainSeries plain{record.codelet.name, record.device.id, record.variant, record.codelet.size_names()};
+    for (const auto& [key, times] : visits) {
+        plain.rows.push_back({.process = key.second, .time_us = typical_time(times)});
+        std::ranges::copy(key.first, plain.rows.back().sizes.begin());
+    }
+    return plain;
+}
+
+}  // namespace
+
+ExitStatus run_export_csv(const CommonOptions& common, const QueryOptions& query,
+                          const ExportOptions& options) {
+    const bool is_to_terminal = options.file.empty() || options.file == "-";
+    if (is_to_terminal && common.json)
+        throw Error("--json needs standard output for itself; name a file with -o");
+    Database database = Database::open_for_reading(common.database_path());
+    check_device_words(query.devices, database);
+    std::vector<std::string> codelets;
+    if (!query.codelet.empty()) codelets.push_back(CodeletFinder(database).name_of(query.codelet));
+    std::vector<SeriesResults> all = database.read_series(codelets);
+    std::erase_if(all, [&](const SeriesResults& series) {
+        return !is_wanted(query.devices, series.record.device) ||
+               (options.label && series.label != *options.label);
+    });
+
+    std::vector<PlainSeries> plain;
+    Processes processes;
+    size_t rows = 0;
+    for (const auto& pool : served_pools(all, {query.clock, query.cache, query.loaded})) {
+        rows += plain.emplace_back(plain_form(pool, processes)).rows.size();
+    }
+    if (is_to_terminal) {
+        write_measurements(std::cout, plain);
+        if (!std::cout.flush()) throw Error("standard output cannot be written; check free space");
+    } else {
+        write_whole_file(options.file, common.database_path(),
+                         [&](std::ostream& out) { write_measurements(out, plain); });
+        common.json ? print_json({{"rows", rows}, {"file", options.file.string()}})
+                    : print_line(fmt::format("Wrote {} rows to {}.", rows, options.file.string()));
+    }
+    if (rows > 0) return ExitStatus::ok;
+    warn(fmt::format("{} has no such times; see `perfcal show`", common.database_path().string()));
+    return codelets.empty() && query.devices.empty() && !options.label ? ExitStatus::ok
+                                                                       : ExitStatus::incomplete;
+}
+
+}  // namespace perfcal

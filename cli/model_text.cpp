@@ -1,0 +1,109 @@
+#include "cli/model_text.h"
+
+#include "cli/terminal/table.h"
+#include "core/json.h"
+#include "core/text.h"
+
+namespace perfcal {
+namespace {
+
+constexpr size_t most_listed = 8;
+
+Json contender_json(const Contender& contender) {
+    const auto& error = contender.error;
+    return {{"family", contender.family},
+            {"formula", contender.formula},
+            {"median_error", error ? Json(error->median) : Json()},
+            {"p90_error", error ? Json(error->p90) : Json()}};
+}
+
+std::string some_of(std::vector<std::string> parts) {
+    if (const size_t count = parts.size(); count > most_listed) {
+        parts.resize(most_listed);
+        parts.push_back(fmt::format("and {} more", count - most_listed));
+    }
+    return join(parts, "; ");
+}
+
+}  // namespace
+
+std::string percent(double share) {
+    return fmt::format("{:.1f}%", 100 * share);
+}
+
+std::string error_text(const Contender& contender) {
+    return contender.error ? percent(contender.error->median) : "-";
+}
+
+void print_report(const ModelReport& report, const CodeletInfo& codelet) {
+    const Contender& chosen = report.chosen;
+    print_line(fmt::format(
+        "Model:       {}; {}", name_of(chosen.family),
+        chosen.error ? fmt::format("cross-validated error {} at the median, {} at the 90th percentile",
+                                   percent(chosen.error->median), percent(chosen.error->p90))
+                     : "too few sizes to tell its error"));
+    print_line(fmt::format("Formula:     time_us = {}", chosen.formula));
+
+    std::vector<std::string> others;
+    for (const auto& each : report.contenders) {
+        if (each.family != chosen.family)
+            others.push_back(fmt::format("{} {}", name_of(each.family), error_text(each)));
+    }
+    if (!others.empty()) print_line("Not chosen:  " + join(others, ", "));
+
+    std::vector<std::string> breakpoints;
+    for (const auto& [below, above, factor] : report.breakpoints) {
+        breakpoints.push_back(fmt::format("{}={:.0f}..{:.0f} (x{:.2f})", join(codelet.size_names(), "*"),
+                                          below, above, factor));
+    }
+    print_line("Breakpoints: " + (breakpoints.empty() ? "none" : join(breakpoints, "; ")));
+
+    std::vector<std::string> outliers;
+    for (const auto& sizes : report.outliers) outliers.push_back(codelet.describe(sizes));
+    if (!outliers.empty()) print_line("Outliers:    " + some_of(outliers));
+}
+
+Json report_json(const ModelReport& report, const CodeletInfo& codelet) {
+    Json object = contender_json(report.chosen);
+    object.update(
+        {{"breakpoints", Json::array()}, {"outliers", Json::array()}, {"contenders", Json::array()}});
+    for (const auto& [below, above, factor] : report.breakpoints) {
+        object["breakpoints"].push_back({{"below", below}, {"above", above}, {"factor", factor}});
+    }
+    for (const auto& sizes : report.outliers) object["outliers"].push_back(sizes_json(codelet, sizes));
+    for (const auto& each : report.contenders) object["contenders"].push_back(contender_json(each));
+    return object;
+}
+
+Json estimate_json(const Estimate& estimate) {
+    return {{"time_us", estimate.time_us},
+            {"low_us", estimate.low_us},
+            {"high_us", estimate.high_us},
+            {"basis", estimate.basis}};
+}
+
+void print_fitted(const std::vector<FittedModel>& models) {
+    Table table({"codelet", "device", "variant", "clock", "cache", ">sizes", "model", ">median error"});
+    for (const auto& [record, clock, cache, points, report] : models) {
+        table.add({record.codelet.name, record.device.id, record.variant, std::string(name_of(clock)),
+                   std::string(name_of(cache)), std::to_string(points),
+                   std::string(name_of(report.chosen.family)), error_text(report.chosen)});
+    }
+    table.print();
+}
+
+Json fitted_json(const std::vector<FittedModel>& models) {
+    Json rows = Json::array();
+    for (const auto& [record, clock, cache, points, report] : models) {
+        rows.push_back({{"codelet", record.codelet.name},
+                        {"device", record.device.id},
+                        {"variant", record.variant},
+                        {"clock", clock},
+                        {"cache", cache},
+                        {"points", points}});
+        rows.back().update(report_json(report, record.codelet));
+    }
+    return rows;
+}
+
+}  // namespace perfcal

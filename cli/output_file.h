@@ -1,0 +1,13 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <ostream>
+
+namespace perfcal {
+
+/// Writes a file that the user named, whole or not at all, and never over the database. Throws `Error`.
+void write_whole_file(const std::filesystem::path& path, const std::filesystem::path& database,
+                      const std::function<void(std::ostream&)>& write);
+
+}  // namespace perfcal

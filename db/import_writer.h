@@ -1,0 +1,37 @@
+#pragma once
+
+#include "db/database.h"
+#include "db/inserts.h"
+
+namespace perfcal {
+
+/// Adds a whole run in one transaction: without `commit`, the database is as it was.
+class ImportWriter {
+public:
+    ImportWriter(Database& database, const RunRecord& run)
+        : connection_(database.connection_.value()),
+          transaction_(connection_, Transaction::Kind::write),
+          run_id_(insert_run(connection_, run)) {}
+
+    void begin_series(const SeriesRecord& series) {
+        series_id_ = insert_series(connection_, run_id_, series);
+    }
+
+    /// To the series that was begun last.
+    void add(const CellRecord& cell) { insert_cell(connection_, series_id_, cell); }
+
+    int64_t run_id() const { return run_id_; }
+
+    void commit() {
+        finish_run(connection_, run_id_, RunStatus::complete);
+        transaction_.commit();
+    }
+
+private:
+    Connection& connection_;
+    Transaction transaction_;
+    int64_t run_id_;
+    int64_t series_id_ = 0;
+};
+
+}  // namespace perfcal

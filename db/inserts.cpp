@@ -1,0 +1,86 @@
+#include "db/inserts.h"
+
+#include <bit>
+
+#include "db/columns.h"
+
+namespace perfcal {
+namespace {
+
+static_assert(std::endian::native == std::endian::little, "samples are stored as little-endian floats");
+
+template <NamedEnum Enum>
+SqlValue text(Enum value) {
+    return std::string(name_of(value));
+}
+
+}  // namespace
+
+int64_t insert_run(Connection& connection, const RunRecord& run) {
+    return connection.run(
+        "INSERT INTO run (kind, label, host, command, version, seed, budget_s, timeout_s, topology) "
+        "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
+        {text(run.kind), run.label, run.host, run.command, run.version, int64_t{run.seed}, run.budget_s,
+         run.timeout_s, to_column(run.topology)});
+}
+
+void finish_run(Connection& connection, int64_t run_id, RunStatus status) {
+    connection.run("UPDATE run SET status = ?, finished_at = strftime('%Y-%m-%dT%H:%M:%fZ') WHERE id = ?",
+                   {text(status), run_id});
+}
+
+int64_t insert_series(Connection& connection, int64_t run_id, const SeriesRecord& series) {
+    // Each upsert changes nothing, but makes RETURNING give the id of a row that is already there.
+    const CodeletInfo& codelet = series.codelet;
+    const int64_t codelet_id = connection.run(
+        "INSERT INTO codelet (name, source_hash, description, sizes, flops, bytes, buffers) "
+        "VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET name = name RETURNING id",
+        {codelet.name, codelet.source_hash, codelet.description, to_column(codelet.sizes), codelet.flops,
+         codelet.bytes, to_column(codelet.buffers)});
+    const DeviceIdentity& device = series.device;
+    const int64_t hardware_id = connection.run(
+        "INSERT INTO hardware (backend, name, resource, properties) VALUES (?, ?, ?, ?) "
+        "ON CONFLICT DO UPDATE SET name = name RETURNING id",
+        {device.backend, device.name, device.resource, to_column(device.hardware)});
+    const int64_t stack_id = connection.run(
+        "INSERT INTO stack (driver, properties, files) VALUES (?, ?, ?) "
+        "ON CONFLICT DO UPDATE SET driver = driver RETURNING id",
+        {device.driver, to_column(device.software), to_column(device.files)});
+    return connection.run(
+        "INSERT INTO series (run_id, codelet_id, hardware_id, stack_id, device, variant, configuration, "
+        "loaded, manifest, sources, libraries, details) "
+        "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, '{}', '{}') RETURNING id",
+        {run_id, codelet_id, hardware_id, stack_id, device.id, series.variant,
+         to_column(series.configuration), int64_t{series.loaded}, series.manifest,
+         to_column(series.sources)});
+}
+
+void insert_cell(Connection& connection, int64_t series_id, const CellRecord& cell) {
+    std::vector<SqlValue> row{series_id, to_column(cell.sizes), int64_t{cell.round}, int64_t{cell.process}};
+    const auto* measurement = std::get_if<Measurement>(&cell.result);
+    if (measurement != nullptr) {
+        row.insert(row.end(), {text(Outcome::ok), text(measurement->verification), measurement->error});
+    } else if (const auto* failure = std::get_if<Failure>(&cell.result)) {
+        row.insert(row.end(), {text(failure->outcome), nullptr, nullptr, text(failure->phase), failure->cause,
+                               failure->output});
+    } else {
+        row.insert(row.end(),
+                   {skipped_outcome, nullptr, nullptr, nullptr, std::get<Skipped>(cell.result).reason});
+    }
+    const int64_t cell_id = connection.run(
+        "INSERT INTO cell (series_id, sizes, round, process, outcome, verification, error, phase, cause, "
+        "output) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
+        row);
+    if (measurement == nullptr) return;
+    for (const auto& timing : measurement->timings) {
+        const TimingSummary summary = summarise(timing);
+        const std::vector<float> samples(timing.samples_us.begin(), timing.samples_us.end());
+        connection.run(
+            "INSERT INTO timing VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            {cell_id, text(timing.clock), text(timing.cache), text(timing.method), int64_t{timing.batch},
+             summary.median_us, summary.low_us, summary.high_us, int64_t{summary.in_doubt},
+             std::as_bytes(std::span(samples)), std::as_bytes(std::span(timing.tags))});
+    }
+}
+
+}  // namespace perfcal

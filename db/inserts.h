@@ -1,0 +1,15 @@
+#pragma once
+
+#include "core/records.h"
+#include "db/sqlite.h"
+
+namespace perfcal {
+
+// The statements that the writers share. Those that make a row return its id.
+
+int64_t insert_run(Connection& connection, const RunRecord& run);
+void finish_run(Connection& connection, int64_t run_id, RunStatus status);
+int64_t insert_series(Connection& connection, int64_t run_id, const SeriesRecord& series);
+void insert_cell(Connection& connection, int64_t series_id, const CellRecord& cell);
+
+}  // namespace perfcal

@@ -1,0 +1,2 @@
+perfcal_library(perfcal_formats csv_text.cpp measurement_csv.cpp measurement_table.cpp numbers.cpp)
+target_link_libraries(perfcal_formats PUBLIC perfcal_core)

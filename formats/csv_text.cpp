@@ -1,0 +1,171 @@
+#include "formats/csv_text.h"
+
+#include <algorithm>
+#include <cstring>
+#include <fstream>
+
+#include "core/text.h"
+#include "core/units.h"
+
+namespace perfcal {
+namespace {
+
+constexpr size_t most_title_lines = 1000;
+constexpr size_t largest_file = 2 * gib;
+constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+constexpr std::string_view blanks = " \t";
+
+bool is_line_end(char c) {
+    return c == '\n' || c == '\r';
+}
+
+std::string_view trimmed(std::string_view text) {
+    text.remove_prefix(std::min(text.size(), text.find_first_not_of(blanks)));
+    return text.substr(0, text.find_last_not_of(blanks) + 1);
+}
+
+/// Takes a quoted text from the front of `rest`. False if it has no end.
+bool take_quoted(std::string_view& rest, std::string& field) {
+    while (rest.starts_with('"')) {
+        const size_t end = rest.find('"', 1);
+        if (end == std::string_view::npos) return false;
+        field += rest.substr(1, end - 1);
+        rest.remove_prefix(end + 1);
+        if (rest.starts_with('"')) field += '"';
+    }
+    return true;
+}
+
+bool needs_formula_guard(std::string_view text) {
+    const size_t first = text.find_first_not_of('\'');
+    return first != std::string_view::npos &&
+           std::string_view("=+-@").find(text[first]) != std::string_view::npos;
+}
+
+}  // namespace
+
+CsvText::CsvText(std::filesystem::path path) : path_(std::move(path)) {
+    load();
+}
+
+void CsvText::check_rows(size_t rows) const {
+    if (rows > most_rows) {
+        throw Error("{} has more than 10 million rows; split it, or keep fewer rows of each size",
+                    path_.string());
+    }
+}
+
+/// The limits are checked as it comes, so that a huge or endless input is refused before it is all read.
+void CsvText::load() {
+    std::ifstream file(path_, std::ios::binary);
+    if (!file) throw Error("{} cannot be read: {}; check the path", path_.string(), std::strerror(errno));
+    if (std::filesystem::is_directory(path_)) throw Error("{} is a folder; name a CSV file", path_.string());
+    size_t line_length = 0;
+    std::vector<char> chunk(mib);
+    while (file.read(chunk.data(), std::ssize(chunk)).gcount() > 0) {
+        const std::string_view fresh(chunk.data(), static_cast<size_t>(file.gcount()));
+        if (text_.empty() && fresh.substr(0, 4096).find('\0') != std::string_view::npos) {
+            throw Error("{} is UTF-16, a workbook or another binary file; save it as CSV in UTF-8",
+                        path_.string());
+        }
+        text_ += fresh;
+        for (const char c : fresh) {
+            line_length = is_line_end(c) ? 0 : line_length + 1;
+            filled_lines_ += line_length == 1 ? 1 : 0;
+            if (line_length <= longest_line) continue;
+            for (std::string_view line; next_line(line) && line.size() <= longest_line;) {
+            }
+            throw error("the line is longer than 1 MiB; give each measurement a line of its own");
+        }
+        check_rows(filled_lines_ - std::min(filled_lines_, most_title_lines));
+        if (text_.size() > largest_file) throw Error("{} is larger than 2 GiB; split it", path_.string());
+    }
+    if (file.bad()) throw Error("{} cannot be read to its end; check the disk", path_.string());
+}
+
+bool CsvText::next_line(std::string_view& line) {
+    const std::string_view rest = std::string_view(text_).substr(place_.offset);
+    if (rest.empty()) return false;
+    line = {rest.begin(), std::ranges::find_if(rest, is_line_end)};
+    const size_t ending = rest.substr(line.size()).starts_with("\r\n") ? 2 : 1;
+    place_ = {std::min(text_.size(), place_.offset + line.size() + ending), place_.line_number + 1,
+              place_.filled_lines + (line.empty() ? 0 : 1)};
+    // On any line, as files that were joined have one for each part.
+    if (line.starts_with(byte_order_mark)) line.remove_prefix(byte_order_mark.size());
+    return true;
+}
+
+bool CsvText::split(std::string_view line, char separator) {
+    fields_.clear();
+    for (bool has_more = true; has_more;) {
+        line.remove_prefix(std::min(line.size(), line.find_first_not_of(separator == '\t' ? " " : blanks)));
+        std::string& field = fields_.emplace_back();
+        if (!take_quoted(line, field)) return false;
+        const size_t end = separator == ' ' ? line.find_first_of(blanks) : line.find(separator);
+        field += line.substr(0, end);
+        if (const auto inner = trimmed(field); inner.size() != field.size()) field = std::string(inner);
+        has_more = end != std::string_view::npos;
+        line.remove_prefix(has_more ? end + 1 : 0);
+    }
+    return true;
+}
+
+char CsvText::best_separator(std::string_view line, std::string_view separators,
+                             const std::function<bool(const Fields&)>& is_header) {
+    char best = 0;
+    size_t most_fields = 0;
+    for (const char separator : separators) {
+        if (split(line, separator) && fields_.size() > most_fields && is_header(fields_)) {
+            best = separator;
+            most_fields = fields_.size();
+        }
+    }
+    return best;
+}
+
+bool CsvText::find_header(const std::function<bool(const Fields&)>& is_header) {
+    // A single column gets the first of these, so that its commas stay in its numbers. Any title has spaces,
+    // so they are tried last.
+    for (const std::string_view separators : {";,\t|", " "}) {
+        place_ = header_ = {};
+        std::string_view header;
+        for (std::string_view line; next_line(line) && place_.filled_lines <= most_title_lines;) {
+            if (line.find_first_not_of(" \t,;|") == std::string_view::npos) continue;
+            const bool is_comment = line.starts_with('#');
+            if (is_comment && !header.empty()) continue;
+            if (is_comment) line.remove_prefix(1);  // as NumPy and gnuplot write a header
+            // A title may look like a header, so of several in a row the last one counts.
+            if (const char separator = best_separator(line, separators, is_header); separator != 0) {
+                std::tie(header, header_, separator_) = std::tuple(line, place_, separator);
+            } else if (!header.empty()) {
+                break;
+            }
+        }
+        rewind();
+        if (header.empty()) continue;
+        check_rows(filled_lines_ - header_.filled_lines);
+        return split(header, separator_);
+    }
+    return false;
+}
+
+bool CsvText::next_row() {
+    for (std::string_view line; next_line(line);) {
+        if (line.starts_with('#') || line.find_first_not_of(" \t,;|\"") == std::string_view::npos) continue;
+        if (!split(line, separator_)) throw error("a quote is not closed; close it on the same line");
+        return true;
+    }
+    return false;
+}
+
+std::string csv_field(const std::string& text) {
+    std::string guarded = needs_formula_guard(text) ? "'" + text : text;
+    if (guarded.find_first_of(",;|\"#") == std::string::npos) return guarded;
+    return '"' + replace_all(guarded, "\"", "\"\"") + '"';
+}
+
+std::string without_formula_guard(const std::string& field) {
+    return field.starts_with('\'') && needs_formula_guard(field) ? field.substr(1) : field;
+}
+
+}  // namespace perfcal

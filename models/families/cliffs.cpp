@@ -1,0 +1,60 @@
+#include "models/families/cliffs.h"
+
+#include "core/statistics.h"
+#include "models/families/history.h"
+
+namespace perfcal {
+namespace {
+
+constexpr double least_jump = 0.25;  // alignment alone often moves a time by less
+
+}  // namespace
+
+double slope_at_top(const Observations& observations) {
+    const History history(observations);
+    const double top = observations.all.back().log_volume();
+    // Far enough down to cover a few observations, and three octaves of each size.
+    const double sixth =
+        observations.all[observations.size() - std::min<size_t>(observations.size(), 6)].log_volume();
+    const double wanted = std::max(top - sixth, std::log(8.0) * static_cast<double>(observations.dimensions));
+    const double step = std::min(wanted, top - observations.all.front().log_volume()) / 5;
+    if (step < 1e-3) return 1;
+    const auto log_time = [&](int steps) {
+        return history.log_time({std::exp(top - steps * step), 1, 1, 1});
+    };
+    std::vector<double> slopes(5);
+    for (int i = 0; i < 5; ++i) slopes[static_cast<size_t>(i)] = (log_time(i) - log_time(i + 1)) / step;
+    return median(slopes);
+}
+
+double leading_power(const Observations& observations) {
+    // A fixed cost keeps the slope below the power for a long way, and a cache lifts it only briefly.
+    return std::clamp(std::ceil(slope_at_top(observations) - 0.3), 1.0,
+                      observations.dimensions == 1 ? 4.0 : 2.0);
+}
+
+std::vector<Cliff> find_cliffs(const Observations& observations) {
+    if (observations.dimensions != 1 || observations.size() < 4) return {};
+    const auto& all = observations.all;
+    const double power = std::max(leading_power(observations), slope_at_top(observations));
+    const auto excess = [&](size_t from, size_t to) {
+        const double rise = all[to].log_time - all[from].log_time;
+        return rise - std::clamp(rise, 0.0, power * std::log(all[to].at[0] / all[from].at[0]));
+    };
+    std::vector<Cliff> cliffs;
+    for (size_t above = 1; above < all.size(); ++above) {
+        const size_t below = above - 1;
+        const double jump = excess(below, above);
+        if (std::abs(jump) < least_jump) continue;
+        // It lasts if the time does not come back, on either side, at the next sizes.
+        bool lasts = true;
+        for (size_t step = 1; step <= 2; ++step) {
+            if (below >= step && excess(below - step, below) / jump < -0.4) lasts = false;
+            if (above + step < all.size() && excess(above, above + step) / jump < -0.4) lasts = false;
+        }
+        if (lasts) cliffs.push_back({all[below].at[0], all[above].at[0], jump});
+    }
+    return cliffs;
+}
+
+}  // namespace perfcal

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <memory>
+
+#include "models/families/covariance.h"
+
+namespace perfcal {
+
+/// Predicts how far log times lie from a trend. Its cost grows with the cube of the number of observations.
+class GaussianProcess {
+public:
+    /// Starts from weak, equal strengths. In `residuals`, each `log_time` is a distance from the trend.
+    GaussianProcess(Covariance covariance, const Observations& residuals);
+    GaussianProcess(GaussianProcess&& other) noexcept;
+    ~GaussianProcess();
+
+    /// Moves each part's strength towards the most probable, and gives outliers noise of their own.
+    void learn(int steps);
+
+    void add_features(const std::vector<Feature>& features);
+
+    /// Drops the features that explain nothing, and the weakest of the rest until `most` are left.
+    void keep_features(size_t most);
+
+    /// Frees what only learning and the methods below `coefficients_at` need.
+    void finish();
+
+    const Covariance& covariance() const;
+
+    /// The prediction without the features.
+    std::vector<double> smooth_at(const std::vector<Location>& locations) const;
+
+    /// For each location, each feature's coefficient.
+    std::vector<double> coefficients_at(const std::vector<Location>& locations) const;
+
+    /// How an observation compares with the prediction that the others give for it.
+    struct Surprise {
+        double error = 0;
+        double variance = 0;  ///< that the process expected of it
+    };
+    std::vector<Surprise> surprises() const;
+
+    /// Each observation's error when neither the prediction nor the strengths have seen it.
+    std::vector<double> held_out_errors(int steps) const;
+
+    /// The covariance, row by row, of new measurements at these places.
+    std::vector<double> doubt_among(const std::vector<Location>& locations) const;
+
+private:
+    struct State;
+    std::unique_ptr<State> state_;
+};
+
+}  // namespace perfcal

@@ -1,0 +1,83 @@
+#include "models/families/waves.h"
+
+namespace perfcal {
+namespace {
+
+constexpr int most_units = 160;  // twice as many are tried too, for two tiles at once on each
+constexpr size_t fewest_observations = 50;
+constexpr size_t features_per_score = 4;
+constexpr size_t most_features = 6;
+constexpr double least_score = 32;  // searches of pure noise reach about 25
+
+/// Ways to cut the sizes into tiles; their numbers of units are yet to be set.
+std::vector<Feature> tilings(size_t dimensions) {
+    constexpr std::array tiles{32, 64, 128, 256};
+    std::vector<Feature> all;
+    for (size_t first = 0; first < dimensions; ++first) {
+        all.push_back(Feature::wave(first, first, 1));
+        for (const int tile : tiles) {
+            all.push_back(Feature::wave(first, first, 1, tile));
+            // A single size may be the side of a square.
+            for (size_t second = dimensions == 1 ? 0 : first + 1; second < dimensions; ++second) {
+                for (const int other : {tile / 2, tile, tile * 2}) {
+                    if (std::ranges::count(tiles, other) == 0 || (first == second && other > tile)) continue;
+                    all.push_back(Feature::wave(first, second, 1, tile, other));
+                }
+            }
+        }
+    }
+    return all;
+}
+
+/// Rao's score: about chi-squared with one degree of freedom if the feature means nothing. An idle unit never
+/// makes a kernel faster.
+double score(const std::vector<double>& tiles, int units,
+             const std::vector<GaussianProcess::Surprise>& surprises) {
+    const double per_unit = 1.0 / units;
+    double agreement = 0;
+    double information = 0;
+    for (size_t i = 0; i < tiles.size(); ++i) {
+        const double value = Feature::idleness(tiles[i] * per_unit * (1 - 1e-12));
+        if (value == 0) continue;
+        const double weighted = value / surprises[i].variance;
+        agreement += weighted * surprises[i].error;
+        information += weighted * value;
+    }
+    return agreement > 0 ? agreement * agreement / information : 0;
+}
+
+using Scored = std::pair<double, Feature>;
+
+double total_of(const std::vector<Scored>& best_first) {
+    double total = 0;
+    for (size_t i = 0; i < std::min(features_per_score, best_first.size()); ++i) total += best_first[i].first;
+    return total;
+}
+
+}  // namespace
+
+std::vector<Feature> find_waves(const Observations& observations,
+                                const std::vector<GaussianProcess::Surprise>& surprises) {
+    if (observations.size() < fewest_observations) return {};
+    std::vector<std::vector<Scored>> by_units(most_units + 1);
+    for (Feature feature : tilings(observations.dimensions)) {
+        std::vector<double> tiles;
+        for (const auto& each : observations.all) tiles.push_back(feature.tiles_at(each.at));
+        for (int units = 3; units <= 2 * most_units; units += units < most_units ? 1 : 2) {
+            feature.units = static_cast<float>(units);
+            const Scored scored{score(tiles, units, surprises), feature};
+            if (scored.first < 2) continue;
+            if (units <= most_units) by_units[static_cast<size_t>(units)].push_back(scored);
+            if (units % 2 == 0) by_units[static_cast<size_t>(units / 2)].push_back(scored);
+        }
+    }
+    for (auto& each : by_units) std::ranges::stable_sort(each, std::greater{}, &Scored::first);
+    const auto& best = *std::ranges::max_element(by_units, {}, total_of);
+    std::vector<Feature> found;
+    for (const auto& [each_score, feature] : best) {
+        if (total_of(best) >= least_score && found.size() < most_features) found.push_back(feature);
+    }
+    return found;
+}
+
+}  // namespace perfcal

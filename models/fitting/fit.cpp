@@ -1,0 +1,208 @@
+#include "models/fitting/fit.h"
+
+#include <memory>
+#include <numeric>
+
+#include "core/statistics.h"
+#include "models/families/history.h"
+#include "models/families/learned.h"
+#include "models/families/power_laws.h"
+#include "models/fitting/outliers.h"
+#include "models/fitting/tabulate.h"
+
+namespace perfcal {
+namespace {
+
+constexpr size_t most_observations = 8000;  // more add little to what a table can hold
+constexpr size_t most_when_bounded = 520;
+constexpr size_t folds = 6;
+constexpr double simplicity_bonus = 1.03;  // a richer family must be this much better
+
+struct Entry {
+    Family family;
+    std::shared_ptr<const Regression> regression;
+    std::vector<double> errors;  ///< held out, of each observation; none if they are too few
+    double loss = INFINITY;
+};
+
+/// With one size, the two ends could only be extrapolated, which is not the family's doing.
+bool is_tested(const Observations& observations, size_t place) {
+    return place > 0 && place + 1 < observations.size();
+}
+
+template <class Fitted>
+Entry cross_validate(Family family, const Observations& observations, size_t fold_count = folds) {
+    Entry entry{family, std::make_shared<Fitted>(observations)};
+    if (observations.size() < 3) return entry;
+    entry.errors.resize(observations.size());
+    for (size_t fold = 0; fold < std::min(fold_count, observations.size() - 2); ++fold) {
+        const auto is_held_out = [&](size_t i) {
+            return is_tested(observations, i) && (i - 1) % fold_count == fold;
+        };
+        const Fitted blind(observations.where(std::not_fn(is_held_out)));
+        for (size_t i = 0; i < observations.size(); ++i) {
+            if (is_held_out(i))
+                entry.errors[i] = observations.all[i].log_time - blind.log_time(observations.all[i].at);
+        }
+    }
+    return entry;
+}
+
+std::vector<Entry> contest(const Observations& observations, Effort effort) {
+    const size_t count = observations.size();
+    std::vector<Entry> entries;
+    if (count >= 3) entries.push_back(cross_validate<PowerLaw>(Family::power_law, observations));
+    if (count >= 5) {
+        entries.push_back(cross_validate<OffsetPowerLaw>(Family::power_law_offset, observations));
+        entries.push_back(cross_validate<Polynomial>(Family::multiple_regression, observations));
+    }
+    if (count >= 8) entries.push_back(cross_validate<Piecewise>(Family::piecewise, observations));
+    entries.push_back(cross_validate<History>(Family::history, observations));
+    if (count >= 8 && effort != Effort::quick) {
+        const auto learned = std::make_shared<Learned>(observations);
+        entries.push_back({Family::learned, learned, learned->held_out_errors()});
+    }
+    return entries;
+}
+
+std::vector<double> tested_errors(const Entry& entry) {
+    if (entry.errors.empty()) return {};
+    return {entry.errors.begin() + 1, entry.errors.end() - 1};
+}
+
+/// The mean error, with large ones tamed: beside a cliff, every family is wrong, and by chance amounts.
+double loss_of(const std::vector<double>& errors) {
+    double sum = 0;
+    for (const double error : errors) sum += std::log1p(std::abs(error) / 0.1);
+    return sum / static_cast<double>(errors.size()) + 1e-2;
+}
+
+const Entry& choose(const std::vector<Entry>& entries) {
+    const Entry* best = &entries.front();
+    for (const auto& entry : entries) {
+        if (&entry != best &&
+            simplicity_bonus * loss_of(tested_errors(entry)) < loss_of(tested_errors(*best)))
+            best = &entry;
+    }
+    return *best;
+}
+
+/// The exponent of one size in a quantity, at the top of the box; 0 if it is unknown there.
+template <class Quantity>
+double exponent_in(const Box& box, size_t dimensions, size_t axis, Quantity quantity) {
+    Sizes sizes;
+    for (size_t each = 0; each < dimensions; ++each) sizes.push_back(static_cast<int64_t>(box.high[each]));
+    const double at_top = quantity(sizes);
+    sizes[axis] *= 16;
+    return at_top > 0 && quantity(sizes) > 0 ? std::log(quantity(sizes) / at_top) / std::log(16.0) : 0;
+}
+
+/// The exponent that the times themselves suggest.
+double measured_growth(const Observations& observations, const std::vector<Entry>& entries, size_t axis) {
+    if (observations.dimensions > 1) {
+        const Polynomial trend(observations);
+        const double exponent =
+            exponent_in(observations.box(), observations.dimensions, axis,
+                        [&](const Sizes& sizes) { return sum_at(trend.terms(), locate(sizes)); });
+        return std::max(1.0, std::round(exponent));
+    }
+    // A law that fits closely is believed even if its exponent is no whole number.
+    for (const auto& entry : entries) {
+        if (entry.errors.empty() || accuracy_of(tested_errors(entry)).p90 > 0.05) continue;
+        const auto* plain = dynamic_cast<const PowerLaw*>(entry.regression.get());
+        const auto* offset = dynamic_cast<const OffsetPowerLaw*>(entry.regression.get());
+        const double exponent = plain != nullptr    ? plain->exponent()
+                                : offset != nullptr ? offset->exponent()
+                                                    : 0;
+        if (slope_at_top(observations) > 0.3 && exponent > 0.3) return exponent;
+    }
+    return leading_power(observations);
+}
+
+TimeTable::Range range_of(const CodeletInfo& codelet, const Observations& observations,
+                          const std::vector<Entry>& entries) {
+    TimeTable::Range range{observations.dimensions, observations.box(),
+                           volume_at(observations.all.back().at)};
+    for (size_t axis = 0; axis < range.dimensions; ++axis) {
+        const auto declared = [&](double (CodeletInfo::*amount)(const Sizes&) const) {
+            return exponent_in(range.box, range.dimensions, axis,
+                               [&](const Sizes& sizes) { return (codelet.*amount)(sizes); });
+        };
+        const double of_flops = declared(&CodeletInfo::flops_at);
+        const double of_bytes = declared(&CodeletInfo::bytes_at);
+        // Bytes alone are only a lower bound on the work.
+        const double growth =
+            std::max(of_bytes, of_flops > 0 ? of_flops : measured_growth(observations, entries, axis));
+        range.growth[axis] = std::min(growth, 6.0);
+    }
+    return range;
+}
+
+MeasuredTimes measured_times(const Points& points, const std::vector<Standing>& standings,
+                             const TimeTable& table) {
+    std::vector<int64_t> all_sizes;
+    std::vector<Reading> readings;
+    for (size_t i = 0; i < points.all.size(); ++i) {
+        if (standings[i] == Standing::wild) continue;
+        const Point& point = points.all[i];
+        const Estimate nearby = table.predict(point.sizes);
+        double spread = Spread::when_measured(std::log(nearby.high_us / nearby.time_us), points.disagreement);
+        if (standings[i] == Standing::peculiar && point.visits == 1)
+            spread = std::abs(std::log(point.time_us / nearby.time_us));
+        all_sizes.insert(all_sizes.end(), point.sizes.begin(), point.sizes.end());
+        readings.push_back({point.time_us, std::exp(std::max(spread, std::min(point.spread, 1.0)))});
+    }
+    return {std::move(all_sizes), std::move(readings)};
+}
+
+Contender describe(const Entry& entry, const CodeletInfo& codelet) {
+    Contender contender{entry.family, entry.regression->formula(codelet.size_names())};
+    if (!entry.errors.empty()) contender.error = accuracy_of(tested_errors(entry));
+    return contender;
+}
+
+}  // namespace
+
+Accuracy accuracy_of(const std::vector<double>& errors) {
+    std::vector<double> shares;
+    for (const double error : errors) shares.push_back(std::abs(std::expm1(-error)));
+    return {median(shares), quantile(shares, 0.9),
+            std::accumulate(shares.begin(), shares.end(), 0.0) / static_cast<double>(shares.size())};
+}
+
+double expected_fit_seconds(size_t points, size_t dimensions) {
+    const auto count = static_cast<double>(std::min(points, most_when_bounded));
+    return dimensions == 1 ? 0.01 + 1e-3 * count : 0.04 + 2e-3 * count;
+}
+
+Model fit_model(const CodeletInfo& codelet, const Points& points, Effort effort) {
+    const Screened screened = screen(points);
+    const Observations observations =
+        screened.sound.thinned(effort == Effort::full ? most_observations : most_when_bounded);
+    const std::vector<Entry> entries = contest(observations, effort);
+    const Entry& best = choose(entries);
+
+    Observations errors{observations.dimensions};
+    for (size_t i = 0; i < best.errors.size(); ++i) {
+        if (is_tested(observations, i)) errors.all.push_back({observations.all[i].at, best.errors[i]});
+    }
+    Model model;
+    model.table.range = range_of(codelet, screened.sound, entries);
+    model.table.between = tabulate(*best.regression, observations, Spread(errors, observations));
+    model.table.measured = measured_times(points, screened.standings, model.table);
+
+    model.report.chosen = describe(best, codelet);
+    for (const auto& entry : entries) {
+        model.report.contenders.push_back(describe(entry, codelet));
+        const auto* piecewise = dynamic_cast<const Piecewise*>(entry.regression.get());
+        if (piecewise != nullptr && (observations.dimensions == 1 || &entry == &best)) {
+            model.report.breakpoints = piecewise->breakpoints();
+        }
+    }
+    for (size_t i = 0; i < points.all.size(); ++i) {
+        if (screened.standings[i] == Standing::wild) model.report.outliers.push_back(points.all[i].sizes);
+    }
+    return model;
+}
+
+}  // namespace perfcal

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <map>
+
+#include "models/families/piecewise.h"
+#include "models/table/time_table.h"
+
+namespace perfcal {
+
+/// From the simplest to the richest.
+enum class Family { power_law, power_law_offset, multiple_regression, piecewise, history, learned };
+constexpr auto names(Family /*tag*/) {
+    return std::array{"power_law", "power_law_offset", "multiple_regression",
+                      "piecewise", "history",          "learned"};
+}
+
+/// Relative errors at sizes that a fit had not seen.
+struct Accuracy {
+    double median = 0;
+    double p90 = 0;
+    double mean = 0;
+};
+
+/// One family's fit to a series.
+struct Contender {
+    Family family = Family::history;
+    std::string formula;
+    std::optional<Accuracy> error;  ///< cross-validated; nothing if there are too few points
+};
+
+/// How a table came about.
+struct ModelReport {
+    Contender chosen;
+    std::vector<Contender> contenders;  ///< the chosen one among them
+    std::vector<Breakpoint> breakpoints;
+    std::vector<Sizes> outliers;  ///< measured, and not believed
+};
+
+struct Model {
+    TimeTable table;
+    ModelReport report;
+};
+
+}  // namespace perfcal

@@ -1,0 +1,86 @@
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <map>
+#include <vector>
+
+#include "models/points.h"
+
+namespace perfcal {
+
+/// The sizes that one series has yet to climb through, and what the ones behind it showed and cost.
+class Sweep {
+public:
+    /// Each includes those before it.
+    enum class Extent { ladder, revisits, refinement };
+
+    struct Plan {
+        Extent extent = Extent::refinement;
+        bool has_cheap_check = false;
+        std::vector<Sizes> pins;   ///< sizes that come before any other series' wishes
+        std::vector<Sizes> rungs;  ///< if any, in place of the usual ladder
+    };
+
+    /// Says whether sizes can be measured at all. It is asked once about each.
+    using Gate = std::function<bool(const Sizes&)>;
+
+    Sweep(CodeletInfo codelet, Plan plan, Gate gate);
+
+    /// A small awkward size, the smallest, then steps of about four times the work up to the largest; and the
+    /// pins among them.
+    std::deque<Sizes> ladder;
+
+    /// `times` are the cell's, one for each clock and cache state. The first guides the choice of sizes.
+    void record(const Costs& costs, std::span<const StoredTime> times);
+
+    /// Needs a recorded size. Errs on the high side beyond the largest one.
+    Costs predict(const Sizes& sizes) const;
+
+    bool admits(const Sizes& sizes);
+
+    /// Gives up on everything that is left.
+    void stop();
+
+    /// Whether the ladder's next step leads to a pin.
+    bool is_below_a_pin() const;
+
+    /// How many clocks and cache states each of its cells is timed in.
+    size_t timings_per_cell() const { return timings_per_cell_; }
+
+    bool is_stopped() const { return is_stopped_; }
+    const CodeletInfo& codelet() const { return codelet_; }
+    const Plan& plan() const { return plan_; }
+    bool has_measured(const Sizes& sizes) const { return costs_.contains(sizes); }
+    size_t measured_count() const { return costs_.size(); }
+
+    /// Needs a recorded size.
+    Points points() const { return pool_visits(times_); }
+
+private:
+    struct Load {
+        double work;   ///< flops or bytes, whichever is more
+        double bytes;  ///< of its buffers
+        double volume;
+    };
+
+    std::vector<Sizes> admitted(std::vector<Sizes> candidates);
+    std::vector<Sizes> usual_rungs();
+    const Load& load_at(const Sizes& sizes) const;
+
+    /// How many times the work of `from` the work of `to` may be.
+    static double growth(const Load& from, const Load& to);
+    double scale(const Load& load, double Costs::*part) const;
+
+    CodeletInfo codelet_;
+    Plan plan_;
+    Gate gate_;
+    std::map<Sizes, bool> verdicts_;
+    mutable std::map<Sizes, Load> loads_;
+    std::map<Sizes, std::pair<Load, Costs>> costs_;
+    std::vector<StoredTime> times_;
+    size_t timings_per_cell_ = 1;
+    bool is_stopped_ = false;
+};
+
+}  // namespace perfcal

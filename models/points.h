@@ -1,0 +1,38 @@
+#pragma once
+
+#include <vector>
+
+#include "core/records.h"
+#include "models/families/observations.h"
+
+namespace perfcal {
+
+/// All the visits to one size.
+struct Point {
+    Sizes sizes;
+    double time_us = 0;  ///< their median
+    double spread = 0;   ///< the half-width of that time's confidence interval, as a logarithm
+    int visits = 1;
+    Verification verification = Verification::full;  ///< the strongest
+    bool in_doubt = false;
+};
+
+/// What a model is fitted to.
+struct Points {
+    std::vector<Point> all;   ///< by volume; at least one
+    double disagreement = 0;  ///< nine pairs of visits in ten differ by less, as a logarithm; 0 if unknown
+
+    Observations observations() const;
+
+    /// How the point nearest in volume was verified.
+    Verification verification_near(const Sizes& sizes) const;
+};
+
+/// `times` are of one clock and cache state, and there is at least one.
+Points pool_visits(std::vector<const StoredTime*> times);
+Points pool_visits(const std::vector<StoredTime>& times);
+
+/// Whether `newer` shows that the device no longer behaves as in `older`, and is full enough to replace it.
+bool supersedes(const Points& newer, const Points& older);
+
+}  // namespace perfcal

@@ -1,0 +1,100 @@
+// A table as it is stored: its arrays as they lie in memory, each after its length, and then a checksum.
+
+#include <cstring>
+
+#include "core/fingerprint.h"
+#include "models/table/time_table.h"
+
+namespace perfcal {
+namespace {
+
+constexpr size_t checksum_bytes = 16;
+
+struct Writer {
+    template <class T>
+    void operator()(const T& value) {
+        bytes.append(reinterpret_cast<const char*>(&value), sizeof value);
+    }
+
+    template <class T>
+    void operator()(const std::vector<T>& values) {
+        (*this)(uint64_t{values.size()});
+        bytes.append(reinterpret_cast<const char*>(values.data()), values.size() * sizeof(T));
+    }
+
+    std::string bytes;
+};
+
+struct Reader {
+    template <class T>
+    void operator()(T& value) {
+        take(&value, sizeof value);
+    }
+
+    template <class T>
+    void operator()(std::vector<T>& values) {
+        uint64_t count = 0;
+        (*this)(count);
+        is_short = is_short || count > rest.size() / sizeof(T);
+        values.resize(is_short ? 0 : count);
+        take(values.data(), values.size() * sizeof(T));
+    }
+
+    void take(void* destination, size_t bytes) {
+        is_short = is_short || bytes > rest.size();
+        if (is_short || bytes == 0) return;
+        std::memcpy(destination, rest.data(), bytes);
+        rest.remove_prefix(bytes);
+    }
+
+    std::string_view rest;
+    bool is_short = false;
+};
+
+template <class Visitor, class... Members>
+void visit_each(Visitor& visitor, Members&... members) {
+    (visitor(members), ...);
+}
+
+template <class Visitor, class Forms>
+void visit_members(Visitor& visitor, Forms& between) {
+    if (auto* curves = std::get_if<Curves>(&between)) {
+        visit_each(visitor, curves->knots, curves->times_us, curves->widths);
+    } else {
+        auto& grid = std::get<Grid>(between);
+        visit_each(visitor, grid.trend, grid.fine, grid.smooth, grid.features, grid.coarse, grid.fields);
+    }
+}
+
+}  // namespace
+
+std::string TimeTable::to_bytes() const {
+    Writer writer;
+    const uint64_t form = between.index();
+    visit_each(writer, range, form, measured.all_sizes(), measured.readings());
+    visit_members(writer, between);
+    return writer.bytes + hash_text(writer.bytes);
+}
+
+std::optional<TimeTable> TimeTable::from_bytes(std::string_view bytes) {
+    if (bytes.size() < checksum_bytes) return std::nullopt;
+    Reader reader{bytes.substr(0, bytes.size() - checksum_bytes)};
+    if (!bytes.ends_with(hash_text(reader.rest))) return std::nullopt;
+
+    TimeTable table;
+    uint64_t form = 0;
+    std::vector<int64_t> all_sizes;
+    std::vector<Reading> readings;
+    visit_each(reader, table.range, form, all_sizes, readings);
+    if (form != 0) table.between = Grid{};
+    visit_members(reader, table.between);
+    if (reader.is_short || table.range.dimensions > most_sizes ||
+        all_sizes.size() != readings.size() * table.range.dimensions ||
+        !std::visit([](const auto& each) { return each.is_sound(); }, table.between)) {
+        return std::nullopt;
+    }
+    table.measured = {std::move(all_sizes), std::move(readings)};
+    return table;
+}
+
+}  // namespace perfcal

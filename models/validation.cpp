@@ -1,0 +1,71 @@
+#include "models/validation.h"
+
+#include <set>
+
+#include "core/statistics.h"
+#include "models/fitting/fit.h"
+#include "models/planning/size_grid.h"
+
+namespace perfcal {
+namespace {
+
+constexpr double least_drift = 1.1;  // processes on a shared machine differ by less than this for no reason
+constexpr double chance_of_a_miss = 0.05;  // on one side of a 90% interval
+constexpr int most_rounds = 200;
+
+double chance_of_at_least(size_t misses, size_t count) {
+    const auto all = static_cast<double>(count);
+    double sum = 0;
+    for (auto some = static_cast<double>(misses); some <= all; ++some) {
+        sum += std::exp(std::lgamma(all + 1) - std::lgamma(some + 1) - std::lgamma(all - some + 1) +
+                        some * std::log(chance_of_a_miss) + (all - some) * std::log1p(-chance_of_a_miss));
+    }
+    return sum;
+}
+
+}  // namespace
+
+std::vector<Sizes> fresh_sizes(const TimeTable& table, const std::vector<SizeRange>& ranges, int count,
+                               std::mt19937_64& random) {
+    const Box& box = table.range.box;
+    std::set<Sizes> found;
+    std::uniform_real_distribution<double> share;
+    for (int draw = 0; draw < most_rounds * count && std::ssize(found) < count; ++draw) {
+        Sizes sizes;
+        for (const auto& range : ranges) {
+            // A single size takes one draw from each stretch of its range, so that none goes untested.
+            const double position =
+                ranges.size() == 1 ? (draw % count + share(random)) / count : share(random);
+            sizes.push_back(nearest_allowed(
+                range, box.low[sizes.size()] * std::exp2(position * box.octaves(sizes.size()))));
+        }
+        if (table.predict(sizes).basis == Basis::interpolated) found.insert(sizes);
+    }
+    return {found.begin(), found.end()};
+}
+
+Score score(const std::vector<Check>& checks) {
+    std::vector<double> errors;
+    double inside = 0;
+    for (const auto& [sizes, predicted, times_us] : checks) {
+        errors.push_back(std::log(times_us[0] / predicted.time_us));
+        inside += predicted.low_us <= times_us[0] && times_us[0] <= predicted.high_us ? 1 : 0;
+    }
+    return {accuracy_of(errors), inside / static_cast<double>(checks.size()), std::expm1(median(errors))};
+}
+
+Drift drift_of(const std::vector<Check>& checks, size_t models) {
+    size_t slower = 0;
+    size_t faster = 0;
+    for (const auto& [sizes, predicted, times_us] : checks) {
+        // Every visit must miss: one that was disturbed is no drift.
+        const auto [least, greatest] = std::ranges::minmax(times_us);
+        slower += least > std::max(predicted.high_us, predicted.time_us * least_drift) ? 1 : 0;
+        faster += greatest < std::min(predicted.low_us, predicted.time_us / least_drift) ? 1 : 0;
+    }
+    const double false_alarms = std::min(1e-3, 1e-2 / static_cast<double>(models));
+    if (chance_of_at_least(std::max(slower, faster), checks.size()) > false_alarms) return Drift::none;
+    return slower >= faster ? Drift::slower : Drift::faster;
+}
+
+}  // namespace perfcal

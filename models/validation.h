@@ -1,0 +1,39 @@
+#pragma once
+
+#include <random>
+
+#include "models/model.h"
+#include "models/points.h"
+
+namespace perfcal {
+
+/// Up to `count` sizes inside a table's range that it has not seen, spread at random on log axes.
+std::vector<Sizes> fresh_sizes(const TimeTable& table, const std::vector<SizeRange>& ranges, int count,
+                               std::mt19937_64& random);
+
+/// A prediction beside the times that were then measured.
+struct Check {
+    Sizes sizes;
+    Estimate predicted;
+    std::vector<double> times_us;  ///< of each visit; at least one
+};
+
+enum class Drift { none, slower, faster };
+constexpr auto names(Drift /*tag*/) {
+    return std::array{"none", "slower", "faster"};
+}
+
+/// Of first visits, as a user's one run would see them.
+struct Score {
+    Accuracy error;
+    double coverage = 0;  ///< the share of times inside their intervals
+    double shift = 0;     ///< the median of time over prediction, less 1
+};
+
+/// Needs one check at least.
+Score score(const std::vector<Check>& checks);
+
+/// Whether more sizes miss on one side than chance allows, when `models` models are judged together.
+Drift drift_of(const std::vector<Check>& checks, size_t models);
+
+}  // namespace perfcal

@@ -1,0 +1,81 @@
+#include "sched/model_store.h"
+
+#include <atomic>
+#include <future>
+
+#include "core/json.h"
+#include "models/fitting/fit.h"
+#include "sched/serving.h"
+
+namespace perfcal {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Accuracy, median, p90, mean)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Contender, family, formula, error)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Breakpoint, below, above, factor)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ModelReport, chosen, contenders, breakpoints, outliers)
+
+namespace {
+
+Model quick_fit(const Pool& pool) {
+    return fit_model(pool.record().codelet, pool.points(), Effort::quick);
+}
+
+StoredModel stored_form(const Pool& pool, const Model& model) {
+    return {pool.key(), std::ranges::max(pool.series, {}, &SeriesResults::last_cell_id)->last_cell_id,
+            json_text(nlohmann::json(model.report)), model.table.to_bytes()};
+}
+
+}  // namespace
+
+LoadedTable load_table(Database& database, const Pool& pool) {
+    if (const auto stored = database.read_model(pool.key())) {
+        auto table = TimeTable::from_bytes(stored->table);
+        if (table && table->range.dimensions == pool.record().codelet.sizes.size())
+            return {std::move(*table)};
+    }
+    return {quick_fit(pool).table, true};
+}
+
+ModelReport load_report(Database& database, const Pool& pool) {
+    try {
+        if (const auto stored = database.read_model(pool.key())) return nlohmann::json::parse(stored->report);
+    } catch (const nlohmann::json::exception&) {
+        // A damaged model is as good as none: the samples give another.
+    }
+    return quick_fit(pool).report;
+}
+
+std::vector<FittedModel> fit_and_store(Database& database, const std::vector<Pool>& pools, int threads) {
+    std::vector<FittedModel> fitted(pools.size());
+    std::vector<StoredModel> stored(pools.size());
+    std::atomic<size_t> next = 0;
+    const auto fit_some = [&] {
+        for (size_t i = next++; i < pools.size(); i = next++) {
+            const Pool& pool = pools[i];
+            const Points points = pool.points();
+            const Model model =
+                fit_model(pool.record().codelet, points, pool.is_imported() ? Effort::full : Effort::bounded);
+            stored[i] = stored_form(pool, model);
+            fitted[i] = {pool.record(), pool.clock, pool.cache, points.all.size(), model.report};
+        }
+    };
+    std::vector<std::future<void>> helpers;
+    while (std::ssize(helpers) + 1 < std::min<ptrdiff_t>(threads, std::ssize(pools))) {
+        helpers.push_back(std::async(std::launch::async, fit_some));
+    }
+    fit_some();
+    for (auto& helper : helpers) helper.get();
+    if (!stored.empty()) database.write_models(stored);
+    return fitted;
+}
+
+std::vector<FittedModel> fit_run(Database& database, int64_t run_id, int threads) {
+    const std::vector<SeriesResults> all = database.read_series(database.read_codelets_of(run_id));
+    std::vector<Pool> pools = all_pools(all);
+    std::erase_if(pools, [&](const Pool& pool) {
+        return std::ranges::count(pool.series, run_id, &SeriesResults::run_id) == 0;
+    });
+    return fit_and_store(database, pools, threads);
+}
+
+}  // namespace perfcal

@@ -1,0 +1,43 @@
+#include "sched/pool.h"
+
+#include "core/fingerprint.h"
+#include "models/fitting/fit.h"
+
+namespace perfcal {
+
+std::vector<const StoredTime*> Pool::times_of(const SeriesResults& member) const {
+    std::vector<const StoredTime*> times;
+    for (const auto& time : member.times) {
+        if (time.clock == clock && time.cache == cache) times.push_back(&time);
+    }
+    return times;
+}
+
+std::vector<const SeriesResults*> Pool::series_in_force() const {
+    constexpr size_t most_runs = 32;  // more would add only to the time that a fit takes
+    std::vector<const SeriesResults*> kept;
+    std::vector<const StoredTime*> newer;
+    for (const auto* member : series) {
+        const auto times = times_of(*member);
+        if (!kept.empty() && supersedes(pool_visits(newer), pool_visits(times))) break;
+        kept.push_back(member);
+        newer.insert(newer.end(), times.begin(), times.end());
+        if (kept.size() == most_runs && !is_imported()) break;
+    }
+    return kept;
+}
+
+Points Pool::points() const {
+    std::vector<const StoredTime*> times;
+    for (const auto* member : series_in_force())
+        std::ranges::copy(times_of(*member), std::back_inserter(times));
+    return pool_visits(std::move(times));
+}
+
+ModelKey Pool::key() const {
+    std::string inputs = std::to_string(fit_version);
+    for (const auto* member : series) inputs += fmt::format(" {}:{}", member->id, member->last_cell_id);
+    return {series.back()->id, clock, cache, hash_text(inputs)};
+}
+
+}  // namespace perfcal

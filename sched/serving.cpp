@@ -1,0 +1,139 @@
+#include "sched/serving.h"
+
+#include <algorithm>
+#include <tuple>
+
+#include "core/backend.h"
+#include "sched/staleness.h"
+
+namespace perfcal {
+namespace {
+
+bool has_same_stack(const SeriesRecord& a, const SeriesRecord& b) {
+    return a.device == b.device && a.codelet.source_hash == b.codelet.source_hash;
+}
+
+bool passes_where_other_failed(const SeriesResults& series, const SeriesResults& failed) {
+    return !series.failure && ran_same_code(series.record, failed.record) &&
+           std::ranges::any_of(series.times, [&](const StoredTime& time) {
+               return time.sizes == failed.failed_at && time.verification > Verification::guards;
+           });
+}
+
+/// Whether the code gave a wrong result at a size at which no run, earlier or later, found it right.
+bool is_discredited(const Group& group, const SeriesRecord& record) {
+    const SeriesResults* failed = open_failure(group, record);
+    return failed != nullptr && failed->failure->outcome == Outcome::wrong_result &&
+           std::ranges::none_of(
+               group, [&](const auto* series) { return passes_where_other_failed(*series, *failed); });
+}
+
+/// A validation's times are a test of the model, and so stay out of it.
+bool gives_times(const SeriesResults& series, Clock clock, Cache cache) {
+    return !series.failure && series.run_kind != RunKind::validation &&
+           std::ranges::any_of(series.times,
+                               [&](const auto& time) { return time.clock == clock && time.cache == cache; });
+}
+
+bool belongs_to(const Pool& pool, const SeriesResults& series) {
+    const SeriesResults& first = *pool.series.front();
+    return ran_same_code(series.record, first.record) && series.record.libraries == first.record.libraries &&
+           series.record.loaded == first.record.loaded && (series.host == first.host || pool.is_imported());
+}
+
+/// The one with the newest series first.
+std::vector<Pool> pools_of(const Group& group, Clock clock, Cache cache) {
+    std::vector<Pool> pools;
+    for (const auto* series : Group(group.rbegin(), group.rend())) {
+        if (!gives_times(*series, clock, cache)) continue;
+        const auto own =
+            std::ranges::find_if(pools, [&](const Pool& pool) { return belongs_to(pool, *series); });
+        (own != pools.end() ? *own : pools.emplace_back(Pool{{}, clock, cache})).series.push_back(series);
+    }
+    std::erase_if(pools, [&](const Pool& pool) { return is_discredited(group, pool.record()); });
+    return pools;
+}
+
+std::vector<ServedPool> served_of(const Group& group, const Conditions& conditions, Staleness& staleness) {
+    // The host's clock is the CPU's own.
+    const Clock clock = group.back()->record.device.backend == host_backend ? Clock::host : conditions.clock;
+    std::vector<Pool> pools = pools_of(group, clock, conditions.cache);
+    std::ranges::stable_sort(pools, {}, [&](const Pool& pool) {
+        const SeriesResults& newest = *pool.series.front();
+        return std::tuple(!staleness.is_from_this_host(newest), !staleness.reason(newest).empty(),
+                          newest.record.loaded != conditions.prefer_loaded && !pool.is_imported());
+    });
+    std::map<std::string, ServedPool> of_variant;
+    for (const auto& pool : pools) {
+        const SeriesResults& best = *pools.front().series.front();
+        const SeriesResults& newest = *pool.series.front();
+        if (!has_same_stack(newest.record, best.record) || newest.record.loaded != best.record.loaded ||
+            (newest.host != best.host && !pool.is_imported())) {
+            continue;
+        }
+        const SeriesResults* failed = open_failure(group, newest.record);
+        of_variant.try_emplace(
+            newest.record.variant,
+            ServedPool{pool, staleness.reason(newest), failed != nullptr ? failed->failure : std::nullopt});
+    }
+    std::vector<ServedPool> served;
+    for (auto& [variant, pool] : of_variant) served.push_back(std::move(pool));
+    return served;
+}
+
+}  // namespace
+
+bool ran_same_code(const SeriesRecord& a, const SeriesRecord& b) {
+    // Paths aside: a codelet that has moved is the same one.
+    const auto prints = [](const Fingerprints& files) {
+        std::vector<std::string> values;
+        for (const auto& [path, print] : files) values.push_back(print);
+        std::ranges::sort(values);
+        return values;
+    };
+    return has_same_stack(a, b) && a.variant == b.variant && a.configuration == b.configuration &&
+           prints(a.sources) == prints(b.sources);
+}
+
+std::vector<Group> group_series(const std::vector<SeriesResults>& all) {
+    std::map<std::pair<std::string, std::string>, Group> by_place;
+    for (const auto& each : all) by_place[{each.record.codelet.name, each.record.device.id}].push_back(&each);
+    std::vector<Group> groups;
+    for (auto& [place, group] : by_place) groups.push_back(std::move(group));
+    return groups;
+}
+
+const SeriesResults* open_failure(const Group& group, const SeriesRecord& record) {
+    const SeriesResults* failed = nullptr;
+    for (const auto* series : group) {
+        if (series->failure && is_fault(series->failure->outcome) && ran_same_code(series->record, record)) {
+            failed = series;
+        } else if (failed != nullptr && passes_where_other_failed(*series, *failed)) {
+            failed = nullptr;
+        }
+    }
+    return failed;
+}
+
+std::vector<ServedPool> served_pools(const std::vector<SeriesResults>& all, const Conditions& conditions) {
+    Staleness staleness;
+    std::vector<ServedPool> served;
+    for (const auto& group : group_series(all)) {
+        std::ranges::move(served_of(group, conditions, staleness), std::back_inserter(served));
+    }
+    return served;
+}
+
+std::vector<Pool> all_pools(const std::vector<SeriesResults>& all) {
+    std::vector<Pool> pools;
+    for (const auto& group : group_series(all)) {
+        for (const Cache cache : {Cache::warm, Cache::cold}) {
+            for (const Clock clock : {Clock::host, Clock::device}) {
+                std::ranges::move(pools_of(group, clock, cache), std::back_inserter(pools));
+            }
+        }
+    }
+    return pools;
+}
+
+}  // namespace perfcal

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "sched/pool.h"
+
+namespace perfcal {
+
+// Which of the stored series answer for a codelet on a device. Every list of series here is oldest first.
+
+/// What the times mean. Times of different conditions are never pooled.
+struct Conditions {
+    Clock clock = Clock::host;
+    Cache cache = Cache::warm;
+    bool prefer_loaded = false;  ///< which to serve where a device has both a loaded and an idle model
+};
+
+/// The series of one codelet on one device.
+using Group = std::vector<const SeriesResults*>;
+
+/// By codelet, then by device.
+std::vector<Group> group_series(const std::vector<SeriesResults>& all);
+
+/// The series in which the record's code last failed on its stack, unless a later one passed at that size.
+const SeriesResults* open_failure(const Group& group, const SeriesRecord& record);
+
+/// Whether the two are one variant, built from the same sources on the same stack.
+bool ran_same_code(const SeriesRecord& a, const SeriesRecord& b);
+
+/// A pool that is served, with what may be said against it.
+struct ServedPool : Pool {
+    std::string stale_reason;  ///< empty if it is current
+    std::optional<Failure> open_failure;
+};
+
+/// One pool for each variant, by codelet, device and variant. A codelet's variants on a device are all of one
+/// stack: this host's before another's, a current one before a stale one, then the newest. A series that
+/// failed gives no times.
+std::vector<ServedPool> served_pools(const std::vector<SeriesResults>& all, const Conditions& conditions);
+
+/// Every pool that is served under some conditions, or would be if its stack were the current one.
+std::vector<Pool> all_pools(const std::vector<SeriesResults>& all);
+
+}  // namespace perfcal
