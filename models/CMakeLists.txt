@@ -5,7 +5,7 @@ perfcal_library(perfcal_models
     families/cliffs.cpp families/covariance.cpp families/gaussian_process.cpp families/history.cpp
     families/learned.cpp families/least_squares.cpp families/observations.cpp families/piecewise.cpp
     families/polynomial.cpp families/power_laws.cpp families/regression.cpp families/trend.cpp families/waves.cpp
-    fitting/fit.cpp fitting/outliers.cpp fitting/spread.cpp fitting/tabulate.cpp
+    fitting/fit.cpp fitting/growth.cpp fitting/outliers.cpp fitting/spread.cpp fitting/tabulate.cpp
     planning/campaign.cpp planning/chooser.cpp planning/refiner.cpp planning/size_grid.cpp planning/sweep.cpp
     table/bytes.cpp table/curves.cpp table/grid.cpp table/measured.cpp table/time_table.cpp
     points.cpp validation.cpp)

@@ -1,12 +1,32 @@
 #include "models/families/cliffs.h"
 
+#include <bit>
+
 #include "core/statistics.h"
 #include "models/families/history.h"
 
 namespace perfcal {
 namespace {
 
-constexpr double least_jump = 0.25;  // alignment alone often moves a time by less
+// In log time. Alignment alone often moves a time by less than the first, and hardly ever by the second.
+constexpr double least_jump = 0.25;
+constexpr double sure_jump = 0.7;
+
+/// The nearest pair across the gap after `below` whose sizes are aligned alike; if none is near, its own
+/// ends.
+std::pair<size_t, size_t> like_pair_across(const std::vector<Observation>& all, size_t below) {
+    const auto alignment = [&](size_t i) {
+        return std::countr_zero(static_cast<uint64_t>(all[i].at[0]) | 8);
+    };
+    for (size_t span = 1; span <= 6; ++span) {
+        for (size_t back = 0; back < span && back <= below; ++back) {
+            const size_t from = below - back;
+            if (from + span < all.size() && alignment(from) == alignment(from + span))
+                return {from, from + span};
+        }
+    }
+    return {below, below + 1};
+}
 
 }  // namespace
 
@@ -46,6 +66,8 @@ std::vector<Cliff> find_cliffs(const Observations& observations) {
         const size_t below = above - 1;
         const double jump = excess(below, above);
         if (std::abs(jump) < least_jump) continue;
+        const auto [from, to] = like_pair_across(all, below);
+        if (std::abs(jump) < sure_jump && excess(from, to) / jump < 0.4) continue;
         // It lasts if the time does not come back, on either side, at the next sizes.
         bool lasts = true;
         for (size_t step = 1; step <= 2; ++step) {

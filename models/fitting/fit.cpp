@@ -7,6 +7,7 @@
 #include "models/families/history.h"
 #include "models/families/learned.h"
 #include "models/families/power_laws.h"
+#include "models/fitting/growth.h"
 #include "models/fitting/outliers.h"
 #include "models/fitting/tabulate.h"
 
@@ -22,7 +23,6 @@ struct Entry {
     Family family;
     std::shared_ptr<const Regression> regression;
     std::vector<double> errors;  ///< held out, of each observation; none if they are too few
-    double loss = INFINITY;
 };
 
 /// With one size, the two ends could only be extrapolated, which is not the family's doing.
@@ -87,70 +87,34 @@ const Entry& choose(const std::vector<Entry>& entries) {
     return *best;
 }
 
-/// The exponent of one size in a quantity, at the top of the box; 0 if it is unknown there.
-template <class Quantity>
-double exponent_in(const Box& box, size_t dimensions, size_t axis, Quantity quantity) {
-    Sizes sizes;
-    for (size_t each = 0; each < dimensions; ++each) sizes.push_back(static_cast<int64_t>(box.high[each]));
-    const double at_top = quantity(sizes);
-    sizes[axis] *= 16;
-    return at_top > 0 && quantity(sizes) > 0 ? std::log(quantity(sizes) / at_top) / std::log(16.0) : 0;
-}
-
-/// The exponent that the times themselves suggest.
-double measured_growth(const Observations& observations, const std::vector<Entry>& entries, size_t axis) {
-    if (observations.dimensions > 1) {
-        const Polynomial trend(observations);
-        const double exponent =
-            exponent_in(observations.box(), observations.dimensions, axis,
-                        [&](const Sizes& sizes) { return sum_at(trend.terms(), locate(sizes)); });
-        return std::max(1.0, std::round(exponent));
-    }
-    // A law that fits closely is believed even if its exponent is no whole number.
+/// The exponent of a power law that fits about as well as the best family; 0 if there is none.
+double exponent_of_law(const std::vector<Entry>& entries, const Entry& best) {
     for (const auto& entry : entries) {
-        if (entry.errors.empty() || accuracy_of(tested_errors(entry)).p90 > 0.05) continue;
-        const auto* plain = dynamic_cast<const PowerLaw*>(entry.regression.get());
-        const auto* offset = dynamic_cast<const OffsetPowerLaw*>(entry.regression.get());
-        const double exponent = plain != nullptr    ? plain->exponent()
-                                : offset != nullptr ? offset->exponent()
-                                                    : 0;
-        if (slope_at_top(observations) > 0.3 && exponent > 0.3) return exponent;
+        const std::vector<double> errors = tested_errors(entry);
+        if (errors.empty() || accuracy_of(errors).p90 > 0.1 ||
+            loss_of(errors) > 1.3 * loss_of(tested_errors(best)))
+            continue;
+        if (const auto* law = dynamic_cast<const PowerLaw*>(entry.regression.get())) return law->exponent();
+        if (const auto* law = dynamic_cast<const OffsetPowerLaw*>(entry.regression.get()))
+            return law->exponent();
     }
-    return leading_power(observations);
-}
-
-TimeTable::Range range_of(const CodeletInfo& codelet, const Observations& observations,
-                          const std::vector<Entry>& entries) {
-    TimeTable::Range range{observations.dimensions, observations.box(),
-                           volume_at(observations.all.back().at)};
-    for (size_t axis = 0; axis < range.dimensions; ++axis) {
-        const auto declared = [&](double (CodeletInfo::*amount)(const Sizes&) const) {
-            return exponent_in(range.box, range.dimensions, axis,
-                               [&](const Sizes& sizes) { return (codelet.*amount)(sizes); });
-        };
-        const double of_flops = declared(&CodeletInfo::flops_at);
-        const double of_bytes = declared(&CodeletInfo::bytes_at);
-        // Bytes alone are only a lower bound on the work.
-        const double growth =
-            std::max(of_bytes, of_flops > 0 ? of_flops : measured_growth(observations, entries, axis));
-        range.growth[axis] = std::min(growth, 6.0);
-    }
-    return range;
+    return 0;
 }
 
 MeasuredTimes measured_times(const Points& points, const std::vector<Standing>& standings,
-                             const TimeTable& table) {
+                             const TimeTable& table, const Spread& spread) {
     std::vector<int64_t> all_sizes;
     std::vector<Reading> readings;
     for (size_t i = 0; i < points.all.size(); ++i) {
         if (standings[i] == Standing::wild) continue;
         const Point& point = points.all[i];
         const Estimate nearby = table.predict(point.sizes);
-        double spread = Spread::when_measured(std::log(nearby.high_us / nearby.time_us), points.disagreement);
-        if (standings[i] == Standing::peculiar && point.visits == 1)
-            spread = std::abs(std::log(point.time_us / nearby.time_us));
+        const double width =
+            standings[i] == Standing::peculiar && point.visits == 1
+                ? std::abs(std::log(point.time_us / nearby.time_us))
+                : spread.when_measured(std::log(nearby.high_us / nearby.time_us), points.disagreement);
         all_sizes.insert(all_sizes.end(), point.sizes.begin(), point.sizes.end());
-        readings.push_back({point.time_us, std::exp(std::max(spread, std::min(point.spread, 1.0)))});
+        readings.push_back({point.time_us, std::exp(std::max(width, std::min(point.spread, 1.0)))});
     }
     return {std::move(all_sizes), std::move(readings)};
 }
@@ -172,7 +136,7 @@ Accuracy accuracy_of(const std::vector<double>& errors) {
 
 double expected_fit_seconds(size_t points, size_t dimensions) {
     const auto count = static_cast<double>(std::min(points, most_when_bounded));
-    return dimensions == 1 ? 0.01 + 1e-3 * count : 0.04 + 2e-3 * count;
+    return dimensions == 1 ? 0.01 + 6e-4 * count : 0.04 + 2e-3 * count;
 }
 
 Model fit_model(const CodeletInfo& codelet, const Points& points, Effort effort) {
@@ -186,10 +150,11 @@ Model fit_model(const CodeletInfo& codelet, const Points& points, Effort effort)
     for (size_t i = 0; i < best.errors.size(); ++i) {
         if (is_tested(observations, i)) errors.all.push_back({observations.all[i].at, best.errors[i]});
     }
+    const Spread spread(codelet, errors, observations);
     Model model;
-    model.table.range = range_of(codelet, screened.sound, entries);
-    model.table.between = tabulate(*best.regression, observations, Spread(errors, observations));
-    model.table.measured = measured_times(points, screened.standings, model.table);
+    model.table.range = range_of(codelet, screened.sound, exponent_of_law(entries, best));
+    model.table.between = tabulate(*best.regression, observations, spread);
+    model.table.measured = measured_times(points, screened.standings, model.table, spread);
 
     model.report.chosen = describe(best, codelet);
     for (const auto& entry : entries) {

@@ -9,8 +9,8 @@ namespace {
 // Factors by which a point differs from its neighbours. Real cliffs reach ten or so.
 constexpr double wild_factor = 25;
 constexpr double peculiar_factor = 2;
-constexpr double conflict_factor =
-    10;                       // a size that is a multiple of 128 may really be this slow, in a cache
+constexpr double conflict_factor = 10;  // a multiple of 128 may really be this slow, in a cache
+
 constexpr size_t window = 7;  // outvotes three in a row
 
 std::vector<double> residuals_of(const Observations& observations, const Polynomial& trend) {
@@ -41,6 +41,10 @@ void mark_wild(const Points& points, const Observations& all, std::vector<Standi
         for (size_t i = 0; i < all.size(); ++i) {
             const bool is_far = std::abs(residuals[i] - usual[i]) > std::log(wild_factor);
             standings[i] = is_far && points.all[i].visits < 2 ? Standing::wild : Standing::sound;
+        }
+        // With no majority to agree with, none is an outlier.
+        if (2 * std::ranges::count(standings, Standing::sound) <= std::ssize(standings)) {
+            std::ranges::fill(standings, Standing::sound);
         }
     }
 }

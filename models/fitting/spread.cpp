@@ -3,12 +3,15 @@
 #include <numeric>
 
 #include "core/statistics.h"
+#include "core/transfer.h"
 
 namespace perfcal {
 namespace {
 
-constexpr double between_processes = 0.012;  // unseen in the times of one process
-constexpr double least_when_measured = 0.022;
+// How far times move from one process to the next, which the times of one process cannot show.
+constexpr double least_for_kernels = 0.02;
+constexpr double least_for_host_links = 0.12;
+
 constexpr double untested = 0.4;
 constexpr double per_octave_of_gap = 0.04;
 constexpr size_t most_errors = 1500;
@@ -26,7 +29,10 @@ double squared_distance(const Location& a, const Location& b) {
 
 }  // namespace
 
-Spread::Spread(const Observations& errors, const Observations& observations) {
+Spread::Spread(const CodeletInfo& codelet, const Observations& errors, const Observations& observations) {
+    const auto transfer = from_name<TransferKind>(codelet.name);
+    least_ = transfer && *transfer != TransferKind::d2d ? least_for_host_links : least_for_kernels;
+
     for (const auto& each : observations.thinned(most_errors).all) observed_.push_back(in_octaves(each.at));
     std::vector<double> gaps;
     for (const auto& place : observed_) gaps.push_back(gap_at(place));
@@ -78,13 +84,12 @@ double Spread::at(const Location& location) const {
     const double tested = errors_.empty() ? untested : factor_ * scale_at(octaves, errors_.size());
     const bool is_observed = std::ranges::count(observed_, octaves) != 0;
     const double far = is_observed ? 0 : per_octave_of_gap * std::max(0.0, gap_at(octaves) - usual_gap_);
-    return std::hypot(tested, far, between_processes);
+    return std::max(least_, std::hypot(tested, far, least_ / 2));
 }
 
-double Spread::when_measured(double nearby, double disagreement) {
-    if (disagreement > 0) return std::max(least_when_measured, disagreement);
+double Spread::when_measured(double nearby, double disagreement) const {
     // With no second visit, noise cannot be told from structure: it lies between none and all of the errors.
-    return std::max(least_when_measured, std::sqrt(least_when_measured * nearby));
+    return std::max(least_, disagreement > 0 ? disagreement : std::sqrt(least_ * nearby));
 }
 
 }  // namespace perfcal

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/families/cliffs.h"
+#include "models/families/observations.h"
 
 namespace perfcal {
 
@@ -11,12 +11,12 @@ namespace perfcal {
 class Spread {
 public:
     /// In `errors`, which may be none, each `log_time` is a cross-validated error.
-    Spread(const Observations& errors, const Observations& observations);
+    Spread(const CodeletInfo& codelet, const Observations& errors, const Observations& observations);
 
     double at(const Location& location) const;
 
     /// For a size that was itself measured. `disagreement` is that of repeated visits, or 0.
-    static double when_measured(double nearby, double disagreement);
+    double when_measured(double nearby, double disagreement) const;
 
 private:
     /// The typical error around a place, given in octaves, without the error at `left_out`.
@@ -28,6 +28,7 @@ private:
     std::vector<Location> places_;  ///< of the errors, in octaves
     std::vector<double> errors_;
     std::vector<Location> observed_;  ///< in octaves
+    double least_ = 0;
     double mean_error_ = 0;
     double usual_gap_ = 0;
     double factor_ = 0;

@@ -1,5 +1,6 @@
 #include "models/fitting/tabulate.h"
 
+#include "models/families/cliffs.h"
 #include "models/families/learned.h"
 
 namespace perfcal {

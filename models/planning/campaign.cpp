@@ -10,7 +10,8 @@ namespace {
 constexpr double share_kept_from_climbing = 0.35;
 constexpr double share_kept_for_revisits = 0.08;
 constexpr size_t cells_per_sweep_and_round = 4;
-constexpr double limit_margin = 3;  // a size predicted nearer than this to a deadline might trip it
+constexpr double overrun_margin = 1.5;  // a cell that overruns its estimate at the very end is lost
+constexpr double limit_margin = 3;      // a size predicted nearer than this to a deadline might trip it
 
 }  // namespace
 
@@ -37,10 +38,12 @@ std::optional<Cell> Campaign::next(double seconds_left) {
         Sweep& sweep = *sweeps_[cell.sweep];
         if (sweep.is_stopped()) continue;
         const bool is_climbing = stage_ <= Stage::climb;
-        for (const bool is_thorough : {is_climbing, false}) {
-            if (estimate(cell, is_thorough) <= affordable(seconds_left)) return cell;
+        if (estimate(cell, false) <= affordable(seconds_left)) {
+            // A real check of a new largest size is worth more than the refinement that its time would buy.
+            Cell checked = cell;
+            const bool is_new_top = is_climbing || stage_ == Stage::leftovers;
+            return is_new_top && estimate(checked, true) <= seconds_left / overrun_margin ? checked : cell;
         }
-
         if (is_climbing) {
             too_dear_[cell.sweep] = std::exchange(sweep.ladder, {});
             too_dear_[cell.sweep].push_front(cell.sizes);
@@ -73,8 +76,8 @@ double Campaign::estimate(Cell& cell, bool is_thorough) const {
 
 double Campaign::affordable(double seconds_left) const {
     if (stage_ == Stage::climb) return seconds_left - share_kept_from_climbing * settings_.seconds;
-    // A cell that overruns its estimate at the very end is lost, so none may take all that is left.
-    if (stage_ == Stage::pins || stage_ == Stage::leftovers) return seconds_left / 1.5;
+
+    if (stage_ == Stage::pins || stage_ == Stage::leftovers) return seconds_left / overrun_margin;
     return seconds_left / static_cast<double>(2 * sweeps_.size());
 }
 

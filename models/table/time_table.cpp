@@ -34,6 +34,7 @@ Reading extrapolate(const TimeTable& table, const Location& exact, const Locatio
     Reading reading = read(table, exact, edge);
     // Each size may be in range and their product not: large thin shapes say little of a large cube.
     double distance = std::max(0.0, std::log(volume_at(edge) / table.range.largest_volume));
+    double doubt = 0;
     for (size_t axis = 0; axis < table.range.dimensions; ++axis) {
         if (exact[axis] == edge[axis]) continue;
         const double ratio = exact[axis] / edge[axis];
@@ -41,8 +42,9 @@ Reading extrapolate(const TimeTable& table, const Location& exact, const Locatio
         const double share = growing_share(table, exact, edge, axis);
         reading.time_us *= 1 - share + share * std::pow(ratio, growth);
         distance += std::abs(std::log(ratio)) * std::max(1.0, ratio > 1 ? growth : growth * share);
+        doubt += std::max(0.0, std::log(ratio)) * table.range.growth_doubt[axis];
     }
-    reading.width *= std::exp(0.05 * std::sqrt(distance) + 0.12 * distance);
+    reading.width *= std::exp(0.05 * std::sqrt(distance) + 0.12 * distance + doubt);
     return reading;
 }
 

@@ -28,7 +28,8 @@ struct TimeTable {
         uint64_t dimensions = 0;
         Box box;
         double largest_volume = 1;
-        Location growth{};  ///< the exponent of each size in the time, far above the box
+        Location growth{};        ///< the exponent of each size in the time, far above the box
+        Location growth_doubt{};  ///< by how much that may be off
     };
 
     /// `sizes` are positive and as many as the codelet's. The times are always positive and finite.

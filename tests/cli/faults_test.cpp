@@ -48,7 +48,7 @@ TEST_F(Faults, OnTheCpuEachGetsItsOutcomeAndSoundVariantsAreStillMeasured) {
             {"hangs_later", "if (len > 100000) for (;;) pause();" + sound_loop, "timeout", "after 2 s"},
             {"floods_for_ever", "for (;;) puts(\"again\");", "timeout"},
             {"floods", "if (len < 1004) for (int i = 0; i < 20000; ++i) puts(\"{ chatter\");" + sound_loop},
-            {"typo", "y[0] = z;", "compile_error", "typo.c:6"},
+            {"typo", "y[0] = z;", "compile_error", "typo.c:7"},
             {"unlinked", "extern void absent(void); absent();", "compile_error", "absent"},
             {"warns", "int unused; (void)getchar_unlocked; toupper(1);" + sound_loop},
         });

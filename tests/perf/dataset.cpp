@@ -20,6 +20,7 @@ std::optional<Dataset> read_one(const fs::path& path) {
     }
     if (all.size() != 1 || all[0].size_names.empty()) return std::nullopt;
     Dataset dataset{path.stem().string()};
+    dataset.codelet.name = dataset.name;
     for (const auto& name : all[0].size_names) dataset.codelet.sizes.push_back({name});
     for (const auto& row : all[0].rows) {
         const auto sizes = std::span(row.sizes).first(all[0].size_names.size());
