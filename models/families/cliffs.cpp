@@ -12,6 +12,8 @@ namespace {
 constexpr double least_jump = 0.25;
 constexpr double sure_jump = 0.7;
 
+constexpr double least_jump_over_roughness = 8;
+
 /// The nearest pair across the gap after `below` whose sizes are aligned alike; if none is near, its own
 /// ends.
 std::pair<size_t, size_t> like_pair_across(const std::vector<Observation>& all, size_t below) {
@@ -26,6 +28,22 @@ std::pair<size_t, size_t> like_pair_across(const std::vector<Observation>& all, 
         }
     }
     return {below, below + 1};
+}
+
+/// How far the points on either side of the gap after `below` typically lie from the line between their
+/// neighbours on that side.
+double roughness_around(const std::vector<Observation>& all, size_t below) {
+    constexpr size_t reach = 5;
+    double sum = 0;
+    double count = 0;
+    for (size_t i = std::max(below, reach + 1) - reach; i <= below + 1 + reach && i + 1 < all.size(); ++i) {
+        if (i == below || i == below + 1) continue;
+        const double share =
+            std::log(all[i].at[0] / all[i - 1].at[0]) / std::log(all[i + 1].at[0] / all[i - 1].at[0]);
+        sum += std::abs(all[i].log_time - std::lerp(all[i - 1].log_time, all[i + 1].log_time, share));
+        ++count;
+    }
+    return sum / std::max(count, 1.0);
 }
 
 }  // namespace
@@ -67,7 +85,9 @@ std::vector<Cliff> find_cliffs(const Observations& observations) {
         const double jump = excess(below, above);
         if (std::abs(jump) < least_jump) continue;
         const auto [from, to] = like_pair_across(all, below);
-        if (std::abs(jump) < sure_jump && excess(from, to) / jump < 0.4) continue;
+        const bool stands_out = excess(from, to) / jump > 0.4 &&
+                                std::abs(jump) > least_jump_over_roughness * roughness_around(all, below);
+        if (std::abs(jump) < sure_jump && !stands_out) continue;
         // It lasts if the time does not come back, on either side, at the next sizes.
         bool lasts = true;
         for (size_t step = 1; step <= 2; ++step) {

@@ -77,11 +77,18 @@ double loss_of(const std::vector<double>& errors) {
     return sum / static_cast<double>(errors.size()) + 1e-2;
 }
 
+/// Among few points with large errors, some family often wins by luck. The learned one can follow whatever
+/// the others can, so it has the benefit of that doubt.
+double handicapped_loss(const Entry& entry) {
+    const std::vector<double> errors = tested_errors(entry);
+    const double luck = std::min(1.5, 20 * accuracy_of(errors).mean) / std::sqrt(errors.size());
+    return loss_of(errors) * (entry.family == Family::learned ? 1 : 1 + luck);
+}
+
 const Entry& choose(const std::vector<Entry>& entries) {
     const Entry* best = &entries.front();
     for (const auto& entry : entries) {
-        if (&entry != best &&
-            simplicity_bonus * loss_of(tested_errors(entry)) < loss_of(tested_errors(*best)))
+        if (&entry != best && simplicity_bonus * handicapped_loss(entry) < handicapped_loss(*best))
             best = &entry;
     }
     return *best;
