@@ -39,6 +39,17 @@ void apply_flag(std::vector<PlainSeries>& all, std::string PlainSeries::*member,
     for (auto& series : all) series.*member = value;
 }
 
+void warn_of_lookalikes(const std::vector<PlainSeries>& all, const ImportOptions& options) {
+    std::map<std::string, const PlainSeries*> first;
+    for (const auto& series : all) {
+        const PlainSeries& other = *first.try_emplace(lower_case(series.codelet), &series).first->second;
+        if (other.codelet == series.codelet) continue;
+        warn(fmt::format(
+            "{}:{}: '{}' is kept apart from '{}' of line {}; if they are one codelet, spell them alike",
+            options.file.string(), series.first_line, series.codelet, other.codelet, other.first_line));
+    }
+}
+
 /// Times cannot tell their own work or buffers; a built-in or a transfer with the same name and sizes can.
 CodeletInfo codelet_of(const PlainSeries& series, const std::map<std::string, std::string>& built_ins) {
     CodeletInfo known;
@@ -83,6 +94,7 @@ ExitStatus run_import(const CommonOptions& common, const ImportOptions& options)
     std::vector<PlainSeries> all = read_measurements(options.file, common.csv);
     apply_flag(all, &PlainSeries::codelet, "codelet", options.codelet, options);
     apply_flag(all, &PlainSeries::device, "device", options.device, options);
+    warn_of_lookalikes(all, options);
 
     const auto built_ins = built_in_manifests();
     Database database = Database::open_for_writing(common.database_path());
