@@ -12,6 +12,16 @@ namespace {
 constexpr double least_drift = 1.1;  // processes on a shared machine differ by less than this for no reason
 constexpr double chance_of_a_miss = 0.05;  // on one side of a 90% interval
 constexpr int most_rounds = 200;
+constexpr int most_anchors = 7;
+
+Drift side_missed(const Check& check) {
+    // Every visit must miss: one that was disturbed is no drift.
+    const auto [least, greatest] = std::ranges::minmax(check.times_us);
+    const Estimate& predicted = check.predicted;
+    if (least > std::max(predicted.high_us, predicted.time_us * least_drift)) return Drift::slower;
+    return greatest < std::min(predicted.low_us, predicted.time_us / least_drift) ? Drift::faster
+                                                                                  : Drift::none;
+}
 
 double chance_of_at_least(size_t misses, size_t count) {
     const auto all = static_cast<double>(count);
@@ -44,6 +54,25 @@ std::vector<Sizes> fresh_sizes(const TimeTable& table, const std::vector<SizeRan
     return {found.begin(), found.end()};
 }
 
+std::vector<Sizes> anchor_sizes(const TimeTable& table) {
+    std::vector<Sizes> seen;
+    const auto count = static_cast<ptrdiff_t>(table.range.dimensions);
+    const std::vector<int64_t>& all = table.measured.all_sizes();
+    for (auto first = all.begin(); first != all.end(); first += count)
+        seen.emplace_back(first, first + count);
+    if (seen.empty()) return {};
+
+    const auto log_volume = [](const Sizes& sizes) { return std::log(volume(sizes)); };
+    const auto [least, greatest] = std::ranges::minmax(seen, {}, log_volume);
+    std::set<Sizes> anchors;
+    for (int step = 0; step < most_anchors; ++step) {
+        const double wanted = std::lerp(log_volume(least), log_volume(greatest), (step + 0.5) / most_anchors);
+        anchors.insert(std::ranges::min(
+            seen, {}, [&](const Sizes& each) { return std::abs(log_volume(each) - wanted); }));
+    }
+    return {anchors.begin(), anchors.end()};
+}
+
 Score score(const std::vector<Check>& checks) {
     std::vector<double> errors;
     double inside = 0;
@@ -54,18 +83,13 @@ Score score(const std::vector<Check>& checks) {
     return {accuracy_of(errors), inside / static_cast<double>(checks.size()), std::expm1(median(errors))};
 }
 
-Drift drift_of(const std::vector<Check>& checks, size_t models) {
-    size_t slower = 0;
-    size_t faster = 0;
-    for (const auto& [sizes, predicted, times_us] : checks) {
-        // Every visit must miss: one that was disturbed is no drift.
-        const auto [least, greatest] = std::ranges::minmax(times_us);
-        slower += least > std::max(predicted.high_us, predicted.time_us * least_drift) ? 1 : 0;
-        faster += greatest < std::min(predicted.low_us, predicted.time_us / least_drift) ? 1 : 0;
-    }
+Drift drift_of(const std::vector<Check>& checks, const std::vector<Check>& anchors, size_t models) {
+    const auto slower = static_cast<size_t>(std::ranges::count(checks, Drift::slower, side_missed));
+    const auto faster = static_cast<size_t>(std::ranges::count(checks, Drift::faster, side_missed));
     const double false_alarms = std::min(1e-3, 1e-2 / static_cast<double>(models));
     if (chance_of_at_least(std::max(slower, faster), checks.size()) > false_alarms) return Drift::none;
-    return slower >= faster ? Drift::slower : Drift::faster;
+    const Drift side = slower >= faster ? Drift::slower : Drift::faster;
+    return anchors.empty() || std::ranges::count(anchors, side, side_missed) > 0 ? side : Drift::none;
 }
 
 }  // namespace perfcal

@@ -11,6 +11,10 @@ namespace perfcal {
 std::vector<Sizes> fresh_sizes(const TimeTable& table, const std::vector<SizeRange>& ranges, int count,
                                std::mt19937_64& random);
 
+/// A few of the sizes that a table has seen, spread over its range. They tell a changed device from a poor
+/// model.
+std::vector<Sizes> anchor_sizes(const TimeTable& table);
+
 /// A prediction beside the times that were then measured.
 struct Check {
     Sizes sizes;
@@ -33,7 +37,8 @@ struct Score {
 /// Needs one check at least.
 Score score(const std::vector<Check>& checks);
 
-/// Whether more sizes miss on one side than chance allows, when `models` models are judged together.
-Drift drift_of(const std::vector<Check>& checks, size_t models);
+/// Whether more sizes miss on one side than chance allows, when `models` models are judged together. If any
+/// anchors were measured, one of them must miss on that side too.
+Drift drift_of(const std::vector<Check>& checks, const std::vector<Check>& anchors, size_t models);
 
 }  // namespace perfcal

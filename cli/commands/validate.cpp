@@ -18,6 +18,7 @@ struct Trial {
     const VariantModel* model = nullptr;
     const Series* series = nullptr;
     std::vector<Check> checks;
+    std::vector<Sizes> anchors;  ///< measured again beside the fresh sizes, and not scored
     Drift drift = Drift::none;
 
     const SeriesRecord& record() const { return model->pool.record(); }
@@ -80,11 +81,14 @@ void plan_trials(std::deque<Series>& all, std::vector<Trial>& trials, int points
         if (trial == trials.end() || series.implied_up_to) continue;
         record.loaded = trial->record().loaded;
         series.plan.extent = Sweep::Extent::revisits;
-        series.plan.rungs = fresh_sizes(trial->model->table, record.codelet.sizes, points, random);
+        std::vector<Sizes>& rungs = series.plan.rungs;
+        rungs = fresh_sizes(trial->model->table, record.codelet.sizes, points, random);
         // Where every size has been measured, those are all that can be tested.
-        if (series.plan.rungs.empty()) {
-            for (const auto& point : trial->model->pool.points().all)
-                series.plan.rungs.push_back(point.sizes);
+        if (rungs.empty()) {
+            for (const auto& point : trial->model->pool.points().all) rungs.push_back(point.sizes);
+        } else {
+            trial->anchors = anchor_sizes(trial->model->table);
+            rungs.insert(rungs.end(), trial->anchors.begin(), trial->anchors.end());
         }
         trial->series = &all.emplace_back(std::move(series));
     }
@@ -92,14 +96,16 @@ void plan_trials(std::deque<Series>& all, std::vector<Trial>& trials, int points
 
 void judge(Trial& trial, size_t trial_count) {
     if (trial.series == nullptr) return;
+    std::vector<Check> anchors;
     for (const auto* time : trial.model->pool.times_of(trial.series->results)) {
-        const auto check = std::ranges::find(trial.checks, time->sizes, &Check::sizes);
-        (check != trial.checks.end()
+        auto& checks = std::ranges::count(trial.anchors, time->sizes) != 0 ? anchors : trial.checks;
+        const auto check = std::ranges::find(checks, time->sizes, &Check::sizes);
+        (check != checks.end()
              ? *check
-             : trial.checks.emplace_back(Check{time->sizes, trial.model->table.predict(time->sizes)}))
+             : checks.emplace_back(Check{time->sizes, trial.model->table.predict(time->sizes)}))
             .times_us.push_back(time->summary.median_us);
     }
-    trial.drift = drift_of(trial.checks, trial_count);
+    trial.drift = drift_of(trial.checks, anchors, trial_count);
 }
 
 Json score_json(const std::vector<Check>& checks) {

@@ -1,3 +1,4 @@
+#include "models/validation.h"
 #include "tests/support/program.h"
 
 namespace perfcal::test {
@@ -33,6 +34,16 @@ TEST_F(Validate, PassesAModelThatHoldsAndReportsDrift) {
     EXPECT_GT(slowed.at("median_error"), 0.3);
     EXPECT_LT(slowed.at("coverage"), 0.5);
     EXPECT_EQ(sql("SELECT hex(time_table) FROM model"), model);
+}
+
+TEST_F(Validate, APoorModelOfADeviceThatHasNotChangedIsNoDrift) {
+    const std::vector<Check> misses(16, {{1000}, {10, 9, 11}, {15, 15}});
+    std::vector<Check> anchors(5, {{1024}, {10, 9, 11}, {10, 15}});
+    EXPECT_EQ(drift_of(misses, anchors, 1), Drift::none);
+    anchors[0].times_us = {5, 5};
+    EXPECT_EQ(drift_of(misses, anchors, 1), Drift::none);
+    anchors[0].times_us = {15, 15};
+    EXPECT_EQ(drift_of(misses, anchors, 1), Drift::slower);
 }
 
 TEST_F(Validate, SaysWhatHasNoModel) {
