@@ -3,11 +3,14 @@ find_package(CLI11 REQUIRED)
 add_executable(perfcal
     calibration/jobs.cpp calibration/pins.cpp calibration/runner.cpp calibration/selection.cpp
     calibration/session.cpp calibration/summary.cpp
-    commands/calibrate.cpp commands/codelets.cpp commands/devices.cpp commands/export_csv.cpp commands/fit.cpp
-    commands/import.cpp commands/new.cpp commands/place.cpp commands/predict.cpp commands/show.cpp
-    commands/validate.cpp
+    commands/calibrate.cpp commands/codelets.cpp commands/devices.cpp commands/export_csv.cpp
+    commands/export_starpu.cpp commands/feedback.cpp commands/fit.cpp commands/import.cpp commands/new.cpp
+    commands/place.cpp commands/plan.cpp commands/predict.cpp commands/show.cpp commands/validate.cpp
+    planning/costing.cpp planning/tiles.cpp
+    starpu/bus_models.cpp starpu/codelet_models.cpp starpu/workers.cpp
     terminal/progress.cpp terminal/table.cpp
-    coverage.cpp installation.cpp lookup.cpp main.cpp model_text.cpp output.cpp output_file.cpp query.cpp)
+    coverage.cpp gaps.cpp installation.cpp lookup.cpp main.cpp model_text.cpp output.cpp output_file.cpp query.cpp
+    runtime_models.cpp)
 perfcal_configure(perfcal)
 target_link_libraries(perfcal PRIVATE
     perfcal_formats perfcal_sched perfcal_supervisor CLI11::CLI11 nlohmann_json::nlohmann_json)

@@ -22,6 +22,7 @@ constexpr const char* overview = R"(Examples:
 Exit status: 0 all well, 1 a fault or drift was found, 2 bad usage or input, 3 something asked for is missing.)";
 
 constexpr const char* codelet_help = "A codelet's name, or its manifest's path";
+constexpr const char* application_help = "`cholesky`, or the path of a mapping file";
 
 class CommandLine {
 public:
@@ -32,8 +33,10 @@ public:
         add_common(app_);
         add_calibrate();
         add_queries();
+        add_scheduling();
         add_validate();
         add_files();
+        add_exports();
         add_others();
     }
 
@@ -78,11 +81,13 @@ private:
     }
 
     CLI::App& add_command(const std::string& name, const std::string& summary, const std::string& examples,
-                          const std::function<ExitStatus()>& action) {
-        CLI::App& command = *app_.add_subcommand(name, summary);
-        command.footer("Examples:\n" + examples)->callback([this, action] { action_ = action; });
+                          const std::function<ExitStatus()>& action, CLI::App* parent = nullptr) {
+        CLI::App& command = *(parent != nullptr ? *parent : app_).add_subcommand(name, summary);
+        command.footer("Examples:\n" + examples)->callback([this, action] {
+            if (!action_) action_ = action;
+        });
         add_common(command);
-        command_names_.push_back(name);
+        if (parent == nullptr) command_names_.push_back(name);
         return command;
     }
 
@@ -219,13 +224,23 @@ private:
         add_named(in, "--cache", import_.cache, "The cache state that they are from");
         add_csv_options(in);
 
+        CLI::App& fit = add_command("fit", "Rebuild models from the stored samples",
+                                    "  perfcal fit\n  perfcal fit dgemm --device cuda0",
+                                    [this] { return run_fit(common_, codelets_, query_.devices); });
+        fit.add_option("CODELET", codelets_, "Names or manifests [all that are stored]");
+        add_devices_option(fit, query_.devices);
+    }
+
+    void add_exports() {
+        CLI::App& formats = add_command(
+            "export", "Write times as CSV, or models for StarPU",
+            "  perfcal export csv -o times.csv\n  perfcal export starpu --app cholesky --dir models",
+            []() -> ExitStatus { throw Error("name a format, csv or starpu; see `perfcal export --help`"); });
+        formats.require_subcommand(0, 1);
         CLI::App& out = add_command(
-            "export", "Write the times behind the served models",
+            "csv", "Write the times behind the served models",
             "  perfcal export csv -o times.csv\n  perfcal export csv dgemm --device cuda0 --clock device",
-            [this] { return run_export_csv(common_, query_, export_); });
-        out.add_option("FORMAT", "csv")
-            ->required()
-            ->check(CLI::IsMember({"csv"}, CLI::ignore_case).description(""));
+            [this] { return run_export_csv(common_, query_, export_); }, &formats);
         out.add_option("CODELET", query_.codelet, "Only this one");
         out.add_option("-o,--output", export_.file, "The file to write [standard output]")->type_name("FILE");
         out.add_option_function<std::string>(
@@ -234,11 +249,63 @@ private:
         add_conditions(out);
         add_served_options(out);
 
-        CLI::App& fit = add_command("fit", "Rebuild models from the stored samples",
-                                    "  perfcal fit\n  perfcal fit dgemm --device cuda0",
-                                    [this] { return run_fit(common_, codelets_, query_.devices); });
-        fit.add_option("CODELET", codelets_, "Names or manifests [all that are stored]");
-        add_devices_option(fit, query_.devices);
+        CLI::App& starpu = add_command(
+            "starpu", "Write an application's models and the bus's, for StarPU 1.3 and 1.4",
+            "  perfcal export starpu --app cholesky --dir models\n  perfcal export starpu --app solver.toml",
+            [this] { return run_export_starpu(common_, query_, starpu_); }, &formats);
+        starpu.add_option("--app", starpu_.application, application_help)->type_name("MAPPING")->required();
+        starpu.add_option("--dir", starpu_.folder, "What STARPU_PERF_MODEL_DIR names [where StarPU looks]")
+            ->type_name("DIR");
+        starpu.add_option("--host", starpu_.host, "The host that the files are named for [this one]");
+        add_conditions(starpu);
+        for (CLI::App* format : {&out, &starpu}) format->ignore_case();
+    }
+
+    void add_scheduling() {
+        CLI::App& place =
+            add_command("place", "Choose the device that finishes a task first, copies included",
+                        "  perfcal place dgemm m=960 n=960 k=960\n  perfcal place triad n=1e7 --data-on "
+                        "cuda0 --queue cuda0=5ms",
+                        [this] { return run_place(common_, query_, place_); });
+        add_call(place);
+        place.add_option("--queue", place_.queues, "Work that a device has yet to do; may repeat")
+            ->type_name("DEVICE=TIME")
+            ->allow_extra_args(false)
+            ->delimiter(',');
+        place
+            .add_option("--data-on", place_.data_on, "The device whose memory holds the inputs [the host's]")
+            ->type_name("DEVICE")
+            ->transform(lower_case);
+        place.add_flag("--results-stay", place_.results_stay, "The results need not go to the host");
+
+        CLI::App& plan =
+            add_command("plan", "Schedule a task graph, predict its makespan, and recommend a tile",
+                        "  perfcal plan --app cholesky n=23040\n  perfcal plan graph.json --trace trace.json",
+                        [this] { return run_plan(common_, query_, plan_); });
+        plan.add_option("GRAPH", plan_.words, "A JSON file; with --app, n=SIDE and perhaps tile=960,1440");
+        plan.add_option("--app", plan_.application, application_help)->type_name("MAPPING");
+        plan.add_option("-o,--trace", plan_.trace, "Write the schedule as a Chrome trace")->type_name("FILE");
+        plan.add_option("--cores", plan_.cores, "How many tasks `cpu` runs at once [its cores]")
+            ->check(CLI::Range(1, 4096).description(""));
+        plan.add_option("--overhead-us", plan_.overhead_us,
+                        "The runtime's own time for each task [0; 5 with --app]")
+            ->check(CLI::Range(0.0, 1e9).description(""));
+        for (CLI::App* command : {&place, &plan}) {
+            add_conditions(*command);
+            command->add_flag("--pageable", query_.pageable, "The data is not in pinned memory");
+        }
+
+        CLI::App& feedback =
+            add_command("feedback", "Show how the times that runtimes reported correct the models",
+                        "  perfcal feedback\n  perfcal feedback dgemm --device cuda0",
+                        [this] { return run_feedback(common_, query_); });
+        feedback.add_option("CODELET", query_.codelet, codelet_help);
+        add_devices_option(feedback, query_.devices);
+    }
+
+    void add_call(CLI::App& command) {
+        command.add_option("CODELET", query_.codelet, codelet_help)->required();
+        command.add_option("SIZES", query_.sizes, "NAME=VALUE for each of its sizes");
     }
 
     void add_conditions(CLI::App& command) {
@@ -262,23 +329,17 @@ private:
                         "  perfcal predict sgemm m=512 n=512 k=2048 --device cuda --variant cublas\n"
                         "  perfcal predict h2d_pinned bytes=64MiB",
                         [this] { return run_predict(common_, query_); });
-        CLI::App& place =
-            add_command("place", "Choose the device that finishes a task first, copies included",
-                        "  perfcal place dgemm m=960 n=960 k=960\n  perfcal place triad n=1e7 --pageable",
-                        [this] { return run_place(common_, query_); });
         show.add_option("CODELET", query_.codelet, codelet_help);
-        for (CLI::App* command : {&predict, &place}) {
-            command->add_option("CODELET", query_.codelet, codelet_help)->required();
-            command->add_option("SIZES", query_.sizes, "NAME=VALUE for each of its sizes");
+        add_call(predict);
+        for (CLI::App* command : {&show, &predict}) {
+            add_conditions(*command);
+            add_served_options(*command);
         }
-        for (CLI::App* command : {&show, &predict, &place}) add_conditions(*command);
-        for (CLI::App* command : {&show, &predict}) add_served_options(*command);
         predict.add_option("--sizes", query_.sizes_file, "A CSV file with a column for each size")
             ->type_name("FILE")
             ->excludes("SIZES");
         add_csv_options(predict);
         predict.add_option("--variant", query_.variant, "This variant, not the fastest");
-        place.add_flag("--pageable", query_.pageable, "The task's data is not in pinned memory");
     }
 
     void add_others() {
@@ -304,6 +365,9 @@ private:
     QueryOptions query_;
     ImportOptions import_;
     ExportOptions export_;
+    PlaceOptions place_;
+    PlanOptions plan_;
+    StarpuOptions starpu_;
     int points_ = 16;
     std::vector<std::string> codelets_;
     std::string new_name_;

@@ -48,15 +48,6 @@ Asked read_asked(const std::filesystem::path& file, const CsvOptions& csv,
 
 }  // namespace
 
-std::string calibrate_command(const std::string& codelets, const std::string& device,
-                              const QueryOptions& options) {
-    return fmt::format(
-        "perfcal calibrate{}{}{}{}", codelets.empty() ? "" : " " + codelets,
-        device.empty() ? ""
-                       : " --device " + (device.find(',') == std::string::npos ? shell_word(device) : device),
-        options.cache == Cache::cold ? " --cache cold" : "", options.loaded ? " --loaded" : "");
-}
-
 std::string device_label(const SeriesRecord& record) {
     return record.device.id + (record.loaded ? " (loaded)" : "");
 }
@@ -75,6 +66,11 @@ void warn_about(const ServedPool& pool) {
 
 void warn_about(const VariantModel& variant) {
     warn_about(variant.pool);
+    if (const double drift = variant.correction.get().drift; drift != 1) {
+        warn(fmt::format(
+            "{} has drifted: a runtime saw {:.2f} times its calibrated time; see `perfcal feedback`",
+            series_label(variant.pool.record()), drift));
+    }
     if (variant.is_makeshift) {
         warn(fmt::format("{} has samples newer than its model, so a rougher one answers; run `perfcal fit`",
                          series_label(variant.pool.record())));
@@ -83,7 +79,7 @@ void warn_about(const VariantModel& variant) {
 
 Query::Query(const CommonOptions& common, const QueryOptions& options, const Conditions& conditions,
              const std::vector<std::string>& links)
-    : common_(common), options_(options) {
+    : common_(common), options_(options), gaps_(options) {
     Database database = Database::open_for_reading(common.database_path());
     codelet_ = CodeletFinder(database).name_of(options.codelet);
     check_device_words(options.devices, database);
@@ -136,8 +132,10 @@ void Query::add_absent(const std::string& device) {
 }
 
 void Query::add_gap(const std::string& codelet, const std::string& device, const std::string& reason) {
-    const Gap gap{codelet, device, reason};
-    if (std::ranges::count(gaps_, gap) == 0) gaps_.push_back(gap);
+    const bool is_imported = std::ranges::any_of(snapshot_->series(), [&](const SeriesResults& series) {
+        return series.record.codelet.name == codelet && series.run_kind == RunKind::imported;
+    });
+    gaps_.add(codelet, device, reason, is_imported ? "perfcal show " + shell_word(codelet) : "");
 }
 
 Json Query::vouch_for(const VariantModel& variant, const Sizes& sizes) {
@@ -163,20 +161,7 @@ Json Query::vouch_for(const VariantModel& variant, const Sizes& sizes) {
 }
 
 ExitStatus Query::finish(Json result) const {
-    result["missing"] = Json::array();
-    for (const auto& gap : gaps_) {
-        const bool is_imported = std::ranges::any_of(snapshot_->series(), [&](const SeriesResults& series) {
-            return series.record.codelet.name == gap.codelet && series.run_kind == RunKind::imported;
-        });
-        const std::string command = is_imported ? "perfcal show " + shell_word(gap.codelet)
-                                                : calibrate_command(gap.codelet, gap.device, options_);
-        warn(fmt::format("{}{}: {}; run `{}`", gap.codelet, gap.device.empty() ? "" : " on " + gap.device,
-                         gap.reason, command));
-        result["missing"].push_back(
-            {{"codelet", gap.codelet}, {"device", gap.device}, {"reason", gap.reason}, {"command", command}});
-    }
-    if (common_.json) print_json(result);
-    return gaps_.empty() ? ExitStatus::ok : ExitStatus::incomplete;
+    return gaps_.finish(common_, std::move(result));
 }
 
 }  // namespace perfcal

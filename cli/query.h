@@ -2,24 +2,10 @@
 
 #include <set>
 
-#include "cli/commands/commands.h"
-#include "cli/output.h"
+#include "cli/gaps.h"
 #include "sched/snapshot.h"
 
 namespace perfcal {
-
-/// Something that was asked for and has no model, with the command that would measure it.
-struct Gap {
-    std::string codelet;
-    std::string device;  ///< empty for any
-    std::string reason;
-
-    bool operator==(const Gap&) const = default;
-};
-
-/// "perfcal calibrate triad --device cpu --cache cold"
-std::string calibrate_command(const std::string& codelets, const std::string& device,
-                              const QueryOptions& options);
 
 /// The device's id, marked if the model is of a loaded core.
 std::string device_label(const SeriesRecord& record);
@@ -51,7 +37,6 @@ public:
     /// The keys that say what served an answer, and how far to trust it. Warns once of each doubt.
     Json vouch_for(const VariantModel& variant, const Sizes& sizes);
 
-    /// Warns of each gap, adds them to `result` as "missing", and prints that if JSON was asked for.
     ExitStatus finish(Json result) const;
 
 private:
@@ -66,7 +51,7 @@ private:
     std::vector<Question> questions_;
     std::map<const VariantModel*, Points> vouched_for_;
     std::set<const VariantModel*> said_unchecked_;
-    std::vector<Gap> gaps_;
+    Gaps gaps_;
 };
 
 }  // namespace perfcal

@@ -19,4 +19,12 @@ inline constexpr std::array backends{
     Backend{"opencl", "the OpenCL loader and C++ headers (ocl-icd-opencl-dev, opencl-clhpp-headers)"},
 };
 
+/// The back end that a device's id starts with; empty if there is none.
+constexpr std::string_view backend_of_id(std::string_view id) {
+    for (const auto& backend : backends) {
+        if (id.starts_with(backend.name)) return backend.name;
+    }
+    return "";
+}
+
 }  // namespace perfcal

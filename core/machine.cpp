@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <filesystem>
 #include <fstream>
+#include <set>
 
 #include "core/units.h"
 
@@ -71,6 +72,20 @@ std::string os_kernel() {
 int usable_threads() {
     cpu_set_t allowed;
     return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
+}
+
+int usable_cores() {
+    cpu_set_t allowed;
+    if (sched_getaffinity(0, sizeof allowed, &allowed) != 0) return usable_threads();
+    std::set<std::string> cores;
+    for (int thread = 0; thread < CPU_SETSIZE; ++thread) {
+        if (!CPU_ISSET(thread, &allowed)) continue;
+        std::string siblings = std::to_string(thread);
+        std::ifstream(fmt::format("/sys/devices/system/cpu/cpu{}/topology/thread_siblings_list", thread)) >>
+            siblings;
+        cores.insert(siblings);
+    }
+    return static_cast<int>(cores.size());
 }
 
 int64_t available_memory() {

@@ -13,6 +13,9 @@ std::string os_kernel();
 /// How many hardware threads this process may run on.
 int usable_threads();
 
+/// How many cores those threads are on.
+int usable_cores();
+
 /// Bytes that this job can still use: the least of what the machine, its cgroups and its rlimit leave.
 int64_t available_memory();
 

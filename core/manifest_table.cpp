@@ -77,6 +77,51 @@ Expression read_expression(const toml::node& node, std::string_view key,
     }
 }
 
+void claim_identifier(const toml::node& node, const std::string& name, std::vector<std::string>& taken) {
+    if (!is_identifier(name)) {
+        fail_at(node, fmt::format("'{}' is not a valid name; use letters, digits and _, as in C", name));
+    }
+    if (std::ranges::find(taken, name) != taken.end()) {
+        fail_at(node, fmt::format("the name '{}' is used twice; rename one", name));
+    }
+    taken.push_back(name);
+}
+
+int64_t read_size(const toml::node& node, std::string_view key) {
+    // "As large as fits" is a fair thing to write; such sizes are skipped later, with the reason.
+    const auto* whole = node.as_integer();
+    if (whole != nullptr && whole->get() > 0) {
+        return std::min(whole->get(), static_cast<int64_t>(largest_exact));
+    }
+    const std::string text = scalar_text(node, key);
+    try {
+        return parse_size(text);
+    } catch (const Error& error) {
+        fail_at(node, fmt::format("'{}': {}", key, error.what()));
+    }
+}
+
+SizeRange read_range(const toml::node& node, std::vector<std::string>& taken) {
+    const ManifestTable table(node, "a size", {"name", "from", "to", "multiple_of"});
+    const std::string name = table.text("name", "\"n\"");
+    claim_identifier(node, name, taken);
+    const int64_t from = read_size(table.at("from", "1024"), "from");
+    const int64_t to = read_size(table.at("to", "1024"), "to");
+    const int64_t step =
+        table.has("multiple_of") ? read_size(table.at("multiple_of", "1024"), "multiple_of") : 1;
+    if (from > to) {
+        table.fail("from", fmt::format("the range of '{}' is empty: from = {} is above to = {}; swap them",
+                                       name, from, to));
+    }
+    SizeRange range{name, (from + step - 1) / step * step, to / step * step, step};
+    if (range.from > range.to) {
+        table.fail("multiple_of",
+                   fmt::format("the range of '{}' is empty: no multiple of {} lies from {} to {}; widen it",
+                               name, step, from, to));
+    }
+    return range;
+}
+
 ManifestTable::ManifestTable(const toml::node& node, std::string what, const std::vector<std::string>& keys)
     : table_(node.as_table()), what_(std::move(what)) {
     if (table_ == nullptr) {

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "core/codelet_info.h"
 #include "core/expression.h"
 
 namespace perfcal {
@@ -25,6 +26,14 @@ std::string scalar_text(const toml::node& node, std::string_view key);
 
 Expression read_expression(const toml::node& node, std::string_view key,
                            const std::vector<std::string>& variables, Arithmetic arithmetic);
+
+/// Adds `name` to `taken`, if it is an identifier and a new one.
+void claim_identifier(const toml::node& node, const std::string& name, std::vector<std::string>& taken);
+
+int64_t read_size(const toml::node& node, std::string_view key);
+
+/// Claims its name too.
+SizeRange read_range(const toml::node& node, std::vector<std::string>& taken);
 
 /// One table of a manifest. Every accessor fails with the file, line and fix.
 class ManifestTable {

@@ -78,6 +78,9 @@ struct SeriesResults {
     int64_t run_id = 0;
     RunKind run_kind = RunKind::calibration;
     std::string label;
+    std::string run_uuid;
+    Topology topology;
+    bool is_outline = false;  ///< it has one of its times at most
 
     void add(const CellRecord& cell);
 

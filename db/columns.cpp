@@ -30,6 +30,7 @@ template std::string to_column(const std::vector<BufferInfo>&);
 
 template Sizes from_column(const std::string&);
 template Properties from_column(const std::string&);
+template Topology from_column(const std::string&);
 template std::vector<SizeRange> from_column(const std::string&);
 template std::vector<BufferInfo> from_column(const std::string&);
 

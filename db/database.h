@@ -5,6 +5,7 @@
 
 #include "core/records.h"
 #include "db/sqlite.h"
+#include "models/feedback.h"
 
 namespace perfcal {
 
@@ -27,6 +28,13 @@ struct StoredModel {
     std::string table;   ///< bytes
 };
 
+/// What a runtime saw of one model, oldest first.
+struct Feedback {
+    const SeriesResults* series = nullptr;  ///< the pool's newest, so that a new calibration starts afresh
+    const TimeTable* table = nullptr;
+    std::vector<ObservedTime> times;
+};
+
 /// A perfcal database. A file that is something else, or is newer, is refused with `Error` and left
 /// untouched.
 class Database {
@@ -39,6 +47,15 @@ public:
 
     /// Every series with its results, oldest first; or only those of the named codelets.
     std::vector<SeriesResults> read_series(const std::vector<std::string>& codelets = {});
+
+    /// While the result lives, reads see one state of the file, and take no lock each. Not for `read_series`.
+    std::unique_ptr<Transaction> hold_still();
+
+    /// Every series, with just enough of its results to tell whether its host clock's times are served.
+    std::vector<SeriesResults> read_outlines(Cache cache);
+
+    /// Gives an outline all its results.
+    void complete(SeriesResults& series);
 
     /// Each stored codelet, with the manifest that it last came from; a transfer or an import has none.
     std::map<std::string, std::string> read_manifests();
@@ -53,6 +70,11 @@ public:
 
     /// Each replaces its pool's earlier model.
     void write_models(const std::vector<StoredModel>& models);
+
+    /// Keeps the latest observations of each band, and renews the corrections.
+    void add_feedback(const std::vector<Feedback>& all);
+
+    Correction read_correction(int64_t series_id);
 
 private:
     friend class ImportWriter;

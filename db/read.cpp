@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
+#include <unordered_map>
 
 #include "core/error.h"
 #include "db/columns.h"
@@ -14,7 +16,8 @@ constexpr const char* series_query = R"(
     SELECT series.id, run.host,
            codelet.name, description, source_hash, sizes, flops, bytes, buffers, manifest,
            device, backend, hardware.name, driver, resource, hardware.properties, stack.properties, files,
-           variant, configuration, loaded, sources, libraries, details, run_id, run.kind, run.label
+           variant, configuration, loaded, sources, libraries, details, run_id, run.kind, run.label,
+           run.uuid, run.topology
     FROM series
     JOIN run ON run.id = run_id
     JOIN codelet ON codelet.id = codelet_id
@@ -27,7 +30,26 @@ constexpr const char* cell_query = R"(
            process, cell.id
     FROM cell LEFT JOIN timing ON cell_id = cell.id
     WHERE series_id = ?
-    ORDER BY cell.id)";
+    )";
+
+/// Many series have the same text in a column, and parsing it costs more than the rest of the reading.
+class Columns {
+public:
+    template <class T>
+    const T& get(const std::string& text) {
+        auto& parsed = std::get<Parsed<T>>(parsed_);
+        const auto found = parsed.find(text);
+        return (found != parsed.end() ? found : parsed.emplace(text, from_column<T>(text)).first)->second;
+    }
+
+private:
+    template <class T>
+    using Parsed = std::unordered_map<std::string, T>;
+
+    std::tuple<Parsed<Properties>, Parsed<Topology>, Parsed<std::vector<SizeRange>>,
+               Parsed<std::vector<BufferInfo>>>
+        parsed_;
+};
 
 template <class Enum>
 Enum named(const Rows& rows, int column) {
@@ -42,15 +64,15 @@ std::vector<std::string> first_column(Rows rows) {
     return values;
 }
 
-SeriesResults read_record(const Rows& rows) {
+SeriesResults read_record(const Rows& rows, Columns& columns) {
     int column = 0;
     const auto text = [&] { return rows.text(++column); };
-    const auto properties = [&] { return from_column<Properties>(text()); };
+    const auto properties = [&] { return columns.get<Properties>(text()); };
     // Braces evaluate in order, which is the query's.
     SeriesResults series{.host = text(), .id = rows.integer(0)};
     series.record = {
-        CodeletInfo{text(), text(), text(), from_column<std::vector<SizeRange>>(text()), text(), text(),
-                    from_column<std::vector<BufferInfo>>(text())},
+        CodeletInfo{text(), text(), text(), columns.get<std::vector<SizeRange>>(text()), text(), text(),
+                    columns.get<std::vector<BufferInfo>>(text())},
         text(),
         DeviceIdentity{text(), text(), text(), text(), text(), properties(), properties(), properties()},
         text(),
@@ -63,6 +85,8 @@ SeriesResults read_record(const Rows& rows) {
     series.run_id = rows.integer(++column);
     series.run_kind = named<RunKind>(rows, ++column);
     series.label = text();
+    series.run_uuid = text();
+    series.topology = columns.get<Topology>(text());
     return series;
 }
 
@@ -88,29 +112,80 @@ void read_cells(Rows rows, SeriesResults& series) {
     }
 }
 
+void read_all_cells(Connection& connection, SeriesResults& series) {
+    static const std::string sql = fmt::format("{} ORDER BY cell.id", cell_query);
+    read_cells(connection.query(sql.c_str(), {series.id}), series);
+}
+
+/// Names the file and the series in whatever `read` throws.
+template <class Read>
+void reading_series(const std::filesystem::path& path, int64_t id, Read read) {
+    try {
+        read();
+    } catch (const Error& error) {
+        throw Error("{}: series {} is damaged ({}); restore the file from a backup", path.string(), id,
+                    error.what());
+    }
+}
+
 }  // namespace
 
 std::vector<SeriesResults> Database::read_series(const std::vector<std::string>& codelets) {
     if (!connection_) return {};
-    const Transaction consistent_view(*connection_, Transaction::Kind::read);
+    const auto consistent_view = hold_still();
     std::vector<SqlValue> filters(codelets.begin(), codelets.end());
     if (filters.empty()) filters.emplace_back(nullptr);
     const std::string sql = fmt::format("{} WHERE {} ORDER BY series.id", series_query,
                                         codelets.empty() ? "? IS NULL" : "codelet.name = ?");
 
     std::vector<SeriesResults> all;
+    Columns columns;
     for (const auto& filter : filters) {
         for (Rows rows = connection_->query(sql.c_str(), {filter}); rows.next();) {
-            try {
-                read_cells(connection_->query(cell_query, {rows.integer(0)}),
-                           all.emplace_back(read_record(rows)));
-            } catch (const Error& error) {
-                throw Error("{}: series {} is damaged ({}); restore the file from a backup", path_.string(),
-                            rows.integer(0), error.what());
-            }
+            reading_series(path_, rows.integer(0), [&] {
+                read_all_cells(*connection_, all.emplace_back(read_record(rows, columns)));
+            });
         }
     }
     return all;
+}
+
+std::unique_ptr<Transaction> Database::hold_still() {
+    return connection_ ? std::make_unique<Transaction>(*connection_, Transaction::Kind::read) : nullptr;
+}
+
+std::vector<SeriesResults> Database::read_outlines(Cache cache) {
+    if (!connection_) return {};
+    // Whether a failure is still open depends on every size that the codelet has passed on that device.
+    std::set<std::pair<std::string, std::string>> failed;
+    for (Rows rows =
+             connection_->query("SELECT name, device FROM series JOIN codelet ON codelet.id = codelet_id "
+                                "WHERE series.id IN (SELECT series_id FROM cell WHERE phase IS NOT NULL)");
+         rows.next();) {
+        failed.emplace(rows.text(0), rows.text(1));
+    }
+    const std::string one_time = fmt::format("{} AND clock = 'host' AND cache = ? LIMIT 1", cell_query);
+    std::vector<SeriesResults> all;
+    Columns columns;
+    for (Rows rows = connection_->query(fmt::format("{} ORDER BY series.id", series_query).c_str());
+         rows.next();) {
+        reading_series(path_, rows.integer(0), [&] {
+            SeriesResults& series = all.emplace_back(read_record(rows, columns));
+            series.is_outline = !failed.contains({series.record.codelet.name, series.record.device.id});
+            if (!series.is_outline) return read_all_cells(*connection_, series);
+            read_cells(connection_->query(one_time.c_str(), {series.id, std::string(name_of(cache))}),
+                       series);
+            series.last_cell_id =
+                connection_->run("SELECT max(id) FROM cell WHERE series_id = ?", {series.id});
+        });
+    }
+    return all;
+}
+
+void Database::complete(SeriesResults& series) {
+    if (!std::exchange(series.is_outline, false)) return;
+    series.times.clear();
+    reading_series(path_, series.id, [&] { read_all_cells(connection_.value(), series); });
 }
 
 std::map<std::string, std::string> Database::read_manifests() {

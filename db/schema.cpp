@@ -84,6 +84,7 @@ CREATE TABLE cell (
     output       TEXT
 ) STRICT;
 CREATE INDEX cell_by_series ON cell (series_id);
+CREATE INDEX failed_cell ON cell (series_id) WHERE phase IS NOT NULL;
 
 CREATE TABLE timing (
     cell_id    INTEGER NOT NULL REFERENCES cell,
@@ -109,6 +110,24 @@ CREATE TABLE model (
     report       TEXT NOT NULL,
     time_table   BLOB NOT NULL,
     PRIMARY KEY (series_id, clock, cache)
+) STRICT;
+
+CREATE TABLE observation (
+    id        INTEGER PRIMARY KEY,
+    series_id INTEGER NOT NULL REFERENCES series,
+    band      INTEGER NOT NULL,
+    sizes     TEXT NOT NULL,
+    time_us   REAL NOT NULL CHECK (time_us > 0),
+    host      TEXT NOT NULL,
+    stored_at TEXT NOT NULL DEFAULT (strftime('%Y-%m-%dT%H:%M:%fZ'))
+) STRICT;
+CREATE INDEX observation_by_series ON observation (series_id);
+
+CREATE TABLE correction (
+    series_id    INTEGER PRIMARY KEY REFERENCES series,
+    observations INTEGER NOT NULL,
+    drift        REAL NOT NULL,
+    factors      BLOB NOT NULL
 ) STRICT;
 )";
 

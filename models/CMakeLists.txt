@@ -8,5 +8,5 @@ perfcal_library(perfcal_models
     fitting/fit.cpp fitting/growth.cpp fitting/outliers.cpp fitting/spread.cpp fitting/tabulate.cpp
     planning/campaign.cpp planning/chooser.cpp planning/refiner.cpp planning/size_grid.cpp planning/sweep.cpp
     table/bytes.cpp table/curves.cpp table/grid.cpp table/measured.cpp table/time_table.cpp
-    points.cpp validation.cpp)
+    feedback.cpp points.cpp validation.cpp)
 target_link_libraries(perfcal_models PUBLIC perfcal_core PRIVATE Eigen3::Eigen Boost::headers)

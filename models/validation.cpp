@@ -9,7 +9,6 @@
 namespace perfcal {
 namespace {
 
-constexpr double least_drift = 1.1;  // processes on a shared machine differ by less than this for no reason
 constexpr double chance_of_a_miss = 0.05;  // on one side of a 90% interval
 constexpr int most_rounds = 200;
 constexpr int most_anchors = 7;

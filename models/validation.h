@@ -22,6 +22,9 @@ struct Check {
     std::vector<double> times_us;  ///< of each visit; at least one
 };
 
+/// Processes on a shared machine differ by less than this factor for no reason.
+inline constexpr double least_drift = 1.1;
+
 enum class Drift { none, slower, faster };
 constexpr auto names(Drift /*tag*/) {
     return std::array{"none", "slower", "faster"};

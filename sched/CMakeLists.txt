@@ -1,11 +1,14 @@
-perfcal_library(perfcal_sched model_store.cpp placement.cpp pool.cpp serving.cpp snapshot.cpp staleness.cpp)
+perfcal_library(perfcal_sched
+    placement/crossovers.cpp placement/platform.cpp placement/queues.cpp placement/scheduler.cpp
+    planning/list_scheduler.cpp planning/planner.cpp planning/timeline.cpp
+    catalogue.cpp model_store.cpp pool.cpp serving.cpp snapshot.cpp staleness.cpp)
 target_link_libraries(perfcal_sched PUBLIC perfcal_models perfcal_db PRIVATE nlohmann_json::nlohmann_json Threads::Threads)
 
-add_library(libperfcal SHARED c_api.cpp)
+add_library(libperfcal SHARED api/boundary.cpp api/models.cpp api/placement.cpp)
 perfcal_configure(libperfcal)
 target_include_directories(libperfcal INTERFACE ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(libperfcal PRIVATE perfcal_sched)
 target_link_options(libperfcal PRIVATE
-    LINKER:--as-needed LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+    LINKER:--as-needed LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/api/exports.map)
 set_target_properties(libperfcal PROPERTIES OUTPUT_NAME perfcal)
 add_dependencies(product libperfcal)

@@ -1,6 +1,7 @@
 #include "sched/model_store.h"
 
 #include <atomic>
+#include <deque>
 #include <future>
 
 #include "core/json.h"
@@ -16,7 +17,13 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ModelReport, chosen, contenders, breakpoints,
 
 namespace {
 
-Model quick_fit(const Pool& pool) {
+Model quick_fit(Database& database, Pool pool) {
+    std::deque<SeriesResults> completed;
+    for (const SeriesResults*& series : pool.series) {
+        if (!series->is_outline) continue;
+        database.complete(completed.emplace_back(*series));
+        series = &completed.back();
+    }
     return fit_model(pool.record().codelet, pool.points(), Effort::quick);
 }
 
@@ -33,7 +40,7 @@ LoadedTable load_table(Database& database, const Pool& pool) {
         if (table && table->range.dimensions == pool.record().codelet.sizes.size())
             return {std::move(*table)};
     }
-    return {quick_fit(pool).table, true};
+    return {quick_fit(database, pool).table, true};
 }
 
 ModelReport load_report(Database& database, const Pool& pool) {
@@ -42,7 +49,7 @@ ModelReport load_report(Database& database, const Pool& pool) {
     } catch (const nlohmann::json::exception&) {
         // A damaged model is as good as none: the samples give another.
     }
-    return quick_fit(pool).report;
+    return quick_fit(database, pool).report;
 }
 
 std::vector<FittedModel> fit_and_store(Database& database, const std::vector<Pool>& pools, int threads) {

@@ -4,7 +4,6 @@
 #include <tuple>
 
 #include "core/backend.h"
-#include "sched/staleness.h"
 
 namespace perfcal {
 namespace {
@@ -115,8 +114,8 @@ const SeriesResults* open_failure(const Group& group, const SeriesRecord& record
     return failed;
 }
 
-std::vector<ServedPool> served_pools(const std::vector<SeriesResults>& all, const Conditions& conditions) {
-    Staleness staleness;
+std::vector<ServedPool> served_pools(const std::vector<SeriesResults>& all, const Conditions& conditions,
+                                     Staleness staleness) {
     std::vector<ServedPool> served;
     for (const auto& group : group_series(all)) {
         std::ranges::move(served_of(group, conditions, staleness), std::back_inserter(served));

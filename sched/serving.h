@@ -1,6 +1,7 @@
 #pragma once
 
 #include "sched/pool.h"
+#include "sched/staleness.h"
 
 namespace perfcal {
 
@@ -34,7 +35,8 @@ struct ServedPool : Pool {
 /// One pool for each variant, by codelet, device and variant. A codelet's variants on a device are all of one
 /// stack: this host's before another's, a current one before a stale one, then the newest. A series that
 /// failed gives no times.
-std::vector<ServedPool> served_pools(const std::vector<SeriesResults>& all, const Conditions& conditions);
+std::vector<ServedPool> served_pools(const std::vector<SeriesResults>& all, const Conditions& conditions,
+                                     Staleness staleness = {});
 
 /// Every pool that is served under some conditions, or would be if its stack were the current one.
 std::vector<Pool> all_pools(const std::vector<SeriesResults>& all);

@@ -14,26 +14,45 @@ Place place_of(const DeviceModel& model) {
 
 }  // namespace
 
-Prediction DeviceModel::predict(std::span<const int64_t> sizes) const {
+const VariantModel* DeviceModel::variant(std::string_view name) const {
+    const auto found = std::ranges::find(variants, name, &VariantModel::name);
+    return found != variants.end() ? &*found : nullptr;
+}
+
+std::optional<Prediction> DeviceModel::predict(std::span<const int64_t> sizes,
+                                               std::string_view variant_name) const {
+    if (variant_name.empty()) return predict(sizes);
+    const VariantModel* named = variant(variant_name);
+    if (named == nullptr) return std::nullopt;
+    return Prediction{named->predict(sizes), named};
+}
+
+Prediction DeviceModel::fastest_of_several(std::span<const int64_t> sizes) const {
     const auto rank = [](const Prediction& each) {
-        const ServedPool& pool = each.variant->pool;
-        return std::tuple(pool.open_failure.has_value(), !pool.stale_reason.empty(),
+        return std::tuple(each.variant->pool.open_failure.has_value(), each.variant->is_stale,
                           each.estimate.basis == Basis::extrapolated, each.estimate.time_us);
     };
     Prediction best;
     for (const auto& variant : variants) {
-        const Prediction candidate{variant.table.predict(sizes), &variant};
+        const Prediction candidate{variant.predict(sizes), &variant};
         if (best.variant == nullptr || rank(candidate) < rank(best)) best = candidate;
     }
     return best;
 }
 
-Snapshot::Snapshot(std::vector<SeriesResults> series, Database& database, const Conditions& conditions)
+Snapshot::Snapshot(std::vector<SeriesResults> series, Database& database, const Conditions& conditions,
+                   const Staleness& staleness)
     : series_(std::move(series)) {
-    for (auto& pool : served_pools(series_, conditions)) {
+    for (auto& pool : served_pools(series_, conditions, staleness)) {
         const Place place{pool.record().codelet.name, pool.record().device.id};
         if (models_.empty() || place_of(models_.back()) != place) models_.emplace_back();
-        models_.back().variants.push_back({load_table(database, pool), std::move(pool)});
+        const bool is_stale = !pool.stale_reason.empty();
+        auto& variant = models_.back().variants.emplace_back(
+            VariantModel{load_table(database, pool), std::move(pool), is_stale});
+        // Runtimes observe nothing else.
+        if (variant.pool.clock == Clock::host && variant.pool.cache == Cache::warm) {
+            variant.correction.set(database.read_correction(variant.pool.series.front()->id));
+        }
     }
 }
 

@@ -7,8 +7,16 @@ namespace perfcal {
 
 struct VariantModel : LoadedTable {
     ServedPool pool;
+    bool is_stale = false;
+    mutable LiveCorrection correction;  ///< from a runtime's feedback; all that may change in a snapshot
 
     const std::string& name() const { return pool.record().variant; }
+
+    Estimate predict(std::span<const int64_t> sizes) const {
+        Estimate estimate = table.predict(sizes);
+        correction.apply(estimate);
+        return estimate;
+    }
 };
 
 struct Prediction {
@@ -25,8 +33,22 @@ struct DeviceModel {
     bool is_loaded() const { return variants.front().pool.record().loaded; }
     bool is_imported() const { return variants.front().pool.is_imported(); }
 
+    size_t size_count() const { return variants.front().table.range.dimensions; }
+
+    /// Null if there is none of that name.
+    const VariantModel* variant(std::string_view name) const;
+
     /// The fastest variant. One that has failed, is stale or was not measured this far is a last resort.
-    Prediction predict(std::span<const int64_t> sizes) const;
+    Prediction predict(std::span<const int64_t> sizes) const {
+        return variants.size() == 1 ? Prediction{variants[0].predict(sizes), variants.data()}
+                                    : fastest_of_several(sizes);
+    }
+
+    /// The same if the name is empty, else that variant's, if there is one.
+    std::optional<Prediction> predict(std::span<const int64_t> sizes, std::string_view variant_name) const;
+
+private:
+    Prediction fastest_of_several(std::span<const int64_t> sizes) const;
 };
 
 /// The models that a database serves. It does not change once made, so any number of threads may read it.
@@ -37,7 +59,8 @@ public:
         : Snapshot(database.read_series(codelets), database, conditions) {}
 
     /// `series` are oldest first, and the database gives only their models.
-    Snapshot(std::vector<SeriesResults> series, Database& database, const Conditions& conditions);
+    Snapshot(std::vector<SeriesResults> series, Database& database, const Conditions& conditions,
+             const Staleness& staleness = {});
 
     Snapshot(const Snapshot&) = delete;
     Snapshot& operator=(const Snapshot&) = delete;

@@ -9,7 +9,7 @@ namespace perfcal {
 Staleness::Staleness() : host_(host_name()), os_kernel_(os_kernel()) {}
 
 const std::string& Staleness::current(const std::string& path) {
-    const auto [entry, is_new] = current_.try_emplace(path);
+    const auto [entry, is_new] = current_->try_emplace(path);
     if (is_new) entry->second = fingerprint(path);
     return entry->second;
 }

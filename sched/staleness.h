@@ -1,11 +1,13 @@
 #pragma once
 
+#include <memory>
+
 #include "core/records.h"
 
 namespace perfcal {
 
 /// Tells from files alone, with no driver loaded, whether this machine's software has changed since a
-/// series was measured on it. Each file is read once.
+/// series was measured on it. Each file is read once, whichever copy of this object asks.
 class Staleness {
 public:
     Staleness();
@@ -23,7 +25,7 @@ private:
 
     std::string host_;
     std::string os_kernel_;
-    Fingerprints current_;
+    std::shared_ptr<Fingerprints> current_ = std::make_shared<Fingerprints>();
 };
 
 }  // namespace perfcal

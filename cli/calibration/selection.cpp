@@ -8,7 +8,7 @@
 #include "core/error.h"
 #include "core/machine.h"
 #include "core/manifest.h"
-#include "sched/placement.h"
+#include "sched/placement/platform.h"
 
 namespace perfcal {
 namespace {

@@ -63,16 +63,40 @@ struct ExportOptions {
     std::optional<std::string> label;
 };
 
+struct PlaceOptions {
+    std::vector<std::string> queues;  ///< "cuda0=5ms"
+    std::string data_on;              ///< empty for the host
+    bool results_stay = false;
+};
+
+struct PlanOptions {
+    std::string application;         ///< empty for a graph in a file
+    std::vector<std::string> words;  ///< the file, or the application's sizes
+    std::filesystem::path trace;
+    std::optional<int> cores;
+    std::optional<double> overhead_us;
+};
+
+struct StarpuOptions {
+    std::string application;
+    std::filesystem::path folder;  ///< empty for StarPU's default
+    std::string host;              ///< the same
+};
+
 ExitStatus run_calibrate(const CommonOptions& common, const CalibrateOptions& options);
 ExitStatus run_codelets(const CommonOptions& common, const std::vector<std::string>& codelets);
 ExitStatus run_devices(const CommonOptions& common);
 ExitStatus run_export_csv(const CommonOptions& common, const QueryOptions& query,
                           const ExportOptions& options);
+ExitStatus run_export_starpu(const CommonOptions& common, const QueryOptions& query,
+                             const StarpuOptions& options);
+ExitStatus run_feedback(const CommonOptions& common, const QueryOptions& options);
 ExitStatus run_fit(const CommonOptions& common, const std::vector<std::string>& codelets,
                    const std::vector<std::string>& devices);
 ExitStatus run_import(const CommonOptions& common, const ImportOptions& options);
 ExitStatus run_new(const CommonOptions& common, const std::string& name, const std::filesystem::path& folder);
-ExitStatus run_place(const CommonOptions& common, const QueryOptions& options);
+ExitStatus run_place(const CommonOptions& common, const QueryOptions& asked, const PlaceOptions& options);
+ExitStatus run_plan(const CommonOptions& common, const QueryOptions& query, const PlanOptions& options);
 ExitStatus run_predict(const CommonOptions& common, const QueryOptions& options);
 ExitStatus run_show(const CommonOptions& common, const QueryOptions& options);
 ExitStatus run_validate(const CommonOptions& common, const CalibrateOptions& options, int points);

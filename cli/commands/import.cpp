@@ -65,10 +65,8 @@ CodeletInfo codelet_of(const PlainSeries& series, const std::map<std::string, st
 }
 
 DeviceIdentity device_of(const std::string& id, const std::string& label) {
-    const auto* backend =
-        std::ranges::find_if(backends, [&](const Backend& each) { return id.starts_with(each.name); });
     // Times under another label are of another stack, and are never pooled with these.
-    return {id, backend != backends.end() ? std::string(backend->name) : "", "imported", label};
+    return {id, std::string(backend_of_id(id)), "imported", label};
 }
 
 /// One cell for each size and process, with its rows as samples.

@@ -1,57 +1,207 @@
 #include <algorithm>
+#include <numeric>
 
 #include "cli/query.h"
 #include "cli/terminal/table.h"
-#include "core/backend.h"
 #include "core/json.h"
 #include "core/text.h"
 #include "core/units.h"
-#include "sched/placement.h"
+#include "sched/placement/crossovers.h"
+#include "sched/placement/queues.h"
 
 namespace perfcal {
+namespace {
 
-ExitStatus run_place(const CommonOptions& common, const QueryOptions& options) {
-    const Links& links = options.pageable ? pageable_links : pinned_links;
-    Query query(common, options, {.cache = options.cache, .prefer_loaded = true}, links.names());
-    std::vector<Candidate> candidates;
-    for (const auto& [model, sizes] : query.questions()) {
-        if (const auto candidate = consider(query.snapshot(), *model, sizes, links)) {
-            candidates.push_back(*candidate);
-            if (model->is_imported() && model->codelet().buffers.empty() &&
-                model->device().backend != host_backend) {
-                warn(
-                    fmt::format("{} on {} was imported and its buffers are unknown, so no copies are counted",
-                                query.codelet(), model->device().id));
+/// "cuda0=5ms"
+std::pair<std::string, double> parse_queue(const std::string& word) {
+    const size_t equals = word.find('=');
+    if (equals == std::string::npos) throw Error("--queue takes a device and a time, such as cuda0=5ms");
+    return {lower_case(trim(word.substr(0, equals))), 1e6 * parse_duration(word.substr(equals + 1))};
+}
+
+/// The devices that could run a codelet, each with one worker, and the situation that the flags describe.
+class Situation {
+public:
+    Situation(Query& query, const PlaceOptions& options, const Links& links)
+        : options_(options),
+          platform_(make_platform(query.snapshot(), links)),
+          queues_(platform_, workers()) {
+        for (const auto& word : options.queues) {
+            const auto [device, time_us] = parse_queue(word);
+            queues_.add({.worker = place_of(device), .load_us = time_us}, {}, 0);
+        }
+        if (!options.data_on.empty() && options.data_on != "host")
+            valid_on_ = only(platform_.devices()[place_of(options.data_on)].memory);
+    }
+
+    bool is_linked(const DeviceModel& model) const {
+        return model.codelet().buffers.empty() || platform_.is_linked(place_of(model.device().id), model);
+    }
+
+    Candidate consider(const DeviceModel& model, const Sizes& sizes) {
+        std::vector<perfcal_buffer> buffers;
+        for (const auto& buffer : model.codelet().buffers) {
+            const double bytes = std::clamp(model.codelet().bytes_of(buffer, sizes), 1.0, largest_exact);
+            buffers.push_back({static_cast<int64_t>(bytes), valid_on_,
+                               (is_input(buffer.access) ? PERFCAL_READ : 0) |
+                                   (is_output(buffer.access) ? PERFCAL_WRITE : 0) |
+                                   (options_.results_stay ? 0 : PERFCAL_RETURN)});
+        }
+        return queues_.consider(place_of(model.device().id), model.predict(sizes).estimate.time_us, buffers,
+                                0);
+    }
+
+private:
+    static Platform make_platform(const Snapshot& snapshot, const Links& links) {
+        std::vector<DeviceIdentity> devices;
+        for (const auto& model : snapshot.models()) {
+            const auto known = std::ranges::find(devices, model.device().id, &DeviceIdentity::id);
+            if (known == devices.end()) {
+                devices.push_back(model.device());
+            } else if (!model.is_imported()) {
+                *known = model.device();
             }
-        } else {
-            query.add_gap(join(links.names(), " "), model->device().id,
-                          "no model, so the device is left out");
+        }
+        return {devices, std::bind_front(&Snapshot::find, &snapshot), links};
+    }
+
+    std::vector<size_t> workers() const {
+        std::vector<size_t> places(platform_.devices().size());
+        std::iota(places.begin(), places.end(), 0);
+        return places;
+    }
+
+    size_t place_of(const std::string& id) const {
+        std::vector<std::string> ids;
+        for (const auto& device : platform_.devices()) {
+            if (device.identity.id == id) return ids.size();
+            ids.push_back(device.identity.id);
+        }
+        throw Error("'{}' has no model of this codelet or of a link; {}", id, suggest(id, ids));
+    }
+
+    const PlaceOptions& options_;
+    Platform platform_;
+    Queues queues_;
+    MemorySet valid_on_ = only(host_memory);
+};
+
+struct Offer {
+    const DeviceModel* model = nullptr;
+    Sizes sizes;
+    Candidate candidate;
+};
+
+/// The first to finish comes first.
+std::vector<Offer> gather_offers(Query& query, Situation& situation, const PlaceOptions& options,
+                                 const Links& links) {
+    std::vector<Offer> offers;
+    for (const auto& [model, sizes] : query.questions()) {
+        const DeviceIdentity& device = model->device();
+        const bool is_linked = situation.is_linked(*model);
+        const Candidate candidate = is_linked ? situation.consider(*model, sizes) : Candidate{};
+        if (candidate.finish_us == never) {
+            query.add_gap(
+                join(links.names(), " "), is_linked ? options.data_on : device.id,
+                is_linked ? "no model, so the data cannot leave" : "no model, so the device is left out");
+            continue;
+        }
+        offers.push_back({model, sizes, candidate});
+        if (model->is_imported() && model->codelet().buffers.empty() && !runs_on_host(device)) {
+            warn(fmt::format("{} on {} was imported and its buffers are unknown, so no copies are counted",
+                             query.codelet(), device.id));
         }
     }
-    std::ranges::stable_sort(candidates, {}, &Candidate::finish_us);
+    std::ranges::stable_sort(offers, {}, [](const Offer& offer) { return offer.candidate.finish_us; });
+    return offers;
+}
+
+/// Over the sizes that any of the devices was measured at.
+std::vector<Reign> reigns_of(const std::vector<Offer>& offers, Situation& situation) {
+    if (offers.size() < 2) return {};
+    const std::vector<std::string> names = offers[0].model->codelet().size_names();
+    Box box;
+    for (const auto& offer : offers) {
+        if (offer.model->codelet().size_names() != names) continue;
+        for (const auto& variant : offer.model->variants) {
+            box.include(variant.table.range.box.low);
+            box.include(variant.table.range.box.high);
+        }
+    }
+    return find_reigns(offers[0].sizes, box, [&](const Sizes& sizes) {
+        std::vector<double> finish_us;
+        for (const auto& offer : offers) {
+            const Sizes own = offer.model->codelet().in_order(names, sizes).value();
+            finish_us.push_back(situation.consider(*offer.model, own).finish_us);
+        }
+        return finish_us;
+    });
+}
+
+std::string verdict(const std::vector<Offer>& offers) {
+    const Offer& best = offers[0];
+    const std::string& winner = best.model->device().id;
+    if (offers.size() == 1) return winner + " is the only candidate.";
+    const Offer& quickest =
+        *std::ranges::min_element(offers, {}, [](const Offer& each) { return each.candidate.compute_us; });
+    std::string text = fmt::format("{} finishes first, {} before {}.", winner,
+                                   format_time(offers[1].candidate.finish_us - best.candidate.finish_us),
+                                   offers[1].model->device().id);
+    if (&quickest == &best) return text;
+    return fmt::format("{} {} computes faster, but loses more to its {}.", text, quickest.model->device().id,
+                       quickest.candidate.wait_us > quickest.candidate.transfer_us ? "queue" : "copies");
+}
+
+std::string time_or_dash(double time_us) {
+    return time_us > 0 ? format_time(time_us) : "-";
+}
+
+}  // namespace
+
+ExitStatus run_place(const CommonOptions& common, const QueryOptions& asked, const PlaceOptions& options) {
+    const Links& links = asked.pageable ? pageable_links : pinned_links;
+    std::vector<std::string> link_names = links.names();
+    link_names.emplace_back(name_of(TransferKind::peer));
+    Query query(common, asked, {.cache = asked.cache, .prefer_loaded = true}, link_names);
+    Situation situation(query, options, links);
+    const std::vector<Offer> offers = gather_offers(query, situation, options, links);
 
     Json rows = Json::array();
-    Table table({"device", "variant", ">transfer", ">compute", ">finish", "basis"});
-    for (const auto& candidate : candidates) {
-        const auto& [estimate, variant] = candidate.compute;
-        rows.push_back(query.vouch_for(*variant, candidate.sizes));
-        rows.back().update({{"transfer_us", candidate.transfer_us},
-                            {"compute_us", estimate.time_us},
-                            {"finish_us", candidate.finish_us()},
+    Table table({"device", "variant", ">queue", ">transfer", ">compute", ">finish", "basis"});
+    for (const auto& [model, sizes, candidate] : offers) {
+        const auto [estimate, variant] = model->predict(sizes);
+        rows.push_back(query.vouch_for(*variant, sizes));
+        rows.back().update({{"queue_us", candidate.wait_us},
+                            {"transfer_us", candidate.transfer_us},
+                            {"compute_us", candidate.compute_us},
+                            {"finish_us", candidate.finish_us},
                             {"basis", estimate.basis}});
-        table.add({device_label(variant->pool.record()), variant->name(),
-                   candidate.transfer_us > 0 ? format_time(candidate.transfer_us) : "-",
-                   format_time(estimate.time_us), format_time(candidate.finish_us()),
-                   std::string(name_of(estimate.basis))});
+        table.add({device_label(variant->pool.record()), variant->name(), time_or_dash(candidate.wait_us),
+                   time_or_dash(candidate.transfer_us), format_time(candidate.compute_us),
+                   format_time(candidate.finish_us), std::string(name_of(estimate.basis))});
     }
-    if (!common.json && !candidates.empty()) {
-        print_line(fmt::format("{} finishes first, with the data starting and ending in {} host memory.\n",
-                               candidates[0].model->device().id, options.pageable ? "pageable" : "pinned"));
+    Json ranges = Json::array();
+    Table range_table({"from", "first to finish"});
+    for (const auto& [from, place] : reigns_of(offers, situation)) {
+        const CodeletInfo& codelet = offers[0].model->codelet();
+        const std::string& device = offers[place].model->device().id;
+        ranges.push_back({{"from", sizes_json(codelet, from)}, {"device", device}});
+        range_table.add({codelet.describe(from), device});
+    }
+    if (!common.json && !offers.empty()) {
+        const std::string host = fmt::format("{} host memory", asked.pageable ? "pageable" : "pinned");
+        print_line(verdict(offers));
+        print_line(fmt::format("The data starts in {}, and the results {}.\n",
+                               options.data_on.empty() ? host : options.data_on + "'s memory",
+                               options.results_stay ? "stay where they are made" : "go to the host"));
         table.print();
+        if (!ranges.empty()) print_line();
+        range_table.print();
     }
     return query.finish({{"codelet", query.codelet()},
                          {"device", rows.empty() ? Json() : rows[0]["device"]},
-                         {"candidates", rows}});
+                         {"candidates", rows},
+                         {"ranges", ranges}});
 }
 
 }  // namespace perfcal

@@ -10,17 +10,6 @@
 #include "core/units.h"
 
 namespace perfcal {
-namespace {
-
-/// Nothing if the model lacks the variant that was asked for.
-std::optional<Prediction> predict(const DeviceModel& model, const Sizes& sizes, const std::string& variant) {
-    if (variant.empty()) return model.predict(sizes);
-    const auto found = std::ranges::find(model.variants, variant, &VariantModel::name);
-    if (found == model.variants.end()) return std::nullopt;
-    return Prediction{found->table.predict(sizes), &*found};
-}
-
-}  // namespace
 
 ExitStatus run_predict(const CommonOptions& common, const QueryOptions& options) {
     Query query(common, options, {options.clock, options.cache, options.loaded});
@@ -33,7 +22,7 @@ ExitStatus run_predict(const CommonOptions& common, const QueryOptions& options)
             query.add_gap(query.codelet(), device, "no model under load");
             continue;
         }
-        const auto prediction = predict(*model, sizes, options.variant);
+        const auto prediction = model->predict(sizes, options.variant);
         if (!prediction) {
             for (const auto& variant : model->variants)
                 other_variants.insert(variant.name() + " on " + device);

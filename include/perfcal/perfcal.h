@@ -1,5 +1,8 @@
-/* Reads perfcal's models from C, C++ or anything that can call C. No function prints, exits or loads a
- * driver. */
+/* libperfcal: what tasks cost, and where to run them, from perfcal's database.
+ *
+ * No function prints, exits, throws, sets a signal handler or loads a driver. Any thread may call any
+ * function at any time, except that nothing may be in use while it is closed or destroyed. Times are in
+ * microseconds. The structures here will not change. */
 #ifndef PERFCAL_PERFCAL_H
 #define PERFCAL_PERFCAL_H
 
@@ -10,13 +13,27 @@
 extern "C" {
 #endif
 
+/* With a status up to PERFCAL_STALE, the result is given. */
 typedef enum perfcal_status {
     PERFCAL_OK = 0,
-    PERFCAL_STALE = 1,        /* the result is given, but the software has changed since it was measured */
+    PERFCAL_STALE = 1,        /* the software has changed since the model was measured */
     PERFCAL_NO_MODEL = 2,     /* nothing verified is stored for that codelet on that device */
-    PERFCAL_BAD_ARGUMENT = 3, /* a null pointer, a wrong count, or a size below 1 */
-    PERFCAL_BAD_DATABASE = 4  /* missing, unreadable, damaged, newer, or not perfcal's */
+    PERFCAL_BAD_ARGUMENT = 3, /* a null pointer, a wrong count, or a value out of range */
+    PERFCAL_BAD_DATABASE = 4, /* missing, unreadable, damaged, newer, not perfcal's, or not writable */
+    PERFCAL_NO_MEMORY = 5
 } perfcal_status;
+
+/* The reason for this thread's latest status other than PERFCAL_OK; valid until the next such status. */
+const char* perfcal_last_error(void);
+
+/* Models ---------------------------------------------------------------------------------------------- */
+
+/* The database as it was when opened or last reloaded. */
+typedef struct perfcal_models perfcal_models;
+
+/* One codelet, or one kind of transfer, on one device. It follows reloads. It, and every text that the
+ * library gives, is valid until its perfcal_models is closed. */
+typedef struct perfcal_model perfcal_model;
 
 typedef enum perfcal_basis {
     PERFCAL_MEASURED = 0,
@@ -26,32 +43,119 @@ typedef enum perfcal_basis {
 
 typedef struct perfcal_estimate {
     double time_us; /* launch included, data already on the device, warm cache */
-    double low_us;
+    double low_us;  /* to high_us: holds a new measurement nine times in ten */
     double high_us;
     perfcal_basis basis;
 } perfcal_estimate;
 
-/* The database as it was when opened. Any number of threads may read it. */
-typedef struct perfcal_models perfcal_models;
-
-/* One codelet on one device; valid until its perfcal_models is closed. */
-typedef struct perfcal_model perfcal_model;
-
-/* A null path finds the database as the commands do. */
+/* A null path finds the database as the commands do. The file may be read-only, and is not kept open. */
 perfcal_status perfcal_open(const char* path_or_null, perfcal_models** out);
+
+/* Reads the database again, without holding up other threads' predictions. On failure the old models stay. */
+perfcal_status perfcal_reload(perfcal_models* models);
+
+/* Flushes, and ignores a failure to. Accepts null. */
+void perfcal_close(perfcal_models* models);
 
 perfcal_status perfcal_find(const perfcal_models* models, const char* codelet, const char* device,
                             const perfcal_model** out);
 
-/* The fastest verified variant's time. `sizes` holds `count` values in the manifest's order. */
+/* The same, but prefers the model from `calibrate --loaded`: the one for a runtime that keeps every core
+ * busy. */
+perfcal_status perfcal_find_loaded(const perfcal_models* models, const char* codelet, const char* device,
+                                   const perfcal_model** out);
+
+/* The fastest verified variant's time. `sizes` holds `count` values in the manifest's order, each 1 or more.
+ * It takes no lock and allocates nothing. */
 perfcal_status perfcal_predict(const perfcal_model* model, const int64_t* sizes, size_t count,
                                perfcal_estimate* out);
 
-/* Accepts null. */
-void perfcal_close(perfcal_models* models);
+/* The name of that variant. */
+perfcal_status perfcal_best_variant(const perfcal_model* model, const int64_t* sizes, size_t count,
+                                    const char** out);
 
-/* Why this thread's last call did not return PERFCAL_OK; valid until its next call. */
-const char* perfcal_last_error(void);
+/* A named variant's time; with a null name, the fastest one's. */
+perfcal_status perfcal_predict_variant(const perfcal_model* model, const char* variant_or_null,
+                                       const int64_t* sizes, size_t count, perfcal_estimate* out);
+
+/* Feedback -------------------------------------------------------------------------------------------- */
+
+/* Notes, in memory, what a task took, without its copies. A null variant is the fastest one. */
+perfcal_status perfcal_observe(const perfcal_model* model, const char* variant_or_null, const int64_t* sizes,
+                               size_t count, double time_us);
+
+/* Stores what was observed. It corrects models from the next open or reload on. */
+perfcal_status perfcal_flush(perfcal_models* models);
+
+/* Gives 1, unless stored observations lie outside the calibration's intervals: then their ratio to it. */
+perfcal_status perfcal_drift(const perfcal_model* model, double* factor);
+
+/* Placement ------------------------------------------------------------------------------------------- */
+
+/* A runtime's workers, and the work that each has been given. Destroy it before closing its models. */
+typedef struct perfcal_scheduler perfcal_scheduler;
+
+/* For perfcal_scheduler_create's flags: the data is not in pinned memory. */
+enum { PERFCAL_PAGEABLE = 1 };
+
+/* For a buffer's access. PERFCAL_RETURN may be added: the task is finished only when what it wrote is on the
+ * host. */
+enum { PERFCAL_READ = 1, PERFCAL_WRITE = 2, PERFCAL_READWRITE = 3, PERFCAL_RETURN = 4 };
+
+/* The host's memory, in a buffer's valid_on. */
+enum { PERFCAL_HOST = 1 };
+
+typedef struct perfcal_buffer {
+    int64_t bytes;
+    uint64_t valid_on; /* PERFCAL_HOST and workers' memories, joined by | */
+    int32_t access;
+} perfcal_buffer;
+
+typedef struct perfcal_task {
+    const char* codelet;
+    const int64_t* sizes;
+    size_t size_count;
+    perfcal_buffer* buffers;
+    size_t buffer_count;
+} perfcal_task;
+
+typedef struct perfcal_placement {
+    size_t worker; /* counts from 0 */
+    const char* device;
+    const char* variant;
+    double transfer_us;
+    double compute_us;
+    double start_us; /* expected, on the clock of now_us, as is finish_us */
+    double finish_us;
+    double load_us; /* the last two are the library's own */
+    int32_t state;
+} perfcal_placement;
+
+/* `workers` names each worker's device: "cpu" once for each core. Null stands for every device with a model.
+ */
+perfcal_status perfcal_scheduler_create(const perfcal_models* models, const char* const* workers_or_null,
+                                        size_t count, int flags, perfcal_scheduler** out);
+
+/* Accepts null. */
+void perfcal_scheduler_destroy(perfcal_scheduler* scheduler);
+
+perfcal_status perfcal_worker_count(perfcal_scheduler* scheduler, size_t* out);
+
+/* The worker's bit for a buffer's valid_on. */
+perfcal_status perfcal_worker_memory(perfcal_scheduler* scheduler, size_t worker, uint64_t* out);
+
+/* The worker and variant that would finish a ready task first. `now_us` is on any clock that the caller keeps
+ * to. A device whose links have no model gets no task with buffers. */
+perfcal_status perfcal_choose(perfcal_scheduler* scheduler, const perfcal_task* task, double now_us,
+                              perfcal_placement* out);
+
+/* The same, but also queues the task there, and sets each buffer's valid_on to what it will be afterwards. */
+perfcal_status perfcal_place(perfcal_scheduler* scheduler, const perfcal_task* task, double now_us,
+                             perfcal_placement* out);
+
+/* Report each placed task's start and end. One that ends without having started just leaves the queue. */
+perfcal_status perfcal_started(perfcal_scheduler* scheduler, perfcal_placement* placement, double now_us);
+perfcal_status perfcal_ended(perfcal_scheduler* scheduler, perfcal_placement* placement);
 
 #ifdef __cplusplus
 }

@@ -37,8 +37,7 @@ double OffsetPowerLaw::log_time(const Location& at) const {
 }
 
 std::string OffsetPowerLaw::formula(const SizeNames& names) const {
-    return fmt::format("{:.4g} + {:.4g}*{}", offset_, at_top_ / std::pow(top_volume_, exponent_),
-                       power_of_volume(names, exponent_));
+    return fmt::format("{:.4g} + {:.4g}*{}", offset_, factor(), power_of_volume(names, exponent_));
 }
 
 }  // namespace perfcal

@@ -27,7 +27,9 @@ public:
     double log_time(const Location& at) const override;
     std::string formula(const SizeNames& names) const override;
 
+    double factor() const { return at_top_ / std::pow(top_volume_, exponent_); }
     double exponent() const { return exponent_; }
+    double offset() const { return offset_; }
 
 private:
     double top_volume_;  ///< volumes are measured against this one, so that no power overflows

@@ -1,6 +1,5 @@
 #include "sched/snapshot.h"
 
-#include "sched/placement.h"
 #include "tests/support/records.h"
 #include "tests/support/sandbox.h"
 
@@ -115,19 +114,6 @@ TEST_F(Serving, PrefersThisHostInASharedDatabase) {
     add("v", {{10, 1}});
     add("v", {{10, 2}}).host = "another node";
     EXPECT_EQ(predict(10).estimate.time_us, 1);
-}
-
-TEST_F(Serving, PlacementAddsEachBuffersCopyAndNeverAssumesAFreeLink) {
-    const auto candidate = [&] {
-        predict(100);
-        return consider(*snapshot, *snapshot->find("stream", "cuda0"), {100}, pinned_links);
-    };
-    add("v", {{100, 7}});
-    add("numa0", {{400, 10}, {800, 1000}}).record.codelet = transfer_info(TransferKind::h2d_pinned);
-    EXPECT_FALSE(candidate());
-    add("numa0", {{400, 2000}, {800, 20}}).record.codelet = transfer_info(TransferKind::d2h_pinned);
-    EXPECT_EQ(candidate().value().transfer_us, 30);
-    EXPECT_EQ(candidate().value().finish_us(), 37);
 }
 
 }  // namespace

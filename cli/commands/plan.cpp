@@ -1,0 +1,145 @@
+#include "cli/output_file.h"
+#include "cli/planning/costing.h"
+#include "cli/planning/tiles.h"
+#include "cli/terminal/table.h"
+#include "core/json.h"
+#include "core/text.h"
+#include "core/units.h"
+#include "formats/chrome_trace.h"
+#include "formats/task_graph_json.h"
+
+namespace perfcal {
+namespace {
+
+/// About what StarPU takes to submit, place and release a task.
+constexpr double runtime_overhead_us = 5;
+
+void write_trace(std::ostream& out, const Plan& plan, const Platform& platform) {
+    ChromeTrace trace(out);
+    for (size_t id = 0; id < plan.graph.tasks.size(); ++id) {
+        const TaskGraph::Task& task = plan.graph.tasks[id];
+        const Schedule::Run& run = plan.schedule.runs[id];
+        const Platform::Device& device = platform.devices()[run.device];
+        trace.add(device.is_one_core ? fmt::format("cpu core {}", run.core) : device.identity.id, task.name,
+                  plan.graph.kinds[task.kind].codelet, run.start_us, run.duration_us);
+    }
+    for (const auto& copy : plan.schedule.copies) {
+        trace.add(platform.channel_name(copy.channel), format_bytes(static_cast<double>(copy.bytes)),
+                  "for " + plan.graph.tasks[copy.task].name, copy.start_us, copy.duration_us);
+    }
+    trace.finish();
+}
+
+Json device_shares(const Plan& plan, const Platform& platform, int cores) {
+    std::vector<int64_t> tasks(platform.devices().size());
+    std::vector<double> busy_us(tasks.size());
+    for (const auto& run : plan.schedule.runs) {
+        ++tasks[run.device];
+        busy_us[run.device] += run.duration_us;
+    }
+    Json rows = Json::array();
+    for (size_t place = 0; place < tasks.size(); ++place) {
+        const int workers = platform.devices()[place].is_one_core ? cores : 1;
+        rows.push_back(
+            {{"device", platform.devices()[place].identity.id},
+             {"workers", workers},
+             {"tasks", tasks[place]},
+             {"share", static_cast<double>(tasks[place]) / static_cast<double>(plan.graph.tasks.size())},
+             {"busy_us", busy_us[place]},
+             {"utilisation", busy_us[place] / (workers * plan.schedule.makespan_us)}});
+    }
+    return rows;
+}
+
+/// Plans each tile, lists them in `result`, and gives the shortest plan.
+std::optional<Plan> plan_application(const PlanOptions& options, Costing& costing, Json& result) {
+    const Application application = find_application(options.application);
+    const Tiling tiling = choose_tiling(application, options.words);
+    std::optional<Plan> best;
+    result["n"] = tiling.n;
+    for (const int64_t tile : tiling.tiles) {
+        TaskGraph graph = application.unroll(tile, tiling.tiles_a_side(tile));
+        if (graph.tasks.empty()) throw Error("{}: its loops make no task; check their ends", graph.source);
+        graph.link();
+        std::optional<Plan> plan = costing.schedule(std::move(graph));
+        if (!plan) return std::nullopt;
+        result["tiles"].push_back({{"tile", tile},
+                                   {"tasks", plan->graph.tasks.size()},
+                                   {"makespan_us", plan->schedule.makespan_us},
+                                   {"padded", tiling.n % tile != 0},
+                                   {"extrapolated", plan->is_extrapolated}});
+        if (best && best->schedule.makespan_us <= plan->schedule.makespan_us) continue;
+        best = std::move(plan);
+        result["tile"] = tile;
+    }
+    return best;
+}
+
+void print_tiles(const Json& result) {
+    Table table({">tile", ">tasks", ">makespan", ""});
+    for (const auto& row : result.at("tiles")) {
+        std::vector<std::string> notes;
+        if (row.at("tile") == result.at("tile")) notes.emplace_back("recommended");
+        for (const char* note : {"padded", "extrapolated"}) {
+            if (row.at(note)) notes.emplace_back(note);
+        }
+        table.add({row.at("tile").dump(), row.at("tasks").dump(), format_time(row.at("makespan_us")),
+                   join(notes, ", ")});
+    }
+    print_line();
+    table.print();
+}
+
+void print_plan(const Json& result) {
+    print_line(fmt::format("{} tasks{} finish in {}{}.\n", result.at("tasks").dump(),
+                           result.contains("tile") ? " on tiles of " + result.at("tile").dump() : "",
+                           format_time(result.at("makespan_us")),
+                           result.at("extrapolated") ? ", by times that are partly extrapolated" : ""));
+    Table table({"device", ">workers", ">tasks", ">share", ">busy"});
+    for (const auto& row : result.at("devices")) {
+        const auto percent = [&](const char* key) {
+            return fmt::format("{:.0f}%", 100 * row.at(key).get<double>());
+        };
+        table.add({row.at("device"), row.at("workers").dump(), row.at("tasks").dump(), percent("share"),
+                   percent("utilisation")});
+    }
+    table.print();
+    if (result.value("tiles", Json()).size() > 1) print_tiles(result);
+    if (result.contains("trace"))
+        print_line("\nOpen " + result.at("trace").get<std::string>() + " in Perfetto.");
+}
+
+}  // namespace
+
+ExitStatus run_plan(const CommonOptions& common, const QueryOptions& query, const PlanOptions& options) {
+    const bool is_file = options.application.empty();
+    if (is_file && options.words.size() != 1)
+        throw Error("name one JSON file, or write --app cholesky n=23040");
+    RuntimeModels models(common, query);
+    for (const auto& word : query.devices) {
+        if (std::ranges::none_of(models.devices(), std::bind_front(means_device, word)))
+            models.gaps.add("", word, "no model");
+    }
+    const int cores = options.cores.value_or(models.catalogue().topology().cores);
+    Costing costing(models, query, cores, options.overhead_us.value_or(is_file ? 0 : runtime_overhead_us));
+
+    Json result = {{"makespan_us", nullptr}};
+    const std::optional<Plan> plan = is_file ? costing.schedule(read_task_graph(options.words[0]))
+                                             : plan_application(options, costing, result);
+    if (!plan) return models.gaps.finish(common, {{"makespan_us", nullptr}});
+    result.update({{"makespan_us", plan->schedule.makespan_us},
+                   {"tasks", plan->graph.tasks.size()},
+                   {"extrapolated", plan->is_extrapolated},
+                   {"devices", device_shares(*plan, costing.platform(), cores)}});
+    if (!options.trace.empty()) {
+        if (std::error_code absent; std::filesystem::equivalent(options.trace, plan->graph.source, absent))
+            throw Error("{} is the input; write the trace to another file", options.trace.string());
+        write_whole_file(options.trace, common.database_path(),
+                         [&](std::ostream& out) { write_trace(out, *plan, costing.platform()); });
+        result["trace"] = options.trace.string();
+    }
+    if (!common.json) print_plan(result);
+    return models.gaps.finish(common, std::move(result));
+}
+
+}  // namespace perfcal

@@ -1,0 +1,117 @@
+#include "cli/planning/costing.h"
+
+#include "core/backend.h"
+#include "core/text.h"
+
+namespace perfcal {
+namespace {
+
+/// Gives each task that names no data the buffers of its codelet. `buffers` is by kind.
+void add_own_data(TaskGraph& graph, const std::vector<std::vector<std::pair<int64_t, Access>>>& buffers) {
+    for (auto& task : graph.tasks) {
+        for (const auto& [bytes, access] : buffers[task.kind]) {
+            task.uses.push_back({static_cast<uint32_t>(graph.data_bytes.size()), access});
+            graph.data_bytes.push_back(bytes);
+        }
+    }
+}
+
+std::vector<std::pair<int64_t, Access>> buffers_of(
+    const std::vector<std::optional<RuntimeModels::Answer>>& answers) {
+    std::vector<std::pair<int64_t, Access>> buffers;
+    // An import knows no buffers.
+    const auto known =
+        std::ranges::find_if(answers, [](const auto& each) { return each && !each->model->is_imported(); });
+    if (known == answers.end()) return buffers;
+    const CodeletInfo& codelet = (*known)->model->codelet();
+    for (const auto& buffer : codelet.buffers) {
+        const double bytes = std::clamp(codelet.bytes_of(buffer, (*known)->sizes), 1.0, largest_exact);
+        buffers.emplace_back(static_cast<int64_t>(bytes), buffer.access);
+    }
+    return buffers;
+}
+
+}  // namespace
+
+Costing::Costing(RuntimeModels& models, const QueryOptions& query, int cores, double overhead_us)
+    : models_(models),
+      query_(query),
+      links_(query.pageable ? pageable_links : pinned_links),
+      platform_(models.devices(), std::bind_front(&Catalogue::for_runtime, &models.catalogue()), links_),
+      cores_(cores),
+      overhead_us_(overhead_us) {}
+
+const std::string& Costing::name_of_codelet(const std::string& word) {
+    if (!codelet_names_.contains(word)) codelet_names_[word] = models_.finder().name_of(word);
+    return codelet_names_[word];
+}
+
+Costing::Answers Costing::ask(const TaskGraph& graph, const TaskGraph::Task& task) {
+    const TaskGraph::Kind& kind = graph.kinds[task.kind];
+    Answers answers;
+    try {
+        const RuntimeModels::Call call{name_of_codelet(kind.codelet), kind.size_names, kind.sizes};
+        for (const auto& device : platform_.devices())
+            answers.push_back(models_.predict(call, device.identity.id));
+    } catch (const Error& error) {
+        throw Error("{}: {}", graph.where(task), error.what());
+    }
+    return answers;
+}
+
+void Costing::drop_unusable(Answers& answers, bool has_data) {
+    const auto has_one_core = [](const auto& answer) {
+        return answer && answer->model->device().id == host_backend;
+    };
+    // A runtime runs a task on each core, unless it is told otherwise.
+    const bool keeps_to_one_core = query_.devices.empty() && std::ranges::any_of(answers, has_one_core);
+    for (size_t place = 0; place < answers.size(); ++place) {
+        const Platform::Device& device = platform_.devices()[place];
+        if (!answers[place]) continue;
+        if (keeps_to_one_core && device.memory == host_memory && !device.is_one_core) {
+            answers[place].reset();
+        } else if (has_data && !platform_.is_linked(place, *answers[place]->model)) {
+            answers[place].reset();
+            models_.gaps.add(join(links_.names(), " "), device.identity.id,
+                             "no model, so the device is left out");
+        }
+    }
+}
+
+std::optional<Plan> Costing::schedule(TaskGraph graph) {
+    std::vector<const TaskGraph::Task*> examples(graph.kinds.size());
+    for (const auto& task : graph.tasks) {
+        const TaskGraph::Task*& example = examples[task.kind];
+        if (example == nullptr || (example->uses.empty() && !task.uses.empty())) example = &task;
+    }
+    const size_t devices = platform_.devices().size();
+    std::vector compute_us(examples.size(), std::vector(devices, never));
+    std::vector is_extrapolated(examples.size(), std::vector(devices, false));
+    std::vector<std::vector<std::pair<int64_t, Access>>> own_buffers(examples.size());
+    bool is_complete = true;
+    for (size_t kind = 0; kind < examples.size(); ++kind) {
+        if (examples[kind] == nullptr) continue;
+        Answers answers = ask(graph, *examples[kind]);
+        if (graph.kinds[kind].has_own_data) own_buffers[kind] = buffers_of(answers);
+        drop_unusable(answers, !examples[kind]->uses.empty() || !own_buffers[kind].empty());
+        for (size_t device = 0; device < devices; ++device) {
+            if (!answers[device]) continue;
+            compute_us[kind][device] = answers[device]->estimate.time_us + overhead_us_;
+            is_extrapolated[kind][device] = answers[device]->estimate.basis == Basis::extrapolated;
+        }
+        if (std::ranges::count(compute_us[kind], never) < std::ssize(answers)) continue;
+        models_.gaps.add(shell_word(graph.kinds[kind].codelet), join(query_.devices, ","),
+                         "no device can run it");
+        is_complete = false;
+    }
+    if (!is_complete) return std::nullopt;
+
+    add_own_data(graph, own_buffers);
+    Plan result{{}, plan({graph, platform_, cores_, std::move(compute_us)})};
+    for (size_t task = 0; task < graph.tasks.size(); ++task)
+        result.is_extrapolated |= is_extrapolated[graph.tasks[task].kind][result.schedule.runs[task].device];
+    result.graph = std::move(graph);
+    return result;
+}
+
+}  // namespace perfcal

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "cli/runtime_models.h"
+#include "sched/planning/planner.h"
+
+namespace perfcal {
+
+/// A graph with its schedule.
+struct Plan {
+    TaskGraph graph;
+    Schedule schedule;
+    bool is_extrapolated = false;  ///< some task is placed on a time from outside the measured range
+};
+
+/// Gives graphs their costs on the devices that were asked for, and schedules them.
+class Costing {
+public:
+    Costing(RuntimeModels& models, const QueryOptions& query, int cores, double overhead_us);
+
+    const Platform& platform() const { return platform_; }
+
+    /// Nothing, and a gap for each, if some kinds of task can run nowhere. Throws `Error`, naming a task, on
+    /// an unknown codelet or the wrong sizes.
+    std::optional<Plan> schedule(TaskGraph graph);
+
+private:
+    using Answers = std::vector<std::optional<RuntimeModels::Answer>>;  // by device
+
+    Answers ask(const TaskGraph& graph, const TaskGraph::Task& task);
+    void drop_unusable(Answers& answers, bool has_data);
+    const std::string& name_of_codelet(const std::string& word);
+
+    RuntimeModels& models_;
+    const QueryOptions& query_;
+    Links links_;
+    Platform platform_;
+    int cores_;
+    double overhead_us_;
+    std::map<std::string, std::string> codelet_names_;
+};
+
+}  // namespace perfcal

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <set>
+
+#include "cli/lookup.h"
+#include "cli/query.h"
+#include "core/application.h"
+#include "sched/catalogue.h"
+
+namespace perfcal {
+
+/// A shipped mapping's name, or a file's path. Throws `Error`.
+Application find_application(const std::string& word);
+
+/// What `plan` and `export starpu` share: the models that a task runtime is served, and what is missing.
+class RuntimeModels {
+public:
+    /// A codelet at named sizes.
+    struct Call {
+        const std::string& codelet;
+        const std::vector<std::string>& size_names;
+        const Sizes& sizes;
+    };
+
+    struct Answer {
+        const DeviceModel* model = nullptr;
+        Sizes sizes;  ///< in the model's order
+        Estimate estimate;
+    };
+
+    RuntimeModels(const CommonOptions& common, const QueryOptions& options);
+
+    const Catalogue& catalogue() const { return catalogue_; }
+    const CodeletFinder& finder() const { return finder_; }
+
+    /// Those that were asked for, and have some model.
+    const std::vector<DeviceIdentity>& devices() const { return devices_; }
+
+    /// Of every device that was ever measured or imported.
+    const std::vector<std::string>& device_ids() const { return device_ids_; }
+
+    /// Nothing if there is no such model. Warns once of each doubt, and throws `Error` on the wrong sizes.
+    std::optional<Answer> predict(const Call& call, const std::string& device,
+                                  const std::string& variant = "");
+
+    /// False only if its manifest is known to have no variant for the back end.
+    bool may_run(const std::string& codelet, std::string_view backend) const;
+
+    Gaps gaps;
+
+private:
+    RuntimeModels(const CommonOptions& common, const QueryOptions& options, Database database);
+
+    Catalogue catalogue_;
+    CodeletFinder finder_;
+    std::vector<std::string> device_ids_;
+    std::vector<DeviceIdentity> devices_;
+    std::set<const VariantModel*> warned_of_;
+};
+
+}  // namespace perfcal

@@ -1,0 +1,136 @@
+#include "cli/starpu/bus_models.h"
+
+#include "core/text.h"
+#include "core/units.h"
+#include "formats/starpu/bus_files.h"
+#include "sched/placement/platform.h"
+
+namespace perfcal::starpu {
+namespace {
+
+constexpr int64_t bandwidth_bytes = 32 * mib;  // as StarPU measures it
+
+/// StarPU pins memory for CUDA alone.
+const Links& links_of(const Worker& worker) {
+    return worker.type == WorkerType::cuda ? pinned_links : pageable_links;
+}
+
+int count_of(const std::vector<Worker>& workers, WorkerType type, bool seen_only) {
+    int count = 0;
+    for (const auto& worker : workers) {
+        if (worker.type == type && (worker.is_seen || !seen_only)) count = std::max(count, worker.index + 1);
+    }
+    return count;
+}
+
+/// StarPU's memory nodes, and the time of a copy between two.
+class Bus {
+public:
+    Bus(const BusConfig& config, const std::vector<Worker>& workers, RuntimeModels& models)
+        : models_(models), numa_nodes_(static_cast<size_t>(config.numa_nodes)) {
+        // Rows past those that the counts call for do no harm.
+        const int opencl_devices =
+            std::max(config.opencl_devices, count_of(workers, WorkerType::opencl, false));
+        owners_.resize(numa_nodes_ + static_cast<size_t>(config.cuda_devices + opencl_devices));
+        for (const auto& worker : workers) {
+            const bool is_cuda = worker.type == WorkerType::cuda;
+            if (worker.type == WorkerType::cpu || (is_cuda && worker.index >= config.cuda_devices)) continue;
+            owners_[numa_nodes_ + static_cast<size_t>(worker.index + (is_cuda ? 0 : config.cuda_devices))] =
+                &worker;
+        }
+    }
+
+    size_t size() const { return owners_.size(); }
+
+    /// NaN if there is no model.
+    double time_us(size_t from, size_t to, int64_t bytes) {
+        const Worker* source = owners_[from];
+        const Worker* target = owners_[to];
+        if (from < numa_nodes_ && target != nullptr)
+            return leg_us(links_of(*target).to_device, *target, numa_variant(from), bytes);
+        if (to < numa_nodes_ && source != nullptr)
+            return leg_us(links_of(*source).to_host, *source, numa_variant(to), bytes);
+        if (source == nullptr || target == nullptr) return NAN;
+        const double direct_us =
+            source->type == WorkerType::cuda ? leg_us(TransferKind::peer, *source, target->id, bytes) : NAN;
+        return std::isnan(direct_us) ? time_us(from, 0, bytes) + time_us(0, to, bytes) : direct_us;
+    }
+
+private:
+    /// If StarPU has one node, the best of them.
+    std::string numa_variant(size_t node) const {
+        return numa_nodes_ == 1 ? "" : fmt::format("numa{}", node);
+    }
+
+    double leg_us(TransferKind kind, const Worker& worker, const std::string& variant, int64_t bytes) {
+        const auto answer =
+            models_.predict({std::string(name_of(kind)), {"bytes"}, {bytes}}, worker.id, variant);
+        return answer ? answer->estimate.time_us : NAN;
+    }
+
+    RuntimeModels& models_;
+    size_t numa_nodes_;
+    std::vector<const Worker*>
+        owners_;  ///< null for the host's nodes, and for devices that were never measured
+};
+
+/// Notes a gap for each device that lacks them.
+bool has_any_links(const std::vector<Worker>& workers, RuntimeModels& models) {
+    bool has_any = false;
+    for (const auto& worker : workers) {
+        if (worker.type == WorkerType::cpu) continue;
+        const std::vector<std::string> names = links_of(worker).names();
+        const auto is_known = [&](const auto& name) {
+            return models.catalogue().for_runtime(name, worker.id) != nullptr;
+        };
+        if (std::ranges::all_of(names, is_known)) {
+            has_any = true;
+        } else {
+            models.gaps.note(join(names, " "), worker.id, "no model, so StarPU will measure the link");
+        }
+    }
+    return has_any;
+}
+
+}  // namespace
+
+std::map<std::string, std::string> bus_models(const std::string& stem, const std::vector<Worker>& workers,
+                                              RuntimeModels& models) {
+    if (!has_any_links(workers, models)) return {};
+    const auto give_up = [](std::string_view reason) {
+        warn(fmt::format(
+            "no bus files are written, because {}; run `starpu_calibrate_bus`, then export again", reason));
+        return std::map<std::string, std::string>{};
+    };
+    const Topology topology = models.catalogue().topology();
+    const std::optional<BusConfig> known = parse_bus_config(read_file(stem + ".config"));
+    if (!known && topology.numa_nodes.size() > 1)
+        return give_up("StarPU's versions count NUMA nodes differently");
+    const BusConfig config =
+        known.value_or(BusConfig{topology.cores, 1, count_of(workers, WorkerType::cuda, true),
+                                 count_of(workers, WorkerType::opencl, true)});
+    Bus bus(config, workers, models);
+    BusMatrix latency = parse_bus_matrix(read_file(stem + ".latency"), bus.size());
+    BusMatrix bandwidth = parse_bus_matrix(read_file(stem + ".bandwidth"), bus.size());
+    for (size_t from = 0; from < bus.size(); ++from) {
+        for (size_t to = 0; to < bus.size(); ++to) {
+            if (from == to) {
+                latency[from][to] = bandwidth[from][to] = 0;
+            } else if (const double latency_us = bus.time_us(from, to, 1); !std::isnan(latency_us)) {
+                latency[from][to] = latency_us;
+                bandwidth[from][to] = bandwidth_bytes / bus.time_us(from, to, bandwidth_bytes);
+            }
+            const bool is_counted =
+                std::max(from, to) <
+                static_cast<size_t>(config.numa_nodes + config.cuda_devices + config.opencl_devices);
+            if (is_counted && std::isnan(latency[from][to] + bandwidth[from][to]))
+                return give_up("some links have no model");
+        }
+    }
+    std::map<std::string, std::string> files{{".latency", bus_matrix_text(latency)},
+                                             {".bandwidth", bus_matrix_text(bandwidth)}};
+    if (!known) files[".config"] = bus_config_text(config);
+    return files;
+}
+
+}  // namespace perfcal::starpu

@@ -1,0 +1,185 @@
+#include "cli/starpu/codelet_models.h"
+
+#include <deque>
+
+#include "core/backend.h"
+#include "core/text.h"
+#include "formats/starpu/footprint.h"
+#include "models/families/power_laws.h"
+
+namespace perfcal::starpu {
+namespace {
+
+/// A task at one combination of the application's sizes.
+struct Shape {
+    uint32_t footprint = 0;
+    int64_t size = 0;
+    Sizes sizes;
+    std::vector<double> terms;
+};
+
+/// An implementation, before its regressions are fitted.
+struct Draft {
+    struct Point {
+        const Shape* shape = nullptr;
+        Entry entry;
+    };
+    std::vector<Point> points;
+};
+
+std::vector<Shape> shapes_of(const Application::Task& task,
+                             const std::vector<std::vector<double>>& combinations) {
+    std::vector<Shape> shapes;
+    std::map<uint32_t, size_t> places;
+    bool is_ambiguous = false;
+    for (const auto& values : combinations) {
+        Shape shape{footprint_of(task, values), size_of(task, values), task.whole(task.sizes, values)};
+        for (const auto& term : task.terms) {
+            const double value = shape.terms.emplace_back(term.evaluate(values));
+            if (!(value > 0 && std::isfinite(value)))
+                throw Error("{}: the term \"{}\" is {}; it must be positive", task.location, term.text(),
+                            value);
+        }
+        const auto [entry, is_new] = places.try_emplace(shape.footprint, shapes.size());
+        if (!is_new && shapes[entry->second].sizes == shape.sizes) continue;
+        is_ambiguous |= !is_new;
+        shapes.push_back(std::move(shape));
+    }
+    if (is_ambiguous) {
+        warn(fmt::format("{}: some sizes have one footprint, and the last stands for them; check the buffers",
+                         task.location));
+    }
+    return shapes;
+}
+
+Entry entry_of(const Shape& shape, const RuntimeModels::Answer& answer) {
+    constexpr double deviations_in_interval = 2 * 1.645;  // nine times in ten
+    const Estimate& estimate = answer.estimate;
+    return {shape.size, answer.model->codelet().flops_at(answer.sizes), estimate.time_us,
+            std::min(estimate.time_us / 2, (estimate.high_us - estimate.low_us) / deviations_in_interval)};
+}
+
+std::array<double, 3> offset_law_of(const Draft& draft) {
+    std::map<int64_t, std::pair<double, int>> log_sums;
+    for (const auto& [shape, entry] : draft.points) {
+        log_sums[entry.size].first += std::log(entry.mean_us);
+        ++log_sums[entry.size].second;
+    }
+    log_sums.erase(0);
+    if (log_sums.size() < 2) return {NAN, NAN, NAN};
+    Observations observations;
+    for (const auto& [size, sum] : log_sums)
+        observations.all.push_back({locate({&size, 1}), sum.first / sum.second});
+    const OffsetPowerLaw law(observations);
+    return {law.factor(), law.exponent(), law.offset()};
+}
+
+std::vector<double> coefficients_of(const Draft& draft) {
+    constexpr size_t most_points = 2000;
+    const size_t terms = draft.points.front().shape->terms.size();
+    if (terms == 0) return {};
+    std::vector<std::vector<double>> columns(terms + 1);
+    Observations observations;
+    // An odd stride, so as not to fall in step with the combinations.
+    for (size_t i = 0; i < draft.points.size(); i += draft.points.size() / most_points | 1) {
+        const auto& [shape, entry] = draft.points[i];
+        if (shape->terms.size() != terms) continue;
+        observations.all.push_back({locate({&entry.size, 1}), std::log(entry.mean_us)});
+        columns[0].push_back(1);
+        for (size_t term = 0; term < terms; ++term) columns[term + 1].push_back(shape->terms[term]);
+    }
+    return fit_combination(columns, observations).coefficients;
+}
+
+Implementation finished(const Draft& draft) {
+    if (draft.points.empty()) return {};
+    Implementation implementation{{}, offset_law_of(draft), coefficients_of(draft)};
+    for (const auto& [shape, entry] : draft.points) implementation.entries[shape->footprint] = entry;
+    return implementation;
+}
+
+/// Several tasks may have one symbol, so all are gathered before any is fitted.
+class Gatherer {
+public:
+    explicit Gatherer(RuntimeModels& models) : models_(models) {}
+
+    void add(const Application::Task& task, std::vector<Shape> task_shapes,
+             const std::vector<Worker>& workers) {
+        const std::vector<Shape>& shapes = shapes_.emplace_back(std::move(task_shapes));
+        std::vector<std::string> lacking;
+        bool is_anywhere = false;
+        for (const auto& worker : workers) {
+            if (!worker.is_wanted) continue;
+            if (add_on(worker, task, shapes)) {
+                is_anywhere = true;
+            } else if (models_.may_run(task.codelet, backend_of_id(worker.id))) {
+                lacking.push_back(worker.id);
+            } else if (worker.is_seen) {
+                warn(fmt::format("{} has no variant for {}, which is left out", task.codelet, worker.id));
+            }
+        }
+        const std::string codelet = shell_word(task.codelet);
+        if (!is_anywhere) return models_.gaps.add(codelet, "", "no model for " + join(task.symbols, " and "));
+        for (const auto& id : lacking) models_.gaps.note(codelet, id, "no model, so the device is left out");
+    }
+
+    std::map<std::string, ModelFile> files() const {
+        std::map<std::string, ModelFile> all;
+        for (const auto& [key, drafts] : drafts_) {
+            auto& implementations = all[key.first][key.second];
+            for (const auto& draft : drafts) implementations.push_back(finished(draft));
+        }
+        return all;
+    }
+
+private:
+    /// False if the worker has no model.
+    bool add_on(const Worker& worker, const Application::Task& task, const std::vector<Shape>& shapes) {
+        const auto named = task.variants.find(std::string(backend_of_id(worker.id)));
+        const std::vector<std::string> variants =
+            named != task.variants.end() ? named->second : std::vector<std::string>(1);
+        std::vector<Draft> drafts;
+        for (const auto& variant : variants) drafts.push_back(draft_of(task, shapes, worker.id, variant));
+        if (std::ranges::all_of(drafts, [](const Draft& each) { return each.points.empty(); })) return false;
+        for (size_t i = 0; i < drafts.size(); ++i) {
+            if (drafts[i].points.empty())
+                models_.gaps.note(shell_word(task.codelet), worker.id,
+                                  "no model of the variant '" + variants[i] + "'");
+            for (const auto& symbol : task.symbols) {
+                auto& kept = drafts_[{symbol, {worker.type, worker.index}}];
+                kept.resize(std::max(kept.size(), drafts.size()));
+                std::ranges::copy(drafts[i].points, std::back_inserter(kept[i].points));
+            }
+        }
+        return true;
+    }
+
+    Draft draft_of(const Application::Task& task, const std::vector<Shape>& shapes, const std::string& device,
+                   const std::string& variant) try {
+        Draft draft;
+        for (const auto& shape : shapes) {
+            const auto answer =
+                models_.predict({task.codelet, task.size_names, shape.sizes}, device, variant);
+            if (answer) draft.points.push_back({&shape, entry_of(shape, *answer)});
+        }
+        return draft;
+    } catch (const Error& error) {
+        throw Error("{}: {}", task.location, error.what());
+    }
+
+    RuntimeModels& models_;
+    std::deque<std::vector<Shape>> shapes_;  ///< the drafts point into them
+    std::map<std::pair<std::string, ModelFile::key_type>, std::vector<Draft>> drafts_;
+};
+
+}  // namespace
+
+std::map<std::string, ModelFile> codelet_models(const Application& application,
+                                                const std::vector<Worker>& workers, RuntimeModels& models) {
+    const auto combinations = application.combinations();
+    Gatherer gatherer(models);
+    for (const auto& task : application.tasks) gatherer.add(task, shapes_of(task, combinations), workers);
+    return gatherer.files();
+}
+
+}  // namespace perfcal::starpu

@@ -1,0 +1,66 @@
+#include "formats/starpu/bus_files.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <sstream>
+
+#include "formats/numbers.h"
+
+namespace perfcal::starpu {
+namespace {
+
+/// Without comments and empty lines.
+BusMatrix rows_of(const std::string& text) {
+    BusMatrix rows;
+    std::istringstream lines(text);
+    for (std::string line; std::getline(lines, line);) {
+        std::istringstream words(line.substr(0, line.find('#')));
+        std::vector<double> row;
+        for (std::string word; words >> word;) row.push_back(parse_number(word, '.').value_or(NAN));
+        if (!row.empty()) rows.push_back(std::move(row));
+    }
+    return rows;
+}
+
+}  // namespace
+
+std::optional<BusConfig> parse_bus_config(const std::string& text) {
+    const BusMatrix rows = rows_of(text);
+    const auto is_within = [&](size_t row, int least, int most) {
+        return row < rows.size() && rows[row][0] >= least && rows[row][0] <= most;
+    };
+    if (!is_within(0, 1, 1 << 20) || !is_within(1, 1, 256) || !is_within(2, 0, 256) || !is_within(3, 0, 256))
+        return std::nullopt;
+    const auto count = [&](size_t row) { return static_cast<int>(rows[row][0]); };
+    return BusConfig{count(0), count(1), count(2), count(3)};
+}
+
+BusMatrix parse_bus_matrix(const std::string& text, size_t nodes) {
+    BusMatrix matrix = rows_of(text);
+    matrix.resize(nodes);
+    for (auto& row : matrix) row.resize(nodes, NAN);
+    return matrix;
+}
+
+std::string bus_config_text(const BusConfig& config) {
+    // StarPU 1.3 needs the last two.
+    return fmt::format("# Written by perfcal\n{} # cores\n{} # NUMA nodes\n{} # CUDA\n{} # OpenCL\n0\n0\n",
+                       config.cores, config.numa_nodes, config.cuda_devices, config.opencl_devices);
+}
+
+std::string bus_matrix_text(const BusMatrix& matrix) {
+    // StarPU drops a full matrix's last row and column, and takes no separator but one tab.
+    const size_t side = std::max<size_t>(16, matrix.size() + 1);
+    std::string text = "# Written by perfcal. A row for each source, a column for each destination.\n";
+    for (size_t from = 0; from < side; ++from) {
+        for (size_t to = 0; to < side; ++to) {
+            text += std::max(from, to) < matrix.size() ? fmt::format("{:.6e}", matrix[from][to]) : "nan";
+            text += to + 1 < side ? '\t' : '\n';
+        }
+    }
+    return text;
+}
+
+}  // namespace perfcal::starpu

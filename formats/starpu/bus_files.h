@@ -1,0 +1,29 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace perfcal::starpu {
+
+/// StarPU measures the bus again, and overwrites every bus file, unless these counts are the ones it finds.
+struct BusConfig {
+    int cores = 0;
+    int numa_nodes = 1;
+    int cuda_devices = 0;
+    int opencl_devices = 0;
+};
+
+/// From each memory (the row) to each other: NUMA nodes, then CUDA devices, then OpenCL's. NaN is unknown.
+using BusMatrix = std::vector<std::vector<double>>;
+
+/// Nothing if the text is no such file.
+std::optional<BusConfig> parse_bus_config(const std::string& text);
+
+/// `nodes` square, with whatever the text gives of it.
+BusMatrix parse_bus_matrix(const std::string& text, size_t nodes);
+
+std::string bus_config_text(const BusConfig& config);
+std::string bus_matrix_text(const BusMatrix& matrix);
+
+}  // namespace perfcal::starpu

@@ -1,0 +1,160 @@
+// The C API's models and feedback.
+
+#include "core/text.h"
+#include "sched/api/boundary.h"
+
+using namespace perfcal;
+
+namespace {
+
+const LiveModel& live(const perfcal_model* model) {
+    return *reinterpret_cast<const LiveModel*>(model);
+}
+
+void require_file(const std::filesystem::path& path) {
+    if (!std::filesystem::exists(path))
+        throw Error("{} does not exist; run `perfcal calibrate`", path.string());
+}
+
+perfcal_status find(const perfcal_models* models, const char* codelet, const char* device, bool under_load,
+                    const perfcal_model** out) {
+    if (out != nullptr) *out = nullptr;
+    if (models == nullptr || codelet == nullptr || device == nullptr || out == nullptr)
+        return report_null("perfcal_find");
+    return guarded(PERFCAL_BAD_ARGUMENT, [&] {
+        const LiveModel* found = models->catalogue.find(codelet, device, under_load);
+        const DeviceModel* model = found != nullptr ? found->current() : nullptr;
+        if (model == nullptr) {
+            return report(PERFCAL_NO_MODEL,
+                          {codelet, " has no model on ", device, "; run `perfcal calibrate ",
+                           shell_word(codelet), " --device ", shell_word(device), "`"});
+        }
+        *out = reinterpret_cast<const perfcal_model*>(found);
+        return freshness_of(*std::ranges::max_element(model->variants, {}, &VariantModel::is_stale));
+    });
+}
+
+[[gnu::cold]] perfcal_status report_gone() {
+    return report(PERFCAL_NO_MODEL,
+                  {"the reloaded database no longer serves this model; see `perfcal show`"});
+}
+
+[[gnu::cold]] perfcal_status report_sizes(const DeviceModel& model) {
+    constexpr std::array counts{"no sizes", "1 size", "2 sizes", "3 sizes", "4 sizes"};
+    static_assert(counts.size() == most_sizes + 1);
+    return report(PERFCAL_BAD_ARGUMENT,
+                  {model.codelet().name, " takes ", counts[model.size_count()], ", each 1 or more"});
+}
+
+/// Checks the arguments, and hands the prediction to `use`.
+template <class Use>
+perfcal_status with_prediction(const char* function, const perfcal_model* handle, const char* variant_name,
+                               const int64_t* first_size, size_t count, bool has_output, Use use) {
+    if (handle == nullptr || (first_size == nullptr && count > 0) || !has_output)
+        return report_null(function);
+    const DeviceModel* model = live(handle).current();
+    if (model == nullptr) return report_gone();
+    if (count != model->size_count() || !are_positive({first_size, count})) return report_sizes(*model);
+
+    const VariantModel* named = variant_name != nullptr ? model->variant(variant_name) : nullptr;
+    if (variant_name != nullptr && named == nullptr) {
+        return report(PERFCAL_NO_MODEL, {model->codelet().name, " has no model of the variant '",
+                                         variant_name, "' on ", model->device().id});
+    }
+    const std::span sizes(first_size, count);
+    const Prediction prediction =
+        named != nullptr ? Prediction{named->predict(sizes), named} : model->predict(sizes);
+    use(prediction);
+    return freshness_of(*prediction.variant);
+}
+
+perfcal_estimate in_c(const Estimate& estimate) {
+    return {estimate.time_us, estimate.low_us, estimate.high_us, static_cast<perfcal_basis>(estimate.basis)};
+}
+
+}  // namespace
+
+perfcal_status perfcal_open(const char* path_or_null, perfcal_models** out) {
+    if (out == nullptr) return report_null(__func__);
+    *out = nullptr;
+    return guarded(PERFCAL_BAD_DATABASE, [&] {
+        const std::filesystem::path path = path_or_null != nullptr ? path_or_null : default_database_path();
+        require_file(path);
+        *out = new perfcal_models{Catalogue(path)};
+        return PERFCAL_OK;
+    });
+}
+
+perfcal_status perfcal_reload(perfcal_models* models) {
+    if (models == nullptr) return report_null(__func__);
+    return guarded(PERFCAL_BAD_DATABASE, [&] {
+        require_file(models->catalogue.path());
+        models->catalogue.reload();
+        return PERFCAL_OK;
+    });
+}
+
+void perfcal_close(perfcal_models* models) {
+    if (models != nullptr) perfcal_flush(models);
+    delete models;
+}
+
+perfcal_status perfcal_find(const perfcal_models* models, const char* codelet, const char* device,
+                            const perfcal_model** out) {
+    return find(models, codelet, device, false, out);
+}
+
+perfcal_status perfcal_find_loaded(const perfcal_models* models, const char* codelet, const char* device,
+                                   const perfcal_model** out) {
+    return find(models, codelet, device, true, out);
+}
+
+perfcal_status perfcal_predict(const perfcal_model* model, const int64_t* sizes, size_t count,
+                               perfcal_estimate* out) {
+    return with_prediction(__func__, model, nullptr, sizes, count, out != nullptr,
+                           [&](const Prediction& prediction) { *out = in_c(prediction.estimate); });
+}
+
+perfcal_status perfcal_best_variant(const perfcal_model* model, const int64_t* sizes, size_t count,
+                                    const char** out) {
+    return with_prediction(__func__, model, nullptr, sizes, count, out != nullptr,
+                           [&](const Prediction& prediction) { *out = prediction.variant->name().c_str(); });
+}
+
+perfcal_status perfcal_predict_variant(const perfcal_model* model, const char* variant_or_null,
+                                       const int64_t* sizes, size_t count, perfcal_estimate* out) {
+    return with_prediction(__func__, model, variant_or_null, sizes, count, out != nullptr,
+                           [&](const Prediction& prediction) { *out = in_c(prediction.estimate); });
+}
+
+perfcal_status perfcal_observe(const perfcal_model* model, const char* variant_or_null, const int64_t* sizes,
+                               size_t count, double time_us) {
+    if (!std::isfinite(time_us) || time_us <= 0)
+        return report(PERFCAL_BAD_ARGUMENT, {"an observed time must be positive and finite"});
+    const auto observe = [&](const Prediction& prediction) {
+        live(model).observe(*prediction.variant, {sizes, count}, time_us);
+    };
+    return guarded(PERFCAL_BAD_ARGUMENT, [&] {
+        return with_prediction("perfcal_observe", model, variant_or_null, sizes, count, true, observe);
+    });
+}
+
+perfcal_status perfcal_flush(perfcal_models* models) {
+    if (models == nullptr) return report_null(__func__);
+    return guarded(PERFCAL_BAD_DATABASE, [&] {
+        models->catalogue.store_observations();
+        return PERFCAL_OK;
+    });
+}
+
+perfcal_status perfcal_drift(const perfcal_model* model, double* factor) {
+    if (model == nullptr || factor == nullptr) return report_null(__func__);
+    const DeviceModel* current = live(model).current();
+    if (current == nullptr) return report_gone();
+    *factor = 1;
+    for (const auto& variant : current->variants) {
+        const double drift = variant.correction.get().drift;
+        if (std::abs(std::log(drift)) > std::abs(std::log(*factor))) *factor = drift;
+    }
+    return PERFCAL_OK;
+}

@@ -1,0 +1,95 @@
+#pragma once
+
+#include <functional>
+
+#include "core/transfer.h"
+#include "sched/snapshot.h"
+
+namespace perfcal {
+
+/// The curves that carry a task's data to a device and back.
+struct Links {
+    TransferKind to_device;
+    TransferKind to_host;
+
+    std::vector<std::string> names() const {
+        return {std::string(name_of(to_device)), std::string(name_of(to_host))};
+    }
+};
+
+inline constexpr Links pinned_links{TransferKind::h2d_pinned, TransferKind::d2h_pinned};
+inline constexpr Links pageable_links{TransferKind::h2d_pageable, TransferKind::d2h_pageable};
+
+/// The time of what cannot be done.
+inline constexpr double never = std::numeric_limits<double>::infinity();
+
+/// Has a bit for each memory.
+using MemorySet = uint64_t;
+inline constexpr size_t host_memory = 0;
+inline constexpr size_t most_memories = 64;
+
+constexpr MemorySet only(size_t memory) {
+    return MemorySet{1} << memory;
+}
+
+/// Devices, the hardware and memories that they use, and the links between those.
+class Platform {
+public:
+    using Lookup = std::function<const DeviceModel*(std::string_view codelet, std::string_view device)>;
+
+    struct Device {
+        DeviceIdentity identity;
+        size_t memory = host_memory;
+        size_t hardware = 0;       ///< equal for devices that are the same hardware
+        bool is_one_core = false;  ///< any other device takes all of its hardware
+    };
+
+    /// A channel carries one copy at a time. Each device's memory has one in and one out.
+    struct Copy {
+        size_t channel = 0;
+        size_t to = host_memory;
+        double time_us = 0;
+    };
+
+    struct Route {
+        size_t from = host_memory;
+        std::array<Copy, 2> steps;
+        size_t step_count = 0;
+        double time_us = never;
+
+        std::span<const Copy> copies() const { return std::span(steps).first(step_count); }
+    };
+
+    /// Throws `Error` if there are too many.
+    Platform(const std::vector<DeviceIdentity>& identities, const Lookup& lookup, const Links& links);
+
+    const std::vector<Device>& devices() const { return devices_; }
+    size_t memory_count() const { return memories_.size(); }
+    size_t channel_count() const { return 2 * memories_.size(); }
+
+    /// "host to cuda0"
+    std::string channel_name(size_t channel) const;
+
+    /// Whether data can get to the model's device and back: an unmeasured link is not a free one.
+    bool is_linked(size_t device, const DeviceModel& model) const;
+
+    /// The quickest way to a memory that is not among those where the data is valid: direct, or through the
+    /// host.
+    Route route(MemorySet valid_on, size_t to, int64_t bytes) const;
+
+private:
+    struct Memory {
+        std::string owner;
+        const DeviceModel* from_host = nullptr;
+        const DeviceModel* to_host = nullptr;
+        std::vector<const VariantModel*> to_peers;  ///< by memory; null where there is no such link
+    };
+
+    std::vector<Device> devices_;
+    std::vector<Memory> memories_;
+};
+
+/// Whether the device is the host's processor, under whatever name.
+bool runs_on_host(const DeviceIdentity& device);
+
+}  // namespace perfcal

@@ -1,0 +1,86 @@
+#pragma once
+
+#include <perfcal/perfcal.h>
+
+#include "sched/placement/platform.h"
+
+namespace perfcal {
+
+/// What a task would cost on one worker. Times are on the caller's clock.
+struct Candidate {
+    size_t worker = 0;
+    double wait_us = 0;      ///< until the worker's hardware has done what is queued
+    double transfer_us = 0;  ///< of all its copies, in and out; those in overlap the wait
+    double compute_us = 0;
+    double start_us = never;
+    double finish_us = never;  ///< with the results that must return back on the host
+
+    /// How much longer it keeps the worker's queue from draining.
+    double load_us = 0;
+};
+
+/// The work that a runtime has given its workers, and when a further task would finish on each. For one
+/// thread at a time; nothing allocates after construction.
+class Queues {
+public:
+    using Buffers = std::span<const perfcal_buffer>;
+
+    /// Each worker is a place in the platform's devices. The platform may be assigned another with the same
+    /// ids.
+    Queues(const Platform& platform, const std::vector<size_t>& devices_of_workers);
+
+    size_t worker_count() const { return workers_.size(); }
+    size_t device_of(size_t worker) const { return workers_[worker].device; }
+
+    Candidate consider(size_t worker, double compute_us, Buffers buffers, double now_us);
+
+    /// The first to finish. `compute_us` has a time for each device, or `never`.
+    Candidate choose(std::span<const double> compute_us, Buffers buffers, double now_us);
+
+    /// Queues the task, and updates where its buffers will be valid.
+    void add(const Candidate& candidate, std::span<perfcal_buffer> buffers, double now_us);
+
+    // A task that was added leaves the queue, and then, unless it was dropped, runs and ends.
+
+    void dequeue(size_t worker, double load_us);
+    void start(size_t worker, double expected_end_us);
+    void end(size_t worker);
+
+private:
+    struct Worker {
+        size_t device = 0;
+        size_t queued = 0;
+        size_t running = 0;
+        double queued_us = 0;
+        double running_until_us = -never;
+
+        double backlog_us(double now_us) const {
+            return std::max(0.0, running_until_us - now_us) + queued_us;
+        }
+    };
+
+    /// Of one piece of hardware.
+    struct Backlog {
+        double whole_us = 0;         ///< of the workers that take all of it, which take turns
+        double longest_core_us = 0;  ///< of the others
+    };
+
+    struct Copies {
+        double in_us = 0;
+        double out_us = 0;
+        double arrival_us = 0;
+    };
+
+    void sum_backlogs(double now_us);
+    double wait_us(const Worker& worker, double now_us) const;
+    Copies copies_for(size_t memory, Buffers buffers, double now_us) const;
+    Candidate candidate(size_t worker, double compute_us, Buffers buffers, double now_us) const;
+
+    const Platform& platform_;
+    std::vector<Worker> workers_;
+    std::vector<double> channel_free_us_;
+    std::vector<Backlog> backlogs_;
+    std::vector<size_t> idlest_;  ///< each device's worker with the least to do
+};
+
+}  // namespace perfcal

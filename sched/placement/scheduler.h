@@ -1,0 +1,51 @@
+#pragma once
+
+#include "sched/catalogue.h"
+#include "sched/placement/queues.h"
+
+namespace perfcal {
+
+/// A runtime's workers, with a catalogue's models of them. It follows reloads. For one thread at a time.
+class Scheduler {
+public:
+    struct Decision {
+        Candidate candidate;
+        const VariantModel* variant = nullptr;  ///< null if no worker can run the task
+    };
+
+    /// `workers` has a device's id for each.
+    Scheduler(const Catalogue& catalogue, const std::vector<std::string>& workers, const Links& links);
+
+    /// One for each core of `cpu`, and one for every other device that has a model.
+    static std::vector<std::string> all_workers(const Catalogue& catalogue);
+
+    /// Throws `Error` if the sizes are not as many as the codelet's. It allocates only for a new codelet.
+    Decision choose(std::string_view codelet, std::span<const int64_t> sizes, Queues::Buffers buffers,
+                    double now_us);
+
+    const Platform& platform() const { return platform_; }
+    Queues& queues() { return queues_; }
+
+private:
+    struct Option {
+        const DeviceModel* model = nullptr;
+        bool is_linked = false;
+    };
+
+    Platform make_platform() const;
+
+    /// For each device.
+    const std::vector<Option>& options_of(std::string_view codelet);
+
+    const Catalogue& catalogue_;
+    Links links_;
+    uint64_t generation_;
+    std::vector<std::string> ids_;
+    Platform platform_;
+    Queues queues_;
+    std::map<std::string, std::vector<Option>, std::less<>> options_;
+    std::vector<double> compute_us_;
+    std::vector<const VariantModel*> variants_;
+};
+
+}  // namespace perfcal

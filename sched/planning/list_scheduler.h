@@ -1,0 +1,44 @@
+#pragma once
+
+#include "core/task_graph.h"
+#include "sched/placement/platform.h"
+
+namespace perfcal {
+
+/// A linked graph, and what its tasks cost on a platform.
+struct Workload {
+    const TaskGraph& graph;
+    const Platform& platform;
+    int cores = 1;  ///< how many tasks `cpu` runs at once
+
+    /// For each kind of task, each device's time, or `never`. Each kind has some device, and all its links.
+    std::vector<std::vector<double>> compute_us;
+};
+
+struct Schedule {
+    struct Run {
+        uint32_t device = 0;
+        uint32_t core = 0;
+        double start_us = 0;
+        double duration_us = 0;
+    };
+
+    struct Copy {
+        uint32_t channel = 0;
+        uint32_t task = 0;  ///< that it is made for
+        int64_t bytes = 0;
+        double start_us = 0;
+        double duration_us = 0;
+    };
+
+    std::vector<Run> runs;  ///< one for each task
+    std::vector<Copy> copies;
+    double makespan_us = 0;
+};
+
+/// Gives each task in turn the place, in a gap or at the end, where it finishes first. `order` has each task
+/// after those that it waits for; `compute_us` stands in for the workload's.
+Schedule schedule_in_order(const Workload& workload, const std::vector<std::vector<double>>& compute_us,
+                           const std::vector<uint32_t>& order);
+
+}  // namespace perfcal
