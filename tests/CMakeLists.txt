@@ -1,6 +1,6 @@
 find_package(GTest REQUIRED)
 find_package(rapidcheck REQUIRED)
-find_package(OpenCL QUIET)
+
 include(GoogleTest)
 
 file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*_test.cpp)
@@ -10,14 +10,15 @@ target_compile_options(perfcal-tests PRIVATE -O0)
 target_link_libraries(perfcal-tests PRIVATE
     perfcal_formats perfcal_sched perfcal_supervisor perfcal_worker libperfcal
     GTest::gmock rapidcheck nlohmann_json::nlohmann_json)
-add_dependencies(perfcal-tests product)
+add_dependencies(perfcal-tests product examples)
+find_program(STARPU_CHOLESKY cholesky_implicit REQUIRED
+    PATHS ${StarPU_LIBDIR} /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE} PATH_SUFFIXES starpu/examples)
+set_source_files_properties(cli/starpu_test.cpp PROPERTIES COMPILE_DEFINITIONS STARPU_CHOLESKY="${STARPU_CHOLESKY}")
 
-if(OpenCL_FOUND)
-    add_library(faulty_driver MODULE support/faulty_driver.cpp)
-    perfcal_configure(faulty_driver)
-    target_link_libraries(faulty_driver PRIVATE OpenCL::OpenCL ${CMAKE_DL_LIBS})
-    add_dependencies(perfcal-tests faulty_driver)
-endif()
+add_library(faulty_driver MODULE support/faulty_driver.cpp)
+perfcal_configure(faulty_driver)
+target_link_libraries(faulty_driver PRIVATE OpenCL::OpenCL ${CMAKE_DL_LIBS})
+add_dependencies(perfcal-tests faulty_driver)
 
 add_subdirectory(perf)
 

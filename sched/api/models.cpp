@@ -109,6 +109,14 @@ perfcal_status perfcal_find_loaded(const perfcal_models* models, const char* cod
     return find(models, codelet, device, true, out);
 }
 
+perfcal_status perfcal_device_name(const perfcal_model* model, const char** out) {
+    if (model == nullptr || out == nullptr) return report_null(__func__);
+    const DeviceModel* current = live(model).current();
+    if (current == nullptr) return report_gone();
+    *out = current->is_imported() ? "" : current->device().name.c_str();
+    return PERFCAL_OK;
+}
+
 perfcal_status perfcal_predict(const perfcal_model* model, const int64_t* sizes, size_t count,
                                perfcal_estimate* out) {
     return with_prediction(__func__, model, nullptr, sizes, count, out != nullptr,
