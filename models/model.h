@@ -1,8 +1,10 @@
 #pragma once
 
 #include <map>
+#include <memory>
 
 #include "models/families/piecewise.h"
+#include "models/families/regression.h"
 #include "models/table/time_table.h"
 
 namespace perfcal {
@@ -39,6 +41,7 @@ struct ModelReport {
 struct Model {
     TimeTable table;
     ModelReport report;
+    std::shared_ptr<const Regression> regression;  ///< what the table stands for; it is not stored
 };
 
 }  // namespace perfcal

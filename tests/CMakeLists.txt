@@ -3,12 +3,15 @@ find_package(rapidcheck REQUIRED)
 
 include(GoogleTest)
 
+perfcal_library(test_records support/records.cpp)
+target_link_libraries(test_records PUBLIC perfcal_core)
+
 file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*_test.cpp)
-add_executable(perfcal-tests support/main.cpp support/records.cpp support/sandbox.cpp ${sources})
+add_executable(perfcal-tests support/main.cpp  support/sandbox.cpp ${sources})
 perfcal_configure(perfcal-tests)
 target_compile_options(perfcal-tests PRIVATE -O0)
 target_link_libraries(perfcal-tests PRIVATE
-    perfcal_formats perfcal_sched perfcal_supervisor perfcal_worker libperfcal
+    perfcal_formats perfcal_sched perfcal_supervisor perfcal_worker libperfcal test_records
     GTest::gmock rapidcheck nlohmann_json::nlohmann_json)
 add_dependencies(perfcal-tests product examples)
 find_program(STARPU_CHOLESKY cholesky_implicit REQUIRED

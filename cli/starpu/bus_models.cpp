@@ -10,9 +10,19 @@ namespace {
 
 constexpr int64_t bandwidth_bytes = 32 * mib;  // as StarPU measures it
 
+bool has_models(const Links& links, const Worker& worker, const Catalogue& catalogue) {
+    return std::ranges::all_of(
+        links.names(), [&](const auto& name) { return catalogue.for_runtime(name, worker.id) != nullptr; });
+}
+
 /// StarPU pins memory for CUDA alone.
-const Links& links_of(const Worker& worker) {
+const Links& true_links(const Worker& worker) {
     return worker.type == WorkerType::cuda ? pinned_links : pageable_links;
+}
+
+/// Calibrating a named codelet measures only the pinned ones, which are better than none.
+const Links& links_of(const Worker& worker, const Catalogue& catalogue) {
+    return has_models(true_links(worker), worker, catalogue) ? true_links(worker) : pinned_links;
 }
 
 int count_of(const std::vector<Worker>& workers, WorkerType type, bool seen_only) {
@@ -47,9 +57,10 @@ public:
         const Worker* source = owners_[from];
         const Worker* target = owners_[to];
         if (from < numa_nodes_ && target != nullptr)
-            return leg_us(links_of(*target).to_device, *target, numa_variant(from), bytes);
+            return leg_us(links_of(*target, models_.catalogue()).to_device, *target, numa_variant(from),
+                          bytes);
         if (to < numa_nodes_ && source != nullptr)
-            return leg_us(links_of(*source).to_host, *source, numa_variant(to), bytes);
+            return leg_us(links_of(*source, models_.catalogue()).to_host, *source, numa_variant(to), bytes);
         if (source == nullptr || target == nullptr) return NAN;
         const double direct_us =
             source->type == WorkerType::cuda ? leg_us(TransferKind::peer, *source, target->id, bytes) : NAN;
@@ -79,15 +90,12 @@ bool has_any_links(const std::vector<Worker>& workers, RuntimeModels& models) {
     bool has_any = false;
     for (const auto& worker : workers) {
         if (worker.type == WorkerType::cpu) continue;
-        const std::vector<std::string> names = links_of(worker).names();
-        const auto is_known = [&](const auto& name) {
-            return models.catalogue().for_runtime(name, worker.id) != nullptr;
-        };
-        if (std::ranges::all_of(names, is_known)) {
-            has_any = true;
-        } else {
-            models.gaps.note(join(names, " "), worker.id, "no model, so StarPU will measure the link");
-        }
+        const bool is_linked = has_models(links_of(worker, models.catalogue()), worker, models.catalogue());
+        has_any |= is_linked;
+        if (has_models(true_links(worker), worker, models.catalogue())) continue;
+        models.gaps.note(
+            join(true_links(worker).names(), " "), worker.id,
+            is_linked ? "no model, so pinned copies stand in" : "no model, so StarPU will measure the link");
     }
     return has_any;
 }

@@ -45,9 +45,11 @@ BusMatrix parse_bus_matrix(const std::string& text, size_t nodes) {
 }
 
 std::string bus_config_text(const BusConfig& config) {
-    // StarPU 1.3 needs the last two.
-    return fmt::format("# Written by perfcal\n{} # cores\n{} # NUMA nodes\n{} # CUDA\n{} # OpenCL\n0\n0\n",
-                       config.cores, config.numa_nodes, config.cuda_devices, config.opencl_devices);
+    // Each version of StarPU needs a line for every other kind of device that it knows, and ignores the rest.
+    return fmt::format(
+        "# Written by perfcal\n{} # cores\n{} # NUMA nodes\n{} # CUDA\n{} # OpenCL\n"
+        "0\n0\n0\n0\n0\n0\n0\n0\n0\n0\n0\n0\n",
+        config.cores, config.numa_nodes, config.cuda_devices, config.opencl_devices);
 }
 
 std::string bus_matrix_text(const BusMatrix& matrix) {

@@ -159,6 +159,7 @@ Model fit_model(const CodeletInfo& codelet, const Points& points, Effort effort)
     }
     const Spread spread(codelet, errors, observations);
     Model model;
+    model.regression = best.regression;
     model.table.range = range_of(codelet, screened.sound, exponent_of_law(entries, best));
     model.table.between = tabulate(*best.regression, observations, spread);
     model.table.measured = measured_times(points, screened.standings, model.table, spread);

@@ -1,5 +1,20 @@
 find_package(Boost REQUIRED NO_MODULE)
 
-add_executable(perfcal-accuracy accuracy.cpp dataset.cpp)
+perfcal_library(perf_datasets dataset.cpp)
+target_link_libraries(perf_datasets PUBLIC perfcal_formats perfcal_models)
+
+add_executable(perfcal-accuracy accuracy.cpp)
 perfcal_configure(perfcal-accuracy)
-target_link_libraries(perfcal-accuracy PRIVATE perfcal_formats perfcal_models Boost::headers)
+target_link_libraries(perfcal-accuracy PRIVATE perf_datasets Boost::headers)
+
+find_package(benchmark REQUIRED)
+add_executable(perfcal-speed speed.cpp sample_databases.cpp)
+perfcal_configure(perfcal-speed)
+target_link_libraries(perfcal-speed PRIVATE
+    libperfcal perf_datasets test_records perfcal_sched benchmark::benchmark PkgConfig::StarPU)
+
+find_package(BLAS REQUIRED)
+add_executable(perfcal-cholesky cholesky.cpp)
+perfcal_configure(perfcal-cholesky)
+target_link_libraries(perfcal-cholesky PRIVATE
+    libperfcal BLAS::BLAS ${LAPACKE_LIBRARY} PkgConfig::StarPU fmt::fmt nlohmann_json::nlohmann_json)

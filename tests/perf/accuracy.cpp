@@ -93,6 +93,22 @@ Figures within_range(const Dataset& dataset) {
     return figures;
 }
 
+/// How far the table is from the model that it stands for, at the test sizes that it interpolates.
+Figures table_against_model(const Dataset& dataset) {
+    const Model model = fit_model(dataset.codelet, pool_visits(dataset.train));
+    std::vector<StoredTime> full;
+    for (const auto& time : dataset.test) {
+        if (model.table.predict(time.sizes).basis != Basis::interpolated) continue;
+        full.push_back(
+            plain_time(time.sizes, std::exp(model.regression->log_times({locate(time.sizes)})[0])));
+    }
+    Figures figures;
+    if (!full.empty())
+        add_errors(figures, full,
+                   [&](const Sizes& sizes) { return std::log(model.table.predict(sizes).time_us); });
+    return figures;
+}
+
 Figures beyond_range(const Dataset& dataset) {
     Points points = pool_visits(dataset.train);
     points.all.resize(points.all.size() * 3 / 4);
@@ -180,6 +196,8 @@ void run(const std::filesystem::path& root, size_t most_sizes_seen) {
         print_table(fmt::format("{:<30}{:>16}{:>8}{:>16}{:>16}{:>16}", group, "perfcal", "inside", "a*x^b",
                                 "a*x^b + c", "interpolation"),
                     datasets, within_range);
+        print_table(fmt::format("{:<30}{:>16}", group + ", table against model", "difference"), datasets,
+                    table_against_model);
         print_table(fmt::format("{:<30}{:>16}{:>8}{:>16}", group + ", top quarter unseen", "perfcal",
                                 "inside", "a*x^b"),
                     datasets, beyond_range);
