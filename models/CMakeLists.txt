@@ -7,6 +7,8 @@ perfcal_library(perfcal_models
     families/polynomial.cpp families/power_laws.cpp families/regression.cpp families/trend.cpp families/waves.cpp
     fitting/fit.cpp fitting/growth.cpp fitting/outliers.cpp fitting/spread.cpp fitting/tabulate.cpp
     planning/campaign.cpp planning/chooser.cpp planning/refiner.cpp planning/size_grid.cpp planning/sweep.cpp
-    table/bytes.cpp table/curves.cpp table/grid.cpp table/measured.cpp table/time_table.cpp
+    table/bytes.cpp table/curves.cpp table/grid.cpp table/grid_reader.cpp table/measured.cpp table/time_table.cpp
     feedback.cpp points.cpp validation.cpp)
 target_link_libraries(perfcal_models PUBLIC perfcal_core PRIVATE Eigen3::Eigen Boost::headers)
+# Its vectors are passed only between inlined functions.
+set_source_files_properties(table/grid_reader.cpp PROPERTIES COMPILE_OPTIONS -Wno-psabi)

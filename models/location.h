@@ -13,9 +13,8 @@ namespace perfcal {
 using Location = std::array<double, most_sizes>;
 
 inline Location locate(std::span<const int64_t> sizes) {
-    Location location{1, 1, 1, 1};
-    for (size_t axis = 0; axis < sizes.size(); ++axis) location[axis] = static_cast<double>(sizes[axis]);
-    return location;
+    const auto at = [&](size_t axis) { return axis < sizes.size() ? static_cast<double>(sizes[axis]) : 1; };
+    return {at(0), at(1), at(2), at(3)};
 }
 
 inline double volume_at(const Location& at) {

@@ -4,6 +4,7 @@
 #include "cli/query.h"
 #include "cli/terminal/table.h"
 #include "core/json.h"
+#include "core/task_buffers.h"
 #include "core/text.h"
 #include "core/units.h"
 #include "sched/placement/crossovers.h"
@@ -40,11 +41,11 @@ public:
 
     Candidate consider(const DeviceModel& model, const Sizes& sizes) {
         std::vector<perfcal_buffer> buffers;
-        for (const auto& buffer : model.codelet().buffers) {
-            const double bytes = std::clamp(model.codelet().bytes_of(buffer, sizes), 1.0, largest_exact);
-            buffers.push_back({static_cast<int64_t>(bytes), valid_on_,
-                               (is_input(buffer.access) ? PERFCAL_READ : 0) |
-                                   (is_output(buffer.access) ? PERFCAL_WRITE : 0) |
+        for (const auto& [bytes, access] :
+             buffers_.try_emplace(&model, model.codelet()).first->second.at(sizes)) {
+            buffers.push_back({bytes, valid_on_,
+                               (is_input(access) ? PERFCAL_READ : 0) |
+                                   (is_output(access) ? PERFCAL_WRITE : 0) |
                                    (options_.results_stay ? 0 : PERFCAL_RETURN)});
         }
         return queues_.consider(place_of(model.device().id), model.predict(sizes).estimate.time_us, buffers,
@@ -83,6 +84,7 @@ private:
     const PlaceOptions& options_;
     Platform platform_;
     Queues queues_;
+    std::map<const DeviceModel*, TaskBuffers> buffers_;
     MemorySet valid_on_ = only(host_memory);
 };
 

@@ -7,28 +7,13 @@ namespace perfcal {
 namespace {
 
 /// Gives each task that names no data the buffers of its codelet. `buffers` is by kind.
-void add_own_data(TaskGraph& graph, const std::vector<std::vector<std::pair<int64_t, Access>>>& buffers) {
+void add_own_data(TaskGraph& graph, const std::vector<std::vector<TaskBuffers::Buffer>>& buffers) {
     for (auto& task : graph.tasks) {
         for (const auto& [bytes, access] : buffers[task.kind]) {
             task.uses.push_back({static_cast<uint32_t>(graph.data_bytes.size()), access});
             graph.data_bytes.push_back(bytes);
         }
     }
-}
-
-std::vector<std::pair<int64_t, Access>> buffers_of(
-    const std::vector<std::optional<RuntimeModels::Answer>>& answers) {
-    std::vector<std::pair<int64_t, Access>> buffers;
-    // An import knows no buffers.
-    const auto known =
-        std::ranges::find_if(answers, [](const auto& each) { return each && !each->model->is_imported(); });
-    if (known == answers.end()) return buffers;
-    const CodeletInfo& codelet = (*known)->model->codelet();
-    for (const auto& buffer : codelet.buffers) {
-        const double bytes = std::clamp(codelet.bytes_of(buffer, (*known)->sizes), 1.0, largest_exact);
-        buffers.emplace_back(static_cast<int64_t>(bytes), buffer.access);
-    }
-    return buffers;
 }
 
 }  // namespace
@@ -78,6 +63,16 @@ void Costing::drop_unusable(Answers& answers, bool has_data) {
     }
 }
 
+std::vector<TaskBuffers::Buffer> Costing::buffers_of(const Answers& answers) {
+    for (const auto& answer : answers) {
+        // An import knows no buffers.
+        if (answer && !answer->model->is_imported())
+            return buffers_.try_emplace(answer->model, answer->model->codelet())
+                .first->second.at(answer->sizes);
+    }
+    return {};
+}
+
 std::optional<Plan> Costing::schedule(TaskGraph graph) {
     std::vector<const TaskGraph::Task*> examples(graph.kinds.size());
     for (const auto& task : graph.tasks) {
@@ -87,7 +82,7 @@ std::optional<Plan> Costing::schedule(TaskGraph graph) {
     const size_t devices = platform_.devices().size();
     std::vector compute_us(examples.size(), std::vector(devices, never));
     std::vector is_extrapolated(examples.size(), std::vector(devices, false));
-    std::vector<std::vector<std::pair<int64_t, Access>>> own_buffers(examples.size());
+    std::vector<std::vector<TaskBuffers::Buffer>> own_buffers(examples.size());
     bool is_complete = true;
     for (size_t kind = 0; kind < examples.size(); ++kind) {
         if (examples[kind] == nullptr) continue;

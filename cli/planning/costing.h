@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cli/runtime_models.h"
+#include "core/task_buffers.h"
 #include "sched/planning/planner.h"
 
 namespace perfcal {
@@ -28,6 +29,7 @@ private:
 
     Answers ask(const TaskGraph& graph, const TaskGraph::Task& task);
     void drop_unusable(Answers& answers, bool has_data);
+    std::vector<TaskBuffers::Buffer> buffers_of(const Answers& answers);
     const std::string& name_of_codelet(const std::string& word);
 
     RuntimeModels& models_;
@@ -37,6 +39,7 @@ private:
     int cores_;
     double overhead_us_;
     std::map<std::string, std::string> codelet_names_;
+    std::map<const DeviceModel*, TaskBuffers> buffers_;
 };
 
 }  // namespace perfcal

@@ -54,7 +54,7 @@ Polynomial::Polynomial(const Observations& observations) {
     const Observations some = observations.thinned(600);
     // Higher powers have to earn their place, since they run wild in corners that were not measured.
     double best_loss = INFINITY;
-    for (const uint16_t highest_power : {1, 2, 3}) {
+    for (uint16_t highest_power = 1; highest_power <= Term::highest_power; ++highest_power) {
         std::vector<Term> terms = terms_up_to(highest_power, some.box());
         const double loss = fit_terms(terms, some);
         if (!terms_.empty() && loss >= 0.7 * best_loss - 1e-6) continue;

@@ -162,6 +162,7 @@ Model fit_model(const CodeletInfo& codelet, const Points& points, Effort effort)
     model.regression = best.regression;
     model.table.range = range_of(codelet, screened.sound, exponent_of_law(entries, best));
     model.table.between = tabulate(*best.regression, observations, spread);
+    model.table.prepare();
     model.table.measured = measured_times(points, screened.standings, model.table, spread);
 
     model.report.chosen = describe(best, codelet);

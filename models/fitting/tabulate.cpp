@@ -122,11 +122,13 @@ Grid grid_of(const Polynomial& trend, const Learned* learned, const Observations
     // Few observations give a correction with little detail.
     const auto count = static_cast<double>(observations.size());
     const Box box = observations.box();
-    Grid grid{trend.terms(), {}, {0}};
+    Grid grid;
+    grid.trend = trend.terms();
+    grid.smooth = {0};
     grid.coarse = Lattice::covering(box, std::clamp(4 * count, 125.0, 512.0), 0.5);
     std::vector<double> coefficients;
     if (learned != nullptr) {
-        grid.fine = Lattice::covering(box, std::clamp(30 * count, 2200.0, 10'000.0), 0.1);
+        grid.fine = Lattice::covering(box, std::clamp(45 * count, 2200.0, 14'000.0), 0.1);
         const std::vector<Location> nodes = grid.fine.nodes();
         const std::vector<double> smooth = learned->smooth_at(nodes);
         grid.smooth.clear();
@@ -139,6 +141,7 @@ Grid grid_of(const Polynomial& trend, const Learned* learned, const Observations
     for (const auto& node : grid.coarse.nodes()) {
         for (size_t i = 0; i < grid.features.size(); ++i)
             grid.fields.push_back(static_cast<float>(*coefficient++));
+        grid.fields.resize(grid.fields.size() + grid.fields_per_node() - grid.features.size() - 1);
         grid.fields.push_back(as_width(spread.at(node)));
     }
     return grid;
@@ -157,7 +160,8 @@ std::variant<Curves, Grid> tabulate(const Regression& regression, const Observat
         }
     }
     const Box box = observations.box();
-    Curves curves{candidate_knots(regression, volume_at(box.low), volume_at(box.high))};
+    Curves curves;
+    curves.knots = candidate_knots(regression, volume_at(box.low), volume_at(box.high));
     curves.times_us = times_at(regression, curves.knots);
     curves.widths = widths_at(curves.knots, observations, spread);
     return simplified(curves);

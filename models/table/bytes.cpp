@@ -88,11 +88,12 @@ std::optional<TimeTable> TimeTable::from_bytes(std::string_view bytes) {
     visit_each(reader, table.range, form, all_sizes, readings);
     if (form != 0) table.between = Grid{};
     visit_members(reader, table.between);
-    if (reader.is_short || table.range.dimensions > most_sizes ||
+    if (reader.is_short || table.range.dimensions > most_sizes || (form != 0 && table.range.dimensions < 2) ||
         all_sizes.size() != readings.size() * table.range.dimensions ||
         !std::visit([](const auto& each) { return each.is_sound(); }, table.between)) {
         return std::nullopt;
     }
+    table.prepare();
     table.measured = {std::move(all_sizes), std::move(readings)};
     return table;
 }

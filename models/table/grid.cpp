@@ -55,41 +55,35 @@ std::vector<Location> Lattice::nodes() const {
     return all;
 }
 
-Lattice::Corners Lattice::around(const Location& inside) const {
-    Corners corners;
-    corners.nodes[0] = 0;
-    corners.weights[0] = 1;
-    for (uint32_t axis = 0, stride = 1; axis < most_sizes; stride *= counts[axis++]) {
-        if (counts[axis] == 1) continue;
-        const double position =
-            std::max(0.0, (octave_of(inside[axis]) - origin[axis]) * nodes_per_octave[axis]);
-        const auto below = static_cast<uint32_t>(std::min<double>(counts[axis] - 2, position));
-        const auto share = static_cast<float>(position - below);
-        for (size_t i = 0; i < corners.count; ++i) {
-            corners.nodes[i] += below * stride;
-            corners.nodes[corners.count + i] = corners.nodes[i] + stride;
-            corners.weights[corners.count + i] = corners.weights[i] * share;
-            corners.weights[i] *= 1 - share;
+void Grid::prepare() {
+    for (const size_t first_lane : {size_t{0}, most_sizes}) {
+        const Lattice& lattice = first_lane == 0 ? fine : coarse;
+        auto stride = static_cast<uint32_t>(first_lane == 0 ? 1 : fields_per_node());
+        for (size_t axis = 0; axis < most_sizes; stride *= lattice.counts[axis++]) {
+            if (lattice.counts[axis] == 1) continue;
+            const size_t lane = first_lane + axis;
+            axes_.origin[lane] = static_cast<float>(lattice.origin[axis]);
+            axes_.nodes_per_octave[lane] = static_cast<float>(lattice.nodes_per_octave[axis]);
+            axes_.last_cell[lane] = static_cast<float>(lattice.counts[axis] - 2);
+            axes_.stride[lane] = static_cast<int32_t>(stride);
         }
-        corners.count *= 2;
     }
-    return corners;
-}
-
-Reading Grid::read(const Location& exact, const Location& inside) const {
-    double correction = 0;
-    const auto near = fine.around(inside);
-    for (size_t i = 0; i < near.count; ++i) correction += near.weights[i] * smooth[near.nodes[i]];
-
-    const size_t per_node = features.size() + 1;
-    std::array<float, most_features + 1> here{};
-    const auto far = coarse.around(inside);
-    for (size_t i = 0; i < far.count; ++i) {
-        const float* node = &fields[far.nodes[i] * per_node];
-        for (size_t field = 0; field < per_node; ++field) here[field] += far.weights[i] * node[field];
+    blocks_.assign(fields_per_node() / lanes, {});
+    for (size_t place = 0; place < features.size(); ++place) {
+        const Feature& feature = features[place];
+        Block& block = blocks_[place / lanes];
+        const size_t lane = place % lanes;
+        if (feature.kind == Feature::Kind::wave) {
+            block.first_tiles[feature.first][lane] = 1 / feature.first_tile;
+            block.second_tiles[feature.second][lane] = feature.second_tile > 0 ? 1 / feature.second_tile : 0;
+            block.units[lane] = feature.units;
+        } else {
+            for (const size_t axis : {feature.first, feature.second})
+                block.zero_bits[axis][lane] = static_cast<int32_t>(feature.units) - 1;
+            block.if_aligned[lane] = static_cast<float>(feature.value_at({0, 0, 0, 0}));
+            block.if_not[lane] = static_cast<float>(feature.value_at({1, 1, 1, 1}));
+        }
     }
-    for (size_t i = 0; i < features.size(); ++i) correction += here[i] * features[i].value_at(exact);
-    return {sum_at(trend, inside) * std::exp(correction), here[features.size()]};
 }
 
 bool Grid::is_sound() const {
@@ -98,7 +92,9 @@ bool Grid::is_sound() const {
                each.first_tile >= 1;
     };
     return features.size() <= most_features && std::ranges::all_of(features, is_fair) &&
-           has_nodes(fine, smooth.size(), 1) && has_nodes(coarse, fields.size(), features.size() + 1);
+           has_nodes(fine, smooth.size(), 1) && has_nodes(coarse, fields.size(), fields_per_node()) &&
+           std::ranges::all_of(
+               trend, [](const Term& each) { return std::ranges::max(each.powers) <= Term::highest_power; });
 }
 
 }  // namespace perfcal

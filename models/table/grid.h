@@ -14,15 +14,6 @@ struct Lattice {
     size_t node_count() const;
     std::vector<Location> nodes() const;
 
-    struct Corners {
-        size_t count = 1;
-        std::array<uint32_t, 1 << most_sizes> nodes;
-        std::array<float, 1 << most_sizes> weights;
-    };
-
-    /// The nodes around a place in the box, with their weights in a linear interpolation.
-    Corners around(const Location& inside) const;
-
     std::array<uint32_t, most_sizes> counts{1, 1, 1, 1};
     Location origin{};  ///< in octaves
     Location nodes_per_octave{};
@@ -30,20 +21,56 @@ struct Lattice {
 
 /// Time against several sizes: a polynomial, times the exponential of a correction. The correction is a
 /// smooth part on a fine lattice, plus features whose coefficients are on a coarse one.
-struct Grid {
-    static constexpr size_t most_features = 23;
+class Grid {
+public:
+    /// A reading works on this many features at once.
+    static constexpr size_t lanes = 8;
+    static constexpr size_t most_features = 3 * lanes - 1;
 
-    /// At `inside`, with the features of `exact`.
-    Reading read(const Location& exact, const Location& inside) const;
+    /// One for each feature, then zeros, and last the width.
+    size_t fields_per_node() const { return (features.size() / lanes + 1) * lanes; }
 
     bool is_sound() const;
+
+    /// Needed before the first reading.
+    void prepare();
+
+    /// At `inside`, with the features of `exact`.
+    Reading read(std::span<const int64_t> exact, const Location& inside) const;
 
     std::vector<Term> trend;
     Lattice fine;
     std::vector<float> smooth;
     std::vector<Feature> features;
     Lattice coarse;
-    std::vector<float> fields;  ///< for each coarse node: each feature's coefficient, then the width
+    std::vector<float> fields;  ///< for each coarse node
+
+private:
+    friend struct GridReader;
+
+    template <class T>
+    using Lanes = std::array<T, lanes>;
+
+    /// The fine lattice's axes, then the coarse one's.
+    struct Axes {
+        Lanes<float> origin{};
+        Lanes<float> nodes_per_octave{};
+        Lanes<float> last_cell{};
+        Lanes<int32_t> stride{};  ///< 0 where there is one node
+    };
+
+    /// Eight features, each written as both kinds, of which one is always 0.
+    struct Block {
+        std::array<Lanes<float>, most_sizes> first_tiles{};  ///< for each unit of each size
+        std::array<Lanes<float>, most_sizes> second_tiles{};
+        Lanes<float> units{1, 1, 1, 1, 1, 1, 1, 1};
+        std::array<Lanes<int32_t>, most_sizes> zero_bits{};  ///< of each size, for it to be aligned
+        Lanes<float> if_aligned{};
+        Lanes<float> if_not{};
+    };
+
+    Axes axes_;
+    std::vector<Block> blocks_;
 };
 
 }  // namespace perfcal

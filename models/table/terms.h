@@ -8,6 +8,8 @@ namespace perfcal {
 
 /// A product of whole powers of the sizes, times a coefficient in microseconds.
 struct Term {
+    static constexpr uint16_t highest_power = 3;
+
     double coefficient = 1;
     std::array<uint16_t, most_sizes> powers{};
 

@@ -3,18 +3,19 @@
 namespace perfcal {
 namespace {
 
-constexpr double least_time_us = 1e-9;
-constexpr double greatest_time_us = 1e200;
-constexpr double greatest_width = 1e6;
+using Exact = std::span<const int64_t>;
 
-Reading read(const TimeTable& table, const Location& exact, const Location& inside) {
-    return std::visit([&](const auto& form) { return form.read(exact, inside); }, table.between);
+Reading read(const TimeTable& table, Exact exact, const Location& inside) {
+    const auto* curves = std::get_if<Curves>(&table.between);
+    if (curves == nullptr) return std::get_if<Grid>(&table.between)->read(exact, inside);
+    return curves->read(exact.empty() ? 1 : exact[0],
+                        std::min(curves->knots.back(), std::max(curves->knots.front(), volume_at(inside))));
 }
 
 /// The share of the time at `edge` that grows with one size; the rest is fixed. It shows in how the time
 /// changes from there back into the box.
-double growing_share(const TimeTable& table, const Location& exact, const Location& edge, size_t axis) {
-    const bool is_above = exact[axis] > edge[axis];
+double growing_share(const TimeTable& table, Exact exact, const Location& edge, size_t axis) {
+    const bool is_above = static_cast<double>(exact[axis]) > edge[axis];
     const double at_edge = read(table, exact, edge).time_us;
     double share = is_above ? 0 : 1;
     // Two looks, as one may cross a step. A step says that nothing, or everything, grows.
@@ -30,14 +31,14 @@ double growing_share(const TimeTable& table, const Location& exact, const Locati
     return is_above ? std::clamp(share, 0.05, 1.0) : std::clamp(share, 0.0, 0.999);
 }
 
-Reading extrapolate(const TimeTable& table, const Location& exact, const Location& edge) {
+Reading extrapolate(const TimeTable& table, Exact exact, const Location& edge) {
     Reading reading = read(table, exact, edge);
     // Each size may be in range and their product not: large thin shapes say little of a large cube.
     double distance = std::max(0.0, std::log(volume_at(edge) / table.range.largest_volume));
     double doubt = 0;
     for (size_t axis = 0; axis < table.range.dimensions; ++axis) {
-        if (exact[axis] == edge[axis]) continue;
-        const double ratio = exact[axis] / edge[axis];
+        const double ratio = static_cast<double>(exact[axis]) / edge[axis];
+        if (ratio == 1) continue;
         const double growth = table.range.growth[axis];
         const double share = growing_share(table, exact, edge, axis);
         reading.time_us *= 1 - share + share * std::pow(ratio, growth);
@@ -48,27 +49,27 @@ Reading extrapolate(const TimeTable& table, const Location& exact, const Locatio
     return reading;
 }
 
-/// Written so that NaN, from a table that was tampered with, is bounded too.
-double bounded(double value, double least, double greatest) {
-    return std::min(greatest, std::max(least, value));
-}
-
-Estimate estimate_of(const Reading& reading, Basis basis) {
-    const double time_us = bounded(reading.time_us, least_time_us, greatest_time_us);
-    const double width = bounded(reading.width, 1, greatest_width);
-    return {time_us, time_us / width, time_us * width, basis};
-}
-
 }  // namespace
 
-Estimate TimeTable::predict(std::span<const int64_t> sizes) const {
-    if (const Reading* reading = measured.find(sizes)) return estimate_of(*reading, Basis::measured);
+void TimeTable::prepare() {
+    std::visit([](auto& form) { form.prepare(); }, between);
+    const auto* curves = std::get_if<Curves>(&between);
+    if (curves == nullptr || range.dimensions != 1) return;
+    least_on_curve_ =
+        static_cast<int64_t>(std::min(0x1p62, std::ceil(std::max(curves->knots.front(), range.box.low[0]))));
+    greatest_on_curve_ =
+        static_cast<int64_t>(std::clamp(std::min(curves->knots.back(), range.box.high[0]), 0.0, 0x1p53));
+}
+
+Estimate TimeTable::predict_anywhere(std::span<const int64_t> sizes) const {
+    if (const Reading* reading = measured.may_have(sizes) ? measured.find(sizes) : nullptr)
+        return estimate_of(*reading, Basis::measured);
     const Location exact = locate(sizes);
-    const Location inside = range.box.nearest_to(exact);
-    if (inside != exact || volume_at(exact) > range.largest_volume) {
-        return estimate_of(extrapolate(*this, exact, inside), Basis::extrapolated);
-    }
-    return estimate_of(read(*this, exact, inside), Basis::interpolated);
+    bool is_inside = volume_at(exact) <= range.largest_volume;
+    for (size_t axis = 0; axis < sizes.size(); ++axis)
+        is_inside &= exact[axis] >= range.box.low[axis] && exact[axis] <= range.box.high[axis];
+    if (is_inside) return estimate_of(read(*this, sizes, exact), Basis::interpolated);
+    return estimate_of(extrapolate(*this, sizes, range.box.nearest_to(exact)), Basis::extrapolated);
 }
 
 }  // namespace perfcal

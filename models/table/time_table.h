@@ -22,7 +22,8 @@ struct Estimate {
 };
 
 /// The served form of every model. A query takes no lock and allocates nothing.
-struct TimeTable {
+class TimeTable {
+public:
     /// Where there were measurements, and how time goes on from there.
     struct Range {
         uint64_t dimensions = 0;
@@ -33,7 +34,18 @@ struct TimeTable {
     };
 
     /// `sizes` are positive and as many as the codelet's. The times are always positive and finite.
-    Estimate predict(std::span<const int64_t> sizes) const;
+    Estimate predict(std::span<const int64_t> sizes) const {
+        // The commonest case is short enough to be part of its caller.
+        if (sizes.size() == 1 && sizes[0] >= least_on_curve_ && sizes[0] <= greatest_on_curve_ &&
+            !measured.may_have(sizes)) [[likely]] {
+            return estimate_of(std::get_if<Curves>(&between)->read(sizes[0], static_cast<double>(sizes[0])),
+                               Basis::interpolated);
+        }
+        return predict_anywhere(sizes);
+    }
+
+    /// Needed once `range` and `between` are set.
+    void prepare();
 
     std::string to_bytes() const;
 
@@ -43,6 +55,19 @@ struct TimeTable {
     Range range;
     MeasuredTimes measured;
     std::variant<Curves, Grid> between;
+
+private:
+    /// Written so that NaN, from a table that was tampered with, is bounded too.
+    static Estimate estimate_of(const Reading& reading, Basis basis) {
+        const double time_us = std::min(1e200, std::max(1e-9, reading.time_us));
+        const double width = std::min(1e6, std::max(1.0, reading.width));
+        return {time_us, time_us / width, time_us * width, basis};
+    }
+
+    Estimate predict_anywhere(std::span<const int64_t> sizes) const;
+
+    int64_t least_on_curve_ = 1;  ///< the range of a single size; empty for any other table
+    int64_t greatest_on_curve_ = 0;
 };
 
 }  // namespace perfcal

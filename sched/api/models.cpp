@@ -117,10 +117,12 @@ perfcal_status perfcal_device_name(const perfcal_model* model, const char** out)
     return PERFCAL_OK;
 }
 
-perfcal_status perfcal_predict(const perfcal_model* model, const int64_t* sizes, size_t count,
-                               perfcal_estimate* out) {
-    return with_prediction(__func__, model, nullptr, sizes, count, out != nullptr,
-                           [&](const Prediction& prediction) { *out = in_c(prediction.estimate); });
+[[gnu::flatten]] perfcal_status perfcal_predict(const perfcal_model* model, const int64_t* sizes,
+                                                size_t count, perfcal_estimate* out) {
+    const auto give = [&](const Prediction& prediction) { *out = in_c(prediction.estimate); };
+    // With the count a constant, the loops over sizes go.
+    return count == 1 ? with_prediction(__func__, model, nullptr, sizes, 1, out != nullptr, give)
+                      : with_prediction(__func__, model, nullptr, sizes, count, out != nullptr, give);
 }
 
 perfcal_status perfcal_best_variant(const perfcal_model* model, const int64_t* sizes, size_t count,

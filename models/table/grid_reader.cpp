@@ -1,0 +1,128 @@
+// `Grid::read`, in the compiler's vector types: a scheduler calls it for every task and device.
+
+#include <cstring>
+
+#include "models/table/grid.h"
+
+// ThreadSanitizer is not yet running when the loader chooses a clone.
+#if defined(__x86_64__) && !defined(__SANITIZE_THREAD__) && !defined(__clang__)
+#define ALSO_FOR_AVX2 [[gnu::target_clones("arch=x86-64-v3", "default")]]
+#else
+#define ALSO_FOR_AVX2
+#endif
+
+namespace perfcal {
+namespace {
+
+using Floats [[gnu::vector_size(4 * Grid::lanes)]] = float;
+using Integers [[gnu::vector_size(4 * Grid::lanes)]] = int32_t;
+
+template <class Vector, class T>
+Vector load(const T* first) {
+    Vector vector;
+    std::memcpy(&vector, first, sizeof vector);
+    return vector;
+}
+
+Floats floats(const std::array<float, Grid::lanes>& values) {
+    return load<Floats>(values.data());
+}
+
+/// Exact up to 2^23, beyond which a float has no fraction.
+Floats ceiling(Floats values) {
+    const Floats nearest = (values + 0x1p23F) - 0x1p23F;
+    return nearest < values ? nearest + 1 : nearest;
+}
+
+/// Linearly along each axis, from the lowest corner of a cell.
+template <size_t axes, class Value>
+Value interpolate(const float* corner, const int32_t* strides, const float* shares) {
+    if constexpr (axes == 0) {
+        return load<Value>(corner);
+    } else {
+        const Value low = interpolate<axes - 1, Value>(corner, strides, shares);
+        const Value high = interpolate<axes - 1, Value>(corner + strides[axes - 1], strides, shares);
+        return low + shares[axes - 1] * (high - low);
+    }
+}
+
+}  // namespace
+
+struct GridReader {
+    /// What `Feature::value_at` gives.
+    template <size_t axes>
+    static Floats values_of(const Grid::Block& block, const int64_t* exact) {
+        Floats first{};
+        Floats second{};
+        Integers stray_bits{};
+        for (size_t axis = 0; axis < axes; ++axis) {
+            first += static_cast<float>(exact[axis]) * floats(block.first_tiles[axis]);
+            second += static_cast<float>(exact[axis]) * floats(block.second_tiles[axis]);
+            stray_bits |= static_cast<int32_t>(exact[axis]) & load<Integers>(block.zero_bits[axis].data());
+        }
+        const Floats waves = ceiling(first) * (second > 1 ? ceiling(second) : 1) / floats(block.units);
+        const Floats started = ceiling(waves);
+        const Floats idleness = 5 * (started - waves - 0.5F) / started;
+        const Floats alignment = stray_bits == 0 ? floats(block.if_aligned) : floats(block.if_not);
+        return (waves > 0.5F) & (waves <= static_cast<float>(Feature::most_waves)) ? idleness : alignment;
+    }
+
+    template <size_t axes>
+    static double trend_at(const std::vector<Term>& terms, const Location& at) {
+        std::array<std::array<double, Term::highest_power + 1>, axes> powers;
+        for (size_t axis = 0; axis < axes; ++axis)
+            powers[axis] = {1, at[axis], at[axis] * at[axis], at[axis] * at[axis] * at[axis]};
+        double sum = 0;
+        for (const auto& term : terms) {
+            double value = term.coefficient;
+            for (size_t axis = 0; axis < axes; ++axis) value *= powers[axis][term.powers[axis]];
+            sum += value;
+        }
+        return sum;
+    }
+
+    template <size_t axes>
+    static Reading read(const Grid& grid, const int64_t* exact, const Location& inside) {
+        const auto at = [&](size_t axis) { return axis < axes ? static_cast<float>(inside[axis]) : 1; };
+        const Floats sizes{at(0), at(1), at(2), at(3), at(0), at(1), at(2), at(3)};
+        const Integers bits = load<Integers>(&sizes) - std::bit_cast<int32_t>(1.0F);
+        const Floats octaves = __builtin_convertvector(bits, Floats) * 0x1p-23F;
+        const Floats unbounded = (octaves - floats(grid.axes_.origin)) * floats(grid.axes_.nodes_per_octave);
+        const Floats position = unbounded > 0 ? unbounded : 0;
+        const Floats last = floats(grid.axes_.last_cell);
+        const Integers cell = __builtin_convertvector(position < last ? position : last, Integers);
+        const Integers offsets = cell * load<Integers>(grid.axes_.stride.data());
+        const Floats past_cell = position - __builtin_convertvector(cell, Floats);
+        const auto shares = load<Grid::Lanes<float>>(&past_cell);
+        const float* fine = grid.smooth.data();
+        const float* coarse = grid.fields.data();
+        for (size_t axis = 0; axis < axes; ++axis) {
+            fine += offsets[axis];
+            coarse += offsets[most_sizes + axis];
+        }
+
+        const int32_t* strides = grid.axes_.stride.data();
+        Floats fields{};
+        Floats sums{};
+        for (const auto& block : grid.blocks_) {
+            fields = interpolate<axes, Floats>(coarse, strides + most_sizes, &shares[most_sizes]);
+            sums += fields * values_of<axes>(block, exact);
+            coarse += Grid::lanes;
+        }
+        const float correction =
+            interpolate<axes, float>(fine, strides, shares.data()) +
+            (((sums[0] + sums[4]) + (sums[1] + sums[5])) + ((sums[2] + sums[6]) + (sums[3] + sums[7])));
+        return {trend_at<axes>(grid.trend, inside) * std::exp(correction), fields[Grid::lanes - 1]};
+    }
+};
+
+ALSO_FOR_AVX2 [[gnu::flatten]] Reading Grid::read(std::span<const int64_t> exact,
+                                                  const Location& inside) const {
+    switch (exact.size()) {
+        case 2: return GridReader::read<2>(*this, exact.data(), inside);
+        case 3: return GridReader::read<3>(*this, exact.data(), inside);
+        default: return GridReader::read<most_sizes>(*this, exact.data(), inside);
+    }
+}
+
+}  // namespace perfcal
