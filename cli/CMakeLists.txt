@@ -6,7 +6,7 @@ add_executable(perfcal
     commands/calibrate.cpp commands/codelets.cpp commands/devices.cpp commands/export_csv.cpp
     commands/export_starpu.cpp commands/feedback.cpp commands/fit.cpp commands/import.cpp commands/new.cpp
     commands/place.cpp commands/plan.cpp commands/predict.cpp commands/show.cpp commands/validate.cpp
-    planning/costing.cpp planning/tiles.cpp
+    planning/costing.cpp planning/overheads.cpp planning/tiles.cpp
     starpu/bus_models.cpp starpu/codelet_models.cpp starpu/workers.cpp
     terminal/progress.cpp terminal/table.cpp
     coverage.cpp gaps.cpp installation.cpp lookup.cpp main.cpp model_text.cpp output.cpp output_file.cpp query.cpp

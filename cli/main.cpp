@@ -288,7 +288,7 @@ private:
         plan.add_option("--cores", plan_.cores, "How many tasks `cpu` runs at once [its cores]")
             ->check(CLI::Range(1, 4096).description(""));
         plan.add_option("--overhead-us", plan_.overhead_us,
-                        "The runtime's own time for each task [0; 5 with --app]")
+                        "The runtime's own time for each task [0; 10 with --app]")
             ->check(CLI::Range(0.0, 1e9).description(""));
         for (CLI::App* command : {&place, &plan}) {
             add_conditions(*command);

@@ -10,5 +10,5 @@ perfcal_library(perfcal_models
     table/bytes.cpp table/curves.cpp table/grid.cpp table/grid_reader.cpp table/measured.cpp table/time_table.cpp
     feedback.cpp points.cpp validation.cpp)
 target_link_libraries(perfcal_models PUBLIC perfcal_core PRIVATE Eigen3::Eigen Boost::headers)
-# Its vectors are passed only between inlined functions.
-set_source_files_properties(table/grid_reader.cpp PROPERTIES COMPILE_OPTIONS -Wno-psabi)
+# Its vectors pass only between inlined functions, and rounding them at once needs leave to ignore traps.
+set_source_files_properties(table/grid_reader.cpp PROPERTIES COMPILE_OPTIONS "-Wno-psabi;-fno-trapping-math")

@@ -3,6 +3,8 @@ perfcal_library(perfcal_sched
     planning/list_scheduler.cpp planning/planner.cpp planning/timeline.cpp
     catalogue.cpp model_store.cpp pool.cpp serving.cpp snapshot.cpp staleness.cpp)
 target_link_libraries(perfcal_sched PUBLIC perfcal_models perfcal_db PRIVATE nlohmann_json::nlohmann_json Threads::Threads)
+# Otherwise position-independent code inlines no function that has a name outside its file.
+target_compile_options(perfcal_sched PRIVATE -fno-semantic-interposition)
 
 add_library(libperfcal SHARED api/boundary.cpp api/models.cpp api/placement.cpp)
 perfcal_configure(libperfcal)

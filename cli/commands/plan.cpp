@@ -11,9 +11,6 @@
 namespace perfcal {
 namespace {
 
-/// About what StarPU takes to submit, place and release a task.
-constexpr double runtime_overhead_us = 5;
-
 void write_trace(std::ostream& out, const Plan& plan, const Platform& platform) {
     ChromeTrace trace(out);
     for (size_t id = 0; id < plan.graph.tasks.size(); ++id) {
@@ -121,7 +118,9 @@ ExitStatus run_plan(const CommonOptions& common, const QueryOptions& query, cons
             models.gaps.add("", word, "no model");
     }
     const int cores = options.cores.value_or(models.catalogue().topology().cores);
-    Costing costing(models, query, cores, options.overhead_us.value_or(is_file ? 0 : runtime_overhead_us));
+    Overheads overheads = is_file ? Overheads{} : runtime_overheads(models.catalogue(), query.cache);
+    overheads.per_task_us = options.overhead_us.value_or(overheads.per_task_us);
+    Costing costing(models, query, cores, overheads);
 
     Json result = {{"makespan_us", nullptr}};
     const std::optional<Plan> plan = is_file ? costing.schedule(read_task_graph(options.words[0]))

@@ -18,13 +18,13 @@ void add_own_data(TaskGraph& graph, const std::vector<std::vector<TaskBuffers::B
 
 }  // namespace
 
-Costing::Costing(RuntimeModels& models, const QueryOptions& query, int cores, double overhead_us)
+Costing::Costing(RuntimeModels& models, const QueryOptions& query, int cores, const Overheads& overheads)
     : models_(models),
       query_(query),
       links_(query.pageable ? pageable_links : pinned_links),
       platform_(models.devices(), std::bind_front(&Catalogue::for_runtime, &models.catalogue()), links_),
       cores_(cores),
-      overhead_us_(overhead_us) {}
+      overheads_(overheads) {}
 
 const std::string& Costing::name_of_codelet(const std::string& word) {
     if (!codelet_names_.contains(word)) codelet_names_[word] = models_.finder().name_of(word);
@@ -73,6 +73,15 @@ std::vector<TaskBuffers::Buffer> Costing::buffers_of(const Answers& answers) {
     return {};
 }
 
+double Costing::cost_us(const RuntimeModels::Answer& answer, const TaskGraph& graph,
+                        const TaskGraph::Task& task) const {
+    double bytes = 0;
+    if (answer.model->device().id == host_backend && !answer.model->is_imported()) {
+        for (const auto& use : task.uses) bytes += static_cast<double>(graph.data_bytes[use.data]);
+    }
+    return answer.estimate.time_us + overheads_.per_task_us + overheads_.refill_us(bytes);
+}
+
 std::optional<Plan> Costing::schedule(TaskGraph graph) {
     std::vector<const TaskGraph::Task*> examples(graph.kinds.size());
     for (const auto& task : graph.tasks) {
@@ -91,7 +100,7 @@ std::optional<Plan> Costing::schedule(TaskGraph graph) {
         drop_unusable(answers, !examples[kind]->uses.empty() || !own_buffers[kind].empty());
         for (size_t device = 0; device < devices; ++device) {
             if (!answers[device]) continue;
-            compute_us[kind][device] = answers[device]->estimate.time_us + overhead_us_;
+            compute_us[kind][device] = cost_us(*answers[device], graph, *examples[kind]);
             is_extrapolated[kind][device] = answers[device]->estimate.basis == Basis::extrapolated;
         }
         if (std::ranges::count(compute_us[kind], never) < std::ssize(answers)) continue;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "cli/planning/overheads.h"
 #include "cli/runtime_models.h"
 #include "core/task_buffers.h"
 #include "sched/planning/planner.h"
@@ -16,7 +17,7 @@ struct Plan {
 /// Gives graphs their costs on the devices that were asked for, and schedules them.
 class Costing {
 public:
-    Costing(RuntimeModels& models, const QueryOptions& query, int cores, double overhead_us);
+    Costing(RuntimeModels& models, const QueryOptions& query, int cores, const Overheads& overheads);
 
     const Platform& platform() const { return platform_; }
 
@@ -30,6 +31,8 @@ private:
     Answers ask(const TaskGraph& graph, const TaskGraph::Task& task);
     void drop_unusable(Answers& answers, bool has_data);
     std::vector<TaskBuffers::Buffer> buffers_of(const Answers& answers);
+    double cost_us(const RuntimeModels::Answer& answer, const TaskGraph& graph,
+                   const TaskGraph::Task& task) const;
     const std::string& name_of_codelet(const std::string& word);
 
     RuntimeModels& models_;
@@ -37,7 +40,7 @@ private:
     Links links_;
     Platform platform_;
     int cores_;
-    double overhead_us_;
+    Overheads overheads_;
     std::map<std::string, std::string> codelet_names_;
     std::map<const DeviceModel*, TaskBuffers> buffers_;
 };

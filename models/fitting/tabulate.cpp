@@ -137,12 +137,17 @@ Grid grid_of(const Polynomial& trend, const Learned* learned, const Observations
         grid.features = learned->features();
         coefficients = learned->coefficients_at(grid.coarse.nodes());
     }
-    auto coefficient = coefficients.begin();
+    // Waves cost more to read, so they share as few blocks as they can.
+    const std::vector<Feature> learnt = grid.features;
+    std::ranges::stable_sort(grid.features, std::greater{}, &Feature::kind);
+    auto at_node = coefficients.begin();
     for (const auto& node : grid.coarse.nodes()) {
-        for (size_t i = 0; i < grid.features.size(); ++i)
-            grid.fields.push_back(static_cast<float>(*coefficient++));
-        grid.fields.resize(grid.fields.size() + grid.fields_per_node() - grid.features.size() - 1);
+        for (const auto& feature : grid.features)
+            grid.fields.push_back(
+                static_cast<float>(at_node[std::ranges::find(learnt, feature) - learnt.begin()]));
+        grid.fields.resize(grid.fields.size() + grid.fields_per_node() - learnt.size() - 1);
         grid.fields.push_back(as_width(spread.at(node)));
+        at_node += std::ssize(learnt);
     }
     return grid;
 }

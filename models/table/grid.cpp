@@ -76,7 +76,9 @@ void Grid::prepare() {
         if (feature.kind == Feature::Kind::wave) {
             block.first_tiles[feature.first][lane] = 1 / feature.first_tile;
             block.second_tiles[feature.second][lane] = feature.second_tile > 0 ? 1 / feature.second_tile : 0;
-            block.units[lane] = feature.units;
+            block.waves_per_tile[lane] = 1 / feature.units;
+            block.half_wave[lane] = feature.units / 2;
+            block.has_waves = true;
         } else {
             for (const size_t axis : {feature.first, feature.second})
                 block.zero_bits[axis][lane] = static_cast<int32_t>(feature.units) - 1;

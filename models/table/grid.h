@@ -63,10 +63,12 @@ private:
     struct Block {
         std::array<Lanes<float>, most_sizes> first_tiles{};  ///< for each unit of each size
         std::array<Lanes<float>, most_sizes> second_tiles{};
-        Lanes<float> units{1, 1, 1, 1, 1, 1, 1, 1};
+        Lanes<float> waves_per_tile{};
+        Lanes<float> half_wave{};                            ///< in tiles
         std::array<Lanes<int32_t>, most_sizes> zero_bits{};  ///< of each size, for it to be aligned
         Lanes<float> if_aligned{};
         Lanes<float> if_not{};
+        bool has_waves = false;
     };
 
     Axes axes_;

@@ -28,10 +28,9 @@ Floats floats(const std::array<float, Grid::lanes>& values) {
     return load<Floats>(values.data());
 }
 
-/// Exact up to 2^23, beyond which a float has no fraction.
 Floats ceiling(Floats values) {
-    const Floats nearest = (values + 0x1p23F) - 0x1p23F;
-    return nearest < values ? nearest + 1 : nearest;
+    for (size_t lane = 0; lane < Grid::lanes; ++lane) values[lane] = std::ceil(values[lane]);
+    return values;
 }
 
 /// Linearly along each axis, from the lowest corner of a cell.
@@ -52,19 +51,25 @@ struct GridReader {
     /// What `Feature::value_at` gives.
     template <size_t axes>
     static Floats values_of(const Grid::Block& block, const int64_t* exact) {
-        Floats first{};
-        Floats second{};
         Integers stray_bits{};
-        for (size_t axis = 0; axis < axes; ++axis) {
+        for (size_t axis = 0; axis < axes; ++axis)
+            stray_bits |= static_cast<int32_t>(exact[axis]) & load<Integers>(block.zero_bits[axis].data());
+        const Floats alignment = stray_bits == 0 ? floats(block.if_aligned) : floats(block.if_not);
+        if (!block.has_waves) return alignment;
+
+        Floats first = static_cast<float>(exact[0]) * floats(block.first_tiles[0]);
+        Floats second = static_cast<float>(exact[0]) * floats(block.second_tiles[0]);
+        for (size_t axis = 1; axis < axes; ++axis) {
             first += static_cast<float>(exact[axis]) * floats(block.first_tiles[axis]);
             second += static_cast<float>(exact[axis]) * floats(block.second_tiles[axis]);
-            stray_bits |= static_cast<int32_t>(exact[axis]) & load<Integers>(block.zero_bits[axis].data());
         }
-        const Floats waves = ceiling(first) * (second > 1 ? ceiling(second) : 1) / floats(block.units);
-        const Floats started = ceiling(waves);
-        const Floats idleness = 5 * (started - waves - 0.5F) / started;
-        const Floats alignment = stray_bits == 0 ? floats(block.if_aligned) : floats(block.if_not);
-        return (waves > 0.5F) & (waves <= static_cast<float>(Feature::most_waves)) ? idleness : alignment;
+        const Floats tiles = ceiling(first) * (second > 1 ? ceiling(second) : 1);
+        // Half a tile less, so that rounding cannot start a wave.
+        const Floats nearly = (tiles - 0.5F) * floats(block.waves_per_tile);
+        const Floats idleness = 5 - 5 * (tiles * floats(block.waves_per_tile) + 0.5F) / ceiling(nearly);
+        return (tiles > floats(block.half_wave)) & (nearly < static_cast<float>(Feature::most_waves))
+                   ? idleness
+                   : alignment;
     }
 
     template <size_t axes>

@@ -22,14 +22,6 @@ const DeviceModel* link_or_null(const DeviceModel* model) {
     return model != nullptr && model->codelet().sizes.size() == 1 ? model : nullptr;
 }
 
-double time_of(const DeviceModel* link, const int64_t& bytes) {
-    return link != nullptr ? link->predict({&bytes, 1}).estimate.time_us : never;
-}
-
-size_t channel_into(size_t memory) {
-    return 2 * memory;
-}
-
 size_t channel_out_of(size_t memory) {
     return 2 * memory + 1;
 }
@@ -54,10 +46,14 @@ Platform::Platform(const std::vector<DeviceIdentity>& identities, const Lookup& 
         memories_.push_back({identity.id, link_or_null(lookup(name_of(links.to_device), identity.id)),
                              link_or_null(lookup(name_of(links.to_host), identity.id))});
     }
-    for (auto& memory : std::span(memories_).subspan(1)) {
-        const DeviceModel* peer = link_or_null(lookup(name_of(TransferKind::peer), memory.owner));
-        for (const auto& other : memories_)
-            memory.to_peers.push_back(peer != nullptr ? peer->variant(other.owner) : nullptr);
+    for (size_t from = 1; from < memories_.size(); ++from) {
+        Memory& source = memories_[from];
+        const DeviceModel* peer = link_or_null(lookup(name_of(TransferKind::peer), source.owner));
+        for (auto& target : memories_) {
+            if (source.to_peers.emplace_back(peer != nullptr ? peer->variant(target.owner) : nullptr) !=
+                nullptr)
+                target.peers |= only(from);
+        }
     }
 }
 

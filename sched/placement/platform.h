@@ -67,7 +67,7 @@ public:
     size_t memory_count() const { return memories_.size(); }
     size_t channel_count() const { return 2 * memories_.size(); }
 
-    /// "host to cuda0"
+    /// "to cuda0"
     std::string channel_name(size_t channel) const;
 
     /// Whether data can get to the model's device and back: an unmeasured link is not a free one.
@@ -77,12 +77,26 @@ public:
     /// host.
     Route route(MemorySet valid_on, size_t to, int64_t bytes) const;
 
+    /// Whether that route can only be one copy from the host, which takes `from_host_us`.
+    bool comes_from_host(MemorySet valid_on, size_t to) const {
+        return (valid_on & only(host_memory)) != 0 && (valid_on & memories_[to].peers) == 0;
+    }
+    double from_host_us(size_t to, int64_t bytes) const { return time_of(memories_[to].from_host, bytes); }
+
+    static size_t channel_into(size_t memory) { return 2 * memory; }
+
 private:
+    static double time_of(const DeviceModel* link, int64_t bytes) {
+        bytes = std::max<int64_t>(bytes, 1);
+        return link != nullptr ? link->predict({&bytes, 1}).estimate.time_us : never;
+    }
+
     struct Memory {
         std::string owner;
         const DeviceModel* from_host = nullptr;
         const DeviceModel* to_host = nullptr;
         std::vector<const VariantModel*> to_peers;  ///< by memory; null where there is no such link
+        MemorySet peers = 0;                        ///< that have a link to this one
     };
 
     std::vector<Device> devices_;

@@ -49,21 +49,24 @@ double Queues::wait_us(const Worker& worker, double now_us) const {
 
 Queues::Copies Queues::copies_for(size_t memory, Buffers buffers, double now_us) const {
     Copies copies{.arrival_us = now_us};
-    const perfcal_buffer* routed = nullptr;
-    double route_us = 0;
+    int64_t last_bytes = -1;
+    double last_us = 0;
     for (const auto& buffer : buffers) {
         if (memory != host_memory && must_return(buffer))
             copies.out_us += platform_.route(only(memory), host_memory, buffer.bytes).time_us;
         if (!must_be_fetched(buffer, memory)) continue;
-        // A task's buffers are often alike.
-        if (routed == nullptr || routed->bytes != buffer.bytes || routed->valid_on != buffer.valid_on) {
-            const Platform::Route route = platform_.route(buffer.valid_on, memory, buffer.bytes);
-            for (const auto& copy : route.copies())
-                copies.arrival_us = std::max(copies.arrival_us, channel_free_us_[copy.channel]);
-            route_us = route.time_us;
-            routed = &buffer;
+        if (platform_.comes_from_host(buffer.valid_on, memory)) {
+            // A task's buffers are often of one size.
+            if (std::exchange(last_bytes, buffer.bytes) != buffer.bytes)
+                last_us = platform_.from_host_us(memory, buffer.bytes);
+            copies.arrival_us = std::max(copies.arrival_us, channel_free_us_[Platform::channel_into(memory)]);
+            copies.in_us += last_us;
+            continue;
         }
-        copies.in_us += route_us;
+        const Platform::Route route = platform_.route(buffer.valid_on, memory, buffer.bytes);
+        for (const auto& copy : route.copies())
+            copies.arrival_us = std::max(copies.arrival_us, channel_free_us_[copy.channel]);
+        copies.in_us += route.time_us;
     }
     copies.arrival_us += copies.in_us;
     return copies;
@@ -88,7 +91,8 @@ Candidate Queues::consider(size_t worker, double compute_us, Buffers buffers, do
     return candidate(worker, compute_us, buffers, now_us);
 }
 
-Candidate Queues::choose(std::span<const double> compute_us, Buffers buffers, double now_us) {
+[[gnu::flatten]] Candidate Queues::choose(std::span<const double> compute_us, Buffers buffers,
+                                          double now_us) {
     sum_backlogs(now_us);
     Candidate best;
     for (size_t device = 0; device < compute_us.size(); ++device) {

@@ -139,8 +139,9 @@ int main(int argc, char** argv) try {
     const perfcal::Models models(databases.eight_devices.c_str());
     const perfcal_model* triad = models.find("triad_f64", "cuda0").value().get();
     const perfcal_model* gemm = models.find("dgemm_mnk", "cuda0").value().get();
-    const auto lengths = random_sizes(1, 4096, 5e7);
-    const auto sides = random_sizes(3, 64, 4096);
+    // Within the recorded ranges.
+    const auto lengths = random_sizes(1, 4096, 3e7);
+    const auto sides = random_sizes(3, 64, 3000);
     using benchmark::RegisterBenchmark;
     RegisterBenchmark("starpu_task_expected_length", look_up, &known)->Arg(1)->Arg(8);
     RegisterBenchmark("perfcal_predict/1 size", predict, triad, lengths);
