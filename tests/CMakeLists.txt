@@ -3,16 +3,17 @@ find_package(rapidcheck REQUIRED)
 
 include(GoogleTest)
 
-perfcal_library(test_records support/records.cpp)
-target_link_libraries(test_records PUBLIC perfcal_core)
+perfcal_library(test_support support/machine.cpp support/records.cpp support/sandbox.cpp)
+target_compile_options(test_support PRIVATE -O0)
+target_link_libraries(test_support PUBLIC perfcal_sched GTest::gmock)
 
 file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*_test.cpp)
-add_executable(perfcal-tests support/main.cpp  support/sandbox.cpp ${sources})
+add_executable(perfcal-tests support/main.cpp   ${sources})
 perfcal_configure(perfcal-tests)
 target_compile_options(perfcal-tests PRIVATE -O0)
 target_link_libraries(perfcal-tests PRIVATE
-    perfcal_formats perfcal_sched perfcal_supervisor perfcal_worker libperfcal test_records
-    GTest::gmock rapidcheck nlohmann_json::nlohmann_json)
+    perfcal_formats perfcal_sched perfcal_supervisor perfcal_worker libperfcal test_support
+    rapidcheck nlohmann_json::nlohmann_json)
 add_dependencies(perfcal-tests product examples)
 find_program(STARPU_CHOLESKY cholesky_implicit REQUIRED
     PATHS ${StarPU_LIBDIR} /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE} PATH_SUFFIXES starpu/examples)
@@ -22,6 +23,11 @@ add_library(faulty_driver MODULE support/faulty_driver.cpp)
 perfcal_configure(faulty_driver)
 target_link_libraries(faulty_driver PRIVATE OpenCL::OpenCL ${CMAKE_DL_LIBS})
 add_dependencies(perfcal-tests faulty_driver)
+
+# Small enough to build again under ThreadSanitizer.
+add_executable(perfcal-thread-tests EXCLUDE_FROM_ALL sched/threads_test.cpp)
+target_include_directories(perfcal-thread-tests PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_libraries(perfcal-thread-tests PRIVATE libperfcal test_support GTest::gtest_main)
 
 add_subdirectory(perf)
 

@@ -11,18 +11,18 @@
 #include <vector>
 
 namespace perfcal {
-inline namespace api {
+inline namespace api {  // keeps these names apart from those inside the library
 
-class Error : public std::runtime_error {
+class StatusError : public std::runtime_error {
 public:
-    explicit Error(perfcal_status code) : std::runtime_error(perfcal_last_error()), status(code) {}
+    explicit StatusError(perfcal_status code) : std::runtime_error(perfcal_last_error()), status(code) {}
 
     perfcal_status status;
 };
 
 /// Whether the result is from a stale model. Throws if there is no result.
 inline bool check(perfcal_status status) {
-    if (status > PERFCAL_STALE) throw Error(status);
+    if (status > PERFCAL_STALE) throw StatusError(status);
     return status == PERFCAL_STALE;
 }
 
@@ -39,7 +39,7 @@ public:
     size_t count;
 };
 
-struct Estimate : perfcal_estimate {
+struct TimeEstimate : perfcal_estimate {
     bool is_stale;
 };
 
@@ -48,8 +48,8 @@ class Model {
 public:
     explicit Model(const perfcal_model* handle) : handle_(handle) {}
 
-    Estimate predict(SizeList sizes, const char* variant = nullptr) const {
-        Estimate estimate{};
+    TimeEstimate predict(SizeList sizes, const char* variant = nullptr) const {
+        TimeEstimate estimate{};
         estimate.is_stale =
             check(perfcal_predict_variant(handle_, variant, sizes.data, sizes.count, &estimate));
         return estimate;

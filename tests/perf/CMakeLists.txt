@@ -11,7 +11,7 @@ find_package(benchmark REQUIRED)
 add_executable(perfcal-speed speed.cpp sample_databases.cpp)
 perfcal_configure(perfcal-speed)
 target_link_libraries(perfcal-speed PRIVATE
-    libperfcal perf_datasets test_records perfcal_sched benchmark::benchmark PkgConfig::StarPU)
+    libperfcal perf_datasets test_support benchmark::benchmark PkgConfig::StarPU)
 
 find_package(BLAS REQUIRED)
 add_executable(perfcal-cholesky cholesky.cpp)
