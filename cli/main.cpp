@@ -298,9 +298,11 @@ private:
         CLI::App& feedback =
             add_command("feedback", "Show how the times that runtimes reported correct the models",
                         "  perfcal feedback\n  perfcal feedback dgemm --device cuda0",
-                        [this] { return run_feedback(common_, query_); });
+                        [this] { return run_feedback(common_, query_, clears_feedback_); });
         feedback.add_option("CODELET", query_.codelet, codelet_help);
         add_devices_option(feedback, query_.devices);
+        feedback.add_flag("--clear", clears_feedback_,
+                          "Forget those times, and serve the models as calibrated");
     }
 
     void add_call(CLI::App& command) {
@@ -369,6 +371,7 @@ private:
     PlanOptions plan_;
     StarpuOptions starpu_;
     int points_ = 16;
+    bool clears_feedback_ = false;
     std::vector<std::string> codelets_;
     std::string new_name_;
     std::string new_folder_;

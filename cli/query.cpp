@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "cli/coverage.h"
+#include "core/backend.h"
 #include "core/json.h"
 #include "core/machine.h"
 #include "core/text.h"
@@ -77,6 +78,13 @@ void warn_about(const VariantModel& variant) {
     }
 }
 
+void warn_if_copies_are_unknown(const DeviceModel& model) {
+    if (model.is_imported() && model.codelet().buffers.empty() && model.device().backend != host_backend) {
+        warn(fmt::format("{} on {} was imported and its buffers are unknown, so no copies are counted",
+                         model.codelet().name, model.device().id));
+    }
+}
+
 Query::Query(const CommonOptions& common, const QueryOptions& options, const Conditions& conditions,
              const std::vector<std::string>& links)
     : common_(common), options_(options), gaps_(options) {
@@ -108,6 +116,11 @@ void Query::ask(const std::vector<const DeviceModel*>& models) {
             if (auto sizes = model->codelet().in_order(asked.names, row))
                 questions_.push_back({model, std::move(*sizes)});
         }
+    }
+    for (const auto* model : models) {
+        if (questions_.empty() || std::ranges::count(questions_, model, &Question::model) != 0) continue;
+        warn(fmt::format("{} on {} has the sizes [{}], and is left out", codelet_, model->device().id,
+                         join(model->codelet().size_names(), ", ")));
     }
     if (!questions_.empty() || models.empty()) return;
     const auto names = models[0]->codelet().size_names();

@@ -1,26 +1,21 @@
 #include "cli/runtime_models.h"
 
 #include "cli/installation.h"
+#include "core/backend.h"
 #include "core/manifest.h"
 #include "core/text.h"
+#include "sched/size_order.h"
 
 namespace perfcal {
 namespace {
 
 namespace fs = std::filesystem;
 
-/// A file may give a square GEMM's times against `n` alone, so equal sizes stand in for each other there.
 std::optional<Sizes> sizes_for(const DeviceModel& model, const RuntimeModels::Call& call) {
-    if (auto sizes = model.codelet().in_order(call.size_names, call.sizes)) return sizes;
-    const auto is_called = [&](const SizeRange& size) {
-        return std::ranges::any_of(call.size_names, std::bind_front(same_but_for_case, size.name));
-    };
-    const bool is_square = std::ranges::adjacent_find(call.sizes, std::not_equal_to{}) == call.sizes.end();
-    if (!model.is_imported() || model.size_count() == 0 || !is_square ||
-        !std::ranges::all_of(model.codelet().sizes, is_called)) {
-        return std::nullopt;
-    }
-    return Sizes(model.size_count(), call.sizes[0]);
+    SizeOrder::Values storage{};
+    const auto order = SizeOrder::between(call.size_names, model);
+    const auto sizes = order ? order->apply(call.sizes, storage) : std::nullopt;
+    return sizes ? std::optional(Sizes(sizes->begin(), sizes->end())) : std::nullopt;
 }
 
 }  // namespace
@@ -39,6 +34,7 @@ RuntimeModels::RuntimeModels(const CommonOptions& common, const QueryOptions& op
 
 RuntimeModels::RuntimeModels(const CommonOptions& common, const QueryOptions& options, Database database)
     : gaps(options),
+      words_(options.devices),
       catalogue_(common.database_path(), options.cache),
       finder_(database),
       device_ids_(database.read_device_ids()) {
@@ -54,13 +50,39 @@ std::optional<RuntimeModels::Answer> RuntimeModels::predict(const Call& call, co
     if (model == nullptr) return std::nullopt;
     auto sizes = sizes_for(*model, call);
     if (!sizes) {
-        throw Error("{} on {} has the sizes [{}], not [{}]; give exactly those", call.codelet, device,
-                    join(model->codelet().size_names(), ", "), join(call.size_names, ", "));
+        if (misfits_.insert(model).second) report_misfit(call, *model);
+        return std::nullopt;
     }
     const auto prediction = model->predict(*sizes, variant);
     if (!prediction) return std::nullopt;
     if (warned_of_.insert(prediction->variant).second) warn_about(*prediction->variant);
     return Answer{model, std::move(*sizes), prediction->estimate};
+}
+
+void RuntimeModels::report_misfit(const Call& call, const DeviceModel& model) const {
+    const std::string what =
+        fmt::format("{} on {} has the sizes [{}], not [{}]", call.codelet, model.device().id,
+                    join(model.codelet().size_names(), ", "), join(call.size_names, ", "));
+    const auto fits = [&](const DeviceModel* other) {
+        return other->codelet().name == call.codelet && SizeOrder::between(call.size_names, *other);
+    };
+    if (std::ranges::none_of(catalogue_.models(), fits)) throw Error("{}; give exactly those", what);
+    warn(what + ", so the device is left out");
+}
+
+const std::string& RuntimeModels::name_of(const std::string& word) {
+    if (!names_.contains(word)) names_.emplace(word, finder_.name_of(word));
+    return names_.at(word);
+}
+
+void RuntimeModels::add_nowhere(const std::string& codelet, const std::string& reason) {
+    const auto has_variant = [&](const std::string& word) {
+        return backend_of_id(word).empty() || may_run(codelet, backend_of_id(word));
+    };
+    if (words_.empty() || std::ranges::any_of(words_, has_variant))
+        return gaps.add(shell_word(codelet), join(words_, ","), reason);
+    gaps.add(shell_word(codelet), join(words_, ","), "it has no variant there",
+             "perfcal codelets " + shell_word(codelet));
 }
 
 bool RuntimeModels::may_run(const std::string& codelet, std::string_view backend) const {

@@ -31,7 +31,9 @@ public:
     RuntimeModels(const CommonOptions& common, const QueryOptions& options);
 
     const Catalogue& catalogue() const { return catalogue_; }
-    const CodeletFinder& finder() const { return finder_; }
+
+    /// Of the codelet that a graph or a mapping means. Throws `Error` if there is none.
+    const std::string& name_of(const std::string& word);
 
     /// Those that were asked for, and have some model.
     const std::vector<DeviceIdentity>& devices() const { return devices_; }
@@ -39,23 +41,32 @@ public:
     /// Of every device that was ever measured or imported.
     const std::vector<std::string>& device_ids() const { return device_ids_; }
 
-    /// Nothing if there is no such model. Warns once of each doubt, and throws `Error` on the wrong sizes.
+    /// Nothing if there is no such model. Warns once of each doubt, and throws `Error` on sizes that no
+    /// device has.
     std::optional<Answer> predict(const Call& call, const std::string& device,
                                   const std::string& variant = "");
 
     /// False only if its manifest is known to have no variant for the back end.
     bool may_run(const std::string& codelet, std::string_view backend) const;
 
+    /// Adds the gap of a codelet that has no model on any device that was asked for.
+    void add_nowhere(const std::string& codelet, const std::string& reason);
+
     Gaps gaps;
 
 private:
     RuntimeModels(const CommonOptions& common, const QueryOptions& options, Database database);
 
+    void report_misfit(const Call& call, const DeviceModel& model) const;
+
+    std::vector<std::string> words_;  ///< of --device
     Catalogue catalogue_;
     CodeletFinder finder_;
     std::vector<std::string> device_ids_;
     std::vector<DeviceIdentity> devices_;
     std::set<const VariantModel*> warned_of_;
+    std::set<const DeviceModel*> misfits_;
+    std::map<std::string, std::string> names_;
 };
 
 }  // namespace perfcal

@@ -83,6 +83,7 @@ Names read_symbols(const ManifestTable& table) {
                     symbol, longest_symbol));
         }
     }
+    if (symbols.empty()) table.fail("symbol", "a task needs a symbol at least");
     return symbols;
 }
 

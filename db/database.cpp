@@ -14,13 +14,13 @@ namespace fs = std::filesystem;
 
 void require_our_format(const fs::path& path, int64_t application, int64_t version) {
     if (application != application_id) {
-        throw Error("{} is not a perfcal database, and was left untouched; choose another file with --db",
+        throw Error("{} is not a perfcal database, and was left untouched; choose another file",
                     path.string());
     }
     if (version > format_version) {
         throw Error(
             "{} has format {}, newer than this perfcal's {}, and was left untouched; upgrade perfcal, or "
-            "choose another file with --db",
+            "choose another file",
             path.string(), version, format_version);
     }
 }
@@ -30,7 +30,7 @@ void require_our_format(const fs::path& path, int64_t application, int64_t versi
 bool has_our_header(const fs::path& path) {
     if (!fs::exists(path)) return false;
     if (!fs::is_regular_file(path)) {
-        throw Error("{} is not a file; name a database file with --db", path.string());
+        throw Error("{} is not a file; name a database file", path.string());
     }
     std::ifstream file(path, std::ios::binary);
     if (!file) throw Error("{} cannot be read; check its permissions", path.string());
@@ -58,7 +58,7 @@ fs::path default_database_path() {
     if (const std::string chosen = environment("PERFCAL_DB"); !chosen.empty()) return chosen;
     const std::string home = environment("HOME");
     const std::string data = environment("XDG_DATA_HOME", home.empty() ? "" : home + "/.local/share");
-    if (data.empty()) throw Error("HOME is not set; name the database with --db or PERFCAL_DB");
+    if (data.empty()) throw Error("HOME is not set; name the database by its path, or in PERFCAL_DB");
     return fs::path(data) / "perfcal" / "perfcal.db";
 }
 
@@ -68,8 +68,7 @@ Database Database::open_for_writing(const fs::path& path) {
     std::error_code error;
     if (!has_our_header(database.path_) && !fs::create_directories(database.path_.parent_path(), error) &&
         error) {
-        throw Error("cannot make the folder of {}: {}; choose another file with --db", path.string(),
-                    error.message());
+        throw Error("cannot make the folder of {}: {}; choose another file", path.string(), error.message());
     }
     // The journal stays in SQLite's default mode: WAL breaks on network file systems.
     Connection& connection = database.connection_.emplace(database.path_, true);

@@ -73,6 +73,7 @@ public:
 
     /// Keeps the latest observations of each band, and renews the corrections.
     void add_feedback(const std::vector<Feedback>& all);
+    void clear_feedback(const std::vector<int64_t>& series_ids);
 
     Correction read_correction(int64_t series_id);
 

@@ -61,6 +61,16 @@ void Database::add_feedback(const std::vector<Feedback>& all) {
     transaction.commit();
 }
 
+void Database::clear_feedback(const std::vector<int64_t>& series_ids) {
+    Connection& connection = connection_.value();
+    Transaction transaction(connection, Transaction::Kind::write);
+    for (const int64_t id : series_ids) {
+        connection.run("DELETE FROM observation WHERE series_id = ?", {id});
+        connection.run("DELETE FROM correction WHERE series_id = ?", {id});
+    }
+    transaction.commit();
+}
+
 Correction Database::read_correction(int64_t series_id) {
     if (!connection_) return {};
     Rows rows = connection_->query("SELECT observations, drift, factors FROM correction WHERE series_id = ?",

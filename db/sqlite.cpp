@@ -13,8 +13,8 @@ const char* remedy_for(int status) {
         case SQLITE_IOERR: return "check free space and quotas; what was committed is intact";
         case SQLITE_BUSY: return "another program holds it; try again when that has finished";
         case SQLITE_CORRUPT:
-        case SQLITE_NOTADB: return "restore it from a backup, or choose another file with --db";
-        default: return "check that it and its folder are writable, or choose another file with --db";
+        case SQLITE_NOTADB: return "restore it from a backup, or choose another file";
+        default: return "check that it and its folder are writable, or choose another file";
     }
 }
 

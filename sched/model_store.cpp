@@ -1,11 +1,11 @@
 #include "sched/model_store.h"
 
 #include <atomic>
-#include <deque>
 #include <future>
 
 #include "core/json.h"
 #include "models/fitting/fit.h"
+#include "sched/model_loading.h"
 #include "sched/serving.h"
 
 namespace perfcal {
@@ -17,31 +17,12 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ModelReport, chosen, contenders, breakpoints,
 
 namespace {
 
-Model quick_fit(Database& database, Pool pool) {
-    std::deque<SeriesResults> completed;
-    for (const SeriesResults*& series : pool.series) {
-        if (!series->is_outline) continue;
-        database.complete(completed.emplace_back(*series));
-        series = &completed.back();
-    }
-    return fit_model(pool.record().codelet, pool.points(), Effort::quick);
-}
-
 StoredModel stored_form(const Pool& pool, const Model& model) {
     return {pool.key(), std::ranges::max(pool.series, {}, &SeriesResults::last_cell_id)->last_cell_id,
             json_text(nlohmann::json(model.report)), model.table.to_bytes()};
 }
 
 }  // namespace
-
-LoadedTable load_table(Database& database, const Pool& pool) {
-    if (const auto stored = database.read_model(pool.key())) {
-        auto table = TimeTable::from_bytes(stored->table);
-        if (table && table->range.dimensions == pool.record().codelet.sizes.size())
-            return {std::move(*table)};
-    }
-    return {quick_fit(database, pool).table, true};
-}
 
 ModelReport load_report(Database& database, const Pool& pool) {
     try {
@@ -61,7 +42,8 @@ std::vector<FittedModel> fit_and_store(Database& database, const std::vector<Poo
             const Pool& pool = pools[i];
             const Points points = pool.points();
             const Model model =
-                fit_model(pool.record().codelet, points, pool.is_imported() ? Effort::full : Effort::bounded);
+                fit_model(pool.record().codelet, points, pool.is_imported() ? Effort::full : Effort::bounded,
+                          declared_work(pool.record().codelet));
             stored[i] = stored_form(pool, model);
             fitted[i] = {pool.record(), pool.clock, pool.cache, points.all.size(), model.report};
         }

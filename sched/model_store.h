@@ -5,15 +5,7 @@
 
 namespace perfcal {
 
-// Commands that add samples fit and store the models, so that readers need not. A reader that finds none for
-// a pool, as while a run is going or after one was killed, makes do with a quick fit.
-
-struct LoadedTable {
-    TimeTable table;
-    bool is_makeshift = false;
-};
-
-LoadedTable load_table(Database& database, const Pool& pool);
+/// The stored one, or else a quick fit's.
 ModelReport load_report(Database& database, const Pool& pool);
 
 struct FittedModel {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sched/model_store.h"
+#include "sched/model_loading.h"
 #include "sched/serving.h"
 
 namespace perfcal {

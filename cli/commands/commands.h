@@ -90,7 +90,7 @@ ExitStatus run_export_csv(const CommonOptions& common, const QueryOptions& query
                           const ExportOptions& options);
 ExitStatus run_export_starpu(const CommonOptions& common, const QueryOptions& query,
                              const StarpuOptions& options);
-ExitStatus run_feedback(const CommonOptions& common, const QueryOptions& options);
+ExitStatus run_feedback(const CommonOptions& common, const QueryOptions& options, bool clears);
 ExitStatus run_fit(const CommonOptions& common, const std::vector<std::string>& codelets,
                    const std::vector<std::string>& devices);
 ExitStatus run_import(const CommonOptions& common, const ImportOptions& options);

@@ -83,7 +83,8 @@ ExitStatus run_export_starpu(const CommonOptions& common, const QueryOptions& qu
     const std::vector<starpu::Worker> workers = starpu::workers_of(models, query.devices);
     const auto codelets = starpu::codelet_models(application, workers, models);
     const fs::path bus_stem = fs::path("bus") / host;
-    const auto bus = starpu::bus_models(root / bus_stem, workers, models);
+    const auto bus = codelets.empty() ? std::map<std::string, std::string>{}
+                                      : starpu::bus_models(root / bus_stem, workers, models);
 
     ModelFolder folder(root, common.database_path());
     const fs::path codelet_folder = fs::path("codelets") / std::to_string(starpu::format_version);

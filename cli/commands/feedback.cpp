@@ -5,39 +5,43 @@
 #include "sched/catalogue.h"
 
 namespace perfcal {
+namespace {
 
-ExitStatus run_feedback(const CommonOptions& common, const QueryOptions& options) {
-    Database database = Database::open_for_reading(common.database_path());
-    check_device_words(options.devices, database);
-    const std::string codelet =
-        options.codelet.empty() ? "" : CodeletFinder(database).name_of(options.codelet);
-    const Catalogue catalogue(common.database_path());
+ExitStatus clear(const CommonOptions& common, const std::vector<const VariantModel*>& variants) {
+    int64_t count = 0;
+    std::vector<int64_t> series_ids;
+    for (const auto* variant : variants) {
+        count += variant->correction.get().observations;
+        series_ids.push_back(variant->pool.series.front()->id);
+    }
+    if (count > 0) Database::open_for_writing(common.database_path()).clear_feedback(series_ids);
+    common.json ? print_json({{"cleared", count}})
+                : print_line(fmt::format("Cleared {} observations.", count));
+    return ExitStatus::ok;
+}
 
+ExitStatus show(const CommonOptions& common, const std::vector<const VariantModel*>& variants) {
     Json rows = Json::array();
     Table table({"codelet", "device", "variant", ">observations", ">correction", "drift"});
     bool has_drift = false;
-    for (const auto* model : catalogue.models()) {
-        const std::string& name = model->codelet().name;
-        if ((!codelet.empty() && name != codelet) || !is_wanted(options.devices, model->device())) continue;
-        for (const auto& variant : model->variants) {
-            const Correction correction = variant.correction.get();
-            if (correction.observations == 0) continue;
-            const auto [least, greatest] = std::ranges::minmax(correction.factors);
-            const bool drifts = correction.drift != 1;
-            has_drift |= drifts;
-            rows.push_back({{"codelet", name},
-                            {"device", model->device().id},
-                            {"variant", variant.name()},
-                            {"loaded", model->is_loaded()},
-                            {"observations", correction.observations},
-                            {"least_factor", least},
-                            {"greatest_factor", greatest},
-                            {"drift", drifts ? Json(correction.drift) : Json()}});
-            table.add({name, device_label(variant.pool.record()), variant.name(),
-                       std::to_string(correction.observations),
-                       fmt::format("x{:.2f} to x{:.2f}", least, greatest),
-                       drifts ? fmt::format("x{:.2f}", correction.drift) : "none"});
-        }
+    for (const auto* variant : variants) {
+        const SeriesRecord& record = variant->pool.record();
+        const Correction correction = variant->correction.get();
+        const auto [least, greatest] = std::ranges::minmax(correction.factors);
+        const bool drifts = correction.drift != 1;
+        has_drift |= drifts;
+        rows.push_back({{"codelet", record.codelet.name},
+                        {"device", record.device.id},
+                        {"variant", record.variant},
+                        {"loaded", record.loaded},
+                        {"observations", correction.observations},
+                        {"least_factor", least},
+                        {"greatest_factor", greatest},
+                        {"drift", drifts ? Json(correction.drift) : Json()}});
+        table.add({record.codelet.name, device_label(record), record.variant,
+                   std::to_string(correction.observations),
+                   fmt::format("x{:.2f} to x{:.2f}", least, greatest),
+                   drifts ? fmt::format("x{:.2f}", correction.drift) : "none"});
     }
     if (common.json) {
         print_json({{"feedback", rows}});
@@ -47,6 +51,26 @@ ExitStatus run_feedback(const CommonOptions& common, const QueryOptions& options
         if (has_drift) print_line("\nTo tell a changed device from a busy one, run `perfcal validate`.");
     }
     return has_drift ? ExitStatus::finding : ExitStatus::ok;
+}
+
+}  // namespace
+
+ExitStatus run_feedback(const CommonOptions& common, const QueryOptions& options, bool clears) {
+    Database database = Database::open_for_reading(common.database_path());
+    check_device_words(options.devices, database);
+    const std::string codelet =
+        options.codelet.empty() ? "" : CodeletFinder(database).name_of(options.codelet);
+    const Catalogue catalogue(common.database_path());
+    std::vector<const VariantModel*> observed;
+    for (const auto* model : catalogue.models()) {
+        if ((!codelet.empty() && model->codelet().name != codelet) ||
+            !is_wanted(options.devices, model->device()))
+            continue;
+        for (const auto& variant : model->variants) {
+            if (variant.correction.get().observations > 0) observed.push_back(&variant);
+        }
+    }
+    return clears ? clear(common, observed) : show(common, observed);
 }
 
 }  // namespace perfcal

@@ -17,7 +17,8 @@ namespace {
 std::pair<std::string, double> parse_queue(const std::string& word) {
     const size_t equals = word.find('=');
     if (equals == std::string::npos) throw Error("--queue takes a device and a time, such as cuda0=5ms");
-    return {lower_case(trim(word.substr(0, equals))), 1e6 * parse_duration(word.substr(equals + 1))};
+    return {lower_case(trim(word.substr(0, equals))),
+            trim(word.substr(equals + 1)) == "0" ? 0 : 1e6 * parse_duration(word.substr(equals + 1))};
 }
 
 /// The devices that could run a codelet, each with one worker, and the situation that the flags describe.
@@ -29,7 +30,7 @@ public:
           queues_(platform_, workers()) {
         for (const auto& word : options.queues) {
             const auto [device, time_us] = parse_queue(word);
-            queues_.add({.worker = place_of(device), .load_us = time_us}, {}, 0);
+            queues_.add({.worker = place_of(device), .compute_us = time_us}, {}, 0);
         }
         if (!options.data_on.empty() && options.data_on != "host")
             valid_on_ = only(platform_.devices()[place_of(options.data_on)].memory);
@@ -99,20 +100,16 @@ std::vector<Offer> gather_offers(Query& query, Situation& situation, const Place
                                  const Links& links) {
     std::vector<Offer> offers;
     for (const auto& [model, sizes] : query.questions()) {
-        const DeviceIdentity& device = model->device();
         const bool is_linked = situation.is_linked(*model);
         const Candidate candidate = is_linked ? situation.consider(*model, sizes) : Candidate{};
         if (candidate.finish_us == never) {
             query.add_gap(
-                join(links.names(), " "), is_linked ? options.data_on : device.id,
+                join(links.names(), " "), is_linked ? options.data_on : model->device().id,
                 is_linked ? "no model, so the data cannot leave" : "no model, so the device is left out");
             continue;
         }
         offers.push_back({model, sizes, candidate});
-        if (model->is_imported() && model->codelet().buffers.empty() && !runs_on_host(device)) {
-            warn(fmt::format("{} on {} was imported and its buffers are unknown, so no copies are counted",
-                             query.codelet(), device.id));
-        }
+        warn_if_copies_are_unknown(*model);
     }
     std::ranges::stable_sort(offers, {}, [](const Offer& offer) { return offer.candidate.finish_us; });
     return offers;

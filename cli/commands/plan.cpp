@@ -88,7 +88,7 @@ void print_tiles(const Json& result) {
 }
 
 void print_plan(const Json& result) {
-    print_line(fmt::format("{} tasks{} finish in {}{}.\n", result.at("tasks").dump(),
+    print_line(fmt::format("The makespan{} is {}{}.\n",
                            result.contains("tile") ? " on tiles of " + result.at("tile").dump() : "",
                            format_time(result.at("makespan_us")),
                            result.at("extrapolated") ? ", by times that are partly extrapolated" : ""));
@@ -112,6 +112,7 @@ ExitStatus run_plan(const CommonOptions& common, const QueryOptions& query, cons
     const bool is_file = options.application.empty();
     if (is_file && options.words.size() != 1)
         throw Error("name one JSON file, or write --app cholesky n=23040");
+    if (std::isnan(options.overhead_us.value_or(0))) throw Error("--overhead-us takes a number");
     RuntimeModels models(common, query);
     for (const auto& word : query.devices) {
         if (std::ranges::none_of(models.devices(), std::bind_front(means_device, word)))

@@ -7,6 +7,7 @@
 #include "core/json.h"
 #include "core/text.h"
 #include "core/units.h"
+#include "sched/model_store.h"
 
 namespace perfcal {
 namespace {

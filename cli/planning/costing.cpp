@@ -26,16 +26,11 @@ Costing::Costing(RuntimeModels& models, const QueryOptions& query, int cores, co
       cores_(cores),
       overheads_(overheads) {}
 
-const std::string& Costing::name_of_codelet(const std::string& word) {
-    if (!codelet_names_.contains(word)) codelet_names_[word] = models_.finder().name_of(word);
-    return codelet_names_[word];
-}
-
 Costing::Answers Costing::ask(const TaskGraph& graph, const TaskGraph::Task& task) {
     const TaskGraph::Kind& kind = graph.kinds[task.kind];
     Answers answers;
     try {
-        const RuntimeModels::Call call{name_of_codelet(kind.codelet), kind.size_names, kind.sizes};
+        const RuntimeModels::Call call{models_.name_of(kind.codelet), kind.size_names, kind.sizes};
         for (const auto& device : platform_.devices())
             answers.push_back(models_.predict(call, device.identity.id));
     } catch (const Error& error) {
@@ -65,10 +60,13 @@ void Costing::drop_unusable(Answers& answers, bool has_data) {
 
 std::vector<TaskBuffers::Buffer> Costing::buffers_of(const Answers& answers) {
     for (const auto& answer : answers) {
-        // An import knows no buffers.
-        if (answer && !answer->model->is_imported())
+        if (answer && !answer->model->codelet().buffers.empty())
             return buffers_.try_emplace(answer->model, answer->model->codelet())
                 .first->second.at(answer->sizes);
+    }
+    for (const auto& answer : answers) {
+        if (answer && buffers_.try_emplace(answer->model, answer->model->codelet()).second)
+            warn_if_copies_are_unknown(*answer->model);
     }
     return {};
 }
@@ -104,8 +102,7 @@ std::optional<Plan> Costing::schedule(TaskGraph graph) {
             is_extrapolated[kind][device] = answers[device]->estimate.basis == Basis::extrapolated;
         }
         if (std::ranges::count(compute_us[kind], never) < std::ssize(answers)) continue;
-        models_.gaps.add(shell_word(graph.kinds[kind].codelet), join(query_.devices, ","),
-                         "no device can run it");
+        models_.add_nowhere(models_.name_of(graph.kinds[kind].codelet), "no device can run it");
         is_complete = false;
     }
     if (!is_complete) return std::nullopt;

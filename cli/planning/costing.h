@@ -33,7 +33,6 @@ private:
     std::vector<TaskBuffers::Buffer> buffers_of(const Answers& answers);
     double cost_us(const RuntimeModels::Answer& answer, const TaskGraph& graph,
                    const TaskGraph::Task& task) const;
-    const std::string& name_of_codelet(const std::string& word);
 
     RuntimeModels& models_;
     const QueryOptions& query_;
@@ -41,7 +40,7 @@ private:
     Platform platform_;
     int cores_;
     Overheads overheads_;
-    std::map<std::string, std::string> codelet_names_;
+
     std::map<const DeviceModel*, TaskBuffers> buffers_;
 };
 

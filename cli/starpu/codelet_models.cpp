@@ -118,9 +118,10 @@ public:
                 warn(fmt::format("{} has no variant for {}, which is left out", task.codelet, worker.id));
             }
         }
-        const std::string codelet = shell_word(task.codelet);
-        if (!is_anywhere) return models_.gaps.add(codelet, "", "no model for " + join(task.symbols, " and "));
-        for (const auto& id : lacking) models_.gaps.note(codelet, id, "no model, so the device is left out");
+        if (!is_anywhere)
+            return models_.add_nowhere(task.codelet, "no model for " + join(task.symbols, " and "));
+        for (const auto& id : lacking)
+            models_.gaps.note(shell_word(task.codelet), id, "no model, so the device is left out");
     }
 
     std::map<std::string, ModelFile> files() const {
@@ -142,9 +143,6 @@ private:
         for (const auto& variant : variants) drafts.push_back(draft_of(task, shapes, worker.id, variant));
         if (std::ranges::all_of(drafts, [](const Draft& each) { return each.points.empty(); })) return false;
         for (size_t i = 0; i < drafts.size(); ++i) {
-            if (drafts[i].points.empty())
-                models_.gaps.note(shell_word(task.codelet), worker.id,
-                                  "no model of the variant '" + variants[i] + "'");
             for (const auto& symbol : task.symbols) {
                 auto& kept = drafts_[{symbol, {worker.type, worker.index}}];
                 kept.resize(std::max(kept.size(), drafts.size()));
@@ -155,7 +153,14 @@ private:
     }
 
     Draft draft_of(const Application::Task& task, const std::vector<Shape>& shapes, const std::string& device,
-                   const std::string& variant) try {
+                   const std::string& variant) {
+        if (const DeviceModel* model = models_.catalogue().for_runtime(task.codelet, device);
+            model != nullptr && !variant.empty() && model->variant(variant) == nullptr) {
+            std::vector<std::string> known;
+            for (const auto& each : model->variants) known.push_back(each.name());
+            throw Error("{} on {} has no model of the variant '{}'; {}", task.codelet, device, variant,
+                        suggest(variant, known));
+        }
         Draft draft;
         for (const auto& shape : shapes) {
             const auto answer =
@@ -163,8 +168,6 @@ private:
             if (answer) draft.points.push_back({&shape, entry_of(shape, *answer)});
         }
         return draft;
-    } catch (const Error& error) {
-        throw Error("{}: {}", task.location, error.what());
     }
 
     RuntimeModels& models_;
@@ -178,7 +181,15 @@ std::map<std::string, ModelFile> codelet_models(const Application& application,
                                                 const std::vector<Worker>& workers, RuntimeModels& models) {
     const auto combinations = application.combinations();
     Gatherer gatherer(models);
-    for (const auto& task : application.tasks) gatherer.add(task, shapes_of(task, combinations), workers);
+    for (Application::Task task : application.tasks) {
+        std::vector<Shape> shapes = shapes_of(task, combinations);
+        try {
+            task.codelet = models.name_of(task.codelet);
+            gatherer.add(task, std::move(shapes), workers);
+        } catch (const Error& error) {
+            throw Error("{}: {}", task.location, error.what());
+        }
+    }
     return gatherer.files();
 }
 

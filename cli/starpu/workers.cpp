@@ -41,6 +41,8 @@ void renumber_opencl(std::vector<Worker>& workers) {
 }  // namespace
 
 std::vector<Worker> workers_of(const RuntimeModels& models, const std::vector<std::string>& device_words) {
+    if (std::ranges::count(device_words, "cpu-all") != 0)
+        throw Error("StarPU runs a task on one core; write --device cpu");
     std::vector<Worker> workers{{std::string(host_backend)}};
     for (const auto& id : models.device_ids()) {
         if (const auto worker = accelerator(id)) {

@@ -1,4 +1,5 @@
 // Tells perfcal what this program's own triads take. First run `perfcal calibrate triad`.
+// They correct the stored model, until `perfcal feedback --clear`.
 
 #include <chrono>
 #include <iostream>

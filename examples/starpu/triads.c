@@ -1,5 +1,7 @@
 /* Triads of many lengths on StarPU's CPU and OpenCL workers, placed by perfcal's models. First run
- * `perfcal calibrate triad`. Without a GPU, STARPU_OPENCL_ON_CPUS=1 makes PoCL a worker. */
+ * `perfcal calibrate triad`. Without a GPU, STARPU_OPENCL_ON_CPUS=1 makes PoCL a worker.
+ *
+ * With --feedback, its times correct the stored models of triad, until `perfcal feedback --clear`. */
 
 #include <perfcal/starpu.h>
 #include <stdlib.h>
@@ -41,8 +43,7 @@ static void on_opencl(void* buffers[], void* unused) {
 static struct starpu_codelet triad = {.cpu_funcs = {on_cpu},
                                       .opencl_funcs = {on_opencl},
                                       .nbuffers = 3,
-                                      .modes = {STARPU_R, STARPU_R, STARPU_W},
-                                      .callback_func = perfcal_starpu_observe};
+                                      .modes = {STARPU_R, STARPU_R, STARPU_W}};
 
 static size_t length_of(int task) {
     return 1024 * (size_t)(8 + task % 50);
@@ -77,13 +78,16 @@ static size_t run_tasks(void) {
     return wrong;
 }
 
-int main(void) {
+int main(int argc, char** argv) {
     struct starpu_conf conf;
     starpu_conf_init(&conf);
     conf.sched_policy_name = "dmda"; /* the default policy asks no model */
     if (starpu_init(&conf) != 0 || starpu_opencl_load_opencl_from_string(source, &program, NULL) != 0)
         return 1;
-    starpu_profiling_status_set(STARPU_PROFILING_ENABLE);
+    if (argc > 1 && strcmp(argv[1], "--feedback") == 0) {
+        starpu_profiling_status_set(STARPU_PROFILING_ENABLE);
+        triad.callback_func = perfcal_starpu_observe;
+    }
 
     static perfcal_starpu_model model;
     perfcal_models* models = NULL;

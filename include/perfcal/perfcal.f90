@@ -28,7 +28,7 @@ module perfcal
     type, bind(c), public :: perfcal_placement
         integer(c_size_t) :: worker
         type(c_ptr) :: device, variant
-        real(c_double) :: transfer_us, compute_us, start_us, finish_us, load_us
+        real(c_double) :: transfer_us, compute_us, start_us, finish_us
         integer(c_int32_t) :: state
     end type
 

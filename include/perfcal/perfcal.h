@@ -130,12 +130,11 @@ typedef struct perfcal_placement {
     double compute_us;
     double start_us; /* expected, on the clock of now_us, as is finish_us */
     double finish_us;
-    double load_us; /* the last two are the library's own */
-    int32_t state;
+    int32_t state; /* the library's own */
 } perfcal_placement;
 
-/* `workers` names each worker's device: "cpu" once for each core. Null stands for every device with a model.
- */
+/* `workers` names each worker's device: "cpu" once for each core. Null stands for every device with a model,
+ * and "cpu-all" only if "cpu" has none. */
 perfcal_status perfcal_scheduler_create(const perfcal_models* models, const char* const* workers_or_null,
                                         size_t count, int flags, perfcal_scheduler** out);
 

@@ -146,7 +146,7 @@ double expected_fit_seconds(size_t points, size_t dimensions) {
     return dimensions == 1 ? 0.01 + 6e-4 * count : 0.04 + 2e-3 * count;
 }
 
-Model fit_model(const CodeletInfo& codelet, const Points& points, Effort effort) {
+Model fit_model(const CodeletInfo& codelet, const Points& points, Effort effort, const Work& work) {
     const Screened screened = screen(points);
     const Observations observations =
         screened.sound.thinned(effort == Effort::full ? most_observations : most_when_bounded);
@@ -160,7 +160,7 @@ Model fit_model(const CodeletInfo& codelet, const Points& points, Effort effort)
     const Spread spread(codelet, errors, observations);
     Model model;
     model.regression = best.regression;
-    model.table.range = range_of(codelet, screened.sound, exponent_of_law(entries, best));
+    model.table.range = range_of(work, screened.sound, exponent_of_law(entries, best));
     model.table.between = tabulate(*best.regression, observations, spread);
     model.table.prepare();
     model.table.measured = measured_times(points, screened.standings, model.table, spread);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "models/fitting/work.h"
 #include "models/model.h"
 #include "models/points.h"
 
@@ -16,7 +17,8 @@ enum class Effort {
 
 /// Fits every family that the points allow, and tabulates the one that predicts held-out points best. The
 /// same points give the same model.
-Model fit_model(const CodeletInfo& codelet, const Points& points, Effort effort = Effort::full);
+Model fit_model(const CodeletInfo& codelet, const Points& points, Effort effort = Effort::full,
+                const Work& work = {});
 
 /// About what a bounded fit takes on one core of a server, rounded up.
 double expected_fit_seconds(size_t points, size_t dimensions);

@@ -12,7 +12,7 @@ constexpr double least_slope = 0.3;  // of a time that has begun to grow
 
 /// The exponent of one size in a quantity, at the top of the box; 0 if it is unknown there.
 template <class Quantity>
-double exponent_in(const Observations& observations, size_t axis, Quantity quantity) {
+double exponent_in(const Observations& observations, size_t axis, const Quantity& quantity) {
     const Box box = observations.box();
     Sizes sizes;
     for (size_t each = 0; each < observations.dimensions; ++each)
@@ -48,14 +48,12 @@ double doubt_about(double growth, const Observations& observations) {
 
 }  // namespace
 
-TimeTable::Range range_of(const CodeletInfo& codelet, const Observations& observations, double law_exponent) {
+TimeTable::Range range_of(const Work& work, const Observations& observations, double law_exponent) {
     TimeTable::Range range{observations.dimensions, observations.box(),
                            volume_at(observations.all.back().at)};
     for (size_t axis = 0; axis < range.dimensions; ++axis) {
-        const double of_flops =
-            exponent_in(observations, axis, [&](const Sizes& at) { return codelet.flops_at(at); });
-        const double of_bytes =
-            exponent_in(observations, axis, [&](const Sizes& at) { return codelet.bytes_at(at); });
+        const double of_flops = exponent_in(observations, axis, work.flops);
+        const double of_bytes = exponent_in(observations, axis, work.bytes);
         // Bytes alone are only a lower bound on the work.
         const double growth =
             std::max(of_bytes, of_flops > 0 ? of_flops : measured_growth(observations, axis, law_exponent));

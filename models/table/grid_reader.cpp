@@ -66,7 +66,9 @@ struct GridReader {
         const Floats tiles = ceiling(first) * (second > 1 ? ceiling(second) : 1);
         // Half a tile less, so that rounding cannot start a wave.
         const Floats nearly = (tiles - 0.5F) * floats(block.waves_per_tile);
-        const Floats idleness = 5 - 5 * (tiles * floats(block.waves_per_tile) + 0.5F) / ceiling(nearly);
+        // No lane may divide by 0, since the host may trap that.
+        const Floats idleness =
+            5 - 5 * (tiles * floats(block.waves_per_tile) + 0.5F) / ceiling(nearly > 1 ? nearly : 1);
         return (tiles > floats(block.half_wave)) & (nearly < static_cast<float>(Feature::most_waves))
                    ? idleness
                    : alignment;

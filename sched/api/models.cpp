@@ -1,5 +1,7 @@
 // The C API's models and feedback.
 
+#include <cfenv>
+
 #include "core/text.h"
 #include "sched/api/boundary.h"
 
@@ -9,6 +11,22 @@ namespace {
 
 const LiveModel& live(const perfcal_model* model) {
     return *reinterpret_cast<const LiveModel*>(model);
+}
+
+/// Reading and storing may fit a model, whose infinities must not spring the traps that a host has set.
+class HeldTraps {
+public:
+    HeldTraps() { std::feholdexcept(&host_); }
+    ~HeldTraps() { std::fesetenv(&host_); }
+
+private:
+    std::fenv_t host_{};
+};
+
+template <class Action>
+perfcal_status with_database(Action action) {
+    const HeldTraps held;
+    return guarded(PERFCAL_BAD_DATABASE, action);
 }
 
 void require_file(const std::filesystem::path& path) {
@@ -77,7 +95,7 @@ perfcal_estimate in_c(const Estimate& estimate) {
 perfcal_status perfcal_open(const char* path_or_null, perfcal_models** out) {
     if (out == nullptr) return report_null(__func__);
     *out = nullptr;
-    return guarded(PERFCAL_BAD_DATABASE, [&] {
+    return with_database([&] {
         const std::filesystem::path path = path_or_null != nullptr ? path_or_null : default_database_path();
         require_file(path);
         *out = new perfcal_models{Catalogue(path)};
@@ -87,7 +105,7 @@ perfcal_status perfcal_open(const char* path_or_null, perfcal_models** out) {
 
 perfcal_status perfcal_reload(perfcal_models* models) {
     if (models == nullptr) return report_null(__func__);
-    return guarded(PERFCAL_BAD_DATABASE, [&] {
+    return with_database([&] {
         require_file(models->catalogue.path());
         models->catalogue.reload();
         return PERFCAL_OK;
@@ -151,7 +169,7 @@ perfcal_status perfcal_observe(const perfcal_model* model, const char* variant_o
 
 perfcal_status perfcal_flush(perfcal_models* models) {
     if (models == nullptr) return report_null(__func__);
-    return guarded(PERFCAL_BAD_DATABASE, [&] {
+    return with_database([&] {
         models->catalogue.store_observations();
         return PERFCAL_OK;
     });

@@ -70,7 +70,7 @@ perfcal_status decide(perfcal_scheduler* handle, const perfcal_task* task, doubl
                 best.compute_us,
                 best.start_us,
                 best.finish_us,
-                best.load_us,
+
                 state};
         return freshness_of(*variant);
     });
@@ -107,6 +107,7 @@ perfcal_status perfcal_scheduler_create(const perfcal_models* models, const char
             if (std::ranges::count(std::span(workers_or_null, count), nullptr) != 0)
                 throw Error("a worker's device is null");
             workers.assign(workers_or_null, workers_or_null + count);
+            Scheduler::check_workers(models->catalogue, workers);
         }
         *out = new perfcal_scheduler{
             {models->catalogue, workers, flags == PERFCAL_PAGEABLE ? pageable_links : pinned_links}};
@@ -147,7 +148,7 @@ perfcal_status perfcal_started(perfcal_scheduler* scheduler, perfcal_placement* 
         check_time(now_us);
         if (placement->state != queued)
             throw Error("only a task that perfcal_place has queued can start, and only once");
-        queues.dequeue(placement->worker, placement->load_us);
+        queues.dequeue(placement->worker, placement->compute_us);
         queues.start(placement->worker, now_us + placement->compute_us);
         placement->state = running;
     });
@@ -158,7 +159,7 @@ perfcal_status perfcal_ended(perfcal_scheduler* scheduler, perfcal_placement* pl
     return with_worker(scheduler, placement->worker, [&](Queues& queues) {
         if (placement->state != queued && placement->state != running)
             throw Error("only a task that perfcal_place has queued can end, and only once");
-        placement->state == queued ? queues.dequeue(placement->worker, placement->load_us)
+        placement->state == queued ? queues.drop(placement->worker, placement->compute_us)
                                    : queues.end(placement->worker);
         placement->state = unplaced;
     });

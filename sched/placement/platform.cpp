@@ -22,10 +22,6 @@ const DeviceModel* link_or_null(const DeviceModel* model) {
     return model != nullptr && model->codelet().sizes.size() == 1 ? model : nullptr;
 }
 
-size_t channel_out_of(size_t memory) {
-    return 2 * memory + 1;
-}
-
 }  // namespace
 
 bool runs_on_host(const DeviceIdentity& device) {

@@ -84,6 +84,7 @@ public:
     double from_host_us(size_t to, int64_t bytes) const { return time_of(memories_[to].from_host, bytes); }
 
     static size_t channel_into(size_t memory) { return 2 * memory; }
+    static size_t channel_out_of(size_t memory) { return 2 * memory + 1; }
 
 private:
     static double time_of(const DeviceModel* link, int64_t bytes) {

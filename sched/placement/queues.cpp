@@ -73,17 +73,14 @@ Queues::Copies Queues::copies_for(size_t memory, Buffers buffers, double now_us)
 }
 
 Candidate Queues::candidate(size_t worker, double compute_us, Buffers buffers, double now_us) const {
-    const Copies copies = copies_for(platform_.devices()[device_of(worker)].memory, buffers, now_us);
+    const size_t memory = memory_of(workers_[worker]);
+    const Copies copies = copies_for(memory, buffers, now_us);
     const double wait = wait_us(workers_[worker], now_us);
-    const double stall_us = std::max(0.0, copies.arrival_us - now_us - wait);
-    const double start_us = now_us + wait + stall_us;
-    return {worker,
-            wait,
-            copies.in_us + copies.out_us,
-            compute_us,
-            start_us,
-            start_us + compute_us + copies.out_us,
-            stall_us + compute_us};
+    const double start_us = std::max(now_us + wait, copies.arrival_us);
+    double finish_us = start_us + compute_us;
+    if (copies.out_us > 0)
+        finish_us = std::max(finish_us, channel_free_us_[Platform::channel_out_of(memory)]) + copies.out_us;
+    return {worker, wait, copies.in_us + copies.out_us, compute_us, copies.arrival_us, start_us, finish_us};
 }
 
 Candidate Queues::consider(size_t worker, double compute_us, Buffers buffers, double now_us) {
@@ -106,9 +103,13 @@ Candidate Queues::consider(size_t worker, double compute_us, Buffers buffers, do
 
 void Queues::add(const Candidate& candidate, std::span<perfcal_buffer> buffers, double now_us) {
     Worker& worker = workers_[candidate.worker];
+    const bool stalls_longer = candidate.arrival_us > worker.stall_end_us();
+    if (stalls_longer) worker.stalled_until_us = candidate.arrival_us;
+    worker.behind_stall_us =
+        candidate.compute_us + (stalls_longer ? 0 : std::min(worker.behind_stall_us, worker.queued_us));
     ++worker.queued;
-    worker.queued_us += candidate.load_us;
-    const size_t memory = platform_.devices()[worker.device].memory;
+    worker.queued_us += candidate.compute_us;
+    const size_t memory = memory_of(worker);
     for (auto& buffer : buffers) {
         if (must_be_fetched(buffer, memory)) {
             const Platform::Route route = platform_.route(buffer.valid_on, memory, buffer.bytes);
@@ -119,16 +120,28 @@ void Queues::add(const Candidate& candidate, std::span<perfcal_buffer> buffers, 
                 buffer.valid_on |= only(copy.to);
             }
         }
+        if (memory != host_memory && must_return(buffer))
+            channel_free_us_[Platform::channel_out_of(memory)] = candidate.finish_us;
         if ((buffer.access & PERFCAL_WRITE) != 0)
             buffer.valid_on = only(memory) | (must_return(buffer) ? only(host_memory) : 0);
     }
 }
 
-void Queues::dequeue(size_t worker, double load_us) {
+void Queues::dequeue(size_t worker, double compute_us) {
     Worker& each = workers_[worker];
     each.queued -= each.queued > 0 ? 1 : 0;
-    // Rounding errors must not add up.
-    each.queued_us = each.queued == 0 ? 0 : std::max(0.0, each.queued_us - load_us);
+    each.queued_us = std::max(0.0, each.queued_us - compute_us);
+    if (each.queued > 0) return;
+    // Neither rounding errors nor wrong predictions may outlast the queue.
+    each.queued_us = 0;
+    each.stalled_until_us = -never;
+    channel_free_us_[Platform::channel_into(memory_of(each))] = -never;
+}
+
+void Queues::drop(size_t worker, double compute_us) {
+    dequeue(worker, compute_us);
+    const Worker& each = workers_[worker];
+    if (each.queued + each.running == 0) channel_free_us_[Platform::channel_out_of(memory_of(each))] = -never;
 }
 
 void Queues::start(size_t worker, double expected_end_us) {

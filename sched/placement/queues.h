@@ -12,11 +12,9 @@ struct Candidate {
     double wait_us = 0;      ///< until the worker's hardware has done what is queued
     double transfer_us = 0;  ///< of all its copies, in and out; those in overlap the wait
     double compute_us = 0;
+    double arrival_us = -never;  ///< of its inputs
     double start_us = never;
     double finish_us = never;  ///< with the results that must return back on the host
-
-    /// How much longer it keeps the worker's queue from draining.
-    double load_us = 0;
 };
 
 /// The work that a runtime has given its workers, and when a further task would finish on each. For one
@@ -40,9 +38,10 @@ public:
     /// Queues the task, and updates where its buffers will be valid.
     void add(const Candidate& candidate, std::span<perfcal_buffer> buffers, double now_us);
 
-    // A task that was added leaves the queue, and then, unless it was dropped, runs and ends.
+    // A task that was added is dropped, or else leaves the queue, starts and ends.
 
-    void dequeue(size_t worker, double load_us);
+    void drop(size_t worker, double compute_us);
+    void dequeue(size_t worker, double compute_us);
     void start(size_t worker, double expected_end_us);
     void end(size_t worker);
 
@@ -54,8 +53,12 @@ private:
         double queued_us = 0;
         double running_until_us = -never;
 
+        double stalled_until_us = -never;  ///< the arrival of the inputs that hold the queue up longest
+        double behind_stall_us = 0;        ///< the work that waits for them
+
+        double stall_end_us() const { return stalled_until_us + std::min(behind_stall_us, queued_us); }
         double backlog_us(double now_us) const {
-            return std::max(0.0, running_until_us - now_us) + queued_us;
+            return std::max(std::max(0.0, running_until_us - now_us) + queued_us, stall_end_us() - now_us);
         }
     };
 
@@ -75,6 +78,8 @@ private:
     double wait_us(const Worker& worker, double now_us) const;
     Copies copies_for(size_t memory, Buffers buffers, double now_us) const;
     Candidate candidate(size_t worker, double compute_us, Buffers buffers, double now_us) const;
+
+    size_t memory_of(const Worker& worker) const { return platform_.devices()[worker.device].memory; }
 
     const Platform& platform_;
     std::vector<Worker> workers_;

@@ -1,7 +1,6 @@
 #include "sched/placement/scheduler.h"
 
 #include "core/backend.h"
-#include "core/text.h"
 
 namespace perfcal {
 namespace {
@@ -37,9 +36,24 @@ std::vector<std::string> Scheduler::all_workers(const Catalogue& catalogue) {
     std::vector<std::string> workers;
     for (const auto* model : catalogue.devices()) {
         const std::string& id = model->device().id;
+        // By id, `cpu` comes first.
+        if (model->device().backend == host_backend && std::ranges::count(workers, host_backend) != 0)
+            continue;
         workers.insert(workers.end(), id == host_backend ? catalogue.topology().cores : 1, id);
     }
     return workers;
+}
+
+void Scheduler::check_workers(const Catalogue& catalogue, const std::vector<std::string>& workers) {
+    const std::vector<const DeviceModel*> known = catalogue.devices();
+    for (const auto& id : distinct(workers)) {
+        const bool has_form =
+            !backend_of_id(id).empty() &&
+            (backend_of_id(id) == host_backend || std::isdigit(static_cast<unsigned char>(id.back())) != 0);
+        if (!has_form &&
+            std::ranges::count(known, id, [](const DeviceModel* model) { return model->device().id; }) == 0)
+            throw Error("'{}' is no device's id; write cpu, cuda0, opencl0 and so on", id);
+    }
 }
 
 Platform Scheduler::make_platform() const {
@@ -55,7 +69,7 @@ Platform Scheduler::make_platform() const {
     return {identities, std::bind_front(&Catalogue::for_runtime, &catalogue_), links_};
 }
 
-const std::vector<Scheduler::Option>& Scheduler::options_of(std::string_view codelet) {
+const Scheduler::Options& Scheduler::options_of(std::string_view codelet) {
     if (const uint64_t generation = catalogue_.generation(); generation != generation_) {
         platform_ = make_platform();
         options_.clear();
@@ -63,32 +77,40 @@ const std::vector<Scheduler::Option>& Scheduler::options_of(std::string_view cod
     }
     if (const auto found = options_.find(codelet); found != options_.end()) return found->second;
 
-    std::vector<Option> options;
-    const DeviceModel* first = nullptr;
-    for (const auto& id : ids_) {
-        const DeviceModel* model = catalogue_.for_runtime(codelet, id);
-        if (first == nullptr) first = model;
-        // A device's times may be from an older manifest or from a file, whose sizes were others.
-        const bool is_usable =
-            model != nullptr && std::ranges::equal(model->codelet().sizes, first->codelet().sizes,
-                                                   same_but_for_case, &SizeRange::name, &SizeRange::name);
-        options.push_back(is_usable ? Option{model, platform_.is_linked(options.size(), *model)} : Option{});
+    // The caller's sizes are the manifest's, or else those of the file that has most.
+    const auto rank = [](const DeviceModel* model) {
+        return std::pair(!model->is_imported(), model->size_count());
+    };
+    const DeviceModel* namer = nullptr;
+    for (const auto* model : catalogue_.models()) {
+        if (model->codelet().name == codelet && (namer == nullptr || rank(model) > rank(namer)))
+            namer = model;
+    }
+    Options options{{}, std::vector<Option>(ids_.size())};
+    for (size_t device = 0; namer != nullptr && device < ids_.size(); ++device) {
+        const DeviceModel* model = catalogue_.for_runtime(codelet, ids_[device]);
+        const auto order =
+            model != nullptr ? SizeOrder::between(namer->codelet().size_names(), *model) : std::nullopt;
+        if (!order) continue;
+        options.size_count = namer->size_count();
+        options.by_device[device] = {model, *order, platform_.is_linked(device, *model)};
     }
     return options_.emplace(codelet, std::move(options)).first->second;
 }
 
 Scheduler::Decision Scheduler::choose(std::string_view codelet, std::span<const int64_t> sizes,
                                       Queues::Buffers buffers, double now_us) {
-    const std::vector<Option>& options = options_of(codelet);
+    const auto& [size_count, options] = options_of(codelet);
+    if (size_count && *size_count != sizes.size())
+        throw Error("{} takes {} size(s), not {}", codelet, *size_count, sizes.size());
+    SizeOrder::Values storage{};
     for (size_t device = 0; device < options.size(); ++device) {
-        const auto& [model, is_linked] = options[device];
+        const auto& [model, order, is_linked] = options[device];
         compute_us_[device] = never;
-        if (model == nullptr) continue;
-        if (const size_t count = model->size_count(); count != sizes.size()) {
-            throw Error("{} has {} sizes, and {} were given", codelet, count, sizes.size());
-        }
-        if (!is_linked && !buffers.empty()) continue;
-        const Prediction prediction = model->predict(sizes);
+        if (model == nullptr || (!is_linked && !buffers.empty())) continue;
+        const auto own_sizes = order.apply(sizes, storage);
+        if (!own_sizes) continue;
+        const Prediction prediction = model->predict(*own_sizes);
         compute_us_[device] = prediction.estimate.time_us;
         variants_[device] = prediction.variant;
     }

@@ -2,6 +2,7 @@
 
 #include "sched/catalogue.h"
 #include "sched/placement/queues.h"
+#include "sched/size_order.h"
 
 namespace perfcal {
 
@@ -16,8 +17,13 @@ public:
     /// `workers` has a device's id for each.
     Scheduler(const Catalogue& catalogue, const std::vector<std::string>& workers, const Links& links);
 
-    /// One for each core of `cpu`, and one for every other device that has a model.
+    /// One for each core of `cpu`, and one for every other device that has a model, but `cpu-all`: given the
+    /// choice,
+    /// task after task would take all the cores, and together they would finish later.
     static std::vector<std::string> all_workers(const Catalogue& catalogue);
+
+    /// Throws `Error` for an id that no device could have.
+    static void check_workers(const Catalogue& catalogue, const std::vector<std::string>& workers);
 
     /// Throws `Error` if the sizes are not as many as the codelet's. It allocates only for a new codelet.
     Decision choose(std::string_view codelet, std::span<const int64_t> sizes, Queues::Buffers buffers,
@@ -29,13 +35,18 @@ public:
 private:
     struct Option {
         const DeviceModel* model = nullptr;
+        SizeOrder order;
         bool is_linked = false;
+    };
+
+    struct Options {
+        std::optional<size_t> size_count;  ///< nothing if no worker has a model
+        std::vector<Option> by_device;
     };
 
     Platform make_platform() const;
 
-    /// For each device.
-    const std::vector<Option>& options_of(std::string_view codelet);
+    const Options& options_of(std::string_view codelet);
 
     const Catalogue& catalogue_;
     Links links_;
@@ -43,7 +54,7 @@ private:
     std::vector<std::string> ids_;
     Platform platform_;
     Queues queues_;
-    std::map<std::string, std::vector<Option>, std::less<>> options_;
+    std::map<std::string, Options, std::less<>> options_;
     std::vector<double> compute_us_;
     std::vector<const VariantModel*> variants_;
 };

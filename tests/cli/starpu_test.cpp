@@ -107,6 +107,10 @@ TEST_F(Starpu, ABadMappingWritesNothingAndAMissingModelNamesItsCommand) {
     EXPECT_THAT(exported(replaced(mapping, "{ n =", "{ m ="), 2).at("error"), HasSubstr("app.toml:2"));
     EXPECT_THAT(exported(replaced(mapping, "shape = [\"n\"]", "shape = [\"n - 2000\"]"), 2).at("error"),
                 HasSubstr("1 or more"));
+    EXPECT_THAT(exported(replaced(mapping, "stream", "straem"), 2).at("error"),
+                HasSubstr("did you mean 'stream'"));
+    EXPECT_THAT(exported(mapping + "\nvariants = { cpu = ['w'] }", 2).at("error"),
+                HasSubstr("the variant 'w'"));
     answer({"export", "starpu", "--app", "cholesky", "--host", "../up"}, 2);
     EXPECT_FALSE(fs::exists(folder / "models"));
     EXPECT_EQ(exported(replaced(mapping, "stream", "triad"), 3).at("missing").at(0).at("command"),
@@ -149,7 +153,7 @@ TEST_F(Starpu, TheExamplesRun) {
     environment.insert({{"STARPU_OPENCL_ON_CPUS", "1"}, {"STARPU_NCPU", "1"}, {"STARPU_NOPENCL", "1"}});
     const json files = exported(replaced(mapping, "stream", "triad")).at("files");
     const std::string bandwidth = read_file(folder / "models/bus/node.bandwidth");
-    const Finished finished = example("starpu");
+    const Finished finished = run(build_folder() / "bin" / "example-starpu", {"--feedback"});
     EXPECT_EQ(finished.status, 0) << finished.err;
     EXPECT_THAT(finished.out, AllOf(testing::ContainsRegex("[1-9][0-9]* tasks on CPU"),
                                     testing::ContainsRegex("[1-9][0-9]* tasks on OpenCL")));

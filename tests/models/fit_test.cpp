@@ -113,7 +113,8 @@ TEST(Fit, IntervalsHoldNineNewMeasurementsInTen) {
 TEST(Fit, ExtrapolatesAlongTheTrendWithAWideningInterval) {
     const Law cubic = [](const Sizes& n) { return 20 + 1e-6 * std::pow(n[0], 3); };
     const CodeletInfo tiles{.sizes = {{"n", 32, 1024}}};
-    const TimeTable table = fit_model(tiles, sampled(tiles, 40, cubic, 0.01)).table;
+    const TimeTable table =
+        fit_model(tiles, sampled(tiles, 40, cubic, 0.01), Effort::full, declared_work(tiles)).table;
     double width = 1;
     for (const int64_t n : {1025, 2000, 100'000}) {
         const Estimate estimate = table.predict(Sizes{n});

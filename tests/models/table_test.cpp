@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 #include <rapidcheck/gtest.h>
 
+#include <cfenv>
 #include <random>
 
 #include "models/table/grid.h"
@@ -51,7 +52,9 @@ RC_GTEST_PROP(Grids, GiveEachFeatureItsValue, (uint32_t seed)) {
     grid.fields.back() = 1.5;
     RC_ASSERT(grid.is_sound());
     grid.prepare();
+    std::feclearexcept(FE_ALL_EXCEPT);
     const Reading reading = grid.read(sizes, locate(sizes));
+    RC_ASSERT(std::fetestexcept(FE_DIVBYZERO | FE_INVALID | FE_OVERFLOW) == 0);
     RC_ASSERT(std::abs(std::log(reading.time_us / sum_at(grid.trend, locate(sizes))) - expected) < 1e-4);
     RC_ASSERT(reading.width == 1.5);
 }

@@ -39,6 +39,9 @@ TEST_F(RuntimeFeedback, CorrectsLaterSnapshotsAndRaisesDrift) {
     EXPECT_EQ(sql("SELECT count(*) FROM cell"), cells);
     EXPECT_NEAR(answer({"feedback"}, 1).at("feedback").at(0).at("drift"), 2, 0.01);
     EXPECT_THAT(perfcal({"predict", "stream", "n=100000"}).err, HasSubstr("has drifted"));
+    EXPECT_EQ(answer({"feedback", "--clear", "--device", "cuda0"}).at("cleared"), 0);
+    EXPECT_EQ(answer({"feedback", "--clear"}).at("cleared"), 20);
+    EXPECT_NEAR(served_us(), 1000, 1);
 }
 
 TEST_F(RuntimeFeedback, OneWildObservationChangesNothing) {

@@ -3,10 +3,12 @@
 #include <dlfcn.h>
 #include <unistd.h>
 
+#include <cfenv>
 #include <perfcal/perfcal.hpp>
 #include <sstream>
 
 #include "core/text.h"
+#include "db/sqlite.h"
 #include "tests/support/machine.h"
 #include "tests/support/sandbox.h"
 
@@ -53,6 +55,27 @@ TEST_F(Guest, ExportsOnlyItsOwnNamesAndCallsNothingThatEndsOrTakesOverAProcess) 
     EXPECT_THAT(symbols("--undefined-only"),
                 testing::Each(testing::Not(testing::MatchesRegex(
                     "(_?exit|abort|signal|sigaction|dlopen|fork|printf|puts|stderr|stdout)@.*"))));
+}
+
+TEST_F(Guest, BringsNoOpenMpRuntime) {
+    program = "/usr/bin/ldd";
+    EXPECT_THAT(perfcal({library}).out, AllOf(HasSubstr("sqlite"), testing::Not(HasSubstr("omp."))));
+}
+
+TEST_F(Guest, RaisesNothingThatAHostMayTrap) {
+    Connection(database(), false).script("DELETE FROM model");
+    std::feclearexcept(FE_ALL_EXCEPT);
+    const api::Models models(database().c_str());
+    const api::Model model = models.find("stream", "cuda0").value();
+    const api::Scheduler scheduler(models, {"cpu", "cuda0", "cuda1"});
+    for (const int64_t n : {int64_t{1}, int64_t{5000}, INT64_MAX}) {
+        model.observe({n}, model.predict({n}).time_us);
+        perfcal_buffer buffer{n, PERFCAL_HOST, PERFCAL_READWRITE | PERFCAL_RETURN};
+        perfcal_placement placement = scheduler.place({"stream", &n, 1, &buffer, 1}, 0);
+        scheduler.ended(placement);
+    }
+    models.flush();
+    EXPECT_EQ(std::fetestexcept(FE_DIVBYZERO | FE_INVALID | FE_OVERFLOW), 0);
 }
 
 TEST_F(Guest, PredictsAndPlacesWithoutAllocating) {

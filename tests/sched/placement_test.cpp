@@ -59,6 +59,21 @@ TEST_F(Placement, AFullQueueSendsWorkElsewhere) {
     EXPECT_EQ(tasks, (std::map<size_t, int>{{0, 1}, {1, 1}, {2, 24}}));
 }
 
+TEST_F(Placement, ResultsTakeTurnsOnTheLinkBack) {
+    start({"cuda0"});
+    for (int i = 1; i <= 10; ++i)
+        EXPECT_THAT(scheduler->place(task(PERFCAL_HOST, PERFCAL_WRITE | PERFCAL_RETURN), 0).finish_us,
+                    about(65 + 165 * i));
+}
+
+TEST_F(Placement, AWaitForInputsPassesWithTimeOrWithItsTask) {
+    start({"cuda0"});
+    perfcal_placement first = scheduler->place(task(), 0);
+    EXPECT_THAT(scheduler->choose(task(scheduler->memory_of(0)), 40).start_us, about(65));
+    scheduler->ended(first);
+    EXPECT_THAT(scheduler->choose(task(), 0).start_us, about(45));
+}
+
 TEST_F(Placement, FollowsStartsAndEnds) {
     start({"cpu"});
     perfcal_placement first = scheduler->place(task(), 0);
@@ -73,6 +88,7 @@ TEST_F(Placement, FollowsStartsAndEnds) {
 TEST_F(Placement, DevicesThatShareHardwareShareTheirQueues) {
     machine.add("cpu-all", 0, 0.6e-2);
     start({"cpu", "cpu", "cpu-all"});
+    EXPECT_EQ(api::Scheduler(*models).worker_count(), 3);
     EXPECT_STREQ(scheduler->place(task(), 0).device, "cpu-all");
     EXPECT_THAT(scheduler->choose(task(), 0).finish_us, about(1200));
 }
@@ -112,6 +128,21 @@ TEST_F(Placement, ChoosesTheVariantForTheSize) {
     EXPECT_STREQ(scheduler->choose(task(), 0).variant, "v");
 }
 
+TEST_F(Placement, MatchesAnImportsSizesByName) {
+    write("times.csv", "device,m,n,time_us\ncpu,1,9,50\ncpu,9,1,10\ncpu,9,9,90\n");
+    write("turned.csv", "device,n,m,time_us\ncuda0,9,1,20\ncuda0,1,9,40\ncuda0,9,9,80\n");
+    write("square.csv", "device,n,time_us\ncuda1,9,70\n");
+    for (const char* file : {"times.csv", "turned.csv", "square.csv"})
+        ASSERT_EQ(perfcal({"import", file, "--codelet", "blur"}).status, 0);
+    start({"cuda1", "cuda0", "cpu"});
+    const auto device_at = [&](std::array<int64_t, 2> sizes) {
+        return scheduler->choose({"blur", sizes.data(), 2}, 0).device;
+    };
+    EXPECT_STREQ(device_at({1, 9}), "cuda0");
+    EXPECT_STREQ(device_at({9, 1}), "cpu");
+    EXPECT_STREQ(device_at({9, 9}), "cuda1");
+}
+
 TEST_F(Placement, EveryMistakeIsAStatusAndAMessage) {
     start();
     const auto refusal = [&](const perfcal_task& asked, double now_us = 0) -> std::string {
@@ -123,12 +154,13 @@ TEST_F(Placement, EveryMistakeIsAStatusAndAMessage) {
     const std::array<int64_t, 2> sizes{5, -5};
     EXPECT_THAT(refusal({nullptr}), HasSubstr("null"));
     EXPECT_THAT(refusal({"other"}), HasSubstr("no worker has models of other"));
-    EXPECT_THAT(refusal({"stream", sizes.data(), 0}), HasSubstr("has 1 sizes"));
+    EXPECT_THAT(refusal({"stream", sizes.data(), 0}), HasSubstr("takes 1 size"));
     EXPECT_THAT(refusal({"stream", &sizes[1], 1}), HasSubstr("1 or more"));
     EXPECT_THAT(refusal(task(0)), HasSubstr("valid_on"));
     EXPECT_THAT(refusal(task(1 << 20)), HasSubstr("valid_on"));
     EXPECT_THAT(refusal(task(PERFCAL_HOST, 64)), HasSubstr("PERFCAL_READ"));
     EXPECT_THAT(refusal(task(), NAN), HasSubstr("finite"));
+    EXPECT_THROW(api::Scheduler(*models, {"gpu0"}), api::StatusError);
 }
 
 }  // namespace
