@@ -83,12 +83,20 @@ Score score(const std::vector<Check>& checks) {
 }
 
 Drift drift_of(const std::vector<Check>& checks, const std::vector<Check>& anchors, size_t models) {
-    const auto slower = static_cast<size_t>(std::ranges::count(checks, Drift::slower, side_missed));
-    const auto faster = static_cast<size_t>(std::ranges::count(checks, Drift::faster, side_missed));
+    const auto side_confirmed = [&](const Check& check) {
+        const auto distance = [&](const Check& anchor) {
+            return std::abs(std::log(volume(anchor.sizes) / volume(check.sizes)));
+        };
+        const Drift side = side_missed(check);
+        return anchors.empty() || side_missed(*std::ranges::min_element(anchors, {}, distance)) == side
+                   ? side
+                   : Drift::none;
+    };
+    const auto slower = static_cast<size_t>(std::ranges::count(checks, Drift::slower, side_confirmed));
+    const auto faster = static_cast<size_t>(std::ranges::count(checks, Drift::faster, side_confirmed));
     const double false_alarms = std::min(1e-3, 1e-2 / static_cast<double>(models));
     if (chance_of_at_least(std::max(slower, faster), checks.size()) > false_alarms) return Drift::none;
-    const Drift side = slower >= faster ? Drift::slower : Drift::faster;
-    return anchors.empty() || std::ranges::count(anchors, side, side_missed) > 0 ? side : Drift::none;
+    return slower >= faster ? Drift::slower : Drift::faster;
 }
 
 }  // namespace perfcal

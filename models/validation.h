@@ -41,7 +41,7 @@ struct Score {
 Score score(const std::vector<Check>& checks);
 
 /// Whether more sizes miss on one side than chance allows, when `models` models are judged together. If any
-/// anchors were measured, one of them must miss on that side too.
+/// anchors were measured, a miss counts only if the nearest of them misses on that side too.
 Drift drift_of(const std::vector<Check>& checks, const std::vector<Check>& anchors, size_t models);
 
 }  // namespace perfcal

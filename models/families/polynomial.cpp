@@ -56,8 +56,14 @@ Polynomial::Polynomial(const Observations& observations) {
     double best_loss = INFINITY;
     for (uint16_t highest_power = 1; highest_power <= Term::highest_power; ++highest_power) {
         std::vector<Term> terms = terms_up_to(highest_power, some.box());
+        const auto choices = static_cast<double>(terms.size());
         const double loss = fit_terms(terms, some);
-        if (!terms_.empty() && loss >= 0.7 * best_loss - 1e-6) continue;
+        // The best few of many terms fit a few noisy points by chance: Foster and George's risk inflation.
+        const auto added = static_cast<double>(std::ranges::count_if(terms, [&](const Term& term) {
+            return std::ranges::count(terms_, term.powers, &Term::powers) == 0;
+        }));
+        const double by_chance = std::pow(choices, -2 * added / static_cast<double>(some.size()));
+        if (!terms_.empty() && loss >= std::min(0.7, by_chance) * best_loss - 1e-6) continue;
         terms_ = terms;
         best_loss = loss;
     }

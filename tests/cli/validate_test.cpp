@@ -42,6 +42,8 @@ TEST_F(Validate, APoorModelOfADeviceThatHasNotChangedIsNoDrift) {
     EXPECT_EQ(drift_of(misses, anchors, 1), Drift::none);
     anchors[0].times_us = {5, 5};
     EXPECT_EQ(drift_of(misses, anchors, 1), Drift::none);
+    anchors[1] = {{1'000'000}, {10, 9, 11}, {15, 15}};
+    EXPECT_EQ(drift_of(misses, anchors, 1), Drift::none);
     anchors[0].times_us = {15, 15};
     EXPECT_EQ(drift_of(misses, anchors, 1), Drift::slower);
 }
