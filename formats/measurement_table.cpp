@@ -130,6 +130,17 @@ void MeasurementTable::add_size_column(size_t column, const std::string& name) {
     size_names_.push_back(name);
 }
 
+std::optional<char> MeasurementTable::mark_of_sizes() const {
+    for (const size_t column : size_columns_) {
+        const std::string& size = field(column);
+        if (size.find_first_of(".,") == std::string::npos) continue;
+        if (const auto mark = telltale_mark(size)) return mark;
+        // A size is whole, so the mark in 1.024 can only group thousands.
+        if (!size.ends_with("000")) return size.find('.') != std::string::npos ? ',' : '.';
+    }
+    return std::nullopt;
+}
+
 char MeasurementTable::likeliest_mark() {
     // Any row that reads only one way settles it. Until then each is like 1,234: a fraction, or a thousand.
     std::optional<char> of_sizes;
@@ -137,14 +148,7 @@ char MeasurementTable::likeliest_mark() {
     std::map<char, size_t> times_with;
     size_t rows = 0;
     for (; next_row(); ++rows) {
-        for (const size_t column : size_columns_) {
-            const std::string& size = field(column);
-            if (of_sizes || size.find_first_of(".,") == std::string::npos) continue;
-            // A size is whole, so the mark in 1.024 can only group thousands.
-            of_sizes = telltale_mark(size);
-            if (!of_sizes && !size.ends_with("000"))
-                of_sizes = size.find('.') != std::string::npos ? ',' : '.';
-        }
+        if (!of_sizes) of_sizes = mark_of_sizes();
         if (!time_column_) continue;
         const std::string& time = field(*time_column_);
         if (const auto mark = telltale_mark(time)) return *mark;

@@ -45,6 +45,7 @@ private:
     void add_size_column(size_t column, const std::string& name);
 
     char likeliest_mark();
+    std::optional<char> mark_of_sizes() const;  ///< the decimal mark that the current row's sizes imply
     const std::string& field(size_t column) const;
 
     CsvText text_;

@@ -128,9 +128,8 @@ std::map<std::string, std::string> bus_models(const std::string& stem, const std
                 latency[from][to] = latency_us;
                 bandwidth[from][to] = bandwidth_bytes / bus.time_us(from, to, bandwidth_bytes);
             }
-            const bool is_counted =
-                std::max(from, to) <
-                static_cast<size_t>(config.numa_nodes + config.cuda_devices + config.opencl_devices);
+            const bool is_counted = std::cmp_less(
+                std::max(from, to), config.numa_nodes + config.cuda_devices + config.opencl_devices);
             if (is_counted && std::isnan(latency[from][to] + bandwidth[from][to]))
                 return give_up("some links have no model");
         }

@@ -69,9 +69,9 @@ struct GridReader {
         // No lane may divide by 0, since the host may trap that.
         const Floats idleness =
             5 - 5 * (tiles * floats(block.waves_per_tile) + 0.5F) / ceiling(nearly > 1 ? nearly : 1);
-        return (tiles > floats(block.half_wave)) & (nearly < static_cast<float>(Feature::most_waves))
-                   ? idleness
-                   : alignment;
+        const Integers shows =
+            (tiles > floats(block.half_wave)) & (nearly < static_cast<float>(Feature::most_waves));
+        return shows ? idleness : alignment;
     }
 
     template <size_t axes>

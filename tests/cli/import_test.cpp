@@ -10,7 +10,8 @@ public:
     /// Writes and imports 5 + n/1000 microseconds, times `factor`.
     json import_line(const std::string& codelet, double factor = 1, Words flags = {}) const {
         std::string text = "n,time_us\n";
-        for (int n = 1000; n <= 1'024'000; n *= 2) text += fmt::format("{},{}\n", n, factor * (5 + n / 1000));
+        for (int n = 1000; n <= 1'024'000; n *= 2)
+            text += fmt::format("{},{}\n", n, factor * (5 + n / 1000.0));
         flags.insert(flags.begin(),
                      {"import", write("line.csv", text), "--codelet", codelet, "--device", "cuda0"});
         return answer(flags);
