@@ -24,12 +24,9 @@ std::optional<Sizes> CodeletInfo::in_order(const std::vector<std::string>& names
     if (names.size() != sizes.size()) return std::nullopt;
     Sizes result;
     for (const auto& size : sizes) {
-        auto found = std::ranges::find(names, size.name);
-        if (found == names.end())
-            found = std::ranges::find_if(
-                names, [&](const auto& each) { return same_but_for_case(each, size.name); });
-        if (found == names.end()) return std::nullopt;
-        result.push_back(values[static_cast<size_t>(found - names.begin())]);
+        const auto place = place_of_name(names, size.name);
+        if (!place) return std::nullopt;
+        result.push_back(values[*place]);
     }
     return result;
 }

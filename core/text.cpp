@@ -37,6 +37,14 @@ std::string lower_case(std::string_view text) {
     return result;
 }
 
+std::optional<size_t> place_of_name(const std::vector<std::string>& names, std::string_view name) {
+    auto found = std::ranges::find(names, name);
+    if (found == names.end())
+        found = std::ranges::find_if(names, [&](const auto& each) { return same_but_for_case(each, name); });
+    if (found == names.end()) return std::nullopt;
+    return static_cast<size_t>(found - names.begin());
+}
+
 std::string trim(std::string_view text) {
     constexpr std::string_view blanks(" \t\r\n\0", 5);
     const size_t first = text.find_first_not_of(blanks);

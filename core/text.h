@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -9,6 +10,10 @@ namespace perfcal {
 
 std::string lower_case(std::string_view text);
 bool same_but_for_case(std::string_view a, std::string_view b);
+
+/// Of that very name, or else of the first that differs only in letter case.
+std::optional<size_t> place_of_name(const std::vector<std::string>& names, std::string_view name);
+
 std::string trim(std::string_view text);
 std::string join(const std::vector<std::string>& parts, std::string_view separator);
 std::string replace_all(std::string text, std::string_view from, std::string_view to);

@@ -1,11 +1,10 @@
 #include "formats/csv_text.h"
 
 #include <algorithm>
-#include <cstring>
-#include <fstream>
 
 #include "core/text.h"
 #include "core/units.h"
+#include "formats/chunks.h"
 
 namespace perfcal {
 namespace {
@@ -55,15 +54,9 @@ void CsvText::check_rows(size_t rows) const {
     }
 }
 
-/// The limits are checked as it comes, so that a huge or endless input is refused before it is all read.
 void CsvText::load() {
-    std::ifstream file(path_, std::ios::binary);
-    if (!file) throw Error("{} cannot be read: {}; check the path", path_.string(), std::strerror(errno));
-    if (std::filesystem::is_directory(path_)) throw Error("{} is a folder; name a CSV file", path_.string());
     size_t line_length = 0;
-    std::vector<char> chunk(mib);
-    while (file.read(chunk.data(), std::ssize(chunk)).gcount() > 0) {
-        const std::string_view fresh(chunk.data(), static_cast<size_t>(file.gcount()));
+    read_in_chunks(path_, "CSV", [&](std::string_view fresh) {
         if (text_.empty() && fresh.substr(0, 4096).find('\0') != std::string_view::npos) {
             throw Error("{} is UTF-16, a workbook or another binary file; save it as CSV in UTF-8",
                         path_.string());
@@ -79,8 +72,7 @@ void CsvText::load() {
         }
         check_rows(filled_lines_ - std::min(filled_lines_, most_title_lines));
         if (text_.size() > largest_file) throw Error("{} is larger than 2 GiB; split it", path_.string());
-    }
-    if (file.bad()) throw Error("{} cannot be read to its end; check the disk", path_.string());
+    });
 }
 
 bool CsvText::next_line(std::string_view& line) {

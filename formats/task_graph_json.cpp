@@ -1,12 +1,11 @@
 #include "formats/task_graph_json.h"
 
-#include <cstring>
-#include <fstream>
 #include <unordered_map>
 
 #include "core/json.h"
 #include "core/text.h"
 #include "core/units.h"
+#include "formats/chunks.h"
 
 namespace perfcal {
 namespace {
@@ -60,19 +59,14 @@ private:
 };
 
 std::string load(const fs::path& path, Outline& outline) {
-    std::ifstream file(path, std::ios::binary);
-    if (!file) throw Error("{} cannot be read: {}; check the path", path.string(), std::strerror(errno));
-    if (fs::is_directory(path)) throw Error("{} is a folder; name a JSON file", path.string());
     std::string text;
-    std::vector<char> chunk(mib);
-    while (file.read(chunk.data(), std::ssize(chunk)).gcount() > 0) {
-        const std::string_view fresh(chunk.data(), static_cast<size_t>(file.gcount()));
+    read_in_chunks(path, "JSON", [&](std::string_view fresh) {
         if (fresh.find('\0') != std::string_view::npos)
             throw Error("{} is UTF-16 or binary; save it as JSON in UTF-8", path.string());
         outline.scan(fresh);
         text += fresh;
         if (text.size() > largest_file) throw Error("{} is over 4 GiB; plan a part of it", path.string());
-    }
+    });
     return text;
 }
 

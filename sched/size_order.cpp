@@ -1,7 +1,5 @@
 #include "sched/size_order.h"
 
-#include <functional>
-
 #include "core/text.h"
 
 namespace perfcal {
@@ -12,11 +10,9 @@ std::optional<SizeOrder> SizeOrder::between(const std::vector<std::string>& name
         return std::nullopt;
     SizeOrder order;
     for (const auto& size : model.codelet().sizes) {
-        auto found = std::ranges::find(names, size.name);
-        if (found == names.end())
-            found = std::ranges::find_if(names, std::bind_front(same_but_for_case, size.name));
-        if (found == names.end()) return std::nullopt;
-        order.places_[order.count_++] = static_cast<size_t>(found - names.begin());
+        const auto place = place_of_name(names, size.name);
+        if (!place) return std::nullopt;
+        order.places_[order.count_++] = *place;
     }
     return order;
 }

@@ -92,7 +92,6 @@ std::vector<double> coefficients_of(const Draft& draft) {
 }
 
 Implementation finished(const Draft& draft) {
-    if (draft.points.empty()) return {};
     Implementation implementation{{}, offset_law_of(draft), coefficients_of(draft)};
     for (const auto& [shape, entry] : draft.points) implementation.entries[shape->footprint] = entry;
     return implementation;
@@ -141,7 +140,8 @@ private:
             named != task.variants.end() ? named->second : std::vector<std::string>(1);
         std::vector<Draft> drafts;
         for (const auto& variant : variants) drafts.push_back(draft_of(task, shapes, worker.id, variant));
-        if (std::ranges::all_of(drafts, [](const Draft& each) { return each.points.empty(); })) return false;
+        // A device's variants answer for the same shapes.
+        if (drafts.front().points.empty()) return false;
         for (size_t i = 0; i < drafts.size(); ++i) {
             for (const auto& symbol : task.symbols) {
                 auto& kept = drafts_[{symbol, {worker.type, worker.index}}];

@@ -32,7 +32,9 @@ public:
         size_t below = first_knots_[bucket_of(volume) - first_bucket_];
         // Most buckets have one knot at most, and this step costs no wrong guess of a branch.
         below += ends_[below] <= volume ? 1 : 0;
-        while (ends_[below] <= volume) [[unlikely]]++ below;
+        while (ends_[below] <= volume) [[unlikely]] {
+                ++below;
+            }
         const size_t place = below * curve_count_ + curve;
         return {times_us[place] + slopes_[place] * (volume - knots[below]), widths[below]};
     }

@@ -18,8 +18,7 @@ public:
     Scheduler(const Catalogue& catalogue, const std::vector<std::string>& workers, const Links& links);
 
     /// One for each core of `cpu`, and one for every other device that has a model, but `cpu-all`: given the
-    /// choice,
-    /// task after task would take all the cores, and together they would finish later.
+    /// choice, task after task would take all the cores, and together they would finish later.
     static std::vector<std::string> all_workers(const Catalogue& catalogue);
 
     /// Throws `Error` for an id that no device could have.
