@@ -61,8 +61,7 @@ static inline double perfcal_starpu_cost(struct starpu_task* task, struct starpu
 }
 
 /* StarPU passes over some OpenCL devices, so its numbers need not be perfcal's: this takes the first device
- * from
- * `*next` on that has the worker's name. An import has no name, and keeps its number. */
+ * from `*next` on that has the worker's name. An import has no name, and keeps its number. */
 static inline perfcal_status perfcal_starpu_find_opencl(const perfcal_models* models, const char* codelet,
                                                         int worker, int* next, const perfcal_model** out) {
     char worker_name[256];
