@@ -5,13 +5,15 @@ perfcal_library(perfcal_protocol protocol/channel.cpp protocol/messages.cpp)
 target_link_libraries(perfcal_protocol PUBLIC perfcal_core PRIVATE nlohmann_json::nlohmann_json)
 
 perfcal_library(perfcal_supervisor
-    supervisor/child.cpp supervisor/discovery.cpp supervisor/host_compiler.cpp supervisor/worker.cpp)
+    supervisor/autopsy.cpp supervisor/child.cpp supervisor/discovery.cpp supervisor/host_compiler.cpp
+    supervisor/scratch_folder.cpp supervisor/worker.cpp)
 target_link_libraries(perfcal_supervisor PUBLIC perfcal_protocol)
 
 perfcal_library(perfcal_worker
-    worker/comparison.cpp worker/core_load.cpp worker/host_function.cpp worker/host_memory.cpp
-    worker/kernel_trial.cpp worker/machine_map.cpp worker/parallel.cpp worker/patterns.cpp
-    worker/sampling.cpp worker/serve.cpp worker/transfer_trial.cpp worker/workspace.cpp)
+    worker/comparison.cpp worker/copy_probe.cpp worker/core_load.cpp worker/crash_report.cpp
+    worker/host_function.cpp worker/host_memory.cpp worker/kernel_trial.cpp worker/machine_map.cpp worker/nvml.cpp
+    worker/parallel.cpp worker/patterns.cpp worker/sampling.cpp worker/serve.cpp worker/transfer_trial.cpp
+    worker/workspace.cpp worker/yardstick.cpp)
 target_link_libraries(perfcal_worker
     PUBLIC perfcal_protocol PkgConfig::ffi PkgConfig::hwloc Threads::Threads ${CMAKE_DL_LIBS})
 

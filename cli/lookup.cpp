@@ -6,6 +6,7 @@
 #include "core/backend.h"
 #include "core/error.h"
 #include "core/manifest.h"
+#include "core/probe.h"
 #include "core/text.h"
 
 namespace perfcal {
@@ -14,7 +15,8 @@ namespace fs = std::filesystem;
 
 CodeletFinder::CodeletFinder(Database& database) : built_ins_(built_in_manifests()) {
     for (const auto& [name, manifest] : database.read_manifests()) {
-        if (built_ins_.contains(name) || from_name<TransferKind>(name)) continue;
+        if (built_ins_.contains(name) || from_name<TransferKind>(name) || from_name<ProbeKind>(name))
+            continue;
         if (manifest.empty()) {
             imported_.insert(name);
         } else {
@@ -41,13 +43,21 @@ fs::path CodeletFinder::manifest_of(const std::string& word) const {
         for (const auto& [name, manifest] : *table) known.push_back(name);
     }
     for (const char* name : names(TransferKind{})) known.emplace_back(name);
+    for (const char* name : names(ProbeKind{})) known.emplace_back(name);
     throw Error("there is no codelet '{}'; {}", word, suggest(word, known));
 }
 
 std::string CodeletFinder::name_of(const std::string& word) const {
     const bool is_name = built_ins_.contains(word) || measured_.contains(word) || imported_.contains(word) ||
-                         from_name<TransferKind>(word);
+                         from_name<TransferKind>(word) || from_name<ProbeKind>(word);
     return is_name ? word : read_manifest(manifest_of(word)).info.name;
+}
+
+std::set<std::string> CodeletFinder::names_of(const std::string& word) const {
+    const auto all = [](const auto& list) { return std::set<std::string>(list.begin(), list.end()); };
+    if (word == all_transfers) return all(names(TransferKind{}));
+    if (word == all_probes) return all(names(ProbeKind{}));
+    return {name_of(word)};
 }
 
 bool means_device(const std::string& word, const DeviceIdentity& device) {

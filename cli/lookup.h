@@ -7,8 +7,8 @@
 
 namespace perfcal {
 
-/// Finds the codelet that a command-line word means: a manifest's path, a built-in, a transfer, a codelet
-/// that has been measured or imported, or a folder that `perfcal new` wrote.
+/// Finds the codelet that a command-line word means: a manifest's path, a built-in, a transfer, a probe, a
+/// codelet that has been measured or imported, or a folder that `perfcal new` wrote.
 class CodeletFinder {
 public:
     explicit CodeletFinder(Database& database);
@@ -16,6 +16,9 @@ public:
     /// These throw `Error`, with the nearest name, for a word that means nothing.
     std::filesystem::path manifest_of(const std::string& word) const;
     std::string name_of(const std::string& word) const;
+
+    /// The same, but `transfers` and `probes` stand for all of theirs.
+    std::set<std::string> names_of(const std::string& word) const;
 
     const std::map<std::string, std::string>& built_ins() const { return built_ins_; }
 

@@ -18,8 +18,10 @@ constexpr const char* overview = R"(Examples:
   perfcal show                        see what is stored, and what is missing
   perfcal place dgemm m=960 n=960 k=960
   perfcal new blur && perfcal calibrate blur
+  perfcal qualify --label old         before a driver upgrade
+  perfcal qualify --label new --against old
 
-Exit status: 0 all well, 1 a fault or drift was found, 2 bad usage or input, 3 something asked for is missing.)";
+Exit status: 0 all well, 1 a fault, slowdown or drift was found, 2 bad usage or input, 3 something asked for is missing.)";
 
 constexpr const char* codelet_help = "A codelet's name, or its manifest's path";
 constexpr const char* application_help = "`cholesky`, or the path of a mapping file";
@@ -35,6 +37,8 @@ public:
         add_queries();
         add_scheduling();
         add_validate();
+        add_qualify();
+        add_comparing();
         add_files();
         add_exports();
         add_others();
@@ -133,19 +137,19 @@ private:
                    [&value](const std::string& name) { value = from_name<Enum>(name).value(); });
     }
 
-    void add_measuring_options(CLI::App& command, const std::string& default_codelets) {
-        command.add_option("CODELET", calibrate_.codelets,
+    static void add_measuring_options(CLI::App& command, CalibrateOptions& options,
+                                      const std::string& default_codelets) {
+        command.add_option("CODELET", options.codelets,
                            fmt::format("Names, manifests or `transfers` [{}]", default_codelets));
-        add_devices_option(command, calibrate_.devices);
-        add_duration(command, "--budget", calibrate_.budget_s, "How long the whole command may take");
-        add_duration(command, "--timeout", calibrate_.timeout_s, "How long one execution may take");
-        add_duration(command, "--compile-timeout", calibrate_.compile_timeout_s,
+        add_devices_option(command, options.devices);
+        add_duration(command, "--budget", options.budget_s, "How long the whole command may take");
+        add_duration(command, "--timeout", options.timeout_s, "How long one execution may take");
+        add_duration(command, "--compile-timeout", options.compile_timeout_s,
                      "How long one compilation may take");
-        command.add_flag("--loaded", calibrate_.loaded,
-                         "Time `cpu` while every other core runs the same call");
-        command.add_option("--label", calibrate_.label, "A name for this run");
+        command.add_flag("--loaded", options.loaded, "Time `cpu` while every other core runs the same call");
+        command.add_option("--label", options.label, "A name for this run");
         command.add_option_function<uint32_t>(
-            "--seed", [this](uint32_t seed) { calibrate_.seed = seed; },
+            "--seed", [&options](uint32_t seed) { options.seed = seed; },
             "Seeds the inputs and the order [random]");
     }
 
@@ -154,14 +158,19 @@ private:
         calibrate_.caches = cache ? std::vector{*cache} : std::vector{Cache::warm, Cache::cold};
     }
 
-    ExitStatus calibrate() {
-        // --at takes every word up to the next flag, and so any codelets that follow it.
+    static void add_pins_option(CLI::App& command, CalibrateOptions& options, const std::string& help) {
+        command.add_option("--at", options.pins, help + ", such as n=960,1440 or m=64 n=64 k=512")
+            ->type_name("SIZES");
+    }
+
+    /// --at takes every word up to the next flag, and so any codelets that follow it.
+    static const CalibrateOptions& with_pins_sorted_out(CalibrateOptions& options) {
         const auto is_pin = [](const std::string& word) {
             return word.find('=') != std::string::npos || word.find_first_of("0123456789") == 0;
         };
-        std::ranges::remove_copy_if(calibrate_.pins, std::back_inserter(calibrate_.codelets), is_pin);
-        std::erase_if(calibrate_.pins, std::not_fn(is_pin));
-        return run_calibrate(common_, calibrate_);
+        std::ranges::remove_copy_if(options.pins, std::back_inserter(options.codelets), is_pin);
+        std::erase_if(options.pins, std::not_fn(is_pin));
+        return options;
     }
 
     void add_calibrate() {
@@ -171,12 +180,9 @@ private:
                         "  perfcal calibrate dgemm dpotrf --device cuda --budget 2m --at n=960,1440\n"
                         "  perfcal calibrate blur/blur.toml --cache both\n"
                         "  perfcal calibrate transfers",
-                        [this] { return calibrate(); });
-        add_measuring_options(command, "all built-ins and transfers");
-        command
-            .add_option("--at", calibrate_.pins,
-                        "Sizes to measure first, such as n=960,1440 or m=64 n=64 k=512")
-            ->type_name("SIZES");
+                        [this] { return run_calibrate(common_, with_pins_sorted_out(calibrate_)); });
+        add_measuring_options(command, calibrate_, "all built-ins and transfers");
+        add_pins_option(command, calibrate_, "Sizes to measure first");
         add_number(command, "--target-error", calibrate_.target_error, parse_share,
                    "Stop adding sizes to a model at this expected error [2%]")
             ->type_name("SHARE");
@@ -191,11 +197,91 @@ private:
             add_command("validate", "Test models on fresh random sizes, and report any drift",
                         "  perfcal validate\n  perfcal validate dgemm --device cuda0 --points 50",
                         [this] { return run_validate(common_, calibrate_, points_); });
-        add_measuring_options(command, "all that have a model");
+        add_measuring_options(command, calibrate_, "all that have a model");
         add_choice(command, "--cache", {"warm", "cold"}, "The cache state",
                    [this](const std::string& name) { choose_caches(name); });
         command.add_option("--points", points_, "How many sizes to test each model at [16]")
             ->check(CLI::Range(3, 2000).description(""));
+    }
+
+    static void add_report_options(CLI::App& command, ReportOptions& options) {
+        const auto formats = names(ReportFormat{});
+        add_choice(command, "--format", {formats.begin(), formats.end()}, "The form of the comparison",
+                   [&options](const std::string& name) { options.format = from_name<ReportFormat>(name); });
+        command
+            .add_option("-o,--output", options.files,
+                        "Also write it to a .txt, .json, .md or .xml file; may repeat")
+            ->type_name("FILE")
+            ->allow_extra_args(false);
+    }
+
+    void add_qualify() {
+        CLI::App& command = add_command(
+            "qualify", "Check and time a fixed plan in many processes, before and after an upgrade",
+            "  perfcal qualify --label old\n"
+            "  perfcal qualify --label new --against old -o report.xml\n"
+            "  perfcal qualify blur/blur.toml transfers probes --device cuda --soak 10m",
+            [this] {
+                const CLI::App& given = *app_.get_subcommand("qualify");
+                qualify_.has_budget = given.count("--budget") != 0;
+                qualify_.has_timeout = given.count("--timeout") != 0;
+                if (qualify_.report.format == ReportFormat::json && qualify_.report.files.empty())
+                    common_.json = true;
+                return run_qualify(common_, with_pins_sorted_out(qualifying_), qualify_);
+            });
+        add_measuring_options(command, qualifying_, "all built-ins, `transfers` and `probes`");
+        command
+            .add_option("--against", qualify_.against,
+                        "Repeat this run's plan and compare: a label, an id or a database")
+            ->type_name("OLD");
+        add_number(command, "--soak", qualify_.soak_s, parse_duration,
+                   "After the budget, check executions for this long")
+            ->type_name("TIME");
+        command
+            .add_option("--processes", qualify_.processes,
+                        fmt::format("The most for each device [{}]", qualify_.processes))
+            ->check(CLI::Range(2, 1000).description(""));
+        add_pins_option(command, qualifying_, "Only these sizes");
+        add_report_options(command, qualify_.report);
+
+        CLI::App& repro =
+            add_command("repro", "Write a folder that shows a failure again, for the vendor",
+                        "  perfcal repro\n  perfcal repro new stencil --device cuda0 --dir stencil-bug",
+                        [this] { return run_repro(common_, calibrate_, repro_); });
+        repro
+            .add_option("FAILURE", repro_.words,
+                        "A label or a run's id, a codelet, or both [the newest failure]")
+            ->expected(0, 2);
+        add_devices_option(repro, calibrate_.devices);
+        repro.add_option("--variant", repro_.variant, "Only this variant");
+        repro.add_option("-o,--dir", repro_.folder, "The folder to write [./repro-CODELET-VARIANT-DEVICE]")
+            ->type_name("DIR");
+        add_duration(repro, "--budget", calibrate_.budget_s, "How long to look for a smaller size");
+    }
+
+    void add_comparing() {
+        CLI::App& compare = add_command("compare", "Say what broke or slowed between two runs",
+                                        "  perfcal compare old new\n  perfcal compare 3 7 --format markdown\n"
+                                        "  perfcal compare node1.db node2.db:new -o report.xml",
+                                        [this] { return run_compare(common_, compare_); });
+        compare.add_option("OLD", compare_.before, "A label, a run's id, a database, or DATABASE:LABEL")
+            ->required();
+        compare.add_option("NEW", compare_.after, "The same")->required();
+        compare.add_option("--codelet", compare_.codelets, "Only this one; may repeat")
+            ->type_name("NAME")
+            ->allow_extra_args(false)
+            ->delimiter(',');
+        add_devices_option(compare, compare_.devices);
+        add_report_options(compare, compare_.report);
+
+        add_command("runs", "List the stored runs", "  perfcal runs", [this] { return run_runs(common_); });
+
+        CLI::App& history = add_command(
+            "history", "Show a codelet across every stack measured, and where it changed",
+            "  perfcal history dgemm --device cuda0", [this] { return run_history(common_, query_); });
+        history.add_option("CODELET", query_.codelet, codelet_help)->required();
+        add_devices_option(history, query_.devices);
+        history.add_option("--variant", query_.variant, "Only this variant");
     }
 
     void add_csv_options(CLI::App& command) {
@@ -364,6 +450,10 @@ private:
     std::function<ExitStatus()> action_;
     CommonOptions common_;
     CalibrateOptions calibrate_;
+    CalibrateOptions qualifying_{.budget_s = 120};
+    QualifyOptions qualify_;
+    CompareOptions compare_;
+    ReproOptions repro_;
     QueryOptions query_;
     ImportOptions import_;
     ExportOptions export_;

@@ -48,15 +48,18 @@ Json unavailable_json(const std::vector<Unavailable>& unavailable) {
 
 Json outcome_json(const SeriesResults& series) {
     const SeriesRecord& record = series.record;
-    Json row{{"codelet", record.codelet.name},
-             {"device", record.device.id},
-             {"variant", record.variant},
-             {"outcome", series.failure ? series.failure->outcome : Outcome::ok}};
+    Json row{
+        {"codelet", record.codelet.name}, {"device", record.device.id},
+        {"variant", record.variant},      {"outcome", series.failure ? series.failure->outcome : Outcome::ok},
+        {"trials", series.trials},        {"failures", series.has_fault() ? series.failures : 0}};
     if (series.failure) {
         row["phase"] = series.failure->phase;
         row["cause"] = series.failure->cause;
         row["sizes"] = sizes_json(record.codelet, series.failed_at);
         row["output"] = series.failure->output;
+        for (const char* key : {when_alone, when_unoptimised}) {
+            if (record.details.contains(key)) row[key] = record.details.at(key);
+        }
     }
     return row;
 }

@@ -8,6 +8,7 @@
 #include "core/error.h"
 #include "core/fingerprint.h"
 #include "core/manifest_table.h"
+#include "core/probe.h"
 #include "core/text.h"
 #include "core/transfer.h"
 #include "core/units.h"
@@ -91,8 +92,9 @@ private:
     void read_info() {
         CodeletInfo& info = codelet_.info;
         info.name = read_plain_name(root_);
-        if (is_transfer_name(info.name)) {
-            root_.fail("name", fmt::format("'{}' names perfcal's own transfers; choose another", info.name));
+        if (is_transfer_name(info.name) || is_probe_name(info.name)) {
+            root_.fail("name", fmt::format("'{}' names perfcal's own transfers or probes; choose another",
+                                           info.name));
         }
         if (root_.has("description")) info.description = printable(root_.text("description", ""));
         for (const auto* node : root_.list("sizes", most_sizes)) {

@@ -82,23 +82,33 @@ struct TimingSummary {
 /// Needs at least one sample.
 TimingSummary summarise(const Timing& timing);
 
+/// The state of the machine while a cell was timed. A 0 is unknown.
+struct Surroundings {
+    float clock_mhz = 0;     ///< a GPU's
+    float yardstick_us = 0;  ///< what a fixed loop took on the host
+    float load = 0;          ///< the share of the device that others were using; on a GPU, 0 or 1
+};
+
 /// A verified cell: one variant on one device at one size.
 struct Measurement {
     Verification verification = Verification::full;
-    double error = 0;  ///< the largest error seen, as a share of its tolerance
-    std::vector<Timing> timings;
+    double error = 0;             ///< the largest error seen, as a share of its tolerance
+    std::vector<Timing> timings;  ///< none if it was only checked
+    Surroundings surroundings;
 };
 
 /// The size cannot be measured here; the variant is not at fault.
 struct Skipped {
     std::string reason;
+    bool is_busy = false;  ///< the driver refused the device because another process has it
 };
 
 /// Where a cell's wall time went, in seconds; the next cell's cost is predicted from it.
 struct Costs {
     double execution = 0;  ///< of one execution, with any reset before it
     double reference = 0;
-    double handling = 0;  ///< making, copying and checking data
+    double handling = 0;   ///< making, copying and checking data
+    double first_use = 0;  ///< building the kernel and its first execution, in which a driver may compile too
 };
 
 }  // namespace perfcal

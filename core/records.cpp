@@ -4,17 +4,38 @@
 
 namespace perfcal {
 
+bool has_same_stack(const SeriesRecord& a, const SeriesRecord& b) {
+    return a.device == b.device && a.codelet.source_hash == b.codelet.source_hash;
+}
+
+bool has_same_sources(const SeriesRecord& a, const SeriesRecord& b) {
+    const auto prints = [](const Fingerprints& files) {
+        std::vector<std::string> values;
+        for (const auto& [path, print] : files) values.push_back(print);
+        std::ranges::sort(values);
+        return values;
+    };
+    return prints(a.sources) == prints(b.sources);
+}
+
+bool ran_same_code(const SeriesRecord& a, const SeriesRecord& b) {
+    return has_same_stack(a, b) && a.variant == b.variant && a.configuration == b.configuration &&
+           has_same_sources(a, b);
+}
+
 void SeriesResults::add(const CellRecord& cell) {
+    trials += cell.trials;
     if (const auto* measurement = std::get_if<Measurement>(&cell.result)) {
         for (const auto& timing : measurement->timings) {
             times.push_back({cell.sizes, timing.clock, timing.cache, measurement->verification,
-                             summarise(timing), cell.process});
+                             summarise(timing), cell.process, measurement->surroundings});
         }
     } else if (const auto* skip = std::get_if<Skipped>(&cell.result)) {
         skipped.emplace_back(cell.sizes, *skip);
-    } else {
+    } else if (failures++ == 0) {
         failure = std::get<Failure>(cell.result);
         failed_at = cell.sizes;
+        failed_seed = cell.seed;
     }
 }
 

@@ -14,10 +14,17 @@ constexpr auto names(RunStatus /*tag*/) {
     return std::array{"running", "complete", "interrupted"};
 }
 
-enum class RunKind { calibration, imported, validation };
+enum class RunKind { calibration, imported, validation, qualification };
 constexpr auto names(RunKind /*tag*/) {
-    return std::array{"calibrate", "import", "validate"};
+    return std::array{"calibrate", "import", "validate", "qualify"};
 }
+
+/// Something that a run looked for and could not measure.
+struct Absence {
+    std::string device;   ///< an id or a back end; empty for every device
+    std::string codelet;  ///< empty for every codelet
+    std::string reason;
+};
 
 /// One command that measured or imported.
 struct RunRecord {
@@ -30,7 +37,23 @@ struct RunRecord {
     double timeout_s = 0;
     Topology topology;
     RunKind kind = RunKind::calibration;
+    Properties system;
+    std::vector<Absence> absent;
 };
+
+struct StoredRun {
+    int64_t id = 0;
+    std::string started_at;  ///< ISO 8601, in UTC
+    RunStatus status = RunStatus::running;
+    RunRecord record;  ///< without the topology
+    std::vector<std::string> devices;
+    int64_t codelets = 0;
+    int64_t faults = 0;  ///< how many of its series have one
+};
+
+// Keys of a failed series' `details`: what came of trying it again.
+inline constexpr const char* when_alone = "alone";
+inline constexpr const char* when_unoptimised = "unoptimised";
 
 /// One variant of a codelet on one device, in one run.
 struct SeriesRecord {
@@ -45,12 +68,22 @@ struct SeriesRecord {
     Properties details;
 };
 
+bool has_same_stack(const SeriesRecord& a, const SeriesRecord& b);
+
+/// Paths aside: a codelet that has moved is the same one.
+bool has_same_sources(const SeriesRecord& a, const SeriesRecord& b);
+
+/// Whether the two are one variant, built from the same sources on the same stack.
+bool ran_same_code(const SeriesRecord& a, const SeriesRecord& b);
+
 /// One visit to one size of a series.
 struct CellRecord {
     Sizes sizes;
     int round = 0;
     int process = 0;  ///< counts the device's worker processes within the run
     std::variant<Measurement, Skipped, Failure> result;
+    int trials = 0;     ///< executions that were checked or failed
+    uint32_t seed = 0;  ///< of its inputs
 };
 
 /// One timing of a cell, without its samples.
@@ -61,6 +94,7 @@ struct StoredTime {
     Verification verification = Verification::full;
     TimingSummary summary;
     int process = 0;
+    Surroundings surroundings;
 };
 
 /// A series with its results, as models and summaries read it.
@@ -69,8 +103,11 @@ struct SeriesResults {
     std::string host;
     std::vector<StoredTime> times;
     std::vector<std::pair<Sizes, Skipped>> skipped;
-    std::optional<Failure> failure;  ///< a series ends at its first
+    std::optional<Failure> failure;  ///< the first
     Sizes failed_at;
+    uint32_t failed_seed = 0;
+    int64_t failures = 0;
+    int64_t trials = 0;
 
     // Known once it is read from a database.
     int64_t id = 0;
@@ -83,6 +120,8 @@ struct SeriesResults {
     bool is_outline = false;  ///< it has one of its times at most
 
     void add(const CellRecord& cell);
+
+    bool has_fault() const { return failure && is_fault(failure->outcome); }
 
     /// Needs `skipped` to have one.
     const std::pair<Sizes, Skipped>& smallest_skip() const;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 namespace perfcal {
 
@@ -11,6 +12,10 @@ double quantile(std::vector<double> values, double share) {
     const double below = std::floor(position);
     return std::lerp(values.at(static_cast<size_t>(below)),
                      values.at(static_cast<size_t>(std::ceil(position))), position - below);
+}
+
+double mean(const std::vector<double>& values) {
+    return std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
 }
 
 double median(std::vector<double> values) {

@@ -10,6 +10,7 @@ namespace perfcal {
 /// Interpolates between order statistics; `share` is from 0 to 1.
 double quantile(std::vector<double> values, double share);
 
+double mean(const std::vector<double>& values);
 double median(std::vector<double> values);
 
 /// The median of times, but the lower middle one if the two lie far apart: disturbances only add time.

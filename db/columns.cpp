@@ -6,6 +6,7 @@ namespace perfcal {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SizeRange, name, from, to, multiple_of)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BufferInfo, name, access, bytes)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Absence, device, codelet, reason)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Topology, packages, cores, threads, numa_nodes, caches)
 
 template <class T>
@@ -27,11 +28,14 @@ template std::string to_column(const Properties&);
 template std::string to_column(const Topology&);
 template std::string to_column(const std::vector<SizeRange>&);
 template std::string to_column(const std::vector<BufferInfo>&);
+template std::string to_column(const std::vector<Absence>&);
 
 template Sizes from_column(const std::string&);
 template Properties from_column(const std::string&);
 template Topology from_column(const std::string&);
 template std::vector<SizeRange> from_column(const std::string&);
 template std::vector<BufferInfo> from_column(const std::string&);
+template std::vector<Absence> from_column(const std::string&);
+template std::vector<std::string> from_column(const std::string&);
 
 }  // namespace perfcal

@@ -2,8 +2,8 @@
 
 #include <string>
 
-#include "core/codelet_info.h"
-#include "core/device_info.h"
+#include "core/records.h"
+#include "db/sqlite.h"
 
 namespace perfcal {
 
@@ -11,7 +11,7 @@ namespace perfcal {
 inline constexpr const char* skipped_outcome = "skipped";
 
 // Lists and maps are stored as JSON text, which SQLite's own functions can query.
-// These exist for `Sizes`, `Properties`, `Topology`, and vectors of `SizeRange` and `BufferInfo`.
+// These exist for the types that columns.cpp lists.
 
 template <class T>
 std::string to_column(const T& value);
@@ -19,5 +19,13 @@ std::string to_column(const T& value);
 /// Throws `Error` if the text is not such a value.
 template <class T>
 T from_column(const std::string& text);
+
+/// Throws `Error` if the column's text is none of the enum's names.
+template <NamedEnum Enum>
+Enum named(const Rows& rows, int column) {
+    const auto value = from_name<Enum>(rows.text(column));
+    if (!value) throw Error("unknown value '{}'", rows.text(column));
+    return *value;
+}
 
 }  // namespace perfcal

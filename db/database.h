@@ -47,6 +47,10 @@ public:
 
     /// Every series with its results, oldest first; or only those of the named codelets.
     std::vector<SeriesResults> read_series(const std::vector<std::string>& codelets = {});
+    std::vector<SeriesResults> read_series_of_runs(const std::vector<int64_t>& run_ids);
+
+    /// Oldest first.
+    std::vector<StoredRun> read_runs();
 
     /// While the result lives, reads see one state of the file, and take no lock each. Not for `read_series`.
     std::unique_ptr<Transaction> hold_still();
@@ -81,6 +85,9 @@ private:
     friend class ImportWriter;
     friend class RunWriter;
     explicit Database(std::filesystem::path path) : path_(std::move(path)) {}
+
+    /// The series that meet the condition with each filter in turn.
+    std::vector<SeriesResults> read_series_where(const char* condition, const std::vector<SqlValue>& filters);
 
     std::filesystem::path path_;
     std::optional<Connection> connection_;

@@ -18,10 +18,11 @@ SqlValue text(Enum value) {
 
 int64_t insert_run(Connection& connection, const RunRecord& run) {
     return connection.run(
-        "INSERT INTO run (kind, label, host, command, version, seed, budget_s, timeout_s, topology) "
-        "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
+        "INSERT INTO run (kind, label, host, command, version, seed, budget_s, timeout_s, topology, system, "
+        "absent) "
+        "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
         {text(run.kind), run.label, run.host, run.command, run.version, int64_t{run.seed}, run.budget_s,
-         run.timeout_s, to_column(run.topology)});
+         run.timeout_s, to_column(run.topology), to_column(run.system), to_column(run.absent)});
 }
 
 void finish_run(Connection& connection, int64_t run_id, RunStatus status) {
@@ -56,10 +57,15 @@ int64_t insert_series(Connection& connection, int64_t run_id, const SeriesRecord
 }
 
 void insert_cell(Connection& connection, int64_t series_id, const CellRecord& cell) {
-    std::vector<SqlValue> row{series_id, to_column(cell.sizes), int64_t{cell.round}, int64_t{cell.process}};
+    std::vector<SqlValue> row{series_id,           to_column(cell.sizes),
+                              int64_t{cell.round}, int64_t{cell.process},
+                              int64_t{cell.seed},  int64_t{cell.trials}};
     const auto* measurement = std::get_if<Measurement>(&cell.result);
     if (measurement != nullptr) {
-        row.insert(row.end(), {text(Outcome::ok), text(measurement->verification), measurement->error});
+        const auto [clock_mhz, yardstick_us, load] = measurement->surroundings;
+        row.insert(row.end(),
+                   {text(Outcome::ok), text(measurement->verification), measurement->error, nullptr, nullptr,
+                    nullptr, double{clock_mhz}, double{yardstick_us}, double{load}});
     } else if (const auto* failure = std::get_if<Failure>(&cell.result)) {
         row.insert(row.end(), {text(failure->outcome), nullptr, nullptr, text(failure->phase), failure->cause,
                                failure->output});
@@ -68,8 +74,10 @@ void insert_cell(Connection& connection, int64_t series_id, const CellRecord& ce
                    {skipped_outcome, nullptr, nullptr, nullptr, std::get<Skipped>(cell.result).reason});
     }
     const int64_t cell_id = connection.run(
-        "INSERT INTO cell (series_id, sizes, round, process, outcome, verification, error, phase, cause, "
-        "output) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
+        "INSERT INTO cell (series_id, sizes, round, process, seed, trials, outcome, verification, error, "
+        "phase, "
+        "cause, output, clock_mhz, yardstick_us, load) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) "
+        "RETURNING id",
         row);
     if (measurement == nullptr) return;
     for (const auto& timing : measurement->timings) {

@@ -27,7 +27,7 @@ constexpr const char* series_query = R"(
 
 constexpr const char* cell_query = R"(
     SELECT sizes, outcome, phase, cause, output, clock, cache, verification, median_us, low_us, high_us, in_doubt,
-           process, cell.id
+           process, cell.id, seed, trials, clock_mhz, yardstick_us, load
     FROM cell LEFT JOIN timing ON cell_id = cell.id
     WHERE series_id = ?
     )";
@@ -50,13 +50,6 @@ private:
                Parsed<std::vector<BufferInfo>>>
         parsed_;
 };
-
-template <class Enum>
-Enum named(const Rows& rows, int column) {
-    const auto value = from_name<Enum>(rows.text(column));
-    if (!value) throw Error("unknown value '{}'", rows.text(column));
-    return *value;
-}
 
 std::vector<std::string> first_column(Rows rows) {
     std::vector<std::string> values;
@@ -91,23 +84,29 @@ SeriesResults read_record(const Rows& rows, Columns& columns) {
 }
 
 void read_cells(Rows rows, SeriesResults& series) {
-    while (rows.next()) {
+    for (int64_t cell_id = 0; rows.next();) {
         auto sizes = from_column<Sizes>(rows.text(0));
         if (sizes.size() != series.record.codelet.sizes.size() || sizes.size() > most_sizes ||
             std::ranges::any_of(sizes, [](int64_t size) { return size < 1; })) {
             throw Error("the sizes {} are not {}'s", rows.text(0), series.record.codelet.name);
         }
         series.last_cell_id = rows.integer(13);
+        // A cell has a row for each of its timings.
+        if (std::exchange(cell_id, series.last_cell_id) != series.last_cell_id)
+            series.trials += rows.integer(15);
         if (rows.text(1) == skipped_outcome) {
             series.skipped.emplace_back(sizes, Skipped{rows.text(3)});
         } else if (const auto outcome = named<Outcome>(rows, 1); outcome != Outcome::ok) {
-            series.failure = {outcome, named<Phase>(rows, 2), rows.text(3), rows.text(4)};
-            series.failed_at = sizes;
-        } else {
+            series.add({.sizes = sizes,
+                        .result = Failure{outcome, named<Phase>(rows, 2), rows.text(3), rows.text(4)},
+                        .seed = static_cast<uint32_t>(rows.integer(14))});
+        } else if (!rows.text(5).empty()) {
             series.times.push_back(
                 {sizes, named<Clock>(rows, 5), named<Cache>(rows, 6), named<Verification>(rows, 7),
                  TimingSummary{rows.real(8), rows.real(9), rows.real(10), rows.integer(11) != 0},
-                 static_cast<int>(rows.integer(12))});
+                 static_cast<int>(rows.integer(12)),
+                 Surroundings{static_cast<float>(rows.real(16)), static_cast<float>(rows.real(17)),
+                              static_cast<float>(rows.real(18))}});
         }
     }
 }
@@ -131,12 +130,19 @@ void reading_series(const std::filesystem::path& path, int64_t id, Read read) {
 }  // namespace
 
 std::vector<SeriesResults> Database::read_series(const std::vector<std::string>& codelets) {
+    if (codelets.empty()) return read_series_where("? IS NULL", {nullptr});
+    return read_series_where("codelet.name = ?", {codelets.begin(), codelets.end()});
+}
+
+std::vector<SeriesResults> Database::read_series_of_runs(const std::vector<int64_t>& run_ids) {
+    return read_series_where("run_id = ?", {run_ids.begin(), run_ids.end()});
+}
+
+std::vector<SeriesResults> Database::read_series_where(const char* condition,
+                                                       const std::vector<SqlValue>& filters) {
     if (!connection_) return {};
     const auto consistent_view = hold_still();
-    std::vector<SqlValue> filters(codelets.begin(), codelets.end());
-    if (filters.empty()) filters.emplace_back(nullptr);
-    const std::string sql = fmt::format("{} WHERE {} ORDER BY series.id", series_query,
-                                        codelets.empty() ? "? IS NULL" : "codelet.name = ?");
+    const std::string sql = fmt::format("{} WHERE {} ORDER BY series.id", series_query, condition);
 
     std::vector<SeriesResults> all;
     Columns columns;

@@ -1,7 +1,5 @@
 #include "db/run_writer.h"
 
-#include <set>
-
 #include "db/columns.h"
 #include "db/inserts.h"
 
@@ -37,21 +35,21 @@ void RunWriter::finish(RunStatus status) {
 }
 
 void RunWriter::commit() {
-    if (waiting_.empty()) return;
+    if (waiting_.empty() && changed_.empty()) return;
     Transaction transaction(connection_, Transaction::Kind::write);
-    std::set<const SeriesRecord*> touched;
     for (const auto& [series, cell] : waiting_) {
         if (!series_ids_.contains(series)) series_ids_[series] = insert_series(connection_, run_id_, *series);
         insert_cell(connection_, series_ids_.at(series), cell);
-        touched.insert(series);
+        changed_.insert(series);
     }
     // These are known only once the series has run, which may be after its first row went in.
-    for (const auto* series : touched) {
+    for (const auto* series : changed_) {
         connection_.run("UPDATE series SET libraries = ?, details = ? WHERE id = ?",
                         {to_column(series->libraries), to_column(series->details), series_ids_.at(series)});
     }
     transaction.commit();
     waiting_.clear();
+    changed_.clear();
     since_commit_ = {};
 }
 

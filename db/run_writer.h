@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "core/stopwatch.h"
 #include "db/database.h"
 
@@ -13,6 +15,9 @@ public:
 
     /// `series` must outlive this object, and identifies the series by its address.
     void add(const SeriesRecord& series, CellRecord cell);
+
+    /// Has the series' `details` stored again, after a change that came with no cell.
+    void update(const SeriesRecord& series) { changed_.insert(&series); }
 
     /// Commits the waiting cells if the last commit was a second ago or more.
     void commit_if_due();
@@ -29,6 +34,7 @@ private:
     int64_t run_id_;
     std::map<const SeriesRecord*, int64_t> series_ids_;
     std::vector<std::pair<const SeriesRecord*, CellRecord>> waiting_;
+    std::set<const SeriesRecord*> changed_;
     Stopwatch since_commit_;
 };
 

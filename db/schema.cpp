@@ -19,6 +19,8 @@ CREATE TABLE run (
     budget_s    REAL NOT NULL,
     timeout_s   REAL NOT NULL,
     topology    TEXT NOT NULL,
+    system      TEXT NOT NULL,
+    absent      TEXT NOT NULL,
     status      TEXT NOT NULL DEFAULT 'running',
     started_at  TEXT NOT NULL DEFAULT (strftime('%Y-%m-%dT%H:%M:%fZ')),
     finished_at TEXT
@@ -69,6 +71,7 @@ CREATE TABLE series (
     details       TEXT NOT NULL
 ) STRICT;
 CREATE INDEX series_by_codelet ON series (codelet_id);
+CREATE INDEX series_by_run ON series (run_id);
 
 CREATE TABLE cell (
     id           INTEGER PRIMARY KEY,
@@ -76,12 +79,17 @@ CREATE TABLE cell (
     sizes        TEXT NOT NULL,
     round        INTEGER NOT NULL,
     process      INTEGER NOT NULL,
+    seed         INTEGER NOT NULL,
+    trials       INTEGER NOT NULL,
     outcome      TEXT NOT NULL,
     verification TEXT,
     error        REAL,
     phase        TEXT,
     cause        TEXT,
-    output       TEXT
+    output       TEXT,
+    clock_mhz    REAL,
+    yardstick_us REAL,
+    load         REAL
 ) STRICT;
 CREATE INDEX cell_by_series ON cell (series_id);
 CREATE INDEX failed_cell ON cell (series_id) WHERE phase IS NOT NULL;

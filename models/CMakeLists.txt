@@ -2,11 +2,14 @@ find_package(Eigen3 3.4 REQUIRED NO_MODULE)
 find_package(Boost REQUIRED NO_MODULE)
 
 perfcal_library(perfcal_models
+    comparison/comparison.cpp comparison/devices.cpp comparison/differences.cpp comparison/run_set.cpp
+    comparison/shift.cpp comparison/times.cpp comparison/tracks.cpp
     families/cliffs.cpp families/covariance.cpp families/gaussian_process.cpp families/history.cpp
     families/learned.cpp families/least_squares.cpp families/observations.cpp families/piecewise.cpp
     families/polynomial.cpp families/power_laws.cpp families/regression.cpp families/trend.cpp families/waves.cpp
     fitting/fit.cpp fitting/growth.cpp fitting/outliers.cpp fitting/spread.cpp fitting/tabulate.cpp
-    planning/campaign.cpp planning/chooser.cpp planning/refiner.cpp planning/size_grid.cpp planning/sweep.cpp
+    planning/campaign.cpp planning/chooser.cpp planning/refiner.cpp planning/rungs.cpp planning/size_grid.cpp
+    planning/sweep.cpp
     table/bytes.cpp table/curves.cpp table/grid.cpp table/grid_reader.cpp table/measured.cpp table/time_table.cpp
     feedback.cpp points.cpp validation.cpp)
 target_link_libraries(perfcal_models PUBLIC perfcal_core PRIVATE Eigen3::Eigen Boost::headers)

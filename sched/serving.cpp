@@ -8,10 +8,6 @@
 namespace perfcal {
 namespace {
 
-bool has_same_stack(const SeriesRecord& a, const SeriesRecord& b) {
-    return a.device == b.device && a.codelet.source_hash == b.codelet.source_hash;
-}
-
 bool passes_where_other_failed(const SeriesResults& series, const SeriesResults& failed) {
     return !series.failure && ran_same_code(series.record, failed.record) &&
            std::ranges::any_of(series.times, [&](const StoredTime& time) {
@@ -27,9 +23,10 @@ bool is_discredited(const Group& group, const SeriesRecord& record) {
                group, [&](const auto* series) { return passes_where_other_failed(*series, *failed); });
 }
 
-/// A validation's times are a test of the model, and so stay out of it.
+/// A validation's times are a test of the model, and a qualification's are of a stack on trial.
 bool gives_times(const SeriesResults& series, Clock clock, Cache cache) {
     return !series.failure && series.run_kind != RunKind::validation &&
+           series.run_kind != RunKind::qualification &&
            std::ranges::any_of(series.times,
                                [&](const auto& time) { return time.clock == clock && time.cache == cache; });
 }
@@ -81,18 +78,6 @@ std::vector<ServedPool> served_of(const Group& group, const Conditions& conditio
 }
 
 }  // namespace
-
-bool ran_same_code(const SeriesRecord& a, const SeriesRecord& b) {
-    // Paths aside: a codelet that has moved is the same one.
-    const auto prints = [](const Fingerprints& files) {
-        std::vector<std::string> values;
-        for (const auto& [path, print] : files) values.push_back(print);
-        std::ranges::sort(values);
-        return values;
-    };
-    return has_same_stack(a, b) && a.variant == b.variant && a.configuration == b.configuration &&
-           prints(a.sources) == prints(b.sources);
-}
 
 std::vector<Group> group_series(const std::vector<SeriesResults>& all) {
     std::map<std::pair<std::string, std::string>, Group> by_place;

@@ -23,9 +23,6 @@ std::vector<Group> group_series(const std::vector<SeriesResults>& all);
 /// The series in which the record's code last failed on its stack, unless a later one passed at that size.
 const SeriesResults* open_failure(const Group& group, const SeriesRecord& record);
 
-/// Whether the two are one variant, built from the same sources on the same stack.
-bool ran_same_code(const SeriesRecord& a, const SeriesRecord& b);
-
 /// A pool that is served, with what may be said against it.
 struct ServedPool : Pool {
     std::string stale_reason;  ///< empty if it is current

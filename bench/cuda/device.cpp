@@ -1,10 +1,10 @@
 #include "bench/cuda/device.h"
 
-#include <utility>
+#include <algorithm>
 
 #include "bench/cuda/gate.h"
 #include "bench/cuda/kernel.h"
-#include "bench/cuda/nvml.h"
+#include "bench/worker/nvml.h"
 
 namespace perfcal::cuda {
 namespace {
@@ -12,7 +12,9 @@ namespace {
 class CudaDevice final : public Device {
 public:
     explicit CudaDevice(int ordinal) : context_(ordinal), nvml_(pci_address(context_.device)) {
-        CUDA_CALL(cuStreamCreate, &second_stream_, CU_STREAM_NON_BLOCKING);
+        streams_[0] = context_.stream;
+        for (int i = 1; i < queue_count; ++i)
+            CUDA_CALL(cuStreamCreate, &streams_.at(i), CU_STREAM_NON_BLOCKING);
         CUDA_CALL(cuEventCreate, &start_, CU_EVENT_DEFAULT);
         CUDA_CALL(cuEventCreate, &stop_, CU_EVENT_DEFAULT);
     }
@@ -37,10 +39,27 @@ public:
         CUDA_CALL(cuMemcpyDtoDAsync, address_of(to), address_of(from), to.bytes, stream());
     }
 
-    void download_alongside(std::byte* to, Region from) override {
-        context_.activate();
-        CUDA_CALL(cuMemcpyDtoHAsync, to, address_of(from), from.bytes, second_stream_);
-        is_second_stream_busy_ = true;
+    void copy_rectangle(Region to, Region from, const Rectangle& shape) override {
+        const auto type_of = [](Region region) {
+            return region.on_host() != nullptr ? CU_MEMORYTYPE_HOST : CU_MEMORYTYPE_DEVICE;
+        };
+        CUDA_MEMCPY2D copy{};
+        copy.srcMemoryType = type_of(from);
+        copy.srcHost = from.on_host();
+        copy.srcDevice = from.on_host() != nullptr ? 0 : address_of(from);
+        copy.srcPitch = shape.from_pitch;
+        copy.dstMemoryType = type_of(to);
+        copy.dstHost = to.on_host();
+        copy.dstDevice = to.on_host() != nullptr ? 0 : address_of(to);
+        copy.dstPitch = shape.to_pitch;
+        copy.WidthInBytes = shape.width;
+        copy.Height = shape.rows;
+        CUDA_CALL(cuMemcpy2DAsync, &copy, stream());
+    }
+
+    void use_queue(int index) override {
+        current_ = index;
+        last_used_ = std::max(last_used_, index);
     }
 
     std::optional<Launch> direct_copy(Device& peer, Region to, Region from) override {
@@ -61,8 +80,9 @@ public:
     }
 
     void finish() override {
-        CUDA_CALL(cuStreamSynchronize, stream());
-        if (std::exchange(is_second_stream_busy_, false)) CUDA_CALL(cuStreamSynchronize, second_stream_);
+        context_.activate();
+        for (int i = 0; i <= last_used_; ++i) CUDA_CALL(cuStreamSynchronize, streams_.at(i));
+        last_used_ = current_ = 0;
     }
 
     std::vector<Method> timing_methods() const override { return {Method::gated_events, Method::events}; }
@@ -90,6 +110,7 @@ public:
     }
 
     bool is_throttled() override { return nvml_.is_throttled(); }
+    double clock_mhz() override { return nvml_.clock_mhz(); }
 
 private:
     static void enable_access(const Context& from, const Context& to) {
@@ -100,13 +121,14 @@ private:
 
     CUstream stream() const {
         context_.activate();
-        return context_.stream;
+        return streams_.at(current_);
     }
 
     Context context_;
     Nvml nvml_;
-    CUstream second_stream_ = nullptr;
-    bool is_second_stream_busy_ = false;
+    std::array<CUstream, queue_count> streams_{};
+    int current_ = 0;
+    int last_used_ = 0;
     CUevent start_ = nullptr;
     CUevent stop_ = nullptr;
     std::optional<Gate> gate_;

@@ -50,6 +50,8 @@ std::string describe(CUresult result) {
 void check(CUresult result, const char* function) {
     if (result == CUDA_SUCCESS) return;
     if (result == CUDA_ERROR_OUT_OF_MEMORY) throw SkipSize(fmt::format("{} is out of memory", function));
+    // CUDA_ERROR_DEVICE_UNAVAILABLE, which older headers lack.
+    if (static_cast<int>(result) == 46) throw DeviceBusy("the device is busy: " + describe(result));
     throw Fault(Outcome::launch_error, fmt::format("{} from {}", describe(result), function));
 }
 

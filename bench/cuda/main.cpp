@@ -7,16 +7,15 @@
 #include "bench/cuda/compiler.h"
 #include "bench/cuda/device.h"
 #include "bench/cuda/driver.h"
-#include "bench/cuda/nvml.h"
 #include "bench/worker/host_function.h"
 #include "bench/worker/machine_map.h"
+#include "bench/worker/nvml.h"
+#include "core/system.h"
 #include "core/text.h"
 #include "core/units.h"
 
 namespace perfcal::cuda {
 namespace {
-
-constexpr const char* module_version_file = "/sys/module/nvidia/version";
 
 std::string driver_library() {
     return library_at(driver_symbol("cuInit"));
@@ -27,7 +26,7 @@ std::string remedy_for(CUresult result) {
         return "run on a node with an NVIDIA GPU, request one from the scheduler, and check "
                "CUDA_VISIBLE_DEVICES";
     }
-    const std::string module = trim(read_file(module_version_file));
+    const std::string module = trim(read_file(nvidia_module_version));
     return fmt::format(
         "the library is {} and the kernel module is {}; make them match, then check nvidia-smi",
         std::filesystem::weakly_canonical(driver_library()).string(), module.empty() ? "not loaded" : module);
@@ -63,10 +62,11 @@ DeviceIdentity identify(CUdevice device, int ordinal, size_t memory_bytes) {
     };
     identity.software = {
         {"driver_library", std::filesystem::weakly_canonical(driver_library())},
-        {"kernel_module", trim(read_file(module_version_file))},
+        {"kernel_module", trim(read_file(nvidia_module_version))},
         {"nvrtc", compiler_version()},
     };
-    for (const std::string& file : {driver_library(), compiler_library(), std::string(module_version_file)}) {
+    for (const std::string& file :
+         {driver_library(), compiler_library(), std::string(nvidia_module_version)}) {
         if (const std::string print = fingerprint(file); !print.empty()) identity.files[file] = print;
     }
     return identity;

@@ -5,6 +5,7 @@
 
 #include "bench/opencl/kernel.h"
 #include "bench/worker/fault.h"
+#include "bench/worker/nvml.h"
 #include "core/units.h"
 
 namespace perfcal::opencl {
@@ -42,7 +43,9 @@ double microseconds_between(cl_ulong start_ns, cl_ulong end_ns) {
 class OpenClDevice final : public Device {
 public:
     explicit OpenClDevice(cl::Device device)
-        : context_(std::move(device)), second_queue_(context_.new_queue()) {}
+        : context_(std::move(device)), nvml_(pci_address(context_.device)), queues_{context_.queue} {
+        while (std::ssize(queues_) < queue_count) queues_.push_back(context_.new_queue());
+    }
 
     std::unique_ptr<Memory> allocate(size_t bytes) override {
         return std::make_unique<DeviceMemory>(context_, bytes);
@@ -53,24 +56,49 @@ public:
     }
 
     void upload(Region to, const std::byte* from) override {
-        check(context_.queue.enqueueWriteBuffer(buffer_of(to), CL_FALSE, to.offset, to.bytes, from, nullptr,
-                                                context_.next_event()),
+        check(queue().enqueueWriteBuffer(buffer_of(to), CL_FALSE, to.offset, to.bytes, from, nullptr,
+                                         context_.next_event()),
               "clEnqueueWriteBuffer");
     }
 
-    void download(std::byte* to, Region from) override { download_on(context_.queue, to, from); }
-
-    void download_alongside(std::byte* to, Region from) override {
-        download_on(second_queue_, to, from);
-        check(context_.queue.flush(), "clFlush");
-        check(second_queue_.flush(), "clFlush");
-        is_second_queue_busy_ = true;
+    void download(std::byte* to, Region from) override {
+        check(queue().enqueueReadBuffer(buffer_of(from), CL_FALSE, from.offset, from.bytes, to, nullptr,
+                                        context_.next_event()),
+              "clEnqueueReadBuffer");
     }
 
     void copy(Region to, Region from) override {
-        check(context_.queue.enqueueCopyBuffer(buffer_of(from), buffer_of(to), from.offset, to.offset,
-                                               to.bytes, nullptr, context_.next_event()),
+        check(queue().enqueueCopyBuffer(buffer_of(from), buffer_of(to), from.offset, to.offset, to.bytes,
+                                        nullptr, context_.next_event()),
               "clEnqueueCopyBuffer");
+    }
+
+    void copy_rectangle(Region to, Region from, const Rectangle& shape) override {
+        using Triple = std::array<size_t, 3>;
+        const auto [width, rows, to_pitch, from_pitch] = shape;
+        const Triple to_origin{to.offset % to_pitch, to.offset / to_pitch, 0};
+        const Triple from_origin{from.offset % from_pitch, from.offset / from_pitch, 0};
+        const Triple extent{width, rows, 1};
+        if (from.on_host() != nullptr) {
+            check(queue().enqueueWriteBufferRect(buffer_of(to), CL_FALSE, to_origin, Triple{}, extent,
+                                                 to_pitch, 0, from_pitch, 0, from.on_host()),
+                  "clEnqueueWriteBufferRect");
+        } else if (to.on_host() != nullptr) {
+            check(queue().enqueueReadBufferRect(buffer_of(from), CL_FALSE, from_origin, Triple{}, extent,
+                                                from_pitch, 0, to_pitch, 0, to.on_host()),
+                  "clEnqueueReadBufferRect");
+        } else {
+            check(queue().enqueueCopyBufferRect(buffer_of(from), buffer_of(to), from_origin, to_origin,
+                                                extent, from_pitch, 0, to_pitch, 0),
+                  "clEnqueueCopyBufferRect");
+        }
+    }
+
+    void use_queue(int index) override {
+        if (index == current_) return;
+        check(queue().flush(), "clFlush");  // or a driver might hold its work back until the end
+        current_ = index;
+        last_used_ = std::max(last_used_, index);
     }
 
     std::unique_ptr<Kernel> build(const Function& function, const Call& call) override {
@@ -78,8 +106,8 @@ public:
     }
 
     void finish() override {
-        check(context_.queue.finish(), "clFinish");
-        if (std::exchange(is_second_queue_busy_, false)) check(second_queue_.finish(), "clFinish");
+        for (int i = 0; i <= last_used_; ++i) check(queues_.at(i).finish(), "clFinish");
+        last_used_ = current_ = 0;
     }
 
     std::vector<Method> timing_methods() const override { return {Method::events}; }
@@ -110,16 +138,17 @@ public:
         copy({&*cache_filler_, 0, half}, {&*cache_filler_, half, half});
     }
 
+    bool is_throttled() override { return nvml_.is_throttled(); }
+    double clock_mhz() override { return nvml_.clock_mhz(); }
+
 private:
-    void download_on(const cl::CommandQueue& queue, std::byte* to, Region from) {
-        check(queue.enqueueReadBuffer(buffer_of(from), CL_FALSE, from.offset, from.bytes, to, nullptr,
-                                      context_.next_event()),
-              "clEnqueueReadBuffer");
-    }
+    const cl::CommandQueue& queue() const { return queues_.at(current_); }
 
     Context context_;
-    cl::CommandQueue second_queue_;
-    bool is_second_queue_busy_ = false;
+    Nvml nvml_;
+    std::vector<cl::CommandQueue> queues_;
+    int current_ = 0;
+    int last_used_ = 0;
     std::optional<DeviceMemory> cache_filler_;
 };
 

@@ -10,25 +10,13 @@
 #include "bench/opencl/runtime.h"
 #include "bench/worker/host_function.h"
 #include "bench/worker/machine_map.h"
+#include "core/system.h"
 #include "core/text.h"
 
 namespace perfcal::opencl {
 namespace {
 
 constexpr const char* nvidia_library = "libnvidia-opencl.so.1";
-
-template <class T>
-std::optional<T> query(const cl::Device& device, const char* extension, cl_device_info name) {
-    T value{};
-    const bool is_known = has_extension(device, extension) &&
-                          clGetDeviceInfo(device.get(), name, sizeof value, &value, nullptr) == CL_SUCCESS;
-    return is_known ? std::optional(value) : std::nullopt;
-}
-
-std::string pci_address(const cl::Device& device) {
-    const auto bus = query<std::array<cl_uint, 4>>(device, "cl_khr_pci_bus_info", CL_DEVICE_PCI_BUS_INFO_KHR);
-    return bus ? fmt::format("{:04x}:{:02x}:{:02x}.{:x}", (*bus)[0], (*bus)[1], (*bus)[2], (*bus)[3]) : "";
-}
 
 /// The vendor's library. By the ICD specification, a platform starts with its table of functions.
 std::string driver_library(cl_platform_id platform) {
@@ -61,6 +49,9 @@ DeviceIdentity identify(const cl::Device& device, int ordinal) {
     if (!library.empty()) {
         identity.software["driver_library"] = std::filesystem::weakly_canonical(library);
         identity.files[library] = fingerprint(library);
+    }
+    if (library.find("libnvidia") != std::string::npos) {
+        identity.software["kernel_module"] = trim(read_file(nvidia_module_version));
     }
     return identity;
 }

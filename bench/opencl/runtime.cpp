@@ -14,23 +14,46 @@ std::string error_name(cl_int status) {
 #define PERFCAL_NAMED(code) \
     { code, #code }
     static const std::map<cl_int, const char*> known{
-        PERFCAL_NAMED(CL_DEVICE_NOT_AVAILABLE),
+        PERFCAL_NAMED(CL_DEVICE_NOT_FOUND),
+        PERFCAL_NAMED(CL_COMPILER_NOT_AVAILABLE),
         PERFCAL_NAMED(CL_OUT_OF_RESOURCES),
-        PERFCAL_NAMED(CL_MISALIGNED_SUB_BUFFER_OFFSET),
+        PERFCAL_NAMED(CL_PROFILING_INFO_NOT_AVAILABLE),
+        PERFCAL_NAMED(CL_MEM_COPY_OVERLAP),
+        PERFCAL_NAMED(CL_BUILD_PROGRAM_FAILURE),
         PERFCAL_NAMED(CL_MAP_FAILURE),
+        PERFCAL_NAMED(CL_MISALIGNED_SUB_BUFFER_OFFSET),
         PERFCAL_NAMED(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST),
+        PERFCAL_NAMED(CL_COMPILE_PROGRAM_FAILURE),
+        PERFCAL_NAMED(CL_LINK_PROGRAM_FAILURE),
         PERFCAL_NAMED(CL_INVALID_VALUE),
+        PERFCAL_NAMED(CL_INVALID_PLATFORM),
+        PERFCAL_NAMED(CL_INVALID_DEVICE),
         PERFCAL_NAMED(CL_INVALID_CONTEXT),
+        PERFCAL_NAMED(CL_INVALID_QUEUE_PROPERTIES),
         PERFCAL_NAMED(CL_INVALID_COMMAND_QUEUE),
+        PERFCAL_NAMED(CL_INVALID_HOST_PTR),
         PERFCAL_NAMED(CL_INVALID_MEM_OBJECT),
+        PERFCAL_NAMED(CL_INVALID_BINARY),
+        PERFCAL_NAMED(CL_INVALID_BUILD_OPTIONS),
+        PERFCAL_NAMED(CL_INVALID_PROGRAM),
         PERFCAL_NAMED(CL_INVALID_PROGRAM_EXECUTABLE),
+        PERFCAL_NAMED(CL_INVALID_KERNEL),
+        PERFCAL_NAMED(CL_INVALID_ARG_INDEX),
         PERFCAL_NAMED(CL_INVALID_ARG_VALUE),
         PERFCAL_NAMED(CL_INVALID_ARG_SIZE),
         PERFCAL_NAMED(CL_INVALID_KERNEL_ARGS),
+        PERFCAL_NAMED(CL_INVALID_WORK_DIMENSION),
         PERFCAL_NAMED(CL_INVALID_WORK_GROUP_SIZE),
         PERFCAL_NAMED(CL_INVALID_WORK_ITEM_SIZE),
-        PERFCAL_NAMED(CL_INVALID_GLOBAL_WORK_SIZE),
+        PERFCAL_NAMED(CL_INVALID_GLOBAL_OFFSET),
+        PERFCAL_NAMED(CL_INVALID_EVENT_WAIT_LIST),
+        PERFCAL_NAMED(CL_INVALID_EVENT),
         PERFCAL_NAMED(CL_INVALID_OPERATION),
+        PERFCAL_NAMED(CL_INVALID_GLOBAL_WORK_SIZE),
+        PERFCAL_NAMED(CL_DEVICE_NOT_AVAILABLE),
+        PERFCAL_NAMED(CL_MEM_OBJECT_ALLOCATION_FAILURE),
+        PERFCAL_NAMED(CL_OUT_OF_HOST_MEMORY),
+        PERFCAL_NAMED(CL_INVALID_BUFFER_SIZE),
     };
 #undef PERFCAL_NAMED
     const auto found = known.find(status);
@@ -43,8 +66,9 @@ void check(cl_int status, const char* function) {
     if (status == CL_SUCCESS) return;
     if (status == CL_MEM_OBJECT_ALLOCATION_FAILURE || status == CL_OUT_OF_HOST_MEMORY ||
         status == CL_INVALID_BUFFER_SIZE) {
-        throw SkipSize(fmt::format("{} is out of memory", function));
+        throw SkipSize(fmt::format("{} is out of memory ({})", function, error_name(status)));
     }
+    if (status == CL_DEVICE_NOT_AVAILABLE) throw DeviceBusy("the device is busy: " + error_name(status));
     throw Fault(Outcome::launch_error, fmt::format("{} from {}", error_name(status), function));
 }
 
@@ -68,6 +92,11 @@ std::vector<cl::Device> all_devices() {
 
 bool has_extension(const cl::Device& device, const std::string& name) {
     return device.getInfo<CL_DEVICE_EXTENSIONS>().find(name) != std::string::npos;
+}
+
+std::string pci_address(const cl::Device& device) {
+    const auto bus = query<std::array<cl_uint, 4>>(device, "cl_khr_pci_bus_info", CL_DEVICE_PCI_BUS_INFO_KHR);
+    return bus ? fmt::format("{:04x}:{:02x}:{:02x}.{:x}", (*bus)[0], (*bus)[1], (*bus)[2], (*bus)[3]) : "";
 }
 
 Context::Context(cl::Device chosen) : device(std::move(chosen)) {

@@ -16,6 +16,18 @@ std::vector<cl::Device> all_devices();
 
 bool has_extension(const cl::Device& device, const std::string& name);
 
+/// Nothing if the device lacks the extension.
+template <class T>
+std::optional<T> query(const cl::Device& device, const char* extension, cl_device_info name) {
+    T value{};
+    const bool is_known = has_extension(device, extension) &&
+                          clGetDeviceInfo(device.get(), name, sizeof value, &value, nullptr) == CL_SUCCESS;
+    return is_known ? std::optional(value) : std::nullopt;
+}
+
+/// As Linux spells it; empty if the driver does not tell.
+std::string pci_address(const cl::Device& device);
+
 /// A device's context and the in-order queue that is timed.
 struct Context {
     explicit Context(cl::Device chosen);

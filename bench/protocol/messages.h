@@ -8,12 +8,18 @@
 #include "core/call.h"
 #include "core/device_info.h"
 #include "core/measurement.h"
+#include "core/probe.h"
 #include "core/transfer.h"
 
 namespace perfcal {
 
 /// The `entry` of a library that perfcal compiled: not a function, but a variable that points to it.
 inline constexpr const char* entry_pointer = "perfcal_entry_pointer";
+
+/// A worker that crashes prints the first before its stack, and may add the second with a buffer's name.
+inline constexpr std::string_view stack_mark = "\nperfcal: the stack at the crash:\n";
+inline constexpr std::string_view cut_address_mark =
+    "perfcal: the faulting address has only the low 32 bits of ";
 
 /// Host functions are libraries by the time that a worker sees them.
 struct KernelJob {
@@ -31,10 +37,22 @@ struct TransferJob {
     size_t bytes = 0;
 };
 
+/// A probe that is a copy.
+struct ProbeJob {
+    ProbeKind kind = ProbeKind::async_copies;
+    std::string variant;
+    size_t size = 0;
+    int numa_node = 0;
+};
+
+using Job = std::variant<KernelJob, TransferJob, ProbeJob>;
+
 struct Sampling {
-    std::vector<Cache> caches{Cache::warm};
-    double seconds = 0.01;    ///< the most to spend on one clock in one cache state
-    double precision = 0.01;  ///< stop once the median's interval is this close to it
+    std::vector<Cache> caches{Cache::warm};  ///< with none, the cell is only checked
+    double seconds = 0.01;                   ///< the most to spend on one clock in one cache state
+    double precision = 0.01;                 ///< stop once the median's interval is this close to it
+    int checks = 1;  ///< checked executions after the samples: this many, or what `checking_s` allows
+    double checking_s = 0;
 };
 
 /// Asks for one cell. It is complete in itself, so a new worker can take over from a dead one.
@@ -43,12 +61,21 @@ struct CellRequest {
     int64_t memory_bytes = 0;
     uint64_t seed = 0;
     Sampling sampling;
-    std::variant<KernelJob, TransferJob> job;
+    Job job;
 };
 
 struct ListRequest {};
 
-using Request = std::variant<ListRequest, CellRequest>;
+/// Asks whether others are using a device. It needs no context, and so adds no use of its own.
+struct UseRequest {
+    std::string resource;
+};
+
+struct Use {
+    bool by_others = false;
+};
+
+using Request = std::variant<ListRequest, UseRequest, CellRequest>;
 
 struct Measured {
     Measurement measurement;
@@ -61,7 +88,7 @@ struct Measured {
 using CellResult = std::variant<Measured, Skipped, Failure>;
 
 /// A `Phase` restarts the deadline; anything else ends the request.
-using Reply = std::variant<Phase, Inventory, CellResult>;
+using Reply = std::variant<Phase, Inventory, Use, CellResult>;
 
 std::string encode(const Request& request);
 std::string encode(const Reply& reply);

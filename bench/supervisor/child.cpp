@@ -21,7 +21,7 @@
 namespace perfcal {
 namespace {
 
-constexpr size_t kept_output = 4 * kib;
+constexpr size_t kept_output = 8 * kib;
 constexpr int brief_wait_ms = 50;
 
 /// The reading end, then the writing end.

@@ -3,7 +3,6 @@
 #include <sys/wait.h>
 
 #include <algorithm>
-#include <cstring>
 #include <fstream>
 #include <iterator>
 #include <list>
@@ -59,8 +58,8 @@ Words prepare(const Function& function, const fs::path& library) {
     return command;
 }
 
-struct Job {
-    Job(size_t result_index, const Words& command) : index(result_index), child(command) {}
+struct Compilation {
+    Compilation(size_t result_index, const Words& command) : index(result_index), child(command) {}
 
     size_t index;
     Child child;
@@ -104,24 +103,11 @@ void record_host_compiler(DeviceIdentity& device) {
     }
 }
 
-HostCompiler::HostCompiler() {
-    std::string name = fs::absolute(environment("TMPDIR", "/tmp")) / "perfcal-XXXXXX";
-    if (mkdtemp(name.data()) == nullptr) {
-        throw Error("cannot make {}: {}; set TMPDIR to a writable folder", name, std::strerror(errno));
-    }
-    folder_ = name;
-}
-
-HostCompiler::~HostCompiler() {
-    std::error_code ignored;
-    fs::remove_all(folder_, ignored);
-}
-
 void HostCompiler::compile(const std::vector<Function>& functions, size_t jobs, double timeout_s,
                            const Tick& tick) {
-    std::list<Job> running;
+    std::list<Compilation> running;
     const auto finish_oldest = [&] {
-        Job& job = running.front();
+        Compilation& job = running.front();
         if (auto failure = finish(job.child, timeout_s, tick)) {
             results_[job.index].second = std::move(*failure);
         }
@@ -133,7 +119,7 @@ void HostCompiler::compile(const std::vector<Function>& functions, size_t jobs, 
             continue;
         }
         if (!running.empty() && running.size() >= jobs) finish_oldest();
-        const fs::path library = folder_ / fmt::format("{}.so", results_.size());
+        const fs::path library = folder_.path() / fmt::format("{}.so", results_.size());
         running.emplace_back(results_.size(), prepare(function, library));
         results_.emplace_back(function, Function{library, true, entry_pointer});
     }

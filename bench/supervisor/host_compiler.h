@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "bench/supervisor/child.h"
+#include "bench/supervisor/scratch_folder.h"
 #include "core/codelet.h"
 #include "core/device_info.h"
 #include "core/measurement.h"
@@ -19,11 +20,6 @@ class HostCompiler {
 public:
     using Result = std::variant<Function, Failure>;
 
-    HostCompiler();
-    HostCompiler(const HostCompiler&) = delete;
-    HostCompiler& operator=(const HostCompiler&) = delete;
-    ~HostCompiler();
-
     /// Compiles those that are sources and new, `jobs` at a time, giving each `timeout_s`.
     void compile(const std::vector<Function>& functions, size_t jobs, double timeout_s, const Tick& tick);
 
@@ -31,7 +27,7 @@ public:
     Result result(const Function& function) const;
 
 private:
-    std::filesystem::path folder_;
+    ScratchFolder folder_;
     std::vector<std::pair<Function, Result>> results_;
 };
 

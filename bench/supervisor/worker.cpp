@@ -1,14 +1,13 @@
 #include "bench/supervisor/worker.h"
 
 #include <sys/socket.h>
-#include <sys/wait.h>
 
 #include <cstring>
 #include <utility>
 
+#include "bench/supervisor/autopsy.h"
 #include "core/error.h"
 #include "core/stopwatch.h"
-#include "core/text.h"
 
 namespace perfcal {
 
@@ -49,6 +48,10 @@ void Worker::send(const Request& request) {
         child_.emplace(std::vector{executable_.string()}, childs_end.get());
         ++process_count_;
     }
+    const auto* cell = std::get_if<CellRequest>(&request);
+    const auto* job = cell != nullptr ? std::get_if<KernelJob>(&cell->job) : nullptr;
+    kernel_ = job != nullptr ? std::optional(job->kernel) : std::nullopt;
+    checks_ = 0;
     child_->take_output();
     channel_->send(encode(request));  // if the worker is gone, `wait` finds out why
 }
@@ -85,9 +88,11 @@ std::optional<Answer> Worker::read_replies(Progress& progress) {
             Reply reply = decode_reply(*message);
             if (const auto* phase = std::get_if<Phase>(&reply)) {
                 progress = {*phase, progress.executions + (*phase == Phase::execute ? 1 : 0)};
+                checks_ += *phase == Phase::verify ? 1 : 0;
                 continue;
             }
             if (auto* inventory = std::get_if<Inventory>(&reply)) return std::move(*inventory);
+            if (const auto* use = std::get_if<Use>(&reply)) return *use;
             auto& result = std::get<CellResult>(reply);
             if (auto* failure = std::get_if<Failure>(&result)) {
                 if (failure->output.empty()) failure->output = child_->take_output();
@@ -112,11 +117,10 @@ Failure Worker::explain_death(Phase phase) {
     // The socket closes a moment before the process can be waited for.
     if (!child_->wait_for_end(2, {})) return fail(Outcome::crash, phase, "the worker closed its socket");
     const int status = child_->kill();
-    Failure failure = fail(Outcome::crash, phase, describe_status(status));
-    // Assertions, loaders and libraries that give up all say why as they go.
-    if (!failure.output.empty() && (WIFEXITED(status) || WTERMSIG(status) == SIGABRT)) {
-        failure.cause += ": " + trim(failure.output.substr(failure.output.rfind('\n') + 1, 300));
-    }
+    Failure failure = fail(Outcome::crash, phase, "");
+    // A crash while a kernel is made ready or checked is not in its code.
+    const bool is_in_kernel = phase == Phase::execute || phase == Phase::compile;
+    failure.cause = cause_of_death(status, failure.output, is_in_kernel ? kernel_ : std::nullopt);
     return failure;
 }
 

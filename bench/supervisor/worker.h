@@ -33,7 +33,7 @@ struct CutOff {
     double seconds_in_phase;
 };
 
-using Answer = std::variant<Inventory, Measured, Skipped, Failure, CutOff>;
+using Answer = std::variant<Inventory, Use, Measured, Skipped, Failure, CutOff>;
 
 /// A back end's process: started on demand, reused while healthy, and replaced after any failure.
 class Worker {
@@ -49,6 +49,9 @@ public:
     /// How many processes it has had; the current one has this number.
     int process_count() const { return process_count_; }
 
+    /// How many executions of the last request reached their check.
+    int checks() const { return checks_; }
+
 private:
     struct Progress;
 
@@ -60,6 +63,8 @@ private:
     std::optional<Channel> channel_;
     std::optional<Child> child_;
     int process_count_ = 0;
+    int checks_ = 0;
+    std::optional<Function> kernel_;  ///< of the last request
 };
 
 }  // namespace perfcal

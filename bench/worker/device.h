@@ -34,6 +34,16 @@ struct Region {
     }
 };
 
+/// Rows of `width` bytes, which start a pitch apart.
+struct Rectangle {
+    size_t width = 0;
+    size_t rows = 0;
+    size_t to_pitch = 0;
+    size_t from_pitch = 0;
+};
+
+inline constexpr int queue_count = 4;
+
 /// Work that is ready to be queued again and again.
 struct Launch {
     std::function<void()> run;
@@ -66,8 +76,15 @@ public:
     virtual void download(std::byte* to, Region from) = 0;
     virtual void copy(Region to, Region from) = 0;
 
-    /// A download on a second queue, so that it can overlap an upload.
-    virtual void download_alongside(std::byte* to, Region from) { download(to, from); }
+    /// Either region may be pinned memory on the host.
+    virtual void copy_rectangle(Region to, Region from, const Rectangle& shape) {
+        for (size_t row = 0; row < shape.rows; ++row) {
+            copy(to.part(row * shape.to_pitch, shape.width), from.part(row * shape.from_pitch, shape.width));
+        }
+    }
+
+    /// Copies go to this queue from now on, and may overlap those on others. Kernels and timing are on 0.
+    virtual void use_queue(int /*index*/) {}
 
     /// A copy to another device of this back end that bypasses the host, if there is such a path.
     virtual std::optional<Launch> direct_copy(Device& /*peer*/, Region /*to*/, Region /*from*/) {
@@ -92,6 +109,9 @@ public:
 
     /// Whether power or heat has been holding its clocks down.
     virtual bool is_throttled() { return false; }
+
+    /// 0 if it cannot tell.
+    virtual double clock_mhz() { return 0; }
 };
 
 /// A back end's two entry points.

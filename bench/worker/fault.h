@@ -21,4 +21,9 @@ struct SkipSize : std::runtime_error {
     using std::runtime_error::runtime_error;
 };
 
+/// Ends a cell because another process has the device to itself.
+struct DeviceBusy : std::runtime_error {
+    using std::runtime_error::runtime_error;
+};
+
 }  // namespace perfcal

@@ -7,6 +7,7 @@
 #include <cmath>
 #include <ctime>
 
+#include "bench/worker/yardstick.h"
 #include "core/statistics.h"
 #include "core/stopwatch.h"
 
@@ -169,7 +170,8 @@ private:
     double execution_cost_ = INFINITY;
 };
 
-void run_checked(Trial& trial, Device& device, const Announce& announce, Measured& result) {
+/// Returns the seconds that the execution took.
+double run_checked(Trial& trial, Device& device, const Announce& announce, Measured& result) {
     announce(Phase::prepare);
     const Stopwatch resetting;
     trial.reset_outputs();
@@ -177,14 +179,17 @@ void run_checked(Trial& trial, Device& device, const Announce& announce, Measure
     result.costs.handling += resetting.seconds();
 
     announce(Phase::execute);
+    const Stopwatch executing;
     trial.launch.run();
     device.finish();
+    const double execution_s = executing.seconds();
 
     announce(Phase::verify);
     std::fesetenv(FE_DFL_ENV);  // a kernel may leave flush-to-zero or another rounding mode behind
     const Stopwatch verifying;
     trial.verify(result);
     result.costs.handling += verifying.seconds();
+    return execution_s;
 }
 
 void time_all(Trial& trial, Device& device, const Sampling& sampling, const Announce& announce,
@@ -197,12 +202,15 @@ void time_all(Trial& trial, Device& device, const Sampling& sampling, const Anno
         result.costs.execution = std::max(result.costs.execution, sampler.execution_cost());
         return true;
     };
+    const double yardstick_us = time_yardstick();
     for (const Cache cache : sampling.caches) {
         try_method(Method::wall, cache);
         for (const Method method : device.timing_methods()) {
             if (!trial.has_device_time || try_method(method, cache)) break;
         }
     }
+    result.measurement.surroundings = {static_cast<float>(device.clock_mhz()),
+                                       static_cast<float>((yardstick_us + time_yardstick()) / 2)};
 }
 
 }  // namespace
@@ -217,7 +225,7 @@ bool has_converged(const Timing& timing, double precision) {
 void measure(Trial& trial, Device& device, const Sampling& sampling, const Announce& announce,
              Measured& result) {
     // The first execution is neither timed nor gated: it loads code, which waits for the device.
-    run_checked(trial, device, announce, result);
+    result.costs.first_use += run_checked(trial, device, announce, result);
 
     announce(Phase::prepare);
     const Stopwatch loading;
@@ -228,7 +236,13 @@ void measure(Trial& trial, Device& device, const Sampling& sampling, const Annou
     announce(Phase::execute);
     load.reset();
 
+    const Stopwatch checking;
     run_checked(trial, device, announce, result);
+    Measured repeated = result;  // its costs would mislead the choice of the next size
+    for (int done = 1; done < sampling.checks && checking.seconds() < sampling.checking_s; ++done) {
+        run_checked(trial, device, announce, repeated);
+    }
+    result.measurement.error = repeated.measurement.error;
 }
 
 }  // namespace perfcal

@@ -6,9 +6,12 @@
 #include <list>
 
 #include "bench/protocol/channel.h"
+#include "bench/worker/copy_probe.h"
+#include "bench/worker/crash_report.h"
 #include "bench/worker/fault.h"
 #include "bench/worker/host_function.h"
 #include "bench/worker/kernel_trial.h"
+#include "bench/worker/nvml.h"
 #include "bench/worker/sampling.h"
 #include "bench/worker/transfer_trial.h"
 #include "core/error.h"
@@ -28,9 +31,16 @@ public:
         return inventory;
     }
 
+    static Reply answer(const UseRequest& request) {
+        constexpr std::string_view prefix = "pci:";
+        return Use{request.resource.starts_with(prefix) &&
+                   Nvml(request.resource.substr(prefix.size())).is_in_use()};
+    }
+
     Reply answer(const CellRequest& request) {
         try {
             phase_ = Phase::start;
+            watch_addresses({}, {});
             Measured result;
             std::visit([&](const auto& job) { run(request, job, result); }, request.job);
             return CellResult{result};
@@ -38,6 +48,8 @@ public:
             return CellResult{Failure{fault.outcome, phase_, fault.what(), fault.log}};
         } catch (const SkipSize& skip) {
             return CellResult{Skipped{skip.what()}};
+        } catch (const DeviceBusy& busy) {
+            return CellResult{Skipped{busy.what(), true}};
         }
     }
 
@@ -51,8 +63,11 @@ private:
     void run(const CellRequest& request, const KernelJob& job, Measured& result) {
         Workspace& workspace = open(request.ordinal, request.memory_bytes);
         announce_(Phase::compile);
+        const Stopwatch building;
         const Built& built = build(workspace.device(), job);
+        result.costs.first_use = building.seconds();
         KernelTrial trial(machine_, workspace, *built.kernel, job, request.seed, announce_, result.costs);
+        watch_addresses(job.call.arguments, trial.device_buffers);
         measure(trial, workspace.device(), request.sampling, announce_, result);
         result.details = built.kernel->details();
         result.libraries = built.libraries;
@@ -64,6 +79,14 @@ private:
             job.path.kind == TransferKind::peer ? &open(job.path.peer, request.memory_bytes) : nullptr;
         announce_(Phase::prepare);
         TransferTrial trial(machine_, workspace, peer, job, request.seed, result);
+        measure(trial, workspace.device(), request.sampling, announce_, result);
+    }
+
+    void run(const CellRequest& request, const ProbeJob& job, Measured& result) {
+        Workspace& workspace = open(request.ordinal, request.memory_bytes);
+        announce_(Phase::prepare);
+        const MachineMap::OnNode on_node(machine_, job.numa_node);
+        CopyProbe trial(workspace, job, request.seed);
         measure(trial, workspace.device(), request.sampling, announce_, result);
     }
 
@@ -109,6 +132,7 @@ int serve(const Driver& driver) {
         return 2;
     }
     fcntl(worker_channel_fd, F_SETFD, FD_CLOEXEC);
+    report_crashes();
     std::setvbuf(stdout, nullptr, _IOLBF, 0);  // so that a kernel's last words survive its crash
     // Idle OpenMP and OpenBLAS threads spin for tens of milliseconds by default, into the next cell's
     // samples. These are about a millisecond each.

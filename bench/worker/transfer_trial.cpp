@@ -61,7 +61,9 @@ void TransferTrial::plan_duplex(const TransferJob& job) {
              workspace_);
     launch.run = [&device = workspace_.device(), up = copies_[0], down = copies_[1]] {
         device.upload(up.to, up.from.on_host());
-        device.download_alongside(down.to.on_host(), down.from);
+        device.use_queue(1);
+        device.download(down.to.on_host(), down.from);
+        device.use_queue(0);
     };
     has_device_time = false;
 }

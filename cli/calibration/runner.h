@@ -2,12 +2,8 @@
 
 #include <list>
 
-#include "bench/supervisor/worker.h"
-#include "cli/calibration/jobs.h"
-#include "cli/commands/commands.h"
-#include "cli/terminal/progress.h"
-#include "db/run_writer.h"
-#include "models/planning/campaign.h"
+#include "cli/measuring/session.h"
+#include "cli/measuring/visitor.h"
 
 namespace perfcal {
 
@@ -17,16 +13,18 @@ namespace perfcal {
 /// turns with the time that is left. Only one works at a time, so none disturbs another.
 class Runner {
 public:
-    /// `end` is when the budget ends (see `now_s`). `tick` is called often, and may throw to stop the run.
-    Runner(const CalibrateOptions& options, const Topology& topology, uint32_t seed, double end,
-           RunWriter& writer, Progress& progress, Tick tick);
+    /// What a session needs to run its series in this way.
+    static Workflow workflow(Session& session, RunKind kind,
+                             std::function<void(std::deque<Series>&)> adjust = {});
+
+    Runner(const Session& session, const Workbench& bench);
 
     void run(std::deque<Series>& all);
 
 private:
     /// A device with its worker and its series.
     struct Station {
-        explicit Station(const DeviceInfo& info);
+        explicit Station(const DeviceInfo& info) : device(info), worker(worker_for(info)) {}
 
         /// Its claim on the budget.
         double weight() const;
@@ -47,18 +45,13 @@ private:
 
     void make_up_for_timeout();
     void measure(Station& station, Series& series, const Cell& cell, double sampling_s);
-    Deadlines deadlines(const Series& series, const Cell& cell) const;
     void store(Series& series, const CellRecord& cell);
 
     const CalibrateOptions& options_;
     uint32_t seed_;
-    double end_;
-    int timeouts_ = 0;
-    RunWriter& writer_;
-    Progress& progress_;
-    Tick tick_;
+    const Workbench& bench_;
     int fitting_threads_;
-    Jobs jobs_;
+    Visitor visitor_;
     std::list<Station> stations_;
 };
 

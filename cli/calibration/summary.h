@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cli/calibration/session.h"
+#include "cli/measuring/session.h"
 #include "sched/model_store.h"
 
 namespace perfcal {

@@ -1,5 +1,6 @@
 #include <set>
 
+#include "cli/calibration/runner.h"
 #include "cli/calibration/summary.h"
 #include "cli/output.h"
 
@@ -26,7 +27,7 @@ ExitStatus run_calibrate(const CommonOptions& common, const CalibrateOptions& op
     // Bad input is refused before the database is created or written.
     Database stored = Database::open_for_reading(common.database_path());
     const Selection selection(options, stored);
-    session.measure(selection, RunKind::calibration);
+    session.measure(selection, Runner::workflow(session, RunKind::calibration));
 
     std::vector<FittedModel> models;
     if (session.database)

@@ -6,6 +6,7 @@
 #include "cli/terminal/table.h"
 #include "core/json.h"
 #include "core/manifest.h"
+#include "core/probe.h"
 #include "core/text.h"
 
 namespace perfcal {
@@ -58,25 +59,29 @@ ExitStatus run_codelets(const CommonOptions& common, const std::vector<std::stri
     Database database = Database::open_for_reading(common.database_path());
     const CodeletFinder finder(database);
     std::vector<Codelet> listed = codelets.empty() ? known_codelets(finder) : std::vector<Codelet>{};
-    std::vector<TransferKind> kinds = codelets.empty() ? transfer_kinds() : std::vector<TransferKind>{};
-    for (const auto& word : codelets) {
-        if (const auto kind = from_name<TransferKind>(word)) {
-            kinds.push_back(*kind);
-        } else {
+    std::vector<std::pair<std::string, CodeletInfo>> others;  // each with what it is
+    const std::vector<std::string> groups{std::string(all_transfers), std::string(all_probes)};
+    for (const auto& word : codelets.empty() ? groups : codelets) {
+        if (!is_transfer_name(word) && !is_probe_name(word)) {
             listed.push_back(read_manifest(finder.manifest_of(word)));
+            continue;
+        }
+        for (const auto& name : finder.names_of(word)) {
+            if (const auto kind = from_name<TransferKind>(name))
+                others.emplace_back("transfer", transfer_info(*kind));
+            if (const auto kind = from_name<ProbeKind>(name)) others.emplace_back("probe", probe_info(*kind));
         }
     }
 
-    Json object{{"codelets", Json::array()}, {"transfers", Json::array()}};
+    Json object{{"codelets", Json::array()}, {"transfers", Json::array()}, {"probes", Json::array()}};
     Table table({"codelet", "sizes", "back ends", ""});
     for (const auto& codelet : listed) {
         object["codelets"].push_back(codelet_json(codelet));
         table.add(codelet_row(codelet));
     }
-    for (const TransferKind kind : kinds) {
-        const CodeletInfo info = transfer_info(kind);
-        object["transfers"].push_back({{"name", info.name}, {"description", info.description}});
-        table.add({info.name, info.sizes[0].name, "(transfer)", info.description});
+    for (const auto& [what, info] : others) {
+        object[what + "s"].push_back({{"name", info.name}, {"description", info.description}});
+        table.add({info.name, info.sizes[0].name, "(" + what + ")", info.description});
     }
     common.json ? print_json(object) : table.print();
     return ExitStatus::ok;

@@ -36,6 +36,39 @@ struct CalibrateOptions {
     bool force = false;
 };
 
+enum class ReportFormat { text, json, markdown, junit };
+constexpr auto names(ReportFormat /*tag*/) {
+    return std::array{"text", "json", "markdown", "junit"};
+}
+
+struct ReportOptions {
+    std::optional<ReportFormat> format;  ///< of the files, or of standard output if there are none
+    std::vector<std::filesystem::path> files;
+};
+
+struct QualifyOptions {
+    std::optional<std::string> against;
+    int processes = 24;
+    double soak_s = 0;
+    bool has_budget = false;  ///< these two were given, and override the earlier run's
+    bool has_timeout = false;
+    ReportOptions report;
+};
+
+struct CompareOptions {
+    std::string before;
+    std::string after;
+    std::vector<std::string> codelets;
+    std::vector<std::string> devices;
+    ReportOptions report;
+};
+
+struct ReproOptions {
+    std::vector<std::string> words;  ///< a run, a codelet, or both
+    std::string variant;
+    std::filesystem::path folder;
+};
+
 /// Which stored times a command reads.
 struct QueryOptions {
     std::string codelet;
@@ -85,6 +118,7 @@ struct StarpuOptions {
 
 ExitStatus run_calibrate(const CommonOptions& common, const CalibrateOptions& options);
 ExitStatus run_codelets(const CommonOptions& common, const std::vector<std::string>& codelets);
+ExitStatus run_compare(const CommonOptions& common, const CompareOptions& options);
 ExitStatus run_devices(const CommonOptions& common);
 ExitStatus run_export_csv(const CommonOptions& common, const QueryOptions& query,
                           const ExportOptions& options);
@@ -93,11 +127,16 @@ ExitStatus run_export_starpu(const CommonOptions& common, const QueryOptions& qu
 ExitStatus run_feedback(const CommonOptions& common, const QueryOptions& options, bool clears);
 ExitStatus run_fit(const CommonOptions& common, const std::vector<std::string>& codelets,
                    const std::vector<std::string>& devices);
+ExitStatus run_history(const CommonOptions& common, const QueryOptions& options);
 ExitStatus run_import(const CommonOptions& common, const ImportOptions& options);
 ExitStatus run_new(const CommonOptions& common, const std::string& name, const std::filesystem::path& folder);
 ExitStatus run_place(const CommonOptions& common, const QueryOptions& asked, const PlaceOptions& options);
 ExitStatus run_plan(const CommonOptions& common, const QueryOptions& query, const PlanOptions& options);
 ExitStatus run_predict(const CommonOptions& common, const QueryOptions& options);
+ExitStatus run_qualify(const CommonOptions& common, CalibrateOptions measuring,
+                       const QualifyOptions& options);
+ExitStatus run_repro(const CommonOptions& common, CalibrateOptions measuring, const ReproOptions& options);
+ExitStatus run_runs(const CommonOptions& common);
 ExitStatus run_show(const CommonOptions& common, const QueryOptions& options);
 ExitStatus run_validate(const CommonOptions& common, const CalibrateOptions& options, int points);
 

@@ -1,6 +1,6 @@
 #include <set>
 
-#include "cli/calibration/session.h"
+#include "cli/calibration/runner.h"
 #include "cli/lookup.h"
 #include "cli/model_text.h"
 #include "cli/query.h"
@@ -231,8 +231,10 @@ ExitStatus run_validate(const CommonOptions& common, const CalibrateOptions& opt
     narrowed.devices = {devices.begin(), devices.end()};
     std::optional<Selection> selection;
     if (!narrowed.codelets.empty()) {
-        session.measure(selection.emplace(narrowed, stored), RunKind::validation,
-                        [&](std::deque<Series>& all) { plan_trials(all, trials, points, session.seed); });
+        session.measure(selection.emplace(narrowed, stored),
+                        Runner::workflow(session, RunKind::validation, [&](std::deque<Series>& all) {
+                            plan_trials(all, trials, points, session.seed);
+                        }));
     }
     for (auto& trial : trials) judge(trial, trials.size());
     const Json missing = list_missing(trials, asked, options);

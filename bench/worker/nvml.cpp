@@ -1,0 +1,66 @@
+#include "bench/worker/nvml.h"
+
+#include <dlfcn.h>
+#include <fmt/core.h>
+
+#include <array>
+
+namespace perfcal {
+
+// Not every toolkit has nvml.h, so functions are called by name. Each returns 0 on success.
+template <class... Args>
+bool Nvml::call(const char* name, Args... args) const {
+    void* function = library_ != nullptr ? dlsym(library_, name) : nullptr;
+    return function != nullptr && reinterpret_cast<int (*)(Args...)>(function)(args...) == 0;
+}
+
+Nvml::Nvml(const std::string& pci_address)
+    : library_(pci_address.empty() ? nullptr : dlopen("libnvidia-ml.so.1", RTLD_NOW | RTLD_LOCAL)) {
+    if (!call("nvmlInit_v2") || !call("nvmlDeviceGetHandleByPciBusId_v2", pci_address.c_str(), &device_)) {
+        library_ = nullptr;
+    }
+}
+
+std::string Nvml::driver_version() const {
+    std::array<char, 80> version{};
+    call("nvmlSystemGetDriverVersion", version.data(), unsigned{version.size()});
+    return version.data();
+}
+
+std::string Nvml::link() const {
+    unsigned generation = 0;
+    unsigned width = 0;
+    const bool is_known = call("nvmlDeviceGetMaxPcieLinkGeneration", device_, &generation) &&
+                          call("nvmlDeviceGetMaxPcieLinkWidth", device_, &width);
+    return is_known ? fmt::format("PCIe {} x{}", generation, width) : "";
+}
+
+bool Nvml::is_throttled() const {
+    // The power cap, the hardware's slowdown, both thermal slowdowns and the power brake. The other
+    // reasons are idleness and the administrator's settings.
+    constexpr unsigned long long power_or_heat = 0x4 | 0x8 | 0x20 | 0x40 | 0x80;
+    unsigned long long reasons = 0;
+    return call("nvmlDeviceGetCurrentClocksThrottleReasons", device_, &reasons) &&
+           (reasons & power_or_heat) != 0;
+}
+
+double Nvml::clock_mhz() const {
+    constexpr int multiprocessors_clock = 1;
+    unsigned megahertz = 0;
+    call("nvmlDeviceGetClockInfo", device_, multiprocessors_clock, &megahertz);
+    return megahertz;
+}
+
+bool Nvml::is_in_use() const {
+    // Utilisation looks back up to a second, to when perfcal's last worker may have been the user. With no
+    // room for the list, these calls succeed only if it is empty.
+    unsigned room = 0;
+    if (call("nvmlDeviceGetComputeRunningProcesses_v3", device_, &room, nullptr) &&
+        call("nvmlDeviceGetGraphicsRunningProcesses_v3", device_, &room, nullptr)) {
+        return false;
+    }
+    std::array<unsigned, 2> percent{};  // of the time: with a kernel running, and with memory in use
+    return call("nvmlDeviceGetUtilizationRates", device_, percent.data()) && percent[0] >= 10;
+}
+
+}  // namespace perfcal

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <string>
+
+namespace perfcal {
+
+/// What NVIDIA's management library says of one GPU. Without that library, every answer is empty or false.
+class Nvml {
+public:
+    explicit Nvml(const std::string& pci_address);
+
+    /// "580.178.04"
+    std::string driver_version() const;
+
+    /// The best that the GPU and its slot can do, such as "PCIe 5 x16"; the current state varies with load.
+    std::string link() const;
+
+    bool is_throttled() const;
+    double clock_mhz() const;
+
+    /// Whether another process is running work on it. Ask before this one has a context.
+    bool is_in_use() const;
+
+private:
+    template <class... Args>
+    bool call(const char* name, Args... args) const;
+
+    void* library_;
+    void* device_ = nullptr;
+};
+
+}  // namespace perfcal

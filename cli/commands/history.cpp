@@ -1,0 +1,147 @@
+#include <algorithm>
+
+#include "cli/comparison/report.h"
+#include "cli/comparison/sections.h"
+#include "cli/lookup.h"
+#include "cli/terminal/table.h"
+#include "core/json.h"
+#include "core/statistics.h"
+#include "core/text.h"
+#include "core/units.h"
+#include "models/comparison/devices.h"
+#include "models/comparison/differences.h"
+#include "models/comparison/tracks.h"
+
+namespace perfcal {
+namespace {
+
+using Step = Track::Step;
+
+/// At each size, in the order of the track's last codelet.
+std::map<Sizes, double> times_of(const SeriesResults& series, const CodeletInfo& codelet) {
+    std::map<Sizes, std::vector<double>> visits;
+    const auto names = series.record.codelet.size_names();
+    for (const auto& time : series.times) {
+        // An import may have the device's clock alone.
+        if (time.clock != series.times[0].clock || time.cache != series.times[0].cache) continue;
+        if (const auto sizes = codelet.in_order(names, time.sizes))
+            visits[*sizes].push_back(time.summary.median_us);
+    }
+    std::map<Sizes, double> times;
+    for (const auto& [sizes, all] : visits) times[sizes] = median(all);
+    return times;
+}
+
+/// The largest of those that most steps have.
+Sizes shown_sizes(const Track& track, const CodeletInfo& codelet) {
+    std::map<Sizes, int> counts;
+    for (const auto& step : track.steps) {
+        for (const auto& [sizes, time_us] : times_of(*step.series, codelet)) ++counts[sizes];
+    }
+    if (counts.empty()) return codelet.largest_sizes();
+    return std::ranges::max_element(
+               counts, {}, [](const auto& entry) { return std::pair(entry.second, volume(entry.first)); })
+        ->first;
+}
+
+/// The word that marks a step; empty if nothing is known to have changed.
+std::string mark_of(const SeriesChange& change) {
+    if (change.fate == Fate::new_failure) return std::string(name_of(change.after->failure.value().outcome));
+    if (change.fate == Fate::fixed) return "fixed";
+    if (change.cells.empty()) return "";
+    const Change most = std::ranges::max(change.cells, {}, &CellChange::change).change;
+    return most == Change::same ? "" : std::string(name_of(most));
+}
+
+std::vector<std::string> notes_of(const Step& step) {
+    std::vector<std::string> notes;
+    for (const auto& caveat : step.caveats) {
+        if (caveat.starts_with("different") || caveat.starts_with("changed")) notes.push_back(caveat);
+    }
+    for (const auto& difference : step.stack) notes.push_back(describe_difference(difference));
+    if (step.series->failure) notes.push_back(describe_failure(*step.series));
+    if (step.change.fate != Fate::compared) return notes;
+    for (const auto& difference : find_code_changes(step.change))
+        notes.push_back(describe_difference(difference));
+    for (const Change change : {Change::slower, Change::faster}) {
+        for (const auto& line : describe_changes(step.change, change))
+            notes.push_back(fmt::format("{} at {}", name_of(change), line));
+    }
+    return notes;
+}
+
+Json track_json(const Track& track) {
+    const SeriesRecord& last = track.steps.back().series->record;
+    const Sizes sizes = shown_sizes(track, last.codelet);
+    Json steps = Json::array();
+    for (const auto& step : track.steps) {
+        const StoredRun& run = step.runs->newest();
+        const auto times = times_of(*step.series, last.codelet);
+        const std::string mark = mark_of(step.change);
+        steps.push_back({{"run", run.id},
+                         {"label", run.record.label},
+                         {"started_at", run.started_at},
+                         {"driver", step.series->record.device.driver},
+                         {"outcome", outcome_json(*step.series).at("outcome")},
+                         {"time_us", times.contains(sizes) ? Json(times.at(sizes)) : Json()},
+                         {"change", mark.empty() ? Json() : Json(mark)},
+                         {"stack_changes", differences_json(step.stack)},
+                         {"findings", findings_json(step.change)}});
+    }
+    return {{"device", last.device.id},
+            {"variant", last.variant},
+            {"sizes", sizes_json(last.codelet, sizes)},
+            {"steps", steps}};
+}
+
+void print_track(const Track& track) {
+    const SeriesRecord& last = track.steps.back().series->record;
+    const Sizes sizes = shown_sizes(track, last.codelet);
+    print_line(fmt::format("{}{}, at {}", series_label(last), last.loaded ? " (loaded)" : "",
+                           last.codelet.describe(sizes)));
+    Table table({">run", "started (UTC)", "label", "driver", ">time", "change"});
+    std::vector<std::string> notes;
+    for (const auto& step : track.steps) {
+        const StoredRun& run = step.runs->newest();
+        const DeviceIdentity& device = step.series->record.device;
+        const auto times = times_of(*step.series, last.codelet);
+        const std::string mark = mark_of(step.change);
+        table.add({std::to_string(run.id), short_date(run), run.record.label,
+                   is_imported(device) ? "(imported)" : device.driver,
+                   step.series->has_fault() ? "FAILED"
+                   : times.contains(sizes)  ? format_time(times.at(sizes))
+                                            : "-",
+                   mark.empty() || mark == name_of(Change::inconclusive) ? mark : "<- " + mark});
+        for (const auto& note : notes_of(step)) notes.push_back(fmt::format("  run {}: {}", run.id, note));
+    }
+    table.print();
+    for (const auto& note : notes) print_line(note);
+}
+
+}  // namespace
+
+ExitStatus run_history(const CommonOptions& common, const QueryOptions& options) {
+    Database database = Database::open_for_reading(common.database_path());
+    check_device_words(options.devices, database);
+    const std::string name = CodeletFinder(database).name_of(options.codelet);
+    std::vector<SeriesResults> series = database.read_series({name});
+    const std::vector<RunSet> sets = group_runs(database.read_runs(), std::move(series));
+    std::vector<Track> tracks = follow_series(sets);
+    std::erase_if(tracks, [&](const Track& track) {
+        const SeriesRecord& last = track.steps.back().series->record;
+        return !is_wanted(options.devices, last.device) ||
+               (!options.variant.empty() && last.variant != options.variant);
+    });
+
+    Json rows = Json::array();
+    for (const auto& track : tracks) {
+        if (!common.json && &track != tracks.data()) print_line();
+        common.json ? rows.push_back(track_json(track)) : print_track(track);
+    }
+    if (common.json) print_json({{"codelet", name}, {"series", rows}});
+    if (!tracks.empty()) return ExitStatus::ok;
+    warn(fmt::format("no run has such times; start with `perfcal qualify {}`", shell_word(options.codelet)));
+    return ExitStatus::incomplete;
+}
+
+}  // namespace perfcal

@@ -1,0 +1,169 @@
+#include "bench/supervisor/scratch_folder.h"
+#include "cli/comparison/report.h"
+#include "cli/comparison/sections.h"
+#include "cli/comparison/sides.h"
+#include "cli/qualification/qualifier.h"
+#include "cli/qualification/repeat.h"
+#include "cli/terminal/table.h"
+#include "core/json.h"
+#include "core/system.h"
+#include "core/text.h"
+
+namespace perfcal {
+namespace {
+
+/// This run, with the faults of earlier ones that had its label, its stack and its sources.
+RunSet this_run(Session& session, const QualifyOptions& options) {
+    const std::string& label = session.options.label;
+    std::vector<StoredRun> runs = session.database.value().read_runs();
+    std::erase_if(runs, [&](const StoredRun& run) {
+        const bool is_earlier_try = run.id < session.run_id && run.record.label == label && !label.empty() &&
+                                    label != options.against;
+        return run.id != session.run_id && !is_earlier_try;
+    });
+    RunSet set = load_runs(*session.database, label, std::move(runs));
+    std::erase_if(set.series, [&](const SeriesResults& series) { return series.run_id != session.run_id; });
+    set.superseded.clear();
+    return set;
+}
+
+/// Why each device that has no usable times has none.
+std::set<std::string> busy_devices(const RunSet& set) {
+    std::map<std::string, int> balance;
+    for (const auto& series : set.series) {
+        for (const auto& time : series.times)
+            balance[series.record.device.id] += time.surroundings.load > 0 ? 1 : -1;
+    }
+    std::set<std::string> busy;
+    for (const auto& [id, excess] : balance) {
+        if (excess >= 0) busy.insert(id);
+    }
+    return busy;
+}
+
+bool was_never_run(const Series& series) {
+    return series.is_untried() && !series.cells.empty() && !series.probe;
+}
+
+void add_results(Json& object, const Session& session, const RunSet& set) {
+    object["results"] = Json::array();
+    object["not_run"] = Json::array();
+    for (const auto& series : session.series) {
+        Json row = outcome_json(series.results);
+        if (series.is_untried()) {
+            row.erase("outcome");
+            row["reason"] =
+                series.results.skipped.empty() ? "interrupted" : series.results.smallest_skip().second.reason;
+        }
+        object[series.is_untried() ? "not_run" : "results"].push_back(row);
+    }
+    object["busy"] = busy_devices(set);
+    object["unavailable"] =
+        unavailable_json(session.absent.empty() ? session.inventory.unavailable : session.absent);
+    object["interrupted"] = session.was_interrupted;
+    object["elapsed_us"] = std::round(session.seconds() * 1e6);
+    object["label"] = session.options.label;
+    object["run"] = session.run_id;
+    object["seed"] = session.seed;
+    object["database"] = session.database_path.string();
+}
+
+/// A run against itself shows what a later one could be told from.
+void print_baseline(const Session& session, const RunSet& set) {
+    for (const auto& series : set.series) {
+        if (series.failure) {
+            print_line(failure_line(series));
+            for (const auto& line : failure_notes(series)) print_line("    " + line);
+        }
+    }
+    std::map<std::pair<std::string, std::string>, std::set<std::string>> not_run;
+    for (const auto& series : set.series) {
+        if (series.failure || !series.times.empty()) continue;
+        not_run[{series.record.device.id, series.smallest_skip().second.reason}].insert(
+            series.record.codelet.name);
+    }
+    for (const auto& [why, names] : not_run) {
+        print_line(fmt::format("Not measured on {}, {}: {}", why.first, some_names(names), why.second));
+    }
+    for (const auto& device : set.devices())
+        print_line(fmt::format("{:<9} {}; {}", device.id, device.name, device.driver));
+    print_line();
+    for (const auto& line : describe_coverage(compare_runs(set, set))) print_line(line);
+    const std::string name =
+        set.newest().record.label.empty() ? fmt::format("@{}", session.run_id) : session.options.label;
+    print_line(fmt::format(
+        "\n{} {:.1f} s; stored as run {}. After the upgrade: perfcal qualify --label new --against {}",
+        session.was_interrupted ? "Interrupted after" : "Took", session.seconds(), session.run_id,
+        shell_word(name)));
+}
+
+ExitStatus report_baseline(const Session& session, const RunSet& set) {
+    ExitStatus status = session.exit_status();
+    bool is_incomplete = std::ranges::any_of(session.series, was_never_run);
+    const auto busy = busy_devices(set);
+    for (const auto& device : set.devices()) {
+        if (const std::string mismatch = driver_mismatch(device); !mismatch.empty()) warn(mismatch);
+        if (!busy.contains(device.id)) continue;
+        warn(
+            fmt::format("{} was busy with others' work: its results were checked, but its times are in doubt",
+                        device.id));
+        is_incomplete |= device.resource != host_resource;
+    }
+    if (status == ExitStatus::ok && is_incomplete) status = ExitStatus::incomplete;
+    if (session.common.json) {
+        Json object;
+        add_results(object, session, set);
+        print_json(object);
+    } else if (session.database) {
+        print_baseline(session, set);
+    }
+    return status;
+}
+
+}  // namespace
+
+ExitStatus run_qualify(const CommonOptions& common, CalibrateOptions measuring,
+                       const QualifyOptions& options) {
+    Session session(common, measuring);
+    // Bad input is refused before the database is created or written.
+    Database stored = Database::open_for_reading(common.database_path());
+    check_report_options(common, options.report, options.against.has_value());
+    std::optional<RunSet> earlier;
+    std::optional<Repeat> repeat;
+    if (options.against) {
+        repeat.emplace(earlier.emplace(find_runs(*options.against, common.database_path())), measuring,
+                       stored);
+        const RunRecord& run = earlier->newest().record;
+        if (!options.has_budget) measuring.budget_s = run.budget_s;
+        if (!options.has_timeout) measuring.timeout_s = run.timeout_s;
+        session.seed = measuring.seed.value();
+    }
+    const Selection selection(measuring, stored, options.against ? Purpose::repeat : Purpose::qualification);
+
+    const ScratchFolder caches;
+    keep_compiler_caches_in(caches.path());
+    session.measure(
+        selection,
+        {.kind = RunKind::qualification,
+         .adjust =
+             [&](std::deque<Series>& all) {
+                 if (repeat) session.gaps = repeat->apply(all, session.inventory);
+             },
+         .run = [&](const Workbench& bench) { Qualifier(session, options, bench).run(session.series); },
+         .extra_s = options.soak_s});
+    if (!session.database) {
+        if (!session.was_interrupted)
+            warn("nothing was measured: what was asked for has no variant on these devices");
+        return report_baseline(session, {measuring.label, {StoredRun{}}});
+    }
+    const RunSet later = this_run(session, options);
+    if (!earlier) return report_baseline(session, later);
+
+    const RunComparison comparison = compare_runs(*earlier, later);
+    Json more;
+    add_results(more, session, later);
+    const ExitStatus status = report_comparison(common, options.report, comparison, more);
+    return status == ExitStatus::ok && session.was_interrupted ? ExitStatus::incomplete : status;
+}
+
+}  // namespace perfcal

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "cli/commands/commands.h"
+#include "cli/output.h"
+#include "models/comparison/comparison.h"
+
+namespace perfcal {
+
+/// Throws `Error` for options that cannot be met, before anything has been measured.
+void check_report_options(const CommonOptions& common, const ReportOptions& options,
+                          bool has_comparison = true);
+
+/// Prints it, writes the files that were asked for, and returns the verdict's status. `more` adds to the
+/// JSON.
+ExitStatus report_comparison(const CommonOptions& common, const ReportOptions& options,
+                             const RunComparison& comparison, const Json& more);
+
+Json comparison_json(const RunComparison& comparison);
+Json findings_json(const SeriesChange& pair);
+Json differences_json(const std::vector<Difference>& differences);
+
+/// One suite for each device, and one case for each series.
+std::string comparison_junit(const RunComparison& comparison);
+
+}  // namespace perfcal

@@ -1,0 +1,245 @@
+#include "cli/comparison/sections.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <span>
+
+#include "cli/model_text.h"
+#include "core/statistics.h"
+#include "core/text.h"
+#include "core/units.h"
+#include "models/comparison/differences.h"
+
+namespace perfcal {
+namespace {
+
+using Names = std::set<std::string>;
+
+/// Neighbouring sizes are told by the one whose effect is their median.
+std::string describe_range(const CodeletInfo& codelet, std::span<const CellChange> range) {
+    std::vector<CellChange> by_effect(range.begin(), range.end());
+    std::ranges::sort(by_effect, {}, [](const CellChange& cell) { return std::abs(cell.effect); });
+    const CellChange& typical = by_effect[by_effect.size() / 2];
+    std::string text = codelet.describe(range.front().sizes);
+    if (range.size() > 1)
+        text += fmt::format(" to {} ({} sizes)", codelet.describe(range.back().sizes), range.size());
+    text += fmt::format(": {} ({} to {}), {} -> {}", signed_percent(typical.effect),
+                        signed_percent(typical.low), signed_percent(typical.high),
+                        format_time(typical.before.time_us), format_time(typical.after.time_us));
+    if (typical.clock == Clock::device) text += " on the device";
+    if (typical.cache == Cache::cold) text += ", cold";
+    if (std::abs(by_effect.back().effect) > 1.2 * std::abs(typical.effect)) {
+        text += fmt::format("; {} at most", signed_percent(by_effect.back().effect));
+    }
+    if (const double before = typical.before.clock_mhz, after = typical.after.clock_mhz;
+        std::min(before, after) > 0 && std::abs(after / before - 1) > 0.01) {
+        text += fmt::format("; clock {:.0f} -> {:.0f} MHz", before, after);
+    }
+    return text;
+}
+
+Section failures(const RunComparison& comparison, Fate fate, std::string title) {
+    Section section{std::move(title)};
+    for (const auto& pair : comparison.series) {
+        if (pair.fate != fate) continue;
+        if (fate == Fate::fixed) {
+            section.items.push_back({describe_failure(*pair.before)});
+        } else {
+            section.items.push_back({describe_failure(*pair.after), failure_notes(*pair.after)});
+        }
+    }
+    return section;
+}
+
+Section changes(const RunComparison& comparison, Change change, std::string title) {
+    Section section{std::move(title)};
+    for (const auto& pair : comparison.series) {
+        Item item{series_label(pair.record()), describe_changes(pair, change)};
+        if (item.notes.empty()) continue;
+        for (const auto& difference : find_code_changes(pair))
+            item.text += "; " + describe_difference(difference);
+        section.items.push_back(std::move(item));
+    }
+    std::ranges::stable_sort(section.items, {}, &Item::text);
+    return section;
+}
+
+Section not_covered(const RunComparison& comparison) {
+    struct Gap {
+        Names codelets;
+        size_t sizes = 0;
+    };
+    std::map<std::tuple<bool, std::string, std::string>, Gap> gaps;  // what is missing comes first
+    for (const auto& pair : comparison.series) {
+        const auto add = [&](const std::string& reason, size_t sizes) {
+            Gap& gap = gaps[{pair.fate != Fate::missing, pair.record().device.id, reason}];
+            gap.codelets.insert(pair.record().codelet.name);
+            gap.sizes += sizes;
+        };
+        if (!pair.reason.empty()) add(pair.reason, 0);
+        if (pair.fate == Fate::added) add("right, but the old run has no times to compare with", 0);
+        if (pair.fate != Fate::compared) continue;
+        if (!pair.unrepeated.empty()) add("only in the old run", pair.unrepeated.size());
+        for (const auto& cell : pair.cells) {
+            if (cell.change == Change::inconclusive)
+                add(fmt::format("inconclusive, {}", name_of(cell.obstacle)), 1);
+        }
+    }
+    Section section{"Not covered"};
+    for (const auto& [key, gap] : gaps) {
+        const auto& [is_minor, device, reason] = key;
+        const std::string sizes =
+            gap.sizes == 0 ? "" : fmt::format("{} size{} of ", gap.sizes, gap.sizes == 1 ? "" : "s");
+        section.items.push_back({fmt::format("{}{}, {}{}: {}", is_minor ? "" : "MISSING on ", device, sizes,
+                                             some_names(gap.codelets), reason)});
+    }
+    return section;
+}
+
+Section plain_section(std::string title, const std::vector<std::string>& lines) {
+    Section section{std::move(title)};
+    for (const auto& line : lines) section.items.push_back({line});
+    return section;
+}
+
+}  // namespace
+
+std::string signed_percent(double share) {
+    return fmt::format("{:+.{}f}%", 100 * share, std::abs(share) < 1 ? 1 : 0);
+}
+
+std::string short_date(const StoredRun& run) {
+    return replace_all(run.started_at.substr(0, 16), "T", " ");
+}
+
+std::string some_names(const Names& names) {
+    constexpr ptrdiff_t most = 6;
+    const ptrdiff_t shown = std::ssize(names) > most ? most - 1 : std::ssize(names);
+    return join({names.begin(), std::next(names.begin(), shown)}, ", ") +
+           (shown < std::ssize(names) ? fmt::format(" and {} more", std::ssize(names) - shown) : "");
+}
+
+std::string describe_difference(const Difference& difference) {
+    const auto or_none = [](const std::string& value) { return value.empty() ? "(none)" : value; };
+    return fmt::format("{}{}: {} -> {}",
+                       difference.devices.empty() ? "" : join(difference.devices, ", ") + " ",
+                       difference.what, or_none(difference.before), or_none(difference.after));
+}
+
+std::vector<std::string> failure_notes(const SeriesResults& series) {
+    std::vector<std::string> notes;
+    if (series.has_fault() && series.trials >= series.failures) {
+        notes.push_back(fmt::format("{} of {} trials failed", series.failures, series.trials));
+    }
+    const Properties& details = series.record.details;
+    if (details.contains(when_alone)) notes.push_back("alone in a fresh process, " + details.at(when_alone));
+    if (details.contains(when_unoptimised)) notes.push_back("unoptimised, " + details.at(when_unoptimised));
+    return notes.empty() ? notes : std::vector{join(notes, "; ")};
+}
+
+std::vector<std::string> describe_changes(const SeriesChange& pair, Change change) {
+    std::vector<std::string> lines;
+    const auto end = pair.cells.end();
+    for (auto first = std::ranges::find(pair.cells, change, &CellChange::change); first != end;) {
+        const auto last = std::find_if(first, end, [&](const CellChange& cell) {
+            return cell.change != change || cell.cache != first->cache;
+        });
+        lines.push_back(describe_range(pair.record().codelet, {first, last}));
+        first = std::ranges::find(last, end, change, &CellChange::change);
+    }
+    return lines;
+}
+
+std::string describe_sides(const RunComparison& comparison) {
+    const auto describe = [](const RunSet& set) {
+        return fmt::format("{} (run {}, {} UTC)", set.name, set.newest().id, short_date(set.newest()));
+    };
+    return describe(*comparison.before) + " -> " + describe(*comparison.after);
+}
+
+std::vector<std::string> describe_coverage(const RunComparison& comparison) {
+    struct Coverage {
+        int64_t trials = 0;
+        std::vector<double> processes;
+        std::vector<double> detectable;
+    };
+    std::map<std::string, Coverage> of_device;
+    for (const auto& pair : comparison.series) {
+        if (pair.after == nullptr) continue;
+        Coverage& coverage = of_device[pair.record().device.id];
+        coverage.trials += pair.after->trials;
+        for (const auto& cell : pair.cells) {
+            coverage.processes.push_back(std::min(cell.before.processes, cell.after.processes));
+            coverage.detectable.push_back(std::min(cell.detectable, 1e9));
+        }
+    }
+    std::vector<std::string> lines;
+    for (const auto& [id, coverage] : of_device) {
+        const auto& [trials, processes, detectable] = coverage;
+        std::vector<std::string> parts;
+        if (trials > 0) parts.push_back(fmt::format("{} trials", trials));
+        if (!detectable.empty()) {
+            const double typical = median(detectable);
+            parts.push_back(
+                fmt::format("{} cells in {:.0f} processes", detectable.size(), median(processes)));
+            parts.push_back(
+                std::ranges::min(detectable) >= 1e9
+                    ? "no slowdown would show"
+                    : fmt::format("a slowdown would show from {} in the best cell and {} in the median one",
+                                  percent(std::ranges::min(detectable)),
+                                  typical < 10 ? percent(typical) : "never"));
+        }
+        if (!parts.empty()) lines.push_back(fmt::format("{}: {}", id, join(parts, "; ")));
+    }
+    return lines;
+}
+
+std::vector<Section> describe_comparison(const RunComparison& comparison) {
+    std::vector<std::string> stack;
+    for (const auto& difference : comparison.stack) stack.push_back(describe_difference(difference));
+    const auto is_measured = [](const RunSet* set) { return set->newest().record.kind != RunKind::imported; };
+    if (stack.empty() && is_measured(comparison.before) && is_measured(comparison.after))
+        stack.emplace_back("none");
+    std::vector sections{
+        plain_section("Beware", comparison.caveats),
+        plain_section("Changes in the stack", stack),
+        failures(comparison, Fate::new_failure, "New failures"),
+        changes(comparison, Change::slower, "Slower"),
+        changes(comparison, Change::faster, "Faster"),
+        failures(comparison, Fate::known_failure, "Failing, as before"),
+        failures(comparison, Fate::fixed, "No longer failing"),
+        not_covered(comparison),
+        plain_section("Covered", describe_coverage(comparison)),
+    };
+    std::erase_if(sections, [](const Section& section) { return section.items.empty(); });
+    return sections;
+}
+
+std::string describe_verdict(const RunComparison& comparison) {
+    const auto count = [&](Fate fate) {
+        return std::ranges::count(comparison.series, fate, &SeriesChange::fate);
+    };
+    const auto slower = std::ranges::count_if(comparison.series, [](const SeriesChange& pair) {
+        return std::ranges::count(pair.cells, Change::slower, &CellChange::change) != 0;
+    });
+    std::vector<std::string> grounds;
+    for (const auto& [number, what] : {std::pair{count(Fate::new_failure), "newly failing"},
+                                       {slower, "slower"},
+                                       {count(Fate::missing), "missing"},
+                                       {count(Fate::known_failure), "failing as before"}}) {
+        if (number > 0) grounds.push_back(fmt::format("{} {}", number, what));
+    }
+    std::string text = fmt::format("Verdict: {}", name_of(comparison.verdict));
+    if (!grounds.empty())
+        text += fmt::format(" (of {} series, {})", comparison.series.size(), join(grounds, ", "));
+    if (comparison.verdict == Verdict::incomplete && count(Fate::missing) == 0) {
+        text += fmt::format(
+            ". No cell could have shown a {:.0f}% slowdown; that needs more processes on each side, or a "
+            "quieter machine",
+            100 * must_see);
+    }
+    return text + (count(Fate::new_failure) > 0 ? ". `perfcal repro` packs a failure for the vendor." : ".");
+}
+
+}  // namespace perfcal

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <set>
+
+#include "models/comparison/comparison.h"
+
+namespace perfcal {
+
+// A comparison in words, for any format to lay out.
+
+struct Item {
+    std::string text;
+    std::vector<std::string> notes;
+};
+
+struct Section {
+    std::string title;
+    std::vector<Item> items;
+};
+
+/// "old (run 1, 2026-03-01 09:30) -> new (run 2, ...)"
+std::string describe_sides(const RunComparison& comparison);
+
+/// In the order in which they matter; none is empty.
+std::vector<Section> describe_comparison(const RunComparison& comparison);
+
+/// The verdict, with its grounds.
+std::string describe_verdict(const RunComparison& comparison);
+
+/// For each device: how much was run, and the smallest change that could be seen.
+std::vector<std::string> describe_coverage(const RunComparison& comparison);
+
+/// One for each range of neighbouring sizes that changed in that way: "n=512 to 4096: +12% (+10% to +14%)".
+std::vector<std::string> describe_changes(const SeriesChange& pair, Change change);
+
+std::string describe_difference(const Difference& difference);
+
+/// How often it failed, and what trying it again showed.
+std::vector<std::string> failure_notes(const SeriesResults& series);
+
+/// "+12.3%"
+std::string signed_percent(double share);
+
+/// "2026-03-01 09:30"
+std::string short_date(const StoredRun& run);
+
+/// The first few, and how many more there are.
+std::string some_names(const std::set<std::string>& names);
+
+}  // namespace perfcal

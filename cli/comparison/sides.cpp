@@ -1,0 +1,91 @@
+#include "cli/comparison/sides.h"
+
+#include <algorithm>
+
+#include "cli/lookup.h"
+#include "core/text.h"
+
+namespace perfcal {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr size_t most_listed_labels = 40;
+
+[[noreturn]] void refuse(const std::string& word, const fs::path& path, const std::vector<StoredRun>& runs) {
+    std::vector<std::string> labels;
+    for (auto run = runs.rbegin(); run != runs.rend() && labels.size() < most_listed_labels; ++run) {
+        const std::string label = shell_word(run->record.label);
+        if (!run->record.label.empty() && std::ranges::count(labels, label) == 0) labels.push_back(label);
+    }
+    throw Error("'{}' is neither a file, nor a label or a run of {}; {}", word, path.string(),
+                runs.empty() ? "it has no runs yet, so start with `perfcal qualify --label old`"
+                : labels.empty()
+                    ? "no run there has a label, and `perfcal runs` lists their ids"
+                    : "its labels are " + join(labels, ", ") + ", and `perfcal runs` lists the ids");
+}
+
+/// Those with the label of its newest qualification, or else of its newest run.
+RunSet latest_in_file(const fs::path& path) {
+    Database database = Database::open_for_reading(path);
+    std::vector<StoredRun> runs = database.read_runs();
+    if (runs.empty()) throw Error("{} has no runs; name another file", path.string());
+    const auto qualification = std::find_if(runs.rbegin(), runs.rend(), [](const StoredRun& run) {
+        return run.record.kind == RunKind::qualification;
+    });
+    const StoredRun newest = qualification != runs.rend() ? *qualification : runs.back();
+    std::erase_if(runs, [&](const StoredRun& run) {
+        return run.record.label != newest.record.label || run.id > newest.id;
+    });
+    RunSet set = load_runs(database, newest.record.label, std::move(runs));
+    set.name = path.string() + (newest.record.label.empty() ? "" : ":" + newest.record.label);
+    return set;
+}
+
+}  // namespace
+
+std::vector<StoredRun> runs_named(const std::string& word, std::vector<StoredRun> runs) {
+    const auto has_label = [&](const StoredRun& run) { return !word.empty() && run.record.label == word; };
+    const bool is_label = std::ranges::any_of(runs, has_label);
+    std::erase_if(runs, [&](const StoredRun& run) {
+        return is_label ? !has_label(run)
+                        : word != std::to_string(run.id) && word != fmt::format("@{}", run.id);
+    });
+    return runs;
+}
+
+RunSet load_runs(Database& database, const std::string& label, std::vector<StoredRun> runs) {
+    std::vector<int64_t> ids;
+    for (const auto& run : runs) ids.push_back(run.id);
+    return gather_runs(label.empty() ? fmt::format("@{}", ids.back()) : label, std::move(runs),
+                       database.read_series_of_runs(ids));
+}
+
+RunSet find_runs(const std::string& word, const fs::path& database_path) {
+    Database database = Database::open_for_reading(database_path);
+    const std::vector<StoredRun> all = database.read_runs();
+    if (auto runs = runs_named(word, all); !runs.empty()) {
+        const bool is_label = runs[0].record.label == word;
+        return load_runs(database, is_label ? word : "", std::move(runs));
+    }
+    std::error_code unreadable;
+    if (fs::is_regular_file(word, unreadable)) return latest_in_file(word);
+    for (size_t colon = word.find(':'); colon != std::string::npos; colon = word.find(':', colon + 1)) {
+        const fs::path path = word.substr(0, colon);
+        if (!fs::is_regular_file(path, unreadable)) continue;
+        Database other = Database::open_for_reading(path);
+        auto runs = runs_named(word.substr(colon + 1), other.read_runs());
+        if (runs.empty()) refuse(word.substr(colon + 1), path, other.read_runs());
+        return load_runs(other, word, std::move(runs));
+    }
+    refuse(word, database_path, all);
+}
+
+void narrow(RunSet& set, const std::set<std::string>& codelets, const std::vector<std::string>& devices) {
+    std::erase_if(set.series, [&](const SeriesResults& series) {
+        return (!codelets.empty() && !codelets.contains(series.record.codelet.name)) ||
+               !is_wanted(devices, series.record.device);
+    });
+}
+
+}  // namespace perfcal

@@ -1,0 +1,134 @@
+#include "cli/measuring/jobs.h"
+
+#include "core/backend.h"
+#include "core/error.h"
+#include "core/machine.h"
+#include "core/units.h"
+
+namespace perfcal {
+namespace {
+
+// A worker keeps its largest blocks for reuse, and they may come from two different cells.
+constexpr double share_of_host_memory = 0.4;
+
+struct Footprint {
+    double on_host = 0;
+    double on_device = 0;
+};
+
+Function kernel_of(const Series& series) {
+    return configured_function(*series.variant, series.record().configuration);
+}
+
+/// The functions that run on the host, each with its role.
+std::vector<std::pair<Function, std::string>> host_functions(const Series& series) {
+    if (series.codelet == nullptr) return {};
+    std::vector<std::pair<Function, std::string>> functions;
+    if (series.variant->backend == host_backend) functions.emplace_back(kernel_of(series), "");
+    functions.emplace_back(series.codelet->reference, "the reference");
+    if (series.codelet->init) functions.emplace_back(*series.codelet->init, "the init function");
+    if (series.codelet->check) functions.emplace_back(series.codelet->check->function, "the check");
+    return functions;
+}
+
+Footprint kernel_footprint(const Call& call, int other_busy_cores) {
+    Footprint footprint;
+    for (const auto& argument : call.arguments) {
+        // A read-write buffer has a second copy on each side: its starting contents.
+        const auto bytes = static_cast<double>(argument.bytes());
+        const double copies = argument.access == Access::readwrite ? 2 : 1;
+        footprint.on_device += copies * bytes;
+        footprint.on_host += (copies + other_busy_cores) * bytes;
+    }
+    return footprint;
+}
+
+}  // namespace
+
+Jobs::Jobs(Topology topology)
+    : topology_(std::move(topology)),
+      host_bytes_(share_of_host_memory * static_cast<double>(available_memory())) {}
+
+void Jobs::compile(const std::deque<Series>& all, double timeout_s, const Tick& tick) {
+    std::vector<Function> functions;
+    for (const auto& series : all) {
+        for (const auto& [function, role] : host_functions(series)) functions.push_back(function);
+    }
+    compiler_.compile(functions, topology_.threads, timeout_s, tick);
+}
+
+std::optional<Failure> Jobs::build_failure(const Series& series) const {
+    for (const auto& [function, role] : host_functions(series)) {
+        auto result = compiler_.result(function);
+        if (auto* failure = std::get_if<Failure>(&result)) {
+            if (!role.empty()) failure->cause = fmt::format("in {}: {}", role, failure->cause);
+            return *failure;
+        }
+    }
+    return std::nullopt;
+}
+
+std::optional<Skipped> Jobs::refusal(const Series& series, const Sizes& sizes) const {
+    Footprint needed;
+    if (series.probe == ProbeKind::far_offsets) {
+        // Nearly all of it is left untouched, which costs the host nothing.
+        if (sizes.at(0) + mib <= series.device->memory_bytes) return std::nullopt;
+        return Skipped{fmt::format("the device allows no allocation above {}",
+                                   format_bytes(static_cast<double>(series.device->memory_bytes)))};
+    }
+    if (series.probe && series.codelet == nullptr) {
+        const double bytes = series.record().codelet.bytes_at(sizes);
+        needed = {8 * bytes, 3 * bytes};
+    } else if (series.codelet == nullptr) {
+        // Each NUMA node keeps one pageable and two pinned buffers.
+        const auto bytes = static_cast<double>(sizes.at(0));
+        needed = {3 * bytes * static_cast<double>(topology_.numa_nodes.size()), 2 * bytes};
+    } else {
+        try {
+            needed = kernel_footprint(
+                resolve_call(*series.codelet, *series.variant, series.record().configuration, sizes),
+                series.record().loaded ? topology_.cores - 1 : 0);
+        } catch (const Error& error) {
+            return Skipped{error.what()};
+        }
+    }
+    if (series.device->identity.resource == host_resource) needed.on_host += needed.on_device;
+    const auto device_bytes = static_cast<double>(series.device->memory_bytes);
+    for (const auto& [where, bytes, limit] :
+         {std::tuple{"host", needed.on_host, host_bytes_}, {"device", needed.on_device, device_bytes}}) {
+        if (bytes > limit) {
+            return Skipped{fmt::format("it needs {} of {} memory, and may use {}", format_bytes(bytes), where,
+                                       format_bytes(limit))};
+        }
+    }
+    return std::nullopt;
+}
+
+Function Jobs::compiled(const Function& function) const {
+    return std::get<Function>(compiler_.result(function));
+}
+
+Job Jobs::make(const Series& series, const Sizes& sizes, bool with_reference, uint32_t seed) const {
+    if (series.probe && !runs_a_kernel(*series.probe)) {
+        return ProbeJob{*series.probe, series.record().variant, static_cast<size_t>(sizes.at(0)),
+                        series.device->numa_node};
+    }
+    if (series.codelet == nullptr) return TransferJob{series.path, static_cast<size_t>(sizes.at(0))};
+    const Codelet& codelet = *series.codelet;
+    KernelJob job;
+    job.kernel = series.variant->backend == host_backend ? compiled(kernel_of(series)) : kernel_of(series);
+    if (series.probe == ProbeKind::compile_time)
+        job.kernel.options.push_back(fmt::format("-DSALT={}u", seed));
+    if (codelet.init) job.init = compiled(*codelet.init);
+    if (with_reference) {
+        job.reference = compiled(codelet.reference);
+    } else if (codelet.check) {
+        job.check = compiled(codelet.check->function);
+    }
+    job.call = resolve_call(codelet, *series.variant, series.record().configuration, sizes);
+    job.loaded = series.record().loaded;
+    job.outputs_have_gaps = series.outputs_have_gaps;
+    return job;
+}
+
+}  // namespace perfcal

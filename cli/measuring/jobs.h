@@ -1,0 +1,33 @@
+#pragma once
+
+#include "bench/protocol/messages.h"
+#include "bench/supervisor/host_compiler.h"
+#include "cli/measuring/series.h"
+
+namespace perfcal {
+
+/// Turns a series and a size into what a worker is asked to do.
+class Jobs {
+public:
+    explicit Jobs(Topology topology);
+
+    /// Compiles the host code of all the series, on every core, before anything is timed.
+    void compile(const std::deque<Series>& all, double timeout_s, const Tick& tick);
+
+    /// Why the series cannot run at all, if some of its host code did not compile.
+    std::optional<Failure> build_failure(const Series& series) const;
+
+    /// Why these sizes cannot be measured, if they overflow, break a requirement or exceed memory.
+    std::optional<Skipped> refusal(const Series& series, const Sizes& sizes) const;
+
+    Job make(const Series& series, const Sizes& sizes, bool with_reference, uint32_t seed) const;
+
+private:
+    Function compiled(const Function& function) const;
+
+    Topology topology_;
+    double host_bytes_;  ///< the most that one cell may use
+    HostCompiler compiler_;
+};
+
+}  // namespace perfcal

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "core/probe.h"
+#include "core/records.h"
+#include "core/transfer.h"
+#include "models/planning/campaign.h"
+
+namespace perfcal {
+
+/// One variant, transfer path or probe on one device, while it is being measured.
+struct Series {
+    const DeviceInfo* device = nullptr;
+    const Codelet* codelet = nullptr;  ///< this and `variant` are null for a copy
+    const Variant* variant = nullptr;
+    TransferPath path;
+    std::optional<ProbeKind> probe;
+
+    /// For a link that was not asked for, but that placing the codelets needs: the bytes that it must reach.
+    std::optional<int64_t> implied_up_to;
+
+    SeriesResults results;
+    Sweep::Plan plan;
+    int64_t earlier_cells = 0;  ///< that its models may be fitted to as well
+    std::optional<Sweep> sweep;
+    std::vector<Cell> cells;  ///< that a qualification repeats
+    bool outputs_have_gaps = false;
+
+    const SeriesRecord& record() const { return results.record; }
+    bool is_untried() const { return results.times.empty() && !results.failure; }
+};
+
+}  // namespace perfcal

@@ -1,0 +1,108 @@
+#include "cli/measuring/visitor.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "bench/supervisor/discovery.h"
+#include "cli/installation.h"
+#include "core/stopwatch.h"
+
+namespace perfcal {
+namespace {
+
+constexpr double grace_s = 5;  // for each phase of a first size, once the budget has ended
+constexpr double lazy_loading_s = 5;
+constexpr double slowest_reset_bytes_per_s = 2e8;
+
+/// The budget ended while the worker was busy. That is a hang only if the work should long have been done.
+std::variant<Measurement, Skipped, Failure> judge(const CutOff& cut_off, const Series& series,
+                                                  const Cell& cell) {
+    const bool is_overdue = cut_off.phase == Phase::execute &&
+                            cut_off.seconds_in_phase >= std::max(100 * cell.expected_execution_s, overdue_s);
+    if (!series.is_untried() && !is_overdue) return Skipped{"the budget ended"};
+    return Failure{
+        Outcome::timeout, cut_off.phase,
+        fmt::format("not finished after {:.1f} s, when the budget had ended", cut_off.seconds_in_phase)};
+}
+
+}  // namespace
+
+Visitor::Visitor(const CalibrateOptions& options, const Topology& topology, double budget_end, Tick tick)
+    : jobs(topology),
+      end(budget_end - std::min(0.2 + 0.015 * options.budget_s, 3.0)),
+      options_(options),
+      tick_(std::move(tick)) {}
+
+void Visitor::compile(const std::deque<Series>& all) {
+    jobs.compile(all, std::min(options_.compile_timeout_s, std::max(end - now_s(), 2 * grace_s)), tick_);
+}
+
+double Visitor::reference_limit_s() const {
+    return std::max(10.0, 3 * options_.timeout_s);
+}
+
+Deadlines Visitor::deadlines(const Series& series, const Cell& cell) const {
+    const double bytes = series.record().codelet.memory_at(cell.sizes);
+    Deadlines result;
+    result.compile = options_.compile_timeout_s;
+    result.reference = reference_limit_s();
+    result.handling += bytes / slowest_reset_bytes_per_s;
+    result.execution = options_.timeout_s;
+    result.execution_slack += bytes / slowest_reset_bytes_per_s;
+    result.lazy_loading = series.device->has_lazy_loading ? lazy_loading_s : 0;
+    result.cut_off_at = end;
+    if (series.is_untried()) {
+        // Loading a large library from a cold disk is slow, and is no fault of the kernel's.
+        result.grace = grace_s + result.lazy_loading;
+        result.execution_grace = timeouts == 0 ? grace_s : overdue_s;
+    } else if (100 * cell.expected_execution_s <= overdue_s) {
+        result.execution_grace = overdue_s;
+    }
+    return result;
+}
+
+Visit Visitor::visit(Worker& worker, Series& series, const Cell& cell, const Sampling& sampling,
+                     uint32_t seed) {
+    if (auto failure = jobs.build_failure(series)) return {{cell.sizes, cell.round, 0, *failure, 0, seed}};
+    tick_();
+    worker.send(CellRequest{series.device->ordinal, series.device->memory_bytes, seed, sampling,
+                            jobs.make(series, cell.sizes, cell.with_reference, seed)});
+    Answer answer = worker.wait(deadlines(series, cell), tick_);
+
+    Visit visit{{cell.sizes, cell.round, worker.process_count(), {}, worker.checks(), seed}};
+    if (auto* measured = std::get_if<Measured>(&answer)) {
+        SeriesRecord& record = series.results.record;
+        series.outputs_have_gaps |= measured->outputs_have_gaps;
+        measured->details.merge(record.details);
+        record.details = std::move(measured->details);
+        record.libraries = std::move(measured->libraries);
+        visit.record.result = std::move(measured->measurement);
+        visit.costs = measured->costs;
+    } else if (const auto* cut_off = std::get_if<CutOff>(&answer)) {
+        visit.record.result = judge(*cut_off, series, cell);
+    } else if (const auto* skipped = std::get_if<Skipped>(&answer)) {
+        visit.record.result = *skipped;
+    } else {
+        visit.record.result = std::get<Failure>(answer);
+    }
+    if (const Failure* failure = visit.failure()) {
+        visit.record.trials += failure->phase == Phase::execute || failure->phase == Phase::prepare ? 1 : 0;
+        timeouts += failure->outcome == Outcome::timeout ? 1 : 0;
+    }
+    return visit;
+}
+
+Worker worker_for(const DeviceInfo& device) {
+    return Worker(worker_executable(private_folder(), device.identity.backend));
+}
+
+CellRecord nothing_fits(const Series& series) {
+    const auto [sizes, skipped] = series.results.smallest_skip();
+    const std::string where = series.variant != nullptr ? " (" + series.variant->declared_at + ")" : "";
+    return {
+        sizes, 0, 0,
+        Failure{Outcome::unsupported, Phase::prepare, "no size can be measured: " + skipped.reason + where}};
+}
+
+}  // namespace perfcal

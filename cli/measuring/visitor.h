@@ -1,0 +1,53 @@
+#pragma once
+
+#include "bench/supervisor/worker.h"
+#include "cli/commands/commands.h"
+#include "cli/measuring/jobs.h"
+#include "models/planning/campaign.h"
+
+namespace perfcal {
+
+/// How long an execution must have run, besides a hundred times its estimate, to have hung.
+inline constexpr double overdue_s = 2;
+
+struct Visit {
+    CellRecord record;
+    Costs costs;  ///< if it was measured
+
+    const Failure* failure() const { return std::get_if<Failure>(&record.result); }
+    const Skipped* skipped() const { return std::get_if<Skipped>(&record.result); }
+    bool is_measured() const { return std::holds_alternative<Measurement>(record.result); }
+};
+
+/// Has workers run cells, within the deadlines and the budget.
+class Visitor {
+public:
+    /// `budget_end` is on the clock of `now_s`. `tick` is called often, and may throw to stop the run.
+    Visitor(const CalibrateOptions& options, const Topology& topology, double budget_end, Tick tick);
+
+    /// Compiles the host code of all the series, on every core.
+    void compile(const std::deque<Series>& all);
+
+    /// Notes in the series what the worker learnt of its code, but adds no result to it.
+    Visit visit(Worker& worker, Series& series, const Cell& cell, const Sampling& sampling, uint32_t seed);
+
+    double reference_limit_s() const;
+
+    Jobs jobs;
+    double end;  ///< of the measuring; earlier than the budget's, for stopping, storing and printing
+    int timeouts = 0;
+
+private:
+    Deadlines deadlines(const Series& series, const Cell& cell) const;
+
+    const CalibrateOptions& options_;
+    Tick tick_;
+};
+
+/// A worker, not yet started, for the device's back end.
+Worker worker_for(const DeviceInfo& device);
+
+/// What to store for a series all of whose sizes were skipped.
+CellRecord nothing_fits(const Series& series);
+
+}  // namespace perfcal

@@ -1,0 +1,254 @@
+#include "cli/qualification/qualifier.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "cli/qualification/diagnosis.h"
+#include "models/planning/rungs.h"
+
+namespace perfcal {
+namespace {
+
+constexpr int planned_rounds = 10;
+constexpr double sampling_s = 4e-3;
+constexpr double dearest_reference_s = 0.02;  // where a cheap check can stand in
+constexpr size_t diagnoses_owed = 3;          // whatever the budget
+constexpr int most_soak_failures = 100;
+
+double weight_of(const Station& station) {
+    // As in a calibration, an accelerator is used for larger sizes.
+    return static_cast<double>(station.members.size()) *
+           (station.device.identity.resource == host_resource ? 1 : 3);
+}
+
+/// A cell that a series could take next, and the seconds that each visit would cost.
+struct Step {
+    Series* series = nullptr;
+    std::deque<Sizes>* rungs = nullptr;
+    Cell cell;
+    double seconds = INFINITY;
+};
+
+Step next_step(Series& series, std::deque<Sizes>& rungs, double timeout_s) {
+    while (!rungs.empty() && !series.sweep->admits(rungs.front())) rungs.pop_front();
+    if (rungs.empty() || series.results.failure) return {};
+    const Costs costs = series.sweep->predict(rungs.front());
+    if (costs.execution > timeout_s / 3) return {};
+    const bool with_reference = !series.plan.has_cheap_check || costs.reference <= dearest_reference_s;
+    const auto clocks = static_cast<double>(series.sweep->timings_per_cell());
+    const double timing_s =
+        std::max(sampling_s, static_cast<double>(fewest_samples(costs.execution)) * costs.execution);
+    return {
+        &series,
+        &rungs,
+        {.sizes = rungs.front(), .with_reference = with_reference, .expected_execution_s = costs.execution},
+        costs.handling + (with_reference ? costs.reference : 0) + 2 * costs.execution + clocks * timing_s};
+}
+
+bool is_worth_soaking(const Series& series) {
+    const auto& failure = series.results.failure;
+    if (series.probe == ProbeKind::compile_time || series.is_untried()) return false;
+    if (!failure) return true;
+    const int most = failure->outcome == Outcome::timeout ? 3 : most_soak_failures;
+    return series.results.has_fault() && failure->phase > Phase::compile && series.results.failures < most;
+}
+
+}  // namespace
+
+Qualifier::Qualifier(const Session& session, const QualifyOptions& options, const Workbench& bench)
+    : session_(session),
+      options_(options),
+      bench_(bench),
+      visitor_(session.options, session.inventory.topology, session.start + session.options.budget_s,
+               bench.tick),
+      random_(session.seed) {}
+
+void Qualifier::run(std::deque<Series>& all) {
+    bench_.progress.begin("compiling host code");
+    visitor_.compile(all);
+    for (auto& series : all) {
+        if (stations_.empty() || &stations_.back().device != series.device) {
+            stations_.emplace_back(*series.device, visitor_, bench_,
+                                   std::min(5.0, 0.05 * session_.options.budget_s));
+        }
+        prepare(stations_.back(), series);
+    }
+    try {
+        run_rounds();
+    } catch (...) {
+        for (auto& station : stations_) station.end_turn();
+        throw;
+    }
+}
+
+void Qualifier::prepare(Station& station, Series& series) {
+    series.plan.has_cheap_check = series.codelet != nullptr && series.codelet->check;
+    for (const auto& sizes : std::exchange(series.plan.pins, {}))
+        series.cells.push_back(chosen_cell(series, sizes));
+    for (const auto& cell : series.cells) series.plan.rungs.push_back(cell.sizes);
+    series.sweep.emplace(series.record().codelet, series.plan, [this, &station, &series](const Sizes& sizes) {
+        const auto refusal = visitor_.jobs.refusal(series, sizes);
+        if (refusal) station.store(series, {sizes, 0, 0, *refusal});
+        return !refusal;
+    });
+    std::erase_if(series.cells, [&](const Cell& cell) { return !series.sweep->admits(cell.sizes); });
+    std::ranges::stable_sort(series.cells, {}, [](const Cell& cell) { return volume(cell.sizes); });
+    if (series.sweep->ladder.empty()) {
+        // A probe that does not fit was not asked for by size, and is merely not covered.
+        if (!series.probe) station.store(series, nothing_fits(series));
+        return;
+    }
+    if (series.cells.empty()) series.cells.push_back({.sizes = series.sweep->ladder.front()});
+    station.members.push_back(&series);
+}
+
+void Qualifier::run_rounds() {
+    bench_.progress.begin("first processes");
+    int round = 0;
+    for (; round < options_.processes && (round == 0 || now_s() < visitor_.end); ++round) {
+        if (round == 2) bench_.progress.begin("repeating the plan");
+        double total_weight = 0;
+        for (const auto& station : stations_) total_weight += weight_of(station);
+        const double round_s = (visitor_.end - now_s()) / std::min(planned_rounds, options_.processes);
+        for (auto& station : stations_)
+            take_turn(station, round, round_s * weight_of(station) / total_weight);
+        for (auto& station : stations_) diagnose(station);
+    }
+    if (options_.soak_s > 0) soak(round);
+}
+
+std::vector<Qualifier::Entry> Qualifier::order_of(const Station& station, int round) {
+    std::vector<Entry> order;
+    for (auto* series : station.members) {
+        for (size_t i = 0; i < series->cells.size(); ++i) order.emplace_back(series, i);
+    }
+    std::ranges::shuffle(order, random_);
+    // From small to large at first, so that a failure is met at its smallest size. A compiler's first use in
+    // a process is slower than the rest, so its probe always comes last.
+    std::ranges::stable_sort(order, {}, [&](const Entry& entry) {
+        return std::pair(entry.first->probe == ProbeKind::compile_time, round == 0 ? entry.second : 0);
+    });
+    return order;
+}
+
+void Qualifier::take_turn(Station& station, int round, double share_s) {
+    const auto has_failed = [](const Series* series) { return series->results.failure.has_value(); };
+    if (std::ranges::all_of(station.members, has_failed) || (round > 0 && now_s() >= visitor_.end)) return;
+    station.begin_turn(round, session_.seed + round);
+    const double start = now_s();
+    for (const Entry& entry : order_of(station, round)) {
+        const bool is_owed = round == 0 && entry.second == 0;
+        // One that has become far slower shows it in a few visits, and must not starve the others.
+        const Visits& visits = visits_[entry];
+        const bool is_too_dear =
+            visits.count >= 5 && visits.last_s > session_.options.budget_s / planned_rounds;
+        if (!has_failed(entry.first) && !is_too_dear && (is_owed || now_s() < visitor_.end))
+            measure(station, entry);
+    }
+    // Where starting a process takes all the share, there will be fewer rounds.
+    if (round == 1) climb(station, std::max(start + share_s, now_s() + 0.4 * share_s));
+    station.end_turn();
+}
+
+bool Qualifier::measure(Station& station, const Entry& entry) {
+    Series& series = *entry.first;
+    Cell& cell = series.cells[entry.second];
+    // Executions in a row show a fault that comes every few calls; the smallest size is where they are cheap.
+    Sampling sampling{.seconds = sampling_s, .checks = 16, .checking_s = entry.second == 0 ? 0.02 : 0.002};
+    if (series.probe == ProbeKind::compile_time) sampling = {.caches = {}};
+    const size_t times_before = series.results.times.size();
+    const Stopwatch watch;
+    const auto costs = station.visit(series, cell, sampling);
+    if (!costs) return false;
+    cell.expected_execution_s = costs->execution;
+    series.sweep->record(*costs, std::span(series.results.times).subspan(times_before));
+    visits_[entry] = {visits_[entry].count + 1, watch.seconds()};
+    return true;
+}
+
+void Qualifier::climb(Station& station, double until) {
+    std::vector<std::pair<Series*, Rungs>> climbers;
+    for (auto* series : station.members) {
+        if (!series->plan.rungs.empty() || series->sweep->measured_count() == 0) continue;
+        climbers.emplace_back(series, Rungs(*series->sweep)).second.main.pop_front();
+    }
+    for (const auto part : {&Rungs::main, &Rungs::between}) {
+        for (;;) {
+            Step cheapest;
+            for (auto& [series, rungs] : climbers) {
+                Step step = next_step(*series, rungs.*part, session_.options.timeout_s);
+                if (step.seconds < cheapest.seconds) cheapest = std::move(step);
+            }
+            if (now_s() + cheapest.seconds > std::min(until, visitor_.end)) break;
+            auto& cells = cheapest.series->cells;
+            cheapest.rungs->pop_front();
+            if (std::ranges::count(cells, cheapest.cell.sizes, &Cell::sizes) != 0) continue;
+            cells.push_back(cheapest.cell);
+            if (measure(station, {cheapest.series, cells.size() - 1}) || cheapest.series->results.failure)
+                continue;
+            cells.pop_back();
+            cheapest.rungs->clear();
+        }
+    }
+}
+
+void Qualifier::diagnose(Station& station) {
+    for (auto* series : station.members) {
+        SeriesResults& results = series->results;
+        if (!results.has_fault() || diagnosed_.contains(series)) continue;
+        if (diagnosed_.size() >= diagnoses_owed && now_s() >= visitor_.end) return;
+        diagnosed_.insert(series);
+        const Failure failure = results.failure.value();
+        const Cell cell = *std::ranges::find(series->cells, results.failed_at, &Cell::sizes);
+        bench_.progress.set_detail("examining " + results.record.codelet.name);
+        const double end = std::exchange(visitor_.end, std::max(visitor_.end, now_s() + 5));
+        const std::string unoptimised =
+            try_unoptimised(visitor_, *series, failure, cell, results.failed_seed);
+        if (!unoptimised.empty()) results.record.details[when_unoptimised] = unoptimised;
+        // Another kernel may have spoilt the process that it failed in.
+        if (failure.phase > Phase::compile && failure.outcome != Outcome::timeout) {
+            const Visit visit = run_alone(visitor_, *series, cell, results.failed_seed);
+            if (visit.skipped() == nullptr) {
+                results.record.details[when_alone] = visit.is_measured() ? "it passes" : "it fails again";
+                station.store(*series, visit.record);
+            }
+        }
+        visitor_.end = end;
+        bench_.writer->update(results.record);
+    }
+}
+
+void Qualifier::soak(int round) {
+    bench_.progress.begin("soaking");
+    visitor_.end = now_s() + options_.soak_s;
+    for (bool has_work = true; has_work && now_s() < visitor_.end; ++round) {
+        has_work = false;
+        for (auto& station : stations_) {
+            has_work |= soak_turn(station, round);
+            diagnose(station);
+        }
+    }
+}
+
+/// Returns whether anything was left to try.
+bool Qualifier::soak_turn(Station& station, int round) {
+    if (std::ranges::none_of(station.members, [](const Series* each) { return is_worth_soaking(*each); }))
+        return false;
+    // Long enough to outweigh a process's start, and short enough that every device gets a turn.
+    const double turn_s = std::min(10.0, options_.soak_s / static_cast<double>(stations_.size()));
+    const double until = std::min(visitor_.end, now_s() + turn_s);
+    const std::vector<Entry> order = order_of(station, round);
+    const Sampling sampling{.caches = {},
+                            .checks = INT32_MAX,
+                            .checking_s = std::min(0.25, 0.5 * turn_s / static_cast<double>(order.size()))};
+    station.begin_turn(round, session_.seed + round);
+    for (const auto& [series, index] : order) {
+        if (now_s() < until && is_worth_soaking(*series))
+            station.visit(*series, series->cells[index], sampling);
+    }
+    station.end_turn();
+    return true;
+}
+
+}  // namespace perfcal

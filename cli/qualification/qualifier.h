@@ -1,0 +1,48 @@
+#pragma once
+
+#include <list>
+#include <random>
+
+#include "cli/qualification/station.h"
+
+namespace perfcal {
+
+/// Runs one plan of cells again and again, shuffled, in a fresh process on each device in turn.
+///
+/// The first round gives every series a small size, whatever the budget. Series that came without cells get
+/// theirs in the second, when a process's own cost is known: as many as leave time for ten rounds.
+class Qualifier {
+public:
+    Qualifier(const Session& session, const QualifyOptions& options, const Workbench& bench);
+
+    void run(std::deque<Series>& all);
+
+private:
+    using Entry = std::pair<Series*, size_t>;  ///< a series and the index of one of its cells
+
+    void prepare(Station& station, Series& series);
+    void take_turn(Station& station, int round, double share_s);
+    std::vector<Entry> order_of(const Station& station, int round);
+    void climb(Station& station, double until);
+    bool measure(Station& station, const Entry& entry);
+    void diagnose(Station& station);
+    void soak(int round);
+    bool soak_turn(Station& station, int round);
+    void run_rounds();
+
+    const Session& session_;
+    const QualifyOptions& options_;
+    const Workbench& bench_;
+    Visitor visitor_;
+    std::mt19937 random_;
+    std::list<Station> stations_;
+
+    struct Visits {
+        int count = 0;
+        double last_s = 0;
+    };
+    std::map<Entry, Visits> visits_;
+    std::set<const Series*> diagnosed_;
+};
+
+}  // namespace perfcal

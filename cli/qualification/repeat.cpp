@@ -1,0 +1,141 @@
+#include "cli/qualification/repeat.h"
+
+#include <algorithm>
+
+#include "cli/comparison/sides.h"
+#include "cli/installation.h"
+#include "cli/lookup.h"
+#include "cli/qualification/diagnosis.h"
+#include "core/manifest.h"
+#include "core/text.h"
+#include "models/comparison/comparison.h"
+#include "models/comparison/devices.h"
+
+namespace perfcal {
+namespace {
+
+/// A calibration has far more sizes than can be repeated in many processes.
+constexpr size_t most_calibrated_sizes = 8;
+
+void adopt_cells(Series& series, const SeriesResults& earlier) {
+    std::map<std::pair<double, Sizes>, Cell> cells;
+    const auto add = [&](const Sizes& old_sizes, std::optional<bool> with_reference) {
+        const auto sizes = series.record().codelet.in_order(earlier.record.codelet.size_names(), old_sizes);
+        if (!sizes) return;
+        Cell cell = chosen_cell(series, *sizes);
+        if (series.codelet != nullptr && series.codelet->check)
+            cell.with_reference = with_reference.value_or(cell.with_reference);
+        cells.try_emplace({volume(*sizes), *sizes}, cell);
+    };
+    for (const auto& time : earlier.times) add(time.sizes, time.verification == Verification::full);
+    if (earlier.has_fault()) add(earlier.failed_at, std::nullopt);
+
+    const size_t stride =
+        earlier.run_kind == RunKind::qualification ? 1 : cells.size() / most_calibrated_sizes + 1;
+    size_t index = 0;
+    for (const auto& [key, cell] : cells) {
+        if (index++ % stride == 0 || cell.sizes == earlier.failed_at) series.cells.push_back(cell);
+    }
+}
+
+}  // namespace
+
+void adopt_configuration(Series& series, const SeriesRecord& earlier) {
+    for (auto& [name, value] : series.results.record.configuration) {
+        if (earlier.configuration.contains(name)) value = earlier.configuration.at(name);
+    }
+    series.results.record.loaded = earlier.loaded;
+}
+
+std::string word_for(const SeriesRecord& record) {
+    const std::string& name = record.codelet.name;
+    if (record.manifest.empty()) return name;
+    // perfcal itself may have moved since.
+    const auto built_ins = built_in_manifests();
+    const bool was_built_in = built_ins.contains(name) && record.manifest.ends_with(fmt::format(
+                                                              "/lib/perfcal/kernels/{0}/{0}.toml", name));
+    std::string path = was_built_in ? built_ins.at(name) : record.manifest;
+    if (const std::string now = read_manifest(path).info.name; now != name) {
+        throw Error("{} now describes '{}'", path, now);
+    }
+    return path;
+}
+
+Repeat::Repeat(RunSet& earlier, CalibrateOptions& options, Database& database) : earlier_(earlier) {
+    if (earlier.newest().record.kind == RunKind::imported) {
+        throw Error(
+            "{} was imported, and has no code to run again; qualify without --against, then use `perfcal "
+            "compare`",
+            earlier.name);
+    }
+    const CodeletFinder finder(database);
+    std::set<std::string> named;
+    for (const auto& word : options.codelets) named.merge(finder.names_of(word));
+    narrow(earlier, named, options.devices);
+    if (earlier.series.empty()) {
+        throw Error("{} has nothing to repeat{}; see `perfcal runs`", earlier.name,
+                    named.empty() && options.devices.empty() ? "" : " among these codelets and devices");
+    }
+    added_ = named;
+    std::set<std::string> seen = named;
+    options.devices.clear();
+    for (const auto& series : earlier.series) {
+        const SeriesRecord& record = series.record;
+        added_.erase(record.codelet.name);
+        if (!seen.insert(record.codelet.name).second) continue;
+        try {
+            options.codelets.push_back(word_for(record));
+        } catch (const Error& error) {
+            absent_.push_back({"", record.codelet.name, error.what()});
+        }
+    }
+    if (!options.seed) options.seed = earlier.newest().record.seed;
+}
+
+std::vector<Absence> Repeat::apply(std::deque<Series>& all, const Inventory& inventory) const {
+    std::vector<Absence> absent = absent_;
+    RunSet offered{"", {StoredRun{}}};
+    for (const auto& series : all) offered.series.push_back(series.results);
+    const RunComparison pairing = compare_runs(earlier_, offered);
+
+    std::set<std::string> devices;
+    for (const auto& [before, after] : pairing.device_ids) devices.insert(after);
+    std::vector<bool> is_kept(all.size());
+    for (const auto& pair : pairing.series) {
+        if (pair.after == nullptr) continue;
+        const size_t index = pair.after - offered.series.data();
+        Series& series = all[index];
+        is_kept[index] = pair.before != nullptr || (added_.contains(series.record().codelet.name) &&
+                                                    devices.contains(series.record().device.id));
+        if (pair.before == nullptr) continue;
+        adopt_configuration(series, pair.before->record);
+        if (series.plan.pins.empty()) adopt_cells(series, *pair.before);
+        try {
+            if (series.variant != nullptr) require_library(*series.variant);
+        } catch (const Error& error) {
+            absent.push_back({"", series.record().codelet.name, error.what()});
+            is_kept[index] = false;
+        }
+    }
+    std::deque<Series> kept;
+    for (size_t i = 0; i < all.size(); ++i) {
+        if (is_kept[i]) kept.push_back(std::move(all[i]));
+    }
+    all = std::move(kept);
+
+    std::vector<DeviceIdentity> present;
+    for (const auto& device : inventory.devices) present.push_back(device.identity);
+    const auto matches = match_devices(earlier_.devices(), present);
+    for (const auto& device : earlier_.devices()) {
+        if (matches.contains(device.id)) continue;
+        const auto known = std::ranges::find(inventory.unavailable, device.backend, &Unavailable::backend);
+        absent.push_back(
+            {device.id, "",
+             fmt::format(
+                 "{} is gone{}", device.name,
+                 known != inventory.unavailable.end() ? ": " + known->reason + "; " + known->remedy : "")});
+    }
+    return absent;
+}
+
+}  // namespace perfcal

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "cli/measuring/session.h"
+#include "models/comparison/run_set.h"
+
+namespace perfcal {
+
+/// The plan of an earlier run, to be run again.
+class Repeat {
+public:
+    /// Narrows `earlier` to the codelets and devices that `options` names, if any. Then changes `options`
+    /// to select all that is left, with the same seed. Throws `Error` if nothing is.
+    Repeat(RunSet& earlier, CalibrateOptions& options, Database& database);
+
+    /// Drops the series that the earlier run lacks, and gives the others its sizes and parameters.
+    /// Returns why those that cannot be run again cannot.
+    std::vector<Absence> apply(std::deque<Series>& all, const Inventory& inventory) const;
+
+private:
+    const RunSet& earlier_;
+    std::set<std::string> added_;  ///< codelets that were named, and are not the earlier run's
+    std::vector<Absence> absent_;
+};
+
+/// Gives the series the values of its tunables that an earlier one had.
+void adopt_configuration(Series& series, const SeriesRecord& earlier);
+
+/// What to select to run the series' codelet again. Throws `Error` if it is gone or broken.
+std::string word_for(const SeriesRecord& record);
+
+}  // namespace perfcal

@@ -1,0 +1,126 @@
+#include "cli/qualification/station.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <thread>
+
+#include "cli/output.h"
+#include "core/machine.h"
+
+namespace perfcal {
+namespace {
+
+constexpr std::chrono::duration<double> moment{0.1};
+
+bool was_disturbed(const Measurement& measurement) {
+    return std::ranges::any_of(measurement.timings, [](const Timing& timing) {
+        return summarise(timing).in_doubt &&
+               2 * std::ranges::count(timing.tags, tag_disturbed) > std::ssize(timing.tags);
+    });
+}
+
+}  // namespace
+
+Station::Station(const DeviceInfo& info, Visitor& visitor, const Workbench& bench, double patience_s)
+    : device(info), worker(worker_for(info)), visitor_(visitor), bench_(bench), patience_s_(patience_s) {}
+
+bool Station::wait_a_moment() {
+    if (patience_s_ <= 0) return false;
+    patience_s_ -= moment.count();
+    bench_.progress.set_detail(device.identity.id + " is busy; waiting");
+    bench_.tick();
+    std::this_thread::sleep_for(moment);
+    return true;
+}
+
+bool Station::is_in_use() {
+    if (!is_on_host()) {
+        worker.send(UseRequest{device.identity.resource});
+        const Answer answer = worker.wait({}, bench_.tick);
+        return std::holds_alternative<Use>(answer) && std::get<Use>(answer).by_others;
+    }
+    // One core can be had among busy ones, and its samples tell when it was not.
+    if (device.is_one_core || !was_busy_ || patience_s_ <= 0) return false;
+    const HostLoad load;
+    std::this_thread::sleep_for(moment);
+    patience_s_ -= moment.count();
+    return load.of_others() > 0;
+}
+
+void Station::begin_turn(int round, uint32_t seed) {
+    round_ = round;
+    seed_ = seed;
+    refusal_.reset();
+    do {
+        was_busy_ = is_in_use();
+    } while (was_busy_ && wait_a_moment());
+    host_load_ = {};
+}
+
+std::optional<Costs> Station::visit(Series& series, Cell cell, const Sampling& sampling) {
+    cell.round = round_;
+    bench_.progress.set_detail(fmt::format("process {}, {} {}", round_ + 1, series_label(series.record()),
+                                           series.record().codelet.describe(cell.sizes)));
+    Visit visit{{cell.sizes, round_}};
+    if (failed_starts_.size() >= 2) {
+        visit.record.result = failed_starts_.back();  // another try would only keep everything else waiting
+    } else if (refusal_) {
+        visit.record.result = *refusal_;
+    } else {
+        do {
+            visit = visitor_.visit(worker, series, cell, sampling, seed_);
+            refusal_ = visit.skipped() != nullptr && visit.skipped()->is_busy
+                           ? std::optional(*visit.skipped())
+                           : std::nullopt;
+        } while (refusal_ && wait_a_moment());
+    }
+    const Failure* failure = visit.failure();
+    failure != nullptr && failure->phase == Phase::start ? failed_starts_.push_back(*failure)
+                                                         : failed_starts_.clear();
+
+    auto* measurement = std::get_if<Measurement>(&visit.record.result);
+    if (measurement == nullptr) {
+        const auto& skipped = series.results.skipped;
+        const bool is_known =
+            std::ranges::count(skipped, cell.sizes, &std::pair<Sizes, Skipped>::first) != 0 ||
+            std::ranges::count(series.results.times, cell.sizes, &StoredTime::sizes) != 0;
+        if (failure != nullptr || !is_known) store(series, visit.record);
+        return std::nullopt;
+    }
+    if (series.probe == ProbeKind::compile_time) {
+        measurement->timings = {{.samples_us = {1e6 * visit.costs.first_use}, .tags = {0}}};
+    }
+    series.results.add(visit.record);
+    measured_.emplace_back(&series, std::move(visit.record));
+    return visit.costs;
+}
+
+void Station::end_turn() {
+    worker.stop();
+    const double load = is_on_host() ? host_load_.of_others() : was_busy_ ? 1 : 0;
+    was_busy_ = load > 0;
+    for (auto& [series, cell] : std::exchange(measured_, {})) {
+        auto& measurement = std::get<Measurement>(cell.result);
+        if (!device.is_one_core) {
+            measurement.surroundings.load = static_cast<float>(load);
+        } else if (was_disturbed(measurement)) {
+            measurement.surroundings.load = static_cast<float>(std::max(load, 1.0 / usable_threads()));
+        }
+        bench_.writer->add(series->record(), std::move(cell));
+    }
+}
+
+void Station::store(Series& series, const CellRecord& cell) {
+    series.results.add(cell);
+    bench_.writer->add(series.record(), cell);
+    const auto* failure = std::get_if<Failure>(&cell.result);
+    if (failure == nullptr) return;
+    if (series.results.failures == 1) bench_.progress.note(describe_failure(series.results));
+    // Otherwise one hang could leave every other variant passed on the strength of one small size.
+    if (failure->outcome == Outcome::timeout && series.results.failures == 1) {
+        visitor_.end = std::max(visitor_.end, now_s() + overdue_s);
+    }
+}
+
+}  // namespace perfcal

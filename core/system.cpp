@@ -1,0 +1,74 @@
+#include "core/system.h"
+
+#include <fmt/core.h>
+
+#include <fstream>
+#include <set>
+
+#include "core/machine.h"
+#include "core/text.h"
+
+namespace perfcal {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Modules that come with the OS kernel have no version of their own.
+std::string describe_module(const fs::path& module) {
+    return trim(module.filename().string() + " " + read_file(module / "version"));
+}
+
+std::string display_drivers(const fs::path& root) {
+    std::set<std::string> drivers;
+    std::error_code absent;
+    for (const auto& card : fs::directory_iterator(root / "sys/class/drm", absent)) {
+        const fs::path module = fs::canonical(card.path() / "device/driver/module", absent);
+        if (!absent) drivers.insert(describe_module(module));
+    }
+    // Without a display attached, NVIDIA's has no card there.
+    if (const fs::path nvidia = root / "sys/module/nvidia"; fs::exists(nvidia, absent)) {
+        drivers.insert(describe_module(nvidia));
+    }
+    return join({drivers.begin(), drivers.end()}, ", ");
+}
+
+std::string processor_field(const fs::path& root, std::string_view field) {
+    std::ifstream info(root / "proc/cpuinfo");
+    for (std::string line; std::getline(info, line) && !line.empty();) {
+        if (line.starts_with(field)) return trim(line.substr(line.find(':') + 1));
+    }
+    return "";
+}
+
+}  // namespace
+
+Properties describe_system(const fs::path& root) {
+    return {
+        {"os_kernel", os_kernel()},
+        {"display_driver", display_drivers(root)},
+        {"processor", processor_field(root, "model name")},
+        {"microcode", processor_field(root, "microcode")},
+        {"governor", trim(read_file(root / "sys/devices/system/cpu/cpu0/cpufreq/scaling_governor"))},
+        {"LD_PRELOAD", environment("LD_PRELOAD")},
+    };
+}
+
+std::string version_in_name(const fs::path& library) {
+    const std::string name = library.filename();
+    const size_t ending = name.rfind(".so.");
+    return ending != std::string::npos ? name.substr(ending + 4) : "";
+}
+
+std::string driver_mismatch(const DeviceIdentity& device) {
+    const auto library = device.software.find("driver_library");
+    const auto module = device.software.find("kernel_module");
+    if (library == device.software.end() || module == device.software.end()) return "";
+    // A single number is the interface's version, and not the driver's.
+    const std::string version = version_in_name(library->second);
+    if (version.find('.') == std::string::npos || module->second.empty() || version == module->second)
+        return "";
+    return fmt::format("{}: the driver's library ({}) and its kernel module ({}) differ", device.id,
+                       library->second, module->second);
+}
+
+}  // namespace perfcal

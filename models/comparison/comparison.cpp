@@ -1,0 +1,140 @@
+#include "models/comparison/comparison.h"
+
+#include <algorithm>
+#include <set>
+
+#include "core/transfer.h"
+#include "models/comparison/devices.h"
+#include "models/comparison/differences.h"
+
+namespace perfcal {
+namespace {
+
+using Group = std::vector<const SeriesResults*>;
+
+bool has_run(const SeriesResults* series) {
+    return series != nullptr && (series->has_fault() || !series->times.empty());
+}
+
+const SeriesResults* counterpart(const SeriesRecord& record, const Group& earlier, const Group& later,
+                                 const std::map<std::string, std::string>& device_ids) {
+    // A copy between devices is named for its destination.
+    const bool is_peer =
+        record.codelet.name == name_of(TransferKind::peer) && device_ids.contains(record.variant);
+    const std::string& variant = is_peer ? device_ids.at(record.variant) : record.variant;
+    for (const auto* series : later) {
+        if (series->record.variant == variant && series->record.loaded == record.loaded) return series;
+    }
+    // A file need not name its variant.
+    const bool is_unambiguous = earlier.size() == 1 && later.size() == 1 &&
+                                (is_imported(record.device) || is_imported(later[0]->record.device));
+    return is_unambiguous ? later[0] : nullptr;
+}
+
+std::vector<SeriesChange> pair_series(const RunComparison& comparison) {
+    std::map<std::pair<std::string, std::string>, std::pair<Group, Group>> groups;
+    for (const auto& series : comparison.after->series) {
+        groups[{series.record.device.id, series.record.codelet.name}].second.push_back(&series);
+    }
+    const auto group_of = [&](const SeriesRecord& record) -> std::pair<Group, Group>& {
+        return groups[{value_of(comparison.device_ids, record.device.id), record.codelet.name}];
+    };
+    for (const auto& series : comparison.before->series) group_of(series.record).first.push_back(&series);
+
+    std::vector<SeriesChange> pairs;
+    std::set<const SeriesResults*> paired;
+    for (const auto& series : comparison.before->series) {
+        const auto& [earlier, later] = group_of(series.record);
+        pairs.push_back({{&series, counterpart(series.record, earlier, later, comparison.device_ids)}});
+        paired.insert(pairs.back().after);
+    }
+    for (const auto& series : comparison.after->series) {
+        if (!paired.contains(&series)) pairs.push_back({{nullptr, &series}});
+    }
+    return pairs;
+}
+
+bool failed_alike(const SeriesResults& before, const SeriesResults& after) {
+    const bool has_spread = volume(after.failed_at) < volume(before.failed_at) &&
+                            std::ranges::count(before.times, after.failed_at, &StoredTime::sizes) != 0;
+    return before.has_fault() && before.failure.value().outcome == after.failure.value().outcome &&
+           !has_spread;
+}
+
+Fate fate_of(const SeriesChange& pair) {
+    if (!has_run(pair.after)) return has_run(pair.before) ? Fate::missing : Fate::unmeasured;
+    if (pair.after->has_fault()) {
+        return pair.before != nullptr && failed_alike(*pair.before, *pair.after) ? Fate::known_failure
+                                                                                 : Fate::new_failure;
+    }
+    if (!has_run(pair.before)) return Fate::added;
+    return pair.before->has_fault() ? Fate::fixed : Fate::compared;
+}
+
+std::string why_not_run(const SeriesChange& pair, const RunComparison& comparison) {
+    if (const auto* series = pair.fate == Fate::missing || pair.after != nullptr ? pair.after : pair.before) {
+        if (series->failure) return series->failure->cause;
+        if (!series->skipped.empty()) return series->smallest_skip().second.reason;
+    }
+    const SeriesRecord& record = pair.record();
+    if (auto reason = comparison.after->why_absent(record.codelet.name, record.device); !reason.empty())
+        return reason;
+    return comparison.device_ids.contains(record.device.id) ? "the new run did not measure it"
+                                                            : "the new run has nothing on this device";
+}
+
+/// A series whose times say nothing at all is as good as missing. The host is never quite idle, so there
+/// other users only make cells inconclusive.
+void demote_if_untimed(SeriesChange& pair) {
+    const auto is_busy = [](const CellChange& cell) { return cell.obstacle == Obstacle::busy; };
+    if (pair.cells.empty()) {
+        pair.reason = "the two runs have no size in common on one clock and cache state";
+    } else if (pair.record().device.resource != host_resource && std::ranges::all_of(pair.cells, is_busy)) {
+        pair.reason = "the device was busy with others' work; its results were right";
+    } else {
+        return;
+    }
+    pair.fate = Fate::missing;
+    pair.cells.clear();
+}
+
+Verdict verdict_of(const std::vector<SeriesChange>& all) {
+    bool is_any_missing = false;
+    bool could_see = false;
+    for (const auto& pair : all) {
+        if (pair.fate == Fate::new_failure) return Verdict::regression;
+        is_any_missing |= pair.fate == Fate::missing;
+        for (const auto& cell : pair.cells) {
+            if (cell.change == Change::slower) return Verdict::regression;
+            could_see |= cell.detectable <= must_see || cell.change == Change::faster;
+        }
+    }
+    return is_any_missing || !could_see ? Verdict::incomplete : Verdict::pass;
+}
+
+}  // namespace
+
+RunComparison compare_runs(const RunSet& before, const RunSet& after, double share_of_risk) {
+    RunComparison comparison{&before, &after, match_devices(before.devices(), after.devices())};
+    comparison.series = pair_series(comparison);
+    std::vector<SeriesTimes*> timed;
+    for (auto& pair : comparison.series) {
+        pair.fate = fate_of(pair);
+        if (pair.fate == Fate::compared) timed.push_back(&pair);
+        if (pair.fate == Fate::missing || pair.fate == Fate::unmeasured)
+            pair.reason = why_not_run(pair, comparison);
+    }
+    Judging judging{.excuses_host_speed =
+                        !may_change_host_speed(before.newest().record.system, after.newest().record.system)};
+    judging.risk *= share_of_risk;
+    compare_times(timed, judging);
+    for (auto& pair : comparison.series) {
+        if (pair.fate == Fate::compared) demote_if_untimed(pair);
+    }
+    comparison.caveats = find_caveats(comparison);
+    comparison.stack = find_stack_changes(comparison);
+    comparison.verdict = verdict_of(comparison.series);
+    return comparison;
+}
+
+}  // namespace perfcal

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "core/records.h"
+
+namespace perfcal {
+
+/// One side of a comparison: one run, or those that share a label, as if they were one.
+struct RunSet {
+    std::string name;
+    std::vector<StoredRun> runs;  ///< oldest first; at least one
+
+    /// One for each variant on each device. No two runs' processes have the same number.
+    std::vector<SeriesResults> series;
+
+    std::vector<int64_t> superseded;      ///< runs that had series which a later run has replaced
+    std::vector<int64_t> failed_earlier;  ///< runs whose faults stand, though a later one passed
+
+    const StoredRun& newest() const { return runs.back(); }
+
+    /// Each once, in the order of their first series.
+    std::vector<DeviceIdentity> devices() const;
+
+    /// Why the codelet was not measured on the device, if a run knew.
+    std::string why_absent(const std::string& codelet, const DeviceIdentity& device) const;
+};
+
+/// The newest run decides the stack. Earlier ones on that stack add the series that it lacks, and their
+/// faults. They add their times too, unless they are qualifications, each of which is a whole experiment.
+RunSet gather_runs(std::string name, std::vector<StoredRun> runs, std::vector<SeriesResults> series);
+
+}  // namespace perfcal

@@ -1,0 +1,92 @@
+#include "models/comparison/shift.h"
+
+#include <algorithm>
+#include <boost/math/distributions/students_t.hpp>
+#include <cmath>
+#include <optional>
+
+#include "core/statistics.h"
+
+namespace perfcal {
+namespace {
+
+constexpr int estimators = 3;
+
+/// Clocks tick, so a few processes may agree exactly by chance.
+constexpr double least_deviation = 0.002;
+
+struct Centre {
+    double value = 0;
+    double variance = 0;  ///< of `value`
+    double freedom = 0;
+};
+
+double sum_of_products(const std::vector<double>& a, const std::vector<double>& b) {
+    const double mean_a = mean(a);
+    const double mean_b = mean(b);
+    double sum = 0;
+    for (size_t i = 0; i < a.size(); ++i) sum += (a[i] - mean_a) * (b[i] - mean_b);
+    return sum;
+}
+
+/// The mean without `cut` values at each end, and Yuen's variance for it.
+Centre centre_of(std::vector<double> values, size_t cut = 0) {
+    std::ranges::sort(values);
+    const std::vector<double> kept(values.begin() + static_cast<ptrdiff_t>(cut),
+                                   values.end() - static_cast<ptrdiff_t>(cut));
+    for (double& value : values) value = std::clamp(value, kept.front(), kept.back());
+    const auto count = static_cast<double>(kept.size());
+    const double variance = sum_of_products(values, values) / (count - 1);
+    return {mean(kept), std::max(variance, least_deviation * least_deviation) / count, count - 1};
+}
+
+/// Welch's interval.
+Shift difference(const Centre& before, const Centre& after, double risk, double more_variance = 0) {
+    const double variance = before.variance + after.variance;
+    const double freedom = variance * variance /
+                           (before.variance * before.variance / before.freedom +
+                            after.variance * after.variance / after.freedom);
+    const boost::math::students_t distribution(freedom);
+    return {after.value - before.value,
+            quantile(complement(distribution, risk / estimators)) * std::sqrt(variance + more_variance)};
+}
+
+/// An analysis of covariance, with one slope for both sides.
+std::optional<Shift> adjusted_difference(const Replicates& before, const Replicates& after, double risk) {
+    if (before.companions.size() < 4 || after.companions.size() < 4) return std::nullopt;
+    const double spread = sum_of_products(before.companions, before.companions) +
+                          sum_of_products(after.companions, after.companions);
+    if (spread < 1e-12) return std::nullopt;
+    const double slope = (sum_of_products(before.companions, before.values) +
+                          sum_of_products(after.companions, after.values)) /
+                         spread;
+    double residual_variance = 0;
+    const auto adjusted = [&](const Replicates& side) {
+        std::vector<double> values = side.values;
+        for (size_t i = 0; i < values.size(); ++i) values[i] -= slope * side.companions[i];
+        Centre centre = centre_of(values);
+        // Each side pays half a degree of freedom for the slope.
+        centre.variance *= centre.freedom / (centre.freedom - 0.5);
+        centre.freedom -= 0.5;
+        residual_variance += centre.variance * static_cast<double>(values.size()) / 2;
+        return centre;
+    };
+    const Centre first = adjusted(before);
+    const Centre second = adjusted(after);
+    const double gap = mean(after.companions) - mean(before.companions);
+    return difference(first, second, risk, residual_variance * gap * gap / spread);
+}
+
+}  // namespace
+
+std::vector<Shift> estimate_shift(const Replicates& before, const Replicates& after, double risk) {
+    const auto trimmed = [](const Replicates& side) {
+        return centre_of(side.values, side.values.size() / 5);
+    };
+    std::vector shifts{difference(centre_of(before.values), centre_of(after.values), risk),
+                       difference(trimmed(before), trimmed(after), risk)};
+    if (const auto adjusted = adjusted_difference(before, after, risk)) shifts.push_back(*adjusted);
+    return shifts;
+}
+
+}  // namespace perfcal

@@ -1,0 +1,257 @@
+#include "models/comparison/times.h"
+
+#include <algorithm>
+#include <deque>
+#include <set>
+
+#include "core/statistics.h"
+#include "models/comparison/shift.h"
+
+namespace perfcal {
+namespace {
+
+constexpr double least_effect = 0.02;
+
+/// What the host's state adds to a whole run, where no process can show it, and the yardstick does not
+/// either.
+constexpr double host_drift = 0.04;
+
+/// The same, when others keep the host about equally busy during both runs.
+constexpr double busy_drift = 0.15;
+
+constexpr size_t fewest_peers = 8;
+
+using Visits = std::vector<const StoredTime*>;
+
+/// One side of a cell.
+struct Sample {
+    Sample() = default;
+    explicit Sample(const Visits& visits) {
+        std::map<int, Visits> by_process;
+        std::vector<double> clocks;
+        std::vector<double> loads;
+        for (const auto* visit : visits) {
+            clocks.push_back(visit->surroundings.clock_mhz);
+            loads.push_back(visit->surroundings.load);
+        }
+        load = median(loads);
+        for (const auto* visit : visits) {
+            if (load > 0 || visit->surroundings.load == 0) by_process[visit->process].push_back(visit);
+        }
+        for (const auto& [process, own] : by_process) {
+            std::vector<double> times_us;
+            for (const auto* visit : own) times_us.push_back(visit->summary.median_us);
+            processes.push_back(process);
+            replicates.values.push_back(std::log(typical_time(times_us)));
+            if (const float yardstick = own[0]->surroundings.yardstick_us; yardstick > 0) {
+                yardsticks.push_back(std::log(yardstick));
+            }
+        }
+        side = {std::exp(median(replicates.values)), static_cast<int>(processes.size()), median(clocks)};
+    }
+
+    bool has_yardsticks() const { return yardsticks.size() == processes.size(); }
+
+    std::vector<int> processes;
+    Replicates replicates;
+    std::vector<double> yardsticks;
+    double load = 0;  ///< if 0, the visits that had any are left out
+    CellChange::Side side;
+};
+
+struct Cell {
+    SeriesTimes* owner;
+    CellChange result;
+    std::array<Sample, 2> sides;
+
+    bool is_testable() const { return sides[0].processes.size() >= 2 && sides[1].processes.size() >= 2; }
+
+    bool is_on_host() const { return owner->after->record.device.resource == host_resource; }
+
+    /// Whether the host's cores do some of what was timed.
+    bool depends_on_host() const {
+        return sides[0].has_yardsticks() && sides[1].has_yardsticks() &&
+               (result.clock == Clock::host || is_on_host());
+    }
+
+    /// Each value's distance from the mean of both sides, in deviations within a side.
+    std::array<std::vector<double>, 2> scores() const {
+        std::array scores{sides[0].replicates.values, sides[1].replicates.values};
+        const double centre = (mean(scores[0]) + mean(scores[1])) / 2;
+        double squares = 1e-9;
+        for (const auto& values : scores) {
+            const double own_centre = mean(values);
+            for (const double value : values) squares += (value - own_centre) * (value - own_centre);
+        }
+        const double deviation =
+            std::sqrt(squares / static_cast<double>(scores[0].size() + scores[1].size() - 2));
+        for (auto& values : scores) {
+            for (double& value : values) value = (value - centre) / deviation;
+        }
+        return scores;
+    }
+};
+
+void collect_cells(SeriesTimes& pair, std::deque<Cell>& cells) {
+    using Key = std::tuple<Sizes, Cache, Clock>;
+    std::map<Key, std::array<Visits, 2>> visits;
+    const auto earlier_names = pair.before->record.codelet.size_names();
+    std::map<Sizes, std::optional<Sizes>> earlier_sizes;
+    for (const auto& time : pair.before->times) {
+        const auto [entry, is_new] = earlier_sizes.try_emplace(time.sizes);
+        if (is_new) entry->second = pair.after->record.codelet.in_order(earlier_names, time.sizes);
+        if (entry->second) visits[{*entry->second, time.cache, time.clock}][0].push_back(&time);
+    }
+    for (const auto& time : pair.after->times)
+        visits[{time.sizes, time.cache, time.clock}][1].push_back(&time);
+
+    std::set<Sizes> compared;
+    for (const auto& [key, both] : visits) {
+        if (both[0].empty() || both[1].empty()) continue;
+        const auto& [sizes, cache, clock] = key;
+        compared.insert(sizes);
+        cells.push_back({&pair, {sizes, clock, cache}, {Sample(both[0]), Sample(both[1])}});
+    }
+    for (const auto& [sizes, reordered] : earlier_sizes) {
+        if (!reordered || !compared.contains(*reordered)) pair.unrepeated.push_back(sizes);
+    }
+}
+
+/// The median of sorted values, without one that equals `own`.
+double median_of_others(const std::vector<double>& sorted, double own) {
+    const size_t count = sorted.size() - 1;
+    const auto other = [&](size_t rank) { return sorted[rank] < own ? sorted[rank] : sorted[rank + 1]; };
+    return (other((count - 1) / 2) + other(count / 2)) / 2;
+}
+
+/// A process tends to be slow or fast in all its cells, so the other cells tell how much of one's time is
+/// luck.
+void make_peers_companions(const std::vector<Cell*>& peers) {
+    std::array<std::map<int, std::vector<double>>, 2> of_process;
+    const auto each_score = [&](const auto& visit) {
+        for (Cell* cell : peers) {
+            const auto scores = cell->scores();
+            for (const size_t side : {0, 1}) {
+                Sample& sample = cell->sides[side];
+                for (size_t i = 0; i < scores[side].size(); ++i) {
+                    visit(sample, of_process[side][sample.processes[i]], scores[side][i]);
+                }
+            }
+        }
+    };
+    each_score([](Sample& /*sample*/, std::vector<double>& all, double score) { all.push_back(score); });
+    for (auto& side : of_process) {
+        for (auto& [process, all] : side) std::ranges::sort(all);
+    }
+    each_score([](Sample& sample, const std::vector<double>& all, double score) {
+        if (all.size() > fewest_peers) sample.replicates.companions.push_back(median_of_others(all, score));
+    });
+}
+
+void choose_companions(std::deque<Cell>& cells) {
+    std::map<std::pair<std::string, Clock>, std::vector<Cell*>> groups;
+    for (auto& cell : cells) {
+        if (cell.depends_on_host()) {
+            for (auto& side : cell.sides) side.replicates.companions = side.yardsticks;
+        } else if (cell.is_testable()) {
+            groups[{cell.owner->after->record.device.id, cell.result.clock}].push_back(&cell);
+        }
+    }
+    for (const auto& [key, peers] : groups) make_peers_companions(peers);
+    for (auto& cell : cells) {
+        for (auto& side : cell.sides) {
+            auto& [values, companions] = side.replicates;
+            if (companions.size() != values.size()) companions.clear();
+        }
+    }
+}
+
+/// The shifts that are no evidence of a change: from the first, at most 0, to the second, at least 0.
+std::pair<double, double> excused_shifts(const Cell& cell, const Judging& judging) {
+    if (!cell.depends_on_host()) return {0, 0};
+    if (!judging.excuses_host_speed) return {-host_drift, host_drift};
+    const auto& [before, after] = cell.sides;
+    const auto [least, most] = std::minmax({0.0, mean(after.yardsticks) - mean(before.yardsticks),
+                                            median(after.yardsticks) - median(before.yardsticks)});
+    return {least - host_drift, most + host_drift};
+}
+
+/// Whether other users may be why one side took longer than the other by at least `shift`.
+bool is_explained_by_load(const Sample& slow, const Sample& fast, double shift) {
+    return slow.load > 0 && (slow.load > fast.load + 0.1 || shift < std::log1p(busy_drift));
+}
+
+void judge(Cell& cell, double risk, const Judging& judging) {
+    const auto& [before, after] = cell.sides;
+    CellChange& result = cell.result;
+    result.before = before.side;
+    result.after = after.side;
+    result.effect = after.side.time_us / before.side.time_us - 1;
+    const bool was_busy = before.load > 0 || after.load > 0;
+    result.obstacle = was_busy ? Obstacle::busy : Obstacle::few_processes;
+    if (!cell.is_testable() || (was_busy && !cell.is_on_host())) return;
+
+    const std::vector<Shift> shifts = estimate_shift(before.replicates, after.replicates, risk);
+    const auto [excused_below, excused_above] = excused_shifts(cell, judging);
+    const auto change_by = [&, below = excused_below, above = excused_above](const Shift& shift) {
+        // An adjusted shift is relative to the other cells, so the times themselves must have moved too.
+        const auto [least, most] = std::minmax(shift.estimate, shifts[1].estimate);
+        if (shift.estimate - shift.margin > above && least >= std::log1p(least_effect)) return Change::slower;
+        if (shift.estimate + shift.margin < below && most <= -std::log1p(least_effect)) return Change::faster;
+        return Change::same;
+    };
+    const Shift shown = *std::ranges::max_element(shifts, {}, change_by);
+    result.change = change_by(shown);
+    result.effect = std::expm1(shown.estimate);
+    result.low = std::expm1(shown.estimate - shown.margin);
+    result.high = std::expm1(shown.estimate + shown.margin);
+
+    if ((result.change == Change::slower &&
+         is_explained_by_load(after, before, shown.estimate - shown.margin)) ||
+        (result.change == Change::faster &&
+         is_explained_by_load(before, after, -shown.estimate - shown.margin))) {
+        result.change = Change::inconclusive;
+        return;
+    }
+
+    // Cores that have become faster hide as much as slower ones excuse.
+    const double margin = std::ranges::min(shifts, {}, &Shift::margin).margin;
+    const double excused = std::max(excused_above, -excused_below);
+    result.detectable = std::max(least_effect, std::expm1(margin + excused));
+    if (result.change != Change::same || result.detectable <= must_see) {
+        result.obstacle = Obstacle::none;
+        return;
+    }
+    result.change = Change::inconclusive;
+    if (was_busy || std::min(before.side.processes, after.side.processes) < 4) return;
+    result.obstacle = excused - host_drift > margin ? Obstacle::host_speed : Obstacle::noise;
+}
+
+void keep_if_it_tells_most(const CellChange& cell, std::vector<CellChange>& kept) {
+    const auto rank = [](const CellChange& each) { return std::pair(each.change, -each.detectable); };
+    if (kept.empty() || kept.back().sizes != cell.sizes || kept.back().cache != cell.cache) {
+        kept.push_back(cell);
+    } else if (rank(cell) > rank(kept.back())) {
+        kept.back() = cell;
+    }
+}
+
+}  // namespace
+
+void compare_times(const std::vector<SeriesTimes*>& all, const Judging& judging) {
+    std::deque<Cell> cells;
+    for (auto* pair : all) collect_cells(*pair, cells);
+    choose_companions(cells);
+    const auto tests = std::max<ptrdiff_t>(1, std::ranges::count_if(cells, &Cell::is_testable));
+    for (auto& cell : cells) {
+        judge(cell, judging.risk / static_cast<double>(tests), judging);
+        keep_if_it_tells_most(cell.result, cell.owner->cells);
+    }
+    for (auto* pair : all) {
+        std::ranges::stable_sort(pair->cells, {}, [](const CellChange& cell) {
+            return std::pair(cell.cache, volume(cell.sizes));
+        });
+    }
+}
+
+}  // namespace perfcal

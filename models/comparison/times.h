@@ -1,0 +1,66 @@
+#pragma once
+
+#include <cmath>
+
+#include "core/records.h"
+
+namespace perfcal {
+
+/// A comparison that could not have shown a slowdown of this share has said nothing.
+inline constexpr double must_see = 0.10;
+
+/// In the order in which one clock's finding outranks another's.
+enum class Change { inconclusive, same, faster, slower };
+constexpr auto names(Change /*tag*/) {
+    return std::array{"inconclusive", "same", "faster", "slower"};
+}
+
+enum class Obstacle { none, noise, few_processes, busy, host_speed };
+constexpr auto names(Obstacle /*tag*/) {
+    return std::array{"none", "too noisy", "too few processes", "the device was busy",
+                      "the cores' own speed changed"};
+}
+
+/// One size of one series, before and after.
+struct CellChange {
+    struct Side {
+        double time_us = 0;
+        int processes = 0;
+        double clock_mhz = 0;  ///< 0 if unknown
+    };
+
+    Sizes sizes;  ///< in the later series' order
+    Clock clock = Clock::host;
+    Cache cache = Cache::warm;
+    Side before;
+    Side after;
+
+    Change change = Change::inconclusive;
+    Obstacle obstacle = Obstacle::none;  ///< if it is inconclusive
+
+    // Shares of the earlier time. The intervals of a whole comparison hold together.
+    double effect = 0;
+    double low = -1;
+    double high = INFINITY;
+    double detectable = INFINITY;  ///< the smallest effect that would have been called `slower`
+};
+
+struct SeriesTimes {
+    const SeriesResults* before = nullptr;
+    const SeriesResults* after = nullptr;
+    std::vector<CellChange> cells;  ///< by size; of each size, the clock that tells most
+    std::vector<Sizes> unrepeated;  ///< sizes that only the earlier series has, in its order
+};
+
+struct Judging {
+    double risk = 0.005;  ///< of any false `slower`, in the whole comparison
+
+    /// Whether a change in the speed of the host's cores is put down to its other users, and not to the
+    /// stack.
+    bool excuses_host_speed = true;
+};
+
+/// Fills in `cells` and `unrepeated`.
+void compare_times(const std::vector<SeriesTimes*>& all, const Judging& judging);
+
+}  // namespace perfcal

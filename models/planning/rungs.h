@@ -1,0 +1,18 @@
+#pragma once
+
+#include "models/planning/sweep.h"
+
+namespace perfcal {
+
+/// The sizes that a qualification may take from a codelet's ranges. They are the same in every run.
+struct Rungs {
+    explicit Rungs(const Sweep& sweep);
+
+    /// A small awkward size, then steps of about sixteen times the work that end at the largest.
+    std::deque<Sizes> main;
+
+    /// Awkward sizes between those, for when time is left.
+    std::deque<Sizes> between;
+};
+
+}  // namespace perfcal
