@@ -2,8 +2,8 @@ find_package(Eigen3 3.4 REQUIRED NO_MODULE)
 find_package(Boost REQUIRED NO_MODULE)
 
 perfcal_library(perfcal_models
-    comparison/comparison.cpp comparison/devices.cpp comparison/differences.cpp comparison/run_set.cpp
-    comparison/shift.cpp comparison/times.cpp comparison/tracks.cpp
+    comparison/comparison.cpp comparison/devices.cpp comparison/differences.cpp comparison/evidence.cpp
+    comparison/run_set.cpp comparison/shift.cpp comparison/times.cpp comparison/tracks.cpp
     families/cliffs.cpp families/covariance.cpp families/gaussian_process.cpp families/history.cpp
     families/learned.cpp families/least_squares.cpp families/observations.cpp families/piecewise.cpp
     families/polynomial.cpp families/power_laws.cpp families/regression.cpp families/trend.cpp families/waves.cpp

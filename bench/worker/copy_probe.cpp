@@ -50,18 +50,22 @@ void CopyProbe::plan_pitched(CopyDirection direction, size_t rows) {
     const Rectangle rectangle{.width = 1001, .rows = rows, .to_pitch = 1536, .from_pitch = 1024};
     const std::vector sizes{rows * rectangle.to_pitch, rows * rectangle.from_pitch};
     const auto on_host = pinned_.carve(sizes);
-    const auto on_device = workspace_.on_device().carve(sizes);
-    const size_t to = add("the destination", (direction == CopyDirection::d2h ? on_host : on_device)[0]);
-    const size_t from = add("the source", (direction == CopyDirection::h2d ? on_host : on_device)[1]);
+    // OpenCL allows two pitches only between two allocations.
+    own_memory_ = workspace_.device().allocate(sizes[1]);
+    const size_t to =
+        add("the destination",
+            direction == CopyDirection::d2h ? on_host[0] : workspace_.on_device().carve({sizes[0]})[0]);
+    const size_t from = add(
+        "the source", direction == CopyDirection::h2d ? on_host[1] : Region{own_memory_.get(), 0, sizes[1]});
     steps_.push_back({to, from, 0, rectangle});
 }
 
 /// The allocation is touched only around the offset, and at its start, where an offset that wraps would land.
 void CopyProbe::plan_far_offsets(size_t offset) {
     constexpr size_t window = 64 * kib;
-    far_memory_ = workspace_.device().allocate(offset + 3 * window);
+    own_memory_ = workspace_.device().allocate(offset + 3 * window);
     const auto add_window = [&](size_t start, size_t bytes) {
-        return add("the allocation", {far_memory_.get(), start, bytes}, start);
+        return add("the allocation", {own_memory_.get(), start, bytes}, start);
     };
     const auto on_host = pinned_.carve({window, window});
     const size_t source = add("the source", on_host[0]);

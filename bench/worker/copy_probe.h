@@ -38,7 +38,7 @@ private:
     Workspace& workspace_;
     Arena& pinned_;
     uint64_t seed_;
-    std::unique_ptr<Memory> far_memory_;
+    std::unique_ptr<Memory> own_memory_;
     std::vector<Buffer> buffers_;
     std::vector<Step> steps_;
 };

@@ -52,10 +52,12 @@ private:
 /// Takes the samples of one clock in one cache state.
 class Sampler {
 public:
-    Sampler(Trial& trial, Device& device, const Announce& announce, Method method, Cache cache)
+    Sampler(Trial& trial, Device& device, const Announce& announce, Method method, Cache cache,
+            std::vector<double>* yardsticks_us)
         : trial_(trial),
           device_(device),
           announce_(announce),
+          yardsticks_us_(yardsticks_us),
           timing_{method == Method::wall ? Clock::host : Clock::device, cache, method},
           resets_(trial.restore || cache == Cache::cold) {}
 
@@ -121,6 +123,7 @@ private:
         const auto time_us = take(trial_.launch.run);
         if (!time_us) return false;
         const bool disturbed = timing_.method != Method::gated_events && watch.was_preempted();
+        if (yardsticks_us_ != nullptr) yardsticks_us_->push_back(time_yardstick());
         timing_.samples_us.push_back(std::max(*time_us - overhead_us, shortest_time_us));
         timing_.tags.push_back(disturbed ? tag_disturbed : 0);
         return true;
@@ -165,6 +168,7 @@ private:
     Trial& trial_;
     Device& device_;
     const Announce& announce_;
+    std::vector<double>* yardsticks_us_;  ///< if given, gets one beside each sample
     Timing timing_;
     bool resets_;
     double execution_cost_ = INFINITY;
@@ -194,23 +198,26 @@ double run_checked(Trial& trial, Device& device, const Announce& announce, Measu
 
 void time_all(Trial& trial, Device& device, const Sampling& sampling, const Announce& announce,
               Measured& result) {
+    std::vector<double> yardsticks_us{time_yardstick(), time_yardstick()};
     const auto try_method = [&](Method method, Cache cache) {
-        Sampler sampler(trial, device, announce, method, cache);
+        Sampler sampler(trial, device, announce, method, cache,
+                        sampling.watches_host ? &yardsticks_us : nullptr);
         auto timing = sampler.run(sampling);
         if (!timing) return false;
         result.measurement.timings.push_back(std::move(*timing));
         result.costs.execution = std::max(result.costs.execution, sampler.execution_cost());
         return true;
     };
-    const double yardstick_us = time_yardstick();
+
     for (const Cache cache : sampling.caches) {
         try_method(Method::wall, cache);
         for (const Method method : device.timing_methods()) {
             if (!trial.has_device_time || try_method(method, cache)) break;
         }
     }
+    yardsticks_us.push_back(time_yardstick());
     result.measurement.surroundings = {static_cast<float>(device.clock_mhz()),
-                                       static_cast<float>((yardstick_us + time_yardstick()) / 2)};
+                                       static_cast<float>(median(yardsticks_us))};
 }
 
 }  // namespace

@@ -1,9 +1,7 @@
 #include "bench/worker/yardstick.h"
 
 #include <cstdint>
-#include <vector>
 
-#include "core/statistics.h"
 #include "core/stopwatch.h"
 
 namespace perfcal {
@@ -28,13 +26,9 @@ namespace {
 }  // namespace
 
 double time_yardstick() {
-    std::vector<double> times_us(7);
-    for (double& time_us : times_us) {
-        const Stopwatch watch;
-        fill_the_ports();
-        time_us = watch.microseconds();
-    }
-    return median(times_us);
+    const Stopwatch watch;
+    fill_the_ports();
+    return watch.microseconds();
 }
 
 }  // namespace perfcal

@@ -22,7 +22,8 @@ struct Series {
     Sweep::Plan plan;
     int64_t earlier_cells = 0;  ///< that its models may be fitted to as well
     std::optional<Sweep> sweep;
-    std::vector<Cell> cells;  ///< that a qualification repeats
+    std::vector<Cell> cells;                  ///< that a qualification repeats
+    const SeriesResults* baseline = nullptr;  ///< what it will be compared with
     bool outputs_have_gaps = false;
 
     const SeriesRecord& record() const { return results.record; }

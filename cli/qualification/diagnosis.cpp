@@ -15,7 +15,8 @@ Cell chosen_cell(const Series& series, const Sizes& sizes) {
 
 Visit run_alone(Visitor& visitor, Series& series, const Cell& cell, uint32_t seed) {
     Worker worker = worker_for(*series.device);
-    return visitor.visit(worker, series, cell, {.seconds = 0.004, .checks = 128, .checking_s = 0.1}, seed);
+    return visitor.visit(worker, series, cell,
+                         {.seconds = 0.004, .checks = 128, .checking_s = 0.1, .watches_host = true}, seed);
 }
 
 std::string try_unoptimised(Visitor& visitor, const Series& series, const Failure& failure, const Cell& cell,

@@ -5,12 +5,13 @@
 #include <algorithm>
 
 #include "cli/qualification/diagnosis.h"
+#include "models/comparison/times.h"
 #include "models/planning/rungs.h"
 
 namespace perfcal {
 namespace {
 
-constexpr int planned_rounds = 10;
+constexpr int fewest_rounds = 10;
 constexpr double sampling_s = 4e-3;
 constexpr double dearest_reference_s = 0.02;  // where a cheap check can stand in
 constexpr size_t diagnoses_owed = 3;          // whatever the budget
@@ -108,14 +109,43 @@ void Qualifier::run_rounds() {
     int round = 0;
     for (; round < options_.processes && (round == 0 || now_s() < visitor_.end); ++round) {
         if (round == 2) bench_.progress.begin("repeating the plan");
+        if (round >= 16 && round % 8 == 0 && is_steady_enough()) break;
         double total_weight = 0;
         for (const auto& station : stations_) total_weight += weight_of(station);
-        const double round_s = (visitor_.end - now_s()) / std::min(planned_rounds, options_.processes);
+        // A plan of few series can spare time for the many processes that a noisy machine needs.
+        const double left_s = visitor_.end - now_s();
+        const double rounds = std::clamp(left_s / (0.1 * total_weight), 1.0 * fewest_rounds, 24.0);
+        const double round_s = left_s / std::min(rounds, 1.0 * options_.processes);
         for (auto& station : stations_)
             take_turn(station, round, round_s * weight_of(station) / total_weight);
         for (auto& station : stations_) diagnose(station);
     }
     if (options_.soak_s > 0) soak(round);
+}
+
+/// It looks at how the times scatter and not at how they differ, so stopping cannot favour a verdict.
+bool Qualifier::is_steady_enough() const {
+    std::deque<SeriesTimes> pairs;
+    std::vector<SeriesTimes*> all;
+    for (const auto& series : session_.series) {
+        if (series.results.failure || series.results.times.empty()) continue;
+        const bool has_baseline = series.baseline != nullptr && !series.baseline->failure &&
+                                  series.baseline->run_kind == RunKind::qualification;
+        all.push_back(&pairs.emplace_back(
+            SeriesTimes{has_baseline ? series.baseline : &series.results, &series.results}));
+    }
+    compare_times(all, {});
+    return std::ranges::all_of(pairs, [](const SeriesTimes& pair) {
+        return pair.cells.empty() ||
+               std::ranges::min(pair.cells, {}, &CellChange::detectable).detectable <= 0.7 * must_see;
+    });
+}
+
+/// Dear cells leave the later rounds to cheap ones. One that has become far slower shows it in a few visits.
+bool Qualifier::is_retired(const Entry& entry) {
+    const auto [count, last_s] = visits_[entry];
+    return (count >= 5 && last_s > session_.options.budget_s / fewest_rounds) ||
+           (count >= fewest_rounds && last_s > 0.04 && entry.second > 0);
 }
 
 std::vector<Qualifier::Entry> Qualifier::order_of(const Station& station, int round) {
@@ -139,11 +169,7 @@ void Qualifier::take_turn(Station& station, int round, double share_s) {
     const double start = now_s();
     for (const Entry& entry : order_of(station, round)) {
         const bool is_owed = round == 0 && entry.second == 0;
-        // One that has become far slower shows it in a few visits, and must not starve the others.
-        const Visits& visits = visits_[entry];
-        const bool is_too_dear =
-            visits.count >= 5 && visits.last_s > session_.options.budget_s / planned_rounds;
-        if (!has_failed(entry.first) && !is_too_dear && (is_owed || now_s() < visitor_.end))
+        if (!has_failed(entry.first) && !is_retired(entry) && (is_owed || now_s() < visitor_.end))
             measure(station, entry);
     }
     // Where starting a process takes all the share, there will be fewer rounds.
@@ -155,7 +181,10 @@ bool Qualifier::measure(Station& station, const Entry& entry) {
     Series& series = *entry.first;
     Cell& cell = series.cells[entry.second];
     // Executions in a row show a fault that comes every few calls; the smallest size is where they are cheap.
-    Sampling sampling{.seconds = sampling_s, .checks = 16, .checking_s = entry.second == 0 ? 0.02 : 0.002};
+    Sampling sampling{.seconds = sampling_s,
+                      .checks = 16,
+                      .checking_s = entry.second == 0 ? 0.01 : 0.002,
+                      .watches_host = true};
     if (series.probe == ProbeKind::compile_time) sampling = {.caches = {}};
     const size_t times_before = series.results.times.size();
     const Stopwatch watch;

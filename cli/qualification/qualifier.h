@@ -10,7 +10,8 @@ namespace perfcal {
 /// Runs one plan of cells again and again, shuffled, in a fresh process on each device in turn.
 ///
 /// The first round gives every series a small size, whatever the budget. Series that came without cells get
-/// theirs in the second, when a process's own cost is known: as many as leave time for ten rounds.
+/// theirs in the second, when a process's own cost is known: as many as leave time for ten rounds or more.
+/// Rounds go on until the times are steady enough, or the budget ends.
 class Qualifier {
 public:
     Qualifier(const Session& session, const QualifyOptions& options, const Workbench& bench);
@@ -29,6 +30,8 @@ private:
     void soak(int round);
     bool soak_turn(Station& station, int round);
     void run_rounds();
+    bool is_steady_enough() const;
+    bool is_retired(const Entry& entry);
 
     const Session& session_;
     const QualifyOptions& options_;

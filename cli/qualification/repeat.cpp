@@ -108,6 +108,7 @@ std::vector<Absence> Repeat::apply(std::deque<Series>& all, const Inventory& inv
         is_kept[index] = pair.before != nullptr || (added_.contains(series.record().codelet.name) &&
                                                     devices.contains(series.record().device.id));
         if (pair.before == nullptr) continue;
+        series.baseline = pair.before;
         adopt_configuration(series, pair.before->record);
         if (series.plan.pins.empty()) adopt_cells(series, *pair.before);
         try {

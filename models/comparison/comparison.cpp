@@ -124,8 +124,8 @@ RunComparison compare_runs(const RunSet& before, const RunSet& after, double sha
         if (pair.fate == Fate::missing || pair.fate == Fate::unmeasured)
             pair.reason = why_not_run(pair, comparison);
     }
-    Judging judging{.excuses_host_speed =
-                        !may_change_host_speed(before.newest().record.system, after.newest().record.system)};
+    Judging judging{.has_new_host_stack =
+                        may_change_host_speed(before.newest().record.system, after.newest().record.system)};
     judging.risk *= share_of_risk;
     compare_times(timed, judging);
     for (auto& pair : comparison.series) {

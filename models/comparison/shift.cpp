@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <boost/math/distributions/students_t.hpp>
 #include <cmath>
-#include <optional>
 
 #include "core/statistics.h"
 
@@ -48,36 +47,45 @@ Shift difference(const Centre& before, const Centre& after, double risk, double 
                             after.variance * after.variance / after.freedom);
     const boost::math::students_t distribution(freedom);
     return {after.value - before.value,
-            quantile(complement(distribution, risk / estimators)) * std::sqrt(variance + more_variance)};
+            quantile(complement(distribution, risk / estimators)) * std::sqrt(variance + more_variance),
+            std::sqrt((before.variance * (before.freedom + 1) + after.variance * (after.freedom + 1)) / 2)};
 }
 
 /// An analysis of covariance, with one slope for both sides.
 std::optional<Shift> adjusted_difference(const Replicates& before, const Replicates& after, double risk) {
-    if (before.companions.size() < 4 || after.companions.size() < 4) return std::nullopt;
-    const double spread = sum_of_products(before.companions, before.companions) +
-                          sum_of_products(after.companions, after.companions);
-    if (spread < 1e-12) return std::nullopt;
-    const double slope = (sum_of_products(before.companions, before.values) +
-                          sum_of_products(after.companions, after.values)) /
-                         spread;
-    double residual_variance = 0;
+    const auto slope = common_slope(before, after);
+    if (!slope) return std::nullopt;
     const auto adjusted = [&](const Replicates& side) {
         std::vector<double> values = side.values;
-        for (size_t i = 0; i < values.size(); ++i) values[i] -= slope * side.companions[i];
+        for (size_t i = 0; i < values.size(); ++i) values[i] -= slope->estimate * side.companions[i];
         Centre centre = centre_of(values);
         // Each side pays half a degree of freedom for the slope.
         centre.variance *= centre.freedom / (centre.freedom - 0.5);
         centre.freedom -= 0.5;
-        residual_variance += centre.variance * static_cast<double>(values.size()) / 2;
+
         return centre;
     };
-    const Centre first = adjusted(before);
-    const Centre second = adjusted(after);
     const double gap = mean(after.companions) - mean(before.companions);
-    return difference(first, second, risk, residual_variance * gap * gap / spread);
+    return difference(adjusted(before), adjusted(after), risk, std::pow(slope->error * gap, 2));
 }
 
 }  // namespace
+
+std::optional<Slope> common_slope(const Replicates& before, const Replicates& after) {
+    if (before.companions.size() < 4 || after.companions.size() < 4) return std::nullopt;
+    using Member = std::vector<double> Replicates::*;
+    const auto within = [&](Member a, Member b) {
+        return sum_of_products(before.*a, before.*b) + sum_of_products(after.*a, after.*b);
+    };
+    const double spread = within(&Replicates::companions, &Replicates::companions);
+    if (spread < 1e-12) return std::nullopt;
+    const double slope = within(&Replicates::companions, &Replicates::values) / spread;
+    const double residual =
+        std::max(0.0, within(&Replicates::values, &Replicates::values) - slope * slope * spread);
+    return Slope{
+        slope,
+        std::sqrt(residual / static_cast<double>(before.values.size() + after.values.size() - 3) / spread)};
+}
 
 std::vector<Shift> estimate_shift(const Replicates& before, const Replicates& after, double risk) {
     const auto trimmed = [](const Replicates& side) {

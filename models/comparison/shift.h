@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 namespace perfcal {
@@ -16,7 +17,16 @@ struct Replicates {
 struct Shift {
     double estimate = 0;
     double margin = 0;
+    double deviation = 0;  ///< of one process, as this estimate sees it
 };
+
+struct Slope {
+    double estimate = 0;
+    double error = 0;  ///< its standard error
+};
+
+/// Of the values on the companions, within the sides; nothing if there are too few, or they do not vary.
+std::optional<Slope> common_slope(const Replicates& before, const Replicates& after);
 
 /// Up to three estimates, each best against another kind of noise: of the means, of the means without the
 /// outer fifths, and of the means adjusted for the companions. The chance that any of their intervals lies

@@ -5,18 +5,14 @@
 #include <set>
 
 #include "core/statistics.h"
-#include "models/comparison/shift.h"
+#include "models/comparison/evidence.h"
 
 namespace perfcal {
 namespace {
 
 constexpr double least_effect = 0.02;
 
-/// What the host's state adds to a whole run, where no process can show it, and the yardstick does not
-/// either.
-constexpr double host_drift = 0.04;
-
-/// The same, when others keep the host about equally busy during both runs.
+/// What a whole run may gain or lose when others keep the host about equally busy during both.
 constexpr double busy_drift = 0.15;
 
 constexpr size_t fewest_peers = 8;
@@ -166,14 +162,21 @@ void choose_companions(std::deque<Cell>& cells) {
     }
 }
 
-/// The shifts that are no evidence of a change: from the first, at most 0, to the second, at least 0.
-std::pair<double, double> excused_shifts(const Cell& cell, const Judging& judging) {
-    if (!cell.depends_on_host()) return {0, 0};
-    if (!judging.excuses_host_speed) return {-host_drift, host_drift};
-    const auto& [before, after] = cell.sides;
-    const auto [least, most] = std::minmax({0.0, mean(after.yardsticks) - mean(before.yardsticks),
-                                            median(after.yardsticks) - median(before.yardsticks)});
-    return {least - host_drift, most + host_drift};
+Change change_by(const Evidence& evidence) {
+    const auto& [estimate, margin, deviation] = evidence.shift;
+    // An adjusted shift is relative to the other cells, so the times themselves must have moved too.
+    const auto [least, most] = std::minmax(estimate, evidence.plain_estimate);
+    if (estimate - margin > evidence.excused_above && least >= std::log1p(least_effect))
+        return Change::slower;
+    if (estimate + margin < -evidence.excused_below && most <= -std::log1p(least_effect))
+        return Change::faster;
+    return Change::same;
+}
+
+/// Cores that have become faster hide as much as slower ones excuse.
+double detectable_by(const Evidence& evidence) {
+    return std::max(least_effect, std::expm1(evidence.shift.margin +
+                                             std::max(evidence.excused_below, evidence.excused_above)));
 }
 
 /// Whether other users may be why one side took longer than the other by at least `shift`.
@@ -191,17 +194,16 @@ void judge(Cell& cell, double risk, const Judging& judging) {
     result.obstacle = was_busy ? Obstacle::busy : Obstacle::few_processes;
     if (!cell.is_testable() || (was_busy && !cell.is_on_host())) return;
 
-    const std::vector<Shift> shifts = estimate_shift(before.replicates, after.replicates, risk);
-    const auto [excused_below, excused_above] = excused_shifts(cell, judging);
-    const auto change_by = [&, below = excused_below, above = excused_above](const Shift& shift) {
-        // An adjusted shift is relative to the other cells, so the times themselves must have moved too.
-        const auto [least, most] = std::minmax(shift.estimate, shifts[1].estimate);
-        if (shift.estimate - shift.margin > above && least >= std::log1p(least_effect)) return Change::slower;
-        if (shift.estimate + shift.margin < below && most <= -std::log1p(least_effect)) return Change::faster;
-        return Change::same;
-    };
-    const Shift shown = *std::ranges::max_element(shifts, {}, change_by);
-    result.change = change_by(shown);
+    const std::vector<Evidence> all =
+        cell.depends_on_host()
+            ? weigh_on_host(before.replicates, after.replicates, risk, judging.has_new_host_stack)
+            : weigh(before.replicates, after.replicates, risk);
+    // Against the other cells, a slowdown that they share would look smaller than it is.
+    const Evidence best = std::ranges::max(all, {}, [&](const Evidence& each) {
+        return std::pair(change_by(each), cell.depends_on_host() ? -detectable_by(each) : 0);
+    });
+    const Shift& shown = best.shift;
+    result.change = change_by(best);
     result.effect = std::expm1(shown.estimate);
     result.low = std::expm1(shown.estimate - shown.margin);
     result.high = std::expm1(shown.estimate + shown.margin);
@@ -214,17 +216,14 @@ void judge(Cell& cell, double risk, const Judging& judging) {
         return;
     }
 
-    // Cores that have become faster hide as much as slower ones excuse.
-    const double margin = std::ranges::min(shifts, {}, &Shift::margin).margin;
-    const double excused = std::max(excused_above, -excused_below);
-    result.detectable = std::max(least_effect, std::expm1(margin + excused));
+    result.detectable = detectable_by(std::ranges::min(all, {}, detectable_by));
     if (result.change != Change::same || result.detectable <= must_see) {
         result.obstacle = Obstacle::none;
         return;
     }
     result.change = Change::inconclusive;
-    if (was_busy || std::min(before.side.processes, after.side.processes) < 4) return;
-    result.obstacle = excused - host_drift > margin ? Obstacle::host_speed : Obstacle::noise;
+    if (!was_busy && std::min(before.side.processes, after.side.processes) >= 4)
+        result.obstacle = Obstacle::noise;
 }
 
 void keep_if_it_tells_most(const CellChange& cell, std::vector<CellChange>& kept) {

@@ -15,10 +15,9 @@ constexpr auto names(Change /*tag*/) {
     return std::array{"inconclusive", "same", "faster", "slower"};
 }
 
-enum class Obstacle { none, noise, few_processes, busy, host_speed };
+enum class Obstacle { none, noise, few_processes, busy };
 constexpr auto names(Obstacle /*tag*/) {
-    return std::array{"none", "too noisy", "too few processes", "the device was busy",
-                      "the cores' own speed changed"};
+    return std::array{"none", "too noisy", "too few processes", "the device was busy"};
 }
 
 /// One size of one series, before and after.
@@ -55,9 +54,8 @@ struct SeriesTimes {
 struct Judging {
     double risk = 0.005;  ///< of any false `slower`, in the whole comparison
 
-    /// Whether a change in the speed of the host's cores is put down to its other users, and not to the
-    /// stack.
-    bool excuses_host_speed = true;
+    /// The upgrade may be what changed the speed of the host's cores, if that is steady on both sides.
+    bool has_new_host_stack = false;
 };
 
 /// Fills in `cells` and `unrepeated`.
