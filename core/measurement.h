@@ -84,9 +84,10 @@ TimingSummary summarise(const Timing& timing);
 
 /// The state of the machine while a cell was timed. A 0 is unknown.
 struct Surroundings {
-    float clock_mhz = 0;     ///< a GPU's
-    float yardstick_us = 0;  ///< what a fixed loop took on the host
-    float load = 0;          ///< the share of the device that others were using; on a GPU, 0 or 1
+    float clock_mhz = 0;  ///< a GPU's
+    float core_us = 0;    ///< what two fixed loops, the yardsticks, took on the host
+    float memory_us = 0;
+    float load = 0;  ///< the share of the device that others were using; on a GPU, 0 or 1
 };
 
 /// A verified cell: one variant on one device at one size.

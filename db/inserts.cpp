@@ -62,10 +62,10 @@ void insert_cell(Connection& connection, int64_t series_id, const CellRecord& ce
                               int64_t{cell.seed},  int64_t{cell.trials}};
     const auto* measurement = std::get_if<Measurement>(&cell.result);
     if (measurement != nullptr) {
-        const auto [clock_mhz, yardstick_us, load] = measurement->surroundings;
+        const auto [clock_mhz, core_us, memory_us, load] = measurement->surroundings;
         row.insert(row.end(),
                    {text(Outcome::ok), text(measurement->verification), measurement->error, nullptr, nullptr,
-                    nullptr, double{clock_mhz}, double{yardstick_us}, double{load}});
+                    nullptr, double{clock_mhz}, double{core_us}, double{memory_us}, double{load}});
     } else if (const auto* failure = std::get_if<Failure>(&cell.result)) {
         row.insert(row.end(), {text(failure->outcome), nullptr, nullptr, text(failure->phase), failure->cause,
                                failure->output});
@@ -76,7 +76,8 @@ void insert_cell(Connection& connection, int64_t series_id, const CellRecord& ce
     const int64_t cell_id = connection.run(
         "INSERT INTO cell (series_id, sizes, round, process, seed, trials, outcome, verification, error, "
         "phase, "
-        "cause, output, clock_mhz, yardstick_us, load) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) "
+        "cause, output, clock_mhz, core_us, memory_us, load) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, "
+        "?, ?, ?) "
         "RETURNING id",
         row);
     if (measurement == nullptr) return;

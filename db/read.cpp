@@ -27,7 +27,7 @@ constexpr const char* series_query = R"(
 
 constexpr const char* cell_query = R"(
     SELECT sizes, outcome, phase, cause, output, clock, cache, verification, median_us, low_us, high_us, in_doubt,
-           process, cell.id, seed, trials, clock_mhz, yardstick_us, load
+           process, cell.id, seed, trials, clock_mhz, core_us, memory_us, load
     FROM cell LEFT JOIN timing ON cell_id = cell.id
     WHERE series_id = ?
     )";
@@ -84,6 +84,7 @@ SeriesResults read_record(const Rows& rows, Columns& columns) {
 }
 
 void read_cells(Rows rows, SeriesResults& series) {
+    const auto single = [&](int column) { return static_cast<float>(rows.real(column)); };
     for (int64_t cell_id = 0; rows.next();) {
         auto sizes = from_column<Sizes>(rows.text(0));
         if (sizes.size() != series.record.codelet.sizes.size() || sizes.size() > most_sizes ||
@@ -105,8 +106,7 @@ void read_cells(Rows rows, SeriesResults& series) {
                 {sizes, named<Clock>(rows, 5), named<Cache>(rows, 6), named<Verification>(rows, 7),
                  TimingSummary{rows.real(8), rows.real(9), rows.real(10), rows.integer(11) != 0},
                  static_cast<int>(rows.integer(12)),
-                 Surroundings{static_cast<float>(rows.real(16)), static_cast<float>(rows.real(17)),
-                              static_cast<float>(rows.real(18))}});
+                 Surroundings{single(16), single(17), single(18), single(19)}});
         }
     }
 }

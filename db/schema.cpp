@@ -88,7 +88,8 @@ CREATE TABLE cell (
     cause        TEXT,
     output       TEXT,
     clock_mhz    REAL,
-    yardstick_us REAL,
+    core_us      REAL,
+    memory_us    REAL,
     load         REAL
 ) STRICT;
 CREATE INDEX cell_by_series ON cell (series_id);

@@ -53,7 +53,7 @@ struct Sampling {
     double precision = 0.01;                 ///< stop once the median's interval is this close to it
     int checks = 1;  ///< checked executions after the samples: this many, or what `checking_s` allows
     double checking_s = 0;
-    bool watches_host = false;  ///< the yardstick is timed beside every sample, and not just around them all
+    bool watches_host = false;  ///< the yardsticks are timed beside the samples
 };
 
 /// Asks for one cell. It is complete in itself, so a new worker can take over from a dead one.

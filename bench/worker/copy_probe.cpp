@@ -27,6 +27,7 @@ CopyProbe::CopyProbe(Workspace& workspace, const ProbeJob& job, uint64_t seed)
 }
 
 size_t CopyProbe::add(std::string name, Region region, size_t origin) {
+    device_buffers.push_back(region);
     buffers_.push_back({std::move(name), region, origin, std::vector<std::byte>(region.bytes)});
     return buffers_.size() - 1;
 }

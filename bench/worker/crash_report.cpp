@@ -45,6 +45,13 @@ void report(int signal, siginfo_t* info, void* /*context*/) {
     raise(signal);  // delivered on return, to the default action
 }
 
+void report_on(int signal) {
+    struct sigaction action {};
+    action.sa_sigaction = report;
+    action.sa_flags = SA_SIGINFO | SA_RESETHAND | SA_ONSTACK;
+    sigaction(signal, &action, nullptr);
+}
+
 }  // namespace
 
 void report_crashes() {
@@ -52,10 +59,11 @@ void report_crashes() {
     backtrace(&frame, 1);  // its first call loads the unwinder, which a handler must not do
     const stack_t stack{handler_stack.data(), 0, handler_stack.size()};
     sigaltstack(&stack, nullptr);
-    struct sigaction action {};
-    action.sa_sigaction = report;
-    action.sa_flags = SA_SIGINFO | SA_RESETHAND | SA_ONSTACK;
-    for (const int signal : {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT}) sigaction(signal, &action, nullptr);
+    for (const int signal : {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT}) report_on(signal);
+}
+
+void reclaim_aborts() {
+    report_on(SIGABRT);
 }
 
 void watch_addresses(std::span<const Argument> arguments, std::span<const Region> buffers) {

@@ -123,7 +123,7 @@ private:
         const auto time_us = take(trial_.launch.run);
         if (!time_us) return false;
         const bool disturbed = timing_.method != Method::gated_events && watch.was_preempted();
-        if (yardsticks_us_ != nullptr) yardsticks_us_->push_back(time_yardstick());
+        if (yardsticks_us_ != nullptr) yardsticks_us_->push_back(time_core_yardstick());
         timing_.samples_us.push_back(std::max(*time_us - overhead_us, shortest_time_us));
         timing_.tags.push_back(disturbed ? tag_disturbed : 0);
         return true;
@@ -198,7 +198,11 @@ double run_checked(Trial& trial, Device& device, const Announce& announce, Measu
 
 void time_all(Trial& trial, Device& device, const Sampling& sampling, const Announce& announce,
               Measured& result) {
-    std::vector<double> yardsticks_us{time_yardstick(), time_yardstick()};
+    size_t bytes = 0;
+    for (const auto& buffer : trial.device_buffers) bytes += buffer.bytes;
+    const double memory_before_us = sampling.watches_host ? time_memory_yardstick(bytes) : 0;
+    std::vector<double> yardsticks_us;
+
     const auto try_method = [&](Method method, Cache cache) {
         Sampler sampler(trial, device, announce, method, cache,
                         sampling.watches_host ? &yardsticks_us : nullptr);
@@ -215,9 +219,12 @@ void time_all(Trial& trial, Device& device, const Sampling& sampling, const Anno
             if (!trial.has_device_time || try_method(method, cache)) break;
         }
     }
-    yardsticks_us.push_back(time_yardstick());
-    result.measurement.surroundings = {static_cast<float>(device.clock_mhz()),
-                                       static_cast<float>(median(yardsticks_us))};
+    if (!sampling.watches_host) return;
+    yardsticks_us.push_back(time_core_yardstick());
+    Surroundings& surroundings = result.measurement.surroundings;
+    surroundings.clock_mhz = static_cast<float>(device.clock_mhz());
+    surroundings.core_us = static_cast<float>(median(yardsticks_us));
+    surroundings.memory_us = static_cast<float>(std::sqrt(memory_before_us * time_memory_yardstick(bytes)));
 }
 
 }  // namespace

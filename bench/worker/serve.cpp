@@ -108,6 +108,7 @@ private:
     void announce(Phase phase) {
         // Short executions share a message; the supervisor's deadline allows for that.
         if (phase == phase_ && since_announcement_.seconds() < 0.02) return;
+        if (phase != phase_) reclaim_aborts();
         phase_ = phase;
         channel_.send(encode(Reply{phase}));
         since_announcement_ = {};

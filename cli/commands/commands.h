@@ -48,7 +48,7 @@ struct ReportOptions {
 
 struct QualifyOptions {
     std::optional<std::string> against;
-    int processes = 128;
+    int processes = 256;
     double soak_s = 0;
     bool has_budget = false;  ///< these two were given, and override the earlier run's
     bool has_timeout = false;

@@ -150,7 +150,8 @@ ExitStatus run_qualify(const CommonOptions& common, CalibrateOptions measuring,
                  if (repeat) session.gaps = repeat->apply(all, session.inventory);
              },
          .run = [&](const Workbench& bench) { Qualifier(session, options, bench).run(session.series); },
-         .extra_s = options.soak_s});
+         .extra_s = options.soak_s,
+         .is_stored_if_empty = earlier.has_value()});
     if (!session.database) {
         if (!session.was_interrupted)
             warn("nothing was measured: what was asked for has no variant on these devices");

@@ -12,7 +12,8 @@ namespace perfcal {
 namespace {
 
 constexpr int fewest_rounds = 10;
-constexpr double sampling_s = 4e-3;
+constexpr double shortest_s = 15;             // a shared host can seem steady for seconds on end
+constexpr double sampling_s = 2.5e-3;         // short, as processes differ by more than samples do
 constexpr double dearest_reference_s = 0.02;  // where a cheap check can stand in
 constexpr size_t diagnoses_owed = 3;          // whatever the budget
 constexpr int most_soak_failures = 100;
@@ -109,7 +110,7 @@ void Qualifier::run_rounds() {
     int round = 0;
     for (; round < options_.processes && (round == 0 || now_s() < visitor_.end); ++round) {
         if (round == 2) bench_.progress.begin("repeating the plan");
-        if (round >= 16 && round % 8 == 0 && is_steady_enough()) break;
+        if (round >= 16 && round % 8 == 0 && session_.seconds() >= shortest_s && is_steady_enough()) break;
         double total_weight = 0;
         for (const auto& station : stations_) total_weight += weight_of(station);
         // A plan of few series can spare time for the many processes that a noisy machine needs.
@@ -137,7 +138,7 @@ bool Qualifier::is_steady_enough() const {
     compare_times(all, {});
     return std::ranges::all_of(pairs, [](const SeriesTimes& pair) {
         return pair.cells.empty() ||
-               std::ranges::min(pair.cells, {}, &CellChange::detectable).detectable <= 0.7 * must_see;
+               std::ranges::min(pair.cells, {}, &CellChange::detectable).detectable <= 0.8 * must_see;
     });
 }
 
@@ -145,7 +146,7 @@ bool Qualifier::is_steady_enough() const {
 bool Qualifier::is_retired(const Entry& entry) {
     const auto [count, last_s] = visits_[entry];
     return (count >= 5 && last_s > session_.options.budget_s / fewest_rounds) ||
-           (count >= fewest_rounds && last_s > 0.04 && entry.second > 0);
+           (count >= fewest_rounds && last_s > 0.04 && (entry.second > 0 || entry.first->probe));
 }
 
 std::vector<Qualifier::Entry> Qualifier::order_of(const Station& station, int round) {
@@ -185,7 +186,7 @@ bool Qualifier::measure(Station& station, const Entry& entry) {
                       .checks = 16,
                       .checking_s = entry.second == 0 ? 0.01 : 0.002,
                       .watches_host = true};
-    if (series.probe == ProbeKind::compile_time) sampling = {.caches = {}};
+    if (series.probe == ProbeKind::compile_time) sampling = {.caches = {}, .watches_host = true};
     const size_t times_before = series.results.times.size();
     const Stopwatch watch;
     const auto costs = station.visit(series, cell, sampling);

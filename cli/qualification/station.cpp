@@ -23,7 +23,12 @@ bool was_disturbed(const Measurement& measurement) {
 }  // namespace
 
 Station::Station(const DeviceInfo& info, Visitor& visitor, const Workbench& bench, double patience_s)
-    : device(info), worker(worker_for(info)), visitor_(visitor), bench_(bench), patience_s_(patience_s) {}
+    : device(info),
+      worker(worker_for(info)),
+      visitor_(visitor),
+      bench_(bench),
+      patience_s_(patience_s),
+      patience_with_host_s_(patience_s / 5) {}
 
 bool Station::wait_a_moment() {
     if (patience_s_ <= 0) return false;
@@ -34,27 +39,32 @@ bool Station::wait_a_moment() {
     return true;
 }
 
-bool Station::is_in_use() {
-    if (!is_on_host()) {
-        worker.send(UseRequest{device.identity.resource});
-        const Answer answer = worker.wait({}, bench_.tick);
-        return std::holds_alternative<Use>(answer) && std::get<Use>(answer).by_others;
+bool Station::is_gpu_in_use() {
+    worker.send(UseRequest{device.identity.resource});
+    const Answer answer = worker.wait({}, bench_.tick);
+    return std::holds_alternative<Use>(answer) && std::get<Use>(answer).by_others;
+}
+
+void Station::wait_for_idle_cores() {
+    for (; was_busy_ && patience_with_host_s_ > 0; patience_with_host_s_ -= moment.count()) {
+        bench_.tick();
+        const HostLoad load;
+        std::this_thread::sleep_for(moment);
+        was_busy_ = load.of_others() > 0;
     }
-    // One core can be had among busy ones, and its samples tell when it was not.
-    if (device.is_one_core || !was_busy_ || patience_s_ <= 0) return false;
-    const HostLoad load;
-    std::this_thread::sleep_for(moment);
-    patience_s_ -= moment.count();
-    return load.of_others() > 0;
 }
 
 void Station::begin_turn(int round, uint32_t seed) {
     round_ = round;
     seed_ = seed;
     refusal_.reset();
-    do {
-        was_busy_ = is_in_use();
-    } while (was_busy_ && wait_a_moment());
+    if (!is_on_host()) {
+        do {
+            was_busy_ = is_gpu_in_use();
+        } while (was_busy_ && wait_a_moment());
+    } else if (!device.is_one_core) {  // one can be had among busy ones, and its samples tell when it was not
+        wait_for_idle_cores();
+    }
     host_load_ = {};
 }
 

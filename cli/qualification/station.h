@@ -31,7 +31,8 @@ public:
 
 private:
     bool is_on_host() const { return device.identity.resource == host_resource; }
-    bool is_in_use();
+    bool is_gpu_in_use();
+    void wait_for_idle_cores();
 
     /// Returns false, without waiting, if the patience is spent.
     bool wait_a_moment();
@@ -39,6 +40,7 @@ private:
     Visitor& visitor_;
     const Workbench& bench_;
     double patience_s_;
+    double patience_with_host_s_;  ///< less, since a host may never be idle
     int round_ = 0;
     uint32_t seed_ = 0;
     bool was_busy_ = true;

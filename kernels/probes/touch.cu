@@ -6,7 +6,7 @@ KERNEL(32) touch(GLOBAL const unsigned* in, GLOBAL unsigned* out) {
     // Work for the compiler alone, as inputs are below 100. With a new SALT, no cache has seen it.
     if (value >= 100) {
 #pragma unroll
-        for (int i = 0; i < 128; ++i) value = value * (SALT + 2 * i) + in[(value >> 7) % 32];
+        for (int i = 0; i < 16; ++i) value = value * (SALT + 2 * i) + in[(value >> 7) % 32];
     }
 #endif
     out[THREAD] = value + 1;

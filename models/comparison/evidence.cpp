@@ -1,94 +1,111 @@
 #include "models/comparison/evidence.h"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
+#include <tuple>
 
 #include "core/statistics.h"
 
 namespace perfcal {
 namespace {
 
-/// What a whole run may gain or lose on the steadiest host, such as by a step of its clock.
-constexpr double least_drift = 0.04;
+/// What a whole run may gain or lose on the steadiest host, such as by a step or two of its clock.
+constexpr double least_drift = 0.05;
 
-/// A kernel loses up to this many times what the yardstick does to another tenant of its core.
-constexpr double greatest_sensitivity = 1.5;
+// The same on a restless host, in deviations of one process.
+constexpr double drift_of_all = 3;
+constexpr double drift_of_pairs = 1.5;
 
-constexpr double state_width = 0.12;  // of the yardstick's logarithm
-constexpr size_t fewest_in_state = 4;
+/// A kernel's logarithm moves by up to this many times a yardstick's, as when its data stops fitting a cache.
+constexpr double greatest_sensitivity = 3;
 
-using Sides = std::array<Replicates, 2>;
+constexpr double same_state = 0.05;  // the most that two processes' yardsticks may differ by
+constexpr size_t fewest_pairs = 4;
 
-Sides in_state(const Sides& all, double lowest) {
-    Sides chosen;
-    for (const size_t side : {0, 1}) {
-        const auto& [values, yardsticks] = all[side];
-        for (size_t i = 0; i < values.size(); ++i) {
-            if (yardsticks[i] < lowest || yardsticks[i] > lowest + state_width) continue;
-            chosen[side].values.push_back(values[i]);
-            chosen[side].companions.push_back(yardsticks[i]);
+using PerYardstick = std::array<double, 2>;
+
+/// Upper bounds. A yardstick's own noise flattens the slope, hence the doubling, and a slope says ever less
+/// about states beyond those that it was seen in.
+PerYardstick sensitivities(const HostReplicates& before, const HostReplicates& after) {
+    PerYardstick bounds{greatest_sensitivity, greatest_sensitivity};
+    for (const size_t k : {0, 1}) {
+        const auto slope =
+            common_slope({before.values, before.yardsticks[k]}, {after.values, after.yardsticks[k]});
+        if (!slope) continue;
+        const double beyond = std::abs(mean(after.yardsticks[k]) - mean(before.yardsticks[k])) / slope->reach;
+        bounds[k] =
+            std::min(bounds[k], (2 * std::abs(slope->estimate) + 3 * slope->error) * std::max(1.0, beyond));
+    }
+    return bounds;
+}
+
+/// After less before, for pairs of processes, the most alike first. The choice never looks at the times, so
+/// it cannot favour a result.
+HostReplicates differences_in_like_states(const HostReplicates& before, const HostReplicates& after) {
+    std::vector<std::tuple<double, size_t, size_t>> candidates;
+    for (size_t i = 0; i < before.values.size(); ++i) {
+        for (size_t j = 0; j < after.values.size(); ++j) {
+            const auto gap = [&](size_t k) {
+                return std::abs(after.yardsticks[k][j] - before.yardsticks[k][i]);
+            };
+            if (const double distance = std::max(gap(0), gap(1)); distance <= same_state)
+                candidates.emplace_back(distance, i, j);
         }
     }
-    return chosen;
-}
-
-size_t smaller_count(const Sides& sides) {
-    return std::min(sides[0].values.size(), sides[1].values.size());
-}
-
-/// All; those in the quietest state that both sides met; and those in the commonest. The choice never looks
-/// at the times, so it cannot favour a result.
-std::vector<Sides> selections(const Sides& all) {
-    std::vector<double> starts = all[0].companions;
-    starts.insert(starts.end(), all[1].companions.begin(), all[1].companions.end());
-    std::ranges::sort(starts);
-    std::vector<Sides> found{all};
-    if (starts.back() - starts.front() <= state_width) return found;
-    for (const double lowest : starts) {
-        Sides state = in_state(all, lowest);
-        const size_t to_beat = found.size() == 1 ? fewest_in_state - 1 : smaller_count(found.back());
-        if (smaller_count(state) <= to_beat) continue;
-        found.resize(std::min<size_t>(found.size(), 2));
-        found.push_back(std::move(state));
+    std::ranges::sort(candidates);
+    std::vector<bool> is_taken_before(before.values.size());
+    std::vector<bool> is_taken_after(after.values.size());
+    HostReplicates differences;
+    for (const auto& [distance, i, j] : candidates) {
+        if (is_taken_before[i] || is_taken_after[j]) continue;
+        is_taken_before[i] = is_taken_after[j] = true;
+        differences.values.push_back(after.values[j] - before.values[i]);
+        for (const size_t k : {0, 1})
+            differences.yardsticks[k].push_back(after.yardsticks[k][j] - before.yardsticks[k][i]);
     }
-    return found;
+    return differences;
 }
 
-/// An upper bound. The yardstick's own noise flattens the slope, hence the doubling.
-double sensitivity(const Sides& sides) {
-    const auto slope = common_slope(sides[0], sides[1]);
-    return slope ? std::min(greatest_sensitivity, 2 * std::abs(slope->estimate) + 3 * slope->error)
-                 : greatest_sensitivity;
+Evidence excuse(const Shift& shift, double deviations, const PerYardstick& gaps,
+                const PerYardstick& sensitivity) {
+    const double drift = std::max(least_drift, deviations * shift.deviation);
+    const auto [least, most] = std::minmax({0.0, sensitivity[0] * gaps[0], sensitivity[1] * gaps[1]});
+    return {shift, shift.estimate, drift - least, drift + most};
 }
 
 }  // namespace
 
 std::vector<Evidence> weigh(const Replicates& before, const Replicates& after, double risk) {
-    const std::vector<Shift> shifts = estimate_shift(before, after, risk);
-    std::vector<Evidence> all;
-    for (const auto& shift : shifts) all.push_back({shift, shifts[1].estimate});
+    const double each = risk / 3;
+    const Shift trimmed = trimmed_shift(before, after, each);
+    std::vector<Evidence> all{{mean_shift(before, after, each), trimmed.estimate},
+                              {trimmed, trimmed.estimate}};
+    if (const auto adjusted = adjusted_shift(before, after, each))
+        all.push_back({*adjusted, trimmed.estimate});
     return all;
 }
 
-std::vector<Evidence> weigh_on_host(const Replicates& before, const Replicates& after, double risk,
+std::vector<Evidence> weigh_on_device(const Replicates& before, const Replicates& after, double risk) {
+    std::vector<Evidence> all = weigh(before, after, risk);
+    for (auto& evidence : all) evidence.excused_below = evidence.excused_above = evidence.shift.deviation;
+    return all;
+}
+
+std::vector<Evidence> weigh_on_host(const HostReplicates& before, const HostReplicates& after, double risk,
                                     bool has_new_host_stack) {
-    const bool is_steady =
-        std::max(robust_deviation(before.companions), robust_deviation(after.companions)) < least_drift;
-    const double share = has_new_host_stack && is_steady ? 0 : sensitivity({before, after});
-    const std::vector<Sides> chosen = selections({before, after});
-    std::vector<Evidence> all;
-    for (const auto& [first, second] : chosen) {
-        const auto [least_gap, most_gap] =
-            std::minmax({0.0, mean(second.companions) - mean(first.companions),
-                         median(second.companions) - median(first.companions)});
-        for (auto& evidence : weigh(first, second, risk / static_cast<double>(chosen.size()))) {
-            // A run's luck is taken to be as great as one process's.
-            const double drift = std::max(least_drift, evidence.shift.deviation);
-            evidence.excused_below = drift - share * least_gap;
-            evidence.excused_above = drift + share * most_gap;
-            all.push_back(evidence);
-        }
+    const PerYardstick sensitivity = sensitivities(before, after);
+    PerYardstick gaps{};
+    for (const size_t k : {0, 1}) {
+        const auto& [first, second] = std::tie(before.yardsticks[k], after.yardsticks[k]);
+        const bool is_steady = std::max(robust_deviation(first), robust_deviation(second)) < least_drift / 2;
+        if (!has_new_host_stack || !is_steady) gaps[k] = trimmed_mean(second) - trimmed_mean(first);
+    }
+    std::vector all{
+        excuse(trimmed_shift({before.values}, {after.values}, risk / 2), drift_of_all, gaps, sensitivity)};
+    if (const auto [values, yardsticks] = differences_in_like_states(before, after);
+        values.size() >= fewest_pairs) {
+        all.push_back(excuse(paired_shift(values, risk / 2), drift_of_pairs,
+                             {mean(yardsticks[0]), mean(yardsticks[1])}, sensitivity));
     }
     return all;
 }

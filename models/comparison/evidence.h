@@ -1,10 +1,13 @@
 #pragma once
 
+#include <array>
+
 #include "models/comparison/shift.h"
 
 namespace perfcal {
 
-/// A shift, and how far from 0 its interval must lie before it counts.
+/// A shift, and how far from 0 its interval must lie before it counts. A run's processes follow each other
+/// closely and share some of their luck, so they can agree on a change that is not the stack's.
 struct Evidence {
     Shift shift;
     double plain_estimate = 0;  ///< the same shift, not adjusted for any companion
@@ -12,15 +15,22 @@ struct Evidence {
     double excused_above = 0;
 };
 
-/// For times that the host's cores have a part in; the companions are logarithms of the yardstick.
-///
-/// A host's speed wanders for longer than a run lasts, so processes can agree on a change that is not the
-/// stack's. Besides all the processes, this compares those that met the host in a like state.
-/// `has_new_host_stack` says that a steady change in the host's speed may be the upgrade's doing.
-std::vector<Evidence> weigh_on_host(const Replicates& before, const Replicates& after, double risk,
-                                    bool has_new_host_stack);
-
-/// For a device's own clock, and for imported times.
+/// Takes the processes to be independent: nothing else is known of imports and calibrations.
 std::vector<Evidence> weigh(const Replicates& before, const Replicates& after, double risk);
+
+/// For a GPU's own clock.
+std::vector<Evidence> weigh_on_device(const Replicates& before, const Replicates& after, double risk);
+
+/// Logarithms, one of each for each process.
+struct HostReplicates {
+    std::vector<double> values;
+    std::array<std::vector<double>, 2> yardsticks;
+};
+
+/// For times that the host's cores have a part in. Besides comparing all the processes, it pairs those that
+/// met the host in the same state. `has_new_host_stack` says that a steady change in the yardsticks may be
+/// the upgrade's doing, and is no excuse.
+std::vector<Evidence> weigh_on_host(const HostReplicates& before, const HostReplicates& after, double risk,
+                                    bool has_new_host_stack);
 
 }  // namespace perfcal

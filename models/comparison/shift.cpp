@@ -9,8 +9,6 @@
 namespace perfcal {
 namespace {
 
-constexpr int estimators = 3;
-
 /// Clocks tick, so a few processes may agree exactly by chance.
 constexpr double least_deviation = 0.002;
 
@@ -39,20 +37,30 @@ Centre centre_of(std::vector<double> values, size_t cut = 0) {
     return {mean(kept), std::max(variance, least_deviation * least_deviation) / count, count - 1};
 }
 
-/// Welch's interval.
+Centre trimmed_centre(const std::vector<double>& values) {
+    return centre_of(values, values.size() / 5);
+}
+
+double critical_value(double freedom, double risk) {
+    return quantile(complement(boost::math::students_t(freedom), risk));
+}
+
+/// Welch's interval; with equally many on both sides, Student's, which unequal variances then hardly disturb.
 Shift difference(const Centre& before, const Centre& after, double risk, double more_variance = 0) {
     const double variance = before.variance + after.variance;
-    const double freedom = variance * variance /
-                           (before.variance * before.variance / before.freedom +
-                            after.variance * after.variance / after.freedom);
-    const boost::math::students_t distribution(freedom);
-    return {after.value - before.value,
-            quantile(complement(distribution, risk / estimators)) * std::sqrt(variance + more_variance),
+    const double freedom = before.freedom == after.freedom
+                               ? 2 * before.freedom
+                               : variance * variance /
+                                     (before.variance * before.variance / before.freedom +
+                                      after.variance * after.variance / after.freedom);
+
+    return {after.value - before.value, critical_value(freedom, risk) * std::sqrt(variance + more_variance),
             std::sqrt((before.variance * (before.freedom + 1) + after.variance * (after.freedom + 1)) / 2)};
 }
 
-/// An analysis of covariance, with one slope for both sides.
-std::optional<Shift> adjusted_difference(const Replicates& before, const Replicates& after, double risk) {
+}  // namespace
+
+std::optional<Shift> adjusted_shift(const Replicates& before, const Replicates& after, double risk) {
     const auto slope = common_slope(before, after);
     if (!slope) return std::nullopt;
     const auto adjusted = [&](const Replicates& side) {
@@ -69,8 +77,6 @@ std::optional<Shift> adjusted_difference(const Replicates& before, const Replica
     return difference(adjusted(before), adjusted(after), risk, std::pow(slope->error * gap, 2));
 }
 
-}  // namespace
-
 std::optional<Slope> common_slope(const Replicates& before, const Replicates& after) {
     if (before.companions.size() < 4 || after.companions.size() < 4) return std::nullopt;
     using Member = std::vector<double> Replicates::*;
@@ -82,19 +88,26 @@ std::optional<Slope> common_slope(const Replicates& before, const Replicates& af
     const double slope = within(&Replicates::companions, &Replicates::values) / spread;
     const double residual =
         std::max(0.0, within(&Replicates::values, &Replicates::values) - slope * slope * spread);
-    return Slope{
-        slope,
-        std::sqrt(residual / static_cast<double>(before.values.size() + after.values.size() - 3) / spread)};
+    const auto count = static_cast<double>(before.values.size() + after.values.size());
+    return Slope{slope, std::sqrt(residual / (count - 3) / spread), 2 * std::sqrt(spread / (count - 2))};
 }
 
-std::vector<Shift> estimate_shift(const Replicates& before, const Replicates& after, double risk) {
-    const auto trimmed = [](const Replicates& side) {
-        return centre_of(side.values, side.values.size() / 5);
-    };
-    std::vector shifts{difference(centre_of(before.values), centre_of(after.values), risk),
-                       difference(trimmed(before), trimmed(after), risk)};
-    if (const auto adjusted = adjusted_difference(before, after, risk)) shifts.push_back(*adjusted);
-    return shifts;
+Shift mean_shift(const Replicates& before, const Replicates& after, double risk) {
+    return difference(centre_of(before.values), centre_of(after.values), risk);
+}
+
+Shift trimmed_shift(const Replicates& before, const Replicates& after, double risk) {
+    return difference(trimmed_centre(before.values), trimmed_centre(after.values), risk);
+}
+
+double trimmed_mean(const std::vector<double>& values) {
+    return trimmed_centre(values).value;
+}
+
+Shift paired_shift(const std::vector<double>& differences, double risk) {
+    const auto [value, variance, freedom] = trimmed_centre(differences);
+    return {value, critical_value(freedom, risk) * std::sqrt(variance),
+            std::sqrt(variance * (freedom + 1) / 2)};
 }
 
 }  // namespace perfcal

@@ -23,14 +23,25 @@ struct Shift {
 struct Slope {
     double estimate = 0;
     double error = 0;  ///< its standard error
+    double reach = 0;  ///< twice the companions' deviation within a side
 };
 
 /// Of the values on the companions, within the sides; nothing if there are too few, or they do not vary.
 std::optional<Slope> common_slope(const Replicates& before, const Replicates& after);
 
-/// Up to three estimates, each best against another kind of noise: of the means, of the means without the
-/// outer fifths, and of the means adjusted for the companions. The chance that any of their intervals lies
-/// wholly above the true shift is at most `risk`, and so is that of one below. Needs two values a side.
-std::vector<Shift> estimate_shift(const Replicates& before, const Replicates& after, double risk);
+// Each of these is best against another kind of noise. The chance that its interval lies wholly above the
+// true shift is `risk`, and so is that of one below. They need two values a side.
+
+Shift mean_shift(const Replicates& before, const Replicates& after, double risk);
+
+/// Without the outer fifths.
+Shift trimmed_shift(const Replicates& before, const Replicates& after, double risk);
+double trimmed_mean(const std::vector<double>& values);
+
+/// An analysis of covariance on the companions; nothing if they have no slope.
+std::optional<Shift> adjusted_shift(const Replicates& before, const Replicates& after, double risk);
+
+/// From the differences within pairs of processes, without the outer fifths.
+Shift paired_shift(const std::vector<double>& differences, double risk);
 
 }  // namespace perfcal

@@ -39,18 +39,20 @@ struct Sample {
             for (const auto* visit : own) times_us.push_back(visit->summary.median_us);
             processes.push_back(process);
             replicates.values.push_back(std::log(typical_time(times_us)));
-            if (const float yardstick = own[0]->surroundings.yardstick_us; yardstick > 0) {
-                yardsticks.push_back(std::log(yardstick));
+            if (const Surroundings& around = own[0]->surroundings;
+                around.core_us > 0 && around.memory_us > 0) {
+                yardsticks[0].push_back(std::log(around.core_us));
+                yardsticks[1].push_back(std::log(around.memory_us));
             }
         }
         side = {std::exp(median(replicates.values)), static_cast<int>(processes.size()), median(clocks)};
     }
 
-    bool has_yardsticks() const { return yardsticks.size() == processes.size(); }
+    bool has_yardsticks() const { return yardsticks[0].size() == processes.size(); }
 
     std::vector<int> processes;
     Replicates replicates;
-    std::vector<double> yardsticks;
+    std::array<std::vector<double>, 2> yardsticks;
     double load = 0;  ///< if 0, the visits that had any are left out
     CellChange::Side side;
 };
@@ -147,9 +149,7 @@ void make_peers_companions(const std::vector<Cell*>& peers) {
 void choose_companions(std::deque<Cell>& cells) {
     std::map<std::pair<std::string, Clock>, std::vector<Cell*>> groups;
     for (auto& cell : cells) {
-        if (cell.depends_on_host()) {
-            for (auto& side : cell.sides) side.replicates.companions = side.yardsticks;
-        } else if (cell.is_testable()) {
+        if (cell.is_testable() && !cell.depends_on_host()) {
             groups[{cell.owner->after->record.device.id, cell.result.clock}].push_back(&cell);
         }
     }
@@ -160,6 +160,15 @@ void choose_companions(std::deque<Cell>& cells) {
             if (companions.size() != values.size()) companions.clear();
         }
     }
+}
+
+std::vector<Evidence> evidence_of(const Cell& cell, double risk, const Judging& judging) {
+    const auto& [before, after] = cell.sides;
+    if (cell.depends_on_host()) {
+        return weigh_on_host({before.replicates.values, before.yardsticks},
+                             {after.replicates.values, after.yardsticks}, risk, judging.has_new_host_stack);
+    }
+    return (after.has_yardsticks() ? weigh_on_device : weigh)(before.replicates, after.replicates, risk);
 }
 
 Change change_by(const Evidence& evidence) {
@@ -194,10 +203,7 @@ void judge(Cell& cell, double risk, const Judging& judging) {
     result.obstacle = was_busy ? Obstacle::busy : Obstacle::few_processes;
     if (!cell.is_testable() || (was_busy && !cell.is_on_host())) return;
 
-    const std::vector<Evidence> all =
-        cell.depends_on_host()
-            ? weigh_on_host(before.replicates, after.replicates, risk, judging.has_new_host_stack)
-            : weigh(before.replicates, after.replicates, risk);
+    const std::vector<Evidence> all = evidence_of(cell, risk, judging);
     // Against the other cells, a slowdown that they share would look smaller than it is.
     const Evidence best = std::ranges::max(all, {}, [&](const Evidence& each) {
         return std::pair(change_by(each), cell.depends_on_host() ? -detectable_by(each) : 0);

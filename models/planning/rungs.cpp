@@ -1,16 +1,24 @@
 #include "models/planning/rungs.h"
 
+#include "core/units.h"
+
 namespace perfcal {
 
 Rungs::Rungs(const Sweep& sweep) {
     const auto& ladder = sweep.ladder;
+    const CodeletInfo& codelet = sweep.codelet();
+    // Such sizes of a wide range time the launch, which the first does already.
+    const double negligible_bytes =
+        std::min<double>(128 * kib, codelet.memory_at(codelet.largest_sizes()) / 1000);
     for (size_t i = 0; i < ladder.size(); ++i) {
+        const bool is_last = i + 1 == ladder.size();
+        if (i > 0 && !is_last && (i == 1 || codelet.memory_at(ladder[i]) < negligible_bytes)) continue;
         if (i == 0 || (ladder.size() - i) % 2 == 1) {
             main.push_back(ladder[i]);
-        } else if (i > 1) {
+        } else {
             Sizes& sizes = between.emplace_back(ladder[i]);
             for (size_t axis = 0; axis < sizes.size(); ++axis) {
-                const SizeRange& range = sweep.codelet().sizes[axis];
+                const SizeRange& range = codelet.sizes[axis];
                 sizes[axis] = std::max(
                     range.from, sizes[axis] - (1 + 2 * static_cast<int64_t>(axis)) * range.multiple_of);
             }

@@ -9,7 +9,8 @@ namespace {
 using Calibrate = Program;
 using Names = std::set<std::string>;
 
-const Names from_source{"blackscholes", "dot", "sgemm", "spmv", "stencil", "transpose", "triad"};
+const Names from_source{"aligned_copy", "blackscholes", "convolution", "dot",     "histogram", "scan",
+                        "sgemm",        "sort",         "spmv",        "stencil", "transpose", "triad"};
 const Names from_libraries{"dgemm", "dpotrf", "dsyrk", "dtrsm", "sgemm", "spotrf", "ssyrk", "strsm"};
 const Names links{"d2d", "d2h_pageable", "d2h_pinned", "duplex", "h2d_pageable", "h2d_pinned"};
 

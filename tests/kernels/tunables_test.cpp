@@ -13,7 +13,8 @@ TEST_F(SlowBuiltIns, EveryValueOfEveryTunableGivesRightResults) {
     const std::regex first_value(R"(([A-Z_]+ = \[)(\d+), ([\d, ]+)\])");
     for (int rotation = 1; rotation < 5; ++rotation) {  // the longest list has five
         Words arguments{"calibrate", "--budget", "20s"};
-        for (const char* name : {"blackscholes", "dot", "sgemm", "spmv", "stencil", "transpose", "triad"}) {
+        for (const char* name : {"aligned_copy", "blackscholes", "convolution", "dot", "histogram", "scan",
+                                 "sgemm", "sort", "spmv", "stencil", "transpose", "triad"}) {
             const std::string manifest = fmt::format("{0}/{0}.toml", name);
             const std::string before = read_file(folder / manifest);
             const std::string after = std::regex_replace(before, first_value, "$1$3, $2]");

@@ -7,6 +7,10 @@ add_executable(perfcal-accuracy accuracy.cpp)
 perfcal_configure(perfcal-accuracy)
 target_link_libraries(perfcal-accuracy PRIVATE perf_datasets Boost::headers)
 
+add_executable(perfcal-alarms alarms.cpp)
+perfcal_configure(perfcal-alarms)
+target_link_libraries(perfcal-alarms PRIVATE perf_datasets)
+
 find_package(benchmark REQUIRED)
 add_executable(perfcal-speed speed.cpp sample_databases.cpp)
 perfcal_configure(perfcal-speed)

@@ -1,10 +1,12 @@
-// Preloaded over the OpenCL loader, this makes a working driver misbehave in the way that $DRIVER_FAULT
+// Preloaded over the OpenCL loader, this makes a working driver misbehave in the ways that $DRIVER_FAULT
 // names.
 
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
 #include <dlfcn.h>
+#include <unistd.h>
 
+#include <cstdint>
 #include <cstdio>
 #include <cstdlib>
 #include <string_view>
@@ -13,9 +15,12 @@
 
 namespace {
 
+bool has(const char* text, std::string_view part) {
+    return text != nullptr && std::string_view(text).find(part) != std::string_view::npos;
+}
+
 bool has_fault(std::string_view name) {
-    const char* chosen = std::getenv("DRIVER_FAULT");
-    return chosen != nullptr && name == chosen;
+    return has(std::getenv("DRIVER_FAULT"), name);
 }
 
 }  // namespace
@@ -25,13 +30,49 @@ cl_int clGetPlatformIDs(cl_uint num_entries, cl_platform_id* platforms, cl_uint*
     return REAL(clGetPlatformIDs)(num_entries, platforms, num_platforms);
 }
 
+cl_int clGetDeviceInfo(cl_device_id device, cl_device_info param_name, size_t param_value_size,
+                       void* param_value, size_t* param_value_size_ret) {
+    const cl_int status =
+        REAL(clGetDeviceInfo)(device, param_name, param_value_size, param_value, param_value_size_ret);
+    if (param_value == nullptr) return status;
+    if (has_fault("upgraded") && (param_name == CL_DRIVER_VERSION || param_name == CL_DEVICE_NAME)) {
+        *static_cast<char*>(param_value) = '9';
+    }
+    return status;
+}
+
+cl_context clCreateContext(const cl_context_properties* properties, cl_uint num_devices,
+                           const cl_device_id* devices,
+                           void (*pfn_notify)(const char*, const void*, size_t, void*), void* user_data,
+                           cl_int* errcode_ret) {
+    static int refusals = 0;
+    if (has_fault("always_busy") || (has_fault("briefly_busy") && ++refusals <= 2)) {
+        *errcode_ret = CL_DEVICE_NOT_AVAILABLE;
+        return nullptr;
+    }
+    return REAL(clCreateContext)(properties, num_devices, devices, pfn_notify, user_data, errcode_ret);
+}
+
 cl_int clBuildProgram(cl_program program, cl_uint num_devices, const cl_device_id* device_list,
                       const char* options, void (*pfn_notify)(cl_program, void*), void* user_data) {
-    if (has_fault("abort_compiling")) {
-        std::fputs("isel.cpp:42: Assertion `is_legal(node)' failed.\n", stderr);
+    if (has_fault("abort_compiling") ||
+        (has_fault("abort_optimising") && has(options, "ROWS") && !has(options, "-cl-opt-disable"))) {
+        std::fputs("isel.cpp:42: Assertion `is_legal(node)' failed.\nStack dump:\n0. Running pass 'isel'\n",
+                   stderr);
         std::abort();
     }
     return REAL(clBuildProgram)(program, num_devices, device_list, options, pfn_notify, user_data);
+}
+
+cl_int clEnqueueNDRangeKernel(cl_command_queue command_queue, cl_kernel kernel, cl_uint work_dim,
+                              const size_t* global_work_offset, const size_t* global_work_size,
+                              const size_t* local_work_size, cl_uint num_events_in_wait_list,
+                              const cl_event* event_wait_list, cl_event* event) {
+    if (has_fault("slow_launch")) usleep(20'000);
+    if (has_fault("bad_launch") && work_dim > 1) return CL_INVALID_WORK_DIMENSION;
+    if (has_fault("bad_launch")) global_work_size = local_work_size;
+    return REAL(clEnqueueNDRangeKernel)(command_queue, kernel, work_dim, global_work_offset, global_work_size,
+                                        local_work_size, num_events_in_wait_list, event_wait_list, event);
 }
 
 cl_int clEnqueueCopyBuffer(cl_command_queue command_queue, cl_mem src_buffer, cl_mem dst_buffer,
@@ -39,6 +80,23 @@ cl_int clEnqueueCopyBuffer(cl_command_queue command_queue, cl_mem src_buffer, cl
                            const cl_event* event_wait_list, cl_event* event) {
     if (size >= 4096 && has_fault("refuse_copy")) return CL_OUT_OF_RESOURCES;
     if (size >= 4096 && has_fault("short_copy")) --size;
+    if (has_fault("wrap_offsets")) dst_offset &= INT32_MAX;
+    // The first queue that it sees is spared.
+    static cl_command_queue first_queue = command_queue;
+    if (has_fault("drop_on_other_queues") && command_queue != first_queue) return CL_SUCCESS;
     return REAL(clEnqueueCopyBuffer)(command_queue, src_buffer, dst_buffer, src_offset, dst_offset, size,
                                      num_events_in_wait_list, event_wait_list, event);
+}
+
+cl_int clEnqueueReadBufferRect(cl_command_queue command_queue, cl_mem buffer, cl_bool blocking_read,
+                               const size_t* buffer_origin, const size_t* host_origin, const size_t* region,
+                               size_t buffer_row_pitch, size_t buffer_slice_pitch, size_t host_row_pitch,
+                               size_t host_slice_pitch, void* ptr, cl_uint num_events_in_wait_list,
+                               const cl_event* event_wait_list, cl_event* event) {
+    if (has_fault("refuse_rows")) return CL_INVALID_HOST_PTR;
+    if (has_fault("ignore_pitch")) host_row_pitch = 0;
+    return REAL(clEnqueueReadBufferRect)(command_queue, buffer, blocking_read, buffer_origin, host_origin,
+                                         region, buffer_row_pitch, buffer_slice_pitch, host_row_pitch,
+                                         host_slice_pitch, ptr, num_events_in_wait_list, event_wait_list,
+                                         event);
 }

@@ -1,0 +1,188 @@
+#include "models/comparison/comparison.h"
+
+#include <gmock/gmock.h>
+
+#include <random>
+
+#include "models/comparison/devices.h"
+#include "tests/support/records.h"
+
+namespace perfcal::test {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::Pair;
+
+DeviceIdentity gpu(const std::string& id, const std::string& uuid, const std::string& pci,
+                   const std::string& name = "H100") {
+    return {id, "cuda", name, "580", "pci:" + pci, {{"model", name}, {"uuid", uuid}, {"pci", pci}}};
+}
+
+DeviceIdentity pocl(const std::string& id, const std::string& name) {
+    return {id, "opencl", name, "PoCL", "host", {{"model", name}, {"cores", "2"}}};
+}
+
+struct Visit {
+    double time_us = 0;
+    Surroundings around;
+};
+
+/// One series, with the sizes 1 to `cells`.
+RunSet run_of(const DeviceIdentity& device, int cells, int processes,
+              const std::function<Visit(int cell, int process)>& visit) {
+    SeriesResults series{.record = {.codelet = streaming_codelet(), .device = device}};
+    for (int process = 0; process < processes; ++process) {
+        for (int cell = 1; cell <= cells; ++cell) {
+            const auto [time_us, around] = visit(cell, process);
+            series.times.push_back(
+                {.sizes = {cell}, .summary = {time_us}, .process = process, .surroundings = around});
+        }
+    }
+    return {"a run", {{.status = RunStatus::complete}}, {series}};
+}
+
+std::vector<int64_t> slower_cells(const RunSet& before, const RunSet& after) {
+    std::vector<int64_t> cells;
+    const RunComparison comparison = compare_runs(before, after);
+    for (const auto& cell : comparison.series.at(0).cells) {
+        if (cell.change == Change::slower) cells.push_back(cell.sizes[0]);
+    }
+    return cells;
+}
+
+class Comparing : public testing::Test {
+public:
+    double noise(double deviation) { return std::lognormal_distribution<double>(0, deviation)(random_); }
+    bool chance(double share) { return std::bernoulli_distribution(share)(random_); }
+
+    /// Each process has luck of its own, in all its cells. Cell 7 is scaled by `factor`, and all by
+    /// `overall`.
+    RunSet on_gpu(double factor, double overall = 1, double shared = 0.02, double own = 0.006) {
+        double luck = 1;
+        return run_of(gpu("cuda0", "a", "1"), 40, 8, [&](int cell, int /*process*/) {
+            if (cell == 1) luck = noise(shared);
+            return Visit{5 * overall * luck * noise(own) * (cell == 7 ? factor : 1)};
+        });
+    }
+
+    /// A neighbour is on the core for `crowded` of the time. It costs the kernel 80%, and the yardsticks 40%.
+    RunSet on_host(double factor, double crowded, float load = 0) {
+        return run_of(pocl("opencl0", "cpu"), 1, 40, [&](int /*cell*/, int /*process*/) {
+            const bool is_crowded = chance(crowded);
+            const auto yardstick = [&] { return static_cast<float>((is_crowded ? 14 : 10) * noise(0.01)); };
+            return Visit{factor * (is_crowded ? 180 : 100) * noise(0.01),
+                         {0, yardstick(), yardstick(), load}};
+        });
+    }
+
+private:
+    std::mt19937 random_{1};
+};
+
+TEST_F(Comparing, FalseAlarmsAreRareOverTheWholeComparisonHoweverNoisy) {
+    int alarms = 0;
+    for (int i = 0; i < 200; ++i) {
+        alarms += slower_cells(on_gpu(1), on_gpu(1)).empty() ? 0 : 1;
+        alarms += slower_cells(on_gpu(1, 1, 0.02, 0.2), on_gpu(1, 1, 0.02, 0.2)).empty() ? 0 : 1;
+    }
+    EXPECT_LE(alarms, 5);
+}
+
+TEST_F(Comparing, TheOtherCellsRevealASlowdownThatEachProcesssLuckWouldHide) {
+    int caught = 0;
+    for (int i = 0; i < 50; ++i)
+        caught += slower_cells(on_gpu(1), on_gpu(1.05)) == std::vector<int64_t>{7} ? 1 : 0;
+    EXPECT_GE(caught, 46);
+}
+
+TEST_F(Comparing, TheOtherCellsNeitherHideACommonSlowdownNorAccuseOneThatMissedASpeedUp) {
+    EXPECT_EQ(slower_cells(on_gpu(1), on_gpu(1, 1.2)).size(), 40);
+    EXPECT_THAT(slower_cells(on_gpu(1, 1, 0.004), on_gpu(1.25, 0.8, 0.004)), ElementsAre());
+}
+
+TEST_F(Comparing, OneWildProcessNeitherRaisesNorHidesAnAlarm) {
+    const auto with_wild = [&](double factor) {
+        return run_of(gpu("cuda0", "a", "1"), 1, 10, [&](int /*cell*/, int process) {
+            return Visit{process == 3 ? 400 : factor * noise(0.005)};
+        });
+    };
+    const RunSet before = run_of(gpu("cuda0", "a", "1"), 1, 10,
+                                 [&](int /*cell*/, int /*process*/) { return Visit{noise(0.005)}; });
+    EXPECT_EQ(compare_runs(before, with_wild(1)).verdict, Verdict::pass);
+    EXPECT_EQ(compare_runs(before, with_wild(1.1)).verdict, Verdict::regression);
+}
+
+TEST_F(Comparing, ANeighbourOnTheCoreIsNoRegressionAndHidesNone) {
+    EXPECT_EQ(compare_runs(on_host(1, 0.2), on_host(1, 0.8)).verdict, Verdict::pass);
+    EXPECT_EQ(compare_runs(on_host(1, 0.8), on_host(1.3, 0.2)).verdict, Verdict::regression);
+    EXPECT_EQ(compare_runs(on_host(1, 0), on_host(1, 1)).verdict, Verdict::incomplete);
+}
+
+TEST_F(Comparing, CoresThatANewKernelSlowsSteadilyAreARegression) {
+    RunSet before = on_host(1, 0);
+    RunSet after = on_host(1, 1);
+    before.runs[0].record.system = {{"os_kernel", "Linux 6.1"}, {"display_driver", "nvidia 550"}};
+    after.runs[0].record.system = {{"os_kernel", "Linux 6.8"}, {"display_driver", "nvidia 580"}};
+    const RunComparison comparison = compare_runs(before, after);
+    EXPECT_EQ(comparison.verdict, Verdict::regression);
+    EXPECT_THAT(comparison.stack, ElementsAre(testing::Field(&Difference::what, "display_driver"),
+                                              testing::Field(&Difference::after, "Linux 6.8")));
+}
+
+TEST_F(Comparing, ABusyDeviceIsBusyAndNotSlower) {
+    const RunSet idle = on_host(1, 0);
+    const RunSet busy = on_host(2, 0, 0.5);
+    EXPECT_EQ(compare_runs(idle, busy).series[0].cells.at(0).obstacle, Obstacle::busy);
+    EXPECT_EQ(compare_runs(on_host(1, 0, 0.5), busy).verdict, Verdict::regression);
+
+    const RunSet before = on_gpu(1);
+    RunSet after = on_gpu(1, 2);
+    for (auto& time : after.series[0].times) time.surroundings.load = 1;
+    const RunComparison comparison = compare_runs(before, after);
+    EXPECT_EQ(comparison.verdict, Verdict::incomplete);
+    EXPECT_THAT(comparison.series[0].reason, HasSubstr("busy"));
+}
+
+TEST_F(Comparing, OtherHardwareIsSaidAtTheTop) {
+    const RunSet before = on_gpu(1);
+    RunSet after = on_gpu(1);
+    after.series[0].record.device = gpu("cuda0", "b", "1", "H200");
+    EXPECT_THAT(compare_runs(before, after).caveats,
+                ElementsAre(HasSubstr("different hardware, cuda0: model H100 -> H200")));
+}
+
+TEST(MatchingDevices, FollowsTheHardwareAndNotTheId) {
+    const std::vector two{gpu("cuda0", "a", "1"), gpu("cuda1", "b", "2")};
+    EXPECT_THAT(match_devices(two, {gpu("cuda0", "b", "1"), gpu("cuda1", "a", "2")}),
+                ElementsAre(Pair("cuda0", "cuda1"), Pair("cuda1", "cuda0")));
+    EXPECT_THAT(match_devices(two, {gpu("cuda0", "", "2")}), ElementsAre(Pair("cuda1", "cuda0")));
+
+    DeviceIdentity card = gpu("opencl0", "a", "1");
+    card.backend = "opencl";
+    EXPECT_THAT(match_devices({card, pocl("opencl1", "pthread-skylake")}, {pocl("opencl0", "cpu-skylake")}),
+                ElementsAre(Pair("opencl1", "opencl0")));
+    EXPECT_THAT(match_devices({card}, {pocl("opencl0", "cpu-skylake")}), ElementsAre());
+}
+
+TEST(GatheringRuns, AReusedLabelMeansItsNewestStack) {
+    const auto gather = [](const std::string& later_driver, RunStatus later_status) {
+        std::vector series{timed_series("cuda0", "a", {{1, 10}, {2, 20}}),
+                           timed_series("cuda0", "b", {{1, 10}}), timed_series("cuda0", "a", {{1, 11}})};
+        for (auto& each : series) std::tie(each.run_id, each.run_kind) = std::pair(1, RunKind::qualification);
+        series[2].run_id = 2;
+        series[2].record.device.driver = later_driver;
+        return gather_runs(
+            "new", {{.id = 1, .status = RunStatus::complete}, {.id = 2, .status = later_status}}, series);
+    };
+    const RunSet same_stack = gather("1.0", RunStatus::complete);
+    EXPECT_EQ(same_stack.series.size(), 2);
+    EXPECT_EQ(same_stack.series[0].times.size(), 1);
+    EXPECT_EQ(gather("1.0", RunStatus::interrupted).series[0].times.size(), 2);
+    const RunSet upgraded = gather("2.0", RunStatus::complete);
+    EXPECT_EQ(upgraded.series.size(), 1);
+    EXPECT_THAT(upgraded.superseded, ElementsAre(1));
+}
+
+}  // namespace
+}  // namespace perfcal::test
