@@ -33,6 +33,8 @@ fs::path CodeletFinder::manifest_of(const std::string& word) const {
         return inside;
     }
     if (measured_.contains(word)) return measured_.at(word);
+    if (word == all_transfers || word == all_probes)
+        throw Error("name one of the {}; `perfcal codelets` lists them", word);
     if (imported_.contains(word) && !fs::is_regular_file(path, unreadable)) {
         throw Error("'{}' was imported, and has no code to run; name a manifest", word);
     }

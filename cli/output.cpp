@@ -23,6 +23,10 @@ void report_error(std::string_view message, bool as_json) {
     if (as_json) print_json({{"error", message}});
 }
 
+std::string valid_text(const std::string& text) {
+    return Json::parse(json_text(Json(printable(text))));
+}
+
 Json sizes_json(const CodeletInfo& codelet, const Sizes& sizes) {
     Json object = Json::object();
     for (size_t i = 0; i < sizes.size(); ++i) object[codelet.sizes.at(i).name] = sizes[i];

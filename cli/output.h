@@ -16,6 +16,9 @@ void print_json(const Json& object);
 void warn(std::string_view message);
 void report_error(std::string_view message, bool as_json);
 
+/// For files that allow neither control characters nor bytes that are not UTF-8.
+std::string valid_text(const std::string& text);
+
 /// {"m": 64, "n": 32}
 Json sizes_json(const CodeletInfo& codelet, const Sizes& sizes);
 

@@ -112,6 +112,10 @@ std::string printable(std::string_view text) {
     return result;
 }
 
+std::string one_line(std::string_view text) {
+    return replace_all(printable(text), "\n", " ");
+}
+
 std::string first_error(std::string_view log) {
     std::istringstream lines{std::string(log)};
     std::string last;

@@ -36,6 +36,9 @@ std::string suggest(std::string_view typed, const std::vector<std::string>& choi
 /// `text` without control characters other than newlines, so that it cannot drive a terminal.
 std::string printable(std::string_view text);
 
+/// The same, with spaces for its newlines.
+std::string one_line(std::string_view text);
+
 /// The line of a compiler's log that best says why it failed.
 std::string first_error(std::string_view log);
 

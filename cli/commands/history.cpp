@@ -47,7 +47,8 @@ Sizes shown_sizes(const Track& track, const CodeletInfo& codelet) {
 /// The word that marks a step; empty if nothing is known to have changed.
 std::string mark_of(const SeriesChange& change) {
     if (change.fate == Fate::new_failure) return std::string(name_of(change.after->failure.value().outcome));
-    if (change.fate == Fate::fixed) return "fixed";
+    if (change.fate == Fate::fixed)
+        return ran_same_code(change.before->record, change.after->record) ? "intermittent" : "fixed";
     if (change.cells.empty()) return "";
     const Change most = std::ranges::max(change.cells, {}, &CellChange::change).change;
     return most == Change::same ? "" : std::string(name_of(most));

@@ -12,22 +12,25 @@
 namespace perfcal {
 namespace {
 
-/// This run, with the faults of earlier ones that had its label, its stack and its sources.
-RunSet this_run(Session& session, const QualifyOptions& options) {
+/// This run, with the faults of earlier ones that had its label, its stack and its sources. Those of series
+/// that it did not repeat go to `others_failing`.
+RunSet this_run(Session& session, std::set<std::string>& others_failing) {
     const std::string& label = session.options.label;
     std::vector<StoredRun> runs = session.database.value().read_runs();
     std::erase_if(runs, [&](const StoredRun& run) {
-        const bool is_earlier_try = run.id < session.run_id && run.record.label == label && !label.empty() &&
-                                    label != options.against;
-        return run.id != session.run_id && !is_earlier_try;
+        return run.id != session.run_id &&
+               (run.id > session.run_id || run.record.label != label || label.empty());
     });
     RunSet set = load_runs(*session.database, label, std::move(runs));
-    std::erase_if(set.series, [&](const SeriesResults& series) { return series.run_id != session.run_id; });
-    set.superseded.clear();
+    std::erase_if(set.series, [&](const SeriesResults& series) {
+        if (series.run_id != session.run_id && series.has_fault())
+            others_failing.insert(series_label(series.record));
+        return series.run_id != session.run_id;
+    });
     return set;
 }
 
-/// Why each device that has no usable times has none.
+/// Those that others were using during half their times or more.
 std::set<std::string> busy_devices(const RunSet& set) {
     std::map<std::string, int> balance;
     for (const auto& series : set.series) {
@@ -89,16 +92,19 @@ void print_baseline(const Session& session, const RunSet& set) {
         print_line(fmt::format("{:<9} {}; {}", device.id, device.name, device.driver));
     print_line();
     for (const auto& line : describe_coverage(compare_runs(set, set))) print_line(line);
-    const std::string name =
-        set.newest().record.label.empty() ? fmt::format("@{}", session.run_id) : session.options.label;
-    print_line(fmt::format(
-        "\n{} {:.1f} s; stored as run {}. After the upgrade: perfcal qualify --label new --against {}",
-        session.was_interrupted ? "Interrupted after" : "Took", session.seconds(), session.run_id,
-        shell_word(name)));
+    const std::string& label = session.options.label;
+    print_line(
+        fmt::format("\n{} {:.1f} s; stored as run {}.{}",
+                    session.was_interrupted ? "Interrupted after" : "Took", session.seconds(), session.run_id,
+                    label.empty() ? ""
+                                  : fmt::format(" After the upgrade: perfcal qualify --label {} --against {}",
+                                                label == "new" ? "newer" : "new", shell_word(set.name))));
 }
 
 ExitStatus report_baseline(const Session& session, const RunSet& set) {
     ExitStatus status = session.exit_status();
+    // An earlier run with this label may have failed.
+    if (std::ranges::any_of(set.series, &SeriesResults::has_fault)) status = ExitStatus::finding;
     bool is_incomplete = std::ranges::any_of(session.series, was_never_run);
     const auto busy = busy_devices(set);
     for (const auto& device : set.devices()) {
@@ -134,6 +140,12 @@ ExitStatus run_qualify(const CommonOptions& common, CalibrateOptions measuring,
         repeat.emplace(earlier.emplace(find_runs(*options.against, common.database_path())), measuring,
                        stored);
         const RunRecord& run = earlier->newest().record;
+        if (!measuring.label.empty() && measuring.label == *options.against) {
+            throw Error(
+                "this run would replace the baseline that it is compared with; choose another --label, or, "
+                "if that is meant, give --against @{}",
+                earlier->newest().id);
+        }
         if (!options.has_budget) measuring.budget_s = run.budget_s;
         if (!options.has_timeout) measuring.timeout_s = run.timeout_s;
         session.seed = measuring.seed.value();
@@ -157,14 +169,21 @@ ExitStatus run_qualify(const CommonOptions& common, CalibrateOptions measuring,
             warn("nothing was measured: what was asked for has no variant on these devices");
         return report_baseline(session, {measuring.label, {StoredRun{}}});
     }
-    const RunSet later = this_run(session, options);
+    std::set<std::string> others_failing;
+    const RunSet later = this_run(session, others_failing);
     if (!earlier) return report_baseline(session, later);
 
-    const RunComparison comparison = compare_runs(*earlier, later);
+    RunComparison comparison = compare_runs(*earlier, later);
+    for (const auto& word : repeat.value().unmatched_devices())
+        comparison.fall_short(fmt::format("{} has nothing on {}", earlier->name, word));
+    if (!others_failing.empty()) {
+        comparison.caveats.push_back(
+            fmt::format("{} also holds failures of {}, which this run did not repeat", later.name,
+                        some_names(others_failing)));
+    }
     Json more;
     add_results(more, session, later);
-    const ExitStatus status = report_comparison(common, options.report, comparison, more);
-    return status == ExitStatus::ok && session.was_interrupted ? ExitStatus::incomplete : status;
+    return report_comparison(common, options.report, comparison, more);
 }
 
 }  // namespace perfcal

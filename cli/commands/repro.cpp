@@ -21,14 +21,18 @@ namespace fs = std::filesystem;
 Reproduction find_failure(Database& database, const ReproOptions& options,
                           const std::vector<std::string>& devices) {
     std::vector<StoredRun> runs = database.read_runs();
-    std::string codelet;
-    const CodeletFinder finder(database);
+    const std::string labels = known_labels(runs);
+    std::set<std::string> codelets;
     for (const auto& word : options.words) {
         auto named = runs_named(word, runs);
-        if (named.empty()) {
-            codelet = finder.name_of(word);
-        } else {
+        if (!named.empty()) {
             runs = std::move(named);
+            continue;
+        }
+        try {
+            codelets.merge(CodeletFinder(database).names_of(word));
+        } catch (const Error& error) {
+            throw Error("{}. Nor is it a run of the database; {}", error.what(), labels);
         }
     }
     for (auto run = runs.rbegin(); run != runs.rend(); ++run) {
@@ -37,7 +41,7 @@ Reproduction find_failure(Database& database, const ReproOptions& options,
         std::erase_if(failed, [&](const SeriesResults& series) {
             const SeriesRecord& record = series.record;
             return !series.has_fault() || !is_wanted(devices, record.device) ||
-                   (!codelet.empty() && record.codelet.name != codelet) ||
+                   (!codelets.empty() && !codelets.contains(record.codelet.name)) ||
                    (!options.variant.empty() && record.variant != options.variant);
         });
         if (failed.empty()) continue;

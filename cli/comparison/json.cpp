@@ -70,11 +70,9 @@ Json findings_json(const SeriesChange& pair) {
 }
 
 Json comparison_json(const RunComparison& comparison) {
-    Json object{{"verdict", comparison.verdict},
-                {"old", side_json(*comparison.before)},
-                {"new", side_json(*comparison.after)},
-                {"caveats", comparison.caveats},
-                {"stack_changes", differences_json(comparison.stack)}};
+    Json object{{"verdict", comparison.verdict},       {"old", side_json(*comparison.before)},
+                {"new", side_json(*comparison.after)}, {"caveats", comparison.caveats},
+                {"shortfalls", comparison.shortfalls}, {"stack_changes", differences_json(comparison.stack)}};
     for (const char* list : {"findings", "known_failures", "fixed", "not_covered"})
         object[list] = Json::array();
     size_t cells = 0;

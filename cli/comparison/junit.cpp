@@ -3,7 +3,6 @@
 
 #include "cli/comparison/report.h"
 #include "cli/comparison/sections.h"
-#include "core/json.h"
 #include "core/text.h"
 
 namespace perfcal {
@@ -11,28 +10,23 @@ namespace {
 
 using Tree = boost::property_tree::ptree;
 
-/// XML allows neither control characters nor bytes that are not UTF-8.
-std::string xml_safe(const std::string& text) {
-    return Json::parse(json_text(Json(printable(text))));
-}
-
 class Suite {
 public:
     /// `element` is "failure", "error", "skipped", or empty for a pass.
     void add(const std::string& group, const std::string& name, const std::string& element,
              std::string_view type = "", const std::string& message = "", const std::string& text = "") {
         Tree& test = tree_.add("testcase", "");
-        test.put("<xmlattr>.classname", xml_safe(group));
-        test.put("<xmlattr>.name", xml_safe(name));
+        test.put("<xmlattr>.classname", valid_text(group));
+        test.put("<xmlattr>.name", valid_text(name));
         ++counts_[element];
         if (element.empty()) return;
-        Tree& problem = test.add(element, xml_safe(text));
-        problem.put("<xmlattr>.message", xml_safe(message));
+        Tree& problem = test.add(element, valid_text(text));
+        problem.put("<xmlattr>.message", valid_text(message));
         if (!type.empty()) problem.put("<xmlattr>.type", type);
     }
 
     Tree finish(const std::string& name) {
-        tree_.put("<xmlattr>.name", xml_safe(name));
+        tree_.put("<xmlattr>.name", valid_text(name));
         tree_.put("<xmlattr>.tests", tree_.count("testcase"));
         tree_.put("<xmlattr>.failures", counts_["failure"]);
         tree_.put("<xmlattr>.errors", counts_["error"]);
@@ -78,7 +72,7 @@ std::string comparison_junit(const RunComparison& comparison) {
     for (const auto& pair : comparison.series) add_series(suites[pair.record().device.id], pair);
     Tree document;
     Tree& root = document.add("testsuites", "");
-    root.put("<xmlattr>.name", xml_safe(describe_sides(comparison)));
+    root.put("<xmlattr>.name", valid_text(describe_sides(comparison)));
     for (auto& [device, suite] : suites) root.add_child("testsuite", suite.finish(device));
 
     // A reader that looks only for failed cases must not take a comparison that saw nothing for a pass.
@@ -87,7 +81,7 @@ std::string comparison_junit(const RunComparison& comparison) {
               describe_verdict(comparison));
     std::vector<std::string> notes = comparison.caveats;
     for (const auto& difference : comparison.stack) notes.push_back(describe_difference(difference));
-    root.add_child("testsuite", whole.finish("perfcal")).add("system-out", xml_safe(join(notes, "\n")));
+    root.add_child("testsuite", whole.finish("perfcal")).add("system-out", valid_text(join(notes, "\n")));
 
     std::ostringstream text;
     write_xml(text, document, boost::property_tree::xml_writer_make_settings<std::string>(' ', 2));

@@ -27,16 +27,16 @@ std::string as_text(const RunComparison& comparison) {
 /// Names and drivers' messages must not become markup, links or HTML.
 std::string escaped(std::string_view text) {
     std::string result;
-    for (const char c : printable(replace_all(std::string(text), " -> ", " → "))) {
+    for (const char c : one_line(valid_text(replace_all(std::string(text), " -> ", " → ")))) {
         if (std::string_view("\\`*_[]<>&#|!~$@").find(c) != std::string::npos) result += '\\';
-        result += c == '\n' ? ' ' : c;
+        result += c;
     }
     return result;
 }
 
 std::string as_markdown(const RunComparison& comparison) {
-    std::string text =
-        fmt::format("# {}\n\n**{}**\n", escaped(describe_sides(comparison)), describe_verdict(comparison));
+    std::string text = fmt::format("# {}\n\n**{}**\n", escaped(describe_sides(comparison)),
+                                   escaped(describe_verdict(comparison)));
     for (const auto& [title, items] : describe_comparison(comparison)) {
         text += "\n## " + title + "\n\n";
         for (const auto& item : items) {
@@ -72,8 +72,13 @@ void check_report_options(const CommonOptions& common, const ReportOptions& opti
             throw Error("{}: its ending names no format; use .txt, .json, .md or .xml, or give --format",
                         file.string());
         }
-        if (!fs::exists(file) && access(fs::absolute(file).parent_path().c_str(), W_OK) != 0) {
-            throw Error("{} cannot be written; check its folder", file.string());
+        if (options.format && format_of(file).value_or(*options.format) != *options.format) {
+            throw Error("{}: its ending names another format than --format; change one of them",
+                        file.string());
+        }
+        if (fs::is_directory(file) ||
+            (!fs::exists(file) && access(fs::absolute(file).parent_path().c_str(), W_OK) != 0)) {
+            throw Error("{} cannot be written; name a file in a writable folder", file.string());
         }
     }
 }

@@ -16,6 +16,10 @@ namespace {
 
 using Names = std::set<std::string>;
 
+std::string counted(size_t count, std::string_view one, std::string_view ending = "s") {
+    return fmt::format("{} {}{}", count, one, count == 1 ? "" : ending);
+}
+
 /// Neighbouring sizes are told by the one whose effect is their median.
 std::string describe_range(const CodeletInfo& codelet, std::span<const CellChange> range) {
     std::vector<CellChange> by_effect(range.begin(), range.end());
@@ -46,7 +50,14 @@ Section failures(const RunComparison& comparison, Fate fate, std::string title) 
         if (fate == Fate::fixed) {
             section.items.push_back({describe_failure(*pair.before)});
         } else {
-            section.items.push_back({describe_failure(*pair.after), failure_notes(*pair.after)});
+            Item& item =
+                section.items.emplace_back(Item{describe_failure(*pair.after), failure_notes(*pair.after)});
+            if (pair.before != nullptr && pair.before->has_fault()) {
+                const SeriesResults& old = *pair.before;
+                item.notes.push_back(fmt::format("before, in {} of {} trials: {}", old.failures,
+                                                 std::max(old.trials, old.failures),
+                                                 old.failure.value().cause));
+            }
         }
     }
     return section;
@@ -79,6 +90,8 @@ Section not_covered(const RunComparison& comparison) {
         };
         if (!pair.reason.empty()) add(pair.reason, 0);
         if (pair.fate == Fate::added) add("right, but the old run has no times to compare with", 0);
+        if (pair.fate == Fate::known_failure || pair.fate == Fate::fixed)
+            add("not timed, as it failed in the old run", 0);
         if (pair.fate != Fate::compared) continue;
         if (!pair.unrepeated.empty()) add("only in the old run", pair.unrepeated.size());
         for (const auto& cell : pair.cells) {
@@ -89,8 +102,7 @@ Section not_covered(const RunComparison& comparison) {
     Section section{"Not covered"};
     for (const auto& [key, gap] : gaps) {
         const auto& [is_minor, device, reason] = key;
-        const std::string sizes =
-            gap.sizes == 0 ? "" : fmt::format("{} size{} of ", gap.sizes, gap.sizes == 1 ? "" : "s");
+        const std::string sizes = gap.sizes == 0 ? "" : counted(gap.sizes, "size") + " of ";
         section.items.push_back({fmt::format("{}{}, {}{}: {}", is_minor ? "" : "MISSING on ", device, sizes,
                                              some_names(gap.codelets), reason)});
     }
@@ -159,6 +171,7 @@ std::string describe_sides(const RunComparison& comparison) {
 }
 
 std::vector<std::string> describe_coverage(const RunComparison& comparison) {
+    constexpr double blind = 10;
     struct Coverage {
         int64_t trials = 0;
         std::vector<double> processes;
@@ -171,24 +184,24 @@ std::vector<std::string> describe_coverage(const RunComparison& comparison) {
         coverage.trials += pair.after->trials;
         for (const auto& cell : pair.cells) {
             coverage.processes.push_back(std::min(cell.before.processes, cell.after.processes));
-            coverage.detectable.push_back(std::min(cell.detectable, 1e9));
+            coverage.detectable.push_back(std::min(cell.detectable, 2 * blind));
         }
     }
     std::vector<std::string> lines;
     for (const auto& [id, coverage] : of_device) {
         const auto& [trials, processes, detectable] = coverage;
         std::vector<std::string> parts;
-        if (trials > 0) parts.push_back(fmt::format("{} trials", trials));
+        if (trials > 0) parts.push_back(counted(trials, "trial"));
         if (!detectable.empty()) {
-            const double typical = median(detectable);
+            parts.push_back(counted(detectable.size(), "cell") + " in " +
+                            counted(std::lround(median(processes)), "process", "es"));
+            const double best = std::ranges::min(detectable);
             parts.push_back(
-                fmt::format("{} cells in {:.0f} processes", detectable.size(), median(processes)));
-            parts.push_back(
-                std::ranges::min(detectable) >= 1e9
-                    ? "no slowdown would show"
-                    : fmt::format("a slowdown would show from {} in the best cell and {} in the median one",
-                                  percent(std::ranges::min(detectable)),
-                                  typical < 10 ? percent(typical) : "never"));
+                best >= blind ? "no slowdown would show"
+                              : fmt::format("a slowdown would show from {} in the best cell", percent(best)));
+            if (const double typical = median(detectable); detectable.size() > 1 && typical < blind) {
+                parts.back() += fmt::format(", {} at the median", percent(typical));
+            }
         }
         if (!parts.empty()) lines.push_back(fmt::format("{}: {}", id, join(parts, "; ")));
     }
@@ -233,13 +246,16 @@ std::string describe_verdict(const RunComparison& comparison) {
     std::string text = fmt::format("Verdict: {}", name_of(comparison.verdict));
     if (!grounds.empty())
         text += fmt::format(" (of {} series, {})", comparison.series.size(), join(grounds, ", "));
-    if (comparison.verdict == Verdict::incomplete && count(Fate::missing) == 0) {
+    if (!comparison.shortfalls.empty()) {
+        text += "; " + join(comparison.shortfalls, "; ");
+    } else if (comparison.verdict == Verdict::incomplete && count(Fate::missing) == 0) {
         text += fmt::format(
             ". No cell could have shown a {:.0f}% slowdown; that needs more processes on each side, or a "
             "quieter machine",
             100 * must_see);
     }
-    return text + (count(Fate::new_failure) > 0 ? ". `perfcal repro` packs a failure for the vendor." : ".");
+    return text +
+           (count(Fate::new_failure) > 0 ? ". Next, perfcal repro packs a failure for the vendor." : ".");
 }
 
 }  // namespace perfcal

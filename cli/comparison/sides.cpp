@@ -13,16 +13,8 @@ namespace fs = std::filesystem;
 constexpr size_t most_listed_labels = 40;
 
 [[noreturn]] void refuse(const std::string& word, const fs::path& path, const std::vector<StoredRun>& runs) {
-    std::vector<std::string> labels;
-    for (auto run = runs.rbegin(); run != runs.rend() && labels.size() < most_listed_labels; ++run) {
-        const std::string label = shell_word(run->record.label);
-        if (!run->record.label.empty() && std::ranges::count(labels, label) == 0) labels.push_back(label);
-    }
     throw Error("'{}' is neither a file, nor a label or a run of {}; {}", word, path.string(),
-                runs.empty() ? "it has no runs yet, so start with `perfcal qualify --label old`"
-                : labels.empty()
-                    ? "no run there has a label, and `perfcal runs` lists their ids"
-                    : "its labels are " + join(labels, ", ") + ", and `perfcal runs` lists the ids");
+                known_labels(runs));
 }
 
 /// Those with the label of its newest qualification, or else of its newest run.
@@ -38,18 +30,38 @@ RunSet latest_in_file(const fs::path& path) {
         return run.record.label != newest.record.label || run.id > newest.id;
     });
     RunSet set = load_runs(database, newest.record.label, std::move(runs));
-    set.name = path.string() + (newest.record.label.empty() ? "" : ":" + newest.record.label);
+    set.name = one_line(path.string() + (newest.record.label.empty() ? "" : ":" + newest.record.label));
     return set;
 }
 
 }  // namespace
 
+std::string known_labels(const std::vector<StoredRun>& runs) {
+    if (runs.empty()) return "it has no runs yet, so start with `perfcal qualify --label old`";
+    std::vector<std::string> labels;
+    for (auto run = runs.rbegin(); run != runs.rend() && labels.size() < most_listed_labels; ++run) {
+        const std::string label = shell_word(one_line(run->record.label));
+        if (!run->record.label.empty() && std::ranges::count(labels, label) == 0) labels.push_back(label);
+    }
+    return labels.empty() ? "no run there has a label, and `perfcal runs` lists their ids"
+                          : "its labels are " + join(labels, ", ") + ", and `perfcal runs` lists the ids";
+}
+
+std::vector<std::string> unmatched_devices_in(const RunSet& set, std::vector<std::string> words) {
+    const auto devices = set.devices();
+    std::erase_if(words, [&](const std::string& word) {
+        return std::ranges::any_of(devices,
+                                   [&](const DeviceIdentity& device) { return means_device(word, device); });
+    });
+    return words;
+}
+
 std::vector<StoredRun> runs_named(const std::string& word, std::vector<StoredRun> runs) {
     const auto has_label = [&](const StoredRun& run) { return !word.empty() && run.record.label == word; };
-    const bool is_label = std::ranges::any_of(runs, has_label);
+    const auto has_id = [&](const StoredRun& run) { return word == fmt::format("@{}", run.id); };
+    const bool is_label = std::ranges::any_of(runs, has_label) && std::ranges::none_of(runs, has_id);
     std::erase_if(runs, [&](const StoredRun& run) {
-        return is_label ? !has_label(run)
-                        : word != std::to_string(run.id) && word != fmt::format("@{}", run.id);
+        return is_label ? !has_label(run) : word != std::to_string(run.id) && !has_id(run);
     });
     return runs;
 }
@@ -57,7 +69,7 @@ std::vector<StoredRun> runs_named(const std::string& word, std::vector<StoredRun
 RunSet load_runs(Database& database, const std::string& label, std::vector<StoredRun> runs) {
     std::vector<int64_t> ids;
     for (const auto& run : runs) ids.push_back(run.id);
-    return gather_runs(label.empty() ? fmt::format("@{}", ids.back()) : label, std::move(runs),
+    return gather_runs(label.empty() ? fmt::format("@{}", ids.back()) : one_line(label), std::move(runs),
                        database.read_series_of_runs(ids));
 }
 

@@ -20,4 +20,10 @@ RunSet load_runs(Database& database, const std::string& label, std::vector<Store
 /// Keeps the series of these codelets on these `--device` words; where none are given, of all.
 void narrow(RunSet& set, const std::set<std::string>& codelets, const std::vector<std::string>& devices);
 
+/// Those of the `--device` words that mean no device of the set.
+std::vector<std::string> unmatched_devices_in(const RunSet& set, std::vector<std::string> words);
+
+/// "its labels are a, b", or why there are none.
+std::string known_labels(const std::vector<StoredRun>& runs);
+
 }  // namespace perfcal

@@ -30,6 +30,7 @@ struct Step {
     std::deque<Sizes>* rungs = nullptr;
     Cell cell;
     double seconds = INFINITY;
+    bool is_negligible = false;
 };
 
 Step next_step(Series& series, std::deque<Sizes>& rungs, double timeout_s) {
@@ -168,13 +169,21 @@ void Qualifier::take_turn(Station& station, int round, double share_s) {
     if (std::ranges::all_of(station.members, has_failed) || (round > 0 && now_s() >= visitor_.end)) return;
     station.begin_turn(round, session_.seed + round);
     const double start = now_s();
-    for (const Entry& entry : order_of(station, round)) {
+    const std::vector<Entry> order = order_of(station, round);
+    for (const Entry& entry : order) {
         const bool is_owed = round == 0 && entry.second == 0;
         if (!has_failed(entry.first) && !is_retired(entry) && (is_owed || now_s() < visitor_.end))
             measure(station, entry);
     }
-    // Where starting a process takes all the share, there will be fewer rounds.
-    if (round == 1) climb(station, std::max(start + share_s, now_s() + 0.4 * share_s));
+    if (round == 1) {
+        // The first cell paid for the process's start, and would make its series' larger sizes look too dear.
+        if (const Series* first = order[0].first;
+            !has_failed(first) && first->plan.rungs.empty() && first->sweep->ladder.size() > 1)
+            measure(station, order[0]);
+        // Where starting a process takes all the share, there will be fewer rounds.
+        const double spent_s = now_s() - start;
+        climb(station, now_s() + std::max(share_s - spent_s, 0.4 * std::max(share_s, spent_s)));
+    }
     station.end_turn();
 }
 
@@ -208,19 +217,38 @@ void Qualifier::climb(Station& station, double until) {
             Step cheapest;
             for (auto& [series, rungs] : climbers) {
                 Step step = next_step(*series, rungs.*part, session_.options.timeout_s);
-                if (step.seconds < cheapest.seconds) cheapest = std::move(step);
+                if (step.seconds >= cheapest.seconds) continue;
+                cheapest = std::move(step);
+                cheapest.is_negligible =
+                    series->record().codelet.memory_at(cheapest.cell.sizes) < rungs.negligible_bytes;
             }
             if (now_s() + cheapest.seconds > std::min(until, visitor_.end)) break;
-            auto& cells = cheapest.series->cells;
             cheapest.rungs->pop_front();
-            if (std::ranges::count(cells, cheapest.cell.sizes, &Cell::sizes) != 0) continue;
-            cells.push_back(cheapest.cell);
-            if (measure(station, {cheapest.series, cells.size() - 1}) || cheapest.series->results.failure)
-                continue;
-            cells.pop_back();
-            cheapest.rungs->clear();
+            const auto take = cheapest.is_negligible ? &Qualifier::scout : &Qualifier::add_cell;
+            if (!(this->*take)(station, *cheapest.series, cheapest.cell)) cheapest.rungs->clear();
         }
     }
+}
+
+bool Qualifier::add_cell(Station& station, Series& series, const Cell& cell) {
+    if (std::ranges::count(series.cells, cell.sizes, &Cell::sizes) != 0) return true;
+    series.cells.push_back(cell);
+    if (measure(station, {&series, series.cells.size() - 1})) return true;
+    if (!series.results.failure) series.cells.pop_back();
+    return false;
+}
+
+/// Runs a size once, to learn what the next will cost. Only a failure is kept.
+bool Qualifier::scout(Station& station, Series& series, const Cell& cell) {
+    const Visit visit = visitor_.visit(station.worker, series, cell, {.seconds = 0}, session_.seed);
+    if (visit.failure() != nullptr) {
+        series.cells.push_back(cell);
+        station.store(series, visit.record);
+    }
+    SeriesResults scouted;
+    scouted.add(visit.record);
+    if (visit.is_measured()) series.sweep->record(visit.costs, scouted.times);
+    return visit.is_measured();
 }
 
 void Qualifier::diagnose(Station& station) {

@@ -25,6 +25,8 @@ private:
     void take_turn(Station& station, int round, double share_s);
     std::vector<Entry> order_of(const Station& station, int round);
     void climb(Station& station, double until);
+    bool add_cell(Station& station, Series& series, const Cell& cell);
+    bool scout(Station& station, Series& series, const Cell& cell);
     bool measure(Station& station, const Entry& entry);
     void diagnose(Station& station);
     void soak(int round);

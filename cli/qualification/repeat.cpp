@@ -71,6 +71,8 @@ Repeat::Repeat(RunSet& earlier, CalibrateOptions& options, Database& database) :
     const CodeletFinder finder(database);
     std::set<std::string> named;
     for (const auto& word : options.codelets) named.merge(finder.names_of(word));
+    for (const auto& word : options.devices) backend_of(word);
+    unmatched_devices_ = unmatched_devices_in(earlier, options.devices);
     narrow(earlier, named, options.devices);
     if (earlier.series.empty()) {
         throw Error("{} has nothing to repeat{}; see `perfcal runs`", earlier.name,

@@ -16,10 +16,14 @@ public:
     /// Returns why those that cannot be run again cannot.
     std::vector<Absence> apply(std::deque<Series>& all, const Inventory& inventory) const;
 
+    /// The `--device` words that mean none of the earlier run's devices.
+    const std::vector<std::string>& unmatched_devices() const { return unmatched_devices_; }
+
 private:
     const RunSet& earlier_;
     std::set<std::string> added_;  ///< codelets that were named, and are not the earlier run's
     std::vector<Absence> absent_;
+    std::vector<std::string> unmatched_devices_;
 };
 
 /// Gives the series the values of its tunables that an earlier one had.

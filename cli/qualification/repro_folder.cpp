@@ -26,6 +26,19 @@ bool is_within(const fs::path& path, const fs::path& folder) {
     return !path.lexically_relative(folder).string().starts_with("..");
 }
 
+/// A library, and those beside it that it names: it may find them by its own path.
+void add_with_neighbours(const fs::path& library, std::set<fs::path>& files) {
+    if (fs::file_size(library) > largest_copied_library || !files.insert(library).second) return;
+    const std::string bytes = read_file(library);
+    for (const auto& entry : fs::directory_iterator(library.parent_path())) {
+        const std::string name = entry.path().filename();
+        if (name.find(".so") != std::string::npos && entry.is_regular_file() &&
+            bytes.find('\0' + name + '\0') != std::string::npos) {
+            add_with_neighbours(entry.path(), files);
+        }
+    }
+}
+
 class FolderWriter {
 public:
     FolderWriter(fs::path folder, const Reproduction& reproduction)
@@ -91,9 +104,12 @@ private:
         if (codelet.check) functions.push_back(codelet.check->function);
         std::set<fs::path> files;
         for (const auto& function : functions) {
-            if (function.is_library) library_folders_.insert(fs::path(function.path).parent_path());
-            if (function.is_library && fs::file_size(function.path) > largest_copied_library) continue;
-            for (const auto& file : files_of(function)) files.insert(tidy_path(file));
+            if (function.is_library) {
+                library_folders_.insert(fs::path(function.path).parent_path());
+                add_with_neighbours(function.path, files);
+            } else {
+                for (const auto& file : files_of(function)) files.insert(tidy_path(file));
+            }
         }
         return files;
     }
@@ -107,7 +123,7 @@ private:
             "cd \"$(dirname \"$0\")\" || exit 2\n";
         if (!library_folders_.empty()) {
             text += fmt::format(
-                "# For what the copied libraries found beside themselves.\n"
+                "# For libraries that were too large to copy.\n"
                 "export LD_LIBRARY_PATH=\"${{LD_LIBRARY_PATH:+$LD_LIBRARY_PATH:}}\"{}\n",
                 shell_word(join({library_folders_.begin(), library_folders_.end()}, ":")));
         }

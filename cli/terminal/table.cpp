@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "cli/output.h"
+#include "core/text.h"
 
 namespace perfcal {
 
@@ -14,6 +15,11 @@ Table::Table(std::vector<std::string> headings) {
         if (is_right_aligned_.back()) heading.erase(0, 1);
     }
     add(std::move(headings));
+}
+
+void Table::add(std::vector<std::string> row) {
+    for (auto& entry : row) entry = one_line(entry);
+    rows_.push_back(std::move(row));
 }
 
 void Table::print() const {

@@ -11,7 +11,7 @@ public:
     /// A heading that starts with `>` is that of a right-aligned column.
     explicit Table(std::vector<std::string> headings);
 
-    void add(std::vector<std::string> row) { rows_.push_back(std::move(row)); }
+    void add(std::vector<std::string> row);
 
     /// Prints nothing if there are no rows.
     void print() const;

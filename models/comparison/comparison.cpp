@@ -1,6 +1,9 @@
 #include "models/comparison/comparison.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
+#include <boost/math/distributions/binomial.hpp>
 #include <set>
 
 #include "core/transfer.h"
@@ -54,11 +57,29 @@ std::vector<SeriesChange> pair_series(const RunComparison& comparison) {
     return pairs;
 }
 
+bool has_passed_at(const SeriesResults& series, const Sizes& sizes) {
+    return std::ranges::count(series.times, sizes, &StoredTime::sizes) != 0;
+}
+
+bool fails_far_more_often(const SeriesResults& before, const SeriesResults& after) {
+    if (before.trials <= before.failures || after.trials < after.failures) return false;
+    const double rate = static_cast<double>(before.failures + 1) / static_cast<double>(before.trials + 1);
+    const boost::math::binomial at_that_rate(static_cast<double>(after.trials), rate);
+    return cdf(complement(at_that_rate, static_cast<double>(after.failures - 1))) < 1e-3;
+}
+
+/// An old fault must not cover for a worse one.
 bool failed_alike(const SeriesResults& before, const SeriesResults& after) {
-    const bool has_spread = volume(after.failed_at) < volume(before.failed_at) &&
-                            std::ranges::count(before.times, after.failed_at, &StoredTime::sizes) != 0;
-    return before.has_fault() && before.failure.value().outcome == after.failure.value().outcome &&
-           !has_spread;
+    if (!before.has_fault()) return false;
+    const Failure& then = before.failure.value();
+    const Failure& now = after.failure.value();
+    const bool has_spread =
+        volume(after.failed_at) < volume(before.failed_at) && has_passed_at(before, after.failed_at);
+    const bool has_other_values = now.outcome == Outcome::wrong_result && now.cause != then.cause &&
+                                  after.failed_at == before.failed_at &&
+                                  after.failed_seed == before.failed_seed;
+    return then.outcome == now.outcome && then.phase == now.phase && !has_spread && !has_other_values &&
+           !fails_far_more_often(before, after);
 }
 
 Fate fate_of(const SeriesChange& pair) {
@@ -68,10 +89,14 @@ Fate fate_of(const SeriesChange& pair) {
                                                                                  : Fate::new_failure;
     }
     if (!has_run(pair.before)) return Fate::added;
-    return pair.before->has_fault() ? Fate::fixed : Fate::compared;
+    if (!pair.before->has_fault()) return Fate::compared;
+    const bool was_tried = pair.before->failure.value().phase <= Phase::compile ||
+                           has_passed_at(*pair.after, pair.before->failed_at);
+    return was_tried ? Fate::fixed : Fate::unmeasured;
 }
 
 std::string why_not_run(const SeriesChange& pair, const RunComparison& comparison) {
+    if (has_run(pair.after)) return "the new run did not try the size at which it failed";
     if (const auto* series = pair.fate == Fate::missing || pair.after != nullptr ? pair.after : pair.before) {
         if (series->failure) return series->failure->cause;
         if (!series->skipped.empty()) return series->smallest_skip().second.reason;
@@ -114,6 +139,11 @@ Verdict verdict_of(const std::vector<SeriesChange>& all) {
 
 }  // namespace
 
+void RunComparison::fall_short(std::string reason) {
+    shortfalls.push_back(std::move(reason));
+    verdict = std::max(verdict, Verdict::incomplete);
+}
+
 RunComparison compare_runs(const RunSet& before, const RunSet& after, double share_of_risk) {
     RunComparison comparison{&before, &after, match_devices(before.devices(), after.devices())};
     comparison.series = pair_series(comparison);
@@ -134,6 +164,8 @@ RunComparison compare_runs(const RunSet& before, const RunSet& after, double sha
     comparison.caveats = find_caveats(comparison);
     comparison.stack = find_stack_changes(comparison);
     comparison.verdict = verdict_of(comparison.series);
+    if (after.newest().status != RunStatus::complete)
+        comparison.fall_short(fmt::format("run {} did not finish", after.newest().id));
     return comparison;
 }
 

@@ -18,7 +18,7 @@ enum class Fate {
     fixed,
     missing,     ///< it ran before, and could not be measured now
     added,       ///< it is sound, and has nothing to be compared with
-    unmeasured,  ///< on both sides
+    unmeasured,  ///< on both sides, or where it once failed
 };
 
 /// `before` or `after` is null where that side lacks the series.
@@ -45,6 +45,9 @@ struct RunComparison {
     std::vector<Difference> stack;
     std::vector<SeriesChange> series;
     Verdict verdict = Verdict::pass;
+    std::vector<std::string> shortfalls;  ///< why it is incomplete, besides what its series say
+
+    void fall_short(std::string reason);
 };
 
 /// `share_of_risk` is for one of several comparisons that are read together.

@@ -95,8 +95,9 @@ void add_run_caveats(const RunSet& set, std::vector<std::string>& caveats) {
     if (set.newest().record.kind == RunKind::imported) {
         caveats.push_back(fmt::format("{} was imported, so its results are unverified", set.name));
     }
-    if (set.newest().status != RunStatus::complete) {
-        caveats.push_back(fmt::format("run {} did not finish", set.newest().id));
+    if (!set.pooled.empty()) {
+        caveats.push_back(fmt::format("{} pools its newest times with those of run {}", set.name,
+                                      fmt::join(set.pooled, ", ")));
     }
     if (!set.superseded.empty()) {
         caveats.push_back(
@@ -145,6 +146,13 @@ std::vector<std::string> find_caveats(const RunComparison& comparison) {
     std::vector<std::string> caveats;
     add_hardware_caveats(comparison, caveats);
     add_source_caveats(comparison, caveats);
+    const StoredRun& baseline = comparison.before->newest();
+    if (baseline.id == comparison.after->newest().id &&
+        baseline.started_at == comparison.after->newest().started_at) {
+        caveats.emplace_back("both sides are the same run");
+    }
+    if (baseline.status != RunStatus::complete)
+        caveats.push_back(fmt::format("run {} did not finish", baseline.id));
     for (const auto* set : {comparison.before, comparison.after}) add_run_caveats(*set, caveats);
     return caveats;
 }

@@ -81,10 +81,16 @@ private:
         } else if (kept.run_kind != RunKind::qualification && earlier.run_kind != RunKind::qualification &&
                    kept.record.libraries == earlier.record.libraries) {
             kept.times.insert(kept.times.end(), earlier.times.begin(), earlier.times.end());
+            add_once(set_.pooled, run.id);
         } else if (unfinished_.contains(kept.run_id) && earlier.times.size() > kept.times.size()) {
             kept.times = std::move(earlier.times);
         } else {
-            add_once(set_.superseded, run.id);
+            std::set<Sizes> covered;
+            for (const auto& time : kept.times) covered.insert(time.sizes);
+            const auto replaced = std::erase_if(
+                earlier.times, [&](const StoredTime& time) { return covered.contains(time.sizes); });
+            kept.times.insert(kept.times.end(), earlier.times.begin(), earlier.times.end());
+            if (replaced > 0) add_once(set_.superseded, run.id);
         }
     }
 

@@ -13,6 +13,7 @@ struct RunSet {
     std::vector<SeriesResults> series;
 
     std::vector<int64_t> superseded;      ///< runs that had series which a later run has replaced
+    std::vector<int64_t> pooled;          ///< runs whose times count beside a later run's
     std::vector<int64_t> failed_earlier;  ///< runs whose faults stand, though a later one passed
 
     const StoredRun& newest() const { return runs.back(); }
@@ -25,7 +26,8 @@ struct RunSet {
 };
 
 /// The newest run decides the stack. Earlier ones on that stack add the series that it lacks, and their
-/// faults. They add their times too, unless they are qualifications, each of which is a whole experiment.
+/// faults. They add their times too; a qualification, which is a whole experiment, only at sizes that later
+/// ones lack.
 RunSet gather_runs(std::string name, std::vector<StoredRun> runs, std::vector<SeriesResults> series);
 
 }  // namespace perfcal

@@ -62,7 +62,10 @@ struct Cell {
     CellChange result;
     std::array<Sample, 2> sides;
 
-    bool is_testable() const { return sides[0].processes.size() >= 2 && sides[1].processes.size() >= 2; }
+    /// A host has a few distinct states, in one of which two or three processes may agree closely by chance.
+    bool is_testable() const {
+        return std::min(sides[0].processes.size(), sides[1].processes.size()) >= (depends_on_host() ? 4 : 2);
+    }
 
     bool is_on_host() const { return owner->after->record.device.resource == host_resource; }
 

@@ -7,15 +7,12 @@ namespace perfcal {
 Rungs::Rungs(const Sweep& sweep) {
     const auto& ladder = sweep.ladder;
     const CodeletInfo& codelet = sweep.codelet();
-    // Such sizes of a wide range time the launch, which the first does already.
-    const double negligible_bytes =
-        std::min<double>(128 * kib, codelet.memory_at(codelet.largest_sizes()) / 1000);
+    negligible_bytes = std::min<double>(128 * kib, codelet.memory_at(codelet.largest_sizes()) / 1000);
     for (size_t i = 0; i < ladder.size(); ++i) {
-        const bool is_last = i + 1 == ladder.size();
-        if (i > 0 && !is_last && (i == 1 || codelet.memory_at(ladder[i]) < negligible_bytes)) continue;
+        if (i == 1 && ladder.size() > 2) continue;  // the smallest, which is about the first
         if (i == 0 || (ladder.size() - i) % 2 == 1) {
             main.push_back(ladder[i]);
-        } else {
+        } else if (codelet.memory_at(ladder[i]) >= negligible_bytes) {
             Sizes& sizes = between.emplace_back(ladder[i]);
             for (size_t axis = 0; axis < sizes.size(); ++axis) {
                 const SizeRange& range = codelet.sizes[axis];

@@ -13,6 +13,9 @@ struct Rungs {
 
     /// Awkward sizes between those, for when time is left.
     std::deque<Sizes> between;
+
+    /// Sizes with less data time only the launch, as the first does. They are steps, and not worth repeating.
+    double negligible_bytes = 0;
 };
 
 }  // namespace perfcal

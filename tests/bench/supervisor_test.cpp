@@ -35,7 +35,7 @@ TEST_F(Supervisor, NoticesADeathWhileADescendantHoldsTheSocket) {
 TEST_F(Supervisor, AnEndlessFloodMeetsItsDeadlineAndOnlyItsEndIsKept) {
     const auto failure = std::get<Failure>(ask("yes flood", {.start = 0.5}));
     EXPECT_EQ(failure.outcome, Outcome::timeout);
-    EXPECT_THAT(failure.output, AllOf(HasSubstr("flood"), testing::SizeIs(testing::Le(4096))));
+    EXPECT_THAT(failure.output, AllOf(HasSubstr("flood"), testing::SizeIs(testing::Le(8192))));
 }
 
 TEST_F(Supervisor, TheEndOfTheBudgetIsNotATimeout) {

@@ -47,7 +47,7 @@ TEST_F(Commands, ShowGivesRatesAndTheCommandForWhatIsMissing) {
     EXPECT_DOUBLE_EQ(point.at("gb_per_s").get<double>(),
                      24 * point.at("sizes").at("n").get<double>() / point.at("time_us").get<double>() / 1e3);
     EXPECT_THAT(perfcal({"show"}).out,
-                AllOf(HasSubstr("GFlop/s"), HasSubstr("perfcal calibrate blackscholes dgemm")));
+                AllOf(HasSubstr("GFlop/s"), HasSubstr("perfcal calibrate aligned_copy blackscholes")));
     EXPECT_EQ(perfcal({"show", "dot"}).status, 3);
 }
 

@@ -65,7 +65,7 @@ TEST_F(Qualify, APassingRetryNeverErasesAFailure) {
     write("once", "");
     EXPECT_EQ(qualify({"--label", "new", "--against", "old"}, true).at("findings").at(0).at("alone"),
               "it passes");
-    EXPECT_THAT(qualify({"--label", "new", "--against", "old"}, true).at("caveats").at(0),
+    EXPECT_THAT(qualify({"--label", "new", "--against", "old"}, true).at("caveats").back(),
                 HasSubstr("failures of run 2"));
     EXPECT_EQ(answer({"compare", "old", "new"}, 1).at("verdict"), "regression");
     EXPECT_THAT(findings_of(qualify({"--label", "mended", "--against", "old"})), IsEmpty());
@@ -79,6 +79,28 @@ TEST_F(Qualify, AFailureThatWasThereBeforeIsNoRegression) {
                   .at("outcome"),
               "wrong_result");
     EXPECT_EQ(qualify({"--against", "old"}).at("known_failures").size(), 1);
+}
+
+TEST_F(Qualify, AnOldFailureCoversForNoWorseOneAndIsFixedOnlyIfTried) {
+    write_scale("cpu",
+                {{"plain", sound_loop + "if (len > 100) y[90] = 9;" + if_broken("if (len > 100) y[0] = 9;")}},
+                small);
+    qualify({"scale.toml", "--device", "cpu", "--label", "old"}, true);
+    const json untried = qualify({"--against", "old", "--at", "n=64"});
+    EXPECT_EQ(untried.at("fixed"), json::array());
+    EXPECT_THAT(untried.at("not_covered").at(0).at("reason"), HasSubstr("did not try"));
+    environment["BROKEN"] = "1";
+    EXPECT_THAT(findings_of(qualify({"--against", "old"}, true)), ElementsAre("wrong_result scale/plain"));
+}
+
+TEST_F(Qualify, AReusedLabelKeepsItsSizesAndADeviceThatWasAskedForIsNotDropped) {
+    write_scale("cpu", {{"plain", sound_loop + if_broken("if (len == 5000) y[0] = 9;")}}, small);
+    for (const char* size : {"n=5000", "n=1000"})
+        qualify({"scale.toml", "--device", "cpu", "--label", "old", "--at", size});
+    EXPECT_THAT(qualify({"--against", "old", "--device", "cpu,cuda"}).at("shortfalls"),
+                ElementsAre("old has nothing on cuda"));
+    environment["BROKEN"] = "1";
+    EXPECT_EQ(qualify({"--against", "old"}, true).at("findings").at(0).at("sizes").at("n"), 5000);
 }
 
 TEST_F(Qualify, SoakingCountsFailuresOutOfTrials) {
@@ -115,6 +137,8 @@ TEST_F(Qualify, RefusesBadInputBeforeItMeasures) {
              {{"qualify", "--against", "1", "--device", "cuda"}, "nothing to repeat"},
              {{"qualify", "--against", "1", "-o", "report.pdf"}, "names no format"},
              {{"qualify", "--against", "1", "-o", "absent/report.md"}, "cannot be written"},
+             {{"qualify", "--against", "before it", "--label", "before it"}, "would replace the baseline"},
+             {{"repro", "typo"}, "its labels are"},
              {{"qualify", "--format", "junit"}, "add --against"},
              {{"calibrate", "probes"}, "perfcal qualify probes"}}) {
         const Finished finished = perfcal(arguments);
@@ -174,8 +198,9 @@ TEST_F(Qualify, ACrashInAVendorsLibraryNamesItsPathAndVersion) {
     EXPECT_EQ(row(results, "variant", "sound").at("outcome"), "ok");
 
     answer({"repro", "--dir", "bug"});
+    for (const char* library : {"libmine.so", "libvendor.so.4"}) remove(folder / library);
     program = folder / "bug" / "run.sh";
-    EXPECT_THAT(perfcal({}).out, HasSubstr("version 4.2.1"));
+    EXPECT_THAT(perfcal({}).out, HasSubstr("bug/src/libvendor.so.4"));
 }
 
 TEST_F(Qualify, EveryProbeAndItsClocksOnCuda) {

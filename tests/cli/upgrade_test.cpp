@@ -35,6 +35,12 @@ TEST_F(Upgrade, TheCopyPathsThatFailAreNamedWithTheDriversError) {
               "CL_INVALID_HOST_PTR from clEnqueueReadBufferRect");
 }
 
+TEST_F(Upgrade, AShortRunTakesACopyBeyondItsSmallestSizes) {
+    qualify({"d2d", "--device", "opencl0", "--label", "old", "--budget", "8s", "--processes", "10"});
+    environment["DRIVER_FAULT"] = "refuse_copy";
+    EXPECT_THAT(findings_of(qualify({"--against", "old"}, true)), ElementsAre("launch_error d2d/local"));
+}
+
 TEST_F(Upgrade, ProbesCatchWhatPlainCopiesMiss) {
     const json found = across("ignore_pitch drop_on_other_queues",
                               {"async_copies", "pitched_copy", "d2d", "--at", "bytes=8192"});

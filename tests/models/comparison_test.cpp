@@ -144,9 +144,29 @@ TEST_F(Comparing, ABusyDeviceIsBusyAndNotSlower) {
     EXPECT_THAT(comparison.series[0].reason, HasSubstr("busy"));
 }
 
+TEST_F(Comparing, ARunThatDidNotFinishCannotPass) {
+    const RunSet before = on_gpu(1);
+    RunSet after = before;
+    EXPECT_EQ(compare_runs(before, after).verdict, Verdict::pass);
+    after.runs[0].status = RunStatus::running;
+    EXPECT_EQ(compare_runs(before, after).verdict, Verdict::incomplete);
+}
+
+TEST_F(Comparing, ARareFaultThatBecomesCommonIsNew) {
+    const auto failing = [&](int64_t failures, int64_t trials) {
+        RunSet set = on_gpu(1);
+        set.series[0].add({.sizes = {1}, .result = Failure{Outcome::crash, Phase::execute}});
+        std::tie(set.series[0].failures, set.series[0].trials) = std::pair(failures, trials);
+        return set;
+    };
+    EXPECT_EQ(compare_runs(failing(10, 1000), failing(1, 60)).series[0].fate, Fate::known_failure);
+    EXPECT_EQ(compare_runs(failing(10, 1000), failing(2, 2)).series[0].fate, Fate::new_failure);
+}
+
 TEST_F(Comparing, OtherHardwareIsSaidAtTheTop) {
     const RunSet before = on_gpu(1);
     RunSet after = on_gpu(1);
+    after.runs[0].id = 2;
     after.series[0].record.device = gpu("cuda0", "b", "1", "H200");
     EXPECT_THAT(compare_runs(before, after).caveats,
                 ElementsAre(HasSubstr("different hardware, cuda0: model H100 -> H200")));
@@ -177,8 +197,9 @@ TEST(GatheringRuns, AReusedLabelMeansItsNewestStack) {
     };
     const RunSet same_stack = gather("1.0", RunStatus::complete);
     EXPECT_EQ(same_stack.series.size(), 2);
-    EXPECT_EQ(same_stack.series[0].times.size(), 1);
-    EXPECT_EQ(gather("1.0", RunStatus::interrupted).series[0].times.size(), 2);
+    EXPECT_EQ(same_stack.series[0].times.size(), 2);
+    EXPECT_EQ(same_stack.series[0].times[0].summary.median_us, 11);
+    EXPECT_EQ(gather("1.0", RunStatus::interrupted).series[0].times[0].summary.median_us, 10);
     const RunSet upgraded = gather("2.0", RunStatus::complete);
     EXPECT_EQ(upgraded.series.size(), 1);
     EXPECT_THAT(upgraded.superseded, ElementsAre(1));

@@ -17,7 +17,7 @@ constexpr int splits = 1000;
 constexpr double planted = 1.05;
 
 RunSet half_of(const std::vector<PlainSeries>& all, const std::set<int>& processes) {
-    RunSet set{"half", {{.record = {.kind = RunKind::imported}}}};
+    RunSet set{"half", {{.status = RunStatus::complete, .record = {.kind = RunKind::imported}}}};
     for (const auto& plain : all) {
         SeriesResults& series = set.series.emplace_back();
         series.record.codelet.name = plain.codelet;
