@@ -48,8 +48,9 @@ HostReplicates differences_in_like_states(const HostReplicates& before, const Ho
             const auto gap = [&](size_t k) {
                 return std::abs(after.yardsticks[k][j] - before.yardsticks[k][i]);
             };
-            if (const double distance = std::max(gap(0), gap(1)); distance <= same_state)
-                candidates.emplace_back(distance, i, j);
+            const double distance = std::max(gap(0), gap(1));
+            // A run is compared with itself to tell how steady it is, and a process is no match for itself.
+            if (distance > 0 && distance <= same_state) candidates.emplace_back(distance, i, j);
         }
     }
     std::ranges::sort(candidates);

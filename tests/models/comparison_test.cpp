@@ -119,6 +119,12 @@ TEST_F(Comparing, ANeighbourOnTheCoreIsNoRegressionAndHidesNone) {
     EXPECT_EQ(compare_runs(on_host(1, 0), on_host(1, 1)).verdict, Verdict::incomplete);
 }
 
+TEST_F(Comparing, ARunAgainstItselfIsNoSteadierThanItWas) {
+    RunSet run = on_host(1, 0);
+    for (auto& time : run.series[0].times) time.summary.median_us *= noise(0.2);
+    EXPECT_GT(compare_runs(run, run).series[0].cells.at(0).detectable, must_see);
+}
+
 TEST_F(Comparing, CoresThatANewKernelSlowsSteadilyAreARegression) {
     RunSet before = on_host(1, 0);
     RunSet after = on_host(1, 1);
