@@ -258,13 +258,7 @@ void print_summary_as_json(const Session& session, const std::vector<FittedModel
                 result_json(each, session.options.caches[0]));
         }
     }
-    object["unavailable"] =
-        unavailable_json(session.absent.empty() ? session.inventory.unavailable : session.absent);
-    object["interrupted"] = session.was_interrupted;
-    object["elapsed_us"] = std::round(session.seconds() * 1e6);
-    object["label"] = session.options.label;
-    object["seed"] = session.seed;
-    object["database"] = session.database_path.string();
+    session.describe_in(object);
     object["models"] = fitted_json(models);
     print_json(object);
 }

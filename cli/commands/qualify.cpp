@@ -61,14 +61,8 @@ void add_results(Json& object, const Session& session, const RunSet& set) {
         object[series.is_untried() ? "not_run" : "results"].push_back(row);
     }
     object["busy"] = busy_devices(set);
-    object["unavailable"] =
-        unavailable_json(session.absent.empty() ? session.inventory.unavailable : session.absent);
-    object["interrupted"] = session.was_interrupted;
-    object["elapsed_us"] = std::round(session.seconds() * 1e6);
-    object["label"] = session.options.label;
     object["run"] = session.run_id;
-    object["seed"] = session.seed;
-    object["database"] = session.database_path.string();
+    session.describe_in(object);
 }
 
 /// A run against itself shows what a later one could be told from.

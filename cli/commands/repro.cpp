@@ -35,9 +35,10 @@ Reproduction find_failure(Database& database, const ReproOptions& options,
             throw Error("{}. Nor is it a run of the database; {}", error.what(), labels);
         }
     }
-    for (auto run = runs.rbegin(); run != runs.rend(); ++run) {
-        if (run->faults == 0) continue;
-        std::vector<SeriesResults> failed = database.read_series_of_runs({run->id});
+    std::ranges::reverse(runs);
+    for (const auto& run : runs) {
+        if (run.faults == 0) continue;
+        std::vector<SeriesResults> failed = database.read_series_of_runs({run.id});
         std::erase_if(failed, [&](const SeriesResults& series) {
             const SeriesRecord& record = series.record;
             return !series.has_fault() || !is_wanted(devices, record.device) ||
@@ -49,9 +50,9 @@ Reproduction find_failure(Database& database, const ReproOptions& options,
             warn(
                 fmt::format("run {} has {} such failures, and this is the first; name a codelet, --device or "
                             "--variant for another",
-                            run->id, failed.size()));
+                            run.id, failed.size()));
         }
-        return {.failed = failed[0], .first_seen_at = failed[0].failed_at, .run = *run};
+        return {.failed = failed[0], .first_seen_at = failed[0].failed_at, .run = run};
     }
     throw Error("no stored run has such a failure; `perfcal runs` shows which have any");
 }

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "cli/installation.h"
-#include "cli/lookup.h"
 #include "cli/output.h"
 #include "core/backend.h"
 #include "core/error.h"
@@ -42,19 +41,7 @@ Selection::Selection(const CalibrateOptions& options, Database& database, Purpos
         words.emplace_back(all_transfers);
         if (purpose == Purpose::qualification) words.emplace_back(all_probes);
     }
-    for (const auto& word : words) {
-        if (is_probe_name(word) && purpose == Purpose::models) {
-            throw Error("probes have no models; run `perfcal qualify {}`", word);
-        }
-        if (is_transfer_name(word)) {
-            for (const auto& name : finder.names_of(word))
-                transfers_.insert(from_name<TransferKind>(name).value());
-        } else if (is_probe_name(word)) {
-            for (const auto& name : finder.names_of(word)) probes_.insert(from_name<ProbeKind>(name).value());
-        } else {
-            add_manifest(finder.manifest_of(word), finder.built_ins());
-        }
-    }
+    for (const auto& word : words) add_word(word, finder);
     if (!probes_.empty())
         probes_kernel_ = read_manifest(private_folder() / "kernels" / "probes" / "touch.toml");
     std::vector<CodeletInfo> chosen;
@@ -64,6 +51,18 @@ Selection::Selection(const CalibrateOptions& options, Database& database, Purpos
     pins_.require_use(chosen);
     if (!options.force && purpose == Purpose::models)
         stored_links_ = database.read_series(pinned_links.names());
+}
+
+void Selection::add_word(const std::string& word, const CodeletFinder& finder) {
+    if (is_transfer_name(word)) {
+        for (const auto& name : finder.names_of(word))
+            transfers_.insert(from_name<TransferKind>(name).value());
+    } else if (is_probe_name(word)) {
+        if (purpose_ == Purpose::models) throw Error("probes have no models; run `perfcal qualify {}`", word);
+        for (const auto& name : finder.names_of(word)) probes_.insert(from_name<ProbeKind>(name).value());
+    } else {
+        add_manifest(finder.manifest_of(word), finder.built_ins());
+    }
 }
 
 void Selection::add_manifest(const std::filesystem::path& path,

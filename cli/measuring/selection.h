@@ -4,6 +4,7 @@
 #include <set>
 
 #include "cli/commands/commands.h"
+#include "cli/lookup.h"
 #include "cli/measuring/pins.h"
 #include "cli/measuring/series.h"
 #include "db/database.h"
@@ -32,6 +33,7 @@ public:
     std::vector<Unavailable> absent_devices(const Inventory& inventory) const;
 
 private:
+    void add_word(const std::string& word, const CodeletFinder& finder);
     void add_manifest(const std::filesystem::path& path, const std::map<std::string, std::string>& built_ins);
     void add_variants(const Codelet& codelet, const DeviceInfo& device, std::deque<Series>& all) const;
     void add_probe(ProbeKind kind, const DeviceInfo& device, std::deque<Series>& all) const;

@@ -7,6 +7,7 @@
 #include "cli/installation.h"
 #include "cli/output.h"
 #include "core/error.h"
+#include "core/json.h"
 #include "core/machine.h"
 #include "core/system.h"
 
@@ -95,6 +96,15 @@ void Session::measure(const Selection& selection, const Workflow& workflow) {
 
 double Session::seconds() const {
     return now_s() - start;
+}
+
+void Session::describe_in(Json& object) const {
+    object["unavailable"] = unavailable_json(absent.empty() ? inventory.unavailable : absent);
+    object["interrupted"] = was_interrupted;
+    object["elapsed_us"] = std::round(seconds() * 1e6);
+    object["label"] = options.label;
+    object["seed"] = seed;
+    object["database"] = database_path.string();
 }
 
 ExitStatus Session::exit_status() const {

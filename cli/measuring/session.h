@@ -2,6 +2,7 @@
 
 #include "bench/supervisor/child.h"
 #include "cli/measuring/selection.h"
+#include "cli/output.h"
 #include "cli/terminal/progress.h"
 #include "db/run_writer.h"
 
@@ -34,6 +35,9 @@ struct Session {
     void measure(const Selection& selection, const Workflow& workflow);
 
     double seconds() const;
+
+    /// Adds the keys that every measuring command prints.
+    void describe_in(Json& object) const;
 
     /// Of the measuring alone.
     ExitStatus exit_status() const;

@@ -49,6 +49,12 @@ Step next_step(Series& series, std::deque<Sizes>& rungs, double timeout_s) {
         costs.handling + (with_reference ? costs.reference : 0) + 2 * costs.execution + clocks * timing_s};
 }
 
+/// One disturbed visit must not make every larger size look too dear.
+Costs least_of(const Costs& a, const Costs& b) {
+    return {std::min(a.execution, b.execution), std::min(a.reference, b.reference),
+            std::min(a.handling, b.handling)};
+}
+
 bool is_worth_soaking(const Series& series) {
     const auto& failure = series.results.failure;
     if (series.probe == ProbeKind::compile_time || series.is_untried()) return false;
@@ -145,7 +151,7 @@ bool Qualifier::is_steady_enough() const {
 
 /// Dear cells leave the later rounds to cheap ones. One that has become far slower shows it in a few visits.
 bool Qualifier::is_retired(const Entry& entry) {
-    const auto [count, last_s] = visits_[entry];
+    const auto [count, last_s, least_costs] = visits_[entry];
     return (count >= 5 && last_s > session_.options.budget_s / fewest_rounds) ||
            (count >= fewest_rounds && last_s > 0.04 && (entry.second > 0 || entry.first->probe));
 }
@@ -201,8 +207,10 @@ bool Qualifier::measure(Station& station, const Entry& entry) {
     const auto costs = station.visit(series, cell, sampling);
     if (!costs) return false;
     cell.expected_execution_s = costs->execution;
-    series.sweep->record(*costs, std::span(series.results.times).subspan(times_before));
-    visits_[entry] = {visits_[entry].count + 1, watch.seconds()};
+    Visits& visits = visits_[entry];
+    visits = {visits.count + 1, watch.seconds(),
+              visits.count == 0 ? *costs : least_of(visits.least_costs, *costs)};
+    series.sweep->record(visits.least_costs, std::span(series.results.times).subspan(times_before));
     return true;
 }
 

@@ -45,6 +45,7 @@ private:
     struct Visits {
         int count = 0;
         double last_s = 0;
+        Costs least_costs;
     };
     std::map<Entry, Visits> visits_;
     std::set<const Series*> diagnosed_;

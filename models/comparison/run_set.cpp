@@ -115,11 +115,13 @@ std::vector<DeviceIdentity> RunSet::devices() const {
 }
 
 std::string RunSet::why_absent(const std::string& codelet, const DeviceIdentity& device) const {
-    for (auto run = runs.rbegin(); run != runs.rend(); ++run) {
-        for (const auto& absence : run->record.absent) {
-            if (absence.codelet == codelet || absence.device == device.id) return absence.reason;
+    std::string reason;
+    for (const auto& run : runs) {
+        for (const auto& absence : run.record.absent) {
+            if (absence.codelet == codelet || absence.device == device.id) reason = absence.reason;
         }
     }
+    if (!reason.empty()) return reason;
     const auto& absent = newest().record.absent;
     const auto of_backend = std::ranges::find(absent, device.backend, &Absence::device);
     const bool has_backend = std::ranges::count(devices(), device.backend, &DeviceIdentity::backend) != 0;
@@ -128,12 +130,11 @@ std::string RunSet::why_absent(const std::string& codelet, const DeviceIdentity&
 
 RunSet gather_runs(std::string name, std::vector<StoredRun> runs, std::vector<SeriesResults> series) {
     RunSet set{std::move(name), std::move(runs)};
-    std::ranges::stable_sort(series, {}, &SeriesResults::run_id);
+    std::map<int64_t, std::vector<SeriesResults>> of_run;
+    for (auto& each : series) of_run[each.run_id].push_back(std::move(each));
     Gatherer gatherer(set);
-    for (auto run = set.runs.rbegin(); run != set.runs.rend(); ++run) {
-        const auto members = std::ranges::equal_range(series, run->id, {}, &SeriesResults::run_id);
-        gatherer.add_run(*run, {members.begin(), members.end()});
-    }
+    std::for_each(set.runs.rbegin(), set.runs.rend(),
+                  [&](const StoredRun& run) { gatherer.add_run(run, of_run[run.id]); });
     return set;
 }
 
