@@ -233,7 +233,10 @@ void Qualifier::climb(Station& station, double until) {
             if (now_s() + cheapest.seconds > std::min(until, visitor_.end)) break;
             cheapest.rungs->pop_front();
             const auto take = cheapest.is_negligible ? &Qualifier::scout : &Qualifier::add_cell;
-            if (!(this->*take)(station, *cheapest.series, cheapest.cell)) cheapest.rungs->clear();
+            const Stopwatch watch;
+            if ((this->*take)(station, *cheapest.series, cheapest.cell)) continue;
+            cheapest.rungs->clear();
+            until += watch.seconds();  // a hang must not cost the others their sizes
         }
     }
 }

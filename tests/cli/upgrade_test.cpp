@@ -14,13 +14,11 @@ public:
         environment["LD_PRELOAD"] = build_folder() / "lib" / "libfaulty_driver.so";
     }
 
-    json across(const std::string& fault, Words arguments, bool expects_finding = true,
-                const char* processes = "2") {
-        arguments.insert(arguments.end(), {"--device", "opencl0", "--label", "old", "--budget", "1h",
-                                           "--processes", processes});
+    json across(const std::string& fault, Words arguments, bool expects_finding = true) {
+        arguments.insert(arguments.end(), {"--device", "opencl0", "--label", "old", "--budget", "1h"});
         baseline = qualify(arguments);
         environment["DRIVER_FAULT"] = "upgraded " + fault;
-        return qualify({"--label", "new", "--against", "old", "--processes", processes}, expects_finding);
+        return qualify({"--label", "new", "--against", "old"}, expects_finding);
     }
 
     json baseline;
@@ -82,8 +80,11 @@ TEST_F(Upgrade, AnAbortInTheOptimiserIsNamedAndTheOthersGoOn) {
 }
 
 TEST_F(Upgrade, SlowLaunchesShowOnTheHostsClock) {
-    environment["POCL_MAX_PTHREAD_COUNT"] = "1";
-    const json found = across("slow_launch", {"launch_latency"}, true, "10");
+    qualify({"launch_latency", "--device", "opencl0", "--label", "old", "--processes", "10"});
+    environment["DRIVER_FAULT"] = "slow_launch";
+    const json found =
+        json::parse(perfcal({"qualify", "--against", "old", "--processes", "10", "--json"}).out);
+    if (!found.at("busy").empty()) GTEST_SKIP() << "needs cores that no other program is using";
     EXPECT_EQ(row(found.at("findings"), "kind", "slower").at("clock"), "host");
 }
 
