@@ -90,7 +90,7 @@ std::vector<Group> group_series(const std::vector<SeriesResults>& all) {
 const SeriesResults* open_failure(const Group& group, const SeriesRecord& record) {
     const SeriesResults* failed = nullptr;
     for (const auto* series : group) {
-        if (series->failure && is_fault(series->failure->outcome) && ran_same_code(series->record, record)) {
+        if (series->has_fault() && ran_same_code(series->record, record)) {
             failed = series;
         } else if (failed != nullptr && passes_where_other_failed(*series, *failed)) {
             failed = nullptr;

@@ -10,7 +10,6 @@
 #include "core/json.h"
 #include "core/manifest.h"
 #include "core/text.h"
-#include "models/comparison/comparison.h"
 
 namespace perfcal {
 namespace {
@@ -108,10 +107,9 @@ private:
 /// The series as it would run now, on the same device whatever its id; null if there is none.
 Series* counterpart(const Reproduction& reproduction, std::deque<Series>& all) {
     const RunSet earlier{"", {reproduction.run}, {reproduction.failed}};
-    RunSet offered{"", {StoredRun{}}};
-    for (const auto& series : all) offered.series.push_back(series.results);
-    const SeriesResults* found = compare_runs(earlier, offered).series.at(0).after;
-    return found != nullptr ? &all[found - offered.series.data()] : nullptr;
+    const Pairing pairing(earlier, all);
+    const auto found = std::ranges::find(pairing.earlier_of, earlier.series.data());
+    return found != pairing.earlier_of.end() ? &all[found - pairing.earlier_of.begin()] : nullptr;
 }
 
 void try_again(const Session& session, Series& series, Reproduction& reproduction, const Workbench& bench) {

@@ -40,6 +40,16 @@ void adopt_cells(Series& series, const SeriesResults& earlier) {
 
 }  // namespace
 
+Pairing::Pairing(const RunSet& earlier, const std::deque<Series>& all) : earlier_of(all.size()) {
+    RunSet offered{"", {StoredRun{}}};
+    for (const auto& series : all) offered.series.push_back(series.results);
+    const RunComparison comparison = compare_runs(earlier, offered);
+    for (const auto& [before, after] : comparison.device_ids) devices.insert(after);
+    for (const auto& pair : comparison.series) {
+        if (pair.after != nullptr) earlier_of[pair.after - offered.series.data()] = pair.before;
+    }
+}
+
 void adopt_configuration(Series& series, const SeriesRecord& earlier) {
     for (auto& [name, value] : series.results.record.configuration) {
         if (earlier.configuration.contains(name)) value = earlier.configuration.at(name);
@@ -96,33 +106,27 @@ Repeat::Repeat(RunSet& earlier, CalibrateOptions& options, Database& database) :
 
 std::vector<Absence> Repeat::apply(std::deque<Series>& all, const Inventory& inventory) const {
     std::vector<Absence> absent = absent_;
-    RunSet offered{"", {StoredRun{}}};
-    for (const auto& series : all) offered.series.push_back(series.results);
-    const RunComparison pairing = compare_runs(earlier_, offered);
-
-    std::set<std::string> devices;
-    for (const auto& [before, after] : pairing.device_ids) devices.insert(after);
-    std::vector<bool> is_kept(all.size());
-    for (const auto& pair : pairing.series) {
-        if (pair.after == nullptr) continue;
-        const size_t index = pair.after - offered.series.data();
-        Series& series = all[index];
-        is_kept[index] = pair.before != nullptr || (added_.contains(series.record().codelet.name) &&
-                                                    devices.contains(series.record().device.id));
-        if (pair.before == nullptr) continue;
-        series.baseline = pair.before;
-        adopt_configuration(series, pair.before->record);
-        if (series.plan.pins.empty()) adopt_cells(series, *pair.before);
+    const Pairing pairing(earlier_, all);
+    std::deque<Series> kept;
+    for (size_t i = 0; i < all.size(); ++i) {
+        Series& series = all[i];
+        const SeriesRecord& record = series.record();
+        series.baseline = pairing.earlier_of[i];
+        if (series.baseline == nullptr) {
+            if (added_.contains(record.codelet.name) && pairing.devices.contains(record.device.id)) {
+                kept.push_back(std::move(series));
+            }
+            continue;
+        }
+        adopt_configuration(series, series.baseline->record);
+        if (series.plan.pins.empty()) adopt_cells(series, *series.baseline);
         try {
             if (series.variant != nullptr) require_library(*series.variant);
         } catch (const Error& error) {
-            absent.push_back({"", series.record().codelet.name, error.what()});
-            is_kept[index] = false;
+            absent.push_back({"", record.codelet.name, error.what()});
+            continue;
         }
-    }
-    std::deque<Series> kept;
-    for (size_t i = 0; i < all.size(); ++i) {
-        if (is_kept[i]) kept.push_back(std::move(all[i]));
+        kept.push_back(std::move(series));
     }
     all = std::move(kept);
 

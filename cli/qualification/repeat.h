@@ -26,6 +26,14 @@ private:
     std::vector<std::string> unmatched_devices_;
 };
 
+/// Which of an earlier run's series each of today's is, whatever its device's id has become.
+struct Pairing {
+    Pairing(const RunSet& earlier, const std::deque<Series>& all);
+
+    std::vector<const SeriesResults*> earlier_of;  ///< by place in `all`; null where there is none
+    std::set<std::string> devices;                 ///< today's ids of the earlier run's devices
+};
+
 /// Gives the series the values of its tunables that an earlier one had.
 void adopt_configuration(Series& series, const SeriesRecord& earlier);
 

@@ -21,7 +21,6 @@ using Visits = std::vector<const StoredTime*>;
 
 /// One side of a cell.
 struct Sample {
-    Sample() = default;
     explicit Sample(const Visits& visits) {
         std::map<int, Visits> by_process;
         std::vector<double> clocks;
