@@ -9,6 +9,13 @@ perfcal_library(perfcal_supervisor
     supervisor/scratch_folder.cpp supervisor/worker.cpp)
 target_link_libraries(perfcal_supervisor PUBLIC perfcal_protocol)
 
+find_package(Eigen3 3.4 REQUIRED NO_MODULE)
+find_package(Boost REQUIRED NO_MODULE)
+perfcal_library(perfcal_tune
+    tune/encoding.cpp tune/experience.cpp tune/finals.cpp tune/guide.cpp tune/ranges.cpp tune/replay.cpp tune/search.cpp 
+    tune/space.cpp tune/surrogate.cpp)
+target_link_libraries(perfcal_tune PUBLIC perfcal_models PRIVATE Eigen3::Eigen Boost::headers)
+
 perfcal_library(perfcal_worker
     worker/comparison.cpp worker/copy_probe.cpp worker/core_load.cpp worker/crash_report.cpp
     worker/host_function.cpp worker/host_memory.cpp worker/kernel_trial.cpp worker/machine_map.cpp worker/nvml.cpp

@@ -18,6 +18,7 @@ constexpr const char* overview = R"(Examples:
   perfcal show                        see what is stored, and what is missing
   perfcal place dgemm m=960 n=960 k=960
   perfcal new blur && perfcal calibrate blur
+  perfcal tune blur --device cuda0    find its fastest parameters
   perfcal qualify --label old         before a driver upgrade
   perfcal qualify --label new --against old
 
@@ -34,6 +35,7 @@ public:
         app_.require_subcommand(0, 1);
         add_common(app_);
         add_calibrate();
+        add_tune();
         add_queries();
         add_scheduling();
         add_validate();
@@ -190,6 +192,35 @@ private:
                    [this](const std::string& name) { choose_caches(name); });
         command.add_flag("--force", calibrate_.force,
                          "Measure the named codelets' links again, even if current");
+        command.add_flag("--tune", calibrate_.tunes, "Spend 60% of the budget on tuning first");
+        command.add_flag("--defaults", calibrate_.uses_defaults,
+                         "Go back from tuned parameters to the manifest's");
+    }
+
+    void add_tune() {
+        CLI::App& command =
+            add_command("tune", "Find a codelet's fastest parameters for each size, and model them",
+                        "  perfcal tune sgemm --device cuda0 --budget 2m\n"
+                        "  perfcal tune blur/blur.toml --device cpu --at n=4096\n"
+                        "  perfcal tune --replay space.csv --evaluations 100 --seed 1",
+                        [this] {
+                            tune_.has_budget = app_.get_subcommand("tune")->count("--budget") != 0;
+                            return run_tune(common_, with_pins_sorted_out(tuning_), tune_);
+                        });
+        add_measuring_options(command, tuning_, "none");
+        add_pins_option(command, tuning_, "Search at these sizes, not across the range");
+        command.add_option("--variant", tune_.variant, "Only this variant");
+        command
+            .add_option("--evaluations", tune_.evaluations,
+                        "The most new ones at each size [as the budget allows]")
+            ->check(CLI::Range(size_t{1}, size_t{10'000'000}).description(""));
+        add_named(command, "--strategy", tune_.strategy, "How to choose what to try");
+        add_named(command, "--cache", tuning_.caches.front(), "The cache state");
+        command.add_flag("--force", tune_.starts_afresh, "Pay no heed to earlier searches");
+        command.add_option("--replay", tune_.replay, "Search the times in a CSV file, and run nothing")
+            ->type_name("FILE")
+            ->excludes("CODELET", "--at", "--device");
+        add_csv_options(command);
     }
 
     void add_validate() {
@@ -319,9 +350,11 @@ private:
 
     void add_exports() {
         CLI::App& formats = add_command(
-            "export", "Write times as CSV, or models for StarPU",
+            "export", "Write times as CSV, models for StarPU, or tuned parameters for C",
             "  perfcal export csv -o times.csv\n  perfcal export starpu --app cholesky --dir models",
-            []() -> ExitStatus { throw Error("name a format, csv or starpu; see `perfcal export --help`"); });
+            []() -> ExitStatus {
+                throw Error("name a format, csv, starpu or header; see `perfcal export --help`");
+            });
         formats.require_subcommand(0, 1);
         CLI::App& out = add_command(
             "csv", "Write the times behind the served models",
@@ -344,7 +377,15 @@ private:
             ->type_name("DIR");
         starpu.add_option("--host", starpu_.host, "The host that the files are named for [this one]");
         add_conditions(starpu);
-        for (CLI::App* format : {&out, &starpu}) format->ignore_case();
+        CLI::App& header = add_command(
+            "header", "Write the tuned parameters as a C header that needs no library",
+            "  perfcal export header sgemm --device cuda0 -o sgemm_tuned.h",
+            [this] { return run_export_header(common_, query_, export_); }, &formats);
+        header.add_option("CODELET", query_.codelet, "Only this one");
+        header.add_option("-o,--output", export_.file, "The file to write [standard output]")
+            ->type_name("FILE");
+        add_conditions(header);
+        for (CLI::App* format : {&out, &starpu, &header}) format->ignore_case();
     }
 
     void add_scheduling() {
@@ -452,6 +493,8 @@ private:
     CalibrateOptions calibrate_;
     CalibrateOptions qualifying_{.budget_s = 120};
     QualifyOptions qualify_;
+    CalibrateOptions tuning_{.budget_s = 30};
+    TuneOptions tune_;
     CompareOptions compare_;
     ReproOptions repro_;
     QueryOptions query_;

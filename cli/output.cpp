@@ -42,6 +42,29 @@ Json config_json(const Configuration& configuration) {
     return object;
 }
 
+Json ranges_json(const Tuning& tuning, const CodeletInfo& codelet) {
+    const auto whole = [](double value) {
+        return value < largest_exact ? Json(static_cast<int64_t>(value)) : Json(value);
+    };
+    Json rows = Json::array();
+    for (const auto& [from, configuration] : tuning.ranges) {
+        if (!rows.empty()) rows.back()["to"] = whole(from - 1);
+        rows.push_back({{"from", whole(from)}, {"to", nullptr}, {"config", config_json(configuration)}});
+    }
+    for (const auto& [sizes, configuration] : tuning.exceptions) {
+        rows.push_back({{"sizes", sizes_json(codelet, sizes)}, {"config", config_json(configuration)}});
+    }
+    return rows;
+}
+
+void print_ranges(const Tuning& tuning, const CodeletInfo& codelet, const Configuration& baseline) {
+    for (const auto& [sizes, configuration] : describe(tuning, codelet)) {
+        if (configuration.empty()) continue;
+        print_line(fmt::format("  {}: {}{}", sizes, describe(configuration),
+                               configuration == baseline ? " (the default)" : ""));
+    }
+}
+
 Json unavailable_json(const std::vector<Unavailable>& unavailable) {
     Json rows = Json::array();
     for (const auto& [backend, reason, remedy] : unavailable) {
@@ -60,6 +83,7 @@ Json outcome_json(const SeriesResults& series) {
         row["phase"] = series.failure->phase;
         row["cause"] = series.failure->cause;
         row["sizes"] = sizes_json(record.codelet, series.failed_at);
+        row["config"] = config_json(record.tuning.at(series.failed_at));
         row["output"] = series.failure->output;
         for (const char* key : {when_alone, when_unoptimised}) {
             if (record.details.contains(key)) row[key] = record.details.at(key);

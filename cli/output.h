@@ -25,6 +25,13 @@ Json sizes_json(const CodeletInfo& codelet, const Sizes& sizes);
 /// Tunables whose values are numbers are numbers here.
 Json config_json(const Configuration& configuration);
 
+/// Each range's `from`, `to` (of the sizes' product; null for no end) and `config`, then each exception's
+/// `sizes` and `config`.
+Json ranges_json(const Tuning& tuning, const CodeletInfo& codelet);
+
+/// A line for each of those; none if the variant has no tunables.
+void print_ranges(const Tuning& tuning, const CodeletInfo& codelet, const Configuration& baseline = {});
+
 Json unavailable_json(const std::vector<Unavailable>& unavailable);
 
 /// The keys that name a series, its outcome and, if it failed, how.

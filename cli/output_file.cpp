@@ -4,7 +4,9 @@
 
 #include <cstring>
 #include <fstream>
+#include <iostream>
 
+#include "cli/commands/commands.h"
 #include "core/error.h"
 
 namespace perfcal {
@@ -30,6 +32,19 @@ void write_whole_file(const fs::path& path, const fs::path& database,
     if (std::error_code ignored; !is_special) fs::remove(draft, ignored);
     throw Error("{} cannot be written: {}; check the folder and its free space", path.string(),
                 error.message());
+}
+
+bool ExportOptions::is_to_terminal(const CommonOptions& common) const {
+    if (!file.empty() && file != "-") return false;
+    if (common.json) throw Error("--json needs standard output for itself; name a file with -o");
+    return true;
+}
+
+void ExportOptions::write(const CommonOptions& common,
+                          const std::function<void(std::ostream&)>& contents) const {
+    if (!is_to_terminal(common)) return write_whole_file(file, common.database_path(), contents);
+    contents(std::cout);
+    if (!std::cout.flush()) throw Error("standard output cannot be written; check free space");
 }
 
 }  // namespace perfcal

@@ -166,7 +166,7 @@ Json Query::vouch_for(const VariantModel& variant, const Sizes& sizes) {
     }
     return {{"device", pool.record().device.id},
             {"variant", variant.name()},
-            {"config", config_json(pool.record().configuration)},
+            {"config", config_json(pool.record().tuning.at(sizes))},
             {"verification", verification},
             {"loaded", pool.record().loaded},
             {"stale", !pool.stale_reason.empty()},

@@ -1,7 +1,6 @@
 #include "core/call.h"
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <limits>
 
@@ -10,11 +9,12 @@
 namespace perfcal {
 namespace {
 
-/// Tunables that are words, such as a type's name, have no value in expressions.
-double numeric_value(const std::string& text) {
-    double number = 0;
-    const auto [rest, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-    return error == std::errc{} && *rest == '\0' ? number : NAN;
+std::vector<double> variables_of(const Variant& variant, const Configuration& configuration,
+                                 const Sizes& sizes) {
+    std::vector<double> values(sizes.begin(), sizes.end());
+    for (const auto& tunable : variant.tunables)
+        values.push_back(numeric_value(configuration.at(tunable.name)));
+    return values;
 }
 
 double evaluate_within(const Expression& expression, const std::vector<double>& values, double least,
@@ -74,15 +74,19 @@ Function configured_function(const Variant& variant, const Configuration& config
     return function;
 }
 
+const Expression* unmet_requirement(const Variant& variant, const Configuration& configuration,
+                                    const Sizes& sizes) {
+    const std::vector<double> values = variables_of(variant, configuration, sizes);
+    const auto unmet = std::ranges::find_if(
+        variant.require, [&](const Expression& each) { return each.evaluate(values) == 0; });
+    return unmet != variant.require.end() ? &*unmet : nullptr;
+}
+
 Call resolve_call(const Codelet& codelet, const Variant& variant, const Configuration& configuration,
                   const Sizes& sizes) {
-    std::vector<double> values(sizes.begin(), sizes.end());
-    for (const auto& tunable : variant.tunables) {
-        values.push_back(numeric_value(configuration.at(tunable.name)));
-    }
-    for (const auto& requirement : variant.require) {
-        if (requirement.evaluate(values) == 0) throw Error("it requires {}", requirement.text());
-    }
+    if (const Expression* unmet = unmet_requirement(variant, configuration, sizes))
+        throw Error("it requires {}", unmet->text());
+    const std::vector<double> values = variables_of(variant, configuration, sizes);
     Call call;
     for (const auto& parameter : codelet.parameters) {
         call.arguments.push_back(resolve_argument(parameter, values));

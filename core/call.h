@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/codelet.h"
+#include "core/tuning.h"
 
 namespace perfcal {
 
@@ -30,13 +31,14 @@ struct Call {
     double check_tolerance = 0;
 };
 
-/// Each tunable's name and value.
-using Configuration = std::map<std::string, std::string>;
-
 Configuration default_configuration(const Variant& variant);
 
 /// The variant's function, with the configuration as compiler definitions.
 Function configured_function(const Variant& variant, const Configuration& configuration);
+
+/// The first of the variant's requirements that these break; null if they meet all.
+const Expression* unmet_requirement(const Variant& variant, const Configuration& configuration,
+                                    const Sizes& sizes);
 
 /// Throws `Error` with the reason if the variant cannot be called at these sizes.
 Call resolve_call(const Codelet& codelet, const Variant& variant, const Configuration& configuration,

@@ -98,6 +98,18 @@ Expression::Expression(std::string text, const std::vector<std::string>& variabl
     }
 }
 
+size_t Expression::variable_count() const {
+    return parsed_->values.size();
+}
+
+std::vector<size_t> Expression::used_variables() const {
+    std::vector<size_t> places;
+    for (const auto& [name, address] : parsed_->parser.GetUsedVar()) {
+        places.push_back(static_cast<size_t>(address - parsed_->values.data()));
+    }
+    return places;
+}
+
 double Expression::evaluate(std::span<const double> values) const {
     std::copy_n(values.begin(), std::min(values.size(), parsed_->values.size()), parsed_->values.begin());
     return parsed_->parser.Eval();

@@ -24,6 +24,11 @@ public:
     /// `values` follow the order of the variables. The result may be infinite or NaN.
     double evaluate(std::span<const double> values) const;
 
+    size_t variable_count() const;
+
+    /// The places of the variables that it reads.
+    std::vector<size_t> used_variables() const;
+
     const std::string& text() const { return text_; }
 
 private:

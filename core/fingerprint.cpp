@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <xxhash.h>
 
+#include <cstring>
 #include <fstream>
 #include <set>
 
@@ -68,6 +69,15 @@ std::vector<fs::path> with_local_includes(const fs::path& source, const std::vec
         }
     }
     return files;
+}
+
+bool includes_by_macro(const fs::path& file) {
+    std::ifstream stream(file);
+    for (std::string line; std::getline(stream, line);) {
+        std::erase_if(line, [](unsigned char c) { return std::isspace(c) != 0; });
+        if (line.starts_with("#include") && line.find_first_of("\"<") != std::strlen("#include")) return true;
+    }
+    return false;
 }
 
 }  // namespace perfcal

@@ -28,4 +28,8 @@ std::filesystem::path tidy_path(const std::filesystem::path& file);
 std::vector<std::filesystem::path> with_local_includes(const std::filesystem::path& source,
                                                        const std::vector<std::string>& options);
 
+/// Whether the file has an `#include` whose name comes from a macro, which `with_local_includes` cannot
+/// follow.
+bool includes_by_macro(const std::filesystem::path& file);
+
 }  // namespace perfcal

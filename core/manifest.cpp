@@ -208,7 +208,11 @@ private:
             claim_identifier(table.at(key, ""), key, variables);
             Tunable& tunable = tunables.emplace_back(Tunable{key, {}});
             for (const auto* value : table.list(key, most_tunable_values)) {
-                tunable.values.push_back(scalar_text(*value, key));
+                const std::string& text = tunable.values.emplace_back(scalar_text(*value, key));
+                if (one_line(text) != text)
+                    fail_at(
+                        *value,
+                        fmt::format("a value of '{}' has a control character; write it on one line", key));
             }
             if (tunable.values.empty()) {
                 table.fail(key,

@@ -18,9 +18,16 @@ bool has_same_sources(const SeriesRecord& a, const SeriesRecord& b) {
     return prints(a.sources) == prints(b.sources);
 }
 
+bool is_same_variant(const SeriesRecord& a, const SeriesRecord& b) {
+    return has_same_stack(a, b) && a.variant == b.variant && has_same_sources(a, b);
+}
+
 bool ran_same_code(const SeriesRecord& a, const SeriesRecord& b) {
-    return has_same_stack(a, b) && a.variant == b.variant && a.configuration == b.configuration &&
-           has_same_sources(a, b);
+    return is_same_variant(a, b) && a.tuning == b.tuning;
+}
+
+bool ran_same_code(const SeriesRecord& a, const SeriesRecord& b, const Sizes& sizes) {
+    return is_same_variant(a, b) && a.tuning.at(sizes) == b.tuning.at(sizes);
 }
 
 void SeriesResults::add(const CellRecord& cell) {

@@ -14,9 +14,9 @@ constexpr auto names(RunStatus /*tag*/) {
     return std::array{"running", "complete", "interrupted"};
 }
 
-enum class RunKind { calibration, imported, validation, qualification };
+enum class RunKind { calibration, imported, validation, qualification, tuning };
 constexpr auto names(RunKind /*tag*/) {
-    return std::array{"calibrate", "import", "validate", "qualify"};
+    return std::array{"calibrate", "import", "validate", "qualify", "tune"};
 }
 
 /// Something that a run looked for and could not measure.
@@ -61,7 +61,7 @@ struct SeriesRecord {
     std::string manifest;  ///< empty for a transfer or an import
     DeviceIdentity device;
     std::string variant;
-    Configuration configuration;
+    Tuning tuning;
     bool loaded = false;
     Fingerprints sources;
     Fingerprints libraries;  ///< those that its code loaded
@@ -74,7 +74,11 @@ bool has_same_stack(const SeriesRecord& a, const SeriesRecord& b);
 bool has_same_sources(const SeriesRecord& a, const SeriesRecord& b);
 
 /// Whether the two are one variant, built from the same sources on the same stack.
+bool is_same_variant(const SeriesRecord& a, const SeriesRecord& b);
+
+/// And with the same configuration: at every size, or at these.
 bool ran_same_code(const SeriesRecord& a, const SeriesRecord& b);
+bool ran_same_code(const SeriesRecord& a, const SeriesRecord& b, const Sizes& sizes);
 
 /// One visit to one size of a series.
 struct CellRecord {
@@ -125,6 +129,31 @@ struct SeriesResults {
 
     /// Needs `skipped` to have one.
     const std::pair<Sizes, Skipped>& smallest_skip() const;
+};
+
+/// Scouting learns what each size costs, a search tries each configuration once, and the best are checked at
+/// awkward sizes and timed again in the finals.
+enum class TrialStage { scouting, search, check, finals };
+constexpr auto names(TrialStage /*tag*/) {
+    return std::array{"scouting", "search", "check", "finals"};
+}
+
+/// One configuration at one size, in a search for the best.
+struct TrialRecord {
+    Sizes sizes;
+    Configuration configuration;
+    TrialStage stage = TrialStage::search;
+    std::optional<double> time_us;  ///< on the host's clock; nothing if it failed, or was only checked
+    std::optional<Failure> failure;
+    Verification verification = Verification::none;
+};
+
+/// The tuning of one variant on one device, in one run.
+struct StoredSearch {
+    SeriesRecord record;
+    Cache cache = Cache::warm;
+    std::string host;
+    std::vector<TrialRecord> trials;
 };
 
 }  // namespace perfcal

@@ -6,6 +6,9 @@ namespace perfcal {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SizeRange, name, from, to, multiple_of)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BufferInfo, name, access, bytes)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Tuning::Range, from, configuration)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Tuning::Exception, sizes, configuration)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Tuning, ranges, exceptions)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Absence, device, codelet, reason)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Topology, packages, cores, threads, numa_nodes, caches)
 
@@ -26,6 +29,7 @@ T from_column(const std::string& text) {
 template std::string to_column(const Sizes&);
 template std::string to_column(const Properties&);
 template std::string to_column(const Topology&);
+template std::string to_column(const Tuning&);
 template std::string to_column(const std::vector<SizeRange>&);
 template std::string to_column(const std::vector<BufferInfo>&);
 template std::string to_column(const std::vector<Absence>&);
@@ -33,6 +37,7 @@ template std::string to_column(const std::vector<Absence>&);
 template Sizes from_column(const std::string&);
 template Properties from_column(const std::string&);
 template Topology from_column(const std::string&);
+template Tuning from_column(const std::string&);
 template std::vector<SizeRange> from_column(const std::string&);
 template std::vector<BufferInfo> from_column(const std::string&);
 template std::vector<Absence> from_column(const std::string&);

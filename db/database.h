@@ -70,6 +70,13 @@ public:
     /// How many cells the series' variant has on its device, in all runs.
     int64_t count_cells_like(const SeriesRecord& series);
 
+    /// The codelet's series that were calibrated or tuned with no fault, without their results, if it has
+    /// ever been tuned.
+    std::vector<SeriesRecord> read_tuned(const std::string& codelet);
+
+    /// Of every device, oldest first. Their records have only what tells one variant's code from another's.
+    std::vector<StoredSearch> read_searches(const std::string& codelet, const std::string& variant);
+
     std::optional<StoredModel> read_model(const ModelKey& key);
 
     /// Each replaces its pool's earlier model.

@@ -14,6 +14,34 @@ SqlValue text(Enum value) {
     return std::string(name_of(value));
 }
 
+/// The columns that a series and a search both start with.
+std::vector<SqlValue> identify(Connection& connection, int64_t run_id, const SeriesRecord& series) {
+    // Each upsert changes nothing, but makes RETURNING give the id of a row that is already there.
+    const CodeletInfo& codelet = series.codelet;
+    const int64_t codelet_id = connection.run(
+        "INSERT INTO codelet (name, source_hash, description, sizes, flops, bytes, buffers) "
+        "VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET name = name RETURNING id",
+        {codelet.name, codelet.source_hash, codelet.description, to_column(codelet.sizes), codelet.flops,
+         codelet.bytes, to_column(codelet.buffers)});
+    const DeviceIdentity& device = series.device;
+    const int64_t hardware_id = connection.run(
+        "INSERT INTO hardware (backend, name, resource, properties) VALUES (?, ?, ?, ?) "
+        "ON CONFLICT DO UPDATE SET name = name RETURNING id",
+        {device.backend, device.name, device.resource, to_column(device.hardware)});
+    const int64_t stack_id = connection.run(
+        "INSERT INTO stack (driver, properties, files) VALUES (?, ?, ?) "
+        "ON CONFLICT DO UPDATE SET driver = driver RETURNING id",
+        {device.driver, to_column(device.software), to_column(device.files)});
+    return {run_id,
+            codelet_id,
+            hardware_id,
+            stack_id,
+            device.id,
+            series.variant,
+            int64_t{series.loaded},
+            to_column(series.sources)};
+}
+
 }  // namespace
 
 int64_t insert_run(Connection& connection, const RunRecord& run) {
@@ -31,29 +59,32 @@ void finish_run(Connection& connection, int64_t run_id, RunStatus status) {
 }
 
 int64_t insert_series(Connection& connection, int64_t run_id, const SeriesRecord& series) {
-    // Each upsert changes nothing, but makes RETURNING give the id of a row that is already there.
-    const CodeletInfo& codelet = series.codelet;
-    const int64_t codelet_id = connection.run(
-        "INSERT INTO codelet (name, source_hash, description, sizes, flops, bytes, buffers) "
-        "VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET name = name RETURNING id",
-        {codelet.name, codelet.source_hash, codelet.description, to_column(codelet.sizes), codelet.flops,
-         codelet.bytes, to_column(codelet.buffers)});
-    const DeviceIdentity& device = series.device;
-    const int64_t hardware_id = connection.run(
-        "INSERT INTO hardware (backend, name, resource, properties) VALUES (?, ?, ?, ?) "
-        "ON CONFLICT DO UPDATE SET name = name RETURNING id",
-        {device.backend, device.name, device.resource, to_column(device.hardware)});
-    const int64_t stack_id = connection.run(
-        "INSERT INTO stack (driver, properties, files) VALUES (?, ?, ?) "
-        "ON CONFLICT DO UPDATE SET driver = driver RETURNING id",
-        {device.driver, to_column(device.software), to_column(device.files)});
+    std::vector<SqlValue> row = identify(connection, run_id, series);
+    row.insert(row.end(), {to_column(series.tuning), series.manifest});
     return connection.run(
-        "INSERT INTO series (run_id, codelet_id, hardware_id, stack_id, device, variant, configuration, "
-        "loaded, manifest, sources, libraries, details) "
-        "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, '{}', '{}') RETURNING id",
-        {run_id, codelet_id, hardware_id, stack_id, device.id, series.variant,
-         to_column(series.configuration), int64_t{series.loaded}, series.manifest,
-         to_column(series.sources)});
+        "INSERT INTO series (run_id, codelet_id, hardware_id, stack_id, device, variant, loaded, sources, "
+        "tuning, manifest, libraries, details) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, '{}', '{}') RETURNING "
+        "id",
+        row);
+}
+
+int64_t insert_search(Connection& connection, int64_t run_id, const StoredSearch& search) {
+    std::vector<SqlValue> row = identify(connection, run_id, search.record);
+    row.push_back(text(search.cache));
+    return connection.run("INSERT INTO search VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id", row);
+}
+
+void insert_trial(Connection& connection, int64_t search_id, const TrialRecord& trial) {
+    const auto& failure = trial.failure;
+    std::vector<SqlValue> row{search_id,
+                              to_column(trial.sizes),
+                              to_column(trial.configuration),
+                              text(trial.stage),
+                              text(failure ? failure->outcome : Outcome::ok),
+                              trial.time_us ? SqlValue(*trial.time_us) : nullptr,
+                              text(trial.verification)};
+    if (failure) row.insert(row.end(), {text(failure->phase), failure->cause, failure->output});
+    connection.run("INSERT INTO trial VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row);
 }
 
 void insert_cell(Connection& connection, int64_t series_id, const CellRecord& cell) {

@@ -12,4 +12,7 @@ void finish_run(Connection& connection, int64_t run_id, RunStatus status);
 int64_t insert_series(Connection& connection, int64_t run_id, const SeriesRecord& series);
 void insert_cell(Connection& connection, int64_t series_id, const CellRecord& cell);
 
+int64_t insert_search(Connection& connection, int64_t run_id, const StoredSearch& search);
+void insert_trial(Connection& connection, int64_t search_id, const TrialRecord& trial);
+
 }  // namespace perfcal

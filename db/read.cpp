@@ -16,7 +16,7 @@ constexpr const char* series_query = R"(
     SELECT series.id, run.host,
            codelet.name, description, source_hash, sizes, flops, bytes, buffers, manifest,
            device, backend, hardware.name, driver, resource, hardware.properties, stack.properties, files,
-           variant, configuration, loaded, sources, libraries, details, run_id, run.kind, run.label,
+           variant, tuning, loaded, sources, libraries, details, run_id, run.kind, run.label,
            run.uuid, run.topology
     FROM series
     JOIN run ON run.id = run_id
@@ -46,7 +46,7 @@ private:
     template <class T>
     using Parsed = std::unordered_map<std::string, T>;
 
-    std::tuple<Parsed<Properties>, Parsed<Topology>, Parsed<std::vector<SizeRange>>,
+    std::tuple<Parsed<Properties>, Parsed<Topology>, Parsed<Tuning>, Parsed<std::vector<SizeRange>>,
                Parsed<std::vector<BufferInfo>>>
         parsed_;
 };
@@ -69,12 +69,13 @@ SeriesResults read_record(const Rows& rows, Columns& columns) {
         text(),
         DeviceIdentity{text(), text(), text(), text(), text(), properties(), properties(), properties()},
         text(),
-        properties(),
+        columns.get<Tuning>(text()),
         text() == "1",
         properties(),
         properties(),
         properties(),
     };
+    if (series.record.tuning.ranges.empty()) throw Error("its tuning has no range");
     series.run_id = rows.integer(++column);
     series.run_kind = named<RunKind>(rows, ++column);
     series.label = text();
@@ -152,6 +153,21 @@ std::vector<SeriesResults> Database::read_series_where(const char* condition,
                 read_all_cells(*connection_, all.emplace_back(read_record(rows, columns)));
             });
         }
+    }
+    return all;
+}
+
+std::vector<SeriesRecord> Database::read_tuned(const std::string& codelet) {
+    if (!connection_) return {};
+    const std::string sql = fmt::format(
+        "{} WHERE codelet.name = ? AND run.kind IN ('calibrate', 'tune') AND codelet_id IN (SELECT "
+        "codelet_id FROM search) "
+        "AND series.id NOT IN (SELECT series_id FROM cell WHERE phase IS NOT NULL) ORDER BY series.id",
+        series_query);
+    std::vector<SeriesRecord> all;
+    Columns columns;
+    for (Rows rows = connection_->query(sql.c_str(), {codelet}); rows.next();) {
+        reading_series(path_, rows.integer(0), [&] { all.push_back(read_record(rows, columns).record); });
     }
     return all;
 }

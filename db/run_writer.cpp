@@ -15,6 +15,17 @@ void RunWriter::add(const SeriesRecord& series, CellRecord cell) {
     is_failure ? try_commit() : commit_if_due();
 }
 
+void RunWriter::add(const StoredSearch& search, TrialRecord trial) {
+    const bool is_failure = trial.failure.has_value();
+    waiting_trials_.emplace_back(&search, std::move(trial));
+    is_failure ? try_commit() : commit_if_due();
+}
+
+void RunWriter::close(const SeriesRecord& series) {
+    commit();
+    series_ids_.erase(&series);
+}
+
 void RunWriter::commit_if_due() {
     if (since_commit_.seconds() >= 1) try_commit();
 }
@@ -35,12 +46,16 @@ void RunWriter::finish(RunStatus status) {
 }
 
 void RunWriter::commit() {
-    if (waiting_.empty() && changed_.empty()) return;
+    if (waiting_.empty() && waiting_trials_.empty() && changed_.empty()) return;
     Transaction transaction(connection_, Transaction::Kind::write);
     for (const auto& [series, cell] : waiting_) {
         if (!series_ids_.contains(series)) series_ids_[series] = insert_series(connection_, run_id_, *series);
         insert_cell(connection_, series_ids_.at(series), cell);
         changed_.insert(series);
+    }
+    for (const auto& [search, trial] : waiting_trials_) {
+        if (!search_ids_.contains(search)) search_ids_[search] = insert_search(connection_, run_id_, *search);
+        insert_trial(connection_, search_ids_.at(search), trial);
     }
     // These are known only once the series has run, which may be after its first row went in.
     for (const auto* series : changed_) {
@@ -49,6 +64,7 @@ void RunWriter::commit() {
     }
     transaction.commit();
     waiting_.clear();
+    waiting_trials_.clear();
     changed_.clear();
     since_commit_ = {};
 }

@@ -16,8 +16,14 @@ public:
     /// `series` must outlive this object, and identifies the series by its address.
     void add(const SeriesRecord& series, CellRecord cell);
 
+    /// The same for a search, whose own `trials` are not read.
+    void add(const StoredSearch& search, TrialRecord trial);
+
     /// Has the series' `details` stored again, after a change that came with no cell.
     void update(const SeriesRecord& series) { changed_.insert(&series); }
+
+    /// Stores the series' waiting cells. Any more that are added under its address are a new series.
+    void close(const SeriesRecord& series);
 
     /// Commits the waiting cells if the last commit was a second ago or more.
     void commit_if_due();
@@ -35,6 +41,8 @@ private:
     std::map<const SeriesRecord*, int64_t> series_ids_;
     std::vector<std::pair<const SeriesRecord*, CellRecord>> waiting_;
     std::set<const SeriesRecord*> changed_;
+    std::map<const StoredSearch*, int64_t> search_ids_;
+    std::vector<std::pair<const StoredSearch*, TrialRecord>> waiting_trials_;
     Stopwatch since_commit_;
 };
 

@@ -63,7 +63,7 @@ CREATE TABLE series (
     stack_id      INTEGER NOT NULL REFERENCES stack,
     device        TEXT NOT NULL,
     variant       TEXT NOT NULL,
-    configuration TEXT NOT NULL,
+    tuning        TEXT NOT NULL,
     loaded        INTEGER NOT NULL,
     manifest      TEXT NOT NULL,
     sources       TEXT NOT NULL,
@@ -109,6 +109,35 @@ CREATE TABLE timing (
     tags       BLOB NOT NULL,
     PRIMARY KEY (cell_id, clock, cache)
 ) STRICT;
+
+CREATE TABLE search (
+    id          INTEGER PRIMARY KEY,
+    run_id      INTEGER NOT NULL REFERENCES run,
+    codelet_id  INTEGER NOT NULL REFERENCES codelet,
+    hardware_id INTEGER NOT NULL REFERENCES hardware,
+    stack_id    INTEGER NOT NULL REFERENCES stack,
+    device      TEXT NOT NULL,
+    variant     TEXT NOT NULL,
+    loaded      INTEGER NOT NULL,
+    sources     TEXT NOT NULL,
+    cache       TEXT NOT NULL
+) STRICT;
+CREATE INDEX search_by_codelet ON search (codelet_id);
+
+CREATE TABLE trial (
+    id            INTEGER PRIMARY KEY,
+    search_id     INTEGER NOT NULL REFERENCES search,
+    sizes         TEXT NOT NULL,
+    configuration TEXT NOT NULL,
+    stage         TEXT NOT NULL,
+    outcome       TEXT NOT NULL,
+    time_us       REAL CHECK (time_us > 0),
+    verification  TEXT NOT NULL,
+    phase         TEXT,
+    cause         TEXT,
+    output        TEXT
+) STRICT;
+CREATE INDEX trial_by_search ON trial (search_id);
 
 CREATE TABLE model (
     series_id    INTEGER NOT NULL REFERENCES series,

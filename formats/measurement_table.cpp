@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <set>
 
 #include "core/expression.h"
 #include "core/text.h"
@@ -50,8 +51,9 @@ std::string excerpt(const std::string& field) {
 
 }  // namespace
 
-MeasurementTable::MeasurementTable(const std::filesystem::path& path, const CsvOptions& options)
-    : text_(path) {
+MeasurementTable::MeasurementTable(const std::filesystem::path& path, const CsvOptions& options,
+                                   Columns columns)
+    : text_(path), columns_(columns) {
     if (text_.find_header([](const Fields& fields) { return std::ranges::any_of(fields, is_time); })) {
         read_header(options, true);
     } else if (text_.find_header(
@@ -112,7 +114,7 @@ void MeasurementTable::read_header(const CsvOptions& options, bool wants_times) 
         const std::string& heading = header_[*time_column_];
         time_unit_us_ = time_unit_of(heading).value();
         // Capitals there are the header's style, and so are not part of the sizes' names.
-        if (heading != lower_case(heading))
+        if (heading != lower_case(heading) && columns_ == Columns::sizes)
             std::ranges::transform(size_names_, size_names_.begin(), lower_case);
     }
     decimal_mark_ = options.decimal_mark ? *options.decimal_mark : likeliest_mark();
@@ -136,7 +138,8 @@ std::optional<char> MeasurementTable::mark_of_sizes() const {
         if (size.find_first_of(".,") == std::string::npos) continue;
         if (const auto mark = telltale_mark(size)) return mark;
         // A size is whole, so the mark in 1.024 can only group thousands.
-        if (!size.ends_with("000")) return size.find('.') != std::string::npos ? ',' : '.';
+        if (columns_ == Columns::sizes && !size.ends_with("000"))
+            return size.find('.') != std::string::npos ? ',' : '.';
     }
     return std::nullopt;
 }
@@ -216,6 +219,31 @@ int64_t MeasurementTable::size(size_t which) const {
             "no size, give --ignore {}",
             size_names_[which], excerpt(text), shell_word(size_names_[which]));
     }
+}
+
+std::string MeasurementTable::tunable_value(size_t which) const {
+    if (size_columns_[which] >= text_.fields().size()) {
+        throw text_.error("the row ends before its {}; complete it, or remove it", size_names_[which]);
+    }
+    const std::string& text = field(size_columns_[which]);
+    const auto number = parse_number(text, decimal_mark_);
+    return number && std::abs(*number) < largest_exact ? fmt::format("{}", *number)
+                                                       : without_formula_guard(text);
+}
+
+std::optional<double> MeasurementTable::time_or_failure_us() const {
+    static const std::set<std::string> blanks{"", "na", "n/a", "#n/a", "null", "none", "-"};
+    const std::string& text = field(time_column_.value());
+    if (blanks.contains(lower_case(text))) return std::nullopt;
+    const auto number = parse_number(text, decimal_mark_);
+    if (!number) {
+        throw text_.error(
+            "the time '{}' is not a number with a decimal {}; correct it, or leave it empty if the "
+            "configuration failed",
+            excerpt(text), decimal_mark_ == '.' ? "point" : "comma");
+    }
+    const double time_us = *number * time_unit_us_;
+    return time_us >= least_time_us && time_us <= greatest_time_us ? std::optional(time_us) : std::nullopt;
 }
 
 double MeasurementTable::time_us() const {

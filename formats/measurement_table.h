@@ -16,8 +16,12 @@ class MeasurementTable {
 public:
     enum class Label { codelet, device, variant, process };
 
+    /// What the columns are that are neither labels nor the time.
+    enum class Columns { sizes, tunables };
+
     /// A table of times.
-    MeasurementTable(const std::filesystem::path& path, const CsvOptions& options);
+    MeasurementTable(const std::filesystem::path& path, const CsvOptions& options,
+                     Columns columns = Columns::sizes);
 
     /// A table of sizes, one of which is `size_name`. Any times in it are not read.
     MeasurementTable(const std::filesystem::path& path, const CsvOptions& options,
@@ -33,10 +37,21 @@ public:
     /// Empty if the row or the table has none.
     std::string label(Label which) const;
 
+    /// Needs the table to have it.
+    const std::string& heading(Label which) const {
+        return header_[label_columns_.at(static_cast<size_t>(which)).value()];
+    }
+
+    /// The value of one of `size_names`; a number is spelt as C would.
+    std::string tunable_value(size_t which) const;
+
     /// The value of one of `size_names`; 0 if the row leaves it empty.
     int64_t size(size_t which) const;
 
     double time_us() const;
+
+    /// Nothing if it is empty, or is a number that cannot be a time.
+    std::optional<double> time_or_failure_us() const;
 
     const CsvText& text() const { return text_; }
 
@@ -49,6 +64,7 @@ private:
     const std::string& field(size_t column) const;
 
     CsvText text_;
+    Columns columns_ = Columns::sizes;
     Fields header_;
     std::array<std::optional<size_t>, 4> label_columns_;
     std::vector<size_t> size_columns_;

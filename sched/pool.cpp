@@ -7,7 +7,10 @@ namespace perfcal {
 
 std::vector<const StoredTime*> Pool::times_of(const SeriesResults& member) const {
     std::vector<const StoredTime*> times;
+    const Tuning& own = member.record.tuning;
+    const bool is_retuned = own != record().tuning;
     for (const auto& time : member.times) {
+        if (is_retuned && own.at(time.sizes) != record().tuning.at(time.sizes)) continue;
         if (time.clock == clock && time.cache == cache) times.push_back(&time);
     }
     return times;
@@ -19,6 +22,7 @@ std::vector<const SeriesResults*> Pool::series_in_force() const {
     std::vector<const StoredTime*> newer;
     for (const auto* member : series) {
         const auto times = times_of(*member);
+        if (times.empty()) continue;
         if (!kept.empty() && supersedes(pool_visits(newer), pool_visits(times))) break;
         kept.push_back(member);
         newer.insert(newer.end(), times.begin(), times.end());

@@ -17,6 +17,7 @@ struct Pool {
     /// A quick run adds to a long one. Series from before a change in the device's behaviour are left out.
     std::vector<const SeriesResults*> series_in_force() const;
 
+    /// Those at sizes where it ran with the configuration that the newest series has.
     std::vector<const StoredTime*> times_of(const SeriesResults& member) const;
     Points points() const;
 

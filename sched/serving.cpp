@@ -9,7 +9,7 @@ namespace perfcal {
 namespace {
 
 bool passes_where_other_failed(const SeriesResults& series, const SeriesResults& failed) {
-    return !series.failure && ran_same_code(series.record, failed.record) &&
+    return !series.failure && ran_same_code(series.record, failed.record, failed.failed_at) &&
            std::ranges::any_of(series.times, [&](const StoredTime& time) {
                return time.sizes == failed.failed_at && time.verification > Verification::guards;
            });
@@ -33,8 +33,9 @@ bool gives_times(const SeriesResults& series, Clock clock, Cache cache) {
 
 bool belongs_to(const Pool& pool, const SeriesResults& series) {
     const SeriesResults& first = *pool.series.front();
-    return ran_same_code(series.record, first.record) && series.record.libraries == first.record.libraries &&
-           series.record.loaded == first.record.loaded && (series.host == first.host || pool.is_imported());
+    return is_same_variant(series.record, first.record) &&
+           series.record.libraries == first.record.libraries && series.record.loaded == first.record.loaded &&
+           (series.host == first.host || pool.is_imported());
 }
 
 /// The one with the newest series first.
@@ -90,7 +91,7 @@ std::vector<Group> group_series(const std::vector<SeriesResults>& all) {
 const SeriesResults* open_failure(const Group& group, const SeriesRecord& record) {
     const SeriesResults* failed = nullptr;
     for (const auto* series : group) {
-        if (series->has_fault() && ran_same_code(series->record, record)) {
+        if (series->has_fault() && ran_same_code(series->record, record, series->failed_at)) {
             failed = series;
         } else if (failed != nullptr && passes_where_other_failed(*series, *failed)) {
             failed = nullptr;

@@ -12,7 +12,7 @@ add_executable(perfcal-tests support/main.cpp   ${sources})
 perfcal_configure(perfcal-tests)
 target_compile_options(perfcal-tests PRIVATE -O0)
 target_link_libraries(perfcal-tests PRIVATE
-    perfcal_formats perfcal_sched perfcal_supervisor perfcal_worker libperfcal test_support
+    perfcal_formats perfcal_sched perfcal_supervisor perfcal_tune perfcal_worker libperfcal test_support
     rapidcheck nlohmann_json::nlohmann_json)
 add_dependencies(perfcal-tests product examples)
 find_program(STARPU_CHOLESKY cholesky_implicit REQUIRED

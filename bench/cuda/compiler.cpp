@@ -4,11 +4,14 @@
 #include <fmt/core.h>
 #include <nvrtc.h>
 
+#include <algorithm>
 #include <cmath>
 #include <filesystem>
 
 #include "bench/worker/fault.h"
 #include "bench/worker/host_function.h"
+#include "core/code_cache.h"
+#include "core/fingerprint.h"
 #include "core/text.h"
 
 namespace perfcal::cuda {
@@ -38,6 +41,11 @@ constexpr std::array empty_headers{"stdint.h", "cstdint", "stddef.h", "cstddef",
 
 void check_nvrtc(nvrtcResult result) {
     if (result != NVRTC_SUCCESS) throw Fault(Outcome::compile_error, nvrtcGetErrorString(result));
+}
+
+int capability_of(CUdevice device) {
+    return 10 * attribute(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
+           attribute(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
 }
 
 /// The newest architecture that both NVRTC and the device know.
@@ -85,11 +93,9 @@ private:
     nvrtcProgram handle_ = nullptr;
 };
 
-}  // namespace
-
-CUfunction compile(const Context& context, const std::string& source, const Function& function) {
-    const int capability = 10 * attribute(context.device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
-                           attribute(context.device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
+/// The kernel's symbol, a zero byte, and the image that the driver loads.
+std::string run_compiler(CUdevice device, const std::string& source, const Function& function) {
+    const int capability = capability_of(device);
     const int target = target_architecture(capability);
     // For a device newer than NVRTC, the driver finishes the job from PTX.
     const bool is_native = target == capability;
@@ -114,14 +120,56 @@ CUfunction compile(const Context& context, const std::string& source, const Func
     }
     const char* symbol = nullptr;
     check_nvrtc(nvrtcGetLoweredName(program.get(), function.entry.c_str(), &symbol));
-    const std::string image = is_native ? program.fetch(nvrtcGetCUBINSize, nvrtcGetCUBIN)
-                                        : program.fetch(nvrtcGetPTXSize, nvrtcGetPTX);
+    return std::string(symbol) + '\0' +
+           (is_native ? program.fetch(nvrtcGetCUBINSize, nvrtcGetCUBIN)
+                      : program.fetch(nvrtcGetPTXSize, nvrtcGetPTX));
+}
+
+/// All that the binary depends on; empty if the source may include files that cannot be told from its text.
+std::string cache_key(CUdevice device, const std::string& source, const Function& function) {
+    static const std::string compiler = fingerprint(compiler_library());
+    std::vector<std::string> options = function.options;
+    options.push_back("-I" + std::filesystem::path(function.path).parent_path().string());
+    const auto is_opaque = [](const std::string& option) {
+        return option == "-I" || option == "-include" || option.starts_with("--include") ||
+               option.starts_with("--pre-include");
+    };
+    const auto files = with_local_includes(function.path, options);
+    if (std::ranges::any_of(options, is_opaque) || std::ranges::any_of(files, includes_by_macro)) return "";
+    return join({compiler, prelude, math_header, std::to_string(capability_of(device)), source,
+                 hash_files(files), function.entry, join(options, "\n")},
+                "\n");
+}
+
+std::string binary_of(CUdevice device, const std::string& source, const Function& function) {
+    const std::string key = cache_key(device, source, function);
+    std::string binary = key.empty() ? "" : read_cached_code(key);
+    if (!binary.empty()) return binary;
+    binary = run_compiler(device, source, function);
+    // A file may have been saved meanwhile.
+    if (!key.empty() && key == cache_key(device, source, function)) cache_code(key, binary);
+    return binary;
+}
+
+}  // namespace
+
+void compile_ahead(int ordinal, const Function& function) {
+    CUdevice device = 0;
+    CUDA_CALL(cuInit, 0);
+    CUDA_CALL(cuDeviceGet, &device, ordinal);
+    binary_of(device, read_file(function.path), function);
+}
+
+CUfunction compile(const Context& context, const std::string& source, const Function& function) {
+    const std::string binary = binary_of(context.device, source, function);
+    const std::string symbol = binary.substr(0, binary.find('\0'));
+    const std::string image = binary.substr(symbol.size() + 1);
 
     context.activate();
     CUmodule module = nullptr;
     CUfunction kernel = nullptr;
     CUresult result = CUDA_FUNCTION(cuModuleLoadData)(&module, image.data());
-    if (result == CUDA_SUCCESS) result = CUDA_FUNCTION(cuModuleGetFunction)(&kernel, module, symbol);
+    if (result == CUDA_SUCCESS) result = CUDA_FUNCTION(cuModuleGetFunction)(&kernel, module, symbol.c_str());
     if (result != CUDA_SUCCESS) {
         throw Fault(Outcome::compile_error, fmt::format("the driver cannot load '{}' as a kernel: {}",
                                                         function.entry, describe(result)));

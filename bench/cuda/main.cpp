@@ -109,5 +109,6 @@ void list_devices(const MachineMap& machine, Inventory& inventory) {
 }  // namespace perfcal::cuda
 
 int main() {
-    return perfcal::serve({perfcal::cuda::list_devices, perfcal::cuda::open_device});
+    return perfcal::serve(
+        {perfcal::cuda::list_devices, perfcal::cuda::open_device, perfcal::cuda::compile_ahead});
 }

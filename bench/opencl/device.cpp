@@ -155,9 +155,7 @@ private:
 }  // namespace
 
 std::unique_ptr<Device> open_device(const MachineMap& /*machine*/, int ordinal) {
-    const auto devices = all_devices();
-    if (ordinal >= std::ssize(devices)) throw Fault(Outcome::launch_error, "the device has disappeared");
-    return std::make_unique<OpenClDevice>(devices[ordinal]);
+    return std::make_unique<OpenClDevice>(device_at(ordinal));
 }
 
 }  // namespace perfcal::opencl

@@ -44,18 +44,38 @@ cl::NDRange range(const std::vector<size_t>& extents) {
     return {extents.at(0), extents.at(1), extents.at(2)};
 }
 
+/// Drivers split their options at spaces, so definitions go into the source, where a value stays whole.
+std::pair<std::string, std::string> definitions_and_options(const Function& function) {
+    std::string definitions;
+    std::vector<std::string> others;
+    for (const auto& option : function.options) {
+        const size_t equals = option.find('=');
+        if (option.starts_with("-D") && equals != std::string::npos &&
+            is_identifier(option.substr(2, equals - 2))) {
+            definitions +=
+                fmt::format("#define {} {}\n\n", option.substr(2, equals - 2), option.substr(equals + 1));
+        } else {
+            others.push_back(option);
+        }
+    }
+    return {definitions, join(others, " ")};
+}
+
 cl::Kernel compile(const Context& context, const Function& function) {
     // The source is included, not passed as text, so that its own includes are found and the log names it.
-    // Its folder goes by descriptor, because drivers mishandle spaces and quotes in paths.
+    // Its folder goes by descriptor, because drivers mishandle spaces and quotes in paths. That has the same
+    // number in every process, or the drivers' caches would miss.
     const std::filesystem::path path = function.path;
-    const Descriptor folder(open(path.parent_path().c_str(), O_RDONLY | O_DIRECTORY));
+    const Descriptor opened(open(path.parent_path().c_str(), O_RDONLY | O_DIRECTORY));
+    const Descriptor folder(fcntl(opened.get(), F_DUPFD, 200));
     const std::string alias = fmt::format("/proc/self/fd/{}", folder.get());
+    const auto [definitions, options] = definitions_and_options(function);
     // NVIDIA's cache does not notice when an included file changes; the hash makes it.
-    const cl::Program program(context.handle,
-                              fmt::format("#include \"{}/{}\"\n// {}\n", alias, path.filename().string(),
-                                          hash_files(with_local_includes(path, function.options))));
-    if (const cl_int status = program.build({context.device}, join(function.options, " ").c_str());
-        status != CL_SUCCESS) {
+    const cl::Program program(
+        context.handle,
+        fmt::format("{}#include \"{}/{}\"\n// {}\n", definitions, alias, path.filename().string(),
+                    hash_files(with_local_includes(path, function.options))));
+    if (const cl_int status = program.build({context.device}, options.c_str()); status != CL_SUCCESS) {
         const std::string log = replace_all(trim(program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(context.device)),
                                             alias, path.parent_path().string());
         throw Fault(
@@ -135,6 +155,11 @@ private:
 };
 
 }  // namespace
+
+void compile_ahead(int ordinal, const Function& function) {
+    static const Context context(device_at(ordinal));  // a worker serves one device
+    compile(context, function);
+}
 
 std::unique_ptr<Kernel> build_kernel(Context& context, const Function& function, const Call& call) {
     if (std::ranges::count(call.arguments, ElementType::f64, &Argument::type) != 0 &&

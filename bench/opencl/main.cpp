@@ -7,6 +7,7 @@
 #include <algorithm>
 
 #include "bench/opencl/device.h"
+#include "bench/opencl/kernel.h"
 #include "bench/opencl/runtime.h"
 #include "bench/worker/host_function.h"
 #include "bench/worker/machine_map.h"
@@ -100,5 +101,6 @@ int main() {
         std::filesystem::is_directory(vendors, unreadable)) {
         setenv("OCL_ICD_VENDORS", (vendors + "/").c_str(), 1);
     }
-    return perfcal::serve({perfcal::opencl::list_devices, perfcal::opencl::open_device});
+    return perfcal::serve(
+        {perfcal::opencl::list_devices, perfcal::opencl::open_device, perfcal::opencl::compile_ahead});
 }

@@ -99,6 +99,12 @@ std::string pci_address(const cl::Device& device) {
     return bus ? fmt::format("{:04x}:{:02x}:{:02x}.{:x}", (*bus)[0], (*bus)[1], (*bus)[2], (*bus)[3]) : "";
 }
 
+cl::Device device_at(int ordinal) {
+    const auto devices = all_devices();
+    if (ordinal >= std::ssize(devices)) throw Fault(Outcome::launch_error, "the device has disappeared");
+    return devices[ordinal];
+}
+
 Context::Context(cl::Device chosen) : device(std::move(chosen)) {
     cl_int status = CL_SUCCESS;
     handle = cl::Context(device, nullptr, nullptr, nullptr, &status);

@@ -14,6 +14,9 @@ void check(cl_int status, const char* function);
 /// Every device of every platform, GPUs and accelerators first; a device's ordinal is its place here.
 std::vector<cl::Device> all_devices();
 
+/// Throws `Fault` if it is gone.
+cl::Device device_at(int ordinal);
+
 bool has_extension(const cl::Device& device, const std::string& name);
 
 /// Nothing if the device lacks the extension.

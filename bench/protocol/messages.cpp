@@ -30,7 +30,9 @@ PERFCAL_FIELDS(TransferJob, path, bytes)
 PERFCAL_FIELDS(ProbeJob, kind, variant, size, numa_node)
 PERFCAL_FIELDS(UseRequest, resource)
 PERFCAL_FIELDS(Use, by_others)
-PERFCAL_FIELDS(Sampling, caches, seconds, precision, checks, checking_s, watches_host)
+PERFCAL_FIELDS(Sampling, caches, seconds, precision, checks, checking_s, watches_host, on_device_clock,
+               give_up_us)
+PERFCAL_FIELDS(CompileRequest, ordinal, kernel)
 PERFCAL_FIELDS(CellRequest, ordinal, memory_bytes, seed, sampling, job)
 PERFCAL_FIELDS(DeviceIdentity, id, backend, name, driver, resource, hardware, software, files)
 PERFCAL_FIELDS(DeviceInfo, identity, ordinal, memory_bytes, has_lazy_loading, is_one_core, numa_node, peers)
@@ -45,6 +47,8 @@ PERFCAL_FIELDS(Measured, measurement, costs, details, libraries, outputs_have_ga
 PERFCAL_FIELDS(Skipped, reason, is_busy)
 PERFCAL_FIELDS(Failure, outcome, phase, cause, output)
 
+void to_json(json& /*out*/, const Compiled& /*reply*/) {}
+void from_json(const json& /*in*/, Compiled& /*reply*/) {}
 void to_json(json& /*out*/, const ListRequest& /*request*/) {}
 void from_json(const json& /*in*/, ListRequest& /*request*/) {}
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <optional>
 #include <string>
 #include <variant>
@@ -53,7 +54,9 @@ struct Sampling {
     double precision = 0.01;                 ///< stop once the median's interval is this close to it
     int checks = 1;  ///< checked executions after the samples: this many, or what `checking_s` allows
     double checking_s = 0;
-    bool watches_host = false;  ///< the yardsticks are timed beside the samples
+    bool watches_host = false;     ///< the yardsticks are timed beside the samples
+    bool on_device_clock = true;   ///< as well as on the host's
+    double give_up_us = INFINITY;  ///< work that is slower than this gets one sample, and no second check
 };
 
 /// Asks for one cell. It is complete in itself, so a new worker can take over from a dead one.
@@ -64,6 +67,14 @@ struct CellRequest {
     Sampling sampling;
     Job job;
 };
+
+/// Asks for a kernel to be compiled into a cache, for another worker to run.
+struct CompileRequest {
+    int ordinal = 0;
+    Function kernel;
+};
+
+struct Compiled {};
 
 struct ListRequest {};
 
@@ -76,7 +87,7 @@ struct Use {
     bool by_others = false;
 };
 
-using Request = std::variant<ListRequest, UseRequest, CellRequest>;
+using Request = std::variant<ListRequest, UseRequest, CompileRequest, CellRequest>;
 
 struct Measured {
     Measurement measurement;
@@ -89,7 +100,7 @@ struct Measured {
 using CellResult = std::variant<Measured, Skipped, Failure>;
 
 /// A `Phase` restarts the deadline; anything else ends the request.
-using Reply = std::variant<Phase, Inventory, Use, CellResult>;
+using Reply = std::variant<Phase, Inventory, Use, Compiled, CellResult>;
 
 std::string encode(const Request& request);
 std::string encode(const Reply& reply);

@@ -59,9 +59,11 @@ Words prepare(const Function& function, const fs::path& library) {
 }
 
 struct Compilation {
-    Compilation(size_t result_index, const Words& command) : index(result_index), child(command) {}
+    Compilation(Function own_source, const fs::path& own_library)
+        : source(std::move(own_source)), library(own_library), child(prepare(source, own_library)) {}
 
-    size_t index;
+    Function source;
+    fs::path library;
     Child child;
 };
 
@@ -108,20 +110,18 @@ void HostCompiler::compile(const std::vector<Function>& functions, size_t jobs, 
     std::list<Compilation> running;
     const auto finish_oldest = [&] {
         Compilation& job = running.front();
-        if (auto failure = finish(job.child, timeout_s, tick)) {
-            results_[job.index].second = std::move(*failure);
-        }
+        const auto failure = finish(job.child, timeout_s, tick);
+        results_.emplace_back(job.source,
+                              failure ? Result(*failure) : Function{job.library, true, entry_pointer});
         running.pop_front();
     };
     for (const auto& function : functions) {
-        if (function.is_library ||
+        if (function.is_library || std::ranges::count(running, function, &Compilation::source) != 0 ||
             std::ranges::count(results_, function, &std::pair<Function, Result>::first) != 0) {
             continue;
         }
         if (!running.empty() && running.size() >= jobs) finish_oldest();
-        const fs::path library = folder_.path() / fmt::format("{}.so", results_.size());
-        running.emplace_back(results_.size(), prepare(function, library));
-        results_.emplace_back(function, Function{library, true, entry_pointer});
+        running.emplace_back(function, folder_.path() / fmt::format("{}.so", started_++));
     }
     while (!running.empty()) finish_oldest();
 }

@@ -28,6 +28,7 @@ public:
 
 private:
     ScratchFolder folder_;
+    size_t started_ = 0;
     std::vector<std::pair<Function, Result>> results_;
 };
 

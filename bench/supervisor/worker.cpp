@@ -93,6 +93,7 @@ std::optional<Answer> Worker::read_replies(Progress& progress) {
             }
             if (auto* inventory = std::get_if<Inventory>(&reply)) return std::move(*inventory);
             if (const auto* use = std::get_if<Use>(&reply)) return *use;
+            if (std::holds_alternative<Compiled>(reply)) return Compiled{};
             auto& result = std::get<CellResult>(reply);
             if (auto* failure = std::get_if<Failure>(&result)) {
                 if (failure->output.empty()) failure->output = child_->take_output();

@@ -33,7 +33,7 @@ struct CutOff {
     double seconds_in_phase;
 };
 
-using Answer = std::variant<Inventory, Use, Measured, Skipped, Failure, CutOff>;
+using Answer = std::variant<Inventory, Use, Compiled, Measured, Skipped, Failure, CutOff>;
 
 /// A back end's process: started on demand, reused while healthy, and replaced after any failure.
 class Worker {

@@ -114,11 +114,14 @@ public:
     virtual double clock_mhz() { return 0; }
 };
 
-/// A back end's two entry points.
+/// A back end's entry points.
 struct Driver {
     /// Fills in `devices` and `unavailable`.
     void (*list)(const MachineMap& machine, Inventory& inventory);
     std::unique_ptr<Device> (*open)(const MachineMap& machine, int ordinal);
+
+    /// Optional: compiles a source, so that another process's `Device::build` of it is quick.
+    void (*compile_ahead)(int ordinal, const Function& function) = nullptr;
 };
 
 /// A worker's main loop.

@@ -46,6 +46,19 @@ bool is_unwritten(const Argument& argument, const std::byte* data) {
     return true;
 }
 
+/// All that the inputs and the reference's outputs depend on.
+std::string host_contents(const KernelJob& job, uint64_t seed) {
+    std::string text = std::to_string(seed);
+    for (const auto& function : {job.init, job.reference}) {
+        text += function ? fmt::format("\n{}\n{}", function->path, function->entry) : "\n";
+    }
+    for (const auto& argument : job.call.arguments) {
+        text += fmt::format("\n{} {} {} {}", name_of(argument.type), name_of(argument.access), argument.value,
+                            argument.count);
+    }
+    return text;
+}
+
 void fail_if_wrong(const Comparison& comparison, const Argument& argument, std::string_view prefix = "") {
     if (comparison.wrong_count() == 0) return;
     throw Fault(
@@ -60,19 +73,22 @@ KernelTrial::KernelTrial(const MachineMap& machine, Workspace& workspace, Kernel
                          const KernelJob& job, uint64_t seed, const Announce& announce, Costs& costs)
     : workspace_(workspace), job_(job), arguments_(job.call.arguments), seed_(seed) {
     announce(Phase::prepare);
+    // A search runs many kernels in a row on the same data, and the reference may cost more than all of them.
+    const std::string contents = host_contents(job, seed);
+    const bool is_prepared = workspace.on_host().contents == contents;
     allocate();
     const Stopwatch preparing;
-    make_inputs();
+    if (!is_prepared) make_inputs();
     upload_inputs();
     costs.handling += preparing.seconds();
-
-    if (job.reference) {
+    if (job.reference && !is_prepared) {
         announce(Phase::reference);
         load_function(*job.reference);  // not part of what the next size will cost
         const Stopwatch referring;
         run_reference();
         costs.reference = referring.seconds();
     }
+    workspace.on_host().contents = contents;
 
     announce(Phase::prepare);
     launch = kernel.bind(job.call, device_buffers);

@@ -49,6 +49,11 @@ private:
     Stopwatch wall_;
 };
 
+bool is_hopeless(const Timing& timing, const Sampling& sampling) {
+    return timing.clock == Clock::host && !timing.tags.empty() && timing.tags.back() == 0 &&
+           std::ranges::min(timing.samples_us) > sampling.give_up_us;
+}
+
 /// Takes the samples of one clock in one cache state.
 class Sampler {
 public:
@@ -71,7 +76,8 @@ public:
         for (bool done = false; !done;) {
             const size_t fewest = fewest_samples(execution_cost_);
             const auto is_time_up = [&] {
-                return timing_.samples_us.size() >= fewest && spent.seconds() >= sampling.seconds;
+                return (timing_.samples_us.size() >= fewest && spent.seconds() >= sampling.seconds) ||
+                       is_hopeless(timing_, sampling);
             };
             if (!is_time_up() && !add_sample(overhead_us)) return std::nullopt;
             const size_t count = timing_.samples_us.size();
@@ -216,7 +222,7 @@ void time_all(Trial& trial, Device& device, const Sampling& sampling, const Anno
     for (const Cache cache : sampling.caches) {
         try_method(Method::wall, cache);
         for (const Method method : device.timing_methods()) {
-            if (!trial.has_device_time || try_method(method, cache)) break;
+            if (!trial.has_device_time || !sampling.on_device_clock || try_method(method, cache)) break;
         }
     }
     if (!sampling.watches_host) return;
@@ -249,6 +255,9 @@ void measure(Trial& trial, Device& device, const Sampling& sampling, const Annou
     time_all(trial, device, sampling, announce, result);
     announce(Phase::execute);
     load.reset();
+
+    const auto& timings = result.measurement.timings;
+    if (!timings.empty() && is_hopeless(timings.front(), sampling)) return;
 
     const Stopwatch checking;
     run_checked(trial, device, announce, result);

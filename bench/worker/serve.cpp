@@ -37,13 +37,28 @@ public:
                    Nvml(request.resource.substr(prefix.size())).is_in_use()};
     }
 
+    Reply answer(const CompileRequest& request) {
+        return guarded([&] {
+            announce_(Phase::compile);
+            if (driver_.compile_ahead != nullptr) driver_.compile_ahead(request.ordinal, request.kernel);
+            return Compiled{};
+        });
+    }
+
     Reply answer(const CellRequest& request) {
-        try {
-            phase_ = Phase::start;
-            watch_addresses({}, {});
+        return guarded([&] {
             Measured result;
             std::visit([&](const auto& job) { run(request, job, result); }, request.job);
             return CellResult{result};
+        });
+    }
+
+private:
+    Reply guarded(const std::function<Reply()>& work) {
+        try {
+            phase_ = Phase::start;
+            watch_addresses({}, {});
+            return work();
         } catch (const Fault& fault) {
             return CellResult{Failure{fault.outcome, phase_, fault.what(), fault.log}};
         } catch (const SkipSize& skip) {
@@ -53,7 +68,6 @@ public:
         }
     }
 
-private:
     struct Built {
         Function function;
         std::unique_ptr<Kernel> kernel;

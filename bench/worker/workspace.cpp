@@ -37,6 +37,7 @@ Pattern guard_pattern(Region zone, ElementType type, uint64_t seed) {
 }  // namespace
 
 std::vector<Region> Arena::carve(const std::vector<size_t>& sizes) {
+    contents.clear();
     std::vector<Region> regions;
     size_t end = 0;
     for (const size_t bytes : sizes) {

@@ -21,6 +21,10 @@ public:
     /// One region for each size, each between two guard zones. Earlier regions become invalid.
     std::vector<Region> carve(const std::vector<size_t>& sizes);
 
+    /// Whatever its last user says that it holds. The same sizes are always carved alike, so the next user
+    /// may find that still there; `carve` clears this.
+    std::string contents;
+
 private:
     Allocator allocate_;
     size_t limit_;

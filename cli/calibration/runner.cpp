@@ -25,28 +25,28 @@ double Runner::Station::weight() const {
 
 Workflow Runner::workflow(Session& session, RunKind kind, std::function<void(std::deque<Series>&)> adjust) {
     return {kind, std::move(adjust), [&session](const Workbench& bench) {
-                for (auto& each : session.series)
-                    each.earlier_cells = session.database.value().count_cells_like(each.record());
-                Runner(session, bench).run(session.series);
+                Runner(session, bench, session.start + session.options.budget_s)
+                    .run(addresses_of(session.series));
             }};
 }
 
-Runner::Runner(const Session& session, const Workbench& bench)
-    : options_(session.options),
+Runner::Runner(Session& session, const Workbench& bench, double end)
+    : database_(session.database.value()),
+      options_(session.options),
       seed_(session.seed),
       bench_(bench),
       fitting_threads_(session.inventory.topology.cores),
-      visitor_(options_, session.inventory.topology, session.start + options_.budget_s, bench.tick) {}
+      visitor_(options_, session.inventory.topology, end, bench.tick) {}
 
-void Runner::run(std::deque<Series>& all) {
+void Runner::run(const std::vector<Series*>& all) {
     bench_.progress.begin("compiling host code");
     visitor_.compile(all);
-    for (auto& series : all) {
-        if (stations_.empty() || &stations_.back().device != series.device) {
-            stations_.emplace_back(*series.device);
-        }
-        stations_.back().series.push_back(&series);
-        plan_sizes(series);
+    for (auto* series : all) {
+        if (stations_.empty() || &stations_.back().device != series->device)
+            stations_.emplace_back(*series->device);
+        stations_.back().series.push_back(series);
+        series->earlier_cells = database_.count_cells_like(series->record());
+        plan_sizes(*series);
     }
     fitting_threads_ = std::min(fitting_threads_, static_cast<int>(all.size()));
     for (auto& station : stations_) {

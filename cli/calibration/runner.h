@@ -17,9 +17,11 @@ public:
     static Workflow workflow(Session& session, RunKind kind,
                              std::function<void(std::deque<Series>&)> adjust = {});
 
-    Runner(const Session& session, const Workbench& bench);
+    /// `end` is on the clock of `now_s`.
+    Runner(Session& session, const Workbench& bench, double end);
 
-    void run(std::deque<Series>& all);
+    /// The series come device by device.
+    void run(const std::vector<Series*>& all);
 
 private:
     /// A device with its worker and its series.
@@ -47,6 +49,7 @@ private:
     void measure(Station& station, Series& series, const Cell& cell, double sampling_s);
     void store(Series& series, const CellRecord& cell);
 
+    Database& database_;
     const CalibrateOptions& options_;
     uint32_t seed_;
     const Workbench& bench_;

@@ -215,7 +215,7 @@ void print_totals(const Session& session, const std::vector<FittedModel>& models
 
 Json result_json(const Series& series, Cache cache) {
     Json row = outcome_json(series.results);
-    row["measured_sizes"] = series.sweep->measured_count();
+    row["measured_sizes"] = series.sweep ? series.sweep->measured_count() : 0;
     if (const StoredTime* top = top_time(series.results, cache)) {
         row["largest"] = sizes_json(series.record().codelet, top->sizes);
         row["verification"] =
@@ -245,7 +245,7 @@ void print_summary(const Session& session, const std::vector<FittedModel>& model
     print_totals(session, models);
 }
 
-void print_summary_as_json(const Session& session, const std::vector<FittedModel>& models) {
+Json summary_json(const Session& session, const std::vector<FittedModel>& models) {
     Json object{{"results", Json::array()}, {"links", Json::array()}, {"not_run", Json::array()}};
     for (const auto& each : session.series) {
         const SeriesRecord& record = each.record();
@@ -260,7 +260,7 @@ void print_summary_as_json(const Session& session, const std::vector<FittedModel
     }
     session.describe_in(object);
     object["models"] = fitted_json(models);
-    print_json(object);
+    return object;
 }
 
 }  // namespace perfcal

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cli/measuring/session.h"
+#include "cli/output.h"
 #include "sched/model_store.h"
 
 namespace perfcal {
@@ -10,6 +11,6 @@ namespace perfcal {
 /// Failures first, then a table of rates, in about a screen.
 void print_summary(const Session& session, const std::vector<FittedModel>& models);
 
-void print_summary_as_json(const Session& session, const std::vector<FittedModel>& models);
+Json summary_json(const Session& session, const std::vector<FittedModel>& models);
 
 }  // namespace perfcal

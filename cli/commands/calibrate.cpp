@@ -3,9 +3,13 @@
 #include "cli/calibration/runner.h"
 #include "cli/calibration/summary.h"
 #include "cli/output.h"
+#include "cli/tuning/report.h"
+#include "core/json.h"
 
 namespace perfcal {
 namespace {
+
+constexpr double share_for_tuning = 0.6;
 
 void warn_of_missed_pins(const Series& series) {
     if (!series.sweep || series.results.failure) return;
@@ -27,7 +31,16 @@ ExitStatus run_calibrate(const CommonOptions& common, const CalibrateOptions& op
     // Bad input is refused before the database is created or written.
     Database stored = Database::open_for_reading(common.database_path());
     const Selection selection(options, stored);
-    session.measure(selection, Runner::workflow(session, RunKind::calibration));
+    const TuneOptions tuning{.searches_at_pins = false};
+    Workshop workshop(session, tuning);
+    const auto tune_first = [&](const Workbench& bench) {
+        workshop.tune(bench, share_for_tuning * options.budget_s - session.seconds());
+        workshop.model(bench, options.budget_s - session.seconds());
+    };
+    session.measure(selection, options.tunes
+                                   ? Workflow{RunKind::calibration,
+                                              [&](const auto& all) { workshop.check(all); }, tune_first}
+                                   : Runner::workflow(session, RunKind::calibration));
 
     std::vector<FittedModel> models;
     if (session.database)
@@ -36,7 +49,14 @@ ExitStatus run_calibrate(const CommonOptions& common, const CalibrateOptions& op
     if (session.series.empty() && session.exit_status() == ExitStatus::ok) {
         warn("nothing was measured: what was asked for has no variant on these devices");
     }
-    common.json ? print_summary_as_json(session, models) : print_summary(session, models);
+    if (common.json) {
+        Json object = summary_json(session, models);
+        if (options.tunes) object["tuning"] = tuning_json(workshop);
+        print_json(object);
+    } else {
+        print_tuning(workshop);
+        print_summary(session, models);
+    }
     return session.exit_status();
 }
 

@@ -5,12 +5,21 @@
 #include <string>
 #include <vector>
 
+#include "bench/tune/search.h"
 #include "core/measurement.h"
 #include "formats/measurement_table.h"
 
 namespace perfcal {
 
 enum class ExitStatus { ok = 0, finding = 1, error = 2, incomplete = 3 };
+
+/// An error outranks a finding, and that an incomplete result.
+constexpr ExitStatus worse(ExitStatus a, ExitStatus b) {
+    for (const ExitStatus status : {ExitStatus::error, ExitStatus::finding, ExitStatus::incomplete}) {
+        if (a == status || b == status) return status;
+    }
+    return ExitStatus::ok;
+}
 
 struct CommonOptions {
     std::string database;  ///< empty for the default
@@ -34,6 +43,21 @@ struct CalibrateOptions {
     std::optional<uint32_t> seed;
     bool loaded = false;
     bool force = false;
+    bool tunes = false;
+    bool uses_defaults = false;  ///< and not the stored tunings
+};
+
+struct TuneOptions {
+    tune::Strategy strategy = tune::Strategy::model;
+    std::optional<size_t> evaluations;  ///< of each search
+    std::string variant;
+    std::filesystem::path replay;
+    bool has_budget = true;
+    bool starts_afresh = false;
+    bool searches_at_pins = true;
+
+    /// A number of evaluations that was asked for outranks a budget that was not.
+    bool is_unbounded() const { return evaluations && !has_budget; }
 };
 
 enum class ReportFormat { text, json, markdown, junit };
@@ -94,6 +118,10 @@ struct ImportOptions {
 struct ExportOptions {
     std::filesystem::path file;  ///< empty for standard output
     std::optional<std::string> label;
+
+    /// Throws `Error` if it is, and JSON was asked for there too.
+    bool is_to_terminal(const CommonOptions& common) const;
+    void write(const CommonOptions& common, const std::function<void(std::ostream&)>& contents) const;
 };
 
 struct PlaceOptions {
@@ -122,6 +150,8 @@ ExitStatus run_compare(const CommonOptions& common, const CompareOptions& option
 ExitStatus run_devices(const CommonOptions& common);
 ExitStatus run_export_csv(const CommonOptions& common, const QueryOptions& query,
                           const ExportOptions& options);
+ExitStatus run_export_header(const CommonOptions& common, const QueryOptions& query,
+                             const ExportOptions& options);
 ExitStatus run_export_starpu(const CommonOptions& common, const QueryOptions& query,
                              const StarpuOptions& options);
 ExitStatus run_feedback(const CommonOptions& common, const QueryOptions& options, bool clears);
@@ -138,6 +168,8 @@ ExitStatus run_qualify(const CommonOptions& common, CalibrateOptions measuring,
 ExitStatus run_repro(const CommonOptions& common, CalibrateOptions measuring, const ReproOptions& options);
 ExitStatus run_runs(const CommonOptions& common);
 ExitStatus run_show(const CommonOptions& common, const QueryOptions& options);
+ExitStatus run_tune(const CommonOptions& common, const CalibrateOptions& measuring,
+                    const TuneOptions& options);
 ExitStatus run_validate(const CommonOptions& common, const CalibrateOptions& options, int points);
 
 }  // namespace perfcal

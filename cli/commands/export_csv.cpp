@@ -1,9 +1,8 @@
-#include <iostream>
+
 
 #include "cli/commands/commands.h"
 #include "cli/lookup.h"
 #include "cli/output.h"
-#include "cli/output_file.h"
 #include "core/json.h"
 #include "core/statistics.h"
 #include "formats/measurement_csv.h"
@@ -46,9 +45,7 @@ PlainSeries plain_form(const Pool& pool, Processes& processes) {
 
 ExitStatus run_export_csv(const CommonOptions& common, const QueryOptions& query,
                           const ExportOptions& options) {
-    const bool is_to_terminal = options.file.empty() || options.file == "-";
-    if (is_to_terminal && common.json)
-        throw Error("--json needs standard output for itself; name a file with -o");
+    const bool is_to_terminal = options.is_to_terminal(common);
     Database database = Database::open_for_reading(common.database_path());
     check_device_words(query.devices, database);
     std::vector<std::string> codelets;
@@ -65,12 +62,8 @@ ExitStatus run_export_csv(const CommonOptions& common, const QueryOptions& query
     for (const auto& pool : served_pools(all, {query.clock, query.cache, query.loaded})) {
         rows += plain.emplace_back(plain_form(pool, processes)).rows.size();
     }
-    if (is_to_terminal) {
-        write_measurements(std::cout, plain);
-        if (!std::cout.flush()) throw Error("standard output cannot be written; check free space");
-    } else {
-        write_whole_file(options.file, common.database_path(),
-                         [&](std::ostream& out) { write_measurements(out, plain); });
+    options.write(common, [&](std::ostream& out) { write_measurements(out, plain); });
+    if (!is_to_terminal) {
         common.json ? print_json({{"rows", rows}, {"file", options.file.string()}})
                     : print_line(fmt::format("Wrote {} rows to {}.", rows, options.file.string()));
     }

@@ -14,7 +14,7 @@ namespace perfcal {
 ExitStatus run_predict(const CommonOptions& common, const QueryOptions& options) {
     Query query(common, options, {options.clock, options.cache, options.loaded});
     Json predictions = Json::array();
-    Table table({"sizes", "device", "variant", ">time", ">low", ">high", "basis"});
+    Table table({"sizes", "device", "variant", ">time", ">low", ">high", "basis", ""});
     std::set<std::string> other_variants;
     for (const auto& [model, sizes] : query.questions()) {
         const std::string& device = model->device().id;
@@ -34,7 +34,7 @@ ExitStatus run_predict(const CommonOptions& common, const QueryOptions& options)
         predictions.back().update(estimate_json(estimate));
         table.add({model->codelet().describe(sizes), device_label(variant->pool.record()), variant->name(),
                    format_time(estimate.time_us), format_time(estimate.low_us), format_time(estimate.high_us),
-                   std::string(name_of(estimate.basis))});
+                   std::string(name_of(estimate.basis)), describe(variant->pool.record().tuning.at(sizes))});
     }
     if (predictions.empty() && !other_variants.empty()) {
         query.add_gap(query.codelet(), "",

@@ -122,7 +122,7 @@ void try_again(const Session& session, Series& series, Reproduction& reproductio
     bench.progress.begin("looking for the smallest failing size");
     Visitor visitor(session.options, session.inventory.topology, session.start + session.options.budget_s,
                     bench.tick);
-    visitor.compile({series});
+    visitor.compile({&series});
     Shrinker(visitor, series, reproduction).run();
 }
 

@@ -65,11 +65,9 @@ void print_overview(const View& view) {
 
 void print_curve(const Shown& model) {
     const SeriesRecord& record = model.pool.record();
-    std::string configuration;
-    for (const auto& [name, value] : record.configuration)
-        configuration += fmt::format(" {}={}", name, value);
-    print_line(fmt::format("\n{}/{} on {} ({}){}", record.codelet.name, record.variant, device_label(record),
-                           record.device.name, configuration));
+    print_line(fmt::format("\n{}/{} on {} ({})", record.codelet.name, record.variant, device_label(record),
+                           record.device.name));
+    print_ranges(record.tuning, record.codelet);
     print_report(model.report, record.codelet);
     print_line();
 
@@ -138,7 +136,8 @@ Json model_json(const Shown& model) {
     Json object{{"codelet", record.codelet.name},
                 {"device", record.device.id},
                 {"variant", record.variant},
-                {"config", config_json(record.configuration)},
+                {"config", config_json(record.tuning.at(record.codelet.largest_sizes()))},
+                {"ranges", ranges_json(record.tuning, record.codelet)},
                 {"loaded", record.loaded},
                 {"stale", !model.pool.stale_reason.empty()},
                 {"imported", model.pool.is_imported()},

@@ -3,6 +3,7 @@
 #include "cli/calibration/runner.h"
 #include "cli/lookup.h"
 #include "cli/model_text.h"
+#include "cli/qualification/repeat.h"
 #include "cli/query.h"
 #include "cli/terminal/table.h"
 #include "core/json.h"
@@ -79,7 +80,7 @@ void plan_trials(std::deque<Series>& all, std::vector<Trial>& trials, int points
                    each.record().codelet.size_names() == record.codelet.size_names();
         });
         if (trial == trials.end() || series.implied_up_to) continue;
-        record.loaded = trial->record().loaded;
+        adopt_configuration(series, trial->record());
         series.plan.extent = Sweep::Extent::revisits;
         std::vector<Sizes>& rungs = series.plan.rungs;
         rungs = fresh_sizes(trial->model->table, record.codelet.sizes, points, random);

@@ -16,15 +16,18 @@ struct Footprint {
     double on_device = 0;
 };
 
-Function kernel_of(const Series& series) {
-    return configured_function(*series.variant, series.record().configuration);
+Function kernel_of(const Series& series, const Sizes& sizes) {
+    return configured_function(*series.variant, series.record().tuning.at(sizes));
 }
 
 /// The functions that run on the host, each with its role.
 std::vector<std::pair<Function, std::string>> host_functions(const Series& series) {
     if (series.codelet == nullptr) return {};
     std::vector<std::pair<Function, std::string>> functions;
-    if (series.variant->backend == host_backend) functions.emplace_back(kernel_of(series), "");
+    if (series.variant->backend == host_backend) {
+        for (const auto& configuration : series.record().tuning.configurations())
+            functions.emplace_back(configured_function(*series.variant, configuration), "");
+    }
     functions.emplace_back(series.codelet->reference, "the reference");
     if (series.codelet->init) functions.emplace_back(*series.codelet->init, "the init function");
     if (series.codelet->check) functions.emplace_back(series.codelet->check->function, "the check");
@@ -49,10 +52,10 @@ Jobs::Jobs(Topology topology)
     : topology_(std::move(topology)),
       host_bytes_(share_of_host_memory * static_cast<double>(available_memory())) {}
 
-void Jobs::compile(const std::deque<Series>& all, double timeout_s, const Tick& tick) {
+void Jobs::compile(const std::vector<Series*>& all, double timeout_s, const Tick& tick) {
     std::vector<Function> functions;
-    for (const auto& series : all) {
-        for (const auto& [function, role] : host_functions(series)) functions.push_back(function);
+    for (const auto* series : all) {
+        for (const auto& [function, role] : host_functions(*series)) functions.push_back(function);
     }
     compiler_.compile(functions, topology_.threads, timeout_s, tick);
 }
@@ -86,7 +89,7 @@ std::optional<Skipped> Jobs::refusal(const Series& series, const Sizes& sizes) c
     } else {
         try {
             needed = kernel_footprint(
-                resolve_call(*series.codelet, *series.variant, series.record().configuration, sizes),
+                resolve_call(*series.codelet, *series.variant, series.record().tuning.at(sizes), sizes),
                 series.record().loaded ? topology_.cores - 1 : 0);
         } catch (const Error& error) {
             return Skipped{error.what()};
@@ -116,7 +119,8 @@ Job Jobs::make(const Series& series, const Sizes& sizes, bool with_reference, ui
     if (series.codelet == nullptr) return TransferJob{series.path, static_cast<size_t>(sizes.at(0))};
     const Codelet& codelet = *series.codelet;
     KernelJob job;
-    job.kernel = series.variant->backend == host_backend ? compiled(kernel_of(series)) : kernel_of(series);
+    job.kernel = series.variant->backend == host_backend ? compiled(kernel_of(series, sizes))
+                                                         : kernel_of(series, sizes);
     if (series.probe == ProbeKind::compile_time)
         job.kernel.options.push_back(fmt::format("-DSALT={}u", seed));
     if (codelet.init) job.init = compiled(*codelet.init);
@@ -125,7 +129,7 @@ Job Jobs::make(const Series& series, const Sizes& sizes, bool with_reference, ui
     } else if (codelet.check) {
         job.check = compiled(codelet.check->function);
     }
-    job.call = resolve_call(codelet, *series.variant, series.record().configuration, sizes);
+    job.call = resolve_call(codelet, *series.variant, series.record().tuning.at(sizes), sizes);
     job.loaded = series.record().loaded;
     job.outputs_have_gaps = series.outputs_have_gaps;
     return job;

@@ -12,7 +12,7 @@ public:
     explicit Jobs(Topology topology);
 
     /// Compiles the host code of all the series, on every core, before anything is timed.
-    void compile(const std::deque<Series>& all, double timeout_s, const Tick& tick);
+    void compile(const std::vector<Series*>& all, double timeout_s, const Tick& tick);
 
     /// Why the series cannot run at all, if some of its host code did not compile.
     std::optional<Failure> build_failure(const Series& series) const;

@@ -22,6 +22,20 @@ void add_paths(TransferKind kind, const DeviceInfo& device, const Inventory& inv
     }
 }
 
+/// The last of the same sources on the same hardware; one on the same stack if there is one. Null if none.
+const SeriesRecord* newest_like(const SeriesRecord& record, const std::vector<SeriesRecord>& all) {
+    const SeriesRecord* found = nullptr;
+    for (const auto& each : all) {
+        if (each.variant == record.variant && each.codelet.source_hash == record.codelet.source_hash &&
+            has_same_sources(each, record) && each.device.id == record.device.id &&
+            each.device.hardware == record.device.hardware &&
+            (found == nullptr || has_same_stack(each, record) || !has_same_stack(*found, record))) {
+            found = &each;
+        }
+    }
+    return found;
+}
+
 double largest_buffer(const CodeletInfo& codelet) {
     const Sizes top = codelet.largest_sizes();
     double largest = 0;
@@ -49,6 +63,10 @@ Selection::Selection(const CalibrateOptions& options, Database& database, Purpos
     for (const TransferKind kind : transfers_) chosen.push_back(transfer_info(kind));
     for (const ProbeKind kind : probes_) chosen.push_back(probe_info(kind));
     pins_.require_use(chosen);
+    for (const auto& codelet : codelets_) {
+        if (!options.uses_defaults)
+            std::ranges::move(database.read_tuned(codelet.info.name), std::back_inserter(tuned_));
+    }
     if (!options.force && purpose == Purpose::models)
         stored_links_ = database.read_series(pinned_links.names());
 }
@@ -110,10 +128,11 @@ void Selection::add_variants(const Codelet& codelet, const DeviceInfo& device,
                             codelet.manifest,
                             device.identity,
                             variant.name,
-                            default_configuration(variant),
+                            Tuning::everywhere(default_configuration(variant)),
                             options_.loaded && device.is_one_core};
         for (const auto& file : codelet.files) record.sources[file] = fingerprint(file);
         for (const auto& file : files_of(variant.function)) record.sources[file] = fingerprint(file);
+        if (const SeriesRecord* tuned = newest_like(record, tuned_)) record.tuning = tuned->tuning;
         all.push_back({.device = &device, .codelet = &codelet, .variant = &variant, .results = {record}});
     }
 }

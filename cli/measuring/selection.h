@@ -49,6 +49,7 @@ private:
     std::set<ProbeKind> probes_;
     std::optional<Codelet> probes_kernel_;
     std::vector<SeriesResults> stored_links_;
+    std::vector<SeriesRecord> tuned_;
 };
 
 }  // namespace perfcal

@@ -30,4 +30,10 @@ struct Series {
     bool is_untried() const { return results.times.empty() && !results.failure; }
 };
 
+inline std::vector<Series*> addresses_of(std::deque<Series>& all) {
+    std::vector<Series*> addresses;
+    for (auto& series : all) addresses.push_back(&series);
+    return addresses;
+}
+
 }  // namespace perfcal

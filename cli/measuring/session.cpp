@@ -6,6 +6,7 @@
 #include "bench/supervisor/discovery.h"
 #include "cli/installation.h"
 #include "cli/output.h"
+#include "core/code_cache.h"
 #include "core/error.h"
 #include "core/json.h"
 #include "core/machine.h"
@@ -89,6 +90,7 @@ void Session::measure(const Selection& selection, const Workflow& workflow) {
     } catch (const Interrupted&) {
         was_interrupted = true;
     }
+    trim_code_cache();
     if (writer) writer->finish(was_interrupted ? RunStatus::interrupted : RunStatus::complete);
     for (const auto& [device, reason, remedy] : absent)
         warn(fmt::format("{} is unavailable: {}; {}", device, reason, remedy));

@@ -34,7 +34,7 @@ Visitor::Visitor(const CalibrateOptions& options, const Topology& topology, doub
       options_(options),
       tick_(std::move(tick)) {}
 
-void Visitor::compile(const std::deque<Series>& all) {
+void Visitor::compile(const std::vector<Series*>& all) {
     jobs.compile(all, std::min(options_.compile_timeout_s, std::max(end - now_s(), 2 * grace_s)), tick_);
 }
 

@@ -26,7 +26,7 @@ public:
     Visitor(const CalibrateOptions& options, const Topology& topology, double budget_end, Tick tick);
 
     /// Compiles the host code of all the series, on every core.
-    void compile(const std::deque<Series>& all);
+    void compile(const std::vector<Series*>& all);
 
     /// Notes in the series what the worker learnt of its code, but adds no result to it.
     Visit visit(Worker& worker, Series& series, const Cell& cell, const Sampling& sampling, uint32_t seed);

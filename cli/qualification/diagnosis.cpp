@@ -29,10 +29,10 @@ std::string try_unoptimised(Visitor& visitor, const Series& series, const Failur
     Variant plain = *series.variant;
     plain.function.options.emplace_back(
         std::ranges::find(backends, plain.backend, &Backend::name)->unoptimised);
-    std::deque<Series> copies{series};
-    copies[0].variant = &plain;
-    visitor.compile(copies);
-    const Visit visit = run_alone(visitor, copies[0], cell, seed);
+    Series copy = series;
+    copy.variant = &plain;
+    visitor.compile({&copy});
+    const Visit visit = run_alone(visitor, copy, cell, seed);
     const std::string& option = plain.function.options.back();
     if (visit.is_measured()) return fmt::format("it builds and passes with {}", option);
     if (visit.failure() == nullptr) return "";

@@ -75,7 +75,7 @@ Qualifier::Qualifier(const Session& session, const QualifyOptions& options, cons
 
 void Qualifier::run(std::deque<Series>& all) {
     bench_.progress.begin("compiling host code");
-    visitor_.compile(all);
+    visitor_.compile(addresses_of(all));
     for (auto& series : all) {
         if (stations_.empty() || &stations_.back().device != series.device) {
             stations_.emplace_back(*series.device, visitor_, bench_,

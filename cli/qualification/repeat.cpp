@@ -51,9 +51,7 @@ Pairing::Pairing(const RunSet& earlier, const std::deque<Series>& all) : earlier
 }
 
 void adopt_configuration(Series& series, const SeriesRecord& earlier) {
-    for (auto& [name, value] : series.results.record.configuration) {
-        if (earlier.configuration.contains(name)) value = earlier.configuration.at(name);
-    }
+    if (series.variant != nullptr) series.results.record.tuning = adapted_to(*series.variant, earlier.tuning);
     series.results.record.loaded = earlier.loaded;
 }
 

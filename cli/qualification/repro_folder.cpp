@@ -73,10 +73,8 @@ private:
             throw Error("{} no longer has the variant '{}'; restore it", codelet.manifest.string(),
                         record_.variant);
         }
-        Configuration configuration = default_configuration(*variant);
-        for (auto& [name, value] : configuration) {
-            if (record_.configuration.contains(name)) value = record_.configuration.at(name);
-        }
+        const Configuration configuration =
+            adapted_to(*variant, record_.tuning.at(reproduction_.failed.failed_at));
         options_ = configured_function(*variant, configuration).options;
 
         const std::set<fs::path> files = files_to_copy(codelet, *variant);

@@ -19,6 +19,12 @@ module perfcal
         integer(c_int) :: basis
     end type
 
+    ! perfcal_text reads `name` and `text`.
+    type, bind(c), public :: perfcal_parameter
+        type(c_ptr) :: name, text
+        real(c_double) :: number
+    end type
+
     type, bind(c), public :: perfcal_buffer
         integer(c_int64_t) :: bytes, valid_on
         integer(c_int32_t) :: access
@@ -40,9 +46,9 @@ module perfcal
     end type
 
     public :: perfcal_last_error, perfcal_text, perfcal_open, perfcal_reload, perfcal_close, perfcal_find, &
-        perfcal_predict, perfcal_best_variant, perfcal_observe, perfcal_flush, perfcal_drift, &
-        perfcal_scheduler_create, perfcal_scheduler_destroy, perfcal_worker_count, perfcal_worker_memory, &
-        perfcal_choose, perfcal_place, perfcal_started, perfcal_ended
+        perfcal_predict, perfcal_best_variant, perfcal_find_parameter, perfcal_observe, perfcal_flush, &
+        perfcal_drift, perfcal_scheduler_create, perfcal_scheduler_destroy, perfcal_worker_count, &
+        perfcal_worker_memory, perfcal_choose, perfcal_place, perfcal_started, perfcal_ended
 
     abstract interface
         integer(c_int) function on_models(models) bind(c)
@@ -133,6 +139,15 @@ module perfcal
             integer(c_size_t), value :: count
             type(c_ptr), intent(inout) :: variant
         end function
+        integer(c_int) function c_find_parameter(model, variant, sizes, count, name, found) &
+            bind(c, name="perfcal_find_parameter")
+            import
+            type(c_ptr), value :: model, variant
+            integer(c_int64_t), intent(in) :: sizes(*)
+            integer(c_size_t), value :: count
+            character(kind=c_char), intent(in) :: name(*)
+            type(perfcal_parameter), intent(out) :: found
+        end function
         integer(c_int) function c_observe(model, variant, sizes, count, time_us) bind(c, name="perfcal_observe")
             import
             type(c_ptr), value :: model, variant
@@ -162,6 +177,9 @@ module perfcal
     end interface
     interface perfcal_best_variant
         module procedure best_variant
+    end interface
+    interface perfcal_find_parameter
+        module procedure find_parameter
     end interface
     interface perfcal_observe
         module procedure observe
@@ -240,6 +258,17 @@ contains
         name = c_null_ptr
         best_variant = c_best_variant(model, sizes, size(sizes, kind=c_size_t), name)
         variant = perfcal_text(name)
+    end function
+
+    integer(c_int) function find_parameter(model, sizes, name, found, variant)
+        type(c_ptr), intent(in) :: model
+        integer(c_int64_t), intent(in) :: sizes(:)
+        character(*), intent(in) :: name
+        type(perfcal_parameter), intent(out) :: found
+        character(*), intent(in), optional :: variant
+        character(kind=c_char), allocatable, target :: storage(:)
+        find_parameter = c_find_parameter(model, in_c(variant, storage), sizes, size(sizes, kind=c_size_t), &
+            trim(name)//c_null_char, found)
     end function
 
     integer(c_int) function observe(model, sizes, time_us, variant)

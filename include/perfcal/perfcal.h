@@ -81,6 +81,26 @@ perfcal_status perfcal_best_variant(const perfcal_model* model, const int64_t* s
 perfcal_status perfcal_predict_variant(const perfcal_model* model, const char* variant_or_null,
                                        const int64_t* sizes, size_t count, perfcal_estimate* out);
 
+/* Tuned parameters ------------------------------------------------------------------------------------ */
+
+typedef struct perfcal_parameter {
+    const char* name;
+    const char* text; /* as the compiler was given it */
+    double number;    /* NaN if the text is none */
+} perfcal_parameter;
+
+/* The tunables' values that a variant's time at these sizes stands for, in the order of their names. A null
+ * variant is the fastest one. It fills at most `capacity` entries, and sets `total` to how many there are. It
+ * takes no lock and allocates nothing. */
+perfcal_status perfcal_parameters(const perfcal_model* model, const char* variant_or_null,
+                                  const int64_t* sizes, size_t count, perfcal_parameter* out, size_t capacity,
+                                  size_t* total);
+
+/* One of those. A name that the variant lacks is PERFCAL_BAD_ARGUMENT. */
+perfcal_status perfcal_find_parameter(const perfcal_model* model, const char* variant_or_null,
+                                      const int64_t* sizes, size_t count, const char* name,
+                                      perfcal_parameter* out);
+
 /* Feedback -------------------------------------------------------------------------------------------- */
 
 /* Notes, in memory, what a task took, without its copies. A null variant is the fastest one. */

@@ -61,6 +61,12 @@ public:
         return name;
     }
 
+    perfcal_parameter parameter(SizeList sizes, const char* name, const char* variant = nullptr) const {
+        perfcal_parameter found{};
+        check(perfcal_find_parameter(handle_, variant, sizes.data, sizes.count, name, &found));
+        return found;
+    }
+
     void observe(SizeList sizes, double time_us, const char* variant = nullptr) const {
         check(perfcal_observe(handle_, variant, sizes.data, sizes.count, time_us));
     }

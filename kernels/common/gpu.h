@@ -24,3 +24,4 @@
 #define BARRIER() __syncthreads()
 #define ATOMIC_ADD atomicAdd
 #endif
+#define UNROLLED _Pragma("unroll")

@@ -1,3 +1,5 @@
+#include "../common/pack.h"
+
 __device__ float warp_sum(float value) {
     for (int distance = 16; distance > 0; distance /= 2) {
         value += __shfl_down_sync(0xffffffff, value, distance);
@@ -5,17 +7,17 @@ __device__ float warp_sum(float value) {
     return value;
 }
 
-// Each block reads its share 16 bytes at a time and adds one number to the result.
+// Each block reads its share VECTOR floats at a time and adds one number to the result.
 __global__ void __launch_bounds__(BLOCK)
     dot(long long len, const float* __restrict__ x, const float* __restrict__ y, float* sum) {
-    const long long start = 4LL * blockIdx.x * BLOCK * ITEMS;
+    const long long start = 1LL * VECTOR * blockIdx.x * BLOCK * ITEMS;
     float own = 0;
-    if (start + 4 * BLOCK * ITEMS <= len) {
+    if (start + VECTOR * BLOCK * ITEMS <= len) {
 #pragma unroll
         for (int item = 0; item < ITEMS; ++item) {
-            const float4 a = reinterpret_cast<const float4*>(x + start)[item * BLOCK + threadIdx.x];
-            const float4 b = reinterpret_cast<const float4*>(y + start)[item * BLOCK + threadIdx.x];
-            own += a.x * b.x + a.y * b.y + a.z * b.z + a.w * b.w;
+            const Pack a = reinterpret_cast<const Pack*>(x + start)[item * BLOCK + threadIdx.x];
+            const Pack b = reinterpret_cast<const Pack*>(y + start)[item * BLOCK + threadIdx.x];
+            for (int v = 0; v < VECTOR; ++v) own += a.item[v] * b.item[v];
         }
     } else {
         for (long long i = start + threadIdx.x; i < len; i += BLOCK) own += x[i] * y[i];

@@ -1,27 +1,34 @@
-// C -= A B^T, column-major. A group computes a TILE_M x TILE_N tile of C, from slices TILE_K deep in
-// shared memory; each thread keeps ITEMS_M x ITEMS_N sums in registers.
+// C -= A B^T, column-major. A group computes a TILE_M x TILE_N tile of C, from slices TILE_K deep that it
+// stages in shared memory, VECTOR floats at a time. Each thread keeps ITEMS_M x ITEMS_N sums in registers, and
+// a warp's threads lie WARP_M to a column.
 
 #include "../common/gpu.h"
+#include "../common/pack.h"
 
 #define THREADS_M (TILE_M / ITEMS_M)
 #define THREADS_N (TILE_N / ITEMS_N)
 #define THREADS (THREADS_M * THREADS_N)
-#define UNROLLED _Pragma("unroll")
+#define LANES_M (WARP_M < THREADS_M ? WARP_M : THREADS_M)
 
 // A thread's items are runs of four, spread across the tile: 16-byte reads with no bank conflicts.
 #define POSITION(item, thread, threads) ((item) / 4 * 4 * (threads) + 4 * (thread) + (item) % 4)
 
 // The slice at `depth` goes to registers first, so that its loads overlap the work on the one before.
-#define FETCH(staged, matrix, rows, first_row, tile, depth)                                \
-    UNROLLED for (int i = 0; i < (tile)*TILE_K / THREADS; ++i) {                           \
-        const int row = (first_row) + (THREAD + i * THREADS) % (tile);                     \
-        const int column = (depth) + (THREAD + i * THREADS) / (tile);                      \
-        (staged)[i] = row < (rows) && column < k ? (matrix)[column * (rows) + row] : 0.0f; \
+#define FETCH(staged, matrix, rows, first_row, tile, depth) \
+    UNROLLED for (int i = 0; i < (tile)*TILE_K / VECTOR / THREADS; ++i) { \
+        const int row = (first_row) + (THREAD + i * THREADS) % ((tile) / VECTOR) * VECTOR; \
+        const int column = (depth) + (THREAD + i * THREADS) / ((tile) / VECTOR); \
+        GLOBAL const float* first = (matrix) + column * (rows) + row; \
+        if (VECTOR > 1 && (rows) % VECTOR == 0 && row < (rows) && column < k) { \
+            (staged)[i] = *(GLOBAL const Pack*)first; \
+        } else { \
+            UNROLLED for (int v = 0; v < VECTOR; ++v) (staged)[i].item[v] = row + v < (rows) && column < k ? first[v] : 0.0f; \
+        } \
     }
 
-#define STORE(slice, staged, tile)                                            \
-    UNROLLED for (int i = 0; i < (tile)*TILE_K / THREADS; ++i) {              \
-        ((SHARED_POINTER float*)(slice))[THREAD + i * THREADS] = (staged)[i]; \
+#define STORE(slice, staged, tile) \
+    UNROLLED for (int i = 0; i < (tile)*TILE_K / VECTOR / THREADS; ++i) { \
+        ((SHARED_POINTER Pack*)(slice))[THREAD + i * THREADS] = (staged)[i]; \
     }
 
 #define READ(values, line, items, thread, threads)              \
@@ -36,22 +43,23 @@
 KERNEL(THREADS)
 sgemm(int m, int n, int k, GLOBAL const float* RESTRICT a, GLOBAL const float* RESTRICT b,
       GLOBAL float* RESTRICT c) {
-    // Two of each slice, used in turn, so that one barrier a step is enough.
-    SHARED float4 slice_a[2][TILE_K][TILE_M / 4];
-    SHARED float4 slice_b[2][TILE_K][TILE_N / 4];
+    // With two of each slice, used in turn, one barrier a step is enough.
+    SHARED float4 slice_a[BUFFERS][TILE_K][TILE_M / 4];
+    SHARED float4 slice_b[BUFFERS][TILE_K][TILE_N / 4];
     const int top = GROUP_X * TILE_M;
     const int left = GROUP_Y * TILE_N;
-    const int thread_m = THREAD % THREADS_M;
-    const int thread_n = THREAD / THREADS_M;
+    const int thread_m = THREAD % LANES_M + THREAD / (LANES_M * THREADS_N) * LANES_M;
+    const int thread_n = THREAD / LANES_M % THREADS_N;
 
     float sums[ITEMS_N][ITEMS_M] = {{0}};
-    float staged_a[TILE_M * TILE_K / THREADS];
-    float staged_b[TILE_N * TILE_K / THREADS];
+    Pack staged_a[TILE_M * TILE_K / VECTOR / THREADS];
+    Pack staged_b[TILE_N * TILE_K / VECTOR / THREADS];
     FETCH(staged_a, a, m, top, TILE_M, 0)
     FETCH(staged_b, b, n, left, TILE_N, 0)
 
     for (int depth = 0; depth < k; depth += TILE_K) {
-        const int turn = depth / TILE_K % 2;
+        const int turn = depth / TILE_K % BUFFERS;
+        if (BUFFERS == 1) BARRIER();
         STORE(slice_a[turn], staged_a, TILE_M)
         STORE(slice_b[turn], staged_b, TILE_N)
         BARRIER();

@@ -19,9 +19,9 @@ static inline void transpose_4x4(const float* in, size_t in_stride, float* out, 
 // Goes through a small buffer, so that both matrices are walked along their rows. Rows that are a power
 // of two apart share cache sets, and would evict each other half used.
 static void transpose_tile(size_t n, int height, int width, const float* in, float* out) {
-    float turned[TILE][TILE];
+    float turned[WIDTH][HEIGHT];
     for (int y = 0; y + 4 <= height; y += 4) {
-        for (int x = 0; x + 4 <= width; x += 4) transpose_4x4(in + y * n + x, n, &turned[x][y], TILE);
+        for (int x = 0; x + 4 <= width; x += 4) transpose_4x4(in + y * n + x, n, &turned[x][y], HEIGHT);
     }
     for (int y = 0; y < height; ++y) {
         for (int x = y < height / 4 * 4 ? width / 4 * 4 : 0; x < width; ++x) turned[x][y] = in[y * n + x];
@@ -34,9 +34,9 @@ static void transpose_tile(size_t n, int height, int width, const float* in, flo
 
 void transpose(int n, const float* in, float* out) {
 #pragma omp parallel for collapse(2) schedule(static) if (n > 128)
-    for (int y = 0; y < n; y += TILE) {
-        for (int x = 0; x < n; x += TILE) {
-            transpose_tile(n, n - y < TILE ? n - y : TILE, n - x < TILE ? n - x : TILE,
+    for (int y = 0; y < n; y += HEIGHT) {
+        for (int x = 0; x < n; x += WIDTH) {
+            transpose_tile(n, n - y < HEIGHT ? n - y : HEIGHT, n - x < WIDTH ? n - x : WIDTH,
                            in + (size_t)y * n + x, out + (size_t)x * n + y);
         }
     }

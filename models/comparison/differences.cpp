@@ -84,7 +84,7 @@ void add_source_caveats(const RunComparison& comparison, std::vector<std::string
         const SeriesRecord& after = pair.after->record;
         if (is_imported(before.device) || is_imported(after.device)) continue;
         if (!has_same_sources(before, after)) edited.insert(after.codelet.name);
-        if (before.configuration != after.configuration) retuned.insert(after.codelet.name);
+        if (before.tuning != after.tuning) retuned.insert(after.codelet.name);
     }
     if (!edited.empty())
         caveats.push_back(fmt::format("changed sources or libraries: {}", fmt::join(edited, ", ")));

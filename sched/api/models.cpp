@@ -86,6 +86,10 @@ perfcal_status with_prediction(const char* function, const perfcal_model* handle
     return freshness_of(*prediction.variant);
 }
 
+perfcal_parameter in_c(const Configuration::value_type& entry) {
+    return {entry.first.c_str(), entry.second.c_str(), numeric_value(entry.second)};
+}
+
 perfcal_estimate in_c(const Estimate& estimate) {
     return {estimate.time_us, estimate.low_us, estimate.high_us, static_cast<perfcal_basis>(estimate.basis)};
 }
@@ -153,6 +157,35 @@ perfcal_status perfcal_predict_variant(const perfcal_model* model, const char* v
                                        const int64_t* sizes, size_t count, perfcal_estimate* out) {
     return with_prediction(__func__, model, variant_or_null, sizes, count, out != nullptr,
                            [&](const Prediction& prediction) { *out = in_c(prediction.estimate); });
+}
+
+perfcal_status perfcal_parameters(const perfcal_model* model, const char* variant_or_null,
+                                  const int64_t* sizes, size_t count, perfcal_parameter* out, size_t capacity,
+                                  size_t* total) {
+    const auto give = [&](const Prediction& prediction) {
+        *total = 0;
+        for (const auto& entry : prediction.variant->pool.record().tuning.at({sizes, count})) {
+            if (*total < capacity) out[*total] = in_c(entry);
+            ++*total;
+        }
+    };
+    return with_prediction(__func__, model, variant_or_null, sizes, count,
+                           total != nullptr && (out != nullptr || capacity == 0), give);
+}
+
+perfcal_status perfcal_find_parameter(const perfcal_model* model, const char* variant_or_null,
+                                      const int64_t* sizes, size_t count, const char* name,
+                                      perfcal_parameter* out) {
+    const VariantModel* lacking = nullptr;
+    const auto give = [&](const Prediction& prediction) {
+        const Configuration& all = prediction.variant->pool.record().tuning.at({sizes, count});
+        const auto found = std::ranges::find_if(all, [&](const auto& entry) { return entry.first == name; });
+        found != all.end() ? void(*out = in_c(*found)) : void(lacking = prediction.variant);
+    };
+    const perfcal_status status = with_prediction(__func__, model, variant_or_null, sizes, count,
+                                                  name != nullptr && out != nullptr, give);
+    if (lacking == nullptr) return status;
+    return report(PERFCAL_BAD_ARGUMENT, {"the variant '", lacking->name(), "' has no tunable '", name, "'"});
 }
 
 perfcal_status perfcal_observe(const perfcal_model* model, const char* variant_or_null, const int64_t* sizes,

@@ -49,7 +49,7 @@ TEST_F(Qualify, RepeatsTheOldSizesSeedsAndParametersInFreshProcessesAndAnotherOr
                                column)
                        .c_str());
     };
-    for (const char* column : {"sizes", "seed", "configuration", "device"}) {
+    for (const char* column : {"sizes", "seed", "tuning", "device"}) {
         EXPECT_EQ(of_each_run(column).at(0), of_each_run(column).at(1)) << column;
     }
     EXPECT_EQ(of_each_run("process").at(1), "1,2,3,4,5,6,7,8");

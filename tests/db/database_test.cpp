@@ -31,7 +31,7 @@ public:
 
 TEST_F(Store, GivesBackWhatWasStored) {
     record.device.software = {{"nvrtc", "13.0"}};
-    record.configuration = {{"BLOCK", "256"}};
+    record.tuning = {{{1, {{"BLOCK", "256"}}}, {4096, {{"BLOCK", "64"}}}}, {{{960}, {{"BLOCK", "96"}}}}};
     record.libraries = {{"/lib/libblas.so", "abc"}};
     record.loaded = true;
     const std::string label = "'); DROP TABLE run; --";
@@ -46,7 +46,7 @@ TEST_F(Store, GivesBackWhatWasStored) {
     const SeriesResults& series = all[0];
     EXPECT_EQ(series.host, "node1");
     EXPECT_EQ(series.record.device, record.device);
-    EXPECT_EQ(series.record.configuration, record.configuration);
+    EXPECT_EQ(series.record.tuning, record.tuning);
     EXPECT_EQ(series.record.libraries, record.libraries);
     EXPECT_TRUE(series.record.loaded);
     EXPECT_EQ(series.record.codelet.memory_at({10}), 120);

@@ -1,0 +1,47 @@
+#pragma once
+
+#include "core/records.h"
+
+namespace perfcal::tune {
+
+/// What this search and earlier ones have shown of a variant. Trials of the same code on the same host, stack
+/// and conditions count as they are; any others only suggest what to try.
+class Experience {
+public:
+    /// `current` has no trials yet.
+    Experience(const StoredSearch& current, const std::vector<StoredSearch>& earlier);
+
+    void add(const TrialRecord& trial);
+
+    /// The failure that rules the configuration out here; null if none does. Running out of time or of a
+    /// device's resources says nothing about smaller sizes.
+    const TrialRecord* failure_of(const Configuration& configuration, const Sizes& sizes) const;
+
+    /// Each configuration that needs no trial here: with its time, or with none if it is ruled out.
+    std::map<Configuration, std::optional<double>> known_at(const Sizes& sizes) const;
+
+    /// Up to `count` that are not ruled out, from the fastest.
+    std::vector<Configuration> fastest_at(const Sizes& sizes, size_t count) const;
+
+    /// The best at the nearest other sizes, on other stacks and on other devices.
+    std::vector<Configuration> seeds_for(const Sizes& sizes) const;
+
+    /// The commonest kind of failure, and how many configurations it has struck; null if none has failed.
+    std::pair<const TrialRecord*, size_t> commonest_failure() const;
+
+    /// How many the searches have made at each size.
+    const std::map<Sizes, size_t>& evaluations() const { return evaluations_; }
+
+    bool has_finals() const { return has_finals_; }
+
+private:
+    using Times = std::map<Sizes, std::map<Configuration, std::vector<double>>>;
+
+    bool has_finals_ = false;
+    Times own_;
+    std::map<Sizes, size_t> evaluations_;
+    std::map<Configuration, std::vector<TrialRecord>> failures_;
+    std::vector<std::pair<double, Times>> others_;  ///< each with how far off it is, as a logarithm of volume
+};
+
+}  // namespace perfcal::tune

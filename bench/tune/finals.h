@@ -1,0 +1,88 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <optional>
+
+#include "core/call.h"
+
+namespace perfcal::tune {
+
+/// How many times as fast one configuration is as another, with the 95% interval.
+struct Speedup {
+    double factor = 1;
+    double low = 0;
+    double high = 0;
+};
+
+/// The finals at one size. The best of many noisy trials looks better than it is, so a few contenders are
+/// timed again in rounds. Each round is a process, and only times of one round are compared with each other.
+class Finals {
+public:
+    /// `holder` stays unless it is beaten. Both it and `baseline`, the default, run in every round once
+    /// entered.
+    Finals(Sizes own_sizes, Configuration holder, Configuration baseline)
+        : sizes(std::move(own_sizes)), holder_(std::move(holder)), baseline_(std::move(baseline)) {}
+
+    void enter(const Configuration& configuration) { entries_.try_emplace(configuration); }
+
+    /// Forgets those that have failed.
+    void withdraw_if(const std::function<bool(const Configuration&)>& has_failed) {
+        std::erase_if(entries_, [&](const auto& entry) { return has_failed(entry.first); });
+    }
+
+    void record(const Configuration& configuration, int round, double time_us);
+
+    /// Stops those that are clearly behind, and the slowest of the others until `most` challengers are left.
+    void thin(size_t most);
+
+    /// Those to be timed in the next round.
+    std::vector<Configuration> running() const;
+
+    /// Whether more rounds would hardly change the result.
+    bool is_settled() const;
+
+    /// Nothing if none has a time.
+    std::optional<Configuration> winner() const;
+
+    /// Whether it is surely faster than the holder, by enough to matter; with no holder, whether it has a
+    /// time.
+    bool is_proven(const Configuration& configuration) const;
+
+    /// The logarithm of what serving it here would cost, beside the winner. What is not proven counts against
+    /// it.
+    double regret(const Configuration& configuration) const;
+
+    /// Over the default. Nothing unless two rounds timed both.
+    std::optional<Speedup> speedup(const Configuration& configuration) const;
+
+    std::optional<double> time_us(const Configuration& configuration) const;
+    size_t rounds(const Configuration& configuration) const;
+    const Configuration& holder() const { return holder_; }
+
+    Sizes sizes;
+    bool is_pinned = false;  ///< the user named this size
+
+private:
+    struct Entry {
+        std::map<int, double> log_times;  ///< by round
+        bool is_running = true;
+    };
+
+    /// A difference of logarithms, whose margin is infinite with fewer than two rounds.
+    struct Lag {
+        double estimate = 0;
+        double margin = 0;
+    };
+
+    Lag lag(const Configuration& configuration, const Configuration& behind) const;
+
+    /// The running ones that have a time, the fastest first.
+    std::vector<Configuration> ranking() const;
+
+    Configuration holder_;
+    Configuration baseline_;
+    std::map<Configuration, Entry> entries_;
+};
+
+}  // namespace perfcal::tune

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "bench/tune/search.h"
+#include "core/recorded_space.h"
+
+namespace perfcal::tune {
+
+/// Searches a recorded space as a live one is searched: a time is seen only once it has been paid for.
+class Replay {
+public:
+    /// The recording must outlive it.
+    explicit Replay(const RecordedSpace& recording);
+
+    /// Fewer than `evaluations` only if the space has no more.
+    std::vector<Evaluation> run(Strategy strategy, uint64_t seed, size_t evaluations) const;
+
+    const Space& space() const { return space_; }
+
+private:
+    const RecordedSpace& recording_;
+    Space space_;
+};
+
+}  // namespace perfcal::tune

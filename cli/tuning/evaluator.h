@@ -1,0 +1,102 @@
+#pragma once
+
+#include <list>
+
+#include "bench/tune/experience.h"
+#include "cli/measuring/session.h"
+#include "cli/measuring/visitor.h"
+#include "cli/qualification/diagnosis.h"
+
+namespace perfcal {
+
+/// Compiles, verifies and times configurations of one series in workers, and stores each trial.
+class Evaluator {
+public:
+    /// Thrown by the methods that wait, once `end` has passed.
+    struct OutOfTime {};
+
+    /// Thrown if the device does not start or the reference does not run, which no configuration can help.
+    struct Unusable {
+        Sizes sizes;
+        Failure failure;
+    };
+
+    /// What one more trial at a size would take.
+    struct Price {
+        double trial_s = INFINITY;
+        double reference_s = 0;  ///< paid once in each process
+        Costs costs;
+    };
+
+    Evaluator(const Session& session, const Workbench& bench, const Series& series,
+              const StoredSearch& search, tune::Experience& experience);
+
+    /// Why the configuration cannot run at these sizes, if it cannot.
+    std::optional<Skipped> refusal(const Configuration& configuration, const Sizes& sizes);
+
+    /// Else a cheap check stands in for it.
+    bool needs_reference(const Sizes& sizes) const { return chosen_cell(series_, sizes).with_reference; }
+
+    /// How many configurations it can compile at once.
+    size_t compilers() const { return compilers_; }
+
+    /// Whether timing may go on between `start_compiling` and `finish_compiling`, as it may on a device
+    /// that does not run on the compilers' cores.
+    bool compiles_beside_timing() const { return is_beside_timing_; }
+
+    /// Takes up to `compilers`. What does not compile fails when it is tried.
+    void start_compiling(const std::vector<Configuration>& batch);
+    void finish_compiling();
+
+    /// Both at once, for any number.
+    void compile(const std::vector<Configuration>& all);
+
+    /// Has neither a time nor a failure if the configuration cannot run at these sizes. One that is far
+    /// slower than `to_beat_us` is cut short.
+    TrialRecord time(const Configuration& configuration, const Sizes& sizes, TrialStage stage,
+                     double to_beat_us = INFINITY);
+
+    /// Returns whether it passed, or could not be run.
+    bool check(const Configuration& configuration, const Sizes& sizes);
+
+    void store(const TrialRecord& trial);
+
+    /// The next trial has a fresh process, and other inputs.
+    void new_process();
+
+    /// Ends any work that is left.
+    void stop_compilers();
+
+    const std::map<Sizes, Price>& prices() const { return prices_; }
+    double process_start_s() const { return process_start_s_; }
+
+    double end = INFINITY;  ///< on the clock of `now_s`
+
+private:
+    void tick() const;
+    Series& with(const Configuration& configuration);
+    TrialRecord run(TrialRecord trial, const Sampling& sampling);
+    void note_price(const Sizes& sizes, const Visit& visit);
+
+    const CalibrateOptions& asked_;
+    CalibrateOptions limits_;  ///< the same, with the deadlines of the trial at hand
+    const Workbench& bench_;
+    const StoredSearch& search_;
+    tune::Experience& experience_;
+    Series series_;
+    uint32_t seed_;
+    size_t compilers_;
+    bool is_beside_timing_ = false;
+    Visitor visitor_;
+    Worker worker_;
+    std::list<Worker> compiling_workers_;
+    std::vector<Configuration> compiling_;
+    std::set<Configuration> compiled_;
+    std::map<Configuration, Failure> compile_failures_;
+    double slowest_compile_s_ = 0;
+    Stopwatch since_compiling_;
+    std::map<Sizes, Price> prices_;
+    double process_start_s_ = 0;
+};
+
+}  // namespace perfcal

@@ -1,0 +1,274 @@
+#include "cli/tuning/tuner.h"
+
+#include <algorithm>
+
+#include "bench/tune/ranges.h"
+#include "cli/output.h"
+#include "cli/tuning/live_search.h"
+#include "models/planning/size_grid.h"
+
+namespace perfcal {
+namespace {
+
+// A size is affordable if this many trials there would fill the time. One that was not asked for must be
+// cheaper.
+constexpr double trials_at_the_top = 60;
+constexpr double trials_beside_a_pin = 500;
+
+constexpr double seconds_for_each_anchor = 5;
+constexpr size_t most_anchors = 4;
+constexpr double launch_bound = 1.5;  // within this of the smallest size's time, there is little to gain
+
+// Contenders that a search sends to the finals at its own size, and at the others.
+constexpr size_t home_contenders = 6;
+constexpr size_t away_contenders = 2;
+
+constexpr int planned_rounds = 9;
+constexpr int most_rounds = 24;
+constexpr double owed_s = 10;  // for the smallest size, whatever the budget
+
+}  // namespace
+
+Tuner::Tuner(const Session& session, const TuneOptions& options, const Workbench& bench, const Series& series,
+             const std::vector<StoredSearch>& earlier)
+    : options_(options),
+      bench_(bench),
+      variant_(*series.variant),
+      pins_(options.searches_at_pins ? series.plan.pins : std::vector<Sizes>{}),
+      baseline_(default_configuration(variant_)),
+      requirements_(*series.codelet, variant_, pins_),
+      search_{series.record(), session.options.caches.front(), series.results.host},
+      experience_(search_, earlier),
+      is_tuned_here_(experience_.has_finals() && record().tuning != Tuning::everywhere(baseline_)),
+      evaluator_(session, bench, series, search_, experience_),
+      random_(session.seed),
+      earlier_evaluations_(experience_.evaluations()) {}
+
+void Tuner::run(double seconds) {
+    end_ = now_s() + seconds;
+    try {
+        choose_sizes(seconds);
+        search_all(seconds);
+        evaluator_.end = end_;
+        enter_contenders();
+        hold_finals();
+    } catch (const Evaluator::OutOfTime&) {
+        // The rounds so far decide.
+    } catch (const Evaluator::Unusable& unusable) {
+        obstacle = unusable;
+    }
+    withdraw_failures();
+    evaluator_.stop_compilers();
+    evaluator_.new_process();
+}
+
+const Configuration& Tuner::holder_at(const Sizes& sizes) const {
+    const Configuration& tuned = record().tuning.at(sizes);
+    return is_tuned_here_ && experience_.failure_of(tuned, sizes) == nullptr ? tuned : baseline_;
+}
+
+/// Adds to `rungs_` the sizes that the scout can run at within the price.
+void Tuner::climb(const Configuration& scout, double most_trial_s) {
+    Sweep sweep(record().codelet, {}, [&](const Sizes& sizes) { return !evaluator_.refusal(scout, sizes); });
+    if (sweep.ladder.size() > 2) sweep.ladder.erase(sweep.ladder.begin() + 1);  // it is about the first
+    const double end = evaluator_.end;
+    for (const auto& sizes : sweep.ladder) {
+        const bool is_first = sweep.measured_count() == 0;
+        const Costs costs = is_first ? Costs{} : sweep.predict(sizes);
+        const double reference_s = evaluator_.needs_reference(sizes) ? costs.reference : 0;
+        if (costs.handling + 6 * costs.execution + reference_s / 4 > most_trial_s) return;
+        if (experience_.failure_of(scout, sizes) != nullptr) return;
+        evaluator_.end = is_first ? std::max(end, now_s() + owed_s) : end;
+        evaluator_.compile({scout});
+        const auto time_us = evaluator_.time(scout, sizes, TrialStage::scouting).time_us;
+        evaluator_.end = end;
+        if (!time_us) return;
+        rungs_[volume(sizes)] = {sizes, *time_us};
+        sweep.record(evaluator_.prices().at(sizes).costs, std::array{StoredTime{sizes}});
+    }
+}
+
+void Tuner::choose_sizes(double seconds) {
+    bench_.progress.begin(series_label(record()) + ", sizes");
+    const double most_trial_s = seconds / (pins_.empty() ? trials_at_the_top : trials_beside_a_pin);
+    evaluator_.end = end_;
+    climb(requirements_.scout(), most_trial_s);
+    anchors_ = pins_;
+    if (!pins_.empty()) return;
+
+    // The scout may be what is broken, or far slower than the rest.
+    if (const auto steps = doublings(record().codelet.sizes); rungs_.size() < 2) {
+        const Sizes start =
+            rungs_.empty() ? steps[std::min<size_t>(1, steps.size() - 1)] : rungs_.begin()->second.first;
+        search(start, [end = now_s() + seconds / 5] { return end; });
+        evaluator_.end = end_;
+        for (const auto& fastest : experience_.fastest_at(start, 1)) climb(fastest, most_trial_s);
+        if (rungs_.empty()) return anchors_.push_back(start);
+    }
+    std::vector<Sizes> worthwhile;
+    for (const auto& [volume, rung] : rungs_) {
+        if (rung.second > launch_bound * rungs_.begin()->second.second || volume == rungs_.rbegin()->first) {
+            worthwhile.insert(worthwhile.begin(), rung.first);
+        }
+    }
+    const size_t count =
+        std::min(worthwhile.size(),
+                 std::clamp<size_t>(static_cast<size_t>(seconds / seconds_for_each_anchor), 2, most_anchors));
+    for (size_t i = 0; i < count; ++i) anchors_.push_back(worthwhile[i * worthwhile.size() / count]);
+}
+
+double Tuner::seconds_for_finals(double seconds) const {
+    double trials_s = 0;
+    double process_s = evaluator_.process_start_s();
+    for (const auto& [sizes, price] : evaluator_.prices()) {
+        trials_s += price.trial_s;
+        process_s += price.reference_s;
+    }
+    // About four run in a round; the first round and the checks before it add as much as four rounds.
+    const double needed = planned_rounds * process_s + 4 * (planned_rounds + 4) * trials_s;
+    return std::clamp(needed, 0.15 * seconds, 0.5 * seconds);
+}
+
+void Tuner::search(const Sizes& sizes, const std::function<double()>& end) {
+    bench_.progress.begin(fmt::format("{}, {}", series_label(record()), record().codelet.describe(sizes)));
+    const bool serves_a_range = pins_.empty() && requirements_.allows(requirements_.scout(), sizes);
+    const tune::Space space =
+        tune::space_of(variant_, serves_a_range ? requirements_.around(sizes) : std::vector<Sizes>(1, sizes));
+    space_size = std::max(space_size, space.size());
+    LiveSearch live(space, sizes, options_, random_(), evaluator_, trace);
+    live.recall(experience_.known_at(sizes));
+    resumed += earlier_evaluations_.contains(sizes) ? earlier_evaluations_.extract(sizes).mapped() : 0;
+    std::vector<Configuration> seeds = experience_.seeds_for(sizes);
+    seeds.insert(seeds.begin(), {baseline_, record().tuning.at(sizes)});
+    live.run(seeds, end);
+}
+
+void Tuner::search_all(double seconds) {
+    const bool is_unbounded = options_.is_unbounded();
+    for (size_t i = 0; i < anchors_.size(); ++i) {
+        // Across sizes, the first search finds and compiles much of what the others will need.
+        const double weight = i == 0 && pins_.empty() ? 2 : 1;
+        const double share = weight / (weight + static_cast<double>(anchors_.size() - i - 1));
+        search(anchors_[i], [&, start = now_s()] {
+            return is_unbounded ? INFINITY : start + share * (end_ - seconds_for_finals(seconds) - start);
+        });
+    }
+    if (is_unbounded) end_ = std::max(end_, now_s() + seconds);
+}
+
+/// The fastest there that are right at awkward sizes too.
+std::vector<Configuration> Tuner::contenders_from(const Sizes& anchor, size_t count) {
+    const std::array places{small_awkward(record().codelet.sizes), requirements_.awkward_near(anchor)};
+    for (;;) {
+        std::vector<Configuration> fastest = experience_.fastest_at(anchor, count);
+        std::vector<Configuration> unchecked;
+        std::ranges::copy_if(fastest, std::back_inserter(unchecked),
+                             [&](const auto& each) { return checked_.insert(each).second; });
+        if (unchecked.empty()) return fastest;
+        evaluator_.compile(unchecked);
+        for (const auto& sizes : places) {
+            std::erase_if(unchecked, [&](const auto& each) { return !evaluator_.check(each, sizes); });
+        }
+    }
+}
+
+void Tuner::enter_contenders() {
+    std::vector<Sizes> places = anchors_;
+    for (const auto& [volume, rung] : rungs_) {
+        if (std::ranges::count(places, rung.first) == 0) places.push_back(rung.first);
+    }
+    std::ranges::stable_sort(places, {}, volume);
+    for (const auto& sizes : places) {
+        tune::Finals& finals = finals_.emplace_back(sizes, holder_at(sizes), baseline_);
+        finals.is_pinned = std::ranges::count(pins_, sizes) != 0;
+        for (const auto& each : {baseline_, record().tuning.at(sizes)}) finals.enter(each);
+    }
+    for (const auto& anchor : anchors_) {
+        const std::vector<Configuration> fastest = contenders_from(anchor, home_contenders);
+        for (auto& finals : finals_) {
+            const size_t count = finals.sizes == anchor ? home_contenders : away_contenders;
+            for (size_t i = 0; i < std::min(count, fastest.size()); ++i) finals.enter(fastest[i]);
+        }
+    }
+}
+
+void Tuner::withdraw_failures() {
+    for (auto& finals : finals_) {
+        finals.withdraw_if(
+            [&](const auto& each) { return experience_.failure_of(each, finals.sizes) != nullptr; });
+    }
+}
+
+void Tuner::run_round(tune::Finals& finals, int round) {
+    std::vector<Configuration> order = finals.running();
+    std::ranges::shuffle(order, random_);
+    evaluator_.compile(order);
+    double to_beat_us = finals.time_us(baseline_).value_or(INFINITY);
+    for (const auto& configuration : order) {
+        if (experience_.failure_of(configuration, finals.sizes) != nullptr) continue;
+        // The two that must be beaten are never cut short.
+        const bool is_challenger = configuration != baseline_ && configuration != finals.holder();
+        const auto time_us =
+            evaluator_
+                .time(configuration, finals.sizes, TrialStage::finals, is_challenger ? to_beat_us : INFINITY)
+                .time_us;
+        if (time_us) {
+            finals.record(configuration, round, *time_us);
+            to_beat_us = std::min(to_beat_us, *time_us);
+        } else {
+            finals.withdraw_if([&](const auto& each) { return each == configuration; });
+        }
+    }
+}
+
+void Tuner::hold_finals() {
+    bench_.progress.begin(series_label(record()) + ", finals");
+    // Short of time, it is the sizes that were searched that must have their turn.
+    std::vector<tune::Finals*> open;
+    for (auto& finals : finals_) open.push_back(&finals);
+    std::ranges::stable_partition(
+        open, [&](const auto* each) { return std::ranges::count(anchors_, each->sizes) != 0; });
+    for (int round = 0; round < most_rounds && !open.empty(); ++round) {
+        const Stopwatch watch;
+        evaluator_.new_process();
+        for (auto* finals : open) run_round(*finals, round);
+        evaluator_.stop_compilers();
+        withdraw_failures();
+        const bool is_tight = round + (end_ - now_s()) / watch.seconds() < (round == 0 ? 2 : 6);
+        for (auto* finals : open) finals->thin(is_tight ? 1 : round < 2 ? 4 : round < 4 ? 3 : 2);
+        std::erase_if(open, [](const auto* finals) { return finals->is_settled(); });
+    }
+}
+
+void Tuner::disqualify(const SeriesResults& failed) {
+    evaluator_.store(
+        {failed.failed_at, failed.record.tuning.at(failed.failed_at), TrialStage::check, {}, failed.failure});
+    withdraw_failures();
+}
+
+bool Tuner::has_survivors() const {
+    return trace.size() + resumed == 0 ? experience_.commonest_failure().first == nullptr
+                                       : std::ranges::any_of(anchors_, [&](const Sizes& sizes) {
+                                             return !experience_.fastest_at(sizes, 1).empty();
+                                         });
+}
+
+std::optional<Tuning> Tuner::tuning() const {
+    if (std::ranges::none_of(finals_, [](const tune::Finals& each) { return each.winner().has_value(); }))
+        return std::nullopt;
+    const Sizes top = record().codelet.largest_sizes();
+    const auto covers = [&](const Configuration& configuration, double above, double below) {
+        const TrialRecord* failed = experience_.failure_of(configuration, top);
+        return requirements_.covers(configuration, above, below) &&
+               (failed == nullptr || volume(failed->sizes) >= below);
+    };
+    const auto has_failed = [&](const Configuration& each) {
+        return experience_.failure_of(each, top) != nullptr;
+    };
+    const bool keeps_earlier =
+        is_tuned_here_ && std::ranges::none_of(record().tuning.configurations(), has_failed);
+    return tune::choose_ranges(finals_, covers, baseline_,
+                               keeps_earlier ? std::optional(record().tuning) : std::nullopt);
+}
+
+}  // namespace perfcal

@@ -1,0 +1,79 @@
+#pragma once
+
+#include "bench/tune/finals.h"
+#include "bench/tune/search.h"
+#include "cli/tuning/evaluator.h"
+#include "cli/tuning/requirements.h"
+
+namespace perfcal {
+
+/// Tunes one series. It climbs the sizes to learn what they cost, searches at a few of them, holds finals
+/// among the best at all of them, and divides the sizes into ranges.
+class Tuner {
+public:
+    /// Throws `Error` if the requirements leave nothing to try.
+    Tuner(const Session& session, const TuneOptions& options, const Workbench& bench, const Series& series,
+          const std::vector<StoredSearch>& earlier);
+    Tuner(const Tuner&) = delete;
+    Tuner& operator=(const Tuner&) = delete;
+
+    /// Takes about `seconds` at most, unless the options ask for more evaluations than that allows.
+    void run(double seconds);
+
+    /// Rules out a configuration that failed after it had won.
+    void disqualify(const SeriesResults& failed);
+
+    /// Nothing if no configuration is known to work.
+    std::optional<Tuning> tuning() const;
+
+    /// Whether some configuration that has run where it searched has never failed.
+    bool has_survivors() const;
+
+    const SeriesRecord& record() const { return search_.record; }
+    const Configuration& baseline() const { return baseline_; }
+    const tune::Experience& experience() const { return experience_; }
+    const std::vector<tune::Finals>& finals() const { return finals_; }
+
+    std::vector<TrialRecord> trace;  ///< this run's evaluations
+    size_t resumed = 0;              ///< evaluations that earlier runs had made
+    double space_size = 0;
+    std::optional<Evaluator::Unusable> obstacle;
+
+private:
+    /// The configuration that has the sizes until it is beaten.
+    const Configuration& holder_at(const Sizes& sizes) const;
+    void climb(const Configuration& scout, double most_trial_s);
+    void choose_sizes(double seconds);
+    double seconds_for_finals(double seconds) const;
+
+    void search_all(double seconds);
+    void search(const Sizes& sizes, const std::function<double()>& end);
+
+    void enter_contenders();
+    std::vector<Configuration> contenders_from(const Sizes& anchor, size_t count);
+    void hold_finals();
+    void run_round(tune::Finals& finals, int round);
+    void withdraw_failures();
+
+    const TuneOptions& options_;
+    const Workbench& bench_;
+    const Variant& variant_;
+    const std::vector<Sizes> pins_;
+    const Configuration baseline_;
+    const Requirements requirements_;
+    StoredSearch search_;
+    tune::Experience experience_;
+    const bool
+        is_tuned_here_;  ///< the series' tuning was found on this stack, and need not prove itself again
+    Evaluator evaluator_;
+    tune::Random random_;
+    std::map<Sizes, size_t> earlier_evaluations_;
+
+    std::map<double, std::pair<Sizes, double>> rungs_;  ///< by volume: the sizes, and the scout's time there
+    std::vector<Sizes> anchors_;                        ///< where it searches, the most important first
+    std::set<Configuration> checked_;
+    std::vector<tune::Finals> finals_;
+    double end_ = 0;
+};
+
+}  // namespace perfcal

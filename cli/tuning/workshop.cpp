@@ -1,0 +1,94 @@
+#include "cli/tuning/workshop.h"
+
+#include <algorithm>
+
+#include "cli/calibration/runner.h"
+#include "cli/output.h"
+
+namespace perfcal {
+namespace {
+
+constexpr double least_slice_s = 4;  // less would hardly pay for the finals
+constexpr int most_attempts = 4;
+
+bool is_default(const Series& series) {
+    return series.record().tuning == Tuning::everywhere(default_configuration(*series.variant));
+}
+
+}  // namespace
+
+bool is_tunable(const Series& series) {
+    return series.variant != nullptr && !series.variant->function.is_library &&
+           std::ranges::any_of(series.variant->tunables,
+                               [](const Tunable& each) { return each.values.size() > 1; });
+}
+
+void Workshop::check(const std::deque<Series>& all) const {
+    for (const auto& series : all) {
+        if (is_tunable(series))
+            Requirements(*series.codelet, *series.variant,
+                         options_.searches_at_pins ? series.plan.pins : std::vector<Sizes>{});
+    }
+}
+
+void Workshop::tune(const Workbench& bench, double seconds) {
+    const double end = now_s() + seconds;
+    std::multimap<std::tuple<bool, bool>, std::pair<Series*, std::vector<StoredSearch>>> queue;
+    for (auto& series : session_.series) {
+        if (!is_tunable(series)) continue;
+        const SeriesRecord& record = series.record();
+        auto earlier = session_.database.value().read_searches(record.codelet.name, record.variant);
+        const bool was_searched = std::ranges::any_of(
+            earlier, [&](const StoredSearch& each) { return is_same_variant(each.record, record); });
+        if (options_.starts_afresh) earlier.clear();
+        queue.emplace(std::tuple(was_searched, record.device.resource == host_resource),
+                      std::pair(&series, std::move(earlier)));
+    }
+    auto left = static_cast<double>(queue.size());
+    for (auto& [priority, entry] : queue) {
+        auto& [series, earlier] = entry;
+        const double available = options_.is_unbounded() ? seconds * left : end - now_s();
+        const double slice = available / std::clamp(std::floor(available / least_slice_s), 1.0, left--);
+        if (!tuners_.empty() && slice < least_slice_s / 4) {
+            untuned_.push_back(series_label(series->record()));
+            continue;
+        }
+        Tuner& tuner = tuners_.emplace_back(session_, options_, bench, *series, earlier);
+        tuner.run(slice);
+        if (auto tuning = tuner.tuning()) series->results.record.tuning = std::move(*tuning);
+    }
+}
+
+Tuner* Workshop::tuner_of(const Series& series) {
+    const auto found = std::ranges::find(tuners_, series_label(series.record()),
+                                         [](const Tuner& each) { return series_label(each.record()); });
+    return found != tuners_.end() ? &*found : nullptr;
+}
+
+void Workshop::drop_untuned() {
+    std::erase_if(session_.series, [&](const Series& series) {
+        const Tuner* tuner = tuner_of(series);
+        return tuner == nullptr || !tuner->tuning();
+    });
+}
+
+void Workshop::model(const Workbench& bench, double seconds) {
+    const double end = now_s() + seconds;
+    std::vector<Series*> waiting = addresses_of(session_.series);
+    for (int attempt = 0; attempt < most_attempts && !waiting.empty(); ++attempt) {
+        Runner(session_, bench, end).run(waiting);
+        for (Series* series : std::exchange(waiting, {})) {
+            Tuner* tuner = tuner_of(*series);
+            if (tuner == nullptr || !series->results.has_fault() || is_default(*series)) continue;
+            tuner->disqualify(series->results);
+            auto tuning = tuner->tuning();
+            if (!tuning || *tuning == series->record().tuning || attempt + 1 == most_attempts) continue;
+            bench.writer->close(series->record());
+            series->results = {.record = series->record(), .host = series->results.host};
+            series->results.record.tuning = std::move(*tuning);
+            waiting.push_back(series);
+        }
+    }
+}
+
+}  // namespace perfcal

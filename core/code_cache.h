@@ -1,0 +1,20 @@
+#pragma once
+
+#include <filesystem>
+#include <string_view>
+
+namespace perfcal {
+
+// Compiled code, kept from one command to the next in perfcal/code under $XDG_CACHE_HOME or ~/.cache. Nothing
+// depends on it: if it cannot be read or written, the code is compiled again. A key names everything that the
+// code was made from.
+
+/// Empty if there is none, or it is damaged.
+std::string read_cached_code(std::string_view key);
+
+void cache_code(std::string_view key, std::string_view bytes);
+
+/// Removes what has been unused for longest, until the cache is within its limit.
+void trim_code_cache();
+
+}  // namespace perfcal

@@ -1,0 +1,110 @@
+#include "formats/parameter_header.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "core/expression.h"
+#include "core/text.h"
+
+namespace perfcal {
+namespace {
+
+std::string identifier(std::string text) {
+    std::ranges::replace_if(
+        text, [](unsigned char c) { return std::isalnum(c) == 0; }, '_');
+    return text;
+}
+
+/// Whatever could end it, or start a comment or a trigraph, is escaped.
+std::string literal(const std::string& text) {
+    std::string quoted = "\"";
+    for (const unsigned char c : text) {
+        const bool is_plain = c >= ' ' && c < 127 &&
+                              std::string_view("\"\\?").find(static_cast<char>(c)) == std::string_view::npos;
+        quoted += is_plain ? std::string(1, static_cast<char>(c)) : fmt::format("\\{:03o}", c);
+    }
+    return quoted + '"';
+}
+
+enum class Type { whole, real, text };
+constexpr std::array type_names{"long long ", "double ", "const char *"};
+
+/// The narrowest that holds the tunable's value in every configuration.
+Type type_of(const std::string& tunable, const std::vector<Configuration>& all) {
+    Type type = Type::whole;
+    for (const auto& configuration : all) {
+        const double number = numeric_value(configuration.at(tunable));
+        if (!std::isfinite(number)) return Type::text;
+        if (number != std::floor(number) || std::abs(number) > largest_exact) type = Type::real;
+    }
+    return type;
+}
+
+std::string initialiser(const Configuration& configuration, const std::vector<Configuration>& all) {
+    std::vector<std::string> values;
+    for (const auto& [name, value] : configuration) {
+        const Type type = type_of(name, all);
+        values.push_back(type == Type::text    ? literal(value)
+                         : type == Type::whole ? fmt::format("{:.0f}", numeric_value(value))
+                                               : fmt::format("{:#}", numeric_value(value)));
+    }
+    return fmt::format("{{{}}}", join(values, ", "));
+}
+
+void write_function(std::ostream& out, const std::string& name, const SeriesRecord& record) {
+    const Tuning& tuning = record.tuning;
+    const std::vector<Configuration> all = tuning.configurations();
+    const auto address = [&](const Configuration& each) {
+        return fmt::format("&all[{}]", std::ranges::find(all, each) - all.begin());
+    };
+    std::vector<std::string> sizes;
+    for (const auto& size : record.codelet.size_names()) sizes.push_back("size_" + identifier(size));
+
+    out << fmt::format("\n#define {}_DEVICE {}\n\ntypedef struct {}_parameters {{\n", name,
+                       literal(record.device.name), name);
+    for (const auto& [tunable, value] : all.front()) {
+        out << fmt::format("    {}{};\n", type_names.at(static_cast<size_t>(type_of(tunable, all))),
+                           identifier(tunable));
+    }
+    out << fmt::format("}} {0}_parameters;\n\nstatic inline const {0}_parameters *{0}(long long {1}) {{\n",
+                       name, join(sizes, ", long long "));
+    out << fmt::format("    static const {}_parameters all[] = {{\n", name);
+    for (const auto& configuration : all) out << "        " << initialiser(configuration, all) << ",\n";
+    out << fmt::format("    }};\n    const double product = (double){};\n", join(sizes, " * (double)"));
+    for (const auto& [exact, configuration] : tuning.exceptions) {
+        std::vector<std::string> tests;
+        for (size_t i = 0; i < sizes.size(); ++i)
+            tests.push_back(fmt::format("{} == {}", sizes[i], exact.at(i)));
+        out << fmt::format("    if ({}) return {};\n", join(tests, " && "), address(configuration));
+    }
+    for (size_t i = 1; i < tuning.ranges.size(); ++i) {
+        out << fmt::format("    if (product < {:.1f}) return {};\n", tuning.ranges[i].from,
+                           address(tuning.ranges[i - 1].configuration));
+    }
+    if (tuning.ranges.size() == 1) out << "    (void)product;\n";
+    out << fmt::format("    return {};\n}}\n", address(tuning.ranges.back().configuration));
+}
+
+}  // namespace
+
+std::vector<std::string> write_parameter_header(std::ostream& out, const std::vector<SeriesRecord>& records) {
+    out << "/* Tuned parameters, from `perfcal export header`. Each function is named for a codelet, a "
+           "variant and a\n"
+           " * device, and takes the codelet's sizes in the manifest's order. */\n";
+    std::vector<std::string> names;
+    for (const auto& record : records) {
+        std::string name = identifier(
+            fmt::format("perfcal_{}_{}_{}", record.codelet.name, record.variant, record.device.id));
+        while (std::ranges::count(names, name) != 0) name += "_2";
+        names.push_back(name);
+        out << fmt::format("\n#ifndef {}_DEVICE", name);
+        write_function(out, name, record);
+        out << "#endif\n";
+    }
+    return names;
+}
+
+}  // namespace perfcal

@@ -1,0 +1,90 @@
+#include "formats/space_csv.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "core/call.h"
+#include "core/statistics.h"
+
+namespace perfcal {
+namespace {
+
+using Label = MeasurementTable::Label;
+
+/// The distinct values of one column.
+class Values {
+public:
+    /// In the order in which they were first seen.
+    int number_of(const std::string& value) {
+        return numbers_.try_emplace(value, std::ssize(numbers_)).first->second;
+    }
+
+    size_t count() const { return numbers_.size(); }
+
+    /// Numbers from the least, then words. `places` gets the place among them for each `number_of`.
+    std::vector<std::string> sorted(std::vector<int>& places) const {
+        std::vector<std::string> values;
+        for (const auto& [value, number] : numbers_) values.push_back(value);
+        std::ranges::stable_sort(values, {}, [](const std::string& value) {
+            const double number = numeric_value(value);
+            return std::isnan(number) ? INFINITY : number;
+        });
+        places.resize(values.size());
+        for (size_t i = 0; i < values.size(); ++i) places[numbers_.at(values[i])] = static_cast<int>(i);
+        return values;
+    }
+
+private:
+    std::map<std::string, int> numbers_;
+};
+
+struct Rows {
+    std::vector<Values> columns;                               ///< the tunables, then the variant
+    std::map<std::vector<int>, std::vector<double>> times_us;  ///< a failure is infinite
+};
+
+Rows read_rows(MeasurementTable& table) {
+    const size_t tunables = table.size_names().size();
+    Rows rows{std::vector<Values>(tunables + 1)};
+    Values origins;
+    while (table.next_row()) {
+        if (origins.number_of(table.label(Label::codelet) + '\n' + table.label(Label::device)) != 0) {
+            throw table.text().error(
+                "this row is of another codelet or device than the first; give each a file");
+        }
+        std::vector<int> numbers;
+        for (size_t i = 0; i < tunables; ++i)
+            numbers.push_back(rows.columns[i].number_of(table.tunable_value(i)));
+        numbers.push_back(rows.columns.back().number_of(table.label(Label::variant)));
+        rows.times_us[numbers].push_back(table.time_or_failure_us().value_or(INFINITY));
+    }
+    return rows;
+}
+
+}  // namespace
+
+RecordedSpace read_space(const std::filesystem::path& path, const CsvOptions& options) {
+    MeasurementTable table(path, options, MeasurementTable::Columns::tunables);
+    const Rows rows = read_rows(table);
+    if (rows.times_us.empty())
+        throw Error("{} has no rows below its header; add some, or name another file", path.string());
+    std::vector<std::string> names = table.size_names();
+    if (rows.columns.back().count() > 1) names.push_back(table.heading(Label::variant));
+    if (names.empty())
+        throw Error("{} has no tunables; give it a column for each, beside the time", path.string());
+
+    RecordedSpace space;
+    std::vector<std::vector<int>> places(names.size());
+    for (size_t i = 0; i < names.size(); ++i)
+        space.tunables.push_back({names[i], rows.columns[i].sorted(places[i])});
+    for (const auto& [numbers, times] : rows.times_us) {
+        std::vector<int> candidate;
+        for (size_t i = 0; i < names.size(); ++i) candidate.push_back(places[i][numbers[i]]);
+        space.times_us[candidate] =
+            std::isinf(std::ranges::max(times)) ? std::nullopt : std::optional(median(times));
+    }
+    return space;
+}
+
+}  // namespace perfcal
