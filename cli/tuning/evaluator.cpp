@@ -57,6 +57,8 @@ std::optional<Skipped> Evaluator::refusal(const Configuration& configuration, co
 }
 
 void Evaluator::start_compiling(const std::vector<Configuration>& batch) {
+    // A search that ran out of time has left these at work, and new ones take longer to start than that.
+    if (!busy_workers_.empty()) finish_compiling();
     compiling_.clear();
     std::ranges::copy_if(batch, std::back_inserter(compiling_),
                          [&](const auto& each) { return !compiled_.contains(each); });
@@ -66,8 +68,9 @@ void Evaluator::start_compiling(const std::vector<Configuration>& batch) {
         compiling_workers_.emplace_back(worker_executable(private_folder(), series_.variant->backend));
     auto worker = compiling_workers_.begin();
     for (const auto& configuration : compiling_) {
-        (worker++)->send(
+        worker->send(
             CompileRequest{series_.device->ordinal, configured_function(*series_.variant, configuration)});
+        busy_workers_[configuration] = &*worker++;
     }
 }
 
@@ -79,12 +82,12 @@ void Evaluator::finish_compiling() {
     visitor_.compile(addresses_of(all));
 
     bool has_timeout = false;
-    auto worker = compiling_workers_.begin();
     for (size_t i = 0; i < compiling_.size(); ++i) {
         std::optional<Failure> failure = visitor_.jobs.build_failure(all[i]);
-        if (worker != compiling_workers_.end()) {
+        if (const auto busy = busy_workers_.find(compiling_[i]); busy != busy_workers_.end()) {
             const Answer answer =
-                (worker++)->wait({.compile = limits_.compile_timeout_s}, [this] { tick(); });
+                busy->second->wait({.compile = limits_.compile_timeout_s}, [this] { tick(); });
+            busy_workers_.erase(busy);
             // Any other failure is found again, and judged, when the configuration is tried.
             const auto* own = std::get_if<Failure>(&answer);
             if (own != nullptr && own->phase == Phase::compile && own->outcome != Outcome::launch_error) {
@@ -96,7 +99,8 @@ void Evaluator::finish_compiling() {
     }
     compiling_.clear();
     if (has_timeout) return;
-    slowest_compile_s_ = std::max(slowest_compile_s_, since_compiling_.seconds());
+    last_compile_s_ = since_compiling_.seconds();
+    slowest_compile_s_ = std::max(slowest_compile_s_, last_compile_s_);
     limits_.compile_timeout_s =
         std::min(asked_.compile_timeout_s, std::ceil(least_compile_limit_s + 10 * slowest_compile_s_));
 }
@@ -113,6 +117,7 @@ void Evaluator::compile(const std::vector<Configuration>& all) {
 
 void Evaluator::stop_compilers() {
     compiling_.clear();
+    busy_workers_.clear();
     compiling_workers_.clear();
 }
 

@@ -48,6 +48,9 @@ public:
     void start_compiling(const std::vector<Configuration>& batch);
     void finish_compiling();
 
+    /// Whether a batch that started now would probably be ready before `end`.
+    bool has_time_to_compile() const { return now_s() + last_compile_s_ / 2 < end; }
+
     /// Both at once, for any number.
     void compile(const std::vector<Configuration>& all);
 
@@ -90,9 +93,11 @@ private:
     Visitor visitor_;
     Worker worker_;
     std::list<Worker> compiling_workers_;
+    std::map<Configuration, Worker*> busy_workers_;
     std::vector<Configuration> compiling_;
     std::set<Configuration> compiled_;
     std::map<Configuration, Failure> compile_failures_;
+    double last_compile_s_ = 0;
     double slowest_compile_s_ = 0;
     Stopwatch since_compiling_;
     std::map<Sizes, Price> prices_;

@@ -30,6 +30,7 @@ void LiveSearch::recall(const std::map<Configuration, std::optional<double>>& kn
 std::vector<tune::Candidate> LiveSearch::start_batch() {
     std::vector<tune::Candidate> batch;
     std::vector<Configuration> configurations;
+    if (!evaluator_.has_time_to_compile()) return batch;
     for (; batch.size() < batch_size_ && left_ > 0; --left_) {
         const auto candidate = search_.ask();
         if (!candidate) break;
@@ -65,7 +66,7 @@ void LiveSearch::run(const std::vector<Configuration>& seeds, const std::functio
             batch = evaluator_.compiles_beside_timing() ? std::move(next) : start_batch();
         }
     } catch (const Evaluator::OutOfTime&) {
-        evaluator_.stop_compilers();
+        // What has been tried is stored.
     }
 }
 

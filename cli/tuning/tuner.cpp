@@ -80,7 +80,9 @@ void Tuner::climb(const Configuration& scout, double most_trial_s) {
         if (experience_.failure_of(scout, sizes) != nullptr) return;
         evaluator_.end = is_first ? std::max(end, now_s() + owed_s) : end;
         evaluator_.compile({scout});
-        const auto time_us = evaluator_.time(scout, sizes, TrialStage::scouting).time_us;
+        auto time_us = evaluator_.time(scout, sizes, TrialStage::scouting).time_us;
+        // A process's first trial also pays for what a driver sets up once.
+        if (time_us && is_first) time_us = evaluator_.time(scout, sizes, TrialStage::scouting).time_us;
         evaluator_.end = end;
         if (!time_us) return;
         rungs_[volume(sizes)] = {sizes, *time_us};

@@ -63,8 +63,7 @@ private:
     const Requirements requirements_;
     StoredSearch search_;
     tune::Experience experience_;
-    const bool
-        is_tuned_here_;  ///< the series' tuning was found on this stack, and need not prove itself again
+    const bool is_tuned_here_;  ///< the tuning was found on this stack, and need not prove itself again
     Evaluator evaluator_;
     tune::Random random_;
     std::map<Sizes, size_t> earlier_evaluations_;
