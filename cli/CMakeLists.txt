@@ -14,8 +14,8 @@ add_executable(perfcal
     qualification/station.cpp
     starpu/bus_models.cpp starpu/codelet_models.cpp starpu/workers.cpp
     terminal/progress.cpp terminal/table.cpp
-    tuning/evaluator.cpp tuning/live_search.cpp tuning/report.cpp tuning/requirements.cpp tuning/tuner.cpp
-    tuning/workshop.cpp
+    tuning/compilers.cpp tuning/evaluator.cpp tuning/live_search.cpp tuning/report.cpp tuning/requirements.cpp
+    tuning/tuner.cpp tuning/workshop.cpp
     coverage.cpp gaps.cpp installation.cpp lookup.cpp main.cpp model_text.cpp output.cpp output_file.cpp query.cpp
     runtime_models.cpp)
 perfcal_configure(perfcal)

@@ -79,11 +79,12 @@ Child::Child(const std::vector<std::string>& command, int channel) {
     if (pid_ == 0) become(words.data(), parent, childs_lifeline.get(), childs_output.get(), channel);
 }
 
-bool Child::wait_briefly(int other_fd) {
+bool Child::wait_briefly(int other_fd, bool may_wait) {
     std::array<pollfd, 2> watched{{{output_pipe_.get(), POLLIN, 0}, {other_fd, POLLIN, 0}}};
     // With nothing left to watch, the child is just ending.
     const bool is_ending = output_pipe_.get() < 0 && other_fd < 0;
-    poll(watched.data(), watched.size(), is_ending ? 1 : brief_wait_ms);
+    const int wait_ms = is_ending ? 1 : brief_wait_ms;
+    poll(watched.data(), watched.size(), may_wait ? wait_ms : 0);
     if (watched[0].revents != 0) read_output();
     return watched[1].revents != 0;
 }

@@ -24,7 +24,7 @@ public:
     ~Child() { kill(); }
 
     /// Waits a moment for output, or for `other_fd`; returns whether that one can be read.
-    bool wait_briefly(int other_fd = -1);
+    bool wait_briefly(int other_fd = -1, bool may_wait = true);
 
     bool has_ended() const;
 

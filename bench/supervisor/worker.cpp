@@ -7,34 +7,24 @@
 
 #include "bench/supervisor/autopsy.h"
 #include "core/error.h"
-#include "core/stopwatch.h"
 
 namespace perfcal {
 
-struct Worker::Progress {
-    Phase phase = Phase::start;
-    int executions = 0;
-    Stopwatch in_phase;
-
-    /// The limit that the user knows, and what is allowed on top of it.
-    std::pair<double, double> limit(const Deadlines& deadlines) const {
-        switch (phase) {
-            case Phase::start: return {deadlines.start, 0};
-            case Phase::compile: return {deadlines.compile, 0};
-            case Phase::reference: return {deadlines.reference, 0};
-            case Phase::prepare:
-            case Phase::verify: return {deadlines.handling, 0};
-            case Phase::execute: break;
-        }
-        return {deadlines.execution, deadlines.execution_slack + loading(deadlines)};
+std::pair<double, double> Worker::Progress::limit(const Deadlines& deadlines) const {
+    switch (phase) {
+        case Phase::start: return {deadlines.start, 0};
+        case Phase::compile: return {deadlines.compile, 0};
+        case Phase::reference: return {deadlines.reference, 0};
+        case Phase::prepare:
+        case Phase::verify: return {deadlines.handling, 0};
+        case Phase::execute: break;
     }
+    return {deadlines.execution, deadlines.execution_slack + loading(deadlines)};
+}
 
-    double grace(const Deadlines& deadlines) const {
-        return phase == Phase::execute ? deadlines.execution_grace + loading(deadlines) : deadlines.grace;
-    }
-
-    double loading(const Deadlines& deadlines) const { return executions == 1 ? deadlines.lazy_loading : 0; }
-};
+double Worker::Progress::grace(const Deadlines& deadlines) const {
+    return phase == Phase::execute ? deadlines.execution_grace + loading(deadlines) : deadlines.grace;
+}
 
 void Worker::send(const Request& request) {
     if (child_ && child_->has_ended()) stop();
@@ -52,42 +42,44 @@ void Worker::send(const Request& request) {
     const auto* job = cell != nullptr ? std::get_if<KernelJob>(&cell->job) : nullptr;
     kernel_ = job != nullptr ? std::optional(job->kernel) : std::nullopt;
     checks_ = 0;
+    progress_ = {};
     child_->take_output();
     channel_->send(encode(request));  // if the worker is gone, `wait` finds out why
 }
 
 Answer Worker::wait(const Deadlines& deadlines, const Tick& tick) {
-    Stopwatch since_last_look;
-    for (Progress progress;;) {
-        if (child_->wait_briefly(channel_->fd())) {
-            if (auto answer = read_replies(progress)) return std::move(*answer);
-        } else if (child_->has_ended()) {
-            return explain_death(progress.phase);
-        }
-        const double elapsed = progress.in_phase.seconds();
-        // A batch system that suspends the job stops this process too, and that time is not the worker's.
-        if (std::exchange(since_last_look, {}).seconds() > 1) {
-            progress.in_phase = {};
-            continue;
-        }
-        if (const auto [limit, slack] = progress.limit(deadlines); elapsed > limit + slack) {
-            return fail(Outcome::timeout, progress.phase, fmt::format("not finished after {:g} s", limit));
-        }
-        if (now_s() > deadlines.cut_off_at && elapsed >= progress.grace(deadlines)) {
-            stop();
-            return CutOff{progress.phase, elapsed};
-        }
+    for (;;) {
+        if (auto answer = look(deadlines, true)) return std::move(*answer);
         if (tick) tick();
     }
 }
 
-std::optional<Answer> Worker::read_replies(Progress& progress) {
-    if (!channel_->read_more()) return explain_death(progress.phase);
+std::optional<Answer> Worker::look(const Deadlines& deadlines, bool may_wait) {
+    if (child_->wait_briefly(channel_->fd(), may_wait)) {
+        if (auto answer = read_replies()) return answer;
+    } else if (child_->has_ended()) {
+        return explain_death(progress_.phase);
+    }
+    // A batch system that suspends the job stops this process too, and that time is not the worker's.
+    if (std::exchange(progress_.since_last_look, {}).seconds() > 1) progress_.in_phase = {};
+    const double elapsed = progress_.in_phase.seconds();
+    if (const auto [limit, slack] = progress_.limit(deadlines); elapsed > limit + slack) {
+        return fail(Outcome::timeout, progress_.phase, fmt::format("not finished after {:g} s", limit));
+    }
+    if (now_s() > deadlines.cut_off_at && elapsed >= progress_.grace(deadlines)) {
+        stop();
+        return CutOff{progress_.phase, elapsed};
+    }
+    return std::nullopt;
+}
+
+std::optional<Answer> Worker::read_replies() {
+    if (!channel_->read_more()) return explain_death(progress_.phase);
     try {
         while (const auto message = channel_->next()) {
             Reply reply = decode_reply(*message);
             if (const auto* phase = std::get_if<Phase>(&reply)) {
-                progress = {*phase, progress.executions + (*phase == Phase::execute ? 1 : 0)};
+                progress_ = {*phase, progress_.executions + (*phase == Phase::execute ? 1 : 0)};
                 checks_ += *phase == Phase::verify ? 1 : 0;
                 continue;
             }
@@ -102,7 +94,8 @@ std::optional<Answer> Worker::read_replies(Progress& progress) {
             return std::visit([](auto& held) { return Answer{std::move(held)}; }, result);
         }
     } catch (const Error& error) {
-        return fail(Outcome::crash, progress.phase, fmt::format("the worker sent garbage: {}", error.what()));
+        return fail(Outcome::crash, progress_.phase,
+                    fmt::format("the worker sent garbage: {}", error.what()));
     }
     return std::nullopt;
 }

@@ -7,6 +7,7 @@
 #include "bench/protocol/channel.h"
 #include "bench/protocol/messages.h"
 #include "bench/supervisor/child.h"
+#include "core/stopwatch.h"
 
 namespace perfcal {
 
@@ -44,6 +45,9 @@ public:
     void send(const Request& request);
     Answer wait(const Deadlines& deadlines, const Tick& tick);
 
+    /// The answer, if it has come or a deadline has passed. It does not wait.
+    std::optional<Answer> poll(const Deadlines& deadlines) { return look(deadlines, false); }
+
     void stop();
 
     /// How many processes it has had; the current one has this number.
@@ -53,9 +57,22 @@ public:
     int checks() const { return checks_; }
 
 private:
-    struct Progress;
+    struct Progress {
+        /// The limit that the user knows, and what is allowed on top of it.
+        std::pair<double, double> limit(const Deadlines& deadlines) const;
+        double grace(const Deadlines& deadlines) const;
+        double loading(const Deadlines& deadlines) const {
+            return executions == 1 ? deadlines.lazy_loading : 0;
+        }
 
-    std::optional<Answer> read_replies(Progress& progress);
+        Phase phase = Phase::start;
+        int executions = 0;
+        Stopwatch in_phase;
+        Stopwatch since_last_look;
+    };
+
+    std::optional<Answer> look(const Deadlines& deadlines, bool may_wait);
+    std::optional<Answer> read_replies();
     Failure fail(Outcome outcome, Phase phase, std::string cause);
     Failure explain_death(Phase phase);
 
@@ -63,6 +80,7 @@ private:
     std::optional<Channel> channel_;
     std::optional<Child> child_;
     int process_count_ = 0;
+    Progress progress_;
     int checks_ = 0;
     std::optional<Function> kernel_;  ///< of the last request
 };

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "core/statistics.h"
 
@@ -86,6 +87,23 @@ std::vector<Configuration> Experience::fastest_at(const Sizes& sizes, size_t cou
     std::vector<Configuration> all = from_fastest(own_.at(sizes));
     std::erase_if(all, [&](const Configuration& each) { return failure_of(each, sizes) != nullptr; });
     all.resize(std::min(all.size(), count));
+    return all;
+}
+
+std::vector<Configuration> Experience::promising_at(const Sizes& sizes) const {
+    const auto known = known_at(sizes);
+    std::multimap<double, Configuration> ranked;
+    for (const auto& [at, times] : own_) {
+        // The second at a size counts as much as the first at eight times the distance.
+        const double distance = std::cbrt(1 + std::abs(std::log(volume(at) / volume(sizes))));
+        double rank = 0;
+        for (const auto& each : fastest_at(at, times.size())) ranked.emplace(++rank * distance, each);
+    }
+    std::vector<Configuration> all;
+    std::set<Configuration> seen;
+    for (const auto& [order, each] : ranked) {
+        if (!known.contains(each) && seen.insert(each).second) all.push_back(each);
+    }
     return all;
 }
 

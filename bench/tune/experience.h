@@ -23,6 +23,9 @@ public:
     /// Up to `count` that are not ruled out, from the fastest.
     std::vector<Configuration> fastest_at(const Sizes& sizes, size_t count) const;
 
+    /// Those that have a time at other sizes and none here, the best of the nearest sizes first.
+    std::vector<Configuration> promising_at(const Sizes& sizes) const;
+
     /// The best at the nearest other sizes, on other stacks and on other devices.
     std::vector<Configuration> seeds_for(const Sizes& sizes) const;
 

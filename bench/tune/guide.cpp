@@ -11,6 +11,11 @@ namespace {
 constexpr size_t blind_evaluations = 10;
 constexpr size_t most_observations = 200;  // a step's cost grows with the cube of this
 
+// Nothing is known of the speed where everything fails, which would draw the search there for ever. After
+// this many failures among the recent evaluations, it keeps to what will probably run.
+constexpr int wearing_failures = 3;
+constexpr size_t recent_evaluations = 16;
+
 // The most promising candidate is sought among random ones and the leaders' neighbours, and then uphill.
 constexpr size_t most_leaders = 4;
 constexpr int random_draws = 300;
@@ -62,6 +67,8 @@ void Guide::learn(std::vector<Evaluation> evaluations) {
     // After a batch or a resumption there is more to catch up on.
     const auto steps = static_cast<int>(std::min<size_t>(evaluations.size() - learnt_from_, 8));
     learnt_from_ = evaluations.size();
+    const auto recent = std::span(evaluations).last(std::min(evaluations.size(), recent_evaluations));
+    is_wary_ = std::ranges::count(recent, std::optional<double>(), &Evaluation::time) >= wearing_failures;
     std::ranges::stable_sort(evaluations, {},
                              [](const Evaluation& each) { return each.time.value_or(INFINITY); });
     const std::vector<Evaluation> ranked = thinned(evaluations);
@@ -120,7 +127,11 @@ Eigen::ArrayXf Guide::promise_of(const std::vector<Candidate>& pool) const {
         promise[i] = static_cast<float>(expected_improvement(mean[i] - to_beat_, deviation[i]));
     }
     // Squared, since a failure teaches nothing about speed either.
-    if (has_failures_) promise *= success_.means(features).max(0.05F).min(1.0F).square();
+    if (has_failures_) {
+        const Eigen::ArrayXf chance = success_.means(features).max(0.05F).min(1.0F);
+        promise *= chance.square();
+        if (is_wary_) promise = (chance < 0.6F).select(chance - 1, promise);
+    }
     return promise.isFinite().select(promise, 0);
 }
 

@@ -31,6 +31,7 @@ private:
     Surrogate success_;
     size_t learnt_from_ = 0;  ///< how many evaluations
     bool has_failures_ = false;
+    bool is_wary_ = false;
     float to_beat_ = 0;
     std::vector<Candidate> leaders_;     ///< the fastest so far
     std::vector<Candidate> runners_up_;  ///< of the last choice

@@ -2,23 +2,18 @@
 
 #include <algorithm>
 
-#include "bench/supervisor/discovery.h"
-#include "cli/installation.h"
 #include "cli/output.h"
-#include "core/backend.h"
 #include "core/units.h"
 
 namespace perfcal {
 namespace {
 
 constexpr double sampling_s = 0.008;
-constexpr int most_compilers = 8;  // the more are chosen at once, the less each choice knows
 
 // Beside the best so far: slower than the first gets one sample, and than the second is stopped.
 constexpr double hopeless = 2;
 constexpr double intolerable = 30;
 constexpr double least_execution_limit_s = 1;
-constexpr double least_compile_limit_s = 5;
 
 }  // namespace
 
@@ -31,16 +26,10 @@ Evaluator::Evaluator(const Session& session, const Workbench& bench, const Serie
       experience_(experience),
       series_(series),
       seed_(session.seed),
-      compilers_(std::clamp(session.inventory.topology.threads, 1, most_compilers)),
+
       visitor_(limits_, session.inventory.topology, INFINITY, [this] { tick(); }),
-      worker_(worker_for(*series.device)) {
-    // One core waits for the device, and one runs the search.
-    const int spare_cores = session.inventory.topology.cores - 2;
-    if (series.device->identity.resource != host_resource && spare_cores >= 2) {
-        compilers_ = std::min(spare_cores, most_compilers);
-        is_beside_timing_ = true;
-    }
-}
+      worker_(worker_for(*series.device)),
+      compilers_(series, session.inventory.topology, limits_, visitor_, [this] { tick(); }) {}
 
 void Evaluator::tick() const {
     bench_.tick();
@@ -54,71 +43,6 @@ Series& Evaluator::with(const Configuration& configuration) {
 
 std::optional<Skipped> Evaluator::refusal(const Configuration& configuration, const Sizes& sizes) {
     return visitor_.jobs.refusal(with(configuration), sizes);
-}
-
-void Evaluator::start_compiling(const std::vector<Configuration>& batch) {
-    // A search that ran out of time has left these at work, and new ones take longer to start than that.
-    if (!busy_workers_.empty()) finish_compiling();
-    compiling_.clear();
-    std::ranges::copy_if(batch, std::back_inserter(compiling_),
-                         [&](const auto& each) { return !compiled_.contains(each); });
-    since_compiling_ = {};
-    if (series_.variant->backend == host_backend) return;
-    while (compiling_workers_.size() < compiling_.size())
-        compiling_workers_.emplace_back(worker_executable(private_folder(), series_.variant->backend));
-    auto worker = compiling_workers_.begin();
-    for (const auto& configuration : compiling_) {
-        worker->send(
-            CompileRequest{series_.device->ordinal, configured_function(*series_.variant, configuration)});
-        busy_workers_[configuration] = &*worker++;
-    }
-}
-
-void Evaluator::finish_compiling() {
-    if (compiling_.empty()) return;
-    bench_.progress.set_detail(fmt::format("compiling {}", compiling_.size()));
-    std::deque<Series> all;
-    for (const auto& configuration : compiling_) all.push_back(with(configuration));
-    visitor_.compile(addresses_of(all));
-
-    bool has_timeout = false;
-    for (size_t i = 0; i < compiling_.size(); ++i) {
-        std::optional<Failure> failure = visitor_.jobs.build_failure(all[i]);
-        if (const auto busy = busy_workers_.find(compiling_[i]); busy != busy_workers_.end()) {
-            const Answer answer =
-                busy->second->wait({.compile = limits_.compile_timeout_s}, [this] { tick(); });
-            busy_workers_.erase(busy);
-            // Any other failure is found again, and judged, when the configuration is tried.
-            const auto* own = std::get_if<Failure>(&answer);
-            if (own != nullptr && own->phase == Phase::compile && own->outcome != Outcome::launch_error) {
-                failure = compile_failures_[compiling_[i]] = *own;
-            }
-        }
-        has_timeout |= failure && failure->outcome == Outcome::timeout;
-        compiled_.insert(compiling_[i]);
-    }
-    compiling_.clear();
-    if (has_timeout) return;
-    last_compile_s_ = since_compiling_.seconds();
-    slowest_compile_s_ = std::max(slowest_compile_s_, last_compile_s_);
-    limits_.compile_timeout_s =
-        std::min(asked_.compile_timeout_s, std::ceil(least_compile_limit_s + 10 * slowest_compile_s_));
-}
-
-void Evaluator::compile(const std::vector<Configuration>& all) {
-    std::vector<Configuration> batch;
-    for (const auto& configuration : all) {
-        if (!compiled_.contains(configuration)) batch.push_back(configuration);
-        if (batch.size() < compilers_ && &configuration != &all.back()) continue;
-        start_compiling(std::exchange(batch, {}));
-        finish_compiling();
-    }
-}
-
-void Evaluator::stop_compilers() {
-    compiling_.clear();
-    busy_workers_.clear();
-    compiling_workers_.clear();
 }
 
 void Evaluator::new_process() {
@@ -140,8 +64,8 @@ void Evaluator::note_price(const Sizes& sizes, const Visit& visit) {
 
 TrialRecord Evaluator::run(TrialRecord trial, const Sampling& sampling) {
     if (refusal(trial.configuration, trial.sizes)) return trial;
-    if (compile_failures_.contains(trial.configuration)) {
-        trial.failure = compile_failures_.at(trial.configuration);
+    if (const Failure* failure = compilers_.failure_of(trial.configuration)) {
+        trial.failure = *failure;
         return trial;
     }
     bench_.progress.set_detail(describe(trial.configuration));

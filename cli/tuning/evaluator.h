@@ -1,15 +1,13 @@
 #pragma once
 
-#include <list>
-
 #include "bench/tune/experience.h"
 #include "cli/measuring/session.h"
-#include "cli/measuring/visitor.h"
 #include "cli/qualification/diagnosis.h"
+#include "cli/tuning/compilers.h"
 
 namespace perfcal {
 
-/// Compiles, verifies and times configurations of one series in workers, and stores each trial.
+/// Verifies and times configurations of one series in workers, and stores each trial.
 class Evaluator {
 public:
     /// Thrown by the methods that wait, once `end` has passed.
@@ -37,22 +35,8 @@ public:
     /// Else a cheap check stands in for it.
     bool needs_reference(const Sizes& sizes) const { return chosen_cell(series_, sizes).with_reference; }
 
-    /// How many configurations it can compile at once.
-    size_t compilers() const { return compilers_; }
-
-    /// Whether timing may go on between `start_compiling` and `finish_compiling`, as it may on a device
-    /// that does not run on the compilers' cores.
-    bool compiles_beside_timing() const { return is_beside_timing_; }
-
-    /// Takes up to `compilers`. What does not compile fails when it is tried.
-    void start_compiling(const std::vector<Configuration>& batch);
-    void finish_compiling();
-
-    /// Whether a batch that started now would probably be ready before `end`.
-    bool has_time_to_compile() const { return now_s() + last_compile_s_ / 2 < end; }
-
-    /// Both at once, for any number.
-    void compile(const std::vector<Configuration>& all);
+    /// A configuration must have been through these before it is tried.
+    Compilers& compilers() { return compilers_; }
 
     /// Has neither a time nor a failure if the configuration cannot run at these sizes. One that is far
     /// slower than `to_beat_us` is cut short.
@@ -66,9 +50,6 @@ public:
 
     /// The next trial has a fresh process, and other inputs.
     void new_process();
-
-    /// Ends any work that is left.
-    void stop_compilers();
 
     const std::map<Sizes, Price>& prices() const { return prices_; }
     double process_start_s() const { return process_start_s_; }
@@ -88,18 +69,9 @@ private:
     tune::Experience& experience_;
     Series series_;
     uint32_t seed_;
-    size_t compilers_;
-    bool is_beside_timing_ = false;
     Visitor visitor_;
     Worker worker_;
-    std::list<Worker> compiling_workers_;
-    std::map<Configuration, Worker*> busy_workers_;
-    std::vector<Configuration> compiling_;
-    std::set<Configuration> compiled_;
-    std::map<Configuration, Failure> compile_failures_;
-    double last_compile_s_ = 0;
-    double slowest_compile_s_ = 0;
-    Stopwatch since_compiling_;
+    Compilers compilers_;
     std::map<Sizes, Price> prices_;
     double process_start_s_ = 0;
 };

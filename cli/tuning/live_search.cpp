@@ -11,11 +11,11 @@ LiveSearch::LiveSearch(const tune::Space& space, Sizes sizes, const TuneOptions&
       search_(space, options.strategy, seed),
       evaluator_(evaluator),
       trace_(trace),
-      batch_size_(evaluator.compilers()),
+      most_pending_(evaluator.compilers().width()),
       left_(options.evaluations.value_or(SIZE_MAX)) {
     // When evaluations are scarcer than time, each choice should know of nearly all before it.
     if (options.strategy == tune::Strategy::model)
-        batch_size_ = std::clamp<size_t>(left_ / 20, 1, batch_size_);
+        most_pending_ = std::clamp<size_t>(left_ / 20, 1, most_pending_);
 }
 
 void LiveSearch::recall(const std::map<Configuration, std::optional<double>>& known) {
@@ -27,24 +27,20 @@ void LiveSearch::recall(const std::map<Configuration, std::optional<double>>& kn
     }
 }
 
-std::vector<tune::Candidate> LiveSearch::start_batch() {
-    std::vector<tune::Candidate> batch;
-    std::vector<Configuration> configurations;
-    if (!evaluator_.has_time_to_compile()) return batch;
-    for (; batch.size() < batch_size_ && left_ > 0; --left_) {
+void LiveSearch::refill() {
+    Compilers& compilers = evaluator_.compilers();
+    for (; pending_.size() < most_pending_ && left_ > 0 && now_s() + compilers.usual_s() / 2 < evaluator_.end;
+         --left_) {
         const auto candidate = search_.ask();
-        if (!candidate) break;
-        batch.push_back(*candidate);
-        configurations.push_back(space_.configuration_of(*candidate));
+        if (!candidate) return;
+        compilers.start(pending_.emplace_back(space_.configuration_of(*candidate)));
     }
-    evaluator_.start_compiling(configurations);
-    return batch;
 }
 
-void LiveSearch::evaluate(const tune::Candidate& candidate) {
-    const Configuration configuration = space_.configuration_of(candidate);
+void LiveSearch::evaluate(const Configuration& configuration) {
     TrialRecord trial = evaluator_.time(configuration, sizes_, TrialStage::search, best_us_);
-    search_.tell(candidate, trial.time_us);
+    search_.tell(space_.find(configuration).value(), trial.time_us);
+    std::erase(pending_, configuration);
     best_us_ = std::min(best_us_, trial.time_us.value_or(INFINITY));
     trace_.push_back(std::move(trial));
 }
@@ -55,18 +51,14 @@ void LiveSearch::run(const std::vector<Configuration>& seeds, const std::functio
     }
     try {
         evaluator_.end = end();
-        for (std::vector<tune::Candidate> batch = start_batch(); !batch.empty();) {
-            evaluator_.finish_compiling();
-            std::vector<tune::Candidate> next;
-            if (evaluator_.compiles_beside_timing()) next = start_batch();
-            for (const auto& candidate : batch) {
+        for (refill(); !pending_.empty(); refill()) {
+            for (const auto& configuration : evaluator_.compilers().wait_for_any(pending_)) {
                 evaluator_.end = end();
-                evaluate(candidate);
+                evaluate(configuration);
             }
-            batch = evaluator_.compiles_beside_timing() ? std::move(next) : start_batch();
         }
     } catch (const Evaluator::OutOfTime&) {
-        // What has been tried is stored.
+        evaluator_.compilers().cancel();
     }
 }
 

@@ -5,7 +5,7 @@
 
 namespace perfcal {
 
-/// A search at one size, whose candidates are compiled a batch at a time and then tried one by one.
+/// A search at one size, which keeps the compilers busy and tries each candidate once it is ready.
 class LiveSearch {
 public:
     /// Each evaluation is added to `trace`.
@@ -19,15 +19,16 @@ public:
     void run(const std::vector<Configuration>& seeds, const std::function<double()>& end);
 
 private:
-    std::vector<tune::Candidate> start_batch();
-    void evaluate(const tune::Candidate& candidate);
+    void refill();
+    void evaluate(const Configuration& configuration);
 
     const tune::Space& space_;
     Sizes sizes_;
     tune::Search search_;
     Evaluator& evaluator_;
     std::vector<TrialRecord>& trace_;
-    size_t batch_size_;
+    std::vector<Configuration> pending_;
+    size_t most_pending_;
     size_t left_;
     double best_us_ = INFINITY;
 };

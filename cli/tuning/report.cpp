@@ -116,7 +116,8 @@ void print_standings(const Tuner& tuner, const std::vector<Standing>& standings)
                    : configuration == tuner.baseline() ? "the default stays"
                                                        : "",
                    std::to_string(finals.rounds(configuration))});
-        is_unconfirmed |= finals.rounds(configuration) < 4 && finals.running().size() > 1;
+        is_unconfirmed |=
+            finals.rounds(finals.winner().value_or(configuration)) < 4 && finals.running().size() > 1;
     }
     table.print();
     if (is_unconfirmed)

@@ -19,9 +19,13 @@ constexpr double seconds_for_each_anchor = 5;
 constexpr size_t most_anchors = 4;
 constexpr double launch_bound = 1.5;  // within this of the smallest size's time, there is little to gain
 
-// Contenders that a search sends to the finals at its own size, and at the others.
+// Contenders that a size sends to its own finals, and to others'.
 constexpr size_t home_contenders = 6;
 constexpr size_t away_contenders = 2;
+
+constexpr double share_for_survey = 0.1;
+constexpr size_t most_surveyed = 32;  // configurations at each size
+constexpr double seconds_for_midpoints = 15;
 
 constexpr int planned_rounds = 9;
 constexpr int most_rounds = 24;
@@ -50,6 +54,7 @@ void Tuner::run(double seconds) {
         choose_sizes(seconds);
         search_all(seconds);
         evaluator_.end = end_;
+        if (pins_.empty()) survey(now_s() + share_for_survey * seconds);
         enter_contenders();
         hold_finals();
     } catch (const Evaluator::OutOfTime&) {
@@ -58,7 +63,7 @@ void Tuner::run(double seconds) {
         obstacle = unusable;
     }
     withdraw_failures();
-    evaluator_.stop_compilers();
+    evaluator_.compilers().stop();
     evaluator_.new_process();
 }
 
@@ -79,7 +84,7 @@ void Tuner::climb(const Configuration& scout, double most_trial_s) {
         if (costs.handling + 6 * costs.execution + reference_s / 4 > most_trial_s) return;
         if (experience_.failure_of(scout, sizes) != nullptr) return;
         evaluator_.end = is_first ? std::max(end, now_s() + owed_s) : end;
-        evaluator_.compile({scout});
+        evaluator_.compilers().compile({scout});
         auto time_us = evaluator_.time(scout, sizes, TrialStage::scouting).time_us;
         // A process's first trial also pays for what a driver sets up once.
         if (time_us && is_first) time_us = evaluator_.time(scout, sizes, TrialStage::scouting).time_us;
@@ -87,6 +92,25 @@ void Tuner::climb(const Configuration& scout, double most_trial_s) {
         if (!time_us) return;
         rungs_[volume(sizes)] = {sizes, *time_us};
         sweep.record(evaluator_.prices().at(sizes).costs, std::array{StoredTime{sizes}});
+    }
+}
+
+/// Tiles divide the rungs, which are powers of two, more evenly than they do most sizes.
+void Tuner::add_midpoints(const std::vector<Sizes>& rungs) {
+    for (size_t i = 1; i < rungs.size(); ++i) {
+        Sizes sizes;
+        for (size_t axis = 0; axis < rungs[i].size(); ++axis) {
+            const double product =
+                static_cast<double>(rungs[i - 1][axis]) * static_cast<double>(rungs[i][axis]);
+            sizes.push_back(nearest_allowed(record().codelet.sizes[axis], std::sqrt(product)));
+        }
+        // The largest sizes cost the most, and have so many tiles that it matters the least.
+        if (i == 1 && rungs.size() > 2) continue;
+        for (const auto& scout : experience_.fastest_at(rungs[i], 1)) {
+            evaluator_.compilers().compile({scout});
+            if (const auto time_us = evaluator_.time(scout, sizes, TrialStage::scouting).time_us)
+                rungs_[volume(sizes)] = {sizes, *time_us};
+        }
     }
 }
 
@@ -113,6 +137,7 @@ void Tuner::choose_sizes(double seconds) {
             worthwhile.insert(worthwhile.begin(), rung.first);
         }
     }
+    if (seconds >= seconds_for_midpoints) add_midpoints(worthwhile);
     const size_t count =
         std::min(worthwhile.size(),
                  std::clamp<size_t>(static_cast<size_t>(seconds / seconds_for_each_anchor), 2, most_anchors));
@@ -147,49 +172,84 @@ void Tuner::search(const Sizes& sizes, const std::function<double()>& end) {
 
 void Tuner::search_all(double seconds) {
     const bool is_unbounded = options_.is_unbounded();
+    const double survey_s = pins_.empty() ? share_for_survey * seconds : 0;
     for (size_t i = 0; i < anchors_.size(); ++i) {
         // Across sizes, the first search finds and compiles much of what the others will need.
         const double weight = i == 0 && pins_.empty() ? 2 : 1;
         const double share = weight / (weight + static_cast<double>(anchors_.size() - i - 1));
         search(anchors_[i], [&, start = now_s()] {
-            return is_unbounded ? INFINITY : start + share * (end_ - seconds_for_finals(seconds) - start);
+            return is_unbounded ? INFINITY
+                                : start + share * (end_ - seconds_for_finals(seconds) - survey_s - start);
         });
     }
     if (is_unbounded) end_ = std::max(end_, now_s() + seconds);
 }
 
+/// The rungs and the anchors, from the smallest.
+std::vector<Sizes> Tuner::places() const {
+    std::vector<Sizes> all = anchors_;
+    for (const auto& [volume, rung] : rungs_) {
+        if (std::ranges::count(all, rung.first) == 0) all.push_back(rung.first);
+    }
+    std::ranges::stable_sort(all, {}, volume);
+    return all;
+}
+
+/// Compiling is most of a trial's cost, so what has done well anywhere is tried everywhere.
+void Tuner::survey(double end) {
+    bench_.progress.begin(series_label(record()) + ", other sizes");
+    const std::vector<Sizes> all = places();
+    for (size_t i = 0; i < all.size(); ++i) {
+        const double own_end = now_s() + (end - now_s()) / static_cast<double>(all.size() - i);
+        double best_us = INFINITY;
+        for (const auto& [configuration, time_us] : experience_.known_at(all[i]))
+            best_us = std::min(best_us, time_us.value_or(INFINITY));
+        size_t left = most_surveyed;
+        for (const auto& each : experience_.promising_at(all[i])) {
+            if (now_s() > own_end || left == 0) break;
+            if (!evaluator_.compilers().is_done(each)) continue;
+            evaluator_.compilers().compile({each});  // which waits for any that would disturb it
+            best_us = std::min(
+                best_us,
+                evaluator_.time(each, all[i], TrialStage::scouting, best_us).time_us.value_or(INFINITY));
+            --left;
+        }
+    }
+}
+
 /// The fastest there that are right at awkward sizes too.
-std::vector<Configuration> Tuner::contenders_from(const Sizes& anchor, size_t count) {
-    const std::array places{small_awkward(record().codelet.sizes), requirements_.awkward_near(anchor)};
+std::vector<Configuration> Tuner::contenders_from(const Sizes& home, size_t count) {
+    const std::array awkward{small_awkward(record().codelet.sizes), requirements_.awkward_near(home)};
     for (;;) {
-        std::vector<Configuration> fastest = experience_.fastest_at(anchor, count);
+        std::vector<Configuration> fastest = experience_.fastest_at(home, count);
         std::vector<Configuration> unchecked;
         std::ranges::copy_if(fastest, std::back_inserter(unchecked),
                              [&](const auto& each) { return checked_.insert(each).second; });
         if (unchecked.empty()) return fastest;
-        evaluator_.compile(unchecked);
-        for (const auto& sizes : places) {
+        evaluator_.compilers().compile(unchecked);
+        for (const auto& sizes : awkward) {
             std::erase_if(unchecked, [&](const auto& each) { return !evaluator_.check(each, sizes); });
         }
     }
 }
 
 void Tuner::enter_contenders() {
-    std::vector<Sizes> places = anchors_;
-    for (const auto& [volume, rung] : rungs_) {
-        if (std::ranges::count(places, rung.first) == 0) places.push_back(rung.first);
-    }
-    std::ranges::stable_sort(places, {}, volume);
-    for (const auto& sizes : places) {
+    for (const auto& sizes : places()) {
         tune::Finals& finals = finals_.emplace_back(sizes, holder_at(sizes), baseline_);
         finals.is_pinned = std::ranges::count(pins_, sizes) != 0;
         for (const auto& each : {baseline_, record().tuning.at(sizes)}) finals.enter(each);
     }
-    for (const auto& anchor : anchors_) {
-        const std::vector<Configuration> fastest = contenders_from(anchor, home_contenders);
-        for (auto& finals : finals_) {
-            const size_t count = finals.sizes == anchor ? home_contenders : away_contenders;
-            for (size_t i = 0; i < std::min(count, fastest.size()); ++i) finals.enter(fastest[i]);
+    for (size_t home = 0; home < finals_.size(); ++home) {
+        const bool is_anchor = std::ranges::count(anchors_, finals_[home].sizes) != 0;
+        if (!is_anchor && !pins_.empty()) continue;
+        const std::vector<Configuration> fastest =
+            contenders_from(finals_[home].sizes, is_anchor ? home_contenders : away_contenders);
+        for (size_t at = 0; at < finals_.size(); ++at) {
+            // A range needs its configuration timed at each of its sizes.
+            const bool is_near = at <= home + 2 && home <= at + 2;
+            size_t count = is_anchor ? away_contenders : static_cast<size_t>(is_near);
+            if (at == home) count = fastest.size();
+            for (size_t i = 0; i < std::min(count, fastest.size()); ++i) finals_[at].enter(fastest[i]);
         }
     }
 }
@@ -204,7 +264,7 @@ void Tuner::withdraw_failures() {
 void Tuner::run_round(tune::Finals& finals, int round) {
     std::vector<Configuration> order = finals.running();
     std::ranges::shuffle(order, random_);
-    evaluator_.compile(order);
+    evaluator_.compilers().compile(order);
     double to_beat_us = finals.time_us(baseline_).value_or(INFINITY);
     for (const auto& configuration : order) {
         if (experience_.failure_of(configuration, finals.sizes) != nullptr) continue;
@@ -234,7 +294,7 @@ void Tuner::hold_finals() {
         const Stopwatch watch;
         evaluator_.new_process();
         for (auto* finals : open) run_round(*finals, round);
-        evaluator_.stop_compilers();
+        evaluator_.compilers().stop();
         withdraw_failures();
         const bool is_tight = round + (end_ - now_s()) / watch.seconds() < (round == 0 ? 2 : 6);
         for (auto* finals : open) finals->thin(is_tight ? 1 : round < 2 ? 4 : round < 4 ? 3 : 2);

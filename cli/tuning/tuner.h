@@ -7,8 +7,8 @@
 
 namespace perfcal {
 
-/// Tunes one series. It climbs the sizes to learn what they cost, searches at a few of them, holds finals
-/// among the best at all of them, and divides the sizes into ranges.
+/// Tunes one series. It climbs the sizes to learn what they cost, searches at a few of them, tries the best
+/// at all of them, holds finals there, and divides the sizes into ranges.
 class Tuner {
 public:
     /// Throws `Error` if the requirements leave nothing to try.
@@ -43,14 +43,17 @@ private:
     /// The configuration that has the sizes until it is beaten.
     const Configuration& holder_at(const Sizes& sizes) const;
     void climb(const Configuration& scout, double most_trial_s);
+    void add_midpoints(const std::vector<Sizes>& rungs);
     void choose_sizes(double seconds);
     double seconds_for_finals(double seconds) const;
 
     void search_all(double seconds);
     void search(const Sizes& sizes, const std::function<double()>& end);
 
+    std::vector<Sizes> places() const;
+    void survey(double end);
     void enter_contenders();
-    std::vector<Configuration> contenders_from(const Sizes& anchor, size_t count);
+    std::vector<Configuration> contenders_from(const Sizes& home, size_t count);
     void hold_finals();
     void run_round(tune::Finals& finals, int round);
     void withdraw_failures();
