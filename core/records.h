@@ -133,9 +133,9 @@ struct SeriesResults {
 
 /// Scouting learns what each size costs, a search tries each configuration once, and the best are checked at
 /// awkward sizes and timed again in the finals.
-enum class TrialStage { scouting, search, check, finals };
+enum class TrialStage { scouting, search, survey, check, finals };
 constexpr auto names(TrialStage /*tag*/) {
-    return std::array{"scouting", "search", "check", "finals"};
+    return std::array{"scouting", "search", "survey", "check", "finals"};
 }
 
 /// One configuration at one size, in a search for the best.

@@ -6,6 +6,7 @@
 
 #include "core/call.h"
 #include "core/statistics.h"
+#include "core/text.h"
 
 namespace perfcal {
 namespace {
@@ -74,13 +75,16 @@ RecordedSpace read_space(const std::filesystem::path& path, const CsvOptions& op
     if (names.empty())
         throw Error("{} has no tunables; give it a column for each, beside the time", path.string());
 
+    std::vector<size_t> columns(names.size());
+    std::iota(columns.begin(), columns.end(), 0);
+    std::ranges::stable_sort(columns, {}, [&](size_t i) { return lower_case(names[i]); });
     RecordedSpace space;
     std::vector<std::vector<int>> places(names.size());
-    for (size_t i = 0; i < names.size(); ++i)
-        space.tunables.push_back({names[i], rows.columns[i].sorted(places[i])});
+    for (const size_t i : columns) space.tunables.push_back({names[i], rows.columns[i].sorted(places[i])});
     for (const auto& [numbers, times] : rows.times_us) {
         std::vector<int> candidate;
-        for (size_t i = 0; i < names.size(); ++i) candidate.push_back(places[i][numbers[i]]);
+        candidate.reserve(columns.size());
+        for (const size_t i : columns) candidate.push_back(places[i][numbers[i]]);
         space.times_us[candidate] =
             std::isinf(std::ranges::max(times)) ? std::nullopt : std::optional(median(times));
     }

@@ -5,8 +5,8 @@
 
 namespace perfcal {
 
-/// A measurement CSV whose columns are tunables. The order of its rows makes no difference, and repeated ones
-/// give their median, unless one failed. Throws `Error` at the first bad line.
+/// A measurement CSV whose columns are tunables. The order of its rows and columns makes no difference, and
+/// repeated rows give their median, unless one failed. Throws `Error` at the first bad line.
 RecordedSpace read_space(const std::filesystem::path& path, const CsvOptions& options);
 
 }  // namespace perfcal

@@ -44,13 +44,15 @@ cl::NDRange range(const std::vector<size_t>& extents) {
     return {extents.at(0), extents.at(1), extents.at(2)};
 }
 
-/// Drivers split their options at spaces, so definitions go into the source, where a value stays whole.
+/// Drivers split their options at spaces, and each has its own idea of quotes. A definition with either goes
+/// into the source, where it stays whole.
 std::pair<std::string, std::string> definitions_and_options(const Function& function) {
     std::string definitions;
     std::vector<std::string> others;
     for (const auto& option : function.options) {
         const size_t equals = option.find('=');
         if (option.starts_with("-D") && equals != std::string::npos &&
+            option.find_first_of(" \t\"'\\") != std::string::npos &&
             is_identifier(option.substr(2, equals - 2))) {
             definitions +=
                 fmt::format("#define {} {}\n\n", option.substr(2, equals - 2), option.substr(equals + 1));

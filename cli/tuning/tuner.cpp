@@ -96,7 +96,7 @@ void Tuner::climb(const Configuration& scout, double most_trial_s) {
 }
 
 /// Tiles divide the rungs, which are powers of two, more evenly than they do most sizes.
-void Tuner::add_midpoints(const std::vector<Sizes>& rungs) {
+void Tuner::add_midpoints(const Configuration& scout, const std::vector<Sizes>& rungs) {
     for (size_t i = 1; i < rungs.size(); ++i) {
         Sizes sizes;
         for (size_t axis = 0; axis < rungs[i].size(); ++axis) {
@@ -106,11 +106,8 @@ void Tuner::add_midpoints(const std::vector<Sizes>& rungs) {
         }
         // The largest sizes cost the most, and have so many tiles that it matters the least.
         if (i == 1 && rungs.size() > 2) continue;
-        for (const auto& scout : experience_.fastest_at(rungs[i], 1)) {
-            evaluator_.compilers().compile({scout});
-            if (const auto time_us = evaluator_.time(scout, sizes, TrialStage::scouting).time_us)
-                rungs_[volume(sizes)] = {sizes, *time_us};
-        }
+        if (const auto time_us = evaluator_.time(scout, sizes, TrialStage::scouting).time_us)
+            rungs_[volume(sizes)] = {sizes, *time_us};
     }
 }
 
@@ -118,7 +115,8 @@ void Tuner::choose_sizes(double seconds) {
     bench_.progress.begin(series_label(record()) + ", sizes");
     const double most_trial_s = seconds / (pins_.empty() ? trials_at_the_top : trials_beside_a_pin);
     evaluator_.end = end_;
-    climb(requirements_.scout(), most_trial_s);
+    Configuration scout = requirements_.scout();
+    climb(scout, most_trial_s);
     anchors_ = pins_;
     if (!pins_.empty()) return;
 
@@ -128,7 +126,10 @@ void Tuner::choose_sizes(double seconds) {
             rungs_.empty() ? steps[std::min<size_t>(1, steps.size() - 1)] : rungs_.begin()->second.first;
         search(start, [end = now_s() + seconds / 5] { return end; });
         evaluator_.end = end_;
-        for (const auto& fastest : experience_.fastest_at(start, 1)) climb(fastest, most_trial_s);
+        for (const auto& fastest : experience_.fastest_at(start, 1)) {
+            scout = fastest;
+            climb(scout, most_trial_s);
+        }
         if (rungs_.empty()) return anchors_.push_back(start);
     }
     std::vector<Sizes> worthwhile;
@@ -137,7 +138,7 @@ void Tuner::choose_sizes(double seconds) {
             worthwhile.insert(worthwhile.begin(), rung.first);
         }
     }
-    if (seconds >= seconds_for_midpoints) add_midpoints(worthwhile);
+    if (seconds >= seconds_for_midpoints) add_midpoints(scout, worthwhile);
     const size_t count =
         std::min(worthwhile.size(),
                  std::clamp<size_t>(static_cast<size_t>(seconds / seconds_for_each_anchor), 2, most_anchors));
@@ -211,7 +212,7 @@ void Tuner::survey(double end) {
             evaluator_.compilers().compile({each});  // which waits for any that would disturb it
             best_us = std::min(
                 best_us,
-                evaluator_.time(each, all[i], TrialStage::scouting, best_us).time_us.value_or(INFINITY));
+                evaluator_.time(each, all[i], TrialStage::survey, best_us).time_us.value_or(INFINITY));
             --left;
         }
     }

@@ -43,7 +43,7 @@ private:
     /// The configuration that has the sizes until it is beaten.
     const Configuration& holder_at(const Sizes& sizes) const;
     void climb(const Configuration& scout, double most_trial_s);
-    void add_midpoints(const std::vector<Sizes>& rungs);
+    void add_midpoints(const Configuration& scout, const std::vector<Sizes>& rungs);
     void choose_sizes(double seconds);
     double seconds_for_finals(double seconds) const;
 

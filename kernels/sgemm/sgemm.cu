@@ -1,6 +1,6 @@
 // C -= A B^T, column-major. A group computes a TILE_M x TILE_N tile of C, from slices TILE_K deep that it
-// stages in shared memory, VECTOR floats at a time. Each thread keeps ITEMS_M x ITEMS_N sums in registers, and
-// a warp's threads lie WARP_M to a column.
+// stages in shared memory, VECTOR floats at a time. Each thread keeps ITEMS_M x ITEMS_N sums in registers,
+// and a warp's threads lie WARP_M to a column.
 
 #include "../common/gpu.h"
 #include "../common/pack.h"
@@ -14,20 +14,21 @@
 #define POSITION(item, thread, threads) ((item) / 4 * 4 * (threads) + 4 * (thread) + (item) % 4)
 
 // The slice at `depth` goes to registers first, so that its loads overlap the work on the one before.
-#define FETCH(staged, matrix, rows, first_row, tile, depth) \
-    UNROLLED for (int i = 0; i < (tile)*TILE_K / VECTOR / THREADS; ++i) { \
+#define FETCH(staged, matrix, rows, first_row, tile, depth)                                \
+    UNROLLED for (int i = 0; i < (tile)*TILE_K / VECTOR / THREADS; ++i) {                  \
         const int row = (first_row) + (THREAD + i * THREADS) % ((tile) / VECTOR) * VECTOR; \
-        const int column = (depth) + (THREAD + i * THREADS) / ((tile) / VECTOR); \
-        GLOBAL const float* first = (matrix) + column * (rows) + row; \
-        if (VECTOR > 1 && (rows) % VECTOR == 0 && row < (rows) && column < k) { \
-            (staged)[i] = *(GLOBAL const Pack*)first; \
-        } else { \
-            UNROLLED for (int v = 0; v < VECTOR; ++v) (staged)[i].item[v] = row + v < (rows) && column < k ? first[v] : 0.0f; \
-        } \
+        const int column = (depth) + (THREAD + i * THREADS) / ((tile) / VECTOR);           \
+        GLOBAL const float* first = (matrix) + column * (rows) + row;                      \
+        if (VECTOR > 1 && (rows) % VECTOR == 0 && row < (rows) && column < k) {            \
+            (staged)[i] = *(GLOBAL const Pack*)first;                                      \
+        } else {                                                                           \
+            UNROLLED for (int v = 0; v < VECTOR; ++v)(staged)[i].item[v] =                 \
+                row + v < (rows) && column < k ? first[v] : 0.0f;                          \
+        }                                                                                  \
     }
 
-#define STORE(slice, staged, tile) \
-    UNROLLED for (int i = 0; i < (tile)*TILE_K / VECTOR / THREADS; ++i) { \
+#define STORE(slice, staged, tile)                                           \
+    UNROLLED for (int i = 0; i < (tile)*TILE_K / VECTOR / THREADS; ++i) {    \
         ((SHARED_POINTER Pack*)(slice))[THREAD + i * THREADS] = (staged)[i]; \
     }
 

@@ -2,12 +2,12 @@
 
 // One thread marches down ROWS points of a column, with the points above and below in registers; those
 // to the sides come from the cache lines that its neighbours load.
-KERNEL(BLOCK * BLOCK_Y)
+KERNEL(BLOCK* BLOCK_Y)
 stencil(int n, float centre, float side, GLOBAL const float* RESTRICT in, GLOBAL float* RESTRICT out) {
     // Groups that run together lie side by side, or else above each other.
-const int x = (BY_ROWS ? GROUP_X : GROUP_Y) * BLOCK + THREAD;
-const int top = ((BY_ROWS ? GROUP_Y : GROUP_X) * BLOCK_Y + THREAD_Y) * ROWS;
-if (x >= n || top >= n) return;
+    const int x = (BY_ROWS ? GROUP_X : GROUP_Y) * BLOCK + THREAD;
+    const int top = ((BY_ROWS ? GROUP_Y : GROUP_X) * BLOCK_Y + THREAD_Y) * ROWS;
+    if (x >= n || top >= n) return;
     const int pitch = n + 2;
     in += (size_t)top * pitch + x + 1;
     out += (size_t)top * n + x;
