@@ -6,7 +6,7 @@ target_link_libraries(perfcal_protocol PUBLIC perfcal_core PRIVATE nlohmann_json
 
 perfcal_library(perfcal_supervisor
     supervisor/autopsy.cpp supervisor/child.cpp supervisor/discovery.cpp supervisor/host_compiler.cpp
-    supervisor/scratch_folder.cpp supervisor/worker.cpp)
+    supervisor/library_cache.cpp supervisor/scratch_folder.cpp supervisor/worker.cpp)
 target_link_libraries(perfcal_supervisor PUBLIC perfcal_protocol)
 
 find_package(Eigen3 3.4 REQUIRED NO_MODULE)
@@ -17,7 +17,8 @@ perfcal_library(perfcal_tune
 target_link_libraries(perfcal_tune PUBLIC perfcal_models PRIVATE Eigen3::Eigen Boost::headers)
 
 perfcal_library(perfcal_worker
-    worker/comparison.cpp worker/copy_probe.cpp worker/core_load.cpp worker/crash_report.cpp
+    worker/assistant.cpp worker/comparison.cpp worker/copy_probe.cpp worker/core_load.cpp worker/crash_report.cpp
+    worker/energy.cpp
     worker/host_function.cpp worker/host_memory.cpp worker/kernel_trial.cpp worker/machine_map.cpp worker/nvml.cpp
     worker/parallel.cpp worker/patterns.cpp worker/sampling.cpp worker/serve.cpp worker/transfer_trial.cpp
     worker/workspace.cpp worker/yardstick.cpp)

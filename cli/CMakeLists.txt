@@ -2,13 +2,13 @@ find_package(Boost REQUIRED NO_MODULE)
 find_package(CLI11 REQUIRED)
 
 add_executable(perfcal
-    calibration/runner.cpp calibration/summary.cpp
+    calibration/notes.cpp calibration/precedent.cpp calibration/runner.cpp calibration/summary.cpp
     commands/calibrate.cpp commands/codelets.cpp commands/compare.cpp commands/devices.cpp commands/export_csv.cpp
     commands/export_header.cpp commands/export_starpu.cpp commands/feedback.cpp commands/fit.cpp commands/history.cpp commands/import.cpp
     commands/new.cpp commands/place.cpp commands/plan.cpp commands/predict.cpp commands/qualify.cpp
     commands/repro.cpp commands/runs.cpp commands/show.cpp commands/tune.cpp commands/validate.cpp
     comparison/json.cpp comparison/junit.cpp comparison/report.cpp comparison/sections.cpp comparison/sides.cpp
-    measuring/jobs.cpp measuring/pins.cpp measuring/selection.cpp measuring/session.cpp measuring/visitor.cpp
+    measuring/compile_ahead.cpp measuring/jobs.cpp measuring/pins.cpp measuring/selection.cpp measuring/session.cpp measuring/visitor.cpp
     planning/costing.cpp planning/overheads.cpp planning/tiles.cpp
     qualification/diagnosis.cpp qualification/qualifier.cpp qualification/repeat.cpp qualification/repro_folder.cpp
     qualification/station.cpp

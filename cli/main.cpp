@@ -190,8 +190,10 @@ private:
             ->type_name("SHARE");
         add_choice(command, "--cache", {"warm", "cold", "both"}, "Cache states to time",
                    [this](const std::string& name) { choose_caches(name); });
-        command.add_flag("--force", calibrate_.force,
-                         "Measure the named codelets' links again, even if current");
+        command.add_flag("--force", calibrate_.force, "Measure everything, even what has a current model");
+        command.add_flag("--energy", calibrate_.measures_energy,
+                         "Model each task's energy too, in half of the budget");
+        command.add_flag("--timings", calibrate_.prints_timings, "Show where the command's own time went");
         command.add_flag("--tune", calibrate_.tunes, "Spend 60% of the budget on tuning first");
         command.add_flag("--defaults", calibrate_.uses_defaults,
                          "Go back from tuned parameters to the manifest's");
@@ -404,6 +406,7 @@ private:
             ->type_name("DEVICE")
             ->transform(lower_case);
         place.add_flag("--results-stay", place_.results_stay, "The results need not go to the host");
+        add_named(place, "--objective", place_.objective, "What should be least");
 
         CLI::App& plan =
             add_command("plan", "Schedule a task graph, predict its makespan, and recommend a tile",

@@ -3,6 +3,7 @@
 #include "cli/terminal/table.h"
 #include "core/json.h"
 #include "core/text.h"
+#include "core/units.h"
 
 namespace perfcal {
 namespace {
@@ -29,6 +30,12 @@ std::string some_of(std::vector<std::string> parts) {
 
 std::string percent(double share) {
     return fmt::format("{:.1f}%", 100 * share);
+}
+
+std::vector<std::string> doubt_names(uint8_t tags) {
+    std::vector<std::string> all;
+    for (const auto& [name, clause] : describe_tags(tags)) all.push_back(name);
+    return all;
 }
 
 std::string error_text(const Contender& contender) {
@@ -73,6 +80,20 @@ Json report_json(const ModelReport& report, const CodeletInfo& codelet) {
     for (const auto& sizes : report.outliers) object["outliers"].push_back(sizes_json(codelet, sizes));
     for (const auto& each : report.contenders) object["contenders"].push_back(contender_json(each));
     return object;
+}
+
+Json energy_json(const std::optional<Energy>& energy) {
+    return energy ? Json{{"energy_j", energy->joules},
+                         {"energy_low_j", energy->low},
+                         {"energy_high_j", energy->high}}
+                  : Json::object();
+}
+
+std::string energy_text(const std::optional<Energy>& energy) {
+    if (!energy) return "";
+    const double joules = energy->joules;
+    if (joules >= 1) return format_number(joules) + " J";
+    return joules >= 1e-3 ? format_number(joules * 1e3) + " mJ" : format_number(joules * 1e6) + " uJ";
 }
 
 Json estimate_json(const Estimate& estimate) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "cli/coverage.h"
+#include "cli/model_text.h"
 #include "core/backend.h"
 #include "core/json.h"
 #include "core/machine.h"
@@ -151,12 +152,21 @@ void Query::add_gap(const std::string& codelet, const std::string& device, const
     gaps_.add(codelet, device, reason, is_imported ? "perfcal show " + shell_word(codelet) : "");
 }
 
+void Query::add_energy_gap(const std::string& device) {
+    gaps_.add(
+        codelet_, device, "no energy model, so the device is left out",
+        fmt::format("perfcal calibrate {} --device {} --energy", shell_word(codelet_), shell_word(device)));
+}
+
 Json Query::vouch_for(const VariantModel& variant, const Sizes& sizes) {
     const ServedPool& pool = variant.pool;
     const auto [points, is_first] = vouched_for_.try_emplace(&variant);
     if (is_first) {
         warn_about(variant);
         points->second = pool.points();
+        for (const auto& [name, clause] : describe_tags(points->second.doubts()))
+            warn(fmt::format("{} is in doubt: {}; `calibrate --force` measures it again",
+                             series_label(pool.record()), clause));
     }
     const Verification verification = points->second.verification_near(sizes);
     if (verification == Verification::guards && said_unchecked_.insert(&variant).second) {
@@ -170,6 +180,7 @@ Json Query::vouch_for(const VariantModel& variant, const Sizes& sizes) {
             {"verification", verification},
             {"loaded", pool.record().loaded},
             {"stale", !pool.stale_reason.empty()},
+            {"doubts", doubt_names(points->second.doubts())},
             {"has_failed", pool.open_failure.has_value()}};
 }
 

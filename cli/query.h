@@ -34,6 +34,7 @@ public:
     const std::vector<Question>& questions() const { return questions_; }
 
     void add_gap(const std::string& codelet, const std::string& device, const std::string& reason);
+    void add_energy_gap(const std::string& device);
 
     /// The keys that say what served an answer, and how far to trust it. Warns once of each doubt.
     Json vouch_for(const VariantModel& variant, const Sizes& sizes);

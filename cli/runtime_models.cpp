@@ -56,7 +56,7 @@ std::optional<RuntimeModels::Answer> RuntimeModels::predict(const Call& call, co
     const auto prediction = model->predict(*sizes, variant);
     if (!prediction) return std::nullopt;
     if (warned_of_.insert(prediction->variant).second) warn_about(*prediction->variant);
-    return Answer{model, std::move(*sizes), prediction->estimate};
+    return Answer{model, std::move(*sizes), prediction->estimate, prediction->energy()};
 }
 
 void RuntimeModels::report_misfit(const Call& call, const DeviceModel& model) const {

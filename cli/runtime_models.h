@@ -26,6 +26,7 @@ public:
         const DeviceModel* model = nullptr;
         Sizes sizes;  ///< in the model's order
         Estimate estimate;
+        std::optional<Energy> energy;
     };
 
     RuntimeModels(const CommonOptions& common, const QueryOptions& options);

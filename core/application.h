@@ -48,6 +48,7 @@ struct Application {
         std::map<std::string, std::vector<std::string>>
             variants;  ///< by back end, one for each implementation
         std::vector<Loop> loops;
+        std::vector<std::string> energy_symbols;
 
         /// These take a value for each of the application's sizes, and throw `Error` unless the results are
         /// whole and positive.

@@ -69,11 +69,11 @@ Application::Buffer read_buffer(const toml::node& node, const Names& sizes, cons
     return buffer;
 }
 
-Names read_symbols(const ManifestTable& table) {
+Names read_symbols(const ManifestTable& table, const char* key) {
     Names symbols;
-    table.at("symbol", "\"the symbol of the task's starpu_perfmodel\"");
-    for (const auto* node : table.list("symbol", most_entries)) {
-        const std::string& symbol = symbols.emplace_back(scalar_text(*node, "symbol"));
+    table.at(key, "\"the symbol of the task's starpu_perfmodel\"");
+    for (const auto* node : table.list(key, most_entries)) {
+        const std::string& symbol = symbols.emplace_back(scalar_text(*node, key));
         if (!is_fair_name(symbol) || symbol.size() > longest_symbol || symbol.starts_with('.') ||
             symbol.find('/') != std::string::npos) {
             fail_at(
@@ -83,7 +83,7 @@ Names read_symbols(const ManifestTable& table) {
                     symbol, longest_symbol));
         }
     }
-    if (symbols.empty()) table.fail("symbol", "a task needs a symbol at least");
+    if (symbols.empty()) table.fail(key, "a task needs a symbol at least");
     return symbols;
 }
 
@@ -110,10 +110,18 @@ void read_variants(const ManifestTable& table, Application::Task& task) {
 }
 
 Application::Task read_task(const toml::node& node, const Names& sizes) {
-    const ManifestTable table(
-        node, "a task", {"symbol", "codelet", "sizes", "buffers", "size_base", "terms", "variants", "loops"});
-    Application::Task task{location(node), node.source().begin.line, read_symbols(table),
+    const ManifestTable table(node, "a task",
+                              {"symbol", "energy_symbol", "codelet", "sizes", "buffers", "size_base", "terms",
+                               "variants", "loops"});
+    Application::Task task{location(node), node.source().begin.line, read_symbols(table, "symbol"),
                            table.text("codelet", "\"a name\"")};
+    if (table.has("energy_symbol")) {
+        task.energy_symbols = read_symbols(table, "energy_symbol");
+        if (std::ranges::find_first_of(task.energy_symbols, task.symbols) != task.energy_symbols.end())
+            table.fail("energy_symbol", "the energy needs a symbol of its own");
+    } else {
+        for (const auto& symbol : task.symbols) task.energy_symbols.push_back(symbol + "_energy");
+    }
     read_codelet_sizes(table, sizes, task);
     read_variants(table, task);
     if (table.has("size_base"))

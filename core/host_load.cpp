@@ -28,7 +28,7 @@ double own_seconds() {
 
 }  // namespace
 
-double HostLoad::others_seconds() {
+double HostLoad::others_seconds() const {
     cpu_set_t usable{};
     sched_getaffinity(0, sizeof usable, &usable);
     double ticks = 0;
@@ -43,7 +43,8 @@ double HostLoad::others_seconds() {
         for (double& each : spent) fields >> each;
         if (CPU_ISSET(thread, &usable)) ticks += spent[0] + spent[1] + spent[2] + spent[7];
     }
-    return ticks / static_cast<double>(sysconf(_SC_CLK_TCK)) - own_seconds();
+    return ticks / static_cast<double>(sysconf(_SC_CLK_TCK)) - own_seconds() -
+           (of_children_ ? of_children_() : 0);
 }
 
 double HostLoad::of_others() const {

@@ -7,16 +7,14 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <filesystem>
 #include <fstream>
 #include <set>
 
+#include "core/cgroups.h"
 #include "core/units.h"
 
 namespace perfcal {
 namespace {
-
-namespace fs = std::filesystem;
 
 utsname system_names() {
     utsname result{};
@@ -31,31 +29,6 @@ int64_t free_on_machine() {
         if (word == "MemAvailable:" && meminfo >> amount) return amount * kib;
     }
     return sysconf(_SC_AVPHYS_PAGES) * sysconf(_SC_PAGESIZE);
-}
-
-/// The tightest limit on the way from a cgroup up to the root: Slurm sets it on the job, not on the step.
-int64_t tightest_limit(const fs::path& mount, fs::path group, const char* file) {
-    int64_t tightest = INT64_MAX;
-    for (;; group = group.parent_path()) {
-        int64_t limit = 0;
-        if (std::ifstream(mount / group / file) >> limit) tightest = std::min(tightest, limit);
-        if (group.empty()) return tightest;
-    }
-}
-
-int64_t cgroup_limit() {
-    int64_t tightest = INT64_MAX;
-    std::ifstream groups("/proc/self/cgroup");
-    for (std::string line; std::getline(groups, line);) {
-        const fs::path group = fs::path(line.substr(line.rfind(':') + 1)).relative_path();
-        if (line.starts_with("0::")) {
-            tightest = std::min(tightest, tightest_limit("/sys/fs/cgroup", group, "memory.max"));
-        } else if (line.find(":memory:") != std::string::npos) {
-            tightest =
-                std::min(tightest, tightest_limit("/sys/fs/cgroup/memory", group, "memory.limit_in_bytes"));
-        }
-    }
-    return tightest;
 }
 
 }  // namespace
@@ -92,7 +65,7 @@ int64_t available_memory() {
     rlimit address_space{};
     getrlimit(RLIMIT_AS, &address_space);
     const auto addressable = static_cast<int64_t>(std::min<rlim_t>(address_space.rlim_cur, INT64_MAX));
-    return std::min({free_on_machine(), cgroup_limit(), addressable});
+    return std::min({free_on_machine(), cgroup_memory_limit(), addressable});
 }
 
 }  // namespace perfcal

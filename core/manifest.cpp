@@ -208,7 +208,10 @@ private:
             claim_identifier(table.at(key, ""), key, variables);
             Tunable& tunable = tunables.emplace_back(Tunable{key, {}});
             for (const auto* value : table.list(key, most_tunable_values)) {
-                const std::string& text = tunable.values.emplace_back(scalar_text(*value, key));
+                // 2.0 must stay a real, or 1/F would divide as integers do.
+                const auto* real = value->as_floating_point();
+                const std::string& text = tunable.values.emplace_back(
+                    real != nullptr ? fmt::format("{:#}", real->get()) : scalar_text(*value, key));
                 if (one_line(text) != text)
                     fail_at(
                         *value,

@@ -55,7 +55,13 @@ constexpr auto names(Verification /*tag*/) {
 
 /// Bits of a sample's tag.
 inline constexpr uint8_t tag_throttled = 1;
-inline constexpr uint8_t tag_disturbed = 2;
+inline constexpr uint8_t tag_preempted = 2;
+inline constexpr uint8_t tag_shared = 4;
+inline constexpr uint8_t tag_over_quota = 8;
+inline constexpr uint8_t tag_bad_timer = 16;
+
+/// A short name and a clause for each bit that is set.
+std::vector<std::pair<std::string, std::string>> describe_tags(uint8_t tags);
 
 /// How many samples a timing has at least. A slow execution averages over noise by itself.
 constexpr size_t fewest_samples(double execution_s) {
@@ -76,7 +82,7 @@ struct TimingSummary {
     double median_us = 0;
     double low_us = 0;  ///< the median's 95% confidence interval; if imported, where nine rows in ten lie
     double high_us = 0;
-    bool in_doubt = false;  ///< too few samples were clean, so tagged ones count too
+    uint8_t doubts = 0;  ///< if so few samples were clean that tagged ones count too, their tags
 };
 
 /// Needs at least one sample.
@@ -87,7 +93,8 @@ struct Surroundings {
     float clock_mhz = 0;  ///< a GPU's
     float core_us = 0;    ///< what two fixed loops, the yardsticks, took on the host
     float memory_us = 0;
-    float load = 0;  ///< the share of the device that others were using; on a GPU, 0 or 1
+    float load = 0;   ///< the share of the device that others were using; on a GPU, 0 or 1
+    float watts = 0;  ///< that the device drew while it did the work again and again
 };
 
 /// A verified cell: one variant on one device at one size.

@@ -39,6 +39,7 @@ struct RunRecord {
     RunKind kind = RunKind::calibration;
     Properties system;
     std::vector<Absence> absent;
+    double target_error = 0;
 };
 
 struct StoredRun {
@@ -55,6 +56,16 @@ struct StoredRun {
 inline constexpr const char* when_alone = "alone";
 inline constexpr const char* when_unoptimised = "unoptimised";
 
+enum class SeriesRole {
+    model,
+    link,        ///< measured for a codelet's sake, and only as far as placing it needs
+    spot_check,  ///< it confirmed the stored model, and adds nothing to it
+    renewal,     ///< measured because a spot check contradicted the stored model
+};
+constexpr auto names(SeriesRole /*tag*/) {
+    return std::array{"model", "link", "spot_check", "renewal"};
+}
+
 /// One variant of a codelet on one device, in one run.
 struct SeriesRecord {
     CodeletInfo codelet;
@@ -66,6 +77,7 @@ struct SeriesRecord {
     Fingerprints sources;
     Fingerprints libraries;  ///< those that its code loaded
     Properties details;
+    SeriesRole role = SeriesRole::model;
 };
 
 bool has_same_stack(const SeriesRecord& a, const SeriesRecord& b);
@@ -121,6 +133,8 @@ struct SeriesResults {
     std::string label;
     std::string run_uuid;
     Topology topology;
+    bool is_run_complete = false;
+    double target_error = 0;
     bool is_outline = false;  ///< it has one of its times at most
 
     void add(const CellRecord& cell);

@@ -65,6 +65,8 @@ public:
     std::map<std::string, std::string> read_manifests();
 
     std::vector<std::string> read_device_ids();
+
+    /// But those that it only spot-checked.
     std::vector<std::string> read_codelets_of(int64_t run_id);
 
     /// How many cells the series' variant has on its device, in all runs.

@@ -47,10 +47,10 @@ std::vector<SqlValue> identify(Connection& connection, int64_t run_id, const Ser
 int64_t insert_run(Connection& connection, const RunRecord& run) {
     return connection.run(
         "INSERT INTO run (kind, label, host, command, version, seed, budget_s, timeout_s, topology, system, "
-        "absent) "
-        "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
+        "absent, target_error) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
         {text(run.kind), run.label, run.host, run.command, run.version, int64_t{run.seed}, run.budget_s,
-         run.timeout_s, to_column(run.topology), to_column(run.system), to_column(run.absent)});
+         run.timeout_s, to_column(run.topology), to_column(run.system), to_column(run.absent),
+         run.target_error});
 }
 
 void finish_run(Connection& connection, int64_t run_id, RunStatus status) {
@@ -60,10 +60,11 @@ void finish_run(Connection& connection, int64_t run_id, RunStatus status) {
 
 int64_t insert_series(Connection& connection, int64_t run_id, const SeriesRecord& series) {
     std::vector<SqlValue> row = identify(connection, run_id, series);
-    row.insert(row.end(), {to_column(series.tuning), series.manifest});
+    row.insert(row.end(), {to_column(series.tuning), series.manifest, text(series.role)});
     return connection.run(
         "INSERT INTO series (run_id, codelet_id, hardware_id, stack_id, device, variant, loaded, sources, "
-        "tuning, manifest, libraries, details) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, '{}', '{}') RETURNING "
+        "tuning, manifest, role, libraries, details) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, '{}', '{}') "
+        "RETURNING "
         "id",
         row);
 }
@@ -93,10 +94,11 @@ void insert_cell(Connection& connection, int64_t series_id, const CellRecord& ce
                               int64_t{cell.seed},  int64_t{cell.trials}};
     const auto* measurement = std::get_if<Measurement>(&cell.result);
     if (measurement != nullptr) {
-        const auto [clock_mhz, core_us, memory_us, load] = measurement->surroundings;
+        const auto [clock_mhz, core_us, memory_us, load, watts] = measurement->surroundings;
         row.insert(row.end(),
                    {text(Outcome::ok), text(measurement->verification), measurement->error, nullptr, nullptr,
-                    nullptr, double{clock_mhz}, double{core_us}, double{memory_us}, double{load}});
+                    nullptr, double{clock_mhz}, double{core_us}, double{memory_us}, double{load},
+                    watts > 0 ? SqlValue(double{watts}) : nullptr});
     } else if (const auto* failure = std::get_if<Failure>(&cell.result)) {
         row.insert(row.end(), {text(failure->outcome), nullptr, nullptr, text(failure->phase), failure->cause,
                                failure->output});
@@ -107,7 +109,8 @@ void insert_cell(Connection& connection, int64_t series_id, const CellRecord& ce
     const int64_t cell_id = connection.run(
         "INSERT INTO cell (series_id, sizes, round, process, seed, trials, outcome, verification, error, "
         "phase, "
-        "cause, output, clock_mhz, core_us, memory_us, load) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, "
+        "cause, output, clock_mhz, core_us, memory_us, load, watts) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, "
+        "?, ?, ?, "
         "?, ?, ?) "
         "RETURNING id",
         row);
@@ -118,7 +121,7 @@ void insert_cell(Connection& connection, int64_t series_id, const CellRecord& ce
         connection.run(
             "INSERT INTO timing VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             {cell_id, text(timing.clock), text(timing.cache), text(timing.method), int64_t{timing.batch},
-             summary.median_us, summary.low_us, summary.high_us, int64_t{summary.in_doubt},
+             summary.median_us, summary.low_us, summary.high_us, int64_t{summary.doubts},
              std::as_bytes(std::span(samples)), std::as_bytes(std::span(timing.tags))});
     }
 }

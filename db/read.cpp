@@ -16,8 +16,8 @@ constexpr const char* series_query = R"(
     SELECT series.id, run.host,
            codelet.name, description, source_hash, sizes, flops, bytes, buffers, manifest,
            device, backend, hardware.name, driver, resource, hardware.properties, stack.properties, files,
-           variant, tuning, loaded, sources, libraries, details, run_id, run.kind, run.label,
-           run.uuid, run.topology
+           variant, tuning, loaded, sources, libraries, details, role, run_id, run.kind, run.label,
+           run.uuid, run.topology, run.status, run.target_error
     FROM series
     JOIN run ON run.id = run_id
     JOIN codelet ON codelet.id = codelet_id
@@ -26,8 +26,9 @@ constexpr const char* series_query = R"(
     )";
 
 constexpr const char* cell_query = R"(
-    SELECT sizes, outcome, phase, cause, output, clock, cache, verification, median_us, low_us, high_us, in_doubt,
-           process, cell.id, seed, trials, clock_mhz, core_us, memory_us, load
+    SELECT sizes, outcome, phase, cause, output, clock, cache, verification, median_us, low_us, high_us, doubts,
+           process, cell.id, seed, trials, clock_mhz, core_us, memory_us, load, watts
+
     FROM cell LEFT JOIN timing ON cell_id = cell.id
     WHERE series_id = ?
     )";
@@ -74,6 +75,7 @@ SeriesResults read_record(const Rows& rows, Columns& columns) {
         properties(),
         properties(),
         properties(),
+        named<SeriesRole>(rows, ++column),
     };
     if (series.record.tuning.ranges.empty()) throw Error("its tuning has no range");
     series.run_id = rows.integer(++column);
@@ -81,6 +83,8 @@ SeriesResults read_record(const Rows& rows, Columns& columns) {
     series.label = text();
     series.run_uuid = text();
     series.topology = columns.get<Topology>(text());
+    series.is_run_complete = named<RunStatus>(rows, ++column) == RunStatus::complete;
+    series.target_error = rows.real(++column);
     return series;
 }
 
@@ -105,9 +109,10 @@ void read_cells(Rows rows, SeriesResults& series) {
         } else if (!rows.text(5).empty()) {
             series.times.push_back(
                 {sizes, named<Clock>(rows, 5), named<Cache>(rows, 6), named<Verification>(rows, 7),
-                 TimingSummary{rows.real(8), rows.real(9), rows.real(10), rows.integer(11) != 0},
+                 TimingSummary{rows.real(8), rows.real(9), rows.real(10),
+                               static_cast<uint8_t>(rows.integer(11))},
                  static_cast<int>(rows.integer(12)),
-                 Surroundings{single(16), single(17), single(18), single(19)}});
+                 Surroundings{single(16), single(17), single(18), single(19), single(20)}});
         }
     }
 }
@@ -226,9 +231,10 @@ std::vector<std::string> Database::read_device_ids() {
 }
 
 std::vector<std::string> Database::read_codelets_of(int64_t run_id) {
-    return first_column(connection_.value().query(
-        "SELECT DISTINCT name FROM series JOIN codelet ON codelet.id = codelet_id WHERE run_id = ?",
-        {run_id}));
+    return first_column(
+        connection_.value().query("SELECT DISTINCT name FROM series JOIN codelet ON codelet.id = codelet_id "
+                                  "WHERE run_id = ? AND role != 'spot_check'",
+                                  {run_id}));
 }
 
 int64_t Database::count_cells_like(const SeriesRecord& series) {
@@ -236,7 +242,7 @@ int64_t Database::count_cells_like(const SeriesRecord& series) {
     return connection_->run(
         "SELECT count(*) FROM codelet JOIN series ON codelet.id = codelet_id JOIN cell ON series.id = "
         "series_id "
-        "WHERE name = ? AND source_hash = ? AND device = ? AND variant = ?",
+        "WHERE name = ? AND source_hash = ? AND device = ? AND variant = ? AND role != 'spot_check'",
         {series.codelet.name, series.codelet.source_hash, series.device.id, series.variant});
 }
 

@@ -1,5 +1,6 @@
 #include "db/run_writer.h"
 
+#include "core/ledger.h"
 #include "db/columns.h"
 #include "db/inserts.h"
 
@@ -47,6 +48,7 @@ void RunWriter::finish(RunStatus status) {
 
 void RunWriter::commit() {
     if (waiting_.empty() && waiting_trials_.empty() && changed_.empty()) return;
+    const Charge charge(Activity::database);
     Transaction transaction(connection_, Transaction::Kind::write);
     for (const auto& [series, cell] : waiting_) {
         if (!series_ids_.contains(series)) series_ids_[series] = insert_series(connection_, run_id_, *series);

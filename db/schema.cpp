@@ -18,6 +18,7 @@ CREATE TABLE run (
     seed        INTEGER NOT NULL,
     budget_s    REAL NOT NULL,
     timeout_s   REAL NOT NULL,
+    target_error REAL NOT NULL,
     topology    TEXT NOT NULL,
     system      TEXT NOT NULL,
     absent      TEXT NOT NULL,
@@ -68,7 +69,8 @@ CREATE TABLE series (
     manifest      TEXT NOT NULL,
     sources       TEXT NOT NULL,
     libraries     TEXT NOT NULL,
-    details       TEXT NOT NULL
+    details       TEXT NOT NULL,
+    role          TEXT NOT NULL
 ) STRICT;
 CREATE INDEX series_by_codelet ON series (codelet_id);
 CREATE INDEX series_by_run ON series (run_id);
@@ -90,7 +92,8 @@ CREATE TABLE cell (
     clock_mhz    REAL,
     core_us      REAL,
     memory_us    REAL,
-    load         REAL
+    load         REAL,
+    watts        REAL
 ) STRICT;
 CREATE INDEX cell_by_series ON cell (series_id);
 CREATE INDEX failed_cell ON cell (series_id) WHERE phase IS NOT NULL;
@@ -104,7 +107,7 @@ CREATE TABLE timing (
     median_us  REAL NOT NULL CHECK (median_us > 0),
     low_us     REAL NOT NULL CHECK (low_us > 0),
     high_us    REAL NOT NULL CHECK (high_us > 0),
-    in_doubt   INTEGER NOT NULL,
+    doubts     INTEGER NOT NULL,
     samples_us BLOB NOT NULL,
     tags       BLOB NOT NULL,
     PRIMARY KEY (cell_id, clock, cache)

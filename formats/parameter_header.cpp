@@ -38,7 +38,9 @@ Type type_of(const std::string& tunable, const std::vector<Configuration>& all) 
     for (const auto& configuration : all) {
         const double number = numeric_value(configuration.at(tunable));
         if (!std::isfinite(number)) return Type::text;
-        if (number != std::floor(number) || std::abs(number) > largest_exact) type = Type::real;
+        if (configuration.at(tunable).find('.') != std::string::npos || number != std::floor(number) ||
+            std::abs(number) > largest_exact)
+            type = Type::real;
     }
     return type;
 }

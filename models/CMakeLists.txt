@@ -9,8 +9,9 @@ perfcal_library(perfcal_models
     families/polynomial.cpp families/power_laws.cpp families/regression.cpp families/trend.cpp families/waves.cpp
     fitting/fit.cpp fitting/growth.cpp fitting/outliers.cpp fitting/spread.cpp fitting/tabulate.cpp
     planning/campaign.cpp planning/chooser.cpp planning/refiner.cpp planning/rungs.cpp planning/size_grid.cpp
-    planning/sweep.cpp
-    table/bytes.cpp table/curves.cpp table/grid.cpp table/grid_reader.cpp table/measured.cpp table/time_table.cpp
+    planning/spots.cpp planning/sweep.cpp
+    table/bytes.cpp table/curves.cpp table/grid.cpp table/grid_reader.cpp table/measured.cpp table/power.cpp
+    table/time_table.cpp
     feedback.cpp points.cpp validation.cpp)
 target_link_libraries(perfcal_models PUBLIC perfcal_core PRIVATE Eigen3::Eigen Boost::headers)
 # Its vectors pass only between inlined functions, and rounding them at once needs leave to ignore traps.

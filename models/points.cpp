@@ -19,18 +19,23 @@ bool comes_before(const Sizes& a, const Sizes& b) {
 /// Adds how far the visits lie from each other to `disagreements`.
 Point pool(std::span<const StoredTime* const> visits, std::vector<double>& disagreements) {
     Point point{visits.front()->sizes};
-    point.in_doubt = std::ranges::all_of(visits, [](const auto* visit) { return visit->summary.in_doubt; });
+    const bool has_clean =
+        std::ranges::any_of(visits, [](const auto* visit) { return visit->summary.doubts == 0; });
     point.verification = std::ranges::max(visits, {}, &StoredTime::verification)->verification;
 
     std::vector<double> medians;
     std::vector<double> widths;
+    std::vector<double> watts;
     for (const auto* visit : visits) {
-        if (visit->summary.in_doubt && !point.in_doubt) continue;
+        if (visit->surroundings.watts > 0) watts.push_back(visit->surroundings.watts);
+        if (visit->summary.doubts != 0 && has_clean) continue;
+        point.doubts |= visit->summary.doubts;
         medians.push_back(visit->summary.median_us);
         widths.push_back(std::log(visit->summary.high_us / visit->summary.low_us) / 2);
     }
     point.time_us = typical_time(medians);
     point.spread = median(widths);
+    point.watts = watts.empty() ? 0 : median(watts);
     point.visits = static_cast<int>(medians.size());
     // Two visits differ by 1.4 times what one of many differs from their median.
     if (medians.size() == 2) disagreements.push_back(std::abs(std::log(medians[0] / medians[1])));
@@ -46,7 +51,7 @@ std::vector<double> changes_between(const Points& older, const Points& newer) {
     std::vector<double> changes;
     for (const auto& point : newer.all) {
         const auto same = std::ranges::lower_bound(older.all, point.sizes, comes_before, &Point::sizes);
-        if (same != older.all.end() && same->sizes == point.sizes && !point.in_doubt) {
+        if (same != older.all.end() && same->sizes == point.sizes && point.doubts == 0) {
             changes.push_back(std::log(point.time_us / same->time_us));
         }
     }
@@ -66,6 +71,13 @@ std::vector<double> changes_between(const Points& older, const Points& newer) {
 }
 
 }  // namespace
+
+uint8_t Points::doubts() const {
+    uint8_t tags = 0;
+    for (const auto& point : all) tags |= point.doubts;
+    const auto clean = static_cast<size_t>(std::ranges::count(all, 0, &Point::doubts));
+    return 10 * clean < 9 * all.size() ? tags : 0;
+}
 
 Observations Points::observations() const {
     Observations result{all.front().sizes.size()};
@@ -104,11 +116,13 @@ Points pool_visits(const std::vector<StoredTime>& times) {
     return pool_visits(std::move(pointers));
 }
 
-bool supersedes(const Points& newer, const Points& older) {
-    constexpr double least_change = 0.1;  // less than this, processes differ by on a shared machine
-    const bool reaches_as_far = 4 * volume(newer.all.back().sizes) >= volume(older.all.back().sizes);
-    if (!reaches_as_far || 2 * newer.all.size() < std::min<size_t>(older.all.size(), 64)) return false;
+bool is_as_full(const Points& newer, const Points& older) {
+    return 4 * volume(newer.all.back().sizes) >= volume(older.all.back().sizes) &&
+           2 * newer.all.size() >= std::min<size_t>(older.all.size(), 64);
+}
 
+bool has_changed(const Points& newer, const Points& older) {
+    constexpr double least_change = 0.1;  // less than this, processes differ by on a shared machine
     const std::vector<double> changes = changes_between(older, newer);
     if (changes.empty()) return false;
     // A change in bandwidth shows only at the large sizes.

@@ -14,7 +14,8 @@ struct Point {
     double spread = 0;   ///< the half-width of that time's confidence interval, as a logarithm
     int visits = 1;
     Verification verification = Verification::full;  ///< the strongest
-    bool in_doubt = false;
+    uint8_t doubts = 0;                              ///< if every visit is in doubt, their tags
+    double watts = 0;                                ///< 0 if no visit measured it
 };
 
 /// What a model is fitted to.
@@ -26,13 +27,19 @@ struct Points {
 
     /// How the point nearest in volume was verified.
     Verification verification_near(const Sizes& sizes) const;
+
+    /// The tags of those that are in doubt, if they are too many for a fit to pass over.
+    uint8_t doubts() const;
 };
 
 /// `times` are of one clock and cache state, and there is at least one.
 Points pool_visits(std::vector<const StoredTime*> times);
 Points pool_visits(const std::vector<StoredTime>& times);
 
-/// Whether `newer` shows that the device no longer behaves as in `older`, and is full enough to replace it.
-bool supersedes(const Points& newer, const Points& older);
+/// Whether `newer` has enough sizes, and large enough ones, to replace `older`.
+bool is_as_full(const Points& newer, const Points& older);
+
+/// Whether `newer` shows that the device no longer behaves as in `older`.
+bool has_changed(const Points& newer, const Points& older);
 
 }  // namespace perfcal

@@ -4,6 +4,7 @@
 #include <future>
 
 #include "core/json.h"
+#include "core/ledger.h"
 #include "models/fitting/fit.h"
 #include "sched/model_loading.h"
 #include "sched/serving.h"
@@ -59,7 +60,10 @@ std::vector<FittedModel> fit_and_store(Database& database, const std::vector<Poo
 }
 
 std::vector<FittedModel> fit_run(Database& database, int64_t run_id, int threads) {
-    const std::vector<SeriesResults> all = database.read_series(database.read_codelets_of(run_id));
+    const Charge charge(Activity::fitting);
+    const std::vector<std::string> codelets = database.read_codelets_of(run_id);
+    if (codelets.empty()) return {};
+    const std::vector<SeriesResults> all = database.read_series(codelets);
     std::vector<Pool> pools = all_pools(all);
     std::erase_if(pools, [&](const Pool& pool) {
         return std::ranges::count(pool.series, run_id, &SeriesResults::run_id) == 0;

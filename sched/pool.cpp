@@ -5,6 +5,15 @@
 
 namespace perfcal {
 
+namespace {
+
+bool is_outdated(const Points& newer, const Points& older, const SeriesResults& oldest_of_newer) {
+    return (oldest_of_newer.record.role == SeriesRole::renewal || is_as_full(newer, older)) &&
+           has_changed(newer, older);
+}
+
+}  // namespace
+
 std::vector<const StoredTime*> Pool::times_of(const SeriesResults& member) const {
     std::vector<const StoredTime*> times;
     const Tuning& own = member.record.tuning;
@@ -23,7 +32,7 @@ std::vector<const SeriesResults*> Pool::series_in_force() const {
     for (const auto* member : series) {
         const auto times = times_of(*member);
         if (times.empty()) continue;
-        if (!kept.empty() && supersedes(pool_visits(newer), pool_visits(times))) break;
+        if (!kept.empty() && is_outdated(pool_visits(newer), pool_visits(times), *kept.back())) break;
         kept.push_back(member);
         newer.insert(newer.end(), times.begin(), times.end());
         if (kept.size() == most_runs && !is_imported()) break;

@@ -25,8 +25,8 @@ bool is_discredited(const Group& group, const SeriesRecord& record) {
 
 /// A validation's times are a test of the model, and a qualification's are of a stack on trial.
 bool gives_times(const SeriesResults& series, Clock clock, Cache cache) {
-    return !series.failure && series.run_kind != RunKind::validation &&
-           series.run_kind != RunKind::qualification &&
+    return !series.failure && series.record.role != SeriesRole::spot_check &&
+           series.run_kind != RunKind::validation && series.run_kind != RunKind::qualification &&
            std::ranges::any_of(series.times,
                                [&](const auto& time) { return time.clock == clock && time.cache == cache; });
 }

@@ -22,6 +22,8 @@ struct VariantModel : LoadedTable {
 struct Prediction {
     Estimate estimate;
     const VariantModel* variant = nullptr;
+
+    std::optional<Energy> energy() const { return variant->table.energy_of(estimate); }
 };
 
 /// One codelet on one device.

@@ -94,8 +94,7 @@ private:
 };
 
 /// The kernel's symbol, a zero byte, and the image that the driver loads.
-std::string run_compiler(CUdevice device, const std::string& source, const Function& function) {
-    const int capability = capability_of(device);
+std::string run_compiler(int capability, const std::string& source, const Function& function) {
     const int target = target_architecture(capability);
     // For a device newer than NVRTC, the driver finishes the job from PTX.
     const bool is_native = target == capability;
@@ -126,7 +125,7 @@ std::string run_compiler(CUdevice device, const std::string& source, const Funct
 }
 
 /// All that the binary depends on; empty if the source may include files that cannot be told from its text.
-std::string cache_key(CUdevice device, const std::string& source, const Function& function) {
+std::string cache_key(int capability, const std::string& source, const Function& function) {
     static const std::string compiler = fingerprint(compiler_library());
     std::vector<std::string> options = function.options;
     options.push_back("-I" + std::filesystem::path(function.path).parent_path().string());
@@ -136,32 +135,29 @@ std::string cache_key(CUdevice device, const std::string& source, const Function
     };
     const auto files = with_local_includes(function.path, options);
     if (std::ranges::any_of(options, is_opaque) || std::ranges::any_of(files, includes_by_macro)) return "";
-    return join({compiler, prelude, math_header, std::to_string(capability_of(device)), source,
-                 hash_files(files), function.entry, join(options, "\n")},
+    return join({compiler, prelude, math_header, std::to_string(capability), source, hash_files(files),
+                 function.entry, join(options, "\n")},
                 "\n");
 }
 
-std::string binary_of(CUdevice device, const std::string& source, const Function& function) {
-    const std::string key = cache_key(device, source, function);
+std::string binary_of(int capability, const std::string& source, const Function& function) {
+    const std::string key = cache_key(capability, source, function);
     std::string binary = key.empty() ? "" : read_cached_code(key);
     if (!binary.empty()) return binary;
-    binary = run_compiler(device, source, function);
+    binary = run_compiler(capability, source, function);
     // A file may have been saved meanwhile.
-    if (!key.empty() && key == cache_key(device, source, function)) cache_code(key, binary);
+    if (!key.empty() && key == cache_key(capability, source, function)) cache_code(key, binary);
     return binary;
 }
 
 }  // namespace
 
-void compile_ahead(int ordinal, const Function& function) {
-    CUdevice device = 0;
-    CUDA_CALL(cuInit, 0);
-    CUDA_CALL(cuDeviceGet, &device, ordinal);
-    binary_of(device, read_file(function.path), function);
+void compile_ahead(int /*ordinal*/, const Properties& hardware, const Function& function) {
+    binary_of(std::stoi(replace_all(hardware.at("capability"), ".", "")), read_file(function.path), function);
 }
 
 CUfunction compile(const Context& context, const std::string& source, const Function& function) {
-    const std::string binary = binary_of(context.device, source, function);
+    const std::string binary = binary_of(capability_of(context.device), source, function);
     const std::string symbol = binary.substr(0, binary.find('\0'));
     const std::string image = binary.substr(symbol.size() + 1);
 

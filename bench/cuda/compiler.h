@@ -8,7 +8,7 @@ namespace perfcal::cuda {
 CUfunction compile(const Context& context, const std::string& source, const Function& function);
 
 /// Leaves the code in perfcal's cache. It makes no context, and so keeps off the device.
-void compile_ahead(int ordinal, const Function& function);
+void compile_ahead(int ordinal, const Properties& hardware, const Function& function);
 
 /// "13.0"
 std::string compiler_version();

@@ -5,6 +5,7 @@
 #include "bench/cuda/gate.h"
 #include "bench/cuda/kernel.h"
 #include "bench/worker/nvml.h"
+#include "bench/worker/sharing.h"
 
 namespace perfcal::cuda {
 namespace {
@@ -111,6 +112,16 @@ public:
 
     bool is_throttled() override { return nvml_.is_throttled(); }
     double clock_mhz() override { return nvml_.clock_mhz(); }
+    bool is_host() const override { return false; }
+    EnergyCounter energy_counter() override { return nvml_.energy_counter(); }
+
+    bool is_shared() override {
+        if (!gate_) gate_.emplace(context_);
+        return waits_for_others([this] {
+            gate_->pass();
+            finish();
+        });
+    }
 
 private:
     static void enable_access(const Context& from, const Context& to) {

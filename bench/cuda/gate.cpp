@@ -31,8 +31,8 @@ Gate::Gate(const Context& context)
       memory_(context, 2 * sizeof(int)),
       flags_(reinterpret_cast<int*>(memory_.on_host())) {}
 
-void Gate::close() {
-    flags_[0] = 0;
+void Gate::launch(bool is_open) {
+    flags_[0] = is_open ? 1 : 0;
     flags_[1] = 0;
     CUdeviceptr flags = 0;
     CUDA_CALL(cuMemHostGetDevicePointer, &flags, memory_.on_host(), 0);

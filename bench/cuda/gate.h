@@ -12,13 +12,18 @@ class Gate {
 public:
     explicit Gate(const Context& context);
 
-    void close();
+    void close() { launch(false); }
     void open();
+
+    /// Queues a gate that is open already, which is next to no work.
+    void pass() { launch(true); }
 
     /// Whether it gave way by itself; ask once the stream has finished.
     bool gave_way() const { return flags_[1] != 0; }
 
 private:
+    void launch(bool is_open);
+
     const Context& context_;
     CUfunction kernel_;
     PinnedMemory memory_;

@@ -6,6 +6,7 @@
 #include "bench/opencl/kernel.h"
 #include "bench/worker/fault.h"
 #include "bench/worker/nvml.h"
+#include "bench/worker/sharing.h"
 #include "core/units.h"
 
 namespace perfcal::opencl {
@@ -140,6 +141,20 @@ public:
 
     bool is_throttled() override { return nvml_.is_throttled(); }
     double clock_mhz() override { return nvml_.clock_mhz(); }
+    bool is_host() const override { return context_.device.getInfo<CL_DEVICE_TYPE>() == CL_DEVICE_TYPE_CPU; }
+    EnergyCounter energy_counter() override {
+        return is_host() ? host_energy_counter() : nvml_.energy_counter();
+    }
+
+    bool is_shared() override {
+        if (is_host()) return false;
+        if (!speck_) speck_.emplace(context_, kib);
+        return waits_for_others([this] {
+            check(context_.queue.enqueueFillBuffer(speck_->buffer, cl_ulong{1}, 0, kib),
+                  "clEnqueueFillBuffer");
+            finish();
+        });
+    }
 
 private:
     const cl::CommandQueue& queue() const { return queues_.at(current_); }
@@ -150,6 +165,7 @@ private:
     int current_ = 0;
     int last_used_ = 0;
     std::optional<DeviceMemory> cache_filler_;
+    std::optional<DeviceMemory> speck_;
 };
 
 }  // namespace

@@ -158,7 +158,7 @@ private:
 
 }  // namespace
 
-void compile_ahead(int ordinal, const Function& function) {
+void compile_ahead(int ordinal, const Properties& /*hardware*/, const Function& function) {
     static const Context context(device_at(ordinal));  // a worker serves one device
     compile(context, function);
 }

@@ -8,6 +8,6 @@ namespace perfcal::opencl {
 std::unique_ptr<Kernel> build_kernel(Context& context, const Function& function, const Call& call);
 
 /// Leaves the program in the driver's own cache.
-void compile_ahead(int ordinal, const Function& function);
+void compile_ahead(int ordinal, const Properties& hardware, const Function& function);
 
 }  // namespace perfcal::opencl

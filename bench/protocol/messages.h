@@ -8,6 +8,7 @@
 
 #include "core/call.h"
 #include "core/device_info.h"
+#include "core/ledger.h"
 #include "core/measurement.h"
 #include "core/probe.h"
 #include "core/transfer.h"
@@ -57,6 +58,7 @@ struct Sampling {
     bool watches_host = false;     ///< the yardsticks are timed beside the samples
     bool on_device_clock = true;   ///< as well as on the host's
     double give_up_us = INFINITY;  ///< work that is slower than this gets one sample, and no second check
+    bool measures_power = false;
 };
 
 /// Asks for one cell. It is complete in itself, so a new worker can take over from a dead one.
@@ -71,6 +73,7 @@ struct CellRequest {
 /// Asks for a kernel to be compiled into a cache, for another worker to run.
 struct CompileRequest {
     int ordinal = 0;
+    Properties hardware;  ///< the device's, so that a compiler that needs no more can leave the driver alone
     Function kernel;
 };
 
@@ -95,6 +98,8 @@ struct Measured {
     Properties details;  ///< registers, shared memory, the route of a copy
     Fingerprints libraries;
     bool outputs_have_gaps = false;
+    std::string no_power;  ///< why none was measured, if it was asked for
+    Ledger ledger{};
 };
 
 using CellResult = std::variant<Measured, Skipped, Failure>;

@@ -89,6 +89,13 @@ bool Child::wait_briefly(int other_fd, bool may_wait) {
     return watched[1].revents != 0;
 }
 
+double Child::cpu_seconds() const {
+    clockid_t clock = 0;
+    timespec time{};
+    if (status_ || clock_getcpuclockid(pid_, &clock) != 0 || clock_gettime(clock, &time) != 0) return 0;
+    return static_cast<double>(time.tv_sec) + 1e-9 * static_cast<double>(time.tv_nsec);
+}
+
 void Child::read_output() {
     if (output_pipe_.get() < 0) return;
     std::array<char, 64 * kib> block;  // all that a pipe holds

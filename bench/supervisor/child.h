@@ -23,6 +23,9 @@ public:
     Child& operator=(const Child&) = delete;
     ~Child() { kill(); }
 
+    /// Of all its threads, until it has been waited for.
+    double cpu_seconds() const;
+
     /// Waits a moment for output, or for `other_fd`; returns whether that one can be read.
     bool wait_briefly(int other_fd = -1, bool may_wait = true);
 

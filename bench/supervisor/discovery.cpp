@@ -38,20 +38,25 @@ std::filesystem::path worker_executable(const std::filesystem::path& folder, std
     return folder / fmt::format("perfcal-worker-{}", backend);
 }
 
-Inventory discover(const std::filesystem::path& folder, const std::set<std::string>& only, const Tick& tick) {
+Inventory discover(const std::filesystem::path& folder, const std::set<std::string>& only, const Tick& tick,
+                   SpareWorkers* spares) {
+    const Charge charge(Activity::finding_devices);
     Inventory all;
-    std::list<std::pair<std::string, Worker>> asked;
+    std::list<std::pair<std::string, std::unique_ptr<Worker>>> asked;
     for (const auto& backend : backends) {
         const std::string name(backend.name);
         if (!only.empty() && !only.contains(name) && name != host_backend) continue;
         if (const auto executable = worker_executable(folder, name); std::filesystem::exists(executable)) {
-            asked.emplace_back(name, executable).second.send(ListRequest{});
+            asked.emplace_back(name, std::make_unique<Worker>(executable)).second->send(ListRequest{});
         } else {
             all.unavailable.push_back({name, "this build of perfcal does not include it",
                                        fmt::format("install {}, then build again", backend.built_with)});
         }
     }
-    for (auto& [name, worker] : asked) add_answer(all, name, worker.wait({}, tick));
+    for (auto& [name, worker] : asked) {
+        add_answer(all, name, worker->wait({}, tick));
+        if (spares != nullptr) spares->emplace(name, std::move(worker));
+    }
     return all;
 }
 

@@ -31,16 +31,13 @@ Words compiler(bool for_cpp) {
     return words.empty() ? Words{for_cpp ? "c++" : "cc"} : words;
 }
 
-/// The source is compiled inside a stub that exports a pointer to its entry. So the entry may be static,
-/// mangled or a template, and a name that is wrong is the compiler's error.
-Words prepare(const Function& function, const fs::path& library) {
-    const bool cpp = is_cpp(function.path);
-    const fs::path stub = fs::path(library).replace_extension(cpp ? ".cpp" : ".c");
-    std::ofstream(stub) << fmt::format(
-        "#line 1 \"the manifest's entry\"\n__attribute__((visibility(\"default\"))) void *{} = (void "
-        "*)&{};\n",
-        entry_pointer, function.entry);
+fs::path dependencies_of(fs::path library) {
+    return library.replace_extension(".d");
+}
 
+/// But for the stub and the output.
+Words command_for(const Function& function) {
+    const bool cpp = is_cpp(function.path);
     Words command = compiler(cpp);
     if (cpp) {
         command.emplace_back("-std=gnu++20");
@@ -50,9 +47,22 @@ Words prepare(const Function& function, const fs::path& library) {
                        {"-std=gnu17", "-Wno-implicit-function-declaration", "-Wno-implicit-int",
                         "-Wno-incompatible-pointer-types", "-Wno-int-conversion"});
     }
-    command.insert(command.end(), {"-O3", "-march=native", "-fopenmp", "-fPIC", "-fno-semantic-interposition",
-                                   "-shared", "-w", "-fmax-errors=3", "-Wl,-z,defs", "-Wl,-Bsymbolic",
-                                   "-include", function.path, stub, "-o", library});
+    command.insert(command.end(),
+                   {"-O3", "-march=native", "-fopenmp", "-fPIC", "-fno-semantic-interposition", "-shared",
+                    "-w", "-fmax-errors=3", "-Wl,-z,defs", "-Wl,-Bsymbolic", "-include", function.path});
+    return command;
+}
+
+/// The source is compiled inside a stub that exports a pointer to its entry. So the entry may be static,
+/// mangled or a template, and a name that is wrong is the compiler's error.
+Words prepare(const Function& function, const fs::path& library) {
+    const fs::path stub = fs::path(library).replace_extension(is_cpp(function.path) ? ".cpp" : ".c");
+    std::ofstream(stub) << fmt::format(
+        "#line 1 \"the manifest's entry\"\n__attribute__((visibility(\"default\"))) void *{} = (void "
+        "*)&{};\n",
+        entry_pointer, function.entry);
+    Words command = command_for(function);
+    command.insert(command.end(), {stub, "-o", library, "-MD", "-MF", dependencies_of(library)});
     command.insert(command.end(), function.options.begin(), function.options.end());
     command.emplace_back("-lm");
     return command;
@@ -108,9 +118,18 @@ void record_host_compiler(DeviceIdentity& device) {
 void HostCompiler::compile(const std::vector<Function>& functions, size_t jobs, double timeout_s,
                            const Tick& tick) {
     std::list<Compilation> running;
+    const auto key_of = [&](const Function& function) {
+        const std::string key = cache_.key_of(compiler(is_cpp(function.path)), function.options);
+        return key.empty() ? key
+                           : join({key, join(command_for(function), "\n"), function.entry,
+                                   join(function.options, "\n")},
+                                  "\n");
+    };
     const auto finish_oldest = [&] {
         Compilation& job = running.front();
         const auto failure = finish(job.child, timeout_s, tick);
+        if (!failure && !key_of(job.source).empty())
+            cache_.store(key_of(job.source), job.library, dependencies_of(job.library));
         results_.emplace_back(job.source,
                               failure ? Result(*failure) : Function{job.library, true, entry_pointer});
         running.pop_front();
@@ -120,8 +139,13 @@ void HostCompiler::compile(const std::vector<Function>& functions, size_t jobs, 
             std::ranges::count(results_, function, &std::pair<Function, Result>::first) != 0) {
             continue;
         }
+        const fs::path library = folder_.path() / fmt::format("{}.so", started_++);
+        if (const std::string key = key_of(function); !key.empty() && cache_.restore(key, library)) {
+            results_.emplace_back(function, Function{library, true, entry_pointer});
+            continue;
+        }
         if (!running.empty() && running.size() >= jobs) finish_oldest();
-        running.emplace_back(function, folder_.path() / fmt::format("{}.so", started_++));
+        running.emplace_back(function, library);
     }
     while (!running.empty()) finish_oldest();
 }

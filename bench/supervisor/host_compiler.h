@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "bench/supervisor/child.h"
+#include "bench/supervisor/library_cache.h"
 #include "bench/supervisor/scratch_folder.h"
 #include "core/codelet.h"
 #include "core/device_info.h"
@@ -28,6 +29,7 @@ public:
 
 private:
     ScratchFolder folder_;
+    LibraryCache cache_;
     size_t started_ = 0;
     std::vector<std::pair<Function, Result>> results_;
 };

@@ -119,6 +119,7 @@ Failure Worker::explain_death(Phase phase) {
 }
 
 void Worker::stop() {
+    const Charge charge(Activity::stopping_workers);
     child_.reset();
     channel_.reset();
 }

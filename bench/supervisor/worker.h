@@ -50,6 +50,9 @@ public:
 
     void stop();
 
+    /// The processor time of its present process.
+    double cpu_seconds() const { return child_ ? child_->cpu_seconds() : 0; }
+
     /// How many processes it has had; the current one has this number.
     int process_count() const { return process_count_; }
 

@@ -17,6 +17,10 @@ struct Step {
     const Finals* finals = nullptr;
 };
 
+double middle(const Step& low, const Step& high) {
+    return std::ceil(std::sqrt(low.volume * high.volume));
+}
+
 std::vector<Step> steps_of(const std::vector<Finals>& finals, const Covers& covers,
                            const Configuration& baseline) {
     std::set<Configuration> worthy{baseline};
@@ -30,8 +34,8 @@ std::vector<Step> steps_of(const std::vector<Finals>& finals, const Covers& cove
         }
     }
     for (size_t i = 0; i < steps.size(); ++i) {
-        const double above = i > 0 ? steps[i - 1].volume : 0;
-        const double below = i + 1 < steps.size() ? steps[i + 1].volume : INFINITY;
+        const double above = i > 0 ? middle(steps[i - 1], steps[i]) - 1 : 0;
+        const double below = i + 1 < steps.size() ? middle(steps[i], steps[i + 1]) : INFINITY;
         for (const auto& configuration : worthy) {
             const double regret = steps[i].finals->regret(configuration);
             if (std::isfinite(regret) && covers(configuration, above, below))
@@ -65,7 +69,10 @@ std::vector<Configuration> cheapest_path(const std::vector<Step>& steps) {
 }
 
 /// Where the two configurations' times are expected to cross.
-double boundary(const Step& low, const Configuration& small, const Step& high, const Configuration& large) {
+double boundary(const Step& low, const Configuration& small, const Step& high, const Configuration& large,
+                const Covers& covers) {
+    if (!covers(small, low.volume, high.volume) || !covers(large, low.volume, high.volume))
+        return middle(low, high);
     // One that is not known to run on both sides is kept to its own.
     if (!high.regrets.contains(small) && low.regrets.contains(large)) return low.volume + 1;
     if (!low.regrets.contains(large) && high.regrets.contains(small)) return high.volume;
@@ -93,7 +100,7 @@ Tuning choose_ranges(const std::vector<Finals>& finals, const Covers& covers, co
     Tuning tuning = earlier.value_or(Tuning::everywhere(baseline));
     for (size_t i = 0; i < steps.size(); ++i) {
         const double first = earlier ? std::ceil(steps[0].volume / reach) : 1;
-        append(tuning.ranges, i == 0 ? first : boundary(steps[i - 1], path[i - 1], steps[i], path[i]),
+        append(tuning.ranges, i == 0 ? first : boundary(steps[i - 1], path[i - 1], steps[i], path[i], covers),
                path[i]);
     }
     if (earlier && !steps.empty()) {

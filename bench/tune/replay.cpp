@@ -1,5 +1,7 @@
 #include "bench/tune/replay.h"
 
+#include "core/stopwatch.h"
+
 namespace perfcal::tune {
 namespace {
 
@@ -14,9 +16,12 @@ std::vector<Candidate> members_of(const RecordedSpace& recording) {
 Replay::Replay(const RecordedSpace& recording)
     : recording_(recording), space_(recording.tunables, members_of(recording)) {}
 
-std::vector<Evaluation> Replay::run(Strategy strategy, uint64_t seed, size_t evaluations) const {
+std::vector<Evaluation> Replay::run(Strategy strategy, uint64_t seed, size_t evaluations,
+                                    double seconds) const {
+    const Stopwatch watch;
     Search search(space_, strategy, seed);
-    while (search.evaluations().size() < evaluations) {
+    while (search.evaluations().size() < evaluations &&
+           (search.evaluations().empty() || watch.seconds() < seconds)) {
         const auto candidate = search.ask();
         if (!candidate) break;
         search.tell(*candidate, recording_.times_us.at(*candidate));

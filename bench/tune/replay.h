@@ -1,4 +1,5 @@
 #pragma once
+#include <cmath>
 
 #include "bench/tune/search.h"
 #include "core/recorded_space.h"
@@ -11,8 +12,9 @@ public:
     /// The recording must outlive it.
     explicit Replay(const RecordedSpace& recording);
 
-    /// Fewer than `evaluations` only if the space has no more.
-    std::vector<Evaluation> run(Strategy strategy, uint64_t seed, size_t evaluations) const;
+    /// Fewer than `evaluations` only if the space has no more, or `seconds` have passed.
+    std::vector<Evaluation> run(Strategy strategy, uint64_t seed, size_t evaluations,
+                                double seconds = INFINITY) const;
 
     const Space& space() const { return space_; }
 

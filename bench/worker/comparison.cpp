@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <cstring>
 
@@ -36,6 +37,25 @@ std::string describe(ElementType type, const std::byte* data) {
     return with_type(type, [&](auto zero) { return fmt::format("{}", +element<decltype(zero)>(data, 0)); });
 }
 
+constexpr size_t block = 256;  // elements
+
+/// Whether a whole block is finite and this close. It has no branch, so that it is vectorised; nearly every
+/// block passes, and only the others are gone through one by one.
+template <class T>
+bool is_within(const std::byte* actual, const std::byte* expected, double rtol, double atol) {
+    using Bits = std::conditional_t<sizeof(T) == 4, uint32_t, uint64_t>;
+    // A little tighter, so that rounding in T lets nothing through.
+    const auto relative = static_cast<T>(0.999 * rtol);
+    const auto absolute = static_cast<T>(0.999 * atol);
+    Bits beyond = 0;
+    for (size_t i = 0; i < block; ++i) {
+        const T wanted = element<T>(expected, i);
+        const T excess = std::abs(element<T>(actual, i) - wanted) - (absolute + relative * std::abs(wanted));
+        beyond |= std::bit_cast<Bits>(excess <= 0 ? T{0} : T{1});
+    }
+    return beyond == 0;
+}
+
 /// Calls `visit` with a zero of the real type.
 template <class Visitor>
 void with_real_type(ElementType type, Visitor visit) {
@@ -61,7 +81,12 @@ void Comparison::close(std::span<const std::byte> actual, size_t offset, const s
     with_real_type(type_, [&](auto zero) {
         using T = decltype(zero);
         double largest = 0;
-        for (size_t i = 0; i < actual.size() / sizeof(T); ++i) {
+        const size_t count = actual.size() / sizeof(T);
+        for (size_t i = 0; i < count; ++i) {
+            while (i % block == 0 && i + block < count &&
+                   is_within<T>(&actual[i * sizeof(T)], expected + i * sizeof(T), largest * rtol,
+                                largest * atol))
+                i += block;
             const double got = element<T>(actual.data(), i);
             const double wanted = element<T>(expected, i);
             const double error = std::abs(got - wanted);
@@ -86,7 +111,11 @@ void Comparison::plausible(std::span<const std::byte> actual, size_t offset, boo
     Findings findings;
     with_real_type(type_, [&](auto zero) {
         using T = decltype(zero);
-        for (size_t i = 0; i < actual.size() / sizeof(T); ++i) {
+        const size_t count = actual.size() / sizeof(T);
+        for (size_t i = 0; i < count; ++i) {
+            while (i % block == 0 && i + block < count &&
+                   is_within<T>(&actual[i * sizeof(T)], &actual[i * sizeof(T)], 0, 0))
+                i += block;
             if (std::isnan(element<T>(actual.data(), i)) &&
                 !(allow_gaps && is_poison(type_, &actual[i * sizeof(T)]))) {
                 findings.add_wrong(i);

@@ -6,6 +6,7 @@
 #include <optional>
 #include <span>
 
+#include "bench/worker/energy.h"
 #include "core/call.h"
 #include "core/device_info.h"
 #include "core/measurement.h"
@@ -110,6 +111,14 @@ public:
     /// Whether power or heat has been holding its clocks down.
     virtual bool is_throttled() { return false; }
 
+    /// Whether work has to wait for another program's.
+    virtual bool is_shared() { return false; }
+
+    /// Whether it runs on the host's cores, and in its memory.
+    virtual bool is_host() const { return true; }
+
+    virtual EnergyCounter energy_counter() { return host_energy_counter(); }
+
     /// 0 if it cannot tell.
     virtual double clock_mhz() { return 0; }
 };
@@ -121,7 +130,7 @@ struct Driver {
     std::unique_ptr<Device> (*open)(const MachineMap& machine, int ordinal);
 
     /// Optional: compiles a source, so that another process's `Device::build` of it is quick.
-    void (*compile_ahead)(int ordinal, const Function& function) = nullptr;
+    void (*compile_ahead)(int ordinal, const Properties& hardware, const Function& function) = nullptr;
 };
 
 /// A worker's main loop.

@@ -6,6 +6,7 @@
 #include <atomic>
 #include <cmath>
 #include <cstring>
+#include <utility>
 
 #include "bench/worker/comparison.h"
 #include "bench/worker/core_load.h"
@@ -71,18 +72,26 @@ void fail_if_wrong(const Comparison& comparison, const Argument& argument, std::
 
 KernelTrial::KernelTrial(const MachineMap& machine, Workspace& workspace, Kernel& kernel,
                          const KernelJob& job, uint64_t seed, const Announce& announce, Costs& costs)
-    : workspace_(workspace), job_(job), arguments_(job.call.arguments), seed_(seed) {
+    : workspace_(workspace),
+      job_(job),
+      arguments_(job.call.arguments),
+      seed_(seed),
+      digests_(arguments_.size()) {
+    const Charge charge(Activity::making_inputs);
     announce(Phase::prepare);
     // A search runs many kernels in a row on the same data, and the reference may cost more than all of them.
     const std::string contents = host_contents(job, seed);
     const bool is_prepared = workspace.on_host().contents == contents;
     allocate();
+    for (const auto& buffer : device_buffers)
+        workspace.is_assisted(buffer);  // hiring is no part of the next size's cost
     const Stopwatch preparing;
     if (!is_prepared) make_inputs();
     upload_inputs();
     costs.handling += preparing.seconds();
     if (job.reference && !is_prepared) {
         announce(Phase::reference);
+        const Charge referring_charge(Activity::references);
         load_function(*job.reference);  // not part of what the next size will cost
         const Stopwatch referring;
         run_reference();
@@ -117,10 +126,12 @@ std::vector<void*> KernelTrial::host_addresses(bool (*is_from_inputs)(Access)) c
     return addresses;
 }
 
+Pattern KernelTrial::input_pattern(size_t index) const {
+    return {Pattern::Kind::input, arguments_[index].type, mix(seed_, index)};
+}
+
 void KernelTrial::make_inputs() {
-    for (size_t i = 0; i < arguments_.size(); ++i) {
-        workspace_.fill(inputs_[i], {Pattern::Kind::input, arguments_[i].type, mix(seed_, i)});
-    }
+    for (size_t i = 0; i < arguments_.size(); ++i) workspace_.fill(inputs_[i], input_pattern(i));
     if (job_.init) HostCall(load_function(*job_.init), job_.call, host_addresses(is_input))();
 }
 
@@ -128,10 +139,16 @@ void KernelTrial::upload_inputs() {
     for (size_t i = 0; i < arguments_.size(); ++i) {
         const Argument& argument = arguments_[i];
         if (argument.is_buffer()) workspace_.write_guards(device_buffers[i], argument.type, seed_);
-        if (is_input(argument.access)) {
-            workspace_.copy_from_host((is_read_only(argument.access) ? device_buffers : pristine_)[i],
-                                      inputs_[i].on_host());
+        if (!is_input(argument.access)) continue;
+        const Region start = (is_read_only(argument.access) ? device_buffers : pristine_)[i];
+        if (workspace_.is_assisted(start)) {
+            const uint64_t digest = digest_of({inputs_[i].on_host(), start.bytes});
+            if (is_read_only(argument.access)) digests_[i] = digest;
+            // An init function may well have left this one as it was.
+            workspace_.fill(start, input_pattern(i));
+            if (workspace_.digest(start) == digest) continue;
         }
+        workspace_.copy_from_host(start, inputs_[i].on_host());
     }
 }
 
@@ -172,6 +189,8 @@ void KernelTrial::verify(Measured& result) {
     bool is_new_output = !has_passed_check_;
     for (size_t i = 0; i < arguments_.size(); ++i) {
         if (!is_output(arguments_[i].access)) continue;
+        const auto digest = workspace_.digest(device_buffers[i]);
+        if (std::exchange(digests_[i], digest) == digest && digest) continue;
         if (job_.reference) {
             compare_with_reference(i, result);
         } else if (fetch_output(i)) {
@@ -186,6 +205,7 @@ void KernelTrial::verify(Measured& result) {
 }
 
 void KernelTrial::check_unchanged(size_t index) {
+    if (digests_[index] && workspace_.digest(device_buffers[index]) == digests_[index]) return;
     const std::byte* original = inputs_[index].on_host();
     const auto compare = [&](Comparison& comparison) {
         workspace_.inspect(device_buffers[index], [&](Slice slice, size_t offset) {

@@ -18,6 +18,7 @@ public:
 private:
     void allocate();
     void make_inputs();
+    Pattern input_pattern(size_t index) const;
     void run_reference();
     void upload_inputs();
     void restore_in_place_buffers();
@@ -39,6 +40,7 @@ private:
     std::vector<Region> inputs_;    ///< on the host: starting contents
     std::vector<Region> outputs_;   ///< on the host: the reference's results, or else the variant's
     std::vector<Region> pristine_;  ///< on the device: starting contents of read-write buffers
+    std::vector<std::optional<uint64_t>> digests_;  ///< of each buffer's contents that are known to be right
     bool has_passed_check_ = false;
 };
 

@@ -51,6 +51,20 @@ double Nvml::clock_mhz() const {
     return megahertz;
 }
 
+EnergyCounter Nvml::energy_counter() const {
+    const auto read = [this]() -> std::optional<double> {
+        unsigned long long millijoules = 0;
+        if (!call("nvmlDeviceGetTotalEnergyConsumption", device_, &millijoules)) return std::nullopt;
+        return 1e-3 * static_cast<double>(millijoules);
+    };
+    if (library_ == nullptr)
+        return {.absence =
+                    "only NVIDIA's counters are known, and libnvidia-ml does not load or lacks this device"};
+    if (!read())
+        return {.absence = "NVML gives no energy count, as on GPUs before Volta and on parts of one"};
+    return {.joules = read, .settling_s = 0.1, .window_s = 0.15};
+}
+
 bool Nvml::is_in_use() const {
     // Utilisation looks back up to a second, to when perfcal's last worker may have been the user. With no
     // room for the list, these calls succeed only if it is empty.

@@ -2,6 +2,8 @@
 
 #include <string>
 
+#include "bench/worker/energy.h"
+
 namespace perfcal {
 
 /// What NVIDIA's management library says of one GPU. Without that library, every answer is empty or false.
@@ -17,6 +19,9 @@ public:
 
     bool is_throttled() const;
     double clock_mhz() const;
+
+    /// Of the whole board. It refers to this object.
+    EnergyCounter energy_counter() const;
 
     /// Whether another process is running work on it. Ask before this one has a context.
     bool is_in_use() const;

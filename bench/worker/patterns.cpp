@@ -1,8 +1,12 @@
 #include "bench/worker/patterns.h"
 
+#include <atomic>
 #include <bit>
 #include <cstring>
 #include <type_traits>
+
+#include "bench/worker/parallel.h"
+#include "core/units.h"
 
 namespace perfcal {
 namespace {
@@ -45,6 +49,22 @@ void generate(std::span<std::byte> slice, size_t offset, Maker make) {
     std::memcpy(slice.data() + count * sizeof(T), &last, slice.size() % sizeof(T));
 }
 
+/// Its share of the buffer's digest.
+uint64_t digest_slice(std::span<const std::byte> slice, size_t offset) {
+    uint64_t sum = 0;
+    uint64_t word = 0;
+    const size_t words = slice.size() / sizeof word;
+    for (size_t i = 0; i < words; ++i) {
+        std::memcpy(&word, &slice[i * sizeof word], sizeof word);
+        sum ^= mix(word, offset / sizeof word + i);
+    }
+    const auto rest = slice.subspan(words * sizeof word);
+    if (rest.empty()) return sum;
+    word = 0;
+    std::memcpy(&word, rest.data(), rest.size());
+    return sum ^ mix(word, offset / sizeof word + words);
+}
+
 }  // namespace
 
 uint64_t mix(uint64_t seed, uint64_t index) {
@@ -71,6 +91,35 @@ void Pattern::fill(std::span<std::byte> slice, size_t offset) const {
             generate<T>(slice, offset, [](size_t /*i*/) { return poison<T>(); });
         }
     });
+}
+
+uint64_t digest_of(std::span<const std::byte> data) {
+    std::atomic<uint64_t> sum = 0;
+    for_slices(data.size(),
+               [&](size_t at, size_t length) { sum ^= digest_slice(data.subspan(at, length), at); });
+    return sum;
+}
+
+uint64_t digest_of(const Pattern& pattern, size_t bytes) {
+    std::atomic<uint64_t> sum = 0;
+    for_slices(bytes, [&](size_t offset, size_t length) {
+        uint64_t own = 0;
+        pattern.for_pieces(offset, length, [&](std::span<const std::byte> piece, size_t at) {
+            own ^= digest_slice(piece, at);
+        });
+        sum ^= own;
+    });
+    return sum;
+}
+
+void Pattern::for_pieces(size_t offset, size_t length,
+                         const std::function<void(std::span<const std::byte>, size_t)>& look) const {
+    std::array<std::byte, 16 * kib> storage;
+    for (size_t at = 0; at < length; at += storage.size()) {
+        const std::span piece(storage.data(), std::min(storage.size(), length - at));
+        fill(piece, offset + at);
+        look(piece, offset + at);
+    }
 }
 
 bool is_poison(ElementType type, const std::byte* element) {

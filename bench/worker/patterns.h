@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <span>
 
 #include "core/element_type.h"
@@ -25,11 +26,19 @@ struct Pattern {
 
     /// Writes the slice that starts `offset` bytes into the buffer; `offset` is a multiple of 8.
     void fill(std::span<std::byte> slice, size_t offset) const;
+
+    /// Shows such a slice in pieces that stay in cache, each with its offset.
+    void for_pieces(size_t offset, size_t length,
+                    const std::function<void(std::span<const std::byte>, size_t)>& look) const;
 };
 
 /// A well-mixed function of both numbers.
 uint64_t mix(uint64_t seed, uint64_t index);
 
 bool is_poison(ElementType type, const std::byte* element);
+
+/// A hash in which any one changed word shows, and more but for a chance of one in 2^64.
+uint64_t digest_of(std::span<const std::byte> data);
+uint64_t digest_of(const Pattern& pattern, size_t bytes);
 
 }  // namespace perfcal

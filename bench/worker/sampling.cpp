@@ -8,6 +8,7 @@
 #include <ctime>
 
 #include "bench/worker/yardstick.h"
+#include "core/cgroups.h"
 #include "core/statistics.h"
 #include "core/stopwatch.h"
 
@@ -17,6 +18,7 @@ namespace {
 constexpr size_t samples_per_look = 8;  // between looks at the stopping rule and the throttle
 constexpr size_t most_samples = 128;
 constexpr double shortest_time_us = 1e-3;
+constexpr double slowest_wake_us = 300;  // from the end of a device's work until the host knows
 
 /// Tells whether the system gave this thread's core to something else for a noticeable time.
 class PreemptionWatch {
@@ -69,7 +71,8 @@ public:
     /// Nothing if the method cannot time this work.
     std::optional<Timing> run(const Sampling& sampling) {
         const Stopwatch spent;
-        device_.is_throttled();  // forget what came before
+        interference();  // forget what came before
+        const bool was_shared = device_.is_shared();
         if (!warm_up(sampling.seconds)) return std::nullopt;
         const double overhead_us = harness_overhead();
         size_t looked_at = 0;
@@ -83,9 +86,12 @@ public:
             const size_t count = timing_.samples_us.size();
             done = count >= most_samples || is_time_up();
             if (!done && count % samples_per_look != 0) continue;
-            const bool throttled = device_.is_throttled();
-            for (; looked_at < count; ++looked_at) timing_.tags[looked_at] |= throttled ? tag_throttled : 0;
+            const uint8_t tags = interference();
+            for (; looked_at < count; ++looked_at) timing_.tags[looked_at] |= tags;
             done = done || has_converged(timing_, sampling.precision);
+        }
+        if (was_shared || device_.is_shared()) {
+            for (uint8_t& tags : timing_.tags) tags |= tag_shared;
         }
         return timing_;
     }
@@ -94,6 +100,12 @@ public:
     double execution_cost() const { return execution_cost_; }
 
 private:
+    /// The tags that the samples since the last call deserve.
+    uint8_t interference() {
+        static CpuQuota quota;
+        return (device_.is_throttled() ? tag_throttled : 0) | (quota.has_struck() ? tag_over_quota : 0);
+    }
+
     /// Also finds how many executions make a sample that is long enough for the clock.
     bool warm_up(double allowance_s) {
         // Executions with a reset between them are timed one by one, and a batch only evens out the ticks.
@@ -126,12 +138,14 @@ private:
     bool add_sample(double overhead_us) {
         announce_(Phase::execute);
         const PreemptionWatch watch;
+        has_timer_strayed_ = false;
         const auto time_us = take(trial_.launch.run);
         if (!time_us) return false;
         const bool disturbed = timing_.method != Method::gated_events && watch.was_preempted();
         if (yardsticks_us_ != nullptr) yardsticks_us_->push_back(time_core_yardstick());
         timing_.samples_us.push_back(std::max(*time_us - overhead_us, shortest_time_us));
-        timing_.tags.push_back(disturbed ? tag_disturbed : 0);
+        const bool is_mistimed = has_timer_strayed_ && !watch.was_preempted();
+        timing_.tags.push_back((disturbed ? tag_preempted : 0) | (is_mistimed ? tag_bad_timer : 0));
         return true;
     }
 
@@ -146,6 +160,7 @@ private:
             if (trial_.restore) trial_.restore();
             if (timing_.cache == Cache::cold) device_.flush_cache(trial_.device_buffers);
             device_.finish();
+            const Charge charge(Activity::timed_executions);
             const auto time_us = timing_.clock == Clock::host ? time_on_host(run, executions)
                                                               : time_on_device(run, executions);
             if (!time_us) return std::nullopt;
@@ -165,10 +180,18 @@ private:
     }
 
     std::optional<double> time_on_device(const std::function<void()>& run, int executions) {
+        const Stopwatch whole;
+        double queued_us = 0;
         const auto time_us = device_.time(timing_.method, [&] {
             for (int i = 0; i < executions; ++i) run();
+            queued_us = whole.microseconds();
         });
-        return time_us && std::isfinite(*time_us) && *time_us > 0 ? time_us : std::nullopt;
+        if (!time_us || !std::isfinite(*time_us) || *time_us <= 0) return std::nullopt;
+        // The work lay within the whole, and took most of any long wait after it had been queued.
+        const double whole_us = whole.microseconds();
+        has_timer_strayed_ |=
+            *time_us > 1.1 * whole_us + 5 || *time_us < 0.7 * (whole_us - queued_us) - slowest_wake_us;
+        return time_us;
     }
 
     Trial& trial_;
@@ -177,11 +200,13 @@ private:
     std::vector<double>* yardsticks_us_;  ///< if given, gets one beside each sample
     Timing timing_;
     bool resets_;
+    bool has_timer_strayed_ = false;
     double execution_cost_ = INFINITY;
 };
 
 /// Returns the seconds that the execution took.
 double run_checked(Trial& trial, Device& device, const Announce& announce, Measured& result) {
+    const Charge charge(Activity::checking);
     announce(Phase::prepare);
     const Stopwatch resetting;
     trial.reset_outputs();
@@ -190,8 +215,11 @@ double run_checked(Trial& trial, Device& device, const Announce& announce, Measu
 
     announce(Phase::execute);
     const Stopwatch executing;
-    trial.launch.run();
-    device.finish();
+    {
+        const Charge execution(Activity::checked_executions);
+        trial.launch.run();
+        device.finish();
+    }
     const double execution_s = executing.seconds();
 
     announce(Phase::verify);
@@ -204,6 +232,7 @@ double run_checked(Trial& trial, Device& device, const Announce& announce, Measu
 
 void time_all(Trial& trial, Device& device, const Sampling& sampling, const Announce& announce,
               Measured& result) {
+    const Charge charge(Activity::between_samples);
     size_t bytes = 0;
     for (const auto& buffer : trial.device_buffers) bytes += buffer.bytes;
     const double memory_before_us = sampling.watches_host ? time_memory_yardstick(bytes) : 0;
@@ -233,6 +262,21 @@ void time_all(Trial& trial, Device& device, const Sampling& sampling, const Anno
     surroundings.memory_us = static_cast<float>(std::sqrt(memory_before_us * time_memory_yardstick(bytes)));
 }
 
+void add_power(Trial& trial, Device& device, const Announce& announce, Measured& result) {
+    const Charge charge(Activity::energy);
+    const EnergyCounter counter = device.energy_counter();
+    result.no_power = counter.absence;
+    if (!counter.joules) return;
+    const auto watts = measure_power(counter, [&] {
+        announce(Phase::execute);
+        if (trial.restore) trial.restore();
+        trial.launch.run();
+        device.finish();
+    });
+    result.measurement.surroundings.watts = static_cast<float>(watts.value_or(0));
+    if (!watts) result.no_power = "the energy counter does not advance, or stopped answering";
+}
+
 }  // namespace
 
 bool has_converged(const Timing& timing, double precision) {
@@ -253,6 +297,7 @@ void measure(Trial& trial, Device& device, const Sampling& sampling, const Annou
     result.costs.handling += loading.seconds();
 
     time_all(trial, device, sampling, announce, result);
+    if (sampling.measures_power) add_power(trial, device, announce, result);
     announce(Phase::execute);
     load.reset();
 

@@ -40,15 +40,18 @@ public:
     Reply answer(const CompileRequest& request) {
         return guarded([&] {
             announce_(Phase::compile);
-            if (driver_.compile_ahead != nullptr) driver_.compile_ahead(request.ordinal, request.kernel);
+            if (driver_.compile_ahead != nullptr)
+                driver_.compile_ahead(request.ordinal, request.hardware, request.kernel);
             return Compiled{};
         });
     }
 
     Reply answer(const CellRequest& request) {
         return guarded([&] {
+            close_ledger();
             Measured result;
             std::visit([&](const auto& job) { run(request, job, result); }, request.job);
+            result.ledger = close_ledger();
             return CellResult{result};
         });
     }
@@ -106,6 +109,7 @@ private:
 
     Workspace& open(int ordinal, size_t memory_limit) {
         if (!workspaces_.contains(ordinal)) {
+            const Charge charge(Activity::starting_workers);
             workspaces_.try_emplace(ordinal, machine_, driver_.open(machine_, ordinal), memory_limit);
         }
         return workspaces_.at(ordinal);
@@ -114,6 +118,7 @@ private:
     const Built& build(Device& device, const KernelJob& job) {
         const auto found = std::ranges::find(built_, job.kernel, &Built::function);
         if (found != built_.end()) return *found;
+        const Charge charge(Activity::loading_kernels);
         auto kernel = device.build(job.kernel, job.call);
         auto libraries = job.kernel.is_library ? dependencies_of(job.kernel.path) : Fingerprints{};
         return built_.emplace_back(Built{job.kernel, std::move(kernel), std::move(libraries)});

@@ -14,6 +14,7 @@ namespace perfcal {
 TransferTrial::TransferTrial(const MachineMap& machine, Workspace& workspace, Workspace* peer,
                              const TransferJob& job, uint64_t seed, Measured& result)
     : workspace_(workspace), seed_(seed) {
+    const Charge charge(Activity::making_inputs);
     Device& device = workspace.device();
     const Stopwatch preparing;
     // A device without a clock of its own is the host's core, which stays where it is pinned.
@@ -91,9 +92,12 @@ void TransferTrial::plan_peer_copy(const TransferJob& job, Workspace& peer, Prop
 
 void TransferTrial::add_copy(Region to, Region from, Workspace& destination) {
     const uint64_t seed = mix(seed_, copies_.size());
-    workspace_.fill(from, {Pattern::Kind::bytes, ElementType::u8, seed});
+    const Pattern sent{Pattern::Kind::bytes, ElementType::u8, seed};
+    workspace_.fill(from, sent);
     destination.write_guards(to, ElementType::u8, seed);
-    copies_.push_back({to, from, &destination, seed});
+    copies_.push_back(
+        {to, from, &destination, seed,
+         destination.is_assisted(to) ? std::optional(digest_of(sent, to.bytes)) : std::nullopt});
 }
 
 void TransferTrial::reset_outputs() {
@@ -106,14 +110,13 @@ void TransferTrial::verify(Measured& result) {
     for (const auto& copy : copies_) {
         Comparison comparison(ElementType::u8);
         const Pattern sent{Pattern::Kind::bytes, ElementType::u8, copy.seed};
-        copy.destination->inspect(copy.to, [&](std::span<const std::byte> slice, size_t offset) {
-            std::array<std::byte, 16 * kib> expected;  // made piece by piece, in cache
-            for (size_t at = 0; at < slice.size(); at += expected.size()) {
-                const size_t length = std::min(expected.size(), slice.size() - at);
-                sent.fill({expected.data(), length}, offset + at);
-                comparison.exact(slice.subspan(at, length), offset + at, expected.data());
-            }
-        });
+        if (!copy.digest || copy.destination->digest(copy.to) != copy.digest) {
+            copy.destination->inspect(copy.to, [&](std::span<const std::byte> slice, size_t offset) {
+                sent.for_pieces(offset, slice.size(), [&](std::span<const std::byte> expected, size_t at) {
+                    comparison.exact(slice.subspan(at - offset, expected.size()), at, expected.data());
+                });
+            });
+        }
         if (comparison.wrong_count() != 0) {
             throw Fault(Outcome::wrong_result, fmt::format("the byte at offset {} {} ({} of {} bytes wrong)",
                                                            comparison.first_wrong(), comparison.complaint(),

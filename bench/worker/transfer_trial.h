@@ -25,6 +25,7 @@ private:
         Region from;
         Workspace* destination;
         uint64_t seed;
+        std::optional<uint64_t> digest;  ///< of what is sent, if the destination can take one
     };
 
     void plan_host_copy(const TransferJob& job);

@@ -11,6 +11,8 @@
 #include "bench/worker/host_memory.h"
 #include "bench/worker/machine_map.h"
 #include "bench/worker/parallel.h"
+#include "core/ledger.h"
+#include "core/machine.h"
 #include "core/units.h"
 
 namespace perfcal {
@@ -19,7 +21,14 @@ namespace {
 constexpr size_t alignment = 512;  // what OpenCL drivers ask of a sub-buffer
 // The odd 512 bytes keep buffers with power-of-two sizes out of each other's cache sets.
 constexpr size_t guard_bytes = 32 * kib + alignment;
-constexpr size_t staging_bytes = 64 * mib;
+constexpr size_t piece_bytes = 16 * mib;
+
+// Smaller regions always go through the host, which so checks every kernel by itself too. On the host's own
+// cores, an assistant saves little, and takes a second to compile.
+constexpr size_t least_assisted = 1 * mib;
+constexpr size_t least_assisted_on_host = 256 * mib;
+
+constexpr size_t headroom_on_host = 8;  // pages that are never touched cost nothing, and new ones are slow
 
 Region guard_before(Region region) {
     return {region.memory, region.offset - guard_bytes, guard_bytes};
@@ -45,12 +54,17 @@ std::vector<Region> Arena::carve(const std::vector<size_t>& sizes) {
         if (bytes != 0) end += (bytes + alignment - 1) / alignment * alignment + 2 * guard_bytes;
     }
     if (end > capacity_) {
+        const Charge charge(Activity::allocating);
         memory_.reset();
         capacity_ = 0;
         // Grow by doubling, but not for the guard zones around a power of two.
-        const size_t roomy = std::bit_ceil(end - std::min<size_t>(end, mib)) + mib;
-        const size_t capacity = std::max(end, std::min(roomy, limit_));
-        memory_ = allocate_(capacity);
+        const size_t roomy = headroom_ * std::bit_ceil(end - std::min<size_t>(end, mib)) + mib;
+        size_t capacity = std::max(end, std::min(roomy, limit_));
+        try {
+            memory_ = allocate_(capacity);
+        } catch (const SkipSize&) {
+            memory_ = allocate_(capacity = end);
+        }
         capacity_ = capacity;
     }
     for (auto& region : regions) region.memory = region.bytes != 0 ? memory_.get() : nullptr;
@@ -61,7 +75,8 @@ Workspace::Workspace(const MachineMap& machine, std::unique_ptr<Device> device, 
     : machine_(machine),
       device_(std::move(device)),
       on_device_([this](size_t bytes) { return device_->allocate(bytes); }, memory_limit),
-      on_host_([](size_t bytes) { return std::make_unique<HostMemory>(bytes); }) {}
+      on_host_([](size_t bytes) { return std::make_unique<HostMemory>(bytes); }, available_memory() / 4,
+               headroom_on_host) {}
 
 Arena& Workspace::pageable_on(int node) {
     if (machine_.topology().numa_nodes.size() == 1) return on_host_;
@@ -81,31 +96,58 @@ Arena& Workspace::pinned_on(int node, int slot) {
     return pinned_.try_emplace({node, slot}, allocate).first->second;
 }
 
-std::byte* Workspace::staging() {
-    if (!staging_) staging_ = device_->allocate_pinned(staging_bytes);
-    return staging_->on_host();
+std::byte* Workspace::staging(size_t piece) {
+    if (!staging_) {
+        const Charge charge(Activity::allocating);
+        staging_ = device_->allocate_pinned(2 * piece_bytes);
+    }
+    return staging_->on_host() + piece % 2 * piece_bytes;
 }
 
 void Workspace::visit(Region region, Direction direction, const Producer& work) {
-    std::byte* const direct = region.on_host();
-    const bool is_staged = direct == nullptr;
-    const size_t step = is_staged ? staging_bytes : region.bytes;
-    for (size_t start = 0; start < region.bytes; start += step) {
-        const Region part = region.part(start, std::min(step, region.bytes - start));
-        std::byte* const data = is_staged ? staging() : direct;
-        if (is_staged && direction == Direction::read) {
-            device_->download(data, part);
+    const auto work_on = [&](std::byte* data, size_t start, size_t bytes) {
+        for_slices(bytes, [&](size_t at, size_t length) { work({data + at, length}, start + at); });
+    };
+    if (region.bytes == 0) return;
+    if (region.on_host() != nullptr) return work_on(region.on_host(), 0, region.bytes);
+
+    // One piece is copied while the host works on another.
+    const size_t count = (region.bytes + piece_bytes - 1) / piece_bytes;
+    const auto part = [&](size_t piece) {
+        return region.part(piece * piece_bytes, std::min(piece_bytes, region.bytes - piece * piece_bytes));
+    };
+    if (direction == Direction::read) device_->download(staging(0), part(0));
+    for (size_t piece = 0; piece < count; ++piece) {
+        if (direction == Direction::read) {
             device_->finish();
+            if (piece + 1 < count) device_->download(staging(piece + 1), part(piece + 1));
         }
-        for_slices(part.bytes, [&](size_t at, size_t length) { work({data + at, length}, start + at); });
-        if (is_staged && direction == Direction::write) {
-            device_->upload(part, data);
-            device_->finish();
+        work_on(staging(piece), piece * piece_bytes, part(piece).bytes);
+        if (direction == Direction::write) {
+            if (piece > 0) device_->finish();
+            device_->upload(part(piece), staging(piece));
         }
     }
+    if (direction == Direction::write) device_->finish();
+}
+
+bool Workspace::is_assisted(Region region) {
+    if (region.on_host() != nullptr ||
+        region.bytes < (device_->is_host() ? least_assisted_on_host : least_assisted))
+        return false;
+    if (!assistant_) assistant_ = Assistant::hire(*device_);
+    return *assistant_ != nullptr;
+}
+
+std::optional<uint64_t> Workspace::digest(Region region) {
+    return is_assisted(region) ? std::optional((*assistant_)->digest(region)) : std::nullopt;
 }
 
 void Workspace::fill(Region region, const Pattern& pattern) {
+    if (region.offset % alignment == 0 && is_assisted(region)) {
+        if ((*assistant_)->fill(region, pattern)) return;
+        assistant_->reset();
+    }
     write(region, [&](std::span<std::byte> slice, size_t offset) { pattern.fill(slice, offset); });
 }
 

@@ -5,8 +5,7 @@
 #include <memory>
 #include <span>
 
-#include "bench/worker/device.h"
-#include "bench/worker/patterns.h"
+#include "bench/worker/assistant.h"
 
 namespace perfcal {
 
@@ -15,8 +14,9 @@ class Arena {
 public:
     using Allocator = std::function<std::unique_ptr<Memory>(size_t)>;
 
-    explicit Arena(Allocator allocate, size_t limit = SIZE_MAX)
-        : allocate_(std::move(allocate)), limit_(limit) {}
+    /// It takes up to `headroom` times what is needed, and no more than `limit` unless that is needed.
+    explicit Arena(Allocator allocate, size_t limit = SIZE_MAX, size_t headroom = 1)
+        : allocate_(std::move(allocate)), limit_(limit), headroom_(headroom) {}
 
     /// One region for each size, each between two guard zones. Earlier regions become invalid.
     std::vector<Region> carve(const std::vector<size_t>& sizes);
@@ -28,6 +28,7 @@ public:
 private:
     Allocator allocate_;
     size_t limit_;
+    size_t headroom_;
     size_t capacity_ = 0;
     std::unique_ptr<Memory> memory_;
 };
@@ -53,6 +54,14 @@ public:
     void inspect(Region region, const Inspector& look) { visit(region, Direction::read, look); }
 
     void fill(Region region, const Pattern& pattern);
+
+    /// Whether the device fills and digests the region itself, which is quicker than copying it.
+    bool is_assisted(Region region);
+
+    /// Nothing unless it is. A digest that is as expected spares an inspection, and one that is not calls for
+    /// one.
+    std::optional<uint64_t> digest(Region region);
+
     void copy_from_host(Region region, const std::byte* source);
 
     void write_guards(Region region, ElementType type, uint64_t seed);
@@ -65,7 +74,7 @@ private:
 
     /// Works on the region in place if the host can reach it, and else piece by piece in pinned memory.
     void visit(Region region, Direction direction, const Producer& work);
-    std::byte* staging();
+    std::byte* staging(size_t piece);
 
     const MachineMap& machine_;
     std::unique_ptr<Device> device_;  // first, so that it outlives the memory below
@@ -74,6 +83,7 @@ private:
     std::map<int, Arena> pageable_;
     std::map<std::pair<int, int>, Arena> pinned_;
     std::unique_ptr<Memory> staging_;
+    std::optional<std::unique_ptr<Assistant>> assistant_;  ///< null inside if it has proved unfit
 };
 
 }  // namespace perfcal

@@ -4,6 +4,7 @@
 #include <bit>
 #include <set>
 
+#include "cli/calibration/notes.h"
 #include "cli/model_text.h"
 #include "cli/terminal/table.h"
 #include "core/json.h"
@@ -20,9 +21,9 @@ constexpr size_t most_device_columns = 5;
 constexpr double compute_bound_flops_per_byte = 4;
 
 /// The host clock's time at the largest size.
-const StoredTime* top_time(const SeriesResults& results, Cache cache) {
+const StoredTime* top_time(const Series& series, Cache cache) {
     const StoredTime* top = nullptr;
-    for (const auto& time : results.times) {
+    for (const auto& time : series.shown_times()) {
         if (time.clock != Clock::host || time.cache != cache) continue;
         if (top == nullptr || volume(time.sizes) >= volume(top->sizes)) top = &time;
     }
@@ -58,9 +59,10 @@ struct Entry {
     std::string text = "-";
 };
 
-Entry entry_of(const SeriesResults& results, Cache cache) {
+Entry entry_of(const Series& series, Cache cache) {
+    const SeriesResults& results = series.results;
     if (results.failure) return {0, is_fault(results.failure->outcome) ? "FAILED" : "unsupported"};
-    const StoredTime* top = top_time(results, cache);
+    const StoredTime* top = top_time(series, cache);
     if (top == nullptr) return {};
     const CodeletInfo& codelet = results.record.codelet;
     const auto amount = unit_of(codelet).amount;
@@ -96,7 +98,7 @@ void print_rates(const std::deque<Series>& all, Cache cache) {
         const CodeletInfo& codelet = series.record().codelet;
         units[codelet.name] = unit_of(codelet).name;
         Entry& best = rows[{series.codelet == nullptr, codelet.name}][series.device];
-        best = std::ranges::max(best, entry_of(series.results, cache), {}, &Entry::score);
+        best = std::ranges::max(best, entry_of(series, cache), {}, &Entry::score);
     }
     const auto columns = columns_of(all);
     std::vector<std::string> headings{"", ""};
@@ -178,7 +180,7 @@ void print_totals(const Session& session, const std::vector<FittedModel>& models
     int thinned = 0;
     for (const auto& series : session.series) {
         untried += series.is_untried() ? 1 : 0;
-        const StoredTime* top = top_time(series.results, session.options.caches[0]);
+        const StoredTime* top = top_time(series, session.options.caches[0]);
         if (top != nullptr && !series.results.failure && !series.implied_up_to &&
             top->sizes != series.record().codelet.largest_sizes()) {
             ++thinned;
@@ -186,7 +188,7 @@ void print_totals(const Session& session, const std::vector<FittedModel>& models
         for (const auto& time : series.results.times) {
             if (time.clock != Clock::host || time.cache != session.options.caches[0]) continue;
             ++sizes[time.verification];
-            in_doubt += time.summary.in_doubt ? 1 : 0;
+            in_doubt += time.summary.doubts != 0 ? 1 : 0;
         }
     }
     std::vector<std::string> parts{fmt::format("{} in full", sizes[Verification::full])};
@@ -199,6 +201,7 @@ void print_totals(const Session& session, const std::vector<FittedModel>& models
     print_line(fmt::format("\nMeasurements verified: {}{}.", join(parts, ", "),
                            in_doubt > 0 ? fmt::format("; {} throttled or disturbed", in_doubt) : ""));
     print_accuracy(models);
+    print_notes(session);
     if (thinned > 0) {
         print_line(fmt::format("{} of {} ranges stop short of their top, for lack of time or memory.",
                                thinned, session.series.size()));
@@ -213,10 +216,12 @@ void print_totals(const Session& session, const std::vector<FittedModel>& models
                            session.options.budget_s, session.database_path.string()));
 }
 
-Json result_json(const Series& series, Cache cache) {
+Json result_json(const Series& series, const CalibrateOptions& options) {
+    const Cache cache = options.caches[0];
     Json row = outcome_json(series.results);
+    row.update(notes_json(series, options));
     row["measured_sizes"] = series.sweep ? series.sweep->measured_count() : 0;
-    if (const StoredTime* top = top_time(series.results, cache)) {
+    if (const StoredTime* top = top_time(series, cache)) {
         row["largest"] = sizes_json(series.record().codelet, top->sizes);
         row["verification"] =
             std::ranges::min(series.results.times, {}, &StoredTime::verification).verification;
@@ -254,8 +259,7 @@ Json summary_json(const Session& session, const std::vector<FittedModel>& models
                                          {"device", record.device.id},
                                          {"variant", record.variant}});
         } else {
-            object[each.implied_up_to ? "links" : "results"].push_back(
-                result_json(each, session.options.caches[0]));
+            object[each.implied_up_to ? "links" : "results"].push_back(result_json(each, session.options));
         }
     }
     session.describe_in(object);

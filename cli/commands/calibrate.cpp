@@ -1,5 +1,6 @@
 #include <set>
 
+#include "cli/calibration/notes.h"
 #include "cli/calibration/runner.h"
 #include "cli/calibration/summary.h"
 #include "cli/output.h"
@@ -12,7 +13,7 @@ namespace {
 constexpr double share_for_tuning = 0.6;
 
 void warn_of_missed_pins(const Series& series) {
-    if (!series.sweep || series.results.failure) return;
+    if (!series.sweep || series.results.failure || series.is_current()) return;
     for (const auto& sizes : series.plan.pins) {
         if (series.sweep->has_measured(sizes)) continue;
         const auto& skipped = series.results.skipped;
@@ -49,15 +50,18 @@ ExitStatus run_calibrate(const CommonOptions& common, const CalibrateOptions& op
     if (session.series.empty() && session.exit_status() == ExitStatus::ok) {
         warn("nothing was measured: what was asked for has no variant on these devices");
     }
+    const Ledger ledger = close_ledger();
     if (common.json) {
         Json object = summary_json(session, models);
         if (options.tunes) object["tuning"] = tuning_json(workshop);
+        if (options.prints_timings) object["timings"] = timings_json(ledger);
         print_json(object);
     } else {
         print_tuning(workshop);
         print_summary(session, models);
+        if (options.prints_timings) print_timings(ledger);
     }
-    return session.exit_status();
+    return worse(session.exit_status(), lacks_energy(session) ? ExitStatus::incomplete : ExitStatus::ok);
 }
 
 }  // namespace perfcal

@@ -44,6 +44,8 @@ struct CalibrateOptions {
     bool loaded = false;
     bool force = false;
     bool tunes = false;
+    bool measures_energy = false;
+    bool prints_timings = false;
     bool uses_defaults = false;  ///< and not the stored tunings
 };
 
@@ -124,10 +126,16 @@ struct ExportOptions {
     void write(const CommonOptions& common, const std::function<void(std::ostream&)>& contents) const;
 };
 
+enum class Objective { time, energy };
+constexpr auto names(Objective /*tag*/) {
+    return std::array{"time", "energy"};
+}
+
 struct PlaceOptions {
     std::vector<std::string> queues;  ///< "cuda0=5ms"
     std::string data_on;              ///< empty for the host
     bool results_stay = false;
+    Objective objective = Objective::time;
 };
 
 struct PlanOptions {

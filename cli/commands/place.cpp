@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "cli/model_text.h"
 #include "cli/query.h"
 #include "cli/terminal/table.h"
 #include "core/json.h"
@@ -93,9 +94,14 @@ struct Offer {
     const DeviceModel* model = nullptr;
     Sizes sizes;
     Candidate candidate;
+    std::optional<Energy> energy;
 };
 
-/// The first to finish comes first.
+double cost_of(const Offer& offer, Objective objective) {
+    return objective == Objective::time ? offer.candidate.finish_us : offer.energy.value().joules;
+}
+
+/// The best comes first.
 std::vector<Offer> gather_offers(Query& query, Situation& situation, const PlaceOptions& options,
                                  const Links& links) {
     std::vector<Offer> offers;
@@ -108,15 +114,21 @@ std::vector<Offer> gather_offers(Query& query, Situation& situation, const Place
                 is_linked ? "no model, so the data cannot leave" : "no model, so the device is left out");
             continue;
         }
-        offers.push_back({model, sizes, candidate});
+        const auto energy = model->predict(sizes).energy();
+        if (options.objective == Objective::energy && !energy) {
+            query.add_energy_gap(model->device().id);
+            continue;
+        }
+        offers.push_back({model, sizes, candidate, energy});
         warn_if_copies_are_unknown(*model);
     }
-    std::ranges::stable_sort(offers, {}, [](const Offer& offer) { return offer.candidate.finish_us; });
+    std::ranges::stable_sort(offers, {},
+                             [&](const Offer& offer) { return cost_of(offer, options.objective); });
     return offers;
 }
 
 /// Over the sizes that any of the devices was measured at.
-std::vector<Reign> reigns_of(const std::vector<Offer>& offers, Situation& situation) {
+std::vector<Reign> reigns_of(const std::vector<Offer>& offers, Situation& situation, Objective objective) {
     if (offers.size() < 2) return {};
     const std::vector<std::string> names = offers[0].model->codelet().size_names();
     Box box;
@@ -128,19 +140,27 @@ std::vector<Reign> reigns_of(const std::vector<Offer>& offers, Situation& situat
         }
     }
     return find_reigns(offers[0].sizes, box, [&](const Sizes& sizes) {
-        std::vector<double> finish_us;
+        std::vector<double> costs;
         for (const auto& offer : offers) {
             const Sizes own = offer.model->codelet().in_order(names, sizes).value();
-            finish_us.push_back(situation.consider(*offer.model, own).finish_us);
+            const Offer there{offer.model, own, situation.consider(*offer.model, own),
+                              offer.model->predict(own).energy()};
+            costs.push_back(objective == Objective::time || there.energy ? cost_of(there, objective) : never);
         }
-        return finish_us;
+        return costs;
     });
 }
 
-std::string verdict(const std::vector<Offer>& offers) {
+std::string verdict(const std::vector<Offer>& offers, Objective objective) {
     const Offer& best = offers[0];
     const std::string& winner = best.model->device().id;
     if (offers.size() == 1) return winner + " is the only candidate.";
+    if (objective == Objective::energy) {
+        return fmt::format(
+            "{} computes it with the least energy, {:.0f}% of what {} needs. Copies' energy is not counted.",
+            winner, 100 * cost_of(best, objective) / cost_of(offers[1], objective),
+            offers[1].model->device().id);
+    }
     const Offer& quickest =
         *std::ranges::min_element(offers, {}, [](const Offer& each) { return each.candidate.compute_us; });
     std::string text = fmt::format("{} finishes first, {} before {}.", winner,
@@ -166,8 +186,8 @@ ExitStatus run_place(const CommonOptions& common, const QueryOptions& asked, con
     const std::vector<Offer> offers = gather_offers(query, situation, options, links);
 
     Json rows = Json::array();
-    Table table({"device", "variant", ">queue", ">transfer", ">compute", ">finish", "basis"});
-    for (const auto& [model, sizes, candidate] : offers) {
+    Table table({"device", "variant", ">queue", ">transfer", ">compute", ">finish", "basis", ">"});
+    for (const auto& [model, sizes, candidate, energy] : offers) {
         const auto [estimate, variant] = model->predict(sizes);
         rows.push_back(query.vouch_for(*variant, sizes));
         rows.back().update({{"queue_us", candidate.wait_us},
@@ -175,13 +195,15 @@ ExitStatus run_place(const CommonOptions& common, const QueryOptions& asked, con
                             {"compute_us", candidate.compute_us},
                             {"finish_us", candidate.finish_us},
                             {"basis", estimate.basis}});
+        rows.back().update(energy_json(energy));
         table.add({device_label(variant->pool.record()), variant->name(), time_or_dash(candidate.wait_us),
                    time_or_dash(candidate.transfer_us), format_time(candidate.compute_us),
-                   format_time(candidate.finish_us), std::string(name_of(estimate.basis))});
+                   format_time(candidate.finish_us), std::string(name_of(estimate.basis)),
+                   energy_text(energy)});
     }
     Json ranges = Json::array();
-    Table range_table({"from", "first to finish"});
-    for (const auto& [from, place] : reigns_of(offers, situation)) {
+    Table range_table({"from", options.objective == Objective::time ? "first to finish" : "least energy"});
+    for (const auto& [from, place] : reigns_of(offers, situation, options.objective)) {
         const CodeletInfo& codelet = offers[0].model->codelet();
         const std::string& device = offers[place].model->device().id;
         ranges.push_back({{"from", sizes_json(codelet, from)}, {"device", device}});
@@ -189,7 +211,7 @@ ExitStatus run_place(const CommonOptions& common, const QueryOptions& asked, con
     }
     if (!common.json && !offers.empty()) {
         const std::string host = fmt::format("{} host memory", asked.pageable ? "pageable" : "pinned");
-        print_line(verdict(offers));
+        print_line(verdict(offers, options.objective));
         print_line(fmt::format("The data starts in {}, and the results {}.\n",
                                options.data_on.empty() ? host : options.data_on + "'s memory",
                                options.results_stay ? "stay where they are made" : "go to the host"));

@@ -14,7 +14,7 @@ namespace perfcal {
 ExitStatus run_predict(const CommonOptions& common, const QueryOptions& options) {
     Query query(common, options, {options.clock, options.cache, options.loaded});
     Json predictions = Json::array();
-    Table table({"sizes", "device", "variant", ">time", ">low", ">high", "basis", ""});
+    Table table({"sizes", "device", "variant", ">time", ">low", ">high", "basis", ">", ""});
     std::set<std::string> other_variants;
     for (const auto& [model, sizes] : query.questions()) {
         const std::string& device = model->device().id;
@@ -32,9 +32,11 @@ ExitStatus run_predict(const CommonOptions& common, const QueryOptions& options)
         predictions.push_back(query.vouch_for(*variant, sizes));
         predictions.back()["sizes"] = sizes_json(model->codelet(), sizes);
         predictions.back().update(estimate_json(estimate));
+        predictions.back().update(energy_json(prediction->energy()));
         table.add({model->codelet().describe(sizes), device_label(variant->pool.record()), variant->name(),
                    format_time(estimate.time_us), format_time(estimate.low_us), format_time(estimate.high_us),
-                   std::string(name_of(estimate.basis)), describe(variant->pool.record().tuning.at(sizes))});
+                   std::string(name_of(estimate.basis)), energy_text(prediction->energy()),
+                   describe(variant->pool.record().tuning.at(sizes))});
     }
     if (predictions.empty() && !other_variants.empty()) {
         query.add_gap(query.codelet(), "",

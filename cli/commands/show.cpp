@@ -85,7 +85,7 @@ void print_curve(const Shown& model) {
         row.insert(row.end(),
                    {format_time(point.time_us), rate_text(rates.gb_per_s), rate_text(rates.gflop_per_s),
                     std::to_string(point.visits), std::string(name_of(point.verification)),
-                    point.in_doubt ? "throttled or disturbed" : ""});
+                    join(doubt_names(point.doubts), ", ")});
         table.add(row);
     }
     table.print();
@@ -131,7 +131,8 @@ Json model_json(const Shown& model) {
                           {"gflop_per_s", rates.gflop_per_s > 0 ? Json(rates.gflop_per_s) : Json()},
                           {"visits", point.visits},
                           {"verification", point.verification},
-                          {"in_doubt", point.in_doubt}});
+                          {"in_doubt", point.doubts != 0},
+                          {"doubts", doubt_names(point.doubts)}});
     }
     Json object{{"codelet", record.codelet.name},
                 {"device", record.device.id},

@@ -20,7 +20,8 @@ ExitStatus replay(const CommonOptions& common, const CalibrateOptions& measuring
     const uint32_t seed = measuring.seed.value_or(std::random_device{}());
     const size_t count = options.evaluations.value_or(
         options.strategy == tune::Strategy::exhaustive ? SIZE_MAX : usual_replay);
-    const std::vector<tune::Evaluation> trace = replay.run(options.strategy, seed, count);
+    const std::vector<tune::Evaluation> trace =
+        replay.run(options.strategy, seed, count, options.has_budget ? measuring.budget_s : INFINITY);
     const auto best =
         std::ranges::min_element(trace, {}, [](const auto& each) { return each.time.value_or(INFINITY); });
     const auto entry = [&](const tune::Evaluation& each) {
@@ -101,12 +102,13 @@ ExitStatus run_tune(const CommonOptions& common, const CalibrateOptions& measuri
         print_json(object);
     } else if (!workshop.tuners().empty()) {
         print_tuning(workshop);
-        print_line(
-            session.was_interrupted
-                ? "Interrupted. Every evaluation is kept, and the same command goes on from here."
-                : fmt::format(
-                      "Took {:.1f} s. Stored in {}{}", session.seconds(), session.database_path.string(),
-                      session.series.empty() ? "." : "; `predict` and `export header` give the parameters."));
+        print_line(session.was_interrupted
+                       ? "Interrupted. Every evaluation is kept, and the same command goes on from here."
+                       : fmt::format("Took {:.1f} s. Stored in {}{}", session.seconds(),
+                                     session.database_path.string(),
+                                     session.series.empty() || session.exit_status() != ExitStatus::ok
+                                         ? "."
+                                         : "; `predict` and `export header` give the parameters."));
     }
     return worse(session.exit_status(), tuning_status(workshop));
 }

@@ -4,8 +4,16 @@
 #include "core/records.h"
 #include "core/transfer.h"
 #include "models/planning/campaign.h"
+#include "models/planning/spots.h"
 
 namespace perfcal {
+
+/// The served model of the same code on the same stack.
+struct Precedent {
+    Spot spot;
+    Fingerprints libraries;
+    std::vector<StoredTime> times;  ///< on the host's clock, in the first cache state
+};
 
 /// One variant, transfer path or probe on one device, while it is being measured.
 struct Series {
@@ -25,9 +33,18 @@ struct Series {
     std::vector<Cell> cells;                  ///< that a qualification repeats
     const SeriesResults* baseline = nullptr;  ///< what it will be compared with
     bool outputs_have_gaps = false;
+    std::optional<Precedent> precedent;
+    std::string why_measured;  ///< and not only spot-checked
+    std::string no_power;      ///< why it could not be read
 
     const SeriesRecord& record() const { return results.record; }
     bool is_untried() const { return results.times.empty() && !results.failure; }
+    bool is_current() const { return record().role == SeriesRole::spot_check; }
+
+    /// Those behind its model, as far as this run has them.
+    const std::vector<StoredTime>& shown_times() const {
+        return is_current() ? precedent.value().times : results.times;
+    }
 };
 
 inline std::vector<Series*> addresses_of(std::deque<Series>& all) {

@@ -43,6 +43,7 @@ Session::Session(const CommonOptions& common_options, const CalibrateOptions& ow
       seed(options.seed.value_or(std::random_device{}())),
       database_path(std::filesystem::absolute(common.database_path())) {
     catch_interrupts();
+    close_ledger();
 }
 
 RunRecord Session::record(RunKind kind) const {
@@ -56,7 +57,8 @@ RunRecord Session::record(RunKind kind) const {
                   inventory.topology,
                   kind,
                   describe_system(),
-                  gaps};
+                  gaps,
+                  options.target_error};
     for (const auto& [backend, reason, remedy] : inventory.unavailable) {
         run.absent.push_back({backend, "", fmt::format("{}; {}", reason, remedy)});
     }
@@ -68,7 +70,8 @@ void Session::measure(const Selection& selection, const Workflow& workflow) {
     try {
         Progress progress(start, start + options.budget_s + workflow.extra_s);
         progress.begin("finding devices");
-        inventory = discover(private_folder(), selection.backends(), stop_if_interrupted);
+        inventory = discover(private_folder(), selection.backends(), stop_if_interrupted,
+                             workflow.reuses_workers ? &spare_workers : nullptr);
         if (inventory.topology.cores == 0) {
             throw Error("the CPU back end is unavailable, and every other needs it; see `perfcal devices`");
         }
@@ -90,6 +93,7 @@ void Session::measure(const Selection& selection, const Workflow& workflow) {
     } catch (const Interrupted&) {
         was_interrupted = true;
     }
+    spare_workers.clear();
     trim_code_cache();
     if (writer) writer->finish(was_interrupted ? RunStatus::interrupted : RunStatus::complete);
     for (const auto& [device, reason, remedy] : absent)

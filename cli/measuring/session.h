@@ -1,6 +1,6 @@
 #pragma once
 
-#include "bench/supervisor/child.h"
+#include "bench/supervisor/discovery.h"
 #include "cli/measuring/selection.h"
 #include "cli/output.h"
 #include "cli/terminal/progress.h"
@@ -25,6 +25,7 @@ struct Workflow {
     std::function<void(const Workbench&)> run;
     double extra_s = 0;               ///< that it takes after the budget
     bool is_stored_if_empty = false;  ///< because having nothing to run is itself a result
+    bool reuses_workers = false;      ///< it takes over those that found the devices
 };
 
 /// One command that measures, from finding the devices to the last stored cell.
@@ -49,6 +50,7 @@ struct Session {
     std::filesystem::path database_path;
 
     Inventory inventory;
+    SpareWorkers spare_workers;
     std::deque<Series> series;
     std::vector<Unavailable> absent;   ///< devices that were asked for
     std::vector<Absence> gaps;         ///< stored with the run, beside the unavailable back ends

@@ -7,6 +7,7 @@
 #include "bench/supervisor/discovery.h"
 #include "cli/installation.h"
 #include "core/stopwatch.h"
+#include "core/units.h"
 
 namespace perfcal {
 namespace {
@@ -35,6 +36,7 @@ Visitor::Visitor(const CalibrateOptions& options, const Topology& topology, doub
       tick_(std::move(tick)) {}
 
 void Visitor::compile(const std::vector<Series*>& all) {
+    const Charge charge(Activity::compiling);
     jobs.compile(all, std::min(options_.compile_timeout_s, std::max(end - now_s(), 2 * grace_s)), tick_);
 }
 
@@ -66,6 +68,7 @@ Visit Visitor::visit(Worker& worker, Series& series, const Cell& cell, const Sam
                      uint32_t seed) {
     if (auto failure = jobs.build_failure(series)) return {{cell.sizes, cell.round, 0, *failure, 0, seed}};
     tick_();
+    const Charge charge(Activity::waiting_for_workers);
     worker.send(CellRequest{series.device->ordinal, series.device->memory_bytes, seed, sampling,
                             jobs.make(series, cell.sizes, cell.with_reference, seed)});
     Answer answer = worker.wait(deadlines(series, cell), tick_);
@@ -74,6 +77,8 @@ Visit Visitor::visit(Worker& worker, Series& series, const Cell& cell, const Sam
     if (auto* measured = std::get_if<Measured>(&answer)) {
         SeriesRecord& record = series.results.record;
         series.outputs_have_gaps |= measured->outputs_have_gaps;
+        if (sampling.measures_power) series.no_power = measured->no_power;
+        itemise(measured->ledger);
         measured->details.merge(record.details);
         record.details = std::move(measured->details);
         record.libraries = std::move(measured->libraries);
@@ -93,8 +98,17 @@ Visit Visitor::visit(Worker& worker, Series& series, const Cell& cell, const Sam
     return visit;
 }
 
-Worker worker_for(const DeviceInfo& device) {
-    return Worker(worker_executable(private_folder(), device.identity.backend));
+std::filesystem::path executable_for(const DeviceInfo& device) {
+    return worker_executable(private_folder(), device.identity.backend);
+}
+
+size_t most_compilers(const DeviceInfo& device, int cores) {
+    // An OpenCL compiler needs a context, which may hold a quarter of this on a GPU.
+    constexpr int64_t device_bytes_for_each = 2 * gib;
+    const bool has_contexts =
+        device.identity.backend == "opencl" && device.identity.resource != host_resource;
+    return std::clamp<int64_t>(has_contexts ? device.memory_bytes / device_bytes_for_each : cores, 1,
+                               std::clamp(cores, 1, 14));
 }
 
 CellRecord nothing_fits(const Series& series) {

@@ -44,8 +44,11 @@ private:
     Tick tick_;
 };
 
-/// A worker, not yet started, for the device's back end.
-Worker worker_for(const DeviceInfo& device);
+/// The worker of the device's back end.
+std::filesystem::path executable_for(const DeviceInfo& device);
+
+/// How many workers may compile for the device at once.
+size_t most_compilers(const DeviceInfo& device, int cores);
 
 /// What to store for a series all of whose sizes were skipped.
 CellRecord nothing_fits(const Series& series);

@@ -14,7 +14,7 @@ Cell chosen_cell(const Series& series, const Sizes& sizes) {
 }
 
 Visit run_alone(Visitor& visitor, Series& series, const Cell& cell, uint32_t seed) {
-    Worker worker = worker_for(*series.device);
+    Worker worker(executable_for(*series.device));
     return visitor.visit(worker, series, cell,
                          {.seconds = 0.004, .checks = 128, .checking_s = 0.1, .watches_host = true}, seed);
 }

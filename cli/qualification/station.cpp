@@ -15,8 +15,8 @@ constexpr std::chrono::duration<double> moment{0.1};
 
 bool was_disturbed(const Measurement& measurement) {
     return std::ranges::any_of(measurement.timings, [](const Timing& timing) {
-        return summarise(timing).in_doubt &&
-               2 * std::ranges::count(timing.tags, tag_disturbed) > std::ssize(timing.tags);
+        return summarise(timing).doubts != 0 &&
+               2 * std::ranges::count(timing.tags, tag_preempted) > std::ssize(timing.tags);
     });
 }
 
@@ -24,7 +24,7 @@ bool was_disturbed(const Measurement& measurement) {
 
 Station::Station(const DeviceInfo& info, Visitor& visitor, const Workbench& bench, double patience_s)
     : device(info),
-      worker(worker_for(info)),
+      worker(executable_for(info)),
       visitor_(visitor),
       bench_(bench),
       patience_s_(patience_s),
@@ -65,7 +65,7 @@ void Station::begin_turn(int round, uint32_t seed) {
     } else if (!device.is_one_core) {  // one can be had among busy ones, and its samples tell when it was not
         wait_for_idle_cores();
     }
-    host_load_ = {};
+    host_load_.restart();
 }
 
 std::optional<Costs> Station::visit(Series& series, Cell cell, const Sampling& sampling) {

@@ -52,9 +52,11 @@ std::vector<Shape> shapes_of(const Application::Task& task,
     return shapes;
 }
 
-Entry entry_of(const Shape& shape, const RuntimeModels::Answer& answer) {
+/// An energy model is a time's in all but its unit, which is the joule.
+Entry entry_of(const Shape& shape, const RuntimeModels::Answer& answer, bool is_energy) {
     constexpr double deviations_in_interval = 2 * 1.645;  // nine times in ten
-    const Estimate& estimate = answer.estimate;
+    const Energy energy = answer.energy.value_or(Energy{});
+    const Estimate estimate = is_energy ? Estimate{energy.joules, energy.low, energy.high} : answer.estimate;
     return {shape.size, answer.model->codelet().flops_at(answer.sizes), estimate.time_us,
             std::min(estimate.time_us / 2, (estimate.high_us - estimate.low_us) / deviations_in_interval)};
 }
@@ -106,16 +108,24 @@ public:
              const std::vector<Worker>& workers) {
         const std::vector<Shape>& shapes = shapes_.emplace_back(std::move(task_shapes));
         std::vector<std::string> lacking;
+        std::vector<std::string> metered;
+        std::vector<std::string> unmetered;
         bool is_anywhere = false;
         for (const auto& worker : workers) {
             if (!worker.is_wanted) continue;
-            if (add_on(worker, task, shapes)) {
+            if (add_on(worker, task, shapes, false)) {
+                (add_on(worker, task, shapes, true) ? metered : unmetered).push_back(worker.id);
                 is_anywhere = true;
             } else if (models_.may_run(task.codelet, backend_of_id(worker.id))) {
                 lacking.push_back(worker.id);
             } else if (worker.is_seen) {
                 warn(fmt::format("{} has no variant for {}, which is left out", task.codelet, worker.id));
             }
+        }
+        if (!metered.empty() && !unmetered.empty()) {
+            warn(fmt::format(
+                "{} has an energy model on {} and none on {}, which StarPU would take to use no energy",
+                task.codelet, join(metered, ", "), join(unmetered, ", ")));
         }
         if (!is_anywhere)
             return models_.add_nowhere(task.codelet, "no model for " + join(task.symbols, " and "));
@@ -134,16 +144,17 @@ public:
 
 private:
     /// False if the worker has no model.
-    bool add_on(const Worker& worker, const Application::Task& task, const std::vector<Shape>& shapes) {
+    bool add_on(const Worker& worker, const Application::Task& task, const std::vector<Shape>& shapes,
+                bool is_energy) {
         const auto named = task.variants.find(std::string(backend_of_id(worker.id)));
         const std::vector<std::string> variants =
             named != task.variants.end() ? named->second : std::vector<std::string>(1);
         std::vector<Draft> drafts;
-        for (const auto& variant : variants) drafts.push_back(draft_of(task, shapes, worker.id, variant));
-        // A device's variants answer for the same shapes.
-        if (drafts.front().points.empty()) return false;
+        for (const auto& variant : variants)
+            drafts.push_back(draft_of(task, shapes, worker.id, variant, is_energy));
+        if (std::ranges::any_of(drafts, [](const Draft& each) { return each.points.empty(); })) return false;
         for (size_t i = 0; i < drafts.size(); ++i) {
-            for (const auto& symbol : task.symbols) {
+            for (const auto& symbol : is_energy ? task.energy_symbols : task.symbols) {
                 auto& kept = drafts_[{symbol, {worker.type, worker.index}}];
                 kept.resize(std::max(kept.size(), drafts.size()));
                 std::ranges::copy(drafts[i].points, std::back_inserter(kept[i].points));
@@ -153,7 +164,7 @@ private:
     }
 
     Draft draft_of(const Application::Task& task, const std::vector<Shape>& shapes, const std::string& device,
-                   const std::string& variant) {
+                   const std::string& variant, bool is_energy) {
         if (const DeviceModel* model = models_.catalogue().for_runtime(task.codelet, device);
             model != nullptr && !variant.empty() && model->variant(variant) == nullptr) {
             std::vector<std::string> known;
@@ -165,7 +176,8 @@ private:
         for (const auto& shape : shapes) {
             const auto answer =
                 models_.predict({task.codelet, task.size_names, shape.sizes}, device, variant);
-            if (answer) draft.points.push_back({&shape, entry_of(shape, *answer)});
+            if (answer && (!is_energy || answer->energy))
+                draft.points.push_back({&shape, entry_of(shape, *answer, is_energy)});
         }
         return draft;
     }

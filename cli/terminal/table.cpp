@@ -31,6 +31,7 @@ void Table::print() const {
     for (const auto& row : rows_) {
         std::string line;
         for (size_t i = 0; i < row.size(); ++i) {
+            if (widths[i] == 0) continue;
             line += is_right_aligned_[i] ? fmt::format("{:>{}}  ", row[i], widths[i])
                                          : fmt::format("{:<{}}  ", row[i], widths[i]);
         }

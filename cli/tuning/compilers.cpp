@@ -9,11 +9,7 @@
 namespace perfcal {
 namespace {
 
-constexpr int most_compilers = 14;  // the more are chosen at once, the less each choice knows
 constexpr double least_limit_s = 5;
-
-// An OpenCL compiler needs a context, which may hold a quarter of this on the device.
-constexpr int64_t device_bytes_for_each = 2048 * mib;
 
 }  // namespace
 
@@ -24,16 +20,9 @@ Compilers::Compilers(Series series, const Topology& topology, CalibrateOptions& 
       asked_limit_s_(limits.compile_timeout_s),
       visitor_(visitor),
       tick_(std::move(tick)),
-      width_(std::clamp(topology.threads, 1, most_compilers)) {
-    // One core waits for the device, and one runs the search.
-    const int spare_cores = topology.cores - 2;
-    const DeviceInfo& device = *series_.device;
-    if (device.identity.resource == host_resource) return;
-    is_beside_timing_ = spare_cores >= 2;
-    if (is_beside_timing_) width_ = std::min(spare_cores, most_compilers);
-    if (device.identity.backend == "opencl")
-        width_ = std::clamp<size_t>(device.memory_bytes / device_bytes_for_each, 1, width_);
-}
+      // One core waits for the device, and one runs the search.
+      is_beside_timing_(series_.device->identity.resource != host_resource && topology.cores >= 4),
+      width_(most_compilers(*series_.device, is_beside_timing_ ? topology.cores - 2 : topology.threads)) {}
 
 const Series& Compilers::with(const Configuration& configuration) {
     series_.results.record.tuning = Tuning::everywhere(configuration);
@@ -82,8 +71,8 @@ void Compilers::look_at(Slot& slot) {
         slot.task.reset();
     }
     if (queue_.empty()) return;
-    slot.worker.send(
-        CompileRequest{series_.device->ordinal, configured_function(*series_.variant, queue_.front())});
+    slot.worker.send(CompileRequest{series_.device->ordinal, series_.device->identity.hardware,
+                                    configured_function(*series_.variant, queue_.front())});
     slot.task = std::move(queue_.front());
     slot.since_start = {};
     queue_.pop_front();

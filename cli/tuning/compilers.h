@@ -40,7 +40,7 @@ public:
 
 private:
     struct Slot {
-        explicit Slot(const DeviceInfo& device) : worker(worker_for(device)) {}
+        explicit Slot(const DeviceInfo& device) : worker(executable_for(device)) {}
 
         Worker worker;
         std::optional<Configuration> task;
@@ -58,8 +58,8 @@ private:
     const double asked_limit_s_;
     Visitor& visitor_;
     Tick tick_;
+    bool is_beside_timing_;
     size_t width_;
-    bool is_beside_timing_ = false;
     std::deque<Configuration> queue_;
     std::list<Slot> slots_;
     std::set<Configuration> done_;

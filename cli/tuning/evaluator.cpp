@@ -28,7 +28,7 @@ Evaluator::Evaluator(const Session& session, const Workbench& bench, const Serie
       seed_(session.seed),
 
       visitor_(limits_, session.inventory.topology, INFINITY, [this] { tick(); }),
-      worker_(worker_for(*series.device)),
+      worker_(executable_for(*series.device)),
       compilers_(series, session.inventory.topology, limits_, visitor_, [this] { tick(); }) {}
 
 void Evaluator::tick() const {
@@ -100,28 +100,46 @@ TrialRecord Evaluator::run(TrialRecord trial, const Sampling& sampling) {
     return trial;
 }
 
-TrialRecord Evaluator::time(const Configuration& configuration, const Sizes& sizes, TrialStage stage,
-                            double to_beat_us) {
+TrialRecord Evaluator::run_within_limit(const TrialRecord& wanted, const Sampling& sampling,
+                                        double usual_us) {
     // The reference's deadline follows this one.
-    const double reference_s = prices_.contains(sizes) ? prices_.at(sizes).reference_s : 0;
-    limits_.timeout_s = std::min(
-        asked_.timeout_s,
-        std::ceil(std::max({least_execution_limit_s, intolerable * to_beat_us * 1e-6, reference_s})));
-    TrialRecord trial = run({sizes, configuration, stage}, {.caches = {search_.cache},
-                                                            .seconds = sampling_s,
-                                                            .on_device_clock = false,
-                                                            .give_up_us = hopeless * to_beat_us});
+    const double reference_s = prices_.contains(wanted.sizes) ? prices_.at(wanted.sizes).reference_s : 0;
+    double limit_s = std::max({least_execution_limit_s, intolerable * usual_us * 1e-6, reference_s});
+    if (std::isinf(limit_s) && wanted.sizes == smallest()) limit_s = patience_s;
+    limits_.timeout_s = std::min(asked_.timeout_s, std::ceil(limit_s));
+    TrialRecord trial = run(wanted, sampling);
     if (trial.failure && trial.failure->outcome == Outcome::timeout &&
         trial.failure->phase == Phase::execute && limits_.timeout_s < asked_.timeout_s) {
-        trial.failure->cause += ", and cut short: another takes " + format_time(to_beat_us);
+        trial.failure->cause += std::isfinite(usual_us)
+                                    ? ", and cut short: it should take about " + format_time(usual_us)
+                                    : ", and cut short: give a longer --budget, with --force";
     }
-    limits_.timeout_s = asked_.timeout_s;
+    return trial;
+}
+
+TrialRecord Evaluator::time(const Configuration& configuration, const Sizes& sizes, TrialStage stage,
+                            double to_beat_us) {
+    // With no time to go by, a hang would cost the whole timeout. At the smallest size it shows sooner.
+    if (stage == TrialStage::search && std::isinf(to_beat_us) && sizes != smallest()) {
+        TrialRecord trial = run_within_limit({smallest(), configuration, stage}, {.caches = {}}, INFINITY);
+        if (trial.failure && trial.failure->outcome == Outcome::timeout) {
+            store(trial);
+            return trial;
+        }
+    }
+    TrialRecord trial = run_within_limit({sizes, configuration, stage},
+                                         {.caches = {search_.cache},
+                                          .seconds = sampling_s,
+                                          .on_device_clock = false,
+                                          .give_up_us = hopeless * to_beat_us},
+                                         to_beat_us);
     if (trial.time_us || trial.failure) store(trial);
     return trial;
 }
 
-bool Evaluator::check(const Configuration& configuration, const Sizes& sizes) {
-    const TrialRecord trial = run({sizes, configuration, TrialStage::check}, {.caches = {}});
+bool Evaluator::check(const Configuration& configuration, const Sizes& sizes, double usual_us) {
+    const TrialRecord trial =
+        run_within_limit({sizes, configuration, TrialStage::check}, {.caches = {}}, usual_us);
     if (trial.failure || trial.verification != Verification::none) store(trial);
     return !trial.failure;
 }

@@ -4,6 +4,7 @@
 #include "cli/measuring/session.h"
 #include "cli/qualification/diagnosis.h"
 #include "cli/tuning/compilers.h"
+#include "models/planning/size_grid.h"
 
 namespace perfcal {
 
@@ -43,8 +44,8 @@ public:
     TrialRecord time(const Configuration& configuration, const Sizes& sizes, TrialStage stage,
                      double to_beat_us = INFINITY);
 
-    /// Returns whether it passed, or could not be run.
-    bool check(const Configuration& configuration, const Sizes& sizes);
+    /// Returns whether it passed, or could not be run. `usual_us` is its time at these sizes or larger ones.
+    bool check(const Configuration& configuration, const Sizes& sizes, double usual_us);
 
     void store(const TrialRecord& trial);
 
@@ -54,12 +55,15 @@ public:
     const std::map<Sizes, Price>& prices() const { return prices_; }
     double process_start_s() const { return process_start_s_; }
 
-    double end = INFINITY;  ///< on the clock of `now_s`
+    double end = INFINITY;         ///< on the clock of `now_s`
+    double patience_s = INFINITY;  ///< with an execution at the smallest size, before any has a time
 
 private:
     void tick() const;
     Series& with(const Configuration& configuration);
     TrialRecord run(TrialRecord trial, const Sampling& sampling);
+    TrialRecord run_within_limit(const TrialRecord& wanted, const Sampling& sampling, double usual_us);
+    Sizes smallest() const { return small_awkward(search_.record.codelet.sizes); }
     void note_price(const Sizes& sizes, const Visit& visit);
 
     const CalibrateOptions& asked_;

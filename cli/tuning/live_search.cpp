@@ -32,6 +32,7 @@ void LiveSearch::refill() {
     for (; pending_.size() < most_pending_ && left_ > 0 && now_s() + compilers.usual_s() / 2 < evaluator_.end;
          --left_) {
         const auto candidate = search_.ask();
+        has_tried_all_ = !candidate;
         if (!candidate) return;
         compilers.start(pending_.emplace_back(space_.configuration_of(*candidate)));
     }

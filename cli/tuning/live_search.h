@@ -18,6 +18,8 @@ public:
     /// Tries the seeds first. `end` says when to stop, on the clock of `now_s`, and may change its mind.
     void run(const std::vector<Configuration>& seeds, const std::function<double()>& end);
 
+    bool has_tried_all() const { return has_tried_all_ && pending_.empty(); }
+
 private:
     void refill();
     void evaluate(const Configuration& configuration);
@@ -30,6 +32,7 @@ private:
     std::vector<Configuration> pending_;
     size_t most_pending_;
     size_t left_;
+    bool has_tried_all_ = false;
     double best_us_ = INFINITY;
 };
 

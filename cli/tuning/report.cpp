@@ -69,6 +69,16 @@ Json standing_json(const Tuner& tuner, const Standing& standing) {
     return object;
 }
 
+Json trial_json(const SeriesRecord& record, const TrialRecord& trial) {
+    Json object{{"config", config_json(trial.configuration)},
+                {"time_us", trial.time_us},
+                {"sizes", sizes_json(record.codelet, trial.sizes)}};
+    object.update(series_json(record));
+    object.update(trial.failure ? failure_json(*trial.failure)
+                                : Json{{"outcome", trial.time_us ? Outcome::ok : Outcome::unsupported}});
+    return object;
+}
+
 Json result_json(const Tuner& tuner) {
     Json object = series_json(tuner.record());
     const auto cause = downfall(tuner);
@@ -79,20 +89,13 @@ Json result_json(const Tuner& tuner) {
                    {"resumed", tuner.resumed},
                    {"finals", Json::array()}});
     if (cause) object.update(failure_json(cause->failure.value()));
+    if (const auto* failed =
+            tuner.experience().failure_of(tuner.baseline(), tuner.record().codelet.largest_sizes()))
+        object["default_failure"] = trial_json(tuner.record(), *failed);
     for (const auto& standing : standings_of(tuner))
         object["finals"].push_back(standing_json(tuner, standing));
     const auto tuning = tuner.tuning();
     object["ranges"] = tuning ? ranges_json(*tuning, tuner.record().codelet) : Json::array();
-    return object;
-}
-
-Json trial_json(const SeriesRecord& record, const TrialRecord& trial) {
-    Json object{{"config", config_json(trial.configuration)},
-                {"time_us", trial.time_us},
-                {"sizes", sizes_json(record.codelet, trial.sizes)}};
-    object.update(series_json(record));
-    object.update(trial.failure ? failure_json(*trial.failure)
-                                : Json{{"outcome", trial.time_us ? Outcome::ok : Outcome::unsupported}});
     return object;
 }
 
@@ -156,6 +159,10 @@ void print_tuner(const Tuner& tuner) {
             "  There was no time for the finals, so nothing has changed. The same command goes on from "
             "here.");
     }
+    if (tuner.is_thin && !standings_of(tuner).empty())
+        print_line(
+            "  There was time to try very few; the same command goes on, and a longer --budget goes "
+            "further.");
     print_line();
 }
 

@@ -11,6 +11,7 @@ namespace perfcal {
 namespace {
 
 constexpr int scattered_probes = 400;
+constexpr int other_scouts = 100;
 constexpr size_t neighbours = 12;
 
 /// Throws `Error` if there is none.
@@ -39,7 +40,25 @@ Requirements::Requirements(const Codelet& codelet, const Variant& variant, const
     if (std::ranges::none_of(all, suits_scout)) {
         scout_ = first_allowed(codelet, variant, {pins.empty() ? codelet.info.largest_sizes() : pins.back()});
     }
+    const auto reach = [&](const Configuration& each) {
+        return std::ranges::count_if(all, [&](const Sizes& sizes) { return allows(each, sizes); });
+    };
+    const tune::Space space = tune::space_of(variant, {});
+    tune::Random random(0);
+    auto widest = reach(scout_);
+    for (int i = 0; i < other_scouts && widest < std::ssize(all); ++i) {
+        Configuration other = space.configuration_of(space.draw(random));
+        if (const auto own = reach(other); own > widest)
+            std::tie(widest, scout_) = std::pair(own, std::move(other));
+    }
     std::ranges::copy_if(all, std::back_inserter(probes_), suits_scout);
+}
+
+bool Requirements::depend_on_sizes() const {
+    return std::ranges::any_of(variant_.require, [&](const Expression& each) {
+        return std::ranges::any_of(each.used_variables(),
+                                   [&](size_t place) { return place < codelet_.info.sizes.size(); });
+    });
 }
 
 bool Requirements::allows(const Configuration& configuration, const Sizes& sizes) const {

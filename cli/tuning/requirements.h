@@ -10,8 +10,10 @@ public:
     /// Throws `Error`, which names a requirement, if no configuration can run at some pin, or at any size.
     Requirements(const Codelet& codelet, const Variant& variant, const std::vector<Sizes>& pins);
 
-    /// The default or, if that meets the requirements nowhere, a configuration that does.
+    /// The default, unless another meets the requirements at more sizes.
     const Configuration& scout() const { return scout_; }
+
+    bool depend_on_sizes() const;
 
     bool allows(const Configuration& configuration, const Sizes& sizes) const;
 

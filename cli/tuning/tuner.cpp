@@ -17,6 +17,7 @@ constexpr double trials_beside_a_pin = 500;
 
 constexpr double seconds_for_each_anchor = 5;
 constexpr size_t most_anchors = 4;
+constexpr double longest_launch_us = 50;
 constexpr double launch_bound = 1.5;  // within this of the smallest size's time, there is little to gain
 
 // Contenders that a size sends to its own finals, and to others'.
@@ -29,6 +30,7 @@ constexpr double seconds_for_midpoints = 15;
 
 constexpr int planned_rounds = 9;
 constexpr int most_rounds = 24;
+constexpr size_t fewest_evaluations = 10;
 constexpr double owed_s = 10;  // for the smallest size, whatever the budget
 
 }  // namespace
@@ -49,14 +51,21 @@ Tuner::Tuner(const Session& session, const TuneOptions& options, const Workbench
       earlier_evaluations_(experience_.evaluations()) {}
 
 void Tuner::run(double seconds) {
-    end_ = now_s() + seconds;
-    try {
+    evaluator_.patience_s = std::max(2.0, seconds / 8);
+    within(seconds, [&] {
         choose_sizes(seconds);
         search_all(seconds);
         evaluator_.end = end_;
         if (pins_.empty()) survey(now_s() + share_for_survey * seconds);
         enter_contenders();
         hold_finals();
+    });
+}
+
+void Tuner::within(double seconds, const std::function<void()>& work) {
+    evaluator_.end = end_ = now_s() + seconds;
+    try {
+        work();
     } catch (const Evaluator::OutOfTime&) {
         // The rounds so far decide.
     } catch (const Evaluator::Unusable& unusable) {
@@ -134,7 +143,9 @@ void Tuner::choose_sizes(double seconds) {
     }
     std::vector<Sizes> worthwhile;
     for (const auto& [volume, rung] : rungs_) {
-        if (rung.second > launch_bound * rungs_.begin()->second.second || volume == rungs_.rbegin()->first) {
+        const bool is_launch_bound =
+            rung.second <= std::min(longest_launch_us, launch_bound * rungs_.begin()->second.second);
+        if (!is_launch_bound || requirements_.depend_on_sizes() || volume == rungs_.rbegin()->first) {
             worthwhile.insert(worthwhile.begin(), rung.first);
         }
     }
@@ -169,6 +180,8 @@ void Tuner::search(const Sizes& sizes, const std::function<double()>& end) {
     std::vector<Configuration> seeds = experience_.seeds_for(sizes);
     seeds.insert(seeds.begin(), {baseline_, record().tuning.at(sizes)});
     live.run(seeds, end);
+    is_thin = !live.has_tried_all() && !options_.evaluations && trace.size() + resumed < fewest_evaluations;
+    has_tried_all_ = live.has_tried_all();
 }
 
 void Tuner::search_all(double seconds) {
@@ -228,8 +241,11 @@ std::vector<Configuration> Tuner::contenders_from(const Sizes& home, size_t coun
                              [&](const auto& each) { return checked_.insert(each).second; });
         if (unchecked.empty()) return fastest;
         evaluator_.compilers().compile(unchecked);
+        const auto times_us = experience_.known_at(home);
         for (const auto& sizes : awkward) {
-            std::erase_if(unchecked, [&](const auto& each) { return !evaluator_.check(each, sizes); });
+            std::erase_if(unchecked, [&](const auto& each) {
+                return !evaluator_.check(each, sizes, times_us.at(each).value_or(INFINITY));
+            });
         }
     }
 }
@@ -303,14 +319,23 @@ void Tuner::hold_finals() {
     }
 }
 
-void Tuner::disqualify(const SeriesResults& failed) {
+void Tuner::disqualify(const SeriesResults& failed, double seconds) {
     evaluator_.store(
         {failed.failed_at, failed.record.tuning.at(failed.failed_at), TrialStage::check, {}, failed.failure});
     withdraw_failures();
+    // Those that it had put out of the finals deserve another chance.
+    auto before = std::exchange(finals_, {});
+    within(seconds, [&] {
+        enter_contenders();
+        hold_finals();
+    });
+    if (finals_.empty() ||
+        !std::ranges::all_of(finals_, [](const auto& each) { return each.winner().has_value(); }))
+        finals_ = std::move(before);
 }
 
 bool Tuner::has_survivors() const {
-    return trace.size() + resumed == 0 ? experience_.commonest_failure().first == nullptr
+    return trace.size() + resumed == 0 ? !has_tried_all_
                                        : std::ranges::any_of(anchors_, [&](const Sizes& sizes) {
                                              return !experience_.fastest_at(sizes, 1).empty();
                                          });
@@ -330,8 +355,25 @@ std::optional<Tuning> Tuner::tuning() const {
     };
     const bool keeps_earlier =
         is_tuned_here_ && std::ranges::none_of(record().tuning.configurations(), has_failed);
-    return tune::choose_ranges(finals_, covers, baseline_,
-                               keeps_earlier ? std::optional(record().tuning) : std::nullopt);
+    if (keeps_earlier) return tune::choose_ranges(finals_, covers, baseline_, record().tuning);
+    // Far from the pins, nothing has been compared with the default.
+    if (!has_failed(baseline_)) {
+        const bool keeps_default = !pins_.empty() && requirements_.covers(baseline_, 0, INFINITY);
+        return tune::choose_ranges(
+            finals_, covers, baseline_,
+            keeps_default ? std::optional(Tuning::everywhere(baseline_)) : std::nullopt);
+    }
+    Configuration stand_in;
+    for (const auto& each : finals_) stand_in = each.winner().value_or(stand_in);
+    return tune::choose_ranges(finals_, covers, stand_in, std::nullopt);
+}
+
+const TrialRecord* Tuner::failure_of_served() const {
+    for (const auto& configuration : record().tuning.configurations()) {
+        const TrialRecord* failed = experience_.failure_of(configuration, record().codelet.largest_sizes());
+        if (failed != nullptr && record().tuning.at(failed->sizes) == configuration) return failed;
+    }
+    return nullptr;
 }
 
 }  // namespace perfcal

@@ -20,8 +20,11 @@ public:
     /// Takes about `seconds` at most, unless the options ask for more evaluations than that allows.
     void run(double seconds);
 
-    /// Rules out a configuration that failed after it had won.
-    void disqualify(const SeriesResults& failed);
+    /// Rules out a configuration that failed after it had won, and holds the finals again within `seconds`.
+    void disqualify(const SeriesResults& failed, double seconds);
+
+    /// A failure of the tuning that the series had before; null if it has none.
+    const TrialRecord* failure_of_served() const;
 
     /// Nothing if no configuration is known to work.
     std::optional<Tuning> tuning() const;
@@ -37,11 +40,13 @@ public:
     std::vector<TrialRecord> trace;  ///< this run's evaluations
     size_t resumed = 0;              ///< evaluations that earlier runs had made
     double space_size = 0;
+    bool is_thin = true;  ///< time ran out after very few evaluations
     std::optional<Evaluator::Unusable> obstacle;
 
 private:
     /// The configuration that has the sizes until it is beaten.
     const Configuration& holder_at(const Sizes& sizes) const;
+    void within(double seconds, const std::function<void()>& work);
     void climb(const Configuration& scout, double most_trial_s);
     void add_midpoints(const Configuration& scout, const std::vector<Sizes>& rungs);
     void choose_sizes(double seconds);
@@ -76,6 +81,7 @@ private:
     std::set<Configuration> checked_;
     std::vector<tune::Finals> finals_;
     double end_ = 0;
+    bool has_tried_all_ = false;
 };
 
 }  // namespace perfcal

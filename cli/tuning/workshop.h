@@ -18,7 +18,7 @@ public:
     /// Gives each tunable series its tuning, accelerators' and untuned ones first, while `seconds` last.
     void tune(const Workbench& bench, double seconds);
 
-    /// Takes the series that have no winner out of the session.
+    /// Takes the series that have no winner out of the session, but those whose old parameters have failed.
     void drop_untuned();
 
     /// Measures the series for their models. Where a winner fails, it chooses again without that one.

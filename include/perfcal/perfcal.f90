@@ -19,6 +19,10 @@ module perfcal
         integer(c_int) :: basis
     end type
 
+    type, bind(c), public :: perfcal_energy
+        real(c_double) :: joules, low, high
+    end type
+
     ! perfcal_text reads `name` and `text`.
     type, bind(c), public :: perfcal_parameter
         type(c_ptr) :: name, text
@@ -48,7 +52,8 @@ module perfcal
     public :: perfcal_last_error, perfcal_text, perfcal_open, perfcal_reload, perfcal_close, perfcal_find, &
         perfcal_predict, perfcal_best_variant, perfcal_find_parameter, perfcal_observe, perfcal_flush, &
         perfcal_drift, perfcal_scheduler_create, perfcal_scheduler_destroy, perfcal_worker_count, &
-        perfcal_worker_memory, perfcal_choose, perfcal_place, perfcal_started, perfcal_ended
+        perfcal_worker_memory, perfcal_choose, perfcal_place, perfcal_started, perfcal_ended, &
+        perfcal_predict_energy, perfcal_weigh_energy
 
     abstract interface
         integer(c_int) function on_models(models) bind(c)
@@ -148,6 +153,19 @@ module perfcal
             character(kind=c_char), intent(in) :: name(*)
             type(perfcal_parameter), intent(out) :: found
         end function
+        integer(c_int) function c_predict_energy(model, variant, sizes, count, energy) &
+            bind(c, name="perfcal_predict_energy")
+            import
+            type(c_ptr), value :: model, variant
+            integer(c_int64_t), intent(in) :: sizes(*)
+            integer(c_size_t), value :: count
+            type(perfcal_energy), intent(out) :: energy
+        end function
+        integer(c_int) function perfcal_weigh_energy(scheduler, us_per_joule) bind(c)
+            import
+            type(c_ptr), value :: scheduler
+            real(c_double), value :: us_per_joule
+        end function
         integer(c_int) function c_observe(model, variant, sizes, count, time_us) bind(c, name="perfcal_observe")
             import
             type(c_ptr), value :: model, variant
@@ -180,6 +198,9 @@ module perfcal
     end interface
     interface perfcal_find_parameter
         module procedure find_parameter
+    end interface
+    interface perfcal_predict_energy
+        module procedure predict_energy
     end interface
     interface perfcal_observe
         module procedure observe
@@ -269,6 +290,15 @@ contains
         character(kind=c_char), allocatable, target :: storage(:)
         find_parameter = c_find_parameter(model, in_c(variant, storage), sizes, size(sizes, kind=c_size_t), &
             trim(name)//c_null_char, found)
+    end function
+
+    integer(c_int) function predict_energy(model, sizes, energy, variant)
+        type(c_ptr), intent(in) :: model
+        integer(c_int64_t), intent(in) :: sizes(:)
+        type(perfcal_energy), intent(out) :: energy
+        character(*), intent(in), optional :: variant
+        character(kind=c_char), allocatable, target :: storage(:)
+        predict_energy = c_predict_energy(model, in_c(variant, storage), sizes, size(sizes, kind=c_size_t), energy)
     end function
 
     integer(c_int) function observe(model, sizes, time_us, variant)

@@ -81,6 +81,16 @@ perfcal_status perfcal_best_variant(const perfcal_model* model, const int64_t* s
 perfcal_status perfcal_predict_variant(const perfcal_model* model, const char* variant_or_null,
                                        const int64_t* sizes, size_t count, perfcal_estimate* out);
 
+typedef struct perfcal_energy {
+    double joules; /* all that the device uses during the task, its idle draw included */
+    double low;    /* to high: as in perfcal_estimate */
+    double high;
+} perfcal_energy;
+
+/* The energy of that same variant. Without `calibrate --energy`, it is PERFCAL_NO_MODEL. */
+perfcal_status perfcal_predict_energy(const perfcal_model* model, const char* variant_or_null,
+                                      const int64_t* sizes, size_t count, perfcal_energy* out);
+
 /* Tuned parameters ------------------------------------------------------------------------------------ */
 
 typedef struct perfcal_parameter {
@@ -160,6 +170,10 @@ perfcal_status perfcal_scheduler_create(const perfcal_models* models, const char
 
 /* Accepts null. */
 void perfcal_scheduler_destroy(perfcal_scheduler* scheduler);
+
+/* From now on, a task goes where its finish time plus this weight times its energy is least. While the weight
+ * is above its first value, 0, a device with no energy model gets no task. */
+perfcal_status perfcal_weigh_energy(perfcal_scheduler* scheduler, double us_per_joule);
 
 perfcal_status perfcal_worker_count(perfcal_scheduler* scheduler, size_t* out);
 

@@ -67,6 +67,12 @@ public:
         return found;
     }
 
+    perfcal_energy energy(SizeList sizes, const char* variant = nullptr) const {
+        perfcal_energy found{};
+        check(perfcal_predict_energy(handle_, variant, sizes.data, sizes.count, &found));
+        return found;
+    }
+
     void observe(SizeList sizes, double time_us, const char* variant = nullptr) const {
         check(perfcal_observe(handle_, variant, sizes.data, sizes.count, time_us));
     }
@@ -121,6 +127,8 @@ public:
                                        workers.size(), flags, &created));
         handle_.reset(created);
     }
+
+    void weigh_energy(double us_per_joule) { check(perfcal_weigh_energy(get(), us_per_joule)); }
 
     size_t worker_count() const {
         size_t count = 0;

@@ -132,6 +132,14 @@ Contender describe(const Entry& entry, const CodeletInfo& codelet) {
     return contender;
 }
 
+PowerCurve power_of(const Points& points, const TimeTable& table) {
+    std::vector<PowerCurve::Reading> readings;
+    for (const auto& point : points.all) {
+        if (point.watts > 0) readings.push_back({table.predict(point.sizes).time_us, point.watts});
+    }
+    return PowerCurve::through(std::move(readings));
+}
+
 }  // namespace
 
 Accuracy accuracy_of(const std::vector<double>& errors) {
@@ -164,6 +172,7 @@ Model fit_model(const CodeletInfo& codelet, const Points& points, Effort effort,
     model.table.between = tabulate(*best.regression, observations, spread);
     model.table.prepare();
     model.table.measured = measured_times(points, screened.standings, model.table, spread);
+    model.table.power = power_of(points, model.table);
 
     model.report.chosen = describe(best, codelet);
     for (const auto& entry : entries) {

@@ -7,7 +7,7 @@
 namespace perfcal {
 
 /// Raise it whenever a fit or a table's layout changes: stored models of other versions are not used.
-inline constexpr int fit_version = 1;
+inline constexpr int fit_version = 2;
 
 enum class Effort {
     quick,    ///< without the learned family, for a model that should have been stored and is not

@@ -134,19 +134,24 @@ void Campaign::plan_refinement(double seconds_left) {
 
 void Campaign::plan_revisits(const Sweep& sweep, std::deque<Sizes>& wishes) {
     if (sweep.plan().extent == Sweep::Extent::ladder || sweep.measured_count() == 0) return;
-    for (const auto& point : sweep.points().all) {
-        if (point.visits == 1) wishes.push_back(point.sizes);
+    const Points points = sweep.points();
+    for (const auto& point : points.all) {
+        if (stage_ == Stage::revisit && point.visits == 1 && point.doubts == 0) wishes.push_back(point.sizes);
     }
     std::ranges::shuffle(wishes, random_);
+    for (const auto& point : points.all) {
+        if (point.doubts != 0) wishes.push_front(point.sizes);
+    }
     for (const auto& pin : sweep.plan().pins) {
-        if (sweep.has_measured(pin)) wishes.push_front(pin);
+        if (stage_ == Stage::revisit && sweep.has_measured(pin)) wishes.push_front(pin);
     }
 }
 
 void Campaign::enter_next_stage() {
     stage_ = static_cast<Stage>(static_cast<int>(stage_) + 1);
     for (size_t index = 0; index < sweeps_.size(); ++index) {
-        if (stage_ == Stage::revisit) plan_revisits(*sweeps_[index], wishes_[index]);
+        if (stage_ == Stage::revisit || stage_ == Stage::doubts)
+            plan_revisits(*sweeps_[index], wishes_[index]);
         if (stage_ == Stage::leftovers) wishes_[index].swap(too_dear_[index]);
     }
 }

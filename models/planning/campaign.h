@@ -20,8 +20,8 @@ struct Cell {
 ///
 /// First they reach their pins. Then all climb their ladders, the cheapest next steps first, so that a short
 /// budget lowers every range and drops none. Then they refine where a second buys the most accuracy, visit
-/// each size again, and take what was too dear before. The cells of each round are shuffled, so that drift
-/// does not favour any of them.
+/// each size again, those in doubt first and twice, and take what was too dear before. The cells of each
+/// round are shuffled, so that drift does not favour any of them.
 class Campaign {
 public:
     struct Settings {
@@ -44,7 +44,7 @@ public:
     double sampling_seconds() const { return sampling_s_; }
 
 private:
-    enum class Stage { pins, climb, refine, revisit, leftovers, done };
+    enum class Stage { pins, climb, refine, revisit, doubts, leftovers, done };
 
     /// Decides how the cell is verified, and returns its cost in seconds. If `is_thorough`, a codelet with
     /// no cheap check gets the reference whatever that costs.

@@ -60,6 +60,10 @@ void Sweep::record(const Costs& costs, std::span<const StoredTime> times) {
     costs_[sizes] = {load_at(sizes), {costs.execution, reference, costs.handling}};
 }
 
+void Sweep::recall(const std::vector<StoredTime>& times) {
+    for (const auto& time : times) recalled_.insert(times_.emplace_back(time).sizes);
+}
+
 const Sweep::Load& Sweep::load_at(const Sizes& sizes) const {
     const auto [entry, is_new] = loads_.try_emplace(sizes);
     if (is_new) {

@@ -3,6 +3,7 @@
 #include <deque>
 #include <functional>
 #include <map>
+#include <set>
 #include <vector>
 
 #include "models/points.h"
@@ -34,6 +35,9 @@ public:
     /// `times` are the cell's, one for each clock and cache state. The first guides the choice of sizes.
     void record(const Costs& costs, std::span<const StoredTime> times);
 
+    /// Times of earlier runs, on the clock and in the cache state that guide the choice of sizes.
+    void recall(const std::vector<StoredTime>& times);
+
     /// Needs a recorded size. Errs on the high side beyond the largest one.
     Costs predict(const Sizes& sizes) const;
 
@@ -51,7 +55,9 @@ public:
     bool is_stopped() const { return is_stopped_; }
     const CodeletInfo& codelet() const { return codelet_; }
     const Plan& plan() const { return plan_; }
-    bool has_measured(const Sizes& sizes) const { return costs_.contains(sizes); }
+    bool has_measured(const Sizes& sizes) const {
+        return costs_.contains(sizes) || recalled_.contains(sizes);
+    }
     size_t measured_count() const { return costs_.size(); }
 
     /// Needs a recorded size.
@@ -79,6 +85,7 @@ private:
     mutable std::map<Sizes, Load> loads_;
     std::map<Sizes, std::pair<Load, Costs>> costs_;
     std::vector<StoredTime> times_;
+    std::set<Sizes> recalled_;
     size_t timings_per_cell_ = 1;
     bool is_stopped_ = false;
 };

@@ -71,7 +71,7 @@ void visit_members(Visitor& visitor, Forms& between) {
 std::string TimeTable::to_bytes() const {
     Writer writer;
     const uint64_t form = between.index();
-    visit_each(writer, range, form, measured.all_sizes(), measured.readings());
+    visit_each(writer, range, form, measured.all_sizes(), measured.readings(), power.knots, power.width);
     visit_members(writer, between);
     return writer.bytes + hash_text(writer.bytes);
 }
@@ -85,10 +85,11 @@ std::optional<TimeTable> TimeTable::from_bytes(std::string_view bytes) {
     uint64_t form = 0;
     std::vector<int64_t> all_sizes;
     std::vector<Reading> readings;
-    visit_each(reader, table.range, form, all_sizes, readings);
+    visit_each(reader, table.range, form, all_sizes, readings, table.power.knots, table.power.width);
     if (form != 0) table.between = Grid{};
     visit_members(reader, table.between);
-    if (reader.is_short || table.range.dimensions > most_sizes || (form != 0 && table.range.dimensions < 2) ||
+    if (reader.is_short || !table.power.is_sound() || table.range.dimensions > most_sizes ||
+        (form != 0 && table.range.dimensions < 2) ||
         all_sizes.size() != readings.size() * table.range.dimensions ||
         !std::visit([](const auto& each) { return each.is_sound(); }, table.between)) {
         return std::nullopt;

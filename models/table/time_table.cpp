@@ -51,6 +51,14 @@ Reading extrapolate(const TimeTable& table, Exact exact, const Location& edge) {
 
 }  // namespace
 
+std::optional<Energy> TimeTable::energy_of(const Estimate& estimate) const {
+    if (power.knots.empty()) return std::nullopt;
+    const double joules = 1e-6 * estimate.time_us * power.watts_at(estimate.time_us);
+    const double width =
+        std::exp(std::hypot(std::log(estimate.high_us / estimate.time_us), std::log(power.width)));
+    return Energy{joules, joules / width, joules * width};
+}
+
 void TimeTable::prepare() {
     std::visit([](auto& form) { form.prepare(); }, between);
     const auto* curves = std::get_if<Curves>(&between);

@@ -6,6 +6,7 @@
 #include "core/names.h"
 #include "models/table/grid.h"
 #include "models/table/measured.h"
+#include "models/table/power.h"
 
 namespace perfcal {
 
@@ -19,6 +20,13 @@ struct Estimate {
     double low_us = 0;  ///< holds a new measurement nine times in ten
     double high_us = 0;
     Basis basis = Basis::measured;
+};
+
+/// As an `Estimate`, in joules.
+struct Energy {
+    double joules = 0;
+    double low = 0;
+    double high = 0;
 };
 
 /// The served form of every model. A query takes no lock and allocates nothing.
@@ -44,6 +52,9 @@ public:
         return predict_anywhere(sizes);
     }
 
+    /// Of a task that takes this long; nothing if its power was not measured.
+    std::optional<Energy> energy_of(const Estimate& estimate) const;
+
     /// Needed once `range` and `between` are set.
     void prepare();
 
@@ -55,6 +66,7 @@ public:
     Range range;
     MeasuredTimes measured;
     std::variant<Curves, Grid> between;
+    PowerCurve power;
 
 private:
     /// Written so that NaN, from a table that was tampered with, is bounded too.

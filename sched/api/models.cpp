@@ -159,6 +159,21 @@ perfcal_status perfcal_predict_variant(const perfcal_model* model, const char* v
                            [&](const Prediction& prediction) { *out = in_c(prediction.estimate); });
 }
 
+perfcal_status perfcal_predict_energy(const perfcal_model* model, const char* variant_or_null,
+                                      const int64_t* sizes, size_t count, perfcal_energy* out) {
+    const VariantModel* lacking = nullptr;
+    const auto give = [&](const Prediction& prediction) {
+        const auto energy = prediction.energy();
+        energy ? void(*out = {energy->joules, energy->low, energy->high})
+               : void(lacking = prediction.variant);
+    };
+    const perfcal_status status =
+        with_prediction(__func__, model, variant_or_null, sizes, count, out != nullptr, give);
+    if (lacking == nullptr) return status;
+    return report(PERFCAL_NO_MODEL, {"the variant '", lacking->name(),
+                                     "' has no energy model; run `perfcal calibrate --energy`"});
+}
+
 perfcal_status perfcal_parameters(const perfcal_model* model, const char* variant_or_null,
                                   const int64_t* sizes, size_t count, perfcal_parameter* out, size_t capacity,
                                   size_t* total) {

@@ -60,6 +60,7 @@ perfcal_status decide(perfcal_scheduler* handle, const perfcal_task* task, doubl
             scheduler.choose(task->codelet, {task->sizes, task->size_count}, buffers, now_us);
         if (variant == nullptr) {
             return report(PERFCAL_NO_MODEL, {"no worker has models of ", task->codelet,
+                                             scheduler.us_per_joule > 0 ? ", of its energy" : "",
                                              " and of the links that its buffers need; see `perfcal show`"});
         }
         if (state == queued) scheduler.queues().add(best, buffers, now_us);
@@ -117,6 +118,15 @@ perfcal_status perfcal_scheduler_create(const perfcal_models* models, const char
 
 void perfcal_scheduler_destroy(perfcal_scheduler* scheduler) {
     delete scheduler;
+}
+
+perfcal_status perfcal_weigh_energy(perfcal_scheduler* scheduler, double us_per_joule) {
+    if (scheduler == nullptr) return report_null(__func__);
+    if (!std::isfinite(us_per_joule) || us_per_joule < 0)
+        return report(PERFCAL_BAD_ARGUMENT, {"the weight of energy must be finite, and 0 or more"});
+    const std::lock_guard lock(scheduler->mutex);
+    scheduler->scheduler.us_per_joule = us_per_joule;
+    return PERFCAL_OK;
 }
 
 perfcal_status perfcal_worker_count(perfcal_scheduler* scheduler, size_t* out) {

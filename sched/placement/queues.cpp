@@ -88,15 +88,19 @@ Candidate Queues::consider(size_t worker, double compute_us, Buffers buffers, do
     return candidate(worker, compute_us, buffers, now_us);
 }
 
-[[gnu::flatten]] Candidate Queues::choose(std::span<const double> compute_us, Buffers buffers,
-                                          double now_us) {
+[[gnu::flatten]] Candidate Queues::choose(std::span<const double> compute_us, Buffers buffers, double now_us,
+                                          std::span<const double> penalties_us) {
     sum_backlogs(now_us);
     Candidate best;
+    double least_us = never;
     for (size_t device = 0; device < compute_us.size(); ++device) {
         const size_t worker = idlest_[device];
-        if (now_us + wait_us(workers_[worker], now_us) + compute_us[device] >= best.finish_us) continue;
+        const double to_beat_us = least_us - (penalties_us.empty() ? 0 : penalties_us[device]);
+        if (now_us + wait_us(workers_[worker], now_us) + compute_us[device] >= to_beat_us) continue;
         const Candidate here = candidate(worker, compute_us[device], buffers, now_us);
-        if (here.finish_us < best.finish_us) best = here;
+        if (here.finish_us >= to_beat_us) continue;
+        best = here;
+        least_us = here.finish_us + (penalties_us.empty() ? 0 : penalties_us[device]);
     }
     return best;
 }

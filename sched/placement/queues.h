@@ -32,8 +32,10 @@ public:
 
     Candidate consider(size_t worker, double compute_us, Buffers buffers, double now_us);
 
-    /// The first to finish. `compute_us` has a time for each device, or `never`.
-    Candidate choose(std::span<const double> compute_us, Buffers buffers, double now_us);
+    /// The first to finish. `compute_us` has a time for each device, or `never`. If there are penalties, each
+    /// device counts as finishing that much later.
+    Candidate choose(std::span<const double> compute_us, Buffers buffers, double now_us,
+                     std::span<const double> penalties_us = {});
 
     /// Queues the task, and updates where its buffers will be valid.
     void add(const Candidate& candidate, std::span<perfcal_buffer> buffers, double now_us);

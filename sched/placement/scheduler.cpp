@@ -30,6 +30,7 @@ Scheduler::Scheduler(const Catalogue& catalogue, const std::vector<std::string>&
       platform_(make_platform()),
       queues_(platform_, places_in(ids_, workers)),
       compute_us_(ids_.size()),
+      penalties_us_(ids_.size()),
       variants_(ids_.size()) {}
 
 std::vector<std::string> Scheduler::all_workers(const Catalogue& catalogue) {
@@ -111,10 +112,13 @@ Scheduler::Decision Scheduler::choose(std::string_view codelet, std::span<const 
         const auto own_sizes = order.apply(sizes, storage);
         if (!own_sizes) continue;
         const Prediction prediction = model->predict(*own_sizes);
+        const auto energy = us_per_joule > 0 ? prediction.energy() : Energy{};
+        if (!energy) continue;
+        penalties_us_[device] = us_per_joule * energy->joules;
         compute_us_[device] = prediction.estimate.time_us;
         variants_[device] = prediction.variant;
     }
-    const Candidate best = queues_.choose(compute_us_, buffers, now_us);
+    const Candidate best = queues_.choose(compute_us_, buffers, now_us, penalties_us_);
     return {best, best.finish_us < never ? variants_[queues_.device_of(best.worker)] : nullptr};
 }
 

@@ -31,6 +31,8 @@ public:
     const Platform& platform() const { return platform_; }
     Queues& queues() { return queues_; }
 
+    double us_per_joule = 0;  ///< the delay that is worth a joule
+
 private:
     struct Option {
         const DeviceModel* model = nullptr;
@@ -55,6 +57,7 @@ private:
     Queues queues_;
     std::map<std::string, Options, std::less<>> options_;
     std::vector<double> compute_us_;
+    std::vector<double> penalties_us_;
     std::vector<const VariantModel*> variants_;
 };
 

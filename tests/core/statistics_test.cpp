@@ -28,11 +28,11 @@ TEST(Statistics, MedianIntervalCoversTheTrueMedianOfSkewedTimes) {
 TEST(Statistics, TaggedSamplesCountOnlyWhenTooFewAreClean) {
     Timing timing{.samples_us = {10, 10, 10, 30, 30, 30, 30}, .tags = {0, 0, 0, 1, 1, 2, 2}};
     EXPECT_EQ(summarise(timing).median_us, 10);
-    EXPECT_FALSE(summarise(timing).in_doubt);
+    EXPECT_FALSE(summarise(timing).doubts != 0);
 
     timing.tags.assign(7, tag_throttled);
     EXPECT_EQ(summarise(timing).median_us, 30);
-    EXPECT_TRUE(summarise(timing).in_doubt);
+    EXPECT_TRUE(summarise(timing).doubts != 0);
 }
 
 }  // namespace

@@ -26,3 +26,18 @@ add_executable(perfcal-cholesky cholesky.cpp)
 perfcal_configure(perfcal-cholesky)
 target_link_libraries(perfcal-cholesky PRIVATE
     libperfcal BLAS::BLAS ${LAPACKE_LIBRARY} PkgConfig::StarPU fmt::fmt nlohmann_json::nlohmann_json)
+
+# The kernel is compiled as perfcal compiles it.
+find_package(OpenMP REQUIRED)
+add_library(perf_triad OBJECT ${PROJECT_SOURCE_DIR}/kernels/triad/triad.c)
+target_compile_options(perf_triad PRIVATE -O3 -march=native -fPIC -DCHUNK=16384)
+target_link_libraries(perf_triad PUBLIC OpenMP::OpenMP_C)
+add_executable(perfcal-cpu-triad peers/cpu_triad.cpp)
+perfcal_configure(perfcal-cpu-triad)
+target_link_libraries(perfcal-cpu-triad PRIVATE perf_triad benchmark::benchmark_main)
+
+if(TARGET CUDA::nvrtc)
+    add_executable(perfcal-cublas peers/cublas.cpp)
+    perfcal_configure(perfcal-cublas)
+    target_link_libraries(perfcal-cublas PRIVATE CUDA::cublas CUDA::cudart fmt::fmt)
+endif()

@@ -1,0 +1,112 @@
+#include "cli/calibration/notes.h"
+
+#include <algorithm>
+#include <numeric>
+#include <set>
+
+#include "cli/model_text.h"
+#include "cli/terminal/table.h"
+#include "core/json.h"
+#include "core/text.h"
+#include "core/units.h"
+
+namespace perfcal {
+namespace {
+
+constexpr size_t most_reasons = 6;
+
+uint8_t doubts_of(const Series& series) {
+    std::map<std::pair<Clock, Cache>, std::vector<const StoredTime*>> kinds;
+    for (const auto& time : series.shown_times()) kinds[{time.clock, time.cache}].push_back(&time);
+    uint8_t doubts = 0;
+    for (const auto& [kind, times] : kinds) doubts |= pool_visits(times).doubts();
+    return doubts;
+}
+
+/// Why it has no energy model; empty if it has one or needs none.
+std::string energy_gap(const Series& series, const CalibrateOptions& options) {
+    if (!options.measures_energy || series.codelet == nullptr || series.results.failure) return "";
+    const auto has_watts = [](const StoredTime& time) { return time.surroundings.watts > 0; };
+    if (std::ranges::any_of(series.results.times, has_watts) ||
+        (series.precedent && series.record().role != SeriesRole::renewal &&
+         std::ranges::any_of(series.precedent->times, has_watts))) {
+        return "";
+    }
+    return series.no_power.empty() ? "there was no time for it; give a longer --budget" : series.no_power;
+}
+
+std::string some_of(const std::vector<std::string>& labels) {
+    return labels.size() == 1 ? labels[0] : fmt::format("{} and {} more", labels[0], labels.size() - 1);
+}
+
+void print_currency(const std::deque<Series>& all) {
+    std::map<std::string, std::vector<std::string>> by_reason;
+    for (const auto& series : all) {
+        if (!series.implied_up_to && !series.is_untried())
+            by_reason[series.why_measured].push_back(series_label(series.record()));
+    }
+    if (const auto current = by_reason.extract("")) {
+        print_line(fmt::format("Current, by a spot check: {}. --force measures them again.",
+                               some_of(current.mapped())));
+    } else if (by_reason.size() == 1 &&
+               (by_reason.contains("it has no model") || by_reason.contains("--force"))) {
+        return;
+    }
+    size_t printed = 0;
+    for (const auto& [reason, labels] : by_reason) {
+        if (printed++ == most_reasons) return print_line("... and others; --json gives each one's reason.");
+        print_line(fmt::format("Measured {}: {}.", some_of(labels), reason));
+    }
+}
+
+}  // namespace
+
+void print_notes(const Session& session) {
+    print_currency(session.series);
+    std::map<std::pair<std::string, std::string>, std::vector<std::string>> doubted;
+    std::set<std::pair<std::string, std::string>> gaps;
+    for (const auto& series : session.series) {
+        const SeriesRecord& record = series.record();
+        for (const auto& [name, clause] : describe_tags(doubts_of(series)))
+            doubted[{record.device.id, clause}].push_back(record.codelet.name);
+        if (const std::string gap = energy_gap(series, session.options); !gap.empty())
+            gaps.emplace(record.device.id, gap);
+    }
+    for (const auto& [what, codelets] : doubted)
+        print_line(fmt::format("In doubt on {}, {}: {}.", what.first, some_of(codelets), what.second));
+    for (const auto& [device, gap] : gaps) print_line(fmt::format("No energy on {}: {}.", device, gap));
+}
+
+Json notes_json(const Series& series, const CalibrateOptions& options) {
+    Json object{{"status", series.is_current() ? "current" : "measured"},
+                {"doubts", doubt_names(doubts_of(series))}};
+    if (!series.is_current()) object["reason"] = series.why_measured;
+    if (const std::string gap = energy_gap(series, options); !gap.empty()) object["no_energy"] = gap;
+    return object;
+}
+
+bool lacks_energy(const Session& session) {
+    return std::ranges::any_of(
+        session.series, [&](const Series& each) { return !energy_gap(each, session.options).empty(); });
+}
+
+void print_timings(const Ledger& ledger) {
+    const double total = std::reduce(ledger.begin(), ledger.end());
+    Table table({"where the time went", ">seconds", ">share"});
+    for (size_t i = 0; i < ledger.size(); ++i) {
+        if (ledger.at(i) < 5e-4) continue;
+        table.add({replace_all(names(Activity{}).at(i), "_", " "), fmt::format("{:.3f}", ledger.at(i)),
+                   percent(ledger.at(i) / total)});
+    }
+    print_line();
+    table.print();
+}
+
+Json timings_json(const Ledger& ledger) {
+    Json object = Json::object();
+    for (size_t i = 0; i < ledger.size(); ++i)
+        object[fmt::format("{}_us", names(Activity{}).at(i))] = std::round(1e6 * ledger.at(i));
+    return object;
+}
+
+}  // namespace perfcal

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "cli/measuring/session.h"
+
+namespace perfcal {
+
+// What a calibration says beside its rates: what was current, what is in doubt, energy, and where the time
+// went.
+
+void print_notes(const Session& session);
+
+/// The same of one series, as keys of its result.
+Json notes_json(const Series& series, const CalibrateOptions& options);
+
+/// Whether energy was asked for, and some codelet has no model of it.
+bool lacks_energy(const Session& session);
+
+void print_timings(const Ledger& ledger);
+Json timings_json(const Ledger& ledger);
+
+}  // namespace perfcal

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "cli/commands/commands.h"
+#include "cli/measuring/series.h"
+#include "db/database.h"
+
+namespace perfcal {
+
+/// Gives each series the served model of its code, if there is one, and says why it must be measured if that
+/// will not do. The others need only a spot check.
+void find_precedents(Database& database, const std::vector<Series*>& all, const CalibrateOptions& options);
+
+}  // namespace perfcal
