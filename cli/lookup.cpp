@@ -73,9 +73,12 @@ bool is_wanted(const std::vector<std::string>& words, const DeviceIdentity& devi
 }
 
 void check_device_words(const std::vector<std::string>& words, Database& database) {
-    const std::vector<std::string> stored = database.read_device_ids();
     for (const auto& word : words) {
-        if (std::ranges::count(stored, word) == 0) backend_of(word);
+        try {
+            backend_of(word);
+        } catch (const Error&) {
+            if (std::ranges::count(database.read_device_ids(), word) == 0) throw;
+        }
     }
 }
 

@@ -10,6 +10,7 @@
 #include "core/text.h"
 #include "core/units.h"
 #include "formats/measurement_csv.h"
+#include "sched/model_store.h"
 
 namespace perfcal {
 namespace {
@@ -88,17 +89,23 @@ void warn_if_copies_are_unknown(const DeviceModel& model) {
 
 Query::Query(const CommonOptions& common, const QueryOptions& options, const Conditions& conditions,
              const std::vector<std::string>& links)
-    : common_(common), options_(options), gaps_(options) {
-    Database database = Database::open_for_reading(common.database_path());
-    codelet_ = CodeletFinder(database).name_of(options.codelet);
-    check_device_words(options.devices, database);
+    : common_(common),
+      options_(options),
+      database_(Database::open_for_reading(common.database_path())),
+      codelet_(CodeletFinder(database_).name_of(options.codelet)),
+      gaps_(options) {
+    check_device_words(options.devices, database_);
+    auto consistent_view = database_.hold_still();
     std::vector<std::string> wanted = links;
     if (std::ranges::count(links, codelet_) == 0) wanted.push_back(codelet_);
     std::vector<const DeviceModel*> models;
-    for (const auto& model : snapshot_.emplace(database, conditions, wanted).models()) {
+    for (const auto& model :
+         snapshot_.emplace(database_.read_outlines(conditions.cache, wanted), database_, conditions)
+             .models()) {
         if (model.codelet().name == codelet_ && is_wanted(options.devices, model.device()))
             models.push_back(&model);
     }
+    consistent_view.reset();
     ask(models);
 
     if (options.devices.empty() && questions_.empty()) add_absent("");
@@ -160,15 +167,15 @@ void Query::add_energy_gap(const std::string& device) {
 
 Json Query::vouch_for(const VariantModel& variant, const Sizes& sizes) {
     const ServedPool& pool = variant.pool;
-    const auto [points, is_first] = vouched_for_.try_emplace(&variant);
+    const auto [report, is_first] = vouched_for_.try_emplace(&variant);
     if (is_first) {
         warn_about(variant);
-        points->second = pool.points();
-        for (const auto& [name, clause] : describe_tags(points->second.doubts()))
+        report->second = load_report(database_, pool);
+        for (const auto& [name, clause] : describe_tags(report->second.doubts))
             warn(fmt::format("{} is in doubt: {}; `calibrate --force` measures it again",
                              series_label(pool.record()), clause));
     }
-    const Verification verification = points->second.verification_near(sizes);
+    const Verification verification = report->second.verification_at(volume(sizes));
     if (verification == Verification::guards && said_unchecked_.insert(&variant).second) {
         warn(fmt::format(
             "{}: near {} its values were not checked; add a 'check' to the manifest, or calibrate for longer",
@@ -180,7 +187,7 @@ Json Query::vouch_for(const VariantModel& variant, const Sizes& sizes) {
             {"verification", verification},
             {"loaded", pool.record().loaded},
             {"stale", !pool.stale_reason.empty()},
-            {"doubts", doubt_names(points->second.doubts())},
+            {"doubts", doubt_names(report->second.doubts)},
             {"has_failed", pool.open_failure.has_value()}};
 }
 

@@ -47,11 +47,11 @@ private:
 
     const CommonOptions& common_;
     const QueryOptions& options_;
+    Database database_;
     std::string codelet_;
-
     std::optional<Snapshot> snapshot_;
     std::vector<Question> questions_;
-    std::map<const VariantModel*, Points> vouched_for_;
+    std::map<const VariantModel*, ModelReport> vouched_for_;
     std::set<const VariantModel*> said_unchecked_;
     Gaps gaps_;
 };

@@ -14,18 +14,19 @@ std::filesystem::path default_database_path();
 
 /// Names the model of a pool of series, as fitted to certain cells.
 struct ModelKey {
-    int64_t series_id = 0;  ///< the pool's oldest
+    int64_t series_id = 0;  ///< the pool's newest
     Clock clock = Clock::host;
     Cache cache = Cache::warm;
-    std::string inputs;
+    int64_t last_cell_id = 0;
+    std::string inputs;  ///< a hash; empty if only the pool's newest series is known
 };
 
 /// Derived from the samples, so nothing is lost with it.
 struct StoredModel {
     ModelKey key;
-    int64_t last_cell_id = 0;
-    std::string report;  ///< JSON
-    std::string table;   ///< bytes
+    std::string report;                 ///< JSON
+    std::string table;                  ///< bytes
+    std::vector<int64_t> older_series;  ///< of its pool, which a reader of the model can pass over
 };
 
 /// What a runtime saw of one model, oldest first.
@@ -52,14 +53,12 @@ public:
     /// Oldest first.
     std::vector<StoredRun> read_runs();
 
-    /// While the result lives, reads see one state of the file, and take no lock each. Not for `read_series`.
+    /// While the result lives, reads see one state of the file, and take no lock each.
     std::unique_ptr<Transaction> hold_still();
 
-    /// Every series, with just enough of its results to tell whether its host clock's times are served.
-    std::vector<SeriesResults> read_outlines(Cache cache);
-
-    /// Gives an outline all its results.
-    void complete(SeriesResults& series);
+    /// Just enough to tell what is served, at a cost that does not grow with the runs: each pool's newest
+    /// series, with one time for each clock. A codelet that has failed on a device is read whole there.
+    std::vector<SeriesResults> read_outlines(Cache cache, const std::vector<std::string>& codelets = {});
 
     /// Each stored codelet, with the manifest that it last came from; a transfer or an import has none.
     std::map<std::string, std::string> read_manifests();
@@ -96,7 +95,8 @@ private:
     explicit Database(std::filesystem::path path) : path_(std::move(path)) {}
 
     /// The series that meet the condition with each filter in turn.
-    std::vector<SeriesResults> read_series_where(const char* condition, const std::vector<SqlValue>& filters);
+    std::vector<SeriesResults> read_series_where(const char* condition,
+                                                 const std::vector<std::vector<SqlValue>>& filters);
 
     std::filesystem::path path_;
     std::optional<Connection> connection_;

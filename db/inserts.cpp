@@ -63,9 +63,9 @@ int64_t insert_series(Connection& connection, int64_t run_id, const SeriesRecord
     row.insert(row.end(), {to_column(series.tuning), series.manifest, text(series.role)});
     return connection.run(
         "INSERT INTO series (run_id, codelet_id, hardware_id, stack_id, device, variant, loaded, sources, "
-        "tuning, manifest, role, libraries, details) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, '{}', '{}') "
-        "RETURNING "
-        "id",
+        "tuning, manifest, role, libraries, details, serves) "
+        "SELECT ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, '{}', '{}', "
+        "?11 != 'spot_check' AND kind NOT IN ('validate', 'qualify') FROM run WHERE id = ?1 RETURNING id",
         row);
 }
 
@@ -108,11 +108,8 @@ void insert_cell(Connection& connection, int64_t series_id, const CellRecord& ce
     }
     const int64_t cell_id = connection.run(
         "INSERT INTO cell (series_id, sizes, round, process, seed, trials, outcome, verification, error, "
-        "phase, "
-        "cause, output, clock_mhz, core_us, memory_us, load, watts) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, "
-        "?, ?, ?, "
-        "?, ?, ?) "
-        "RETURNING id",
+        "phase, cause, output, clock_mhz, core_us, memory_us, load, watts) "
+        "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
         row);
     if (measurement == nullptr) return;
     for (const auto& timing : measurement->timings) {

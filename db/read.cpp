@@ -5,6 +5,7 @@
 #include <set>
 #include <unordered_map>
 
+#include "core/backend.h"
 #include "core/error.h"
 #include "db/columns.h"
 #include "db/database.h"
@@ -28,7 +29,6 @@ constexpr const char* series_query = R"(
 constexpr const char* cell_query = R"(
     SELECT sizes, outcome, phase, cause, output, clock, cache, verification, median_us, low_us, high_us, doubts,
            process, cell.id, seed, trials, clock_mhz, core_us, memory_us, load, watts
-
     FROM cell LEFT JOIN timing ON cell_id = cell.id
     WHERE series_id = ?
     )";
@@ -122,6 +122,30 @@ void read_all_cells(Connection& connection, SeriesResults& series) {
     read_cells(connection.query(sql.c_str(), {series.id}), series);
 }
 
+void read_outline(Connection& connection, SeriesResults& series, Cache cache) {
+    static const std::string sql = fmt::format("{} AND clock = ? AND cache = ? LIMIT 1", cell_query);
+    for (const Clock clock : {Clock::host, Clock::device}) {
+        if (clock == Clock::device && series.record.device.backend == host_backend) continue;
+        read_cells(connection.query(sql.c_str(),
+                                    {series.id, std::string(name_of(clock)), std::string(name_of(cache))}),
+                   series);
+    }
+    series.last_cell_id = connection.run("SELECT max(id) FROM cell WHERE series_id = ?", {series.id});
+    series.is_outline = true;
+}
+
+const char* condition_for(const std::vector<std::string>& codelets) {
+    return codelets.empty() ? "TRUE" : "codelet.name = ?";
+}
+
+/// One for each value; with none, a single one that binds nothing.
+template <class T>
+std::vector<std::vector<SqlValue>> filters_of(const std::vector<T>& values) {
+    std::vector<std::vector<SqlValue>> filters(values.empty() ? 1 : 0);
+    for (const auto& value : values) filters.push_back({value});
+    return filters;
+}
+
 /// Names the file and the series in whatever `read` throws.
 template <class Read>
 void reading_series(const std::filesystem::path& path, int64_t id, Read read) {
@@ -136,16 +160,16 @@ void reading_series(const std::filesystem::path& path, int64_t id, Read read) {
 }  // namespace
 
 std::vector<SeriesResults> Database::read_series(const std::vector<std::string>& codelets) {
-    if (codelets.empty()) return read_series_where("? IS NULL", {nullptr});
-    return read_series_where("codelet.name = ?", {codelets.begin(), codelets.end()});
+    return read_series_where(condition_for(codelets), filters_of(codelets));
 }
 
 std::vector<SeriesResults> Database::read_series_of_runs(const std::vector<int64_t>& run_ids) {
-    return read_series_where("run_id = ?", {run_ids.begin(), run_ids.end()});
+    if (run_ids.empty()) return {};
+    return read_series_where("run_id = ?", filters_of(run_ids));
 }
 
 std::vector<SeriesResults> Database::read_series_where(const char* condition,
-                                                       const std::vector<SqlValue>& filters) {
+                                                       const std::vector<std::vector<SqlValue>>& filters) {
     if (!connection_) return {};
     const auto consistent_view = hold_still();
     const std::string sql = fmt::format("{} WHERE {} ORDER BY series.id", series_query, condition);
@@ -153,7 +177,7 @@ std::vector<SeriesResults> Database::read_series_where(const char* condition,
     std::vector<SeriesResults> all;
     Columns columns;
     for (const auto& filter : filters) {
-        for (Rows rows = connection_->query(sql.c_str(), {filter}); rows.next();) {
+        for (Rows rows = connection_->query(sql.c_str(), filter); rows.next();) {
             reading_series(path_, rows.integer(0), [&] {
                 read_all_cells(*connection_, all.emplace_back(read_record(rows, columns)));
             });
@@ -181,45 +205,43 @@ std::unique_ptr<Transaction> Database::hold_still() {
     return connection_ ? std::make_unique<Transaction>(*connection_, Transaction::Kind::read) : nullptr;
 }
 
-std::vector<SeriesResults> Database::read_outlines(Cache cache) {
+std::vector<SeriesResults> Database::read_outlines(Cache cache, const std::vector<std::string>& codelets) {
     if (!connection_) return {};
+    const auto consistent_view = hold_still();
     // Whether a failure is still open depends on every size that the codelet has passed on that device.
     std::set<std::pair<std::string, std::string>> failed;
     for (Rows rows =
              connection_->query("SELECT name, device FROM series JOIN codelet ON codelet.id = codelet_id "
                                 "WHERE series.id IN (SELECT series_id FROM cell WHERE phase IS NOT NULL)");
          rows.next();) {
-        failed.emplace(rows.text(0), rows.text(1));
+        if (codelets.empty() || std::ranges::count(codelets, rows.text(0)) != 0)
+            failed.emplace(rows.text(0), rows.text(1));
     }
-    const std::string one_time = fmt::format("{} AND clock = 'host' AND cache = ? LIMIT 1", cell_query);
-    std::vector<SeriesResults> all;
+    std::vector<std::vector<SqlValue>> places;
+    for (const auto& [codelet, device] : failed) places.push_back({codelet, device});
+    std::vector<SeriesResults> all = read_series_where("codelet.name = ? AND device = ?", places);
+
+    const std::string sql =
+        fmt::format("{} WHERE serves AND {} ORDER BY series.id", series_query, condition_for(codelets));
     Columns columns;
-    for (Rows rows = connection_->query(fmt::format("{} ORDER BY series.id", series_query).c_str());
-         rows.next();) {
-        reading_series(path_, rows.integer(0), [&] {
-            SeriesResults& series = all.emplace_back(read_record(rows, columns));
-            series.is_outline = !failed.contains({series.record.codelet.name, series.record.device.id});
-            if (!series.is_outline) return read_all_cells(*connection_, series);
-            read_cells(connection_->query(one_time.c_str(), {series.id, std::string(name_of(cache))}),
-                       series);
-            series.last_cell_id =
-                connection_->run("SELECT max(id) FROM cell WHERE series_id = ?", {series.id});
-        });
+    for (const auto& filter : filters_of(codelets)) {
+        for (Rows rows = connection_->query(sql.c_str(), filter); rows.next();) {
+            reading_series(path_, rows.integer(0), [&] {
+                SeriesResults series = read_record(rows, columns);
+                if (!failed.contains({series.record.codelet.name, series.record.device.id}))
+                    read_outline(*connection_, all.emplace_back(std::move(series)), cache);
+            });
+        }
     }
     return all;
-}
-
-void Database::complete(SeriesResults& series) {
-    if (!std::exchange(series.is_outline, false)) return;
-    series.times.clear();
-    reading_series(path_, series.id, [&] { read_all_cells(connection_.value(), series); });
 }
 
 std::map<std::string, std::string> Database::read_manifests() {
     std::map<std::string, std::string> manifests;
     if (!connection_) return manifests;
     Rows rows = connection_->query(
-        "SELECT name, manifest FROM series JOIN codelet ON codelet.id = codelet_id "
+        "SELECT name, manifest FROM codelet "
+        "JOIN series ON series.id = (SELECT max(id) FROM series WHERE codelet_id = codelet.id) "
         "ORDER BY manifest != '', series.id");
     while (rows.next()) manifests[rows.text(0)] = rows.text(1);
     return manifests;

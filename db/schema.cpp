@@ -70,8 +70,10 @@ CREATE TABLE series (
     sources       TEXT NOT NULL,
     libraries     TEXT NOT NULL,
     details       TEXT NOT NULL,
-    role          TEXT NOT NULL
+    role          TEXT NOT NULL,
+    serves        INTEGER NOT NULL
 ) STRICT;
+CREATE INDEX serving_series ON series (codelet_id) WHERE serves;
 CREATE INDEX series_by_codelet ON series (codelet_id);
 CREATE INDEX series_by_run ON series (run_id);
 
@@ -146,6 +148,7 @@ CREATE TABLE model (
     series_id    INTEGER NOT NULL REFERENCES series,
     clock        TEXT NOT NULL,
     cache        TEXT NOT NULL,
+    fit_version  INTEGER NOT NULL,
     inputs       TEXT NOT NULL,
     last_cell_id INTEGER NOT NULL,
     report       TEXT NOT NULL,

@@ -106,14 +106,14 @@ int64_t Connection::run(const char* sql, const std::vector<SqlValue>& values) {
     return result;
 }
 
-Transaction::Transaction(Connection& connection, Kind kind) : connection_(connection) {
+Transaction::Transaction(Connection& connection, Kind kind) : connection_(connection), kind_(kind) {
     // A writer takes its whole lock at once, so that it is never refused halfway.
-    connection.script(kind == Kind::write ? "BEGIN EXCLUSIVE" : "BEGIN");
+    connection.script(kind == Kind::write ? "BEGIN EXCLUSIVE" : "SAVEPOINT reading");
 }
 
 Transaction::~Transaction() {
     try {
-        if (is_open_) connection_.script("ROLLBACK");
+        if (is_open_) connection_.script(kind_ == Kind::write ? "ROLLBACK" : "RELEASE reading");
     } catch (const Error&) {
         // SQLite has already rolled back, as it does after a full disk.
     }

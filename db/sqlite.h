@@ -64,7 +64,7 @@ private:
     std::map<std::string, std::shared_ptr<sqlite3_stmt>> statements_;  ///< preparing costs more than running
 };
 
-/// Rolls back unless committed.
+/// One that writes rolls back unless committed. One that reads may lie within another.
 class Transaction {
 public:
     enum class Kind { read, write };
@@ -78,6 +78,7 @@ public:
 
 private:
     Connection& connection_;
+    Kind kind_;
     bool is_open_ = true;
 };
 

@@ -3,6 +3,7 @@
 #include <map>
 #include <memory>
 
+#include "core/measurement.h"
 #include "models/families/piecewise.h"
 #include "models/families/regression.h"
 #include "models/table/time_table.h"
@@ -30,12 +31,26 @@ struct Contender {
     std::optional<Accuracy> error;  ///< cross-validated; nothing if there are too few points
 };
 
+/// How the points were verified, from one volume up to the next range's.
+struct CheckedRange {
+    double from = 0;
+    Verification verification = Verification::none;
+};
+
 /// How a table came about.
 struct ModelReport {
     Contender chosen;
     std::vector<Contender> contenders;  ///< the chosen one among them
     std::vector<Breakpoint> breakpoints;
-    std::vector<Sizes> outliers;  ///< measured, and not believed
+    std::vector<Sizes> outliers;       ///< measured, and not believed
+    std::vector<CheckedRange> checks;  ///< the first is from 0
+    uint8_t doubts = 0;                ///< the points' tags, if they are too many to pass over
+
+    Verification verification_at(double volume) const {
+        Verification found = Verification::none;
+        for (const auto& range : checks) found = range.from <= volume ? range.verification : found;
+        return found;
+    }
 };
 
 struct Model {

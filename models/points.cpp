@@ -85,17 +85,6 @@ Observations Points::observations() const {
     return result;
 }
 
-Verification Points::verification_near(const Sizes& sizes) const {
-    const double here = volume(sizes);
-    const auto above =
-        std::ranges::lower_bound(all, here, {}, [](const Point& each) { return volume(each.sizes); });
-    if (above == all.begin()) return above->verification;
-    const Point& below = *std::prev(above);
-    const bool is_below_nearer =
-        above == all.end() || here * here < volume(below.sizes) * volume(above->sizes);
-    return (is_below_nearer ? below : *above).verification;
-}
-
 Points pool_visits(std::vector<const StoredTime*> times) {
     std::ranges::stable_sort(times, comes_before, &StoredTime::sizes);
     Points points;

@@ -25,9 +25,6 @@ struct Points {
 
     Observations observations() const;
 
-    /// How the point nearest in volume was verified.
-    Verification verification_near(const Sizes& sizes) const;
-
     /// The tags of those that are in doubt, if they are too many for a fit to pass over.
     uint8_t doubts() const;
 };

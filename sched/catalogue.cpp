@@ -12,7 +12,7 @@ std::mutex database_mutex;
 bool is_same_model(const VariantModel& a, const VariantModel& b) {
     const auto identity = [](const VariantModel& each) {
         const ServedPool& pool = each.pool;
-        return std::tuple(pool.series.front()->run_uuid, pool.key().inputs, pool.stale_reason,
+        return std::tuple(pool.series.front()->run_uuid, each.revision, pool.stale_reason,
                           pool.open_failure.has_value(), each.is_makeshift);
     };
     return identity(a) == identity(b);

@@ -10,6 +10,7 @@ namespace perfcal {
 
 struct LoadedTable {
     TimeTable table;
+    std::string revision;  ///< changes with the times behind it
     bool is_makeshift = false;
 };
 
@@ -17,6 +18,6 @@ LoadedTable load_table(Database& database, const Pool& pool);
 
 /// It does without the manifest's expressions: their parser would bring OpenMP's runtime into libperfcal's
 /// host, and that prints and binds threads as it loads.
-Model quick_fit(Database& database, Pool pool);
+Model quick_fit(Database& database, const Pool& pool);
 
 }  // namespace perfcal

@@ -14,13 +14,15 @@ namespace perfcal {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Accuracy, median, p90, mean)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Contender, family, formula, error)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Breakpoint, below, above, factor)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ModelReport, chosen, contenders, breakpoints, outliers)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CheckedRange, from, verification)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ModelReport, chosen, contenders, breakpoints, outliers, checks, doubts)
 
 namespace {
 
 StoredModel stored_form(const Pool& pool, const Model& model) {
-    return {pool.key(), std::ranges::max(pool.series, {}, &SeriesResults::last_cell_id)->last_cell_id,
-            json_text(nlohmann::json(model.report)), model.table.to_bytes()};
+    StoredModel stored{pool.key(), json_text(nlohmann::json(model.report)), model.table.to_bytes()};
+    for (const auto* older : std::span(pool.series).subspan(1)) stored.older_series.push_back(older->id);
+    return stored;
 }
 
 }  // namespace
@@ -66,7 +68,8 @@ std::vector<FittedModel> fit_run(Database& database, int64_t run_id, int threads
     const std::vector<SeriesResults> all = database.read_series(codelets);
     std::vector<Pool> pools = all_pools(all);
     std::erase_if(pools, [&](const Pool& pool) {
-        return std::ranges::count(pool.series, run_id, &SeriesResults::run_id) == 0;
+        return std::ranges::count(pool.series, run_id, &SeriesResults::run_id) == 0 &&
+               database.read_model(pool.key());
     });
     return fit_and_store(database, pools, threads);
 }

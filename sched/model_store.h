@@ -19,7 +19,7 @@ struct FittedModel {
 /// Fits on up to `threads` threads, and stores all the models together.
 std::vector<FittedModel> fit_and_store(Database& database, const std::vector<Pool>& pools, int threads);
 
-/// The same for every pool that a run has added to.
+/// The same for every pool that a run has added to, and any other of its codelets that lacks a model.
 std::vector<FittedModel> fit_run(Database& database, int64_t run_id, int threads);
 
 }  // namespace perfcal

@@ -1,7 +1,6 @@
 #include "sched/pool.h"
 
 #include "core/fingerprint.h"
-#include "models/fitting/fit.h"
 
 namespace perfcal {
 
@@ -48,9 +47,15 @@ Points Pool::points() const {
 }
 
 ModelKey Pool::key() const {
-    std::string inputs = std::to_string(fit_version);
-    for (const auto* member : series) inputs += fmt::format(" {}:{}", member->id, member->last_cell_id);
-    return {series.back()->id, clock, cache, hash_text(inputs)};
+    ModelKey key{series.front()->id, clock, cache,
+                 std::ranges::max(series, {}, &SeriesResults::last_cell_id)->last_cell_id};
+    if (series.front()->is_outline) return key;
+    // It holds no row's id, so that it stays true in another database.
+    std::string inputs;
+    for (const auto* member : series_in_force())
+        inputs += fmt::format("{}:{} ", member->run_uuid, times_of(*member).size());
+    key.inputs = hash_text(inputs);
+    return key;
 }
 
 }  // namespace perfcal

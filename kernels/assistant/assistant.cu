@@ -36,7 +36,7 @@ FUNCTION Word part_within(Word index, Word bytes) {
     return 8 * index + 8 <= bytes ? ~0UL : (1UL << 8 * (bytes % 8)) - 1;
 }
 
-#define FOR_EACH_WORD(index)                                                        \
+#define FOR_EACH_WORD(index)                                                                               \
     for (Word index = (Word)GROUP_X * BLOCK * ITEMS + THREAD, item = 0; item < ITEMS && 8 * index < bytes; \
          index += BLOCK, ++item)
 

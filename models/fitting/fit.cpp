@@ -132,6 +132,17 @@ Contender describe(const Entry& entry, const CodeletInfo& codelet) {
     return contender;
 }
 
+std::vector<CheckedRange> checks_of(const Points& points) {
+    std::vector<CheckedRange> ranges{{0, points.all.front().verification}};
+    for (size_t i = 1; i < points.all.size(); ++i) {
+        const Point& point = points.all[i];
+        if (point.verification != ranges.back().verification)
+            ranges.push_back(
+                {std::sqrt(volume(points.all[i - 1].sizes) * volume(point.sizes)), point.verification});
+    }
+    return ranges;
+}
+
 PowerCurve power_of(const Points& points, const TimeTable& table) {
     std::vector<PowerCurve::Reading> readings;
     for (const auto& point : points.all) {
@@ -174,6 +185,8 @@ Model fit_model(const CodeletInfo& codelet, const Points& points, Effort effort,
     model.table.measured = measured_times(points, screened.standings, model.table, spread);
     model.table.power = power_of(points, model.table);
 
+    model.report.checks = checks_of(points);
+    model.report.doubts = points.doubts();
     model.report.chosen = describe(best, codelet);
     for (const auto& entry : entries) {
         model.report.contenders.push_back(describe(entry, codelet));

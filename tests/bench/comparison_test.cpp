@@ -47,6 +47,20 @@ TEST(Comparison, FindsTheFirstWrongElementWhicheverSliceComesFirst) {
     EXPECT_EQ(comparison.wrong_count(), 3);
 }
 
+TEST(Comparison, OneBadElementShowsWhereverItLies) {
+    const auto expected = filled<float>({Pattern::Kind::input, ElementType::f32, 7}, 2500);
+    for (const float bad : {NAN, INFINITY, 9.F}) {
+        for (size_t at = 0; at < expected.size(); at += 17) {
+            std::vector<float> actual = expected;
+            actual[at] = bad;
+            Comparison comparison(ElementType::f32);
+            comparison.close(std::as_bytes(std::span(actual)), 0, std::as_bytes(std::span(expected)).data(),
+                             1e-3, 0);
+            ASSERT_EQ(std::pair(comparison.wrong_count(), comparison.first_wrong()), std::pair(1UL, at));
+        }
+    }
+}
+
 TEST(Patterns, InputsFillTheirRangeAndTheirMantissas) {
     const auto values = filled<float>({Pattern::Kind::input, ElementType::f32, 7}, 10'000);
     EXPECT_THAT(std::ranges::min(values), testing::AllOf(testing::Ge(-1), testing::Lt(-0.99)));

@@ -36,6 +36,7 @@ public:
     std::vector<Method> timing_methods() const override { return {Method::gated_events, Method::events}; }
     void flush_cache(std::span<const Region> /*regions*/) override { ++flushes; }
     bool is_throttled() override { return throttled; }
+    bool is_shared() override { return shared; }
     void reset_outputs() override { since_restore = 0; }
     void verify(Measured& /*result*/) override {
         if (executions > good_executions) throw Fault(Outcome::wrong_result, "wrong");
@@ -54,6 +55,7 @@ public:
     std::function<double(int64_t)> time_of = [](int64_t /*execution*/) { return 100; };
     bool synchronises = false;
     bool throttled = false;
+    bool shared = false;
     int64_t good_executions = INT64_MAX;
     double clock_us = 0;
     int64_t executions = 0;
@@ -108,6 +110,12 @@ TEST(Sampling, KeepsAndTagsThrottledSamples) {
     const Timing timing = device.run().at(1);
     EXPECT_THAT(timing.tags, testing::Each(tag_throttled));
     EXPECT_EQ(summarise(timing).median_us, 100);
+}
+
+TEST(Sampling, TagsWhatWasTimedBesideAnotherUser) {
+    Scripted device;
+    device.shared = true;
+    EXPECT_NE(summarise(device.run().at(1)).doubts & tag_shared, 0);
 }
 
 TEST(Sampling, ATimerThatReadsZeroGivesNoDeviceTime) {

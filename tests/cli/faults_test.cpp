@@ -152,6 +152,7 @@ public:
     json calibrate_with(const char* fault, const Words& codelets) {
         environment["DRIVER_FAULT"] = fault;
         Words arguments{"calibrate", "--device", "opencl0", "--budget", "4s"};
+        if (std::ranges::count(codelets, "--budget") != 0) arguments.resize(3);
         arguments.insert(arguments.end(), codelets.begin(), codelets.end());
         json results = answer(arguments, 1).at("results");
         EXPECT_EQ(row(results, "codelet", "h2d_pinned").at("outcome"), "ok");
@@ -171,6 +172,27 @@ TEST_F(FaultyDriver, ACopyThatLosesOneByteGivesNoBandwidth) {
     EXPECT_EQ(result.at("outcome"), "wrong_result");
     EXPECT_THAT(result.at("cause"), HasSubstr("offset 4095"));
     EXPECT_EQ(perfcal({"predict", "d2d", "bytes=16"}).status, 3);
+}
+
+TEST_F(FaultyDriver, OneLostByteShowsInACopyThatTheDeviceChecks) {
+    const json result =
+        calibrate_with("lose_end_of_huge", {"d2d", "h2d_pinned", "--at", "bytes=256MiB", "--budget", "60s"});
+    EXPECT_THAT(result.at("cause"), HasSubstr("offset 268435455"));
+}
+
+TEST_F(FaultyDriver, ATimerThatDisagreesWithTheHostPutsItsTimesInDoubt) {
+    write_scale("opencl", {{"sound", "if (i < len) y[i] = a * x[i];"}}, "from = 100000, to = 200000");
+    const auto doubts = [&] {
+        return answer({"calibrate", "scale.toml", "--device", "opencl0", "--budget", "3s", "--force"})
+            .at("results")
+            .at(0)
+            .at("doubts");
+    };
+    environment["DRIVER_FAULT"] = "fast_timer";
+    EXPECT_THAT(doubts(), testing::Contains("timer"));
+    EXPECT_THAT(perfcal({"predict", "scale", "n=150000", "--clock", "device"}).err, HasSubstr("in doubt"));
+    environment.erase("DRIVER_FAULT");
+    EXPECT_THAT(doubts(), testing::Not(testing::Contains("timer")));
 }
 
 TEST_F(FaultyDriver, ARefusedCopyIsNamed) {

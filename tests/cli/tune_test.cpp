@@ -76,6 +76,18 @@ TEST_F(Tune, ABrokenDefaultIsReplaced) {
     EXPECT_EQ(served_at(100'000).at("MODE"), 1);
 }
 
+TEST_F(Tune, AWinnerThatHangsAtOtherSizesIsDropped) {
+    write_tunable(
+        "if (MODE == 2 && len % 8 != 0) for (;;) pause();" + repeated("MODE == 0 ? 40 : MODE == 1 ? 8 : 1"),
+        "MODE = [0, 1, 2]");
+    EXPECT_EQ(answer(tune_at_5000({"--timeout", "1h"})).at("best").at("config").at("MODE"), 1);
+}
+
+TEST_F(Tune, AWholeRealStaysAReal) {
+    write_tunable("if (HALF / 2 == 0) return;" + sound_loop, "HALF = [1.0, 3.0]");
+    EXPECT_THAT(answer(tune_at_5000()).at("results").at(0).at("failed"), 0);
+}
+
 TEST_F(Tune, IfAllFailTheCommonestCauseIsShownAndNothingIsServed) {
     write_tunable("if (MODE == 1) abort();", "MODE = [0, 1, 2, 3]");
     const Finished finished = perfcal(tune_at_5000());

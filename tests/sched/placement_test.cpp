@@ -43,6 +43,25 @@ TEST_F(Placement, CountsOnlyTheCopiesThatAreNeeded) {
     EXPECT_STREQ(scheduler->choose(task(scheduler->memory_of(1)), 0).device, "cuda0");
 }
 
+TEST_F(Placement, EnergyIsWeighedAgainstTime) {
+    machine.watts = {{"cpu", 10}, {"cuda0", 1000}};
+    start({"cpu", "cuda0"});
+    EXPECT_THAT(models->find("stream", "cpu").value().energy({n}).joules, about(0.01));
+    // The GPU saves 935 us, and costs 0.01 J more.
+    scheduler->weigh_energy(90'000);
+    EXPECT_STREQ(scheduler->choose(task(), 0).device, "cuda0");
+    scheduler->weigh_energy(100'000);
+    EXPECT_STREQ(scheduler->choose(task(), 0).device, "cpu");
+}
+
+TEST_F(Placement, NoEnergyModelIsNotNoEnergy) {
+    machine.watts = {{"cpu", 10}};
+    start({"cpu", "cuda0"});
+    EXPECT_THROW(models->find("stream", "cuda0").value().energy({n}), api::StatusError);
+    scheduler->weigh_energy(1);
+    EXPECT_STREQ(scheduler->choose(task(), 0).device, "cpu");
+}
+
 TEST_F(Placement, TracksWhereBuffersAreValid) {
     start({"cpu", "cuda0"});
     scheduler->place(task(), 0);

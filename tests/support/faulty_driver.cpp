@@ -80,6 +80,7 @@ cl_int clEnqueueCopyBuffer(cl_command_queue command_queue, cl_mem src_buffer, cl
                            const cl_event* event_wait_list, cl_event* event) {
     if (size >= 4096 && has_fault("refuse_copy")) return CL_OUT_OF_RESOURCES;
     if (size >= 4096 && has_fault("short_copy")) --size;
+    if (size >= 1 << 28 && has_fault("lose_end_of_huge")) --size;
     if (has_fault("wrap_offsets")) dst_offset &= INT32_MAX;
     // The first queue that it sees is spared.
     static cl_command_queue first_queue = command_queue;
@@ -99,4 +100,12 @@ cl_int clEnqueueReadBufferRect(cl_command_queue command_queue, cl_mem buffer, cl
                                          region, buffer_row_pitch, buffer_slice_pitch, host_row_pitch,
                                          host_slice_pitch, ptr, num_events_in_wait_list, event_wait_list,
                                          event);
+}
+
+cl_int clGetEventProfilingInfo(cl_event event, cl_profiling_info param_name, size_t param_value_size,
+                               void* param_value, size_t* param_value_size_ret) {
+    const cl_int status =
+        REAL(clGetEventProfilingInfo)(event, param_name, param_value_size, param_value, param_value_size_ret);
+    if (has_fault("fast_timer") && param_value != nullptr) *static_cast<cl_ulong*>(param_value) *= 40;
+    return status;
 }

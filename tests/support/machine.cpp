@@ -37,7 +37,12 @@ void Machine::store(const std::filesystem::path& database) const {
     Database opened = Database::open_for_writing(database);
     RunWriter writer(opened, {.host = host_name(), .topology = {.cores = 2, .numa_nodes = {0}}});
     for (const auto& [record, times] : series_) {
-        for (const auto& [size, time_us] : times) writer.add(record, timed_cell({size}, time_us));
+        for (const auto& [size, time_us] : times) {
+            CellRecord cell = timed_cell({size}, time_us);
+            if (watts.contains(record.device.id))
+                std::get<Measurement>(cell.result).surroundings.watts = watts.at(record.device.id);
+            writer.add(record, cell);
+        }
     }
     writer.finish(RunStatus::complete);
     fit_run(opened, writer.run_id(), 1);

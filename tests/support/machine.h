@@ -25,6 +25,8 @@ public:
     /// As one run, with its models.
     void store(const std::filesystem::path& database) const;
 
+    std::map<std::string, float> watts;  ///< of the devices that have an energy model
+
 private:
     std::deque<std::pair<SeriesRecord, std::map<int64_t, double>>> series_;
 };
