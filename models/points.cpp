@@ -73,10 +73,14 @@ std::vector<double> changes_between(const Points& older, const Points& newer) {
 }  // namespace
 
 uint8_t Points::doubts() const {
-    uint8_t tags = 0;
-    for (const auto& point : all) tags |= point.doubts;
-    const auto clean = static_cast<size_t>(std::ranges::count(all, 0, &Point::doubts));
-    return 10 * clean < 9 * all.size() ? tags : 0;
+    const auto count = [&](int tags) {
+        return std::ranges::count_if(all, [&](const Point& each) { return (each.doubts & tags) != 0; });
+    };
+    const auto doubted = count(UINT8_MAX);
+    if (10 * doubted <= std::ssize(all)) return 0;
+    int common = 0;
+    for (int tag = 1; tag <= UINT8_MAX; tag *= 2) common |= 5 * count(tag) >= doubted ? tag : 0;
+    return static_cast<uint8_t>(common);
 }
 
 Observations Points::observations() const {

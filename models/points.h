@@ -25,7 +25,7 @@ struct Points {
 
     Observations observations() const;
 
-    /// The tags of those that are in doubt, if they are too many for a fit to pass over.
+    /// The common tags of those that are in doubt, if they are too many for a fit to pass over.
     uint8_t doubts() const;
 };
 

@@ -33,7 +33,7 @@ PERFCAL_FIELDS(Use, by_others)
 PERFCAL_FIELDS(Sampling, caches, seconds, precision, checks, checking_s, watches_host, on_device_clock,
                give_up_us, measures_power)
 PERFCAL_FIELDS(CompileRequest, ordinal, hardware, kernel)
-PERFCAL_FIELDS(CellRequest, ordinal, memory_bytes, seed, sampling, job)
+PERFCAL_FIELDS(CellRequest, ordinal, memory_bytes, seed, sampling, job, may_assist)
 PERFCAL_FIELDS(DeviceIdentity, id, backend, name, driver, resource, hardware, software, files)
 PERFCAL_FIELDS(DeviceInfo, identity, ordinal, memory_bytes, has_lazy_loading, is_one_core, numa_node, peers)
 PERFCAL_FIELDS(Unavailable, backend, reason, remedy)

@@ -68,6 +68,7 @@ struct CellRequest {
     uint64_t seed = 0;
     Sampling sampling;
     Job job;
+    bool may_assist = true;  ///< the device may run kernels of perfcal's own to fill and check its memory
 };
 
 /// Asks for a kernel to be compiled into a cache, for another worker to run.
@@ -104,7 +105,8 @@ struct Measured {
 
 using CellResult = std::variant<Measured, Skipped, Failure>;
 
-/// A `Phase` restarts the deadline; anything else ends the request.
+/// A `Phase` restarts the deadline; anything else ends the request. A worker goes back to `start` while it
+/// builds those assisting kernels.
 using Reply = std::variant<Phase, Inventory, Use, Compiled, CellResult>;
 
 std::string encode(const Request& request);

@@ -26,7 +26,7 @@ double Worker::Progress::grace(const Deadlines& deadlines) const {
     return phase == Phase::execute ? deadlines.execution_grace + loading(deadlines) : deadlines.grace;
 }
 
-void Worker::send(const Request& request) {
+void Worker::send(Request request) {
     if (child_ && child_->has_ended()) stop();
     if (!child_) {
         std::array<int, 2> ends{};
@@ -38,9 +38,10 @@ void Worker::send(const Request& request) {
         child_.emplace(std::vector{executable_.string()}, childs_end.get());
         ++process_count_;
     }
-    const auto* cell = std::get_if<CellRequest>(&request);
-    const auto* job = cell != nullptr ? std::get_if<KernelJob>(&cell->job) : nullptr;
-    kernel_ = job != nullptr ? std::optional(job->kernel) : std::nullopt;
+    auto* cell = std::get_if<CellRequest>(&request);
+    if (cell != nullptr) cell->may_assist = may_assist_;
+    cell_ = cell != nullptr ? std::optional(*cell) : std::nullopt;
+    is_hiring_ = false;
     checks_ = 0;
     progress_ = {};
     child_->take_output();
@@ -55,6 +56,15 @@ Answer Worker::wait(const Deadlines& deadlines, const Tick& tick) {
 }
 
 std::optional<Answer> Worker::look(const Deadlines& deadlines, bool may_wait) {
+    auto answer = await_reply(deadlines, may_wait);
+    if (!answer || !std::holds_alternative<Failure>(*answer) || !is_hiring_ || !may_assist_) return answer;
+    // A driver whose compiler aborts or hangs may still copy well, and run libraries.
+    may_assist_ = false;
+    send(cell_.value());
+    return std::nullopt;
+}
+
+std::optional<Answer> Worker::await_reply(const Deadlines& deadlines, bool may_wait) {
     if (child_->wait_briefly(channel_->fd(), may_wait)) {
         if (auto answer = read_replies()) return answer;
     } else if (child_->has_ended()) {
@@ -79,6 +89,7 @@ std::optional<Answer> Worker::read_replies() {
         while (const auto message = channel_->next()) {
             Reply reply = decode_reply(*message);
             if (const auto* phase = std::get_if<Phase>(&reply)) {
+                is_hiring_ = *phase == Phase::start && cell_;
                 progress_ = {*phase, progress_.executions + (*phase == Phase::execute ? 1 : 0)};
                 checks_ += *phase == Phase::verify ? 1 : 0;
                 continue;
@@ -113,8 +124,10 @@ Failure Worker::explain_death(Phase phase) {
     const int status = child_->kill();
     Failure failure = fail(Outcome::crash, phase, "");
     // A crash while a kernel is made ready or checked is not in its code.
-    const bool is_in_kernel = phase == Phase::execute || phase == Phase::compile;
-    failure.cause = cause_of_death(status, failure.output, is_in_kernel ? kernel_ : std::nullopt);
+    const auto* job = cell_ ? std::get_if<KernelJob>(&cell_->job) : nullptr;
+    const bool is_in_kernel = job != nullptr && (phase == Phase::execute || phase == Phase::compile);
+    failure.cause =
+        cause_of_death(status, failure.output, is_in_kernel ? std::optional(job->kernel) : std::nullopt);
     return failure;
 }
 

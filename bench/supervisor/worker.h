@@ -42,7 +42,7 @@ public:
     explicit Worker(std::filesystem::path executable) : executable_(std::move(executable)) {}
 
     /// Sending is apart from waiting so that several workers can be busy at once.
-    void send(const Request& request);
+    void send(Request request);
     Answer wait(const Deadlines& deadlines, const Tick& tick);
 
     /// The answer, if it has come or a deadline has passed. It does not wait.
@@ -75,6 +75,7 @@ private:
     };
 
     std::optional<Answer> look(const Deadlines& deadlines, bool may_wait);
+    std::optional<Answer> await_reply(const Deadlines& deadlines, bool may_wait);
     std::optional<Answer> read_replies();
     Failure fail(Outcome outcome, Phase phase, std::string cause);
     Failure explain_death(Phase phase);
@@ -85,7 +86,9 @@ private:
     int process_count_ = 0;
     Progress progress_;
     int checks_ = 0;
-    std::optional<Function> kernel_;  ///< of the last request
+    std::optional<CellRequest> cell_;  ///< the last request, if it was one
+    bool is_hiring_ = false;
+    bool may_assist_ = true;
 };
 
 }  // namespace perfcal

@@ -8,6 +8,13 @@
 #include "bench/worker/parallel.h"
 #include "core/units.h"
 
+// Hashing multiplies 64-bit numbers, which only AVX-512 does eight at a time.
+#if defined(__x86_64__) && !defined(__clang__)
+#define ALSO_FOR_AVX512 [[gnu::target_clones("arch=x86-64-v4", "default"), gnu::flatten]]
+#else
+#define ALSO_FOR_AVX512
+#endif
+
 namespace perfcal {
 namespace {
 
@@ -38,7 +45,7 @@ T guard(uint64_t bits) {
 }
 
 template <class T, class Maker>
-void generate(std::span<std::byte> slice, size_t offset, Maker make) {
+ALSO_FOR_AVX512 void generate(std::span<std::byte> slice, size_t offset, Maker make) {
     const size_t first = offset / sizeof(T);
     const size_t count = slice.size() / sizeof(T);
     for (size_t i = 0; i < count; ++i) {
@@ -50,7 +57,7 @@ void generate(std::span<std::byte> slice, size_t offset, Maker make) {
 }
 
 /// Its share of the buffer's digest.
-uint64_t digest_slice(std::span<const std::byte> slice, size_t offset) {
+ALSO_FOR_AVX512 uint64_t digest_slice(std::span<const std::byte> slice, size_t offset) {
     uint64_t sum = 0;
     uint64_t word = 0;
     const size_t words = slice.size() / sizeof word;

@@ -66,7 +66,8 @@ public:
           announce_(announce),
           yardsticks_us_(yardsticks_us),
           timing_{method == Method::wall ? Clock::host : Clock::device, cache, method},
-          resets_(trial.restore || cache == Cache::cold) {}
+          resets_(trial.restore || cache == Cache::cold),
+          has_timer_agreed_(method == Method::wall) {}
 
     /// Nothing if the method cannot time this work.
     std::optional<Timing> run(const Sampling& sampling) {
@@ -90,9 +91,10 @@ public:
             for (; looked_at < count; ++looked_at) timing_.tags[looked_at] |= tags;
             done = done || has_converged(timing_, sampling.precision);
         }
-        if (was_shared || device_.is_shared()) {
-            for (uint8_t& tags : timing_.tags) tags |= tag_shared;
-        }
+        // Waiting for another user looks like a timer that reads short. A faulty one strays all the time.
+        const bool is_shared = was_shared || device_.is_shared();
+        for (uint8_t& tags : timing_.tags)
+            tags |= is_shared ? tag_shared : has_timer_agreed_ ? 0 : tag_bad_timer;
         return timing_;
     }
 
@@ -138,14 +140,12 @@ private:
     bool add_sample(double overhead_us) {
         announce_(Phase::execute);
         const PreemptionWatch watch;
-        has_timer_strayed_ = false;
         const auto time_us = take(trial_.launch.run);
         if (!time_us) return false;
         const bool disturbed = timing_.method != Method::gated_events && watch.was_preempted();
         if (yardsticks_us_ != nullptr) yardsticks_us_->push_back(time_core_yardstick());
         timing_.samples_us.push_back(std::max(*time_us - overhead_us, shortest_time_us));
-        const bool is_mistimed = has_timer_strayed_ && !watch.was_preempted();
-        timing_.tags.push_back((disturbed ? tag_preempted : 0) | (is_mistimed ? tag_bad_timer : 0));
+        timing_.tags.push_back(disturbed ? tag_preempted : 0);
         return true;
     }
 
@@ -189,8 +189,8 @@ private:
         if (!time_us || !std::isfinite(*time_us) || *time_us <= 0) return std::nullopt;
         // The work lay within the whole, and took most of any long wait after it had been queued.
         const double whole_us = whole.microseconds();
-        has_timer_strayed_ |=
-            *time_us > 1.1 * whole_us + 5 || *time_us < 0.7 * (whole_us - queued_us) - slowest_wake_us;
+        has_timer_agreed_ |=
+            *time_us <= 1.1 * whole_us + 5 && *time_us >= 0.7 * (whole_us - queued_us) - slowest_wake_us;
         return time_us;
     }
 
@@ -200,7 +200,7 @@ private:
     std::vector<double>* yardsticks_us_;  ///< if given, gets one beside each sample
     Timing timing_;
     bool resets_;
-    bool has_timer_strayed_ = false;
+    bool has_timer_agreed_;
     double execution_cost_ = INFINITY;
 };
 

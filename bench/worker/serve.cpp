@@ -78,7 +78,7 @@ private:
     };
 
     void run(const CellRequest& request, const KernelJob& job, Measured& result) {
-        Workspace& workspace = open(request.ordinal, request.memory_bytes);
+        Workspace& workspace = open(request.ordinal, request);
         announce_(Phase::compile);
         const Stopwatch building;
         const Built& built = build(workspace.device(), job);
@@ -91,26 +91,33 @@ private:
     }
 
     void run(const CellRequest& request, const TransferJob& job, Measured& result) {
-        Workspace& workspace = open(request.ordinal, request.memory_bytes);
-        Workspace* peer =
-            job.path.kind == TransferKind::peer ? &open(job.path.peer, request.memory_bytes) : nullptr;
+        Workspace& workspace = open(request.ordinal, request);
+        Workspace* peer = job.path.kind == TransferKind::peer ? &open(job.path.peer, request) : nullptr;
         announce_(Phase::prepare);
         TransferTrial trial(machine_, workspace, peer, job, request.seed, result);
         measure(trial, workspace.device(), request.sampling, announce_, result);
     }
 
     void run(const CellRequest& request, const ProbeJob& job, Measured& result) {
-        Workspace& workspace = open(request.ordinal, request.memory_bytes);
+        Workspace& workspace = open(request.ordinal, request);
         announce_(Phase::prepare);
         const MachineMap::OnNode on_node(machine_, job.numa_node);
         CopyProbe trial(workspace, job, request.seed);
         measure(trial, workspace.device(), request.sampling, announce_, result);
     }
 
-    Workspace& open(int ordinal, size_t memory_limit) {
+    Workspace& open(int ordinal, const CellRequest& request) {
+        const auto hire = [this, may_assist = request.may_assist](Device& device) {
+            const Phase before = phase_;
+            announce_(Phase::start);
+            auto assistant = may_assist ? Assistant::hire(device) : nullptr;
+            announce_(before);
+            return assistant;
+        };
         if (!workspaces_.contains(ordinal)) {
             const Charge charge(Activity::starting_workers);
-            workspaces_.try_emplace(ordinal, machine_, driver_.open(machine_, ordinal), memory_limit);
+            workspaces_.try_emplace(ordinal, machine_, driver_.open(machine_, ordinal), request.memory_bytes,
+                                    hire);
         }
         return workspaces_.at(ordinal);
     }

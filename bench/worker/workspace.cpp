@@ -71,12 +71,14 @@ std::vector<Region> Arena::carve(const std::vector<size_t>& sizes) {
     return regions;
 }
 
-Workspace::Workspace(const MachineMap& machine, std::unique_ptr<Device> device, size_t memory_limit)
+Workspace::Workspace(const MachineMap& machine, std::unique_ptr<Device> device, size_t memory_limit,
+                     Hire hire)
     : machine_(machine),
       device_(std::move(device)),
       on_device_([this](size_t bytes) { return device_->allocate(bytes); }, memory_limit),
       on_host_([](size_t bytes) { return std::make_unique<HostMemory>(bytes); }, available_memory() / 4,
-               headroom_on_host) {}
+               headroom_on_host),
+      hire_(std::move(hire)) {}
 
 Arena& Workspace::pageable_on(int node) {
     if (machine_.topology().numa_nodes.size() == 1) return on_host_;
@@ -135,7 +137,7 @@ bool Workspace::is_assisted(Region region) {
     if (region.on_host() != nullptr ||
         region.bytes < (device_->is_host() ? least_assisted_on_host : least_assisted))
         return false;
-    if (!assistant_) assistant_ = Assistant::hire(*device_);
+    if (!assistant_) assistant_ = hire_(*device_);
     return *assistant_ != nullptr;
 }
 

@@ -40,7 +40,10 @@ public:
     using Producer = std::function<void(std::span<std::byte>, size_t)>;
     using Inspector = std::function<void(std::span<const std::byte>, size_t)>;
 
-    Workspace(const MachineMap& machine, std::unique_ptr<Device> device, size_t memory_limit);
+    /// Called when an assistant is first of use. It may give none.
+    using Hire = std::function<std::unique_ptr<Assistant>(Device&)>;
+
+    Workspace(const MachineMap& machine, std::unique_ptr<Device> device, size_t memory_limit, Hire hire);
 
     Device& device() { return *device_; }
     Arena& on_device() { return on_device_; }
@@ -83,6 +86,7 @@ private:
     std::map<int, Arena> pageable_;
     std::map<std::pair<int, int>, Arena> pinned_;
     std::unique_ptr<Memory> staging_;
+    Hire hire_;
     std::optional<std::unique_ptr<Assistant>> assistant_;  ///< null inside if it has proved unfit
 };
 

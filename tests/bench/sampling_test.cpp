@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "bench/worker/fault.h"
+#include "core/stopwatch.h"
 
 namespace perfcal {
 namespace {
@@ -30,6 +31,8 @@ public:
     std::optional<double> time(Method method, const std::function<void()>& enqueue) override {
         const double start_us = clock_us;
         enqueue();
+        for (const Stopwatch watch; !is_timer_fast && watch.microseconds() < clock_us - start_us;) {
+        }
         if (method == Method::gated_events && synchronises) return std::nullopt;
         return clock_us - start_us;
     }
@@ -56,6 +59,7 @@ public:
     bool synchronises = false;
     bool throttled = false;
     bool shared = false;
+    bool is_timer_fast = false;
     int64_t good_executions = INT64_MAX;
     double clock_us = 0;
     int64_t executions = 0;
@@ -116,6 +120,13 @@ TEST(Sampling, TagsWhatWasTimedBesideAnotherUser) {
     Scripted device;
     device.shared = true;
     EXPECT_NE(summarise(device.run().at(1)).doubts & tag_shared, 0);
+}
+
+TEST(Sampling, TagsATimerThatOutrunsTheHostsClock) {
+    Scripted device;
+    device.is_timer_fast = true;
+    device.time_of = [](int64_t /*execution*/) { return 1e6; };
+    EXPECT_EQ(summarise(device.run().at(1)).doubts, tag_bad_timer);
 }
 
 TEST(Sampling, ATimerThatReadsZeroGivesNoDeviceTime) {

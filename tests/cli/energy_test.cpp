@@ -83,7 +83,7 @@ TEST_F(Energies, StarpuGetsAModelInJoules) {
     write("app.toml", "[[task]]\nsymbol = 'copy'\ncodelet = 'stream'\nsizes = { n = 500000 }\n");
     answer({"export", "starpu", "--app", "app.toml", "--dir", "models", "--host", "node", "--device", "cpu"});
     const std::string text = read_file(folder / "models/codelets/45/copy_energy.node");
-    std::istringstream entry(text.substr(text.rfind("00000000")));
+    std::istringstream entry(text.substr(text.rfind("\n00000000")));
     const std::vector<double> numbers{std::istream_iterator<double>(entry), {}};
     EXPECT_NEAR(numbers.at(3), 10 * 5e-3, 1e-3) << text;
 }

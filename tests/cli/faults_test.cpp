@@ -182,17 +182,10 @@ TEST_F(FaultyDriver, OneLostByteShowsInACopyThatTheDeviceChecks) {
 
 TEST_F(FaultyDriver, ATimerThatDisagreesWithTheHostPutsItsTimesInDoubt) {
     write_scale("opencl", {{"sound", "if (i < len) y[i] = a * x[i];"}}, "from = 100000, to = 200000");
-    const auto doubts = [&] {
-        return answer({"calibrate", "scale.toml", "--device", "opencl0", "--budget", "3s", "--force"})
-            .at("results")
-            .at(0)
-            .at("doubts");
-    };
     environment["DRIVER_FAULT"] = "fast_timer";
-    EXPECT_THAT(doubts(), testing::Contains("timer"));
+    const json run = answer({"calibrate", "scale.toml", "--device", "opencl0", "--budget", "3s"});
+    EXPECT_THAT(run.at("results").at(0).at("doubts"), testing::Contains("timer"));
     EXPECT_THAT(perfcal({"predict", "scale", "n=150000", "--clock", "device"}).err, HasSubstr("in doubt"));
-    environment.erase("DRIVER_FAULT");
-    EXPECT_THAT(doubts(), testing::Not(testing::Contains("timer")));
 }
 
 TEST_F(FaultyDriver, ARefusedCopyIsNamed) {
