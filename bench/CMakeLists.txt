@@ -22,6 +22,8 @@ perfcal_library(perfcal_worker
     worker/host_function.cpp worker/host_memory.cpp worker/kernel_trial.cpp worker/machine_map.cpp worker/nvml.cpp
     worker/parallel.cpp worker/patterns.cpp worker/sampling.cpp worker/serve.cpp worker/transfer_trial.cpp
     worker/workspace.cpp worker/yardstick.cpp)
+# Or the hash behind every input byte would be called, and not inlined.
+target_compile_options(perfcal_worker PRIVATE -fno-semantic-interposition)
 target_link_libraries(perfcal_worker
     PUBLIC perfcal_protocol PkgConfig::ffi PkgConfig::hwloc Threads::Threads ${CMAKE_DL_LIBS})
 

@@ -83,8 +83,6 @@ KernelTrial::KernelTrial(const MachineMap& machine, Workspace& workspace, Kernel
     const std::string contents = host_contents(job, seed);
     const bool is_prepared = workspace.on_host().contents == contents;
     allocate();
-    for (const auto& buffer : device_buffers)
-        workspace.is_assisted(buffer);  // hiring is no part of the next size's cost
     const Stopwatch preparing;
     if (!is_prepared) make_inputs();
     upload_inputs();
