@@ -117,7 +117,7 @@ public:
 
     bool is_shared() override {
         if (!gate_) gate_.emplace(context_);
-        return waits_for_others([this] {
+        return sharing_.waits_for_others([this] {
             gate_->pass();
             finish();
         });
@@ -137,6 +137,7 @@ private:
 
     Context context_;
     Nvml nvml_;
+    SharingWatch sharing_;
     std::array<CUstream, queue_count> streams_{};
     int current_ = 0;
     int last_used_ = 0;

@@ -149,7 +149,7 @@ public:
     bool is_shared() override {
         if (is_host()) return false;
         if (!speck_) speck_.emplace(context_, kib);
-        return waits_for_others([this] {
+        return sharing_.waits_for_others([this] {
             check(context_.queue.enqueueFillBuffer(speck_->buffer, cl_ulong{1}, 0, kib),
                   "clEnqueueFillBuffer");
             finish();
@@ -161,6 +161,7 @@ private:
 
     Context context_;
     Nvml nvml_;
+    SharingWatch sharing_;
     std::vector<cl::CommandQueue> queues_;
     int current_ = 0;
     int last_used_ = 0;

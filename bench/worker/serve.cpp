@@ -51,8 +51,8 @@ public:
             close_ledger();
             Measured result;
             std::visit([&](const auto& job) { run(request, job, result); }, request.job);
-            // That is no part of what the next size will cost.
-            result.costs.handling = std::max(result.costs.handling - std::exchange(hiring_s_, 0), 1e-6);
+            for (auto& [ordinal, workspace] : workspaces_)
+                result.costs.handling = std::max(result.costs.handling - workspace.take_one_off_s(), 1e-6);
             result.ledger = close_ledger();
             return CellResult{result};
         });
@@ -112,9 +112,7 @@ private:
         const auto hire = [this, may_assist = request.may_assist](Device& device) {
             const Phase before = phase_;
             announce_(Phase::start);
-            const Stopwatch hiring;
             auto assistant = may_assist ? Assistant::hire(device) : nullptr;
-            hiring_s_ += hiring.seconds();
             announce_(before);
             return assistant;
         };
@@ -149,7 +147,6 @@ private:
     MachineMap machine_;
     std::map<int, Workspace> workspaces_;
     std::list<Built> built_;
-    double hiring_s_ = 0;
     Phase phase_ = Phase::start;
     Stopwatch since_announcement_;
     Announce announce_ = [this](Phase phase) { announce(phase); };

@@ -13,6 +13,7 @@
 #include "bench/worker/parallel.h"
 #include "core/ledger.h"
 #include "core/machine.h"
+#include "core/stopwatch.h"
 #include "core/units.h"
 
 namespace perfcal {
@@ -101,7 +102,9 @@ Arena& Workspace::pinned_on(int node, int slot) {
 std::byte* Workspace::staging(size_t piece) {
     if (!staging_) {
         const Charge charge(Activity::allocating);
+        const Stopwatch watch;
         staging_ = device_->allocate_pinned(2 * piece_bytes);
+        one_off_s_ += watch.seconds();
     }
     return staging_->on_host() + piece % 2 * piece_bytes;
 }
@@ -137,7 +140,11 @@ bool Workspace::is_assisted(Region region) {
     if (region.on_host() != nullptr ||
         region.bytes < (device_->is_host() ? least_assisted_on_host : least_assisted))
         return false;
-    if (!assistant_) assistant_ = hire_(*device_);
+    if (!assistant_) {
+        const Stopwatch watch;
+        assistant_ = hire_(*device_);
+        one_off_s_ += watch.seconds();
+    }
     return *assistant_ != nullptr;
 }
 

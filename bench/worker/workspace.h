@@ -4,6 +4,7 @@
 #include <map>
 #include <memory>
 #include <span>
+#include <utility>
 
 #include "bench/worker/assistant.h"
 
@@ -72,6 +73,9 @@ public:
     /// Throws `Fault` if anything has written just before or past the region.
     void check_guards(Region region, ElementType type, uint64_t seed, std::string_view name);
 
+    /// The seconds since the last call that went to setting itself up, and say nothing of another size.
+    double take_one_off_s() { return std::exchange(one_off_s_, 0); }
+
 private:
     enum class Direction { read, write };
 
@@ -86,6 +90,7 @@ private:
     std::map<int, Arena> pageable_;
     std::map<std::pair<int, int>, Arena> pinned_;
     std::unique_ptr<Memory> staging_;
+    double one_off_s_ = 0;
     Hire hire_;
     std::optional<std::unique_ptr<Assistant>> assistant_;  ///< null inside if it has proved unfit
 };

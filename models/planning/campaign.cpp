@@ -10,8 +10,9 @@ namespace {
 constexpr double share_kept_from_climbing = 0.35;
 constexpr double share_kept_for_revisits = 0.08;
 constexpr size_t cells_per_sweep_and_round = 4;
-constexpr double overrun_margin = 1.5;  // a cell that overruns its estimate at the very end is lost
-constexpr double limit_margin = 3;      // a size predicted nearer than this to a deadline might trip it
+constexpr double bare_ladder_penalty = 4;  // such a sweep was not asked for, and yields to those that were
+constexpr double overrun_margin = 1.5;     // a cell that overruns its estimate at the very end is lost
+constexpr double limit_margin = 3;         // a size predicted nearer than this to a deadline might trip it
 
 }  // namespace
 
@@ -102,7 +103,8 @@ void Campaign::plan_climb() {
         if (stage_ == Stage::pins ? !sweep.is_below_a_pin() : sweep.ladder.empty()) continue;
         Cell cell{index, sweep.ladder.front(), true, round_number_};
         const double seconds = estimate(cell, true);
-        steps.emplace(seconds, cell);
+        steps.emplace(sweep.plan().extent == Sweep::Extent::ladder ? bare_ladder_penalty * seconds : seconds,
+                      cell);
     }
     for (const auto& [seconds, cell] : steps) {
         if (seconds > 2 * steps.begin()->first) break;

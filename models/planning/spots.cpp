@@ -15,6 +15,7 @@ constexpr double longest_spot_us = 5000;
 constexpr double steady_tolerance = 1.1;
 constexpr double unsteady_tolerance = 1.35;
 constexpr double most_shared_tolerance = 2;  // what a busy thread on the same core can do
+constexpr double most_slack_us = 10;
 
 constexpr double finest_power_step = 1.6;  // in time
 
@@ -43,7 +44,8 @@ Spot choose_spot(const Points& points, const TimeTable& table, bool has_cheap_ch
     const Estimate estimate = table.predict(best->sizes);
     const double scatter = std::max(estimate.high_us / estimate.time_us, std::exp(points.disagreement));
     return {best->sizes, estimate.time_us,
-            std::max(is_steady ? steady_tolerance : unsteady_tolerance, scatter), scatter};
+            std::max(is_steady ? steady_tolerance : unsteady_tolerance, scatter), scatter,
+            is_steady ? std::min(points.all.front().time_us / 2, most_slack_us) : 0};
 }
 
 void share_scatter(const std::vector<Spot*>& spots) {

@@ -14,8 +14,10 @@ struct Spot {
     double time_us = 0;
     double tolerance = 1;  ///< a factor
     double scatter = 1;    ///< the factor by which the model's own visits differed
+    double slack_us = 0;   ///< by which a launch may differ from one process to the next
 
     bool agrees_with(double measured_us) const {
+        if (std::abs(measured_us - time_us) <= slack_us) return true;
         return std::max(measured_us / time_us, time_us / measured_us) <= tolerance;
     }
 };
