@@ -5,6 +5,8 @@
 
 #include <array>
 
+#include "core/stopwatch.h"
+
 namespace perfcal {
 
 // Not every toolkit has nvml.h, so functions are called by name. Each returns 0 on success.
@@ -35,13 +37,16 @@ std::string Nvml::link() const {
     return is_known ? fmt::format("PCIe {} x{}", generation, width) : "";
 }
 
-bool Nvml::is_throttled() const {
+bool Nvml::is_throttled() {
+    if (now_s() - throttling_read_at_s_ < 0.01) return is_throttled_;
     // The power cap, the hardware's slowdown, both thermal slowdowns and the power brake. The other
     // reasons are idleness and the administrator's settings.
     constexpr unsigned long long power_or_heat = 0x4 | 0x8 | 0x20 | 0x40 | 0x80;
     unsigned long long reasons = 0;
-    return call("nvmlDeviceGetCurrentClocksThrottleReasons", device_, &reasons) &&
-           (reasons & power_or_heat) != 0;
+    is_throttled_ = call("nvmlDeviceGetCurrentClocksThrottleReasons", device_, &reasons) &&
+                    (reasons & power_or_heat) != 0;
+    throttling_read_at_s_ = now_s();
+    return is_throttled_;
 }
 
 double Nvml::clock_mhz() const {

@@ -17,7 +17,8 @@ public:
     /// The best that the GPU and its slot can do, such as "PCIe 5 x16"; the current state varies with load.
     std::string link() const;
 
-    bool is_throttled() const;
+    /// Asking takes longer than a short kernel's samples, so an answer stands for some milliseconds.
+    bool is_throttled();
     double clock_mhz() const;
 
     /// Of the whole board. It refers to this object.
@@ -32,6 +33,8 @@ private:
 
     void* library_;
     void* device_ = nullptr;
+    double throttling_read_at_s_ = 0;
+    bool is_throttled_ = false;
 };
 
 }  // namespace perfcal

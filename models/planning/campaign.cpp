@@ -10,9 +10,9 @@ namespace {
 constexpr double share_kept_from_climbing = 0.35;
 constexpr double share_kept_for_revisits = 0.08;
 constexpr size_t cells_per_sweep_and_round = 4;
-constexpr double bare_ladder_penalty = 4;  // such a sweep was not asked for, and yields to those that were
-constexpr double overrun_margin = 1.5;     // a cell that overruns its estimate at the very end is lost
-constexpr double limit_margin = 3;         // a size predicted nearer than this to a deadline might trip it
+constexpr double share_for_a_bare_step = 0.025;
+constexpr double overrun_margin = 1.5;  // a cell that overruns its estimate at the very end is lost
+constexpr double limit_margin = 3;      // a size predicted nearer than this to a deadline might trip it
 
 }  // namespace
 
@@ -39,7 +39,10 @@ std::optional<Cell> Campaign::next(double seconds_left) {
         Sweep& sweep = *sweeps_[cell.sweep];
         if (sweep.is_stopped()) continue;
         const bool is_climbing = stage_ <= Stage::climb;
-        if (estimate(cell, false) <= affordable(seconds_left)) {
+        // A bare ladder was not asked for, so its dearer steps wait for what the others leave.
+        const bool yields = is_climbing && sweep.plan().extent == Sweep::Extent::ladder;
+        const double allowed_s = yields ? share_for_a_bare_step * settings_.seconds : INFINITY;
+        if (estimate(cell, false) <= std::min(allowed_s, affordable(seconds_left))) {
             // A real check of a new largest size is worth more than the refinement that its time would buy.
             Cell checked = cell;
             const bool is_new_top = is_climbing || stage_ == Stage::leftovers;
@@ -103,8 +106,7 @@ void Campaign::plan_climb() {
         if (stage_ == Stage::pins ? !sweep.is_below_a_pin() : sweep.ladder.empty()) continue;
         Cell cell{index, sweep.ladder.front(), true, round_number_};
         const double seconds = estimate(cell, true);
-        steps.emplace(sweep.plan().extent == Sweep::Extent::ladder ? bare_ladder_penalty * seconds : seconds,
-                      cell);
+        steps.emplace(seconds, cell);
     }
     for (const auto& [seconds, cell] : steps) {
         if (seconds > 2 * steps.begin()->first) break;
