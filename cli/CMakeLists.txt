@@ -3,6 +3,8 @@ find_package(CLI11 REQUIRED)
 
 add_executable(perfcal
     calibration/notes.cpp calibration/precedent.cpp calibration/runner.cpp calibration/summary.cpp
+    cluster/shard.cpp cluster/survey.cpp
+    commands/db.cpp commands/fleet.cpp commands/merge.cpp
     commands/calibrate.cpp commands/codelets.cpp commands/compare.cpp commands/devices.cpp commands/export_csv.cpp
     commands/export_header.cpp commands/export_starpu.cpp commands/feedback.cpp commands/fit.cpp commands/history.cpp commands/import.cpp
     commands/new.cpp commands/place.cpp commands/plan.cpp commands/predict.cpp commands/qualify.cpp

@@ -18,7 +18,7 @@ std::vector<const SeriesResults*> latest_series(const std::vector<SeriesResults>
             }
         }
         for (const auto& [variant, series] : of_variant) {
-            const SeriesResults* failed = open_failure(group, series->record);
+            const SeriesResults* failed = open_failure(group, *series);
             latest.push_back(failed != nullptr ? failed : series);
         }
     }

@@ -64,7 +64,8 @@ std::set<std::string> CodeletFinder::names_of(const std::string& word) const {
 
 bool means_device(const std::string& word, const DeviceIdentity& device) {
     // The host's back end shares its name with one of its devices, and the device wins.
-    return word == device.id || (word == device.backend && word != host_backend);
+    return word == device.id || word == device.id.substr(0, device.id.find('@')) ||
+           (word == device.backend && word != host_backend);
 }
 
 bool is_wanted(const std::vector<std::string>& words, const DeviceIdentity& device) {

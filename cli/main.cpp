@@ -1,6 +1,7 @@
 // The command line: every flag and help text, and nothing else, because CLI11 is slow to compile.
 
 #include <CLI/CLI.hpp>
+#include <csignal>
 
 #include "cli/commands/commands.h"
 #include "cli/installation.h"
@@ -21,6 +22,7 @@ constexpr const char* overview = R"(Examples:
   perfcal tune blur --device cuda0    find its fastest parameters
   perfcal qualify --label old         before a driver upgrade
   perfcal qualify --label new --against old
+  srun perfcal calibrate --shard-dir shards && perfcal merge shards && perfcal fleet
 
 Exit status: 0 all well, 1 a fault, slowdown or drift was found, 2 bad usage or input, 3 something asked for is missing.)";
 
@@ -41,6 +43,8 @@ public:
         add_validate();
         add_qualify();
         add_comparing();
+        add_cluster();
+        add_db();
         add_files();
         add_exports();
         add_others();
@@ -155,6 +159,12 @@ private:
             "Seeds the inputs and the order [random]");
     }
 
+    static void add_shard_option(CLI::App& command, CalibrateOptions& options) {
+        command
+            .add_option("--shard-dir", options.shard_folder, "Publish this node's results there, for `merge`")
+            ->type_name("DIR");
+    }
+
     void choose_caches(const std::string& name) {
         const auto cache = from_name<Cache>(name);
         calibrate_.caches = cache ? std::vector{*cache} : std::vector{Cache::warm, Cache::cold};
@@ -185,6 +195,7 @@ private:
                         [this] { return run_calibrate(common_, with_pins_sorted_out(calibrate_)); });
         add_measuring_options(command, calibrate_, "all built-ins and transfers");
         add_pins_option(command, calibrate_, "Sizes to measure first");
+        add_shard_option(command, calibrate_);
         add_number(command, "--target-error", calibrate_.target_error, parse_share,
                    "Stop adding sizes to a model at this expected error [2%]")
             ->type_name("SHARE");
@@ -219,7 +230,9 @@ private:
         add_named(command, "--strategy", tune_.strategy, "How to choose what to try");
         add_named(command, "--cache", tuning_.caches.front(), "The cache state");
         command.add_flag("--force", tune_.starts_afresh, "Pay no heed to earlier searches");
-        command.add_option("--replay", tune_.replay, "Search the times in a CSV file, and run nothing")
+        command
+            .add_option("--replay", tune_.replay,
+                        "Search a CSV file or a Kernel Tuner cache, and run nothing")
             ->type_name("FILE")
             ->excludes("CODELET", "--at", "--device");
         add_csv_options(command);
@@ -275,6 +288,7 @@ private:
                         fmt::format("The most for each device [{}]", qualify_.processes))
             ->check(CLI::Range(2, 1000).description(""));
         add_pins_option(command, qualifying_, "Only these sizes");
+        add_shard_option(command, qualifying_);
         add_report_options(command, qualify_.report);
 
         CLI::App& repro =
@@ -317,6 +331,48 @@ private:
         history.add_option("--variant", query_.variant, "Only this variant");
     }
 
+    void add_cluster() {
+        add_command("merge", "Add shards and other databases to this one",
+                    "  srun perfcal calibrate --shard-dir shards\n  perfcal merge shards old.db",
+                    [this] { return run_merge(common_, merged_); })
+            .add_option("FILE_OR_DIR", merged_, "Shards, databases, or folders of them")
+            ->required();
+        CLI::App& fleet =
+            add_command("fleet", "Group nodes, and name those that fail, are missing or are slow",
+                        "  perfcal fleet\n  perfcal fleet new --expect 'gpu[001-128]'",
+                        [this] { return run_fleet(common_, fleet_); });
+        fleet.add_option("LABEL", fleet_.runs, "Only the runs with this label [each node's latest results]");
+        fleet
+            .add_option("--expect", fleet_.expected,
+                        "The nodes that should be there, or a file that lists them")
+            ->type_name("NODES");
+    }
+
+    void add_db() {
+        CLI::App& db = add_command(
+            "db", "Check, back up or prune the database",
+            "  perfcal db check\n  perfcal db backup copy.db\n  perfcal db prune", []() -> ExitStatus {
+                throw Error("name a task, check, backup or prune; see `perfcal db --help`");
+            });
+        db.require_subcommand(0, 1);
+        add_command(
+            "check", "Read all of it, and report any damage", "  perfcal db check",
+            [this] { return run_db_check(common_); }, &db);
+        add_command(
+            "backup", "Copy it, even while it is in use", "  perfcal db backup perfcal-$(date +%F).db",
+            [this] { return run_db_backup(common_, backup_); }, &db)
+            .add_option("FILE,-o,--output", backup_, "A new file")
+            ->required();
+        CLI::App& prune = add_command(
+            "prune", "List the runs that no model needs, and with --yes delete them",
+            "  perfcal db prune\n  perfcal db prune --older-than 90d --yes",
+            [this] { return run_db_prune(common_, prune_); }, &db);
+        add_duration(prune, "--older-than", prune_.least_age_s, "Keep newer runs");
+        prune.add_flag("--labelled", prune_.takes_labelled,
+                       "Take labelled runs too, which `compare` may want");
+        prune.add_flag("--yes", prune_.is_confirmed, "Delete them");
+    }
+
     void add_csv_options(CLI::App& command) {
         command
             .add_option("--ignore", common_.csv.ignored, "A column of the file that is no size; may repeat")
@@ -330,11 +386,16 @@ private:
     }
 
     void add_files() {
-        CLI::App& in = add_command("import", "Store and model the times in a CSV file",
-                                   "  perfcal import times.csv --codelet blur --device cuda0",
+        CLI::App& in = add_command("import", "Store and model the times that another tool measured",
+                                   "  perfcal import times.csv --codelet blur --device cuda0\n"
+                                   "  perfcal import benchmark.json --label old\n"
+                                   "  perfcal import ~/.starpu/sampling",
                                    [this] { return run_import(common_, import_); });
-        in.add_option("FILE", import_.file, "A time column (time_us, _ns, _ms or _s) and one for each size")
+        in.add_option("FILE", import_.file, "CSV, or from Google Benchmark, nvbench, Kernel Tuner or StarPU")
             ->required();
+        in.add_option("--time", import_.time, "Another of a JSON file's times, such as cpu_time")
+            ->type_name("NAME");
+        in.add_option("--host", import_.host, "Only this host's StarPU files");
         in.add_option("--codelet", import_.codelet, "Names the file's codelet, or picks one of its several");
         in.add_option("--device", import_.device, "The same for the device")->transform(lower_case);
         in.add_option("--label", import_.label,
@@ -499,6 +560,10 @@ private:
     CalibrateOptions tuning_{.budget_s = 30};
     TuneOptions tune_;
     CompareOptions compare_;
+    FleetOptions fleet_;
+    PruneOptions prune_;
+    std::vector<std::filesystem::path> merged_;
+    std::filesystem::path backup_;
     ReproOptions repro_;
     QueryOptions query_;
     ImportOptions import_;
@@ -522,5 +587,6 @@ std::filesystem::path CommonOptions::database_path() const {
 }  // namespace perfcal
 
 int main(int argc, char** argv) {
+    std::signal(SIGXFSZ, SIG_IGN);  // so that a write past `ulimit -f` fails, and is explained
     return static_cast<int>(perfcal::CommandLine().run(argc, argv));
 }

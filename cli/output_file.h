@@ -10,4 +10,8 @@ namespace perfcal {
 void write_whole_file(const std::filesystem::path& path, const std::filesystem::path& database,
                       const std::function<void(std::ostream&)>& write);
 
+/// The same, for a file that `make` writes by the name that it is given.
+void make_whole_file(const std::filesystem::path& path,
+                     const std::function<void(const std::filesystem::path&)>& make);
+
 }  // namespace perfcal

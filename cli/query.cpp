@@ -6,7 +6,6 @@
 #include "cli/model_text.h"
 #include "core/backend.h"
 #include "core/json.h"
-#include "core/machine.h"
 #include "core/text.h"
 #include "core/units.h"
 #include "formats/measurement_csv.h"
@@ -60,8 +59,11 @@ void warn_about(const ServedPool& pool) {
         warn(fmt::format("{} {}", series_label(pool.record()), what));
     };
     if (!pool.stale_reason.empty()) say(fmt::format("is stale: {}; calibrate it again", pool.stale_reason));
-    if (const std::string& host = pool.series.front()->host; host != host_name() && !pool.is_imported())
-        say("was measured on " + host);
+    if (const SeriesResults& newest = *pool.series.front(); pool.is_borrowed) {
+        say(fmt::format(
+            "is borrowed: it was measured on {}{}", newest.host,
+            newest.typical_of > 1 ? fmt::format(", which is typical of {} nodes", newest.typical_of) : ""));
+    }
     if (const auto& failure = pool.open_failure) {
         say(fmt::format("failed in another run: {}: {}", name_of(failure->outcome), failure->cause));
     }
@@ -187,6 +189,7 @@ Json Query::vouch_for(const VariantModel& variant, const Sizes& sizes) {
             {"verification", verification},
             {"loaded", pool.record().loaded},
             {"stale", !pool.stale_reason.empty()},
+            {"borrowed", pool.is_borrowed},
             {"doubts", doubt_names(report->second.doubts)},
             {"has_failed", pool.open_failure.has_value()}};
 }

@@ -14,6 +14,8 @@ namespace perfcal {
 
 namespace fs = std::filesystem;
 
+constexpr int64_t largest_source = 256 * mib;
+
 std::string hash_text(std::string_view text) {
     return fmt::format("{:016x}", XXH3_64bits(text.data(), text.size()));
 }
@@ -30,7 +32,10 @@ std::string fingerprint(const fs::path& file) {
     std::ifstream stream(file, std::ios::binary);
     if (!stream) return "";
     const auto size = fs::file_size(file, unreadable);
-    if (size <= mib) return hash_text(read_file(file));
+    std::string magic(4, '\0');
+    stream.read(magic.data(), std::ssize(magic)).seekg(0);
+    if (static_cast<int64_t>(size) <= (magic == "\177ELF" ? mib : largest_source))
+        return hash_text(read_file(file));
     // A library's build id and layout are at its start, and its section table at its end.
     constexpr std::streamsize edge = 64 * kib;
     std::string edges(2 * edge, '\0');
@@ -60,7 +65,10 @@ std::vector<fs::path> with_local_includes(const fs::path& source, const std::vec
         for (std::string line; std::getline(stream, line);) {
             const size_t open = line.find_first_of("\"<");
             const size_t close = line.find_first_of("\">", open + 1);
-            if (close == std::string::npos || line.find('#') > open || line.find("include") > open) continue;
+            // A macro may name a header for a later #include.
+            if (close == std::string::npos || line.find('#') > open ||
+                std::min(line.find("include"), line.find("define")) > open)
+                continue;
             const std::string name = line.substr(open + 1, close - open - 1);
             if (line[open] == '"') add(file.parent_path() / name);
             for (const auto& option : options) {

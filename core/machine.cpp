@@ -11,6 +11,7 @@
 #include <set>
 
 #include "core/cgroups.h"
+#include "core/text.h"
 #include "core/units.h"
 
 namespace perfcal {
@@ -34,7 +35,7 @@ int64_t free_on_machine() {
 }  // namespace
 
 std::string host_name() {
-    return system_names().nodename;
+    return environment("PERFCAL_HOST", system_names().nodename);
 }
 
 std::string os_kernel() {

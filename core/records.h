@@ -40,6 +40,7 @@ struct RunRecord {
     Properties system;
     std::vector<Absence> absent;
     double target_error = 0;
+    std::string uuid;  ///< if empty, it gets a random one
 };
 
 struct StoredRun {
@@ -132,10 +133,14 @@ struct SeriesResults {
     RunKind run_kind = RunKind::calibration;
     std::string label;
     std::string run_uuid;
+    std::string started_at;
+    std::string origin;     ///< names the database that it was measured into
+    std::string processor;  ///< its host's
+    int typical_of = 0;     ///< if its model stands for a group's, how many nodes that has
     Topology topology;
     bool is_run_complete = false;
     double target_error = 0;
-    bool is_outline = false;  ///< it has one of its times at most
+    bool is_outline = false;  ///< it has one time for each clock at most
 
     void add(const CellRecord& cell);
 
@@ -143,6 +148,14 @@ struct SeriesResults {
 
     /// Needs `skipped` to have one.
     const std::pair<Sizes, Skipped>& smallest_skip() const;
+};
+
+/// The node whose model of a codelet on a device stands for its group's.
+struct Lender {
+    std::string codelet;
+    std::string device;
+    std::string host;
+    int nodes = 0;  ///< in the group
 };
 
 /// Scouting learns what each size costs, a search tries each configuration once, and the best are checked at

@@ -32,8 +32,8 @@ std::string display_drivers(const fs::path& root) {
     return join({drivers.begin(), drivers.end()}, ", ");
 }
 
-std::string processor_field(const fs::path& root, std::string_view field) {
-    std::ifstream info(root / "proc/cpuinfo");
+std::string field_of(const fs::path& file, std::string_view field) {
+    std::ifstream info(file);
     for (std::string line; std::getline(info, line) && !line.empty();) {
         if (line.starts_with(field)) return trim(line.substr(line.find(':') + 1));
     }
@@ -42,12 +42,24 @@ std::string processor_field(const fs::path& root, std::string_view field) {
 
 }  // namespace
 
+std::set<std::string> nvidia_gpu_models(const fs::path& root) {
+    std::set<std::string> models;
+    std::error_code absent;
+    for (const auto& gpu : fs::directory_iterator(root / "proc/driver/nvidia/gpus", absent))
+        models.insert(field_of(gpu.path() / "information", "Model"));
+    return models;
+}
+
+std::string processor_model(const fs::path& root) {
+    return field_of(root / "proc/cpuinfo", "model name");
+}
+
 Properties describe_system(const fs::path& root) {
     return {
         {"os_kernel", os_kernel()},
         {"display_driver", display_drivers(root)},
-        {"processor", processor_field(root, "model name")},
-        {"microcode", processor_field(root, "microcode")},
+        {"processor", processor_model(root)},
+        {"microcode", field_of(root / "proc/cpuinfo", "microcode")},
         {"governor", trim(read_file(root / "sys/devices/system/cpu/cpu0/cpufreq/scaling_governor"))},
         {"LD_PRELOAD", environment("LD_PRELOAD")},
     };

@@ -11,6 +11,10 @@ bool is_transfer_name(std::string_view name) {
     return name == all_transfers || from_name<TransferKind>(name);
 }
 
+bool is_link(std::string_view codelet) {
+    return from_name<TransferKind>(codelet).value_or(TransferKind::d2d) != TransferKind::d2d;
+}
+
 std::vector<TransferKind> transfer_kinds() {
     std::vector<TransferKind> kinds;
     for (size_t i = 0; i < names(TransferKind{}).size(); ++i) kinds.push_back(static_cast<TransferKind>(i));

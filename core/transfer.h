@@ -28,6 +28,9 @@ struct TransferPath {
 /// Whether the name is a kind's or `all_transfers`, and so not free for a codelet.
 bool is_transfer_name(std::string_view name);
 
+/// Whether the codelet is a copy that leaves the device, whose times move far more than a kernel's.
+bool is_link(std::string_view codelet);
+
 std::vector<TransferKind> transfer_kinds();
 CodeletInfo transfer_info(TransferKind kind);
 

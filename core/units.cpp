@@ -24,9 +24,15 @@ double parse_quantity(std::string_view text, const std::map<std::string, double>
 }  // namespace
 
 double parse_duration(std::string_view text) {
-    const double seconds = parse_quantity(
-        text,
-        {{"", 1}, {"us", 1e-6}, {"ms", 1e-3}, {"s", 1}, {"sec", 1}, {"m", 60}, {"min", 60}, {"h", 3600}});
+    const double seconds = parse_quantity(text, {{"", 1},
+                                                 {"us", 1e-6},
+                                                 {"ms", 1e-3},
+                                                 {"s", 1},
+                                                 {"sec", 1},
+                                                 {"m", 60},
+                                                 {"min", 60},
+                                                 {"h", 3600},
+                                                 {"d", 86400}});
     if (!std::isfinite(seconds) || seconds <= 0) {
         throw Error("'{}' is not a duration; write one such as 500ms, 45s, 2m or 1h", text);
     }

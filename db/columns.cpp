@@ -1,5 +1,7 @@
 #include "db/columns.h"
 
+#include <charconv>
+
 #include "core/json.h"
 
 namespace perfcal {
@@ -24,6 +26,18 @@ T from_column(const std::string& text) {
     } catch (const nlohmann::json::exception& error) {
         throw Error("{}", error.what());
     }
+}
+
+Sizes sizes_from_column(std::string_view text) {
+    Sizes sizes;
+    const char* const end = text.data() + text.size();
+    for (const char* at = text.data(); at != end && *at == (sizes.empty() ? '[' : ',');) {
+        const auto [rest, error] = std::from_chars(at + 1, end, sizes.emplace_back());
+        if (error != std::errc{}) break;
+        if (std::string_view(rest, end) == "]") return sizes;
+        at = rest;
+    }
+    return from_column<Sizes>(std::string(text));
 }
 
 template std::string to_column(const Sizes&);

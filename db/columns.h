@@ -20,10 +20,13 @@ std::string to_column(const T& value);
 template <class T>
 T from_column(const std::string& text);
 
+/// The same, and quicker: a database has millions.
+Sizes sizes_from_column(std::string_view text);
+
 /// Throws `Error` if the column's text is none of the enum's names.
 template <NamedEnum Enum>
 Enum named(const Rows& rows, int column) {
-    const auto value = from_name<Enum>(rows.text(column));
+    const auto value = from_name<Enum>(rows.view(column));
     if (!value) throw Error("unknown value '{}'", rows.text(column));
     return *value;
 }

@@ -17,6 +17,8 @@ void require_our_format(const fs::path& path, int64_t application, int64_t versi
         throw Error("{} is not a perfcal database, and was left untouched; choose another file",
                     path.string());
     }
+    if (version < 1)
+        throw DatabaseCorrupt("{} has no format number; restore it from a backup", path.string());
     if (version > format_version) {
         throw Error(
             "{} has format {}, newer than this perfcal's {}, and was left untouched; upgrade perfcal, or "
@@ -41,6 +43,9 @@ bool has_our_header(const fs::path& path) {
         for (size_t i = at; i < at + 4; ++i) value = value << 8 | header[i];
         return value;
     };
+    if (header[0] == 0x1f && header[1] == 0x8b)
+        throw Error("{0} is packed; if it is a shard, `perfcal merge {0}` adds it to a database",
+                    path.string());
     require_our_format(path, big_endian(68), big_endian(60));
     return true;
 }
@@ -72,10 +77,11 @@ Database Database::open_for_writing(const fs::path& path) {
     }
     // The journal stays in SQLite's default mode: WAL breaks on network file systems.
     Connection& connection = database.connection_.emplace(database.path_, true);
-    connection.script("PRAGMA foreign_keys = ON");
     Transaction transaction(connection, Transaction::Kind::write);
     if (!has_schema(connection, path)) create_schema(connection);
     transaction.commit();
+    if (connection.run("PRAGMA user_version") < format_version) migrate(connection);
+    connection.script("PRAGMA foreign_keys = ON");
     return database;
 }
 
@@ -83,8 +89,14 @@ Database Database::open_for_reading(const fs::path& path) {
     Database database(fs::absolute(path));
     if (!has_our_header(database.path_)) return database;
     Connection& connection = database.connection_.emplace(database.path_, false);
+    if (!has_schema(connection, path)) {
+        database.connection_.reset();
+        return database;
+    }
+    // The file may be read-only, or still in use by an older perfcal.
+    if (connection.run("PRAGMA user_version") < format_version)
+        migrate(connection = connection.temporary_copy());
     connection.script("PRAGMA query_only = ON");
-    if (!has_schema(connection, path)) database.connection_.reset();
     return database;
 }
 

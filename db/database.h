@@ -43,11 +43,15 @@ public:
     /// Creates the file and its folder if need be.
     static Database open_for_writing(const std::filesystem::path& path);
 
-    /// A missing or empty file reads as a database with nothing in it, and is not created.
+    /// A missing or empty file reads as a database with nothing in it, and is not created. One of an older
+    /// format is read through a migrated copy.
     static Database open_for_reading(const std::filesystem::path& path);
 
-    /// Every series with its results, oldest first; or only those of the named codelets.
+    /// Every series that is in view with its results, oldest first; or only those of the named codelets. Of a
+    /// fleet's other nodes, only those that lend a model are in view.
     std::vector<SeriesResults> read_series(const std::vector<std::string>& codelets = {});
+
+    /// In view or not.
     std::vector<SeriesResults> read_series_of_runs(const std::vector<int64_t>& run_ids);
 
     /// Oldest first.
@@ -68,7 +72,7 @@ public:
     /// But those that it only spot-checked.
     std::vector<std::string> read_codelets_of(int64_t run_id);
 
-    /// How many cells the series' variant has on its device, in all runs.
+    /// How many cells the series' variant has on its device, in all this host's runs.
     int64_t count_cells_like(const SeriesRecord& series);
 
     /// The codelet's series that were calibrated or tuned with no fault, without their results, if it has
@@ -89,8 +93,36 @@ public:
 
     Correction read_correction(int64_t series_id);
 
+    /// The `origin` of the runs that are measured into it.
+    std::string home();
+
+    /// Whether another host has a run that was not there when the lenders were chosen.
+    bool has_unsurveyed_runs();
+
+    /// Replaces them all, and takes the other series of these runs out of other hosts' view.
+    void write_lenders(const std::vector<Lender>& lenders, const std::vector<int64_t>& surveyed_run_ids);
+
+    /// The first few things that are wrong with the file, having read all of it.
+    std::vector<std::string> find_damage();
+
+    /// Writes one state of it, without its free pages, to a new file. Others may be writing meanwhile.
+    void copy_to(const std::filesystem::path& file);
+
+    /// All or none.
+    void delete_runs(const std::vector<int64_t>& run_ids);
+
+    /// Their samples stay, from which they can be fitted again.
+    void forget_models(Clock clock);
+
+    /// Gives free pages back to the file system, which needs room for a copy meanwhile.
+    void compact();
+
+    bool is_empty() const { return !connection_; }
+    const std::filesystem::path& path() const { return path_; }
+
 private:
     friend class ImportWriter;
+    friend class Merger;
     friend class RunWriter;
     explicit Database(std::filesystem::path path) : path_(std::move(path)) {}
 

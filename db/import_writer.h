@@ -8,10 +8,20 @@ namespace perfcal {
 /// Adds a whole run in one transaction: without `commit`, the database is as it was.
 class ImportWriter {
 public:
-    ImportWriter(Database& database, const RunRecord& run)
-        : connection_(database.connection_.value()),
-          transaction_(connection_, Transaction::Kind::write),
-          run_id_(insert_run(connection_, run)) {}
+    explicit ImportWriter(Database& database)
+        : connection_(database.connection_.value()), transaction_(connection_, Transaction::Kind::write) {}
+
+    /// False if the database has a run with its `uuid`.
+    bool begin_run(const RunRecord& run) {
+        if (connection_.run("SELECT count(*) FROM run WHERE uuid = ?", {run.uuid}) != 0) return false;
+        run_id_ = insert_run(connection_, run);
+        return true;
+    }
+
+    void add(const StoredSearch& search) {
+        const int64_t search_id = insert_search(connection_, run_id_, search);
+        for (const auto& trial : search.trials) insert_trial(connection_, search_id, trial);
+    }
 
     void begin_series(const SeriesRecord& series) {
         series_id_ = insert_series(connection_, run_id_, series);
@@ -30,7 +40,7 @@ public:
 private:
     Connection& connection_;
     Transaction transaction_;
-    int64_t run_id_;
+    int64_t run_id_ = 0;
     int64_t series_id_ = 0;
 };
 

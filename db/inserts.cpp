@@ -45,12 +45,36 @@ std::vector<SqlValue> identify(Connection& connection, int64_t run_id, const Ser
 }  // namespace
 
 int64_t insert_run(Connection& connection, const RunRecord& run) {
+    // Runs are ordered by their start, so a host's never goes back, even if its clock does.
     return connection.run(
-        "INSERT INTO run (kind, label, host, command, version, seed, budget_s, timeout_s, topology, system, "
-        "absent, target_error) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
+        R"(INSERT INTO run (kind, label, host, command, version, seed, budget_s, timeout_s, topology, system, absent,
+                            target_error, uuid, origin, started_at)
+           VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, coalesce(nullif(?, ''), lower(hex(randomblob(16)))),
+                   (SELECT uuid FROM home),
+                   (SELECT max(strftime('%Y-%m-%dT%H:%M:%fZ'),
+                               coalesce(strftime('%Y-%m-%dT%H:%M:%fZ', max(started_at), '+0.002 seconds'), ''))
+                    FROM run WHERE host = ?3))
+           RETURNING id)",
         {text(run.kind), run.label, run.host, run.command, run.version, int64_t{run.seed}, run.budget_s,
          run.timeout_s, to_column(run.topology), to_column(run.system), to_column(run.absent),
-         run.target_error});
+         run.target_error, run.uuid});
+}
+
+void delete_run(Connection& connection, int64_t run_id) {
+    for (const char* rows : {
+             "timing WHERE cell_id IN (SELECT cell.id FROM series JOIN cell ON series_id = series.id WHERE "
+             "run_id = ?)",
+             "cell WHERE series_id IN (SELECT id FROM series WHERE run_id = ?)",
+             "model WHERE series_id IN (SELECT id FROM series WHERE run_id = ?)",
+             "observation WHERE series_id IN (SELECT id FROM series WHERE run_id = ?)",
+             "correction WHERE series_id IN (SELECT id FROM series WHERE run_id = ?)",
+             "series WHERE run_id = ?",
+             "trial WHERE search_id IN (SELECT id FROM search WHERE run_id = ?)",
+             "search WHERE run_id = ?",
+             "run WHERE id = ?",
+         }) {
+        connection.run(fmt::format("DELETE FROM {}", rows).c_str(), {run_id});
+    }
 }
 
 void finish_run(Connection& connection, int64_t run_id, RunStatus status) {

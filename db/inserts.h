@@ -9,6 +9,7 @@ namespace perfcal {
 
 int64_t insert_run(Connection& connection, const RunRecord& run);
 void finish_run(Connection& connection, int64_t run_id, RunStatus status);
+void delete_run(Connection& connection, int64_t run_id);
 int64_t insert_series(Connection& connection, int64_t run_id, const SeriesRecord& series);
 void insert_cell(Connection& connection, int64_t series_id, const CellRecord& cell);
 

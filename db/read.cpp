@@ -7,23 +7,28 @@
 
 #include "core/backend.h"
 #include "core/error.h"
+#include "core/machine.h"
 #include "db/columns.h"
 #include "db/database.h"
 
 namespace perfcal {
 namespace {
 
-constexpr const char* series_query = R"(
+constexpr std::string_view series_query = R"(
     SELECT series.id, run.host,
            codelet.name, description, source_hash, sizes, flops, bytes, buffers, manifest,
-           device, backend, hardware.name, driver, resource, hardware.properties, stack.properties, files,
+           series.device, backend, hardware.name, driver, resource, hardware.properties, stack.properties, files,
            variant, tuning, loaded, sources, libraries, details, role, run_id, run.kind, run.label,
-           run.uuid, run.topology, run.status, run.target_error
+           run.uuid, run.topology, run.status, run.target_error, run.started_at, run.origin,
+           json_extract(run.system, '$.processor'), lender.nodes,
+           NOT run.is_surveyed OR run.host = ? OR lender.nodes AS is_in_view
     FROM series
     JOIN run ON run.id = run_id
     JOIN codelet ON codelet.id = codelet_id
     JOIN hardware ON hardware.id = hardware_id
     JOIN stack ON stack.id = stack_id
+    LEFT JOIN lender ON (lender.codelet, lender.device, lender.host) = (codelet.name, series.device, run.host)
+    WHERE {} ORDER BY run.started_at, run.uuid, series.id
     )";
 
 constexpr const char* cell_query = R"(
@@ -58,6 +63,11 @@ std::vector<std::string> first_column(Rows rows) {
     return values;
 }
 
+Rows query_series(Connection& connection, const std::string& condition, std::vector<SqlValue> values) {
+    values.insert(values.begin(), host_name());
+    return connection.query(fmt::format(series_query, condition).c_str(), values);
+}
+
 SeriesResults read_record(const Rows& rows, Columns& columns) {
     int column = 0;
     const auto text = [&] { return rows.text(++column); };
@@ -85,13 +95,17 @@ SeriesResults read_record(const Rows& rows, Columns& columns) {
     series.topology = columns.get<Topology>(text());
     series.is_run_complete = named<RunStatus>(rows, ++column) == RunStatus::complete;
     series.target_error = rows.real(++column);
+    series.started_at = text();
+    series.origin = text();
+    series.processor = text();
+    series.typical_of = static_cast<int>(rows.integer(++column));
     return series;
 }
 
 void read_cells(Rows rows, SeriesResults& series) {
     const auto single = [&](int column) { return static_cast<float>(rows.real(column)); };
     for (int64_t cell_id = 0; rows.next();) {
-        auto sizes = from_column<Sizes>(rows.text(0));
+        auto sizes = sizes_from_column(rows.view(0));
         if (sizes.size() != series.record.codelet.sizes.size() || sizes.size() > most_sizes ||
             std::ranges::any_of(sizes, [](int64_t size) { return size < 1; })) {
             throw Error("the sizes {} are not {}'s", rows.text(0), series.record.codelet.name);
@@ -100,15 +114,15 @@ void read_cells(Rows rows, SeriesResults& series) {
         // A cell has a row for each of its timings.
         if (std::exchange(cell_id, series.last_cell_id) != series.last_cell_id)
             series.trials += rows.integer(15);
-        if (rows.text(1) == skipped_outcome) {
+        if (rows.view(1) == skipped_outcome) {
             series.skipped.emplace_back(sizes, Skipped{rows.text(3)});
         } else if (const auto outcome = named<Outcome>(rows, 1); outcome != Outcome::ok) {
             series.add({.sizes = sizes,
                         .result = Failure{outcome, named<Phase>(rows, 2), rows.text(3), rows.text(4)},
                         .seed = static_cast<uint32_t>(rows.integer(14))});
-        } else if (!rows.text(5).empty()) {
+        } else if (!rows.view(5).empty()) {
             series.times.push_back(
-                {sizes, named<Clock>(rows, 5), named<Cache>(rows, 6), named<Verification>(rows, 7),
+                {std::move(sizes), named<Clock>(rows, 5), named<Cache>(rows, 6), named<Verification>(rows, 7),
                  TimingSummary{rows.real(8), rows.real(9), rows.real(10),
                                static_cast<uint8_t>(rows.integer(11))},
                  static_cast<int>(rows.integer(12)),
@@ -135,7 +149,7 @@ void read_outline(Connection& connection, SeriesResults& series, Cache cache) {
 }
 
 const char* condition_for(const std::vector<std::string>& codelets) {
-    return codelets.empty() ? "TRUE" : "codelet.name = ?";
+    return codelets.empty() ? "is_in_view" : "codelet.name = ? AND is_in_view";
 }
 
 /// One for each value; with none, a single one that binds nothing.
@@ -172,12 +186,10 @@ std::vector<SeriesResults> Database::read_series_where(const char* condition,
                                                        const std::vector<std::vector<SqlValue>>& filters) {
     if (!connection_) return {};
     const auto consistent_view = hold_still();
-    const std::string sql = fmt::format("{} WHERE {} ORDER BY series.id", series_query, condition);
-
     std::vector<SeriesResults> all;
     Columns columns;
     for (const auto& filter : filters) {
-        for (Rows rows = connection_->query(sql.c_str(), filter); rows.next();) {
+        for (Rows rows = query_series(*connection_, condition, filter); rows.next();) {
             reading_series(path_, rows.integer(0), [&] {
                 read_all_cells(*connection_, all.emplace_back(read_record(rows, columns)));
             });
@@ -188,14 +200,13 @@ std::vector<SeriesResults> Database::read_series_where(const char* condition,
 
 std::vector<SeriesRecord> Database::read_tuned(const std::string& codelet) {
     if (!connection_) return {};
-    const std::string sql = fmt::format(
-        "{} WHERE codelet.name = ? AND run.kind IN ('calibrate', 'tune') AND codelet_id IN (SELECT "
-        "codelet_id FROM search) "
-        "AND series.id NOT IN (SELECT series_id FROM cell WHERE phase IS NOT NULL) ORDER BY series.id",
-        series_query);
+    constexpr const char* condition =
+        "codelet.name = ? AND run.kind IN ('calibrate', 'tune') AND codelet_id IN (SELECT codelet_id FROM "
+        "search) "
+        "AND is_in_view AND series.id NOT IN (SELECT series_id FROM cell WHERE phase IS NOT NULL)";
     std::vector<SeriesRecord> all;
     Columns columns;
-    for (Rows rows = connection_->query(sql.c_str(), {codelet}); rows.next();) {
+    for (Rows rows = query_series(*connection_, condition, {codelet}); rows.next();) {
         reading_series(path_, rows.integer(0), [&] { all.push_back(read_record(rows, columns).record); });
     }
     return all;
@@ -219,13 +230,13 @@ std::vector<SeriesResults> Database::read_outlines(Cache cache, const std::vecto
     }
     std::vector<std::vector<SqlValue>> places;
     for (const auto& [codelet, device] : failed) places.push_back({codelet, device});
-    std::vector<SeriesResults> all = read_series_where("codelet.name = ? AND device = ?", places);
+    std::vector<SeriesResults> all =
+        read_series_where("codelet.name = ? AND series.device = ? AND is_in_view", places);
 
-    const std::string sql =
-        fmt::format("{} WHERE serves AND {} ORDER BY series.id", series_query, condition_for(codelets));
+    const std::string condition = fmt::format("serves AND {}", condition_for(codelets));
     Columns columns;
     for (const auto& filter : filters_of(codelets)) {
-        for (Rows rows = connection_->query(sql.c_str(), filter); rows.next();) {
+        for (Rows rows = query_series(*connection_, condition, filter); rows.next();) {
             reading_series(path_, rows.integer(0), [&] {
                 SeriesResults series = read_record(rows, columns);
                 if (!failed.contains({series.record.codelet.name, series.record.device.id}))
@@ -247,6 +258,10 @@ std::map<std::string, std::string> Database::read_manifests() {
     return manifests;
 }
 
+std::string Database::home() {
+    return first_column(connection_.value().query("SELECT uuid FROM home")).at(0);
+}
+
 std::vector<std::string> Database::read_device_ids() {
     if (!connection_) return {};
     return first_column(connection_->query("SELECT DISTINCT device FROM series"));
@@ -262,10 +277,11 @@ std::vector<std::string> Database::read_codelets_of(int64_t run_id) {
 int64_t Database::count_cells_like(const SeriesRecord& series) {
     if (!connection_) return 0;
     return connection_->run(
-        "SELECT count(*) FROM codelet JOIN series ON codelet.id = codelet_id JOIN cell ON series.id = "
-        "series_id "
-        "WHERE name = ? AND source_hash = ? AND device = ? AND variant = ? AND role != 'spot_check'",
-        {series.codelet.name, series.codelet.source_hash, series.device.id, series.variant});
+        "SELECT count(*) FROM codelet JOIN series ON codelet.id = codelet_id JOIN run ON run.id = run_id "
+        "JOIN cell ON series.id = series_id "
+        "WHERE name = ? AND source_hash = ? AND device = ? AND variant = ? AND role != 'spot_check' AND host "
+        "= ?",
+        {series.codelet.name, series.codelet.source_hash, series.device.id, series.variant, host_name()});
 }
 
 }  // namespace perfcal

@@ -10,9 +10,9 @@ constexpr const char* run_query = R"(
     SELECT id, started_at, status, label, host, command, version, seed, budget_s, timeout_s, kind, system, absent,
            (SELECT json_group_array(DISTINCT device) FROM series WHERE run_id = run.id),
            (SELECT count(DISTINCT codelet_id) FROM series WHERE run_id = run.id),
-           (SELECT count(*) FROM series WHERE run_id = run.id AND EXISTS
-               (SELECT 1 FROM cell WHERE series_id = series.id AND phase IS NOT NULL AND outcome != 'unsupported'))
-    FROM run ORDER BY id
+           (SELECT count(*) FROM series WHERE run_id = run.id AND id IN
+               (SELECT series_id FROM cell WHERE phase IS NOT NULL AND outcome != 'unsupported'))
+    FROM run ORDER BY started_at, uuid
     )";
 
 StoredRun read_run(const Rows& rows) {

@@ -2,14 +2,20 @@
 
 #include <fmt/core.h>
 
+#include <array>
+
 namespace perfcal {
 namespace {
 
 // docs/database.md describes each column.
 constexpr const char* tables = R"(
+CREATE TABLE home (uuid TEXT NOT NULL) STRICT;
+INSERT INTO home VALUES (lower(hex(randomblob(16))));
+
 CREATE TABLE run (
     id          INTEGER PRIMARY KEY,
-    uuid        TEXT NOT NULL UNIQUE DEFAULT (lower(hex(randomblob(16)))),
+    uuid        TEXT NOT NULL UNIQUE,
+    origin      TEXT NOT NULL,
     kind        TEXT NOT NULL,
     label       TEXT NOT NULL,
     host        TEXT NOT NULL,
@@ -23,9 +29,11 @@ CREATE TABLE run (
     system      TEXT NOT NULL,
     absent      TEXT NOT NULL,
     status      TEXT NOT NULL DEFAULT 'running',
-    started_at  TEXT NOT NULL DEFAULT (strftime('%Y-%m-%dT%H:%M:%fZ')),
-    finished_at TEXT
+    started_at  TEXT NOT NULL,
+    finished_at TEXT,
+    is_surveyed INTEGER NOT NULL DEFAULT FALSE
 ) STRICT;
+CREATE INDEX run_by_host ON run (host, started_at);
 
 CREATE TABLE hardware (
     id         INTEGER PRIMARY KEY,
@@ -113,7 +121,7 @@ CREATE TABLE timing (
     samples_us BLOB NOT NULL,
     tags       BLOB NOT NULL,
     PRIMARY KEY (cell_id, clock, cache)
-) STRICT;
+) STRICT, WITHOUT ROWID;
 
 CREATE TABLE search (
     id          INTEGER PRIMARY KEY,
@@ -173,14 +181,82 @@ CREATE TABLE correction (
     drift        REAL NOT NULL,
     factors      BLOB NOT NULL
 ) STRICT;
+
+CREATE TABLE lender (
+    codelet TEXT NOT NULL,
+    device  TEXT NOT NULL,
+    host    TEXT NOT NULL,
+    nodes   INTEGER NOT NULL,
+    PRIMARY KEY (codelet, device, host)
+) STRICT, WITHOUT ROWID;
 )";
+
+// For people who write SQL; perfcal itself uses none.
+constexpr const char* views = R"(
+CREATE VIEW results AS
+SELECT cell.id AS cell_id, run_id, run.kind, label, host, started_at, codelet.name AS codelet, device,
+       hardware.name AS hardware, driver, variant, loaded, cell.sizes, process, outcome, verification, phase,
+       cause, output, watts
+FROM cell
+JOIN series ON series.id = series_id
+JOIN run ON run.id = run_id
+JOIN codelet ON codelet.id = codelet_id
+JOIN hardware ON hardware.id = hardware_id
+JOIN stack ON stack.id = stack_id;
+
+CREATE VIEW times AS
+SELECT run_id, kind, label, host, started_at, codelet, device, hardware, driver, variant, loaded, sizes, process,
+       verification, clock, cache, median_us, low_us, high_us, doubts, watts
+FROM results JOIN timing USING (cell_id);
+
+CREATE VIEW failures AS
+SELECT run_id, kind, label, host, started_at, codelet, device, hardware, driver, variant, loaded, sizes, outcome,
+       phase, cause, output
+FROM results WHERE phase IS NOT NULL;
+)";
+
+/// From format 1 to 2, from 2 to 3, and so on. A change to the tables adds one, and a database of the new
+/// format to tests/db/formats.
+constexpr std::array<const char*, format_version - 1> migrations{};
 
 }  // namespace
 
 void create_schema(Connection& connection) {
     connection.script(tables);
+    connection.script(views);
     connection.script(
         fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}", application_id, format_version));
+}
+
+std::span<const char* const> known_migrations() {
+    return migrations;
+}
+
+void migrate(Connection& connection, std::span<const char* const> steps) {
+    // A step may rebuild a table that others refer to, and this cannot change within a transaction.
+    connection.script("PRAGMA foreign_keys = OFF");
+    Transaction transaction(connection, Transaction::Kind::write);
+    for (int64_t version = connection.run("PRAGMA user_version"); version <= std::ssize(steps); ++version) {
+        connection.script(steps[version - 1]);
+        connection.script(fmt::format("PRAGMA user_version = {}", version + 1));
+    }
+    if (connection.query("PRAGMA foreign_key_check").next())
+        throw Error(
+            "the database has rows that refer to nothing, and was left as it is; run `perfcal db check`");
+    transaction.commit();
+}
+
+std::string first_altered_table(Connection& connection) {
+    Connection sound(":memory:", true);
+    create_schema(sound);
+    constexpr const char* columns =
+        R"(SELECT group_concat(name || ' ' || type || "notnull" || pk || hidden) FROM pragma_table_xinfo(?))";
+    for (Rows names = sound.query("SELECT name FROM sqlite_schema WHERE type = 'table'"); names.next();) {
+        Rows expected = sound.query(columns, {names.text(0)});
+        Rows found = connection.query(columns, {names.text(0)});
+        if (!expected.next() || !found.next() || expected.view(0) != found.view(0)) return names.text(0);
+    }
+    return "";
 }
 
 }  // namespace perfcal

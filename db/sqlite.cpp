@@ -3,6 +3,7 @@
 #include <sqlite3.h>
 
 #include "core/error.h"
+#include "core/text.h"
 
 namespace perfcal {
 namespace {
@@ -23,6 +24,7 @@ void check(sqlite3* handle, int status) {
     const std::string message = fmt::format("{}: {}; {}", sqlite3_db_filename(handle, "main"),
                                             sqlite3_errmsg(handle), remedy_for(status));
     if (status == SQLITE_BUSY) throw DatabaseBusy("{}", message);
+    if (status == SQLITE_CORRUPT || status == SQLITE_NOTADB) throw DatabaseCorrupt("{}", message);
     throw Error("{}", message);
 }
 
@@ -63,7 +65,7 @@ double Rows::real(int column) const {
     return sqlite3_column_double(statement_.get(), column);
 }
 
-std::string Rows::text(int column) const {
+std::string_view Rows::view(int column) const {
     const auto* bytes = static_cast<const char*>(sqlite3_column_blob(statement_.get(), column));
     if (bytes == nullptr) return "";
     return {bytes, static_cast<size_t>(sqlite3_column_bytes(statement_.get(), column))};
@@ -72,11 +74,27 @@ std::string Rows::text(int column) const {
 Connection::Connection(const std::string& path, bool create) : handle_(nullptr, sqlite3_close_v2) {
     // Readers ask for write access too, to roll back what a killed writer left. SQLite settles for less.
     sqlite3* handle = nullptr;
-    const int status = sqlite3_open_v2(path.c_str(), &handle,
-                                       SQLITE_OPEN_READWRITE | (create ? SQLITE_OPEN_CREATE : 0), nullptr);
+    const int status = sqlite3_open_v2(
+        path.c_str(), &handle,
+        SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX | (create ? SQLITE_OPEN_CREATE : 0), nullptr);
     handle_.reset(handle);
     if (status != SQLITE_OK) throw Error("{}: {}; {}", path, sqlite3_errstr(status), remedy_for(status));
     set_patience();
+    // Views and triggers are programs, and a file may come from anywhere.
+    for (const int option :
+         {SQLITE_DBCONFIG_ENABLE_VIEW, SQLITE_DBCONFIG_ENABLE_TRIGGER, SQLITE_DBCONFIG_TRUSTED_SCHEMA})
+        sqlite3_db_config(handle, option, 0, nullptr);
+}
+
+Connection Connection::temporary_copy() const {
+    Connection copy("", true);
+    if (sqlite3_backup* backup = sqlite3_backup_init(copy.handle_.get(), "main", handle_.get(), "main")) {
+        const int status = sqlite3_backup_step(backup, -1);
+        sqlite3_backup_finish(backup);
+        check(copy.handle_.get(), status);
+    }
+    check(copy.handle_.get(), sqlite3_errcode(copy.handle_.get()));
+    return copy;
 }
 
 void Connection::set_patience(int milliseconds) {
@@ -104,6 +122,22 @@ int64_t Connection::run(const char* sql, const std::vector<SqlValue>& values) {
     int64_t result = 0;
     for (Rows rows = query(sql, values); rows.next();) result = rows.integer(0);
     return result;
+}
+
+void Connection::copy_into(const std::string& table, Rows rows, const Renumbering& renumbering) {
+    sqlite3_stmt* source = rows.statement_.get();
+    const int count = sqlite3_column_count(source);
+    const std::string marks = join(std::vector<std::string>(count, "?"), ", ");
+    Rows insertion = query(fmt::format("INSERT INTO {} VALUES ({})", table, marks).c_str());
+    sqlite3_stmt* target = insertion.statement_.get();
+    while (rows.next()) {
+        for (int i = 0; i < count; ++i)
+            check(handle_.get(), sqlite3_bind_value(target, i + 1, sqlite3_column_value(source, i)));
+        for (const auto& [i, renumber] : renumbering)
+            sqlite3_bind_int64(target, i + 1, renumber(rows.integer(i)));
+        insertion.next();
+        sqlite3_reset(target);
+    }
 }
 
 Transaction::Transaction(Connection& connection, Kind kind) : connection_(connection), kind_(kind) {

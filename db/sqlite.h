@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <memory>
 #include <span>
@@ -22,6 +23,11 @@ struct DatabaseBusy : Error {
     using Error::Error;
 };
 
+/// The file is not a sound SQLite database.
+struct DatabaseCorrupt : Error {
+    using Error::Error;
+};
+
 /// The current row of a query.
 class Rows {
 public:
@@ -34,7 +40,10 @@ public:
 
     int64_t integer(int column) const;
     double real(int column) const;
-    std::string text(int column) const;  ///< or a blob's bytes
+    std::string text(int column) const { return std::string(view(column)); }
+
+    /// A text's or a blob's bytes, until the next row.
+    std::string_view view(int column) const;
 
 private:
     friend class Connection;
@@ -48,8 +57,11 @@ class Connection {
 public:
     Connection(const std::string& path, bool create);
 
+    /// Of the whole database. It goes with its connection.
+    Connection temporary_copy() const;
+
     /// How long to wait for a lock.
-    void set_patience(int milliseconds = 60'000);
+    void set_patience(int milliseconds = 600'000);
 
     /// Runs statements that take no values.
     void script(const std::string& sql);
@@ -58,6 +70,12 @@ public:
 
     /// Runs one statement to its end. Returns the first column of its last row, or 0.
     int64_t run(const char* sql, const std::vector<SqlValue>& values = {});
+
+    /// What becomes of the ids in some columns, by their places.
+    using Renumbering = std::map<int, std::function<int64_t(int64_t)>>;
+
+    /// Inserts rows of another connection, which have all the table's columns.
+    void copy_into(const std::string& table, Rows rows, const Renumbering& renumbering);
 
 private:
     std::unique_ptr<sqlite3, int (*)(sqlite3*)> handle_;

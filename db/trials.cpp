@@ -15,7 +15,7 @@ constexpr const char* search_query = R"(
     JOIN hardware ON hardware.id = hardware_id
     JOIN stack ON stack.id = stack_id
     WHERE codelet.name = ? AND variant = ?
-    ORDER BY search.id
+    ORDER BY run.started_at, run.uuid, search.id
 )";
 
 StoredSearch read_search(const Rows& rows) {

@@ -3,10 +3,11 @@ find_package(Boost REQUIRED NO_MODULE)
 
 perfcal_library(perfcal_models
     comparison/comparison.cpp comparison/devices.cpp comparison/differences.cpp comparison/evidence.cpp
-    comparison/run_set.cpp comparison/shift.cpp comparison/times.cpp comparison/tracks.cpp
+    comparison/fleets.cpp comparison/run_set.cpp comparison/shift.cpp comparison/times.cpp comparison/tracks.cpp
     families/cliffs.cpp families/covariance.cpp families/gaussian_process.cpp families/history.cpp
     families/learned.cpp families/least_squares.cpp families/observations.cpp families/piecewise.cpp
     families/polynomial.cpp families/power_laws.cpp families/regression.cpp families/trend.cpp families/waves.cpp
+    fleet/fleet.cpp fleet/lenders.cpp fleet/node.cpp fleet/siblings.cpp
     fitting/fit.cpp fitting/growth.cpp fitting/outliers.cpp fitting/spread.cpp fitting/tabulate.cpp
     planning/campaign.cpp planning/chooser.cpp planning/refiner.cpp planning/rungs.cpp planning/size_grid.cpp
     planning/spots.cpp planning/sweep.cpp

@@ -152,7 +152,8 @@ std::vector<const DeviceModel*> Catalogue::models() const {
 std::vector<const DeviceModel*> Catalogue::devices() const {
     // An import knows nothing of the hardware, and another host's may differ.
     const auto rank = [host = host_name()](const DeviceModel* model) {
-        return std::tuple(!model->is_imported(), newest_series(model).host == host, newest_series(model).id);
+        return std::tuple(!model->is_imported(), newest_series(model).host == host,
+                          newest_series(model).started_at);
     };
     std::map<std::string, const DeviceModel*> newest;
     for (const auto* model : models()) {

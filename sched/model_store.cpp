@@ -25,6 +25,18 @@ StoredModel stored_form(const Pool& pool, const Model& model) {
     return stored;
 }
 
+std::vector<FittedModel> fit_where_needed(Database& database, const std::vector<std::string>& codelets,
+                                          std::optional<int64_t> run_id, int threads) {
+    const Charge charge(Activity::fitting);
+    const std::vector<SeriesResults> all = database.read_series(codelets);
+    std::vector<Pool> pools = all_pools(all);
+    std::erase_if(pools, [&](const Pool& pool) {
+        const auto is_of_run = [&](const SeriesResults* series) { return series->run_id == run_id; };
+        return std::ranges::none_of(pool.series, is_of_run) && database.read_model(pool.key());
+    });
+    return fit_and_store(database, pools, threads);
+}
+
 }  // namespace
 
 ModelReport load_report(Database& database, const Pool& pool) {
@@ -62,16 +74,13 @@ std::vector<FittedModel> fit_and_store(Database& database, const std::vector<Poo
 }
 
 std::vector<FittedModel> fit_run(Database& database, int64_t run_id, int threads) {
-    const Charge charge(Activity::fitting);
     const std::vector<std::string> codelets = database.read_codelets_of(run_id);
-    if (codelets.empty()) return {};
-    const std::vector<SeriesResults> all = database.read_series(codelets);
-    std::vector<Pool> pools = all_pools(all);
-    std::erase_if(pools, [&](const Pool& pool) {
-        return std::ranges::count(pool.series, run_id, &SeriesResults::run_id) == 0 &&
-               database.read_model(pool.key());
-    });
-    return fit_and_store(database, pools, threads);
+    return codelets.empty() ? std::vector<FittedModel>{}
+                            : fit_where_needed(database, codelets, run_id, threads);
+}
+
+std::vector<FittedModel> fit_missing(Database& database, int threads) {
+    return fit_where_needed(database, {}, std::nullopt, threads);
 }
 
 }  // namespace perfcal

@@ -22,4 +22,7 @@ std::vector<FittedModel> fit_and_store(Database& database, const std::vector<Poo
 /// The same for every pool that a run has added to, and any other of its codelets that lacks a model.
 std::vector<FittedModel> fit_run(Database& database, int64_t run_id, int threads);
 
+/// And for every pool in view that lacks a model.
+std::vector<FittedModel> fit_missing(Database& database, int threads);
+
 }  // namespace perfcal

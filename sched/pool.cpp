@@ -1,5 +1,7 @@
 #include "sched/pool.h"
 
+#include <deque>
+
 #include "core/fingerprint.h"
 
 namespace perfcal {
@@ -43,6 +45,19 @@ Points Pool::points() const {
     std::vector<const StoredTime*> times;
     for (const auto* member : series_in_force())
         std::ranges::copy(times_of(*member), std::back_inserter(times));
+    // Power may change where times do not, so only the newest run that read it counts.
+    const auto metered = std::ranges::find_if(series, [](const SeriesResults* member) {
+        return std::ranges::any_of(member->times,
+                                   [](const StoredTime& time) { return time.surroundings.watts > 0; });
+    });
+    std::deque<StoredTime> unmetered;
+    for (const StoredTime*& time : times) {
+        if (time->surroundings.watts <= 0 ||
+            std::ranges::any_of((*metered)->times, [&](const StoredTime& own) { return &own == time; }))
+            continue;
+        unmetered.emplace_back(*time).surroundings.watts = 0;
+        time = &unmetered.back();
+    }
     return pool_visits(std::move(times));
 }
 

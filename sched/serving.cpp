@@ -9,15 +9,16 @@ namespace perfcal {
 namespace {
 
 bool passes_where_other_failed(const SeriesResults& series, const SeriesResults& failed) {
-    return !series.failure && ran_same_code(series.record, failed.record, failed.failed_at) &&
+    return !series.failure && series.host == failed.host &&
+           ran_same_code(series.record, failed.record, failed.failed_at) &&
            std::ranges::any_of(series.times, [&](const StoredTime& time) {
                return time.sizes == failed.failed_at && time.verification > Verification::guards;
            });
 }
 
 /// Whether the code gave a wrong result at a size at which no run, earlier or later, found it right.
-bool is_discredited(const Group& group, const SeriesRecord& record) {
-    const SeriesResults* failed = open_failure(group, record);
+bool is_discredited(const Group& group, const SeriesResults& subject) {
+    const SeriesResults* failed = open_failure(group, subject);
     return failed != nullptr && failed->failure->outcome == Outcome::wrong_result &&
            std::ranges::none_of(
                group, [&](const auto* series) { return passes_where_other_failed(*series, *failed); });
@@ -31,11 +32,12 @@ bool gives_times(const SeriesResults& series, Clock clock, Cache cache) {
                                [&](const auto& time) { return time.clock == clock && time.cache == cache; });
 }
 
+/// Runs that were measured into different databases stay apart, so that their models need no new fit.
 bool belongs_to(const Pool& pool, const SeriesResults& series) {
     const SeriesResults& first = *pool.series.front();
     return is_same_variant(series.record, first.record) &&
            series.record.libraries == first.record.libraries && series.record.loaded == first.record.loaded &&
-           (series.host == first.host || pool.is_imported());
+           ((series.host == first.host && series.origin == first.origin) || pool.is_imported());
 }
 
 /// The one with the newest series first.
@@ -47,7 +49,7 @@ std::vector<Pool> pools_of(const Group& group, Clock clock, Cache cache) {
             std::ranges::find_if(pools, [&](const Pool& pool) { return belongs_to(pool, *series); });
         (own != pools.end() ? *own : pools.emplace_back(Pool{{}, clock, cache})).series.push_back(series);
     }
-    std::erase_if(pools, [&](const Pool& pool) { return is_discredited(group, pool.record()); });
+    std::erase_if(pools, [&](const Pool& pool) { return is_discredited(group, *pool.series.front()); });
     return pools;
 }
 
@@ -55,9 +57,19 @@ std::vector<ServedPool> served_of(const Group& group, const Conditions& conditio
     // The host's clock is the CPU's own.
     const Clock clock = group.back()->record.device.backend == host_backend ? Clock::host : conditions.clock;
     std::vector<Pool> pools = pools_of(group, clock, conditions.cache);
+    // What has failed on this host is not made good by another's model.
+    std::erase_if(pools, [&](const Pool& pool) {
+        return !staleness.is_from_this_host(*pool.series.front()) &&
+               std::ranges::any_of(group, [&](const auto* own) {
+                   return own->failure && staleness.is_from_this_host(*own) &&
+                          own->record.variant == pool.record().variant;
+               });
+    });
     std::ranges::stable_sort(pools, {}, [&](const Pool& pool) {
         const SeriesResults& newest = *pool.series.front();
-        return std::tuple(!staleness.is_from_this_host(newest), !staleness.reason(newest).empty(),
+        const bool is_borrowed = !staleness.is_from_this_host(newest);
+        return std::tuple(is_borrowed, is_borrowed ? staleness.distance(newest) : 0,
+                          is_borrowed ? -newest.typical_of : 0, !staleness.reason(newest).empty(),
                           newest.record.loaded != conditions.prefer_loaded && !pool.is_imported());
     });
     std::map<std::string, ServedPool> of_variant;
@@ -68,10 +80,11 @@ std::vector<ServedPool> served_of(const Group& group, const Conditions& conditio
             (newest.host != best.host && !pool.is_imported())) {
             continue;
         }
-        const SeriesResults* failed = open_failure(group, newest.record);
+        const SeriesResults* failed = open_failure(group, newest);
         of_variant.try_emplace(
             newest.record.variant,
-            ServedPool{pool, staleness.reason(newest), failed != nullptr ? failed->failure : std::nullopt});
+            ServedPool{pool, staleness.reason(newest), failed != nullptr ? failed->failure : std::nullopt,
+                       !staleness.is_from_this_host(newest)});
     }
     std::vector<ServedPool> served;
     for (auto& [variant, pool] : of_variant) served.push_back(std::move(pool));
@@ -88,9 +101,11 @@ std::vector<Group> group_series(const std::vector<SeriesResults>& all) {
     return groups;
 }
 
-const SeriesResults* open_failure(const Group& group, const SeriesRecord& record) {
+const SeriesResults* open_failure(const Group& group, const SeriesResults& subject) {
+    const SeriesRecord& record = subject.record;
     const SeriesResults* failed = nullptr;
     for (const auto* series : group) {
+        if (series->host != subject.host && series->run_kind != RunKind::imported) continue;
         if (series->has_fault() && ran_same_code(series->record, record, series->failed_at)) {
             failed = series;
         } else if (failed != nullptr && passes_where_other_failed(*series, *failed)) {

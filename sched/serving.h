@@ -20,18 +20,20 @@ using Group = std::vector<const SeriesResults*>;
 /// By codelet, then by device.
 std::vector<Group> group_series(const std::vector<SeriesResults>& all);
 
-/// The series in which the record's code last failed on its stack, unless a later one passed at that size.
-const SeriesResults* open_failure(const Group& group, const SeriesRecord& record);
+/// The series in which the subject's code last failed on its host and stack, unless a later one passed at
+/// that size.
+const SeriesResults* open_failure(const Group& group, const SeriesResults& subject);
 
 /// A pool that is served, with what may be said against it.
 struct ServedPool : Pool {
     std::string stale_reason;  ///< empty if it is current
     std::optional<Failure> open_failure;
+    bool is_borrowed = false;  ///< from another host
 };
 
 /// One pool for each variant, by codelet, device and variant. A codelet's variants on a device are all of one
-/// stack: this host's before another's, a current one before a stale one, then the newest. A series that
-/// failed gives no times.
+/// stack: this host's before another's, the most alike of those, a current one before a stale one, then the
+/// newest. A series that failed gives no times.
 std::vector<ServedPool> served_pools(const std::vector<SeriesResults>& all, const Conditions& conditions,
                                      Staleness staleness = {});
 

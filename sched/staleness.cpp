@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "core/machine.h"
+#include "core/system.h"
 
 namespace perfcal {
 
@@ -15,8 +16,20 @@ const std::string& Staleness::current(const std::string& path) {
 }
 
 std::string Staleness::reason(const SeriesResults& series) {
-    if (!is_from_this_host(series)) return "";
-    const SeriesRecord& record = series.record;
+    return is_from_this_host(series) ? change_since(series.record) : "";
+}
+
+int Staleness::distance(const SeriesResults& series) {
+    static const std::set<std::string> gpus = nvidia_gpu_models();
+    static const std::string processor = processor_model();
+    const DeviceIdentity& device = series.record.device;
+    const bool is_other_gpu =
+        device.resource != host_resource && !gpus.empty() && !gpus.contains(device.name);
+    return (is_other_gpu ? 4 : 0) + (series.processor != processor ? 2 : 0) +
+           (change_since(series.record).empty() ? 0 : 1);
+}
+
+std::string Staleness::change_since(const SeriesRecord& record) {
     if (const auto kernel = record.device.software.find("os_kernel");
         kernel != record.device.software.end() && kernel->second != os_kernel_) {
         return fmt::format("{} has become {}", kernel->second, os_kernel_);

@@ -20,7 +20,11 @@ public:
     /// What has changed; empty if nothing has, or if the series is another machine's.
     std::string reason(const SeriesResults& series);
 
+    /// How unlike this machine the one is that measured the series; 0 if nothing tells them apart.
+    int distance(const SeriesResults& series);
+
 private:
+    std::string change_since(const SeriesRecord& record);
     const std::string& current(const std::string& path);
 
     std::string host_;

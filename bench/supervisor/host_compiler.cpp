@@ -119,7 +119,10 @@ void HostCompiler::compile(const std::vector<Function>& functions, size_t jobs, 
                            const Tick& tick) {
     std::list<Compilation> running;
     const auto key_of = [&](const Function& function) {
-        const std::string key = cache_.key_of(compiler(is_cpp(function.path)), function.options);
+        std::string key = cache_.key_of(compiler(is_cpp(function.path)), function.options);
+        // A new header may hide one that the compiler read last time.
+        for (const auto& file : with_local_includes(function.path, function.options))
+            key += key.empty() ? "" : '\n' + file.string();
         return key.empty() ? key
                            : join({key, join(command_for(function), "\n"), function.entry,
                                    join(function.options, "\n")},

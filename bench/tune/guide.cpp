@@ -39,8 +39,9 @@ std::vector<Evaluation> thinned(const std::vector<Evaluation>& ranked) {
 Eigen::VectorXf scores_of(std::span<const Evaluation> ranked) {
     Eigen::VectorXf scores(ranked.size());
     for (Eigen::Index i = 0; i < scores.size(); ++i) {
-        const auto equals = std::ranges::equal_range(ranked, ranked[i].time, {}, &Evaluation::time);
-        const auto twice_the_rank = (equals.begin() - ranked.begin()) + (equals.end() - ranked.begin());
+        const auto first = std::ranges::lower_bound(ranked, ranked[i].time, {}, &Evaluation::time);
+        const auto last = std::ranges::upper_bound(ranked, ranked[i].time, {}, &Evaluation::time);
+        const auto twice_the_rank = (first - ranked.begin()) + (last - ranked.begin());
         scores[i] = std::numbers::sqrt2_v<float> * boost::math::erfc_inv(static_cast<float>(twice_the_rank) /
                                                                          static_cast<float>(scores.size()));
     }

@@ -8,6 +8,12 @@
 namespace perfcal {
 namespace {
 
+// The largest sizes take most of a calibration, so many spot checks keep well below them.
+constexpr size_t few_series = 8;
+constexpr double reach_among_many = 1.0 / 16;
+
+constexpr size_t fewest_telling_times = 8;
+
 /// Why the pool does not stand for the series; empty if it does.
 std::string mismatch(const ServedPool* pool, const Series& series) {
     if (pool == nullptr || pool->is_imported() || pool->series.front()->host != series.results.host)
@@ -42,11 +48,41 @@ std::string shortfall(const Pool& pool, const Points& points, const LoadedTable&
     return lacks_energy ? "it has no energy model" : "";
 }
 
-void find_precedent(Database& database, const std::map<Cache, std::vector<ServedPool>>& served,
-                    Series& series, const CalibrateOptions& options) {
-    std::optional<Precedent> precedent;
+/// Whether a validation since the pool's newest run has found other times.
+bool is_contradicted(const Pool& pool, const Points& points, const std::vector<SeriesResults>& stored) {
+    const SeriesResults& newest = *pool.series.front();
+    return std::ranges::any_of(stored, [&](const SeriesResults& each) {
+        if (each.run_kind != RunKind::validation || each.host != newest.host ||
+            each.started_at < newest.started_at || each.record.loaded != newest.record.loaded ||
+            !ran_same_code(each.record, newest.record))
+            return false;
+        const auto times = pool.times_of(each);
+        return times.size() >= fewest_telling_times && has_changed(pool_visits(times), points);
+    });
+}
+
+/// Only a pass at that very size closes a failure.
+void pin_open_failure(const std::vector<SeriesResults>& stored, Series& series) {
+    for (const auto& group : group_series(stored)) {
+        const SeriesResults* failed = open_failure(group, series.results);
+        if (failed != nullptr && failed->failure.value().phase > Phase::compile &&
+            std::ranges::count(series.plan.pins, failed->failed_at) == 0) {
+            series.plan.pins.push_back(failed->failed_at);
+        }
+    }
+}
+
+/// What is stored of one codelet.
+struct Stored {
+    std::vector<SeriesResults> series;
+    std::map<Cache, std::vector<ServedPool>> served;
+};
+
+void find_precedent(Database& database, const Stored& stored, Series& series, const CalibrateOptions& options,
+                    double reach) {
+    Precedent precedent;
     for (const Cache cache : options.caches) {
-        const auto& pools = served.at(cache);
+        const auto& pools = stored.served.at(cache);
         const auto pool = std::ranges::find_if(pools, [&](const Pool& each) {
             return each.record().device.id == series.record().device.id &&
                    each.record().variant == series.record().variant;
@@ -56,16 +92,26 @@ void find_precedent(Database& database, const std::map<Cache, std::vector<Served
             return;
         }
         const Points points = pool->points();
+        if (is_contradicted(*pool, points, stored.series)) {
+            series.why_measured = "a validation has found other times";
+            return;
+        }
         const LoadedTable model = load_table(database, *pool);
         if (series.why_measured.empty())
             series.why_measured = shortfall(*pool, points, model, series, options);
-        if (precedent) continue;
+        // New times would not be pooled with those of a shard, so they must stand alone.
+        if (!series.why_measured.empty() && pool->series.front()->origin != database.home()) return;
+
         const bool is_steady = series.device->identity.resource != host_resource && series.codelet != nullptr;
-        precedent = {.spot = choose_spot(points, model.table,
-                                         series.codelet != nullptr && series.codelet->check, is_steady),
-                     .libraries = pool->record().libraries};
+        const Sizes sizes =
+            precedent.spots.empty()
+                ? choose_spot(points, model.table, series.codelet != nullptr && series.codelet->check, reach)
+                : precedent.spots.front().sizes;
+        precedent.spots.push_back(spot_at(sizes, points, model.table, is_steady));
+        if (precedent.spots.size() > 1) continue;
+        precedent.libraries = pool->record().libraries;
         for (const auto* member : pool->series_in_force()) {
-            for (const auto* time : pool->times_of(*member)) precedent->times.push_back(*time);
+            for (const auto* time : pool->times_of(*member)) precedent.times.push_back(*time);
         }
     }
     series.precedent = std::move(precedent);
@@ -78,20 +124,24 @@ void find_precedents(Database& database, const std::vector<Series*>& all, const 
     for (auto* series : all) {
         series->precedent.reset();
         series->why_measured = options.force ? "--force" : series->implied_up_to ? "placing needs it" : "";
-        if (series->why_measured.empty()) of_codelet[series->record().codelet.name].push_back(series);
+        of_codelet[series->record().codelet.name].push_back(series);
     }
+    const double reach = all.size() <= few_series ? 1 : reach_among_many;
     const Staleness staleness;
     for (const auto& [name, own] : of_codelet) {
-        const std::vector<SeriesResults> stored = database.read_series({name});
-        std::map<Cache, std::vector<ServedPool>> served;
+        Stored stored{database.read_series({name})};
         for (const Cache cache : options.caches)
-            served[cache] = served_pools(stored, {Clock::host, cache, options.loaded}, staleness);
-        for (auto* series : own) find_precedent(database, served, *series, options);
+            stored.served[cache] =
+                served_pools(stored.series, {Clock::host, cache, options.loaded}, staleness);
+        for (auto* series : own) {
+            if (series->why_measured.empty()) find_precedent(database, stored, *series, options, reach);
+            if (!series->precedent) pin_open_failure(stored.series, *series);
+        }
     }
     std::vector<Spot*> on_host;
     for (auto* series : all) {
-        if (series->precedent && series->device->identity.resource == host_resource)
-            on_host.push_back(&series->precedent->spot);
+        if (!series->precedent || series->device->identity.resource != host_resource) continue;
+        for (Spot& spot : series->precedent->spots) on_host.push_back(&spot);
     }
     share_scatter(on_host);
 }

@@ -19,6 +19,20 @@ constexpr double share_for_energy = 0.5;
 constexpr double power_reading_s = 0.45;
 constexpr double load_window_s = 0.3;  // the system counts in hundredths
 
+/// Empty if the measurement bears out the series' spots.
+std::string describe_miss(const Series& series, const Measurement& measured) {
+    auto spot = series.precedent.value().spots.begin();
+    for (const auto& timing : measured.timings) {
+        if (timing.clock != Clock::host) continue;
+        if (const double time_us = summarise(timing).median_us; !spot->agrees_with(time_us)) {
+            return fmt::format("a spot check took {} at {}, and the model says {}", format_time(time_us),
+                               series.record().codelet.describe(spot->sizes), format_time(spot->time_us));
+        }
+        ++spot;
+    }
+    return "";
+}
+
 }  // namespace
 
 double Runner::Station::weight() const {
@@ -120,13 +134,12 @@ void Runner::plan_sizes(Series& series) {
         ranges.sizes[0].to = *series.implied_up_to;
         series.plan.extent = Sweep::Extent::ladder;
     }
-    if (series.precedent && series.why_measured.empty()) held_[&series] = {};
+    if (series.precedent) held_[&series] = {};
     series.sweep.emplace(ranges, series.plan, [this, &series](const Sizes& sizes) {
         const auto refusal = visitor_.jobs.refusal(series, sizes);
         if (refusal) keep(series, {{sizes, 0, 0, *refusal}});
         return !refusal;
     });
-    if (series.precedent && !held_.contains(&series)) series.sweep->recall(series.precedent->times);
 }
 
 void Runner::measure_first_size(Station& station, Series& series) {
@@ -146,42 +159,43 @@ void Runner::measure_first_size(Station& station, Series& series) {
 }
 
 void Runner::check_spots(Station& station) {
-    const auto conclude = [&](Series& series, SeriesRole role, std::string why) {
-        series.results.record.role = role;
-        series.why_measured = std::move(why);
-        const auto visits = std::move(held_.extract(&series).mapped());
-        for (const auto& each : visits) keep(series, each);
-    };
     // One that misses is visited again after the others, by when a disturbance may have passed.
     for (int round = 1; round <= most_spot_visits; ++round) {
         for (auto* series : station.series) {
-            if (!held_.contains(series)) continue;
-            const Spot& spot = series->precedent.value().spot;
-            const Visit& last = held_[series].back();
-            if (last.is_measured() && !visitor_.jobs.refusal(*series, spot.sizes)) {
-                keep(*series,
-                     visit(station, *series,
-                           {0, spot.sizes, !series->plan.has_cheap_check, round, 1e-6 * spot.time_us},
-                           {{options_.caches.front()}, first_sampling_s * round}));
-            }
-            const CellRecord& cell = held_[series].back().record;
-            const auto* measured = std::get_if<Measurement>(&cell.result);
-            const double time_us = measured != nullptr && cell.sizes == spot.sizes
-                                       ? summarise(measured->timings.at(0)).median_us
-                                       : 0;
-            if (time_us == 0) {
-                conclude(*series, SeriesRole::model, "the spot check failed");
-            } else if (series->record().libraries != series->precedent->libraries) {
-                conclude(*series, SeriesRole::model, "it loads other libraries");
-            } else if (spot.agrees_with(time_us)) {
-                conclude(*series, SeriesRole::spot_check, "");
-            } else if (round == most_spot_visits) {
-                conclude(
-                    *series, SeriesRole::renewal,
-                    fmt::format("a spot check took {} at {}, and the model says {}", format_time(time_us),
-                                series->record().codelet.describe(spot.sizes), format_time(spot.time_us)));
-            }
+            if (held_.contains(series)) check_spot(station, *series, round);
         }
+    }
+}
+
+void Runner::check_spot(Station& station, Series& series, int round) {
+    const auto conclude = [&](SeriesRole role, const std::string& why) {
+        series.results.record.role = role;
+        series.why_measured = why;
+        const auto visits = std::move(held_.extract(&series).mapped());
+        for (const auto& each : visits) keep(series, each);
+    };
+    const Precedent& precedent = series.precedent.value();
+    const Spot& first = precedent.spots.front();
+    if (held_[&series].back().is_measured() && !visitor_.jobs.refusal(series, first.sizes)) {
+        keep(series, visit(station, series,
+                           {0, first.sizes, !series.plan.has_cheap_check, round, 1e-6 * first.time_us},
+                           {options_.caches, first_sampling_s * round}));
+    }
+    const CellRecord& cell = held_[&series].back().record;
+    const auto* measured = std::get_if<Measurement>(&cell.result);
+    if (measured == nullptr || cell.sizes != first.sizes)
+        return conclude(SeriesRole::model, "the spot check failed");
+    if (series.record().libraries != precedent.libraries)
+        return conclude(SeriesRole::model, "it loads other libraries");
+
+    const std::string miss = describe_miss(series, *measured);
+    if (!miss.empty()) {
+        if (round == most_spot_visits) conclude(SeriesRole::renewal, miss);
+    } else if (series.why_measured.empty()) {
+        conclude(SeriesRole::spot_check, "");
+    } else {
+        series.sweep->recall(precedent.times);
+        conclude(SeriesRole::model, series.why_measured);
     }
 }
 

@@ -46,6 +46,7 @@ private:
     void plan_sizes(Series& series);
     void measure_first_size(Station& station, Series& series);
     void check_spots(Station& station);
+    void check_spot(Station& station, Series& series, int round);
     void retire_current();
     void take_turn(Station& station);
     void run_campaign(Station& station, double share);

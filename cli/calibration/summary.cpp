@@ -182,7 +182,7 @@ void print_totals(const Session& session, const std::vector<FittedModel>& models
         untried += series.is_untried() ? 1 : 0;
         const StoredTime* top = top_time(series, session.options.caches[0]);
         if (top != nullptr && !series.results.failure && !series.implied_up_to &&
-            top->sizes != series.record().codelet.largest_sizes()) {
+            volume(top->sizes) < volume(series.record().codelet.largest_sizes())) {
             ++thinned;
         }
         for (const auto& time : series.results.times) {
@@ -212,8 +212,10 @@ void print_totals(const Session& session, const std::vector<FittedModel>& models
     } else if (session.seconds() > 1.05 * session.options.budget_s) {
         print_line("The budget was exceeded, to run every variant once or to wait for one that hung.");
     }
-    print_line(fmt::format("Took {:.1f} s of {:g} s. Stored in {}; next, `perfcal show`.", session.seconds(),
-                           session.options.budget_s, session.database_path.string()));
+    print_line(
+        fmt::format("Took {:.1f} s of {:g} s. Stored in {}; next, `perfcal {}`.", session.seconds(),
+                    session.options.budget_s, session.database_path.string(),
+                    session.shard ? "merge " + shell_word(session.options.shard_folder.string()) : "show"));
 }
 
 Json result_json(const Series& series, const CalibrateOptions& options) {

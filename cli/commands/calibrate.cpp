@@ -46,8 +46,9 @@ ExitStatus run_calibrate(const CommonOptions& common, const CalibrateOptions& op
     std::vector<FittedModel> models;
     if (session.database)
         models = fit_run(*session.database, session.run_id, session.inventory.topology.cores);
+    session.publish();
     if (!session.was_interrupted) std::ranges::for_each(session.series, warn_of_missed_pins);
-    if (session.series.empty() && session.exit_status() == ExitStatus::ok) {
+    if (session.series.empty() && !session.is_redundant && session.exit_status() == ExitStatus::ok) {
         warn("nothing was measured: what was asked for has no variant on these devices");
     }
     const Ledger ledger = close_ledger();

@@ -40,6 +40,7 @@ struct CalibrateOptions {
     std::vector<std::string> pins;  ///< "n=960,1440"
     std::string label;
     std::vector<Cache> caches{Cache::warm};
+    std::filesystem::path shard_folder;  ///< if given, the run goes there and not into the database
     std::optional<uint32_t> seed;
     bool loaded = false;
     bool force = false;
@@ -89,6 +90,17 @@ struct CompareOptions {
     ReportOptions report;
 };
 
+struct FleetOptions {
+    std::string runs;      ///< as a side of a comparison; empty for all
+    std::string expected;  ///< a list of nodes, or a file of one
+};
+
+struct PruneOptions {
+    double least_age_s = 0;
+    bool takes_labelled = false;
+    bool is_confirmed = false;
+};
+
 struct ReproOptions {
     std::vector<std::string> words;  ///< a run, a codelet, or both
     std::string variant;
@@ -113,6 +125,8 @@ struct ImportOptions {
     std::string codelet;
     std::string device;
     std::string label;
+    std::string time;
+    std::string host;
     Clock clock = Clock::host;
     Cache cache = Cache::warm;
 };
@@ -155,6 +169,9 @@ struct StarpuOptions {
 ExitStatus run_calibrate(const CommonOptions& common, const CalibrateOptions& options);
 ExitStatus run_codelets(const CommonOptions& common, const std::vector<std::string>& codelets);
 ExitStatus run_compare(const CommonOptions& common, const CompareOptions& options);
+ExitStatus run_db_backup(const CommonOptions& common, const std::filesystem::path& file);
+ExitStatus run_db_check(const CommonOptions& common);
+ExitStatus run_db_prune(const CommonOptions& common, const PruneOptions& options);
 ExitStatus run_devices(const CommonOptions& common);
 ExitStatus run_export_csv(const CommonOptions& common, const QueryOptions& query,
                           const ExportOptions& options);
@@ -165,8 +182,10 @@ ExitStatus run_export_starpu(const CommonOptions& common, const QueryOptions& qu
 ExitStatus run_feedback(const CommonOptions& common, const QueryOptions& options, bool clears);
 ExitStatus run_fit(const CommonOptions& common, const std::vector<std::string>& codelets,
                    const std::vector<std::string>& devices);
+ExitStatus run_fleet(const CommonOptions& common, const FleetOptions& options);
 ExitStatus run_history(const CommonOptions& common, const QueryOptions& options);
 ExitStatus run_import(const CommonOptions& common, const ImportOptions& options);
+ExitStatus run_merge(const CommonOptions& common, const std::vector<std::filesystem::path>& words);
 ExitStatus run_new(const CommonOptions& common, const std::string& name, const std::filesystem::path& folder);
 ExitStatus run_place(const CommonOptions& common, const QueryOptions& asked, const PlaceOptions& options);
 ExitStatus run_plan(const CommonOptions& common, const QueryOptions& query, const PlanOptions& options);

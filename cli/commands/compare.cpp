@@ -1,9 +1,11 @@
+#include "cli/cluster/survey.h"
 #include "cli/comparison/report.h"
 #include "cli/comparison/sides.h"
 #include "cli/lookup.h"
 #include "core/json.h"
 #include "core/text.h"
 #include "models/comparison/devices.h"
+#include "models/comparison/fleets.h"
 
 namespace perfcal {
 
@@ -26,12 +28,26 @@ std::set<std::string> codelets_meant(const std::vector<std::string>& words, cons
     return meant;
 }
 
+FleetSide fleet_of(const Side& side) {
+    const auto load = [side, of_host = runs_by_host(side.runs)](const Node& node) {
+        return load_side({side.database, side.name, of_host.at(node.host)});
+    };
+    return {side.name.empty() ? fmt::format("@{}", side.runs.back().id) : one_line(side.name),
+            survey_nodes(side.database, side.runs), load};
+}
+
 }  // namespace
 
 ExitStatus run_compare(const CommonOptions& common, const CompareOptions& options) {
     check_report_options(common, options.report);
-    RunSet before = find_runs(options.before, common.database_path());
-    RunSet after = find_runs(options.after, common.database_path());
+    const Side earlier = find_side(options.before, common.database_path());
+    const Side later = find_side(options.after, common.database_path());
+    const auto [fewer, more] =
+        std::minmax({runs_by_host(earlier.runs).size(), runs_by_host(later.runs).size()});
+    std::optional<FleetPair> fleets;
+    if (fewer > 0 && more > 1) fleets.emplace(fleet_of(earlier), fleet_of(later));
+    RunSet before = fleets ? std::move(fleets->earlier) : load_side(earlier);
+    RunSet after = fleets ? std::move(fleets->later) : load_side(later);
 
     if (!options.codelets.empty() || !options.devices.empty()) {
         // Devices go by their old ids, which may not be their new ones.
@@ -44,9 +60,11 @@ ExitStatus run_compare(const CommonOptions& common, const CompareOptions& option
         if (before.series.empty()) throw Error("{} has none of these codelets on these devices", before.name);
         std::vector<std::string> devices;
         for (const auto& device : before.devices()) devices.push_back(value_of(ids, device.id));
-        narrow(after, codelets, devices);
+        narrow(after, codelets, fleets ? options.devices : devices);
     }
-    return report_comparison(common, options.report, compare_runs(before, after), {});
+    RunComparison comparison = compare_runs(before, after);
+    if (fleets) fleets->annotate(comparison);
+    return report_comparison(common, options.report, comparison, {});
 }
 
 }  // namespace perfcal

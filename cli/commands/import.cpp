@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <set>
 
 #include "cli/commands/commands.h"
@@ -10,12 +12,13 @@
 #include "core/manifest.h"
 #include "core/text.h"
 #include "db/import_writer.h"
-#include "formats/measurement_csv.h"
+#include "formats/results/results.h"
 
 namespace perfcal {
 namespace {
 
 constexpr const char* unnamed_variant = "imported";
+constexpr size_t most_listed_reasons = 10;
 
 /// A flag fills in what the file does not say, renames the file's only value, or picks one among several.
 void apply_flag(std::vector<PlainSeries>& all, std::string PlainSeries::*member, const std::string& what,
@@ -43,7 +46,7 @@ void warn_of_lookalikes(const std::vector<PlainSeries>& all, const ImportOptions
     std::map<std::string, const PlainSeries*> first;
     for (const auto& series : all) {
         const PlainSeries& other = *first.try_emplace(lower_case(series.codelet), &series).first->second;
-        if (other.codelet == series.codelet) continue;
+        if (other.codelet == series.codelet || series.first_line == 0) continue;
         warn(fmt::format(
             "{}:{}: '{}' is kept apart from '{}' of line {}; if they are one codelet, spell them alike",
             options.file.string(), series.first_line, series.codelet, other.codelet, other.first_line));
@@ -85,40 +88,108 @@ void write_cells(ImportWriter& writer, PlainSeries& series, const ImportOptions&
     }
 }
 
+/// Equal for the same times under the same names, however the file was laid out or packed.
+std::string identity_of(const Results& results, const ImportOptions& options) {
+    std::multiset<std::string> parts;
+    for (const auto& series : results.series) {
+        uint64_t sum = 0;
+        for (const auto& row : series.rows)
+            sum += std::stoull(
+                hash_text(fmt::format("{} {} {}", fmt::join(row.sizes, " "), row.process, row.time_us)),
+                nullptr, 16);
+        parts.insert(fmt::format("{}\n{}\n{}\n{}\n{}", series.codelet, series.device, series.variant,
+                                 join(series.size_names, "="), sum));
+    }
+    for (const auto& trial : results.trials)
+        parts.insert(fmt::format("{} {}", describe(trial.configuration), trial.time_us.value_or(0)));
+    const std::string text = fmt::format("{}\n{}\n{}\n{}", options.label, name_of(options.clock),
+                                         name_of(options.cache), fmt::join(parts, "\n"));
+    return hash_text(text) + hash_text(text + ".");
+}
+
+/// A tuner's best configuration serves from its size on, beside those of the sizes that were imported before.
+Tuning tuning_with(const Results& results, const SeriesRecord& record, Database& database) {
+    std::map<double, Configuration> best;
+    for (const auto& earlier : database.read_series({record.codelet.name})) {
+        if (!is_same_variant(earlier.record, record)) continue;
+        for (const auto& time : earlier.times)
+            best[volume(time.sizes)] = earlier.record.tuning.at(time.sizes);
+    }
+    best[volume(results.trials.front().sizes)] = results.best;
+    Tuning tuning;
+    tuning.ranges.clear();
+    for (const auto& [from, configuration] : best)
+        tuning.ranges.push_back({tuning.ranges.empty() ? 1 : from, configuration});
+    return tuning;
+}
+
+/// Returns the run's id, or nothing if the database has the same times already.
+std::optional<int64_t> store(Results results, Database& database, const CommonOptions& common,
+                             const ImportOptions& options) {
+    const auto built_ins = built_in_manifests();
+    ImportWriter writer(database);
+    if (!writer.begin_run({.label = options.label,
+                           .host = host_name(),
+                           .command = common.command_line,
+                           .version = version(),
+                           .kind = RunKind::imported,
+                           .uuid = identity_of(results, options)})) {
+        return std::nullopt;
+    }
+    for (auto& series : results.series) {
+        SeriesRecord record{codelet_of(series, built_ins), "", device_of(series.device, options.label),
+                            series.variant.empty() ? unnamed_variant : series.variant};
+        if (!results.trials.empty()) {
+            record.tuning = tuning_with(results, record, database);
+            writer.add({record, options.cache, "", results.trials});
+        }
+        writer.begin_series(record);
+        write_cells(writer, series, options);
+    }
+    writer.commit();
+    return writer.run_id();
+}
+
+size_t count_measurements(const Results& results) {
+    size_t count = 0;
+    for (const auto& series : results.series) count += series.rows.size();
+    return results.trials.empty()
+               ? count
+               : std::ranges::count_if(results.trials, [](const auto& each) { return !each.failure; });
+}
+
 }  // namespace
 
 ExitStatus run_import(const CommonOptions& common, const ImportOptions& options) {
     // Bad input is refused before the database is created or written.
-    std::vector<PlainSeries> all = read_measurements(options.file, common.csv);
-    apply_flag(all, &PlainSeries::codelet, "codelet", options.codelet, options);
-    apply_flag(all, &PlainSeries::device, "device", options.device, options);
-    warn_of_lookalikes(all, options);
-
-    const auto built_ins = built_in_manifests();
-    Database database = Database::open_for_writing(common.database_path());
-    size_t rows = 0;
-    int64_t run_id = 0;
-    {
-        ImportWriter writer(
-            database,
-            {options.label, host_name(), common.command_line, version(), 0, 0, 0, {}, RunKind::imported});
-        for (auto& series : std::exchange(all, {})) {
-            writer.begin_series({codelet_of(series, built_ins), "", device_of(series.device, options.label),
-                                 series.variant.empty() ? unnamed_variant : series.variant});
-            write_cells(writer, series, options);
-            rows += series.rows.size();
-        }
-        writer.commit();
-        run_id = writer.run_id();
+    Results results = read_results(options.file, {common.csv, options.time, options.host});
+    apply_flag(results.series, &PlainSeries::codelet, "codelet", options.codelet, options);
+    apply_flag(results.series, &PlainSeries::device, "device", options.device, options);
+    warn_of_lookalikes(results.series, options);
+    const size_t count = count_measurements(results);
+    const std::string first_codelet = results.series.front().codelet;
+    Json object{{"format", results.format}, {"label", options.label}, {"skipped", Json::array()}};
+    for (const auto& [reason, rows] : results.skipped) {
+        if (object["skipped"].size() < most_listed_reasons)
+            warn(fmt::format("skipped {} {}: {}", rows, rows == 1 ? "row" : "rows", reason));
+        object["skipped"].push_back({{"rows", rows}, {"reason", reason}});
     }
 
-    const std::vector<FittedModel> models = fit_run(database, run_id, usable_threads());
+    Database database = Database::open_for_writing(common.database_path());
+    const std::optional<int64_t> run_id = store(std::move(results), database, common, options);
+    // The import that stored it may have been killed before its fit.
+    const std::vector<FittedModel> models =
+        run_id ? fit_run(database, *run_id, usable_threads()) : fit_missing(database, usable_threads());
     if (common.json) {
-        print_json({{"imported", rows}, {"label", options.label}, {"models", fitted_json(models)}});
-    } else {
+        object.update(
+            {{"imported", run_id ? count : 0}, {"duplicate", !run_id}, {"models", fitted_json(models)}});
+        print_json(object);
+    } else if (run_id) {
         print_fitted(models);
-        print_line(fmt::format("Imported {} measurements; next, `perfcal show {}`.", rows,
-                               shell_word(models.at(0).record.codelet.name)));
+        print_line(fmt::format("Imported {} measurements, unverified; next, `perfcal show {}`.", count,
+                               shell_word(first_codelet)));
+    } else {
+        print_line("These times were imported before under this label, so nothing was added.");
     }
     return ExitStatus::ok;
 }

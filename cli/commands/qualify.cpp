@@ -6,6 +6,7 @@
 #include "cli/qualification/repeat.h"
 #include "cli/terminal/table.h"
 #include "core/json.h"
+#include "core/machine.h"
 #include "core/system.h"
 #include "core/text.h"
 
@@ -18,8 +19,8 @@ RunSet this_run(Session& session, std::set<std::string>& others_failing) {
     const std::string& label = session.options.label;
     std::vector<StoredRun> runs = session.database.value().read_runs();
     std::erase_if(runs, [&](const StoredRun& run) {
-        return run.id != session.run_id &&
-               (run.id > session.run_id || run.record.label != label || label.empty());
+        return run.id != session.run_id && (run.id > session.run_id || run.record.label != label ||
+                                            label.empty() || run.record.host != host_name());
     });
     RunSet set = load_runs(*session.database, label, std::move(runs));
     std::erase_if(set.series, [&](const SeriesResults& series) {
@@ -87,12 +88,13 @@ void print_baseline(const Session& session, const RunSet& set) {
     print_line();
     for (const auto& line : describe_coverage(compare_runs(set, set))) print_line(line);
     const std::string& label = session.options.label;
-    print_line(
-        fmt::format("\n{} {:.1f} s; stored as run {}.{}",
-                    session.was_interrupted ? "Interrupted after" : "Took", session.seconds(), session.run_id,
-                    label.empty() ? ""
-                                  : fmt::format(" After the upgrade: perfcal qualify --label {} --against {}",
-                                                label == "new" ? "newer" : "new", shell_word(set.name))));
+    print_line(fmt::format(
+        "\n{} {:.1f} s; stored {}.{}", session.was_interrupted ? "Interrupted after" : "Took",
+        session.seconds(),
+        session.shard ? "in " + session.database_path.string() : fmt::format("as run {}", session.run_id),
+        label.empty() ? ""
+                      : fmt::format(" After the upgrade: perfcal qualify --label {} --against {}",
+                                    label == "new" ? "newer" : "new", shell_word(set.name))));
 }
 
 ExitStatus report_baseline(const Session& session, const RunSet& set) {
@@ -131,8 +133,8 @@ ExitStatus run_qualify(const CommonOptions& common, CalibrateOptions measuring,
     std::optional<RunSet> earlier;
     std::optional<Repeat> repeat;
     if (options.against) {
-        repeat.emplace(earlier.emplace(find_runs(*options.against, common.database_path())), measuring,
-                       stored);
+        repeat.emplace(earlier.emplace(load_side(find_side(*options.against, common.database_path()))),
+                       measuring, stored);
         const RunRecord& run = earlier->newest().record;
         if (!measuring.label.empty() && measuring.label == *options.against) {
             throw Error(
@@ -158,8 +160,9 @@ ExitStatus run_qualify(const CommonOptions& common, CalibrateOptions measuring,
          .run = [&](const Workbench& bench) { Qualifier(session, options, bench).run(session.series); },
          .extra_s = options.soak_s,
          .is_stored_if_empty = earlier.has_value()});
+    session.publish();
     if (!session.database) {
-        if (!session.was_interrupted)
+        if (!session.was_interrupted && !session.is_redundant)
             warn("nothing was measured: what was asked for has no variant on these devices");
         return report_baseline(session, {measuring.label, {StoredRun{}}});
     }

@@ -141,6 +141,7 @@ Json model_json(const Shown& model) {
                 {"ranges", ranges_json(record.tuning, record.codelet)},
                 {"loaded", record.loaded},
                 {"stale", !model.pool.stale_reason.empty()},
+                {"borrowed", model.pool.is_borrowed},
                 {"imported", model.pool.is_imported()},
                 {"host", model.pool.series.front()->host}};
     object.update(report_json(model.report, record.codelet));

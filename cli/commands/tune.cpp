@@ -4,7 +4,7 @@
 #include "cli/tuning/report.h"
 #include "core/json.h"
 #include "core/units.h"
-#include "formats/space_csv.h"
+#include "formats/space_file.h"
 #include "sched/model_store.h"
 
 namespace perfcal {

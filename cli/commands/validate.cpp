@@ -179,7 +179,7 @@ void report(const Session& session, const std::vector<Trial>& trials, const Json
     if (all.empty()) return;
     print_line(steady == trials.size()
                    ? "\nNo drift: the models still hold."
-                   : fmt::format("\n{} of {} models no longer hold; `perfcal calibrate` renews them.",
+                   : fmt::format("\n{} of {} models no longer hold; `perfcal calibrate --force` renews them.",
                                  trials.size() - steady, trials.size()));
 }
 

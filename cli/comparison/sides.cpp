@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "cli/lookup.h"
+#include "core/machine.h"
 #include "core/text.h"
 
 namespace perfcal {
@@ -18,7 +19,7 @@ constexpr size_t most_listed_labels = 40;
 }
 
 /// Those with the label of its newest qualification, or else of its newest run.
-RunSet latest_in_file(const fs::path& path) {
+Side latest_in_file(const fs::path& path) {
     Database database = Database::open_for_reading(path);
     std::vector<StoredRun> runs = database.read_runs();
     if (runs.empty()) throw Error("{} has no runs; name another file", path.string());
@@ -27,11 +28,10 @@ RunSet latest_in_file(const fs::path& path) {
     });
     const StoredRun newest = qualification != runs.rend() ? *qualification : runs.back();
     std::erase_if(runs, [&](const StoredRun& run) {
-        return run.record.label != newest.record.label || run.id > newest.id;
+        return run.record.label != newest.record.label || run.started_at > newest.started_at;
     });
-    RunSet set = load_runs(database, newest.record.label, std::move(runs));
-    set.name = one_line(path.string() + (newest.record.label.empty() ? "" : ":" + newest.record.label));
-    return set;
+    return {path, path.string() + (newest.record.label.empty() ? "" : ":" + newest.record.label),
+            std::move(runs)};
 }
 
 }  // namespace
@@ -73,12 +73,23 @@ RunSet load_runs(Database& database, const std::string& label, std::vector<Store
                        database.read_series_of_runs(ids));
 }
 
-RunSet find_runs(const std::string& word, const fs::path& database_path) {
-    Database database = Database::open_for_reading(database_path);
-    const std::vector<StoredRun> all = database.read_runs();
+RunSet load_side(Side side) {
+    const auto is_foreign = [host = host_name()](const StoredRun& run) {
+        return run.record.host != host && run.record.kind != RunKind::imported;
+    };
+    if (!std::ranges::all_of(side.runs, is_foreign)) std::erase_if(side.runs, is_foreign);
+    const std::string newest_host = side.runs.back().record.host;
+    std::erase_if(side.runs,
+                  [&](const StoredRun& run) { return is_foreign(run) && run.record.host != newest_host; });
+    Database database = Database::open_for_reading(side.database);
+    return load_runs(database, side.name, std::move(side.runs));
+}
+
+Side find_side(const std::string& word, const fs::path& database_path) {
+    const std::vector<StoredRun> all = Database::open_for_reading(database_path).read_runs();
     if (auto runs = runs_named(word, all); !runs.empty()) {
         const bool is_label = runs[0].record.label == word;
-        return load_runs(database, is_label ? word : "", std::move(runs));
+        return {database_path, is_label ? word : "", std::move(runs)};
     }
     std::error_code unreadable;
     if (fs::is_regular_file(word, unreadable)) return latest_in_file(word);
@@ -88,7 +99,7 @@ RunSet find_runs(const std::string& word, const fs::path& database_path) {
         Database other = Database::open_for_reading(path);
         auto runs = runs_named(word.substr(colon + 1), other.read_runs());
         if (runs.empty()) refuse(word.substr(colon + 1), path, other.read_runs());
-        return load_runs(other, word, std::move(runs));
+        return {path, word, std::move(runs)};
     }
     refuse(word, database_path, all);
 }

@@ -7,9 +7,18 @@
 
 namespace perfcal {
 
+struct Side {
+    std::filesystem::path database;
+    std::string name;
+    std::vector<StoredRun> runs;  ///< oldest first
+};
+
 /// The runs that a word names: a label, a run's id (`7` or `@7`), another database file, or `FILE:LABEL`.
 /// Throws `Error`, with the known labels, if it names none.
-RunSet find_runs(const std::string& word, const std::filesystem::path& database_path);
+Side find_side(const std::string& word, const std::filesystem::path& database_path);
+
+/// Those runs as one. Of a fleet's it takes this host's, if it has any.
+RunSet load_side(Side side);
 
 /// Of the runs, those with that label or id.
 std::vector<StoredRun> runs_named(const std::string& word, std::vector<StoredRun> runs);

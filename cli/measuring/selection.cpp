@@ -67,7 +67,7 @@ Selection::Selection(const CalibrateOptions& options, Database& database, Purpos
         if (!options.uses_defaults)
             std::ranges::move(database.read_tuned(codelet.info.name), std::back_inserter(tuned_));
     }
-    if (!options.force && purpose == Purpose::models)
+    if (!options.force && options.shard_folder.empty() && purpose == Purpose::models)
         stored_links_ = database.read_series(pinned_links.names());
 }
 

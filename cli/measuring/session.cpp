@@ -39,9 +39,12 @@ void stop_if_interrupted() {
 Session::Session(const CommonOptions& common_options, const CalibrateOptions& own_options)
     : common(common_options),
       options(own_options),
+      shard(options.shard_folder.empty()
+                ? nullptr
+                : std::make_unique<Shard>(options.shard_folder, common.command_line)),
       start(now_s()),
       seed(options.seed.value_or(std::random_device{}())),
-      database_path(std::filesystem::absolute(common.database_path())) {
+      database_path(shard ? shard->database_path() : std::filesystem::absolute(common.database_path())) {
     catch_interrupts();
     close_ledger();
 }
@@ -65,6 +68,20 @@ RunRecord Session::record(RunKind kind) const {
     return run;
 }
 
+void Session::leave_to_other_ranks(const Workflow& workflow) {
+    const auto is_done = [&](const Series& each) { return shard->has_measured(each.device->identity); };
+    is_redundant = !series.empty() && std::ranges::all_of(series, is_done);
+    // What a comparison lacks, it would call missing.
+    if (is_redundant || !workflow.is_stored_if_empty) std::erase_if(series, is_done);
+    if (is_redundant) warn(fmt::format("another rank has measured these devices of {}", host_name()));
+}
+
+void Session::publish() {
+    if (!shard) return;
+    if (database) shard->publish();
+    database_path = shard->path();
+}
+
 void Session::measure(const Selection& selection, const Workflow& workflow) {
     std::optional<RunWriter> writer;
     try {
@@ -77,7 +94,8 @@ void Session::measure(const Selection& selection, const Workflow& workflow) {
         }
         series = selection.series(inventory);
         if (workflow.adjust) workflow.adjust(series);
-        if (workflow.kind && (!series.empty() || workflow.is_stored_if_empty)) {
+        if (shard) leave_to_other_ranks(workflow);
+        if (workflow.kind && !is_redundant && (!series.empty() || workflow.is_stored_if_empty)) {
             run_id = writer
                          .emplace(database.emplace(Database::open_for_writing(database_path)),
                                   record(*workflow.kind))

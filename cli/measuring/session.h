@@ -1,6 +1,7 @@
 #pragma once
 
 #include "bench/supervisor/discovery.h"
+#include "cli/cluster/shard.h"
 #include "cli/measuring/selection.h"
 #include "cli/output.h"
 #include "cli/terminal/progress.h"
@@ -35,6 +36,9 @@ struct Session {
 
     void measure(const Selection& selection, const Workflow& workflow);
 
+    /// Once nothing more will be stored. Does nothing without a shard.
+    void publish();
+
     double seconds() const;
 
     /// Adds the keys that every measuring command prints.
@@ -45,6 +49,7 @@ struct Session {
 
     const CommonOptions& common;
     const CalibrateOptions& options;
+    std::unique_ptr<Shard> shard;  ///< before `start`, since the wait for its turn is no part of the budget
     double start;
     uint32_t seed;
     std::filesystem::path database_path;
@@ -57,8 +62,10 @@ struct Session {
     std::optional<Database> database;  ///< open once there is something to measure
     int64_t run_id = 0;
     bool was_interrupted = false;
+    bool is_redundant = false;  ///< other ranks on this node have measured all its devices
 
 private:
+    void leave_to_other_ranks(const Workflow& workflow);
     RunRecord record(RunKind kind) const;
 };
 

@@ -305,8 +305,8 @@ void Tuner::hold_finals() {
     // Short of time, it is the sizes that were searched that must have their turn.
     std::vector<tune::Finals*> open;
     for (auto& finals : finals_) open.push_back(&finals);
-    std::ranges::stable_partition(
-        open, [&](const auto* each) { return std::ranges::count(anchors_, each->sizes) != 0; });
+    std::stable_partition(open.begin(), open.end(),
+                          [&](const auto* each) { return std::ranges::count(anchors_, each->sizes) != 0; });
     for (int round = 0; round < most_rounds && !open.empty(); ++round) {
         const Stopwatch watch;
         evaluator_.new_process();

@@ -19,7 +19,7 @@ std::vector<StoredSearch> open_faults(Database& database, const SeriesRecord& re
     for (const auto& group : group_series(all)) {
         for (const auto* each : group) {
             if (!each->has_fault() || !is_same_variant(each->record, record) ||
-                open_failure(group, each->record) == nullptr)
+                open_failure(group, *each) == nullptr)
                 continue;
             const Failure& failure = each->failure.value();
             if (failure.phase == Phase::start || failure.phase == Phase::reference ||

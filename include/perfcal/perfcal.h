@@ -68,6 +68,9 @@ perfcal_status perfcal_find_loaded(const perfcal_models* models, const char* cod
 /* The hardware's name, as its driver gives it; empty for imported times. */
 perfcal_status perfcal_device_name(const perfcal_model* model, const char** out);
 
+/* The node that measured it, if this one has no model of its own; else empty. */
+perfcal_status perfcal_borrowed_from(const perfcal_model* model, const char** out);
+
 /* The fastest verified variant's time. `sizes` holds `count` values in the manifest's order, each 1 or more.
  * It takes no lock and allocates nothing. */
 perfcal_status perfcal_predict(const perfcal_model* model, const int64_t* sizes, size_t count,

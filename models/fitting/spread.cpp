@@ -30,8 +30,7 @@ double squared_distance(const Location& a, const Location& b) {
 }  // namespace
 
 Spread::Spread(const CodeletInfo& codelet, const Observations& errors, const Observations& observations) {
-    const auto transfer = from_name<TransferKind>(codelet.name);
-    least_ = transfer && *transfer != TransferKind::d2d ? least_for_host_links : least_for_kernels;
+    least_ = is_link(codelet.name) ? least_for_host_links : least_for_kernels;
 
     for (const auto& each : observations.thinned(most_errors).all) observed_.push_back(in_octaves(each.at));
     std::vector<double> gaps;

@@ -11,12 +11,20 @@ constexpr double time_tolerance = 0.003;
 constexpr double spread_tolerance = 0.15;
 constexpr size_t spread_samples = 64;
 
+// A table is rounded to a few parts in ten thousand, which lets a shard compress it to half.
+
+float as_logarithm(double value) {
+    return static_cast<float>(std::round(value * 4096) / 4096);
+}
+
 float as_time(double log_time) {
-    return static_cast<float>(std::exp(std::clamp(log_time, -80.0, 80.0)));
+    int exponent = 0;
+    const double mantissa = std::frexp(std::exp(std::clamp(log_time, -80.0, 80.0)), &exponent);
+    return static_cast<float>(std::ldexp(std::round(mantissa * 8192) / 8192, exponent));
 }
 
 float as_width(double spread) {
-    return static_cast<float>(std::exp(std::min(spread, 20.0)));
+    return static_cast<float>(std::ceil(std::exp(std::min(spread, 20.0)) * 4096) / 4096);
 }
 
 std::vector<double> candidate_knots(const Regression& regression, double least, double greatest) {
@@ -133,7 +141,7 @@ Grid grid_of(const Polynomial& trend, const Learned* learned, const Observations
         const std::vector<double> smooth = learned->smooth_at(nodes);
         grid.smooth.clear();
         for (size_t i = 0; i < nodes.size(); ++i)
-            grid.smooth.push_back(static_cast<float>(smooth[i] - trend.log_time(nodes[i])));
+            grid.smooth.push_back(as_logarithm(smooth[i] - trend.log_time(nodes[i])));
         grid.features = learned->features();
         coefficients = learned->coefficients_at(grid.coarse.nodes());
     }
@@ -143,8 +151,7 @@ Grid grid_of(const Polynomial& trend, const Learned* learned, const Observations
     auto at_node = coefficients.begin();
     for (const auto& node : grid.coarse.nodes()) {
         for (const auto& feature : grid.features)
-            grid.fields.push_back(
-                static_cast<float>(at_node[std::ranges::find(learnt, feature) - learnt.begin()]));
+            grid.fields.push_back(as_logarithm(at_node[std::ranges::find(learnt, feature) - learnt.begin()]));
         grid.fields.resize(grid.fields.size() + grid.fields_per_node() - learnt.size() - 1);
         grid.fields.push_back(as_width(spread.at(node)));
         at_node += std::ssize(learnt);

@@ -8,20 +8,19 @@
 namespace perfcal {
 namespace {
 
-constexpr double share_of_the_top = 1.0 / 16;
 constexpr double longest_spot_us = 5000;
 
 // What processes differ by for no reason, at the least.
 constexpr double steady_tolerance = 1.1;
 constexpr double unsteady_tolerance = 1.35;
-constexpr double most_shared_tolerance = 2;  // what a busy thread on the same core can do
+constexpr double most_tolerance = 2;  // what a busy thread on the same core can do
 constexpr double most_slack_us = 10;
 
 constexpr double finest_power_step = 1.6;  // in time
 
 }  // namespace
 
-Spot choose_spot(const Points& points, const TimeTable& table, bool has_cheap_check, bool is_steady) {
+Sizes choose_spot(const Points& points, const TimeTable& table, bool has_cheap_check, double reach) {
     std::vector<Point> checked = points.all;
     std::erase_if(checked, [&](const Point& each) {
         return !has_cheap_check && each.verification != Verification::full;
@@ -31,8 +30,7 @@ Spot choose_spot(const Points& points, const TimeTable& table, bool has_cheap_ch
     const Point* best = checked.data();
     double best_score = -INFINITY;
     for (const auto& point : checked) {
-        if (volume(point.sizes) > share_of_the_top * volume(checked.back().sizes) ||
-            point.time_us > longest_spot_us)
+        if (volume(point.sizes) > reach * volume(checked.back().sizes) || point.time_us > longest_spot_us)
             continue;
         // A narrow interval is worth a smaller size: at a cliff, no two processes agree.
         const Estimate estimate = table.predict(point.sizes);
@@ -41,10 +39,14 @@ Spot choose_spot(const Points& points, const TimeTable& table, bool has_cheap_ch
         const double score = std::log(volume(point.sizes)) - 4 * unrest - (point.doubts != 0 ? 2 : 0);
         if (score > best_score) std::tie(best, best_score) = std::pair(&point, score);
     }
-    const Estimate estimate = table.predict(best->sizes);
+    return best->sizes;
+}
+
+Spot spot_at(const Sizes& sizes, const Points& points, const TimeTable& table, bool is_steady) {
+    const Estimate estimate = table.predict(sizes);
     const double scatter = std::max(estimate.high_us / estimate.time_us, std::exp(points.disagreement));
-    return {best->sizes, estimate.time_us,
-            std::max(is_steady ? steady_tolerance : unsteady_tolerance, scatter), scatter,
+    return {sizes, estimate.time_us,
+            std::clamp(scatter, is_steady ? steady_tolerance : unsteady_tolerance, most_tolerance), scatter,
             is_steady ? std::min(points.all.front().time_us / 2, most_slack_us) : 0};
 }
 
@@ -52,8 +54,8 @@ void share_scatter(const std::vector<Spot*>& spots) {
     std::vector<double> scatters;
     for (const Spot* spot : spots) scatters.push_back(spot->scatter);
     for (Spot* spot : spots)
-        spot->tolerance = std::max(
-            spot->tolerance, std::min(most_shared_tolerance, steady_tolerance * quantile(scatters, 0.8)));
+        spot->tolerance =
+            std::max(spot->tolerance, std::min(most_tolerance, steady_tolerance * quantile(scatters, 0.8)));
 }
 
 const Point* next_power_point(const Points& points, const std::function<bool(const Point&)>& is_affordable) {

@@ -22,9 +22,11 @@ struct Spot {
     }
 };
 
-/// Large enough to show a change of speed, at a small part of the model's cost. Times are steady unless the
-/// host's cores or memory, which others share, do much of the work.
-Spot choose_spot(const Points& points, const TimeTable& table, bool has_cheap_check, bool is_steady);
+/// Large enough to show a change of speed, and up to the share `reach` of the largest size.
+Sizes choose_spot(const Points& points, const TimeTable& table, bool has_cheap_check, double reach);
+
+/// Times are steady unless the host's cores or memory, which others share, do much of the work.
+Spot spot_at(const Sizes& sizes, const Points& points, const TimeTable& table, bool is_steady);
 
 /// For spots on the same cores. What neighbours did to some models while they were measured, they may do to
 /// any.

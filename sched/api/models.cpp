@@ -139,6 +139,15 @@ perfcal_status perfcal_device_name(const perfcal_model* model, const char** out)
     return PERFCAL_OK;
 }
 
+perfcal_status perfcal_borrowed_from(const perfcal_model* model, const char** out) {
+    if (model == nullptr || out == nullptr) return report_null(__func__);
+    const DeviceModel* current = live(model).current();
+    if (current == nullptr) return report_gone();
+    const ServedPool& pool = current->variants.front().pool;
+    *out = pool.is_borrowed ? pool.series.front()->host.c_str() : "";
+    return PERFCAL_OK;
+}
+
 [[gnu::flatten]] perfcal_status perfcal_predict(const perfcal_model* model, const int64_t* sizes,
                                                 size_t count, perfcal_estimate* out) {
     const auto give = [&](const Prediction& prediction) { *out = in_c(prediction.estimate); };

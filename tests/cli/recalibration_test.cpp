@@ -17,6 +17,7 @@ public:
             struct timespec start, now;
             clock_gettime(CLOCK_MONOTONIC, &start);
             for (long i = 0; i < len; ++i) y[i] = FACTOR * x[i];
+            if (getenv("WRONG") && len == 4321) y[0] = 9;
             do clock_gettime(CLOCK_MONOTONIC, &now);
             while ((now.tv_sec - start.tv_sec) * 1e9 + now.tv_nsec - start.tv_nsec < (getenv("SLOW") ? 4e5 : 1e5));
             )"}},
@@ -70,6 +71,44 @@ TEST_F(Recalibration, AModelThatNoLongerHoldsIsReplaced) {
     environment["SLOW"] = "1";
     EXPECT_THAT(why_measured(), HasSubstr("a spot check took"));
     EXPECT_GT(predicted_us(), 2 * before_us);
+}
+
+TEST_F(Recalibration, RefiningDoesNotBuildOnAModelThatNoLongerHolds) {
+    calibrated();
+    const double before_us = predicted_us();
+    environment["SLOW"] = "1";
+    calibrated({"--at", "n=5001"});
+    EXPECT_GT(predicted_us(), 2 * before_us);
+}
+
+TEST_F(Recalibration, EachCacheStateIsChecked) {
+    calibrated({"--cache", "both"});
+    environment["SLOW"] = "1";
+    calibrated();
+    EXPECT_THAT(why_measured({"--cache", "both"}), HasSubstr("a spot check took"));
+}
+
+TEST_F(Recalibration, ASizeThatFailedIsTriedAgain) {
+    environment["WRONG"] = "1";
+    calibrated({"--at", "n=4321"}, 1);
+    calibrated({}, 1);
+    environment.erase("WRONG");
+    calibrated();
+    EXPECT_EQ(answer({"predict", "scale", "n=4321"}).at("predictions").at(0).at("has_failed"), false);
+}
+
+TEST_F(Recalibration, TheCodeCacheSeesAnEditDeepInALargeHeaderAndAHeaderThatHidesAnother) {
+    const std::string padding(1 << 20, '\n');
+    remove(folder / "factor.h");
+    write("scale.toml", read_file(folder / "scale.toml") + "options = ['-Iinclude']\n");
+    write("include/factor.h", padding + "#define FACTOR 2\n" + padding);
+    calibrated();
+    write("factor.h", "#define FACTOR 3\n");
+    calibrated({}, 1);
+    remove(folder / "factor.h");
+    calibrated();
+    write("include/factor.h", padding + "#define FACTOR 3\n" + padding);
+    calibrated({}, 1);
 }
 
 TEST_F(Recalibration, AChangedHeaderIsCompiledAndChecked) {

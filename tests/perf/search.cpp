@@ -8,7 +8,7 @@
 
 #include "bench/tune/replay.h"
 #include "core/stopwatch.h"
-#include "formats/space_csv.h"
+#include "formats/space_file.h"
 
 namespace perfcal::perf {
 namespace {

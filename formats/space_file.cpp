@@ -1,4 +1,4 @@
-#include "formats/space_csv.h"
+#include "formats/space_file.h"
 
 #include <algorithm>
 #include <cmath>
@@ -7,6 +7,7 @@
 #include "core/call.h"
 #include "core/statistics.h"
 #include "core/text.h"
+#include "formats/results/results.h"
 
 namespace perfcal {
 namespace {
@@ -41,13 +42,32 @@ private:
 };
 
 struct Rows {
-    std::vector<Values> columns;                               ///< the tunables, then the variant
+    std::vector<std::string> names;
+    std::vector<Values> columns;                               ///< one for each name, and perhaps one more
     std::map<std::vector<int>, std::vector<double>> times_us;  ///< a failure is infinite
 };
 
-Rows read_rows(MeasurementTable& table) {
+Rows read_cache(const std::filesystem::path& path) {
+    Rows rows;
+    for (const auto& trial : read_results(path, {}).trials) {
+        rows.names.clear();
+        rows.columns.resize(trial.configuration.size());
+        std::vector<int> numbers;
+        for (const auto& [name, value] : trial.configuration) {
+            rows.names.push_back(name);
+            numbers.push_back(rows.columns[numbers.size()].number_of(value));
+        }
+        rows.times_us[numbers].push_back(trial.time_us.value_or(INFINITY));
+    }
+    if (rows.times_us.empty())
+        throw Error("{} is not a tuner's record; name a Kernel Tuner cache or a CSV file", path.string());
+    return rows;
+}
+
+Rows read_csv(const std::filesystem::path& path, const CsvOptions& options) {
+    MeasurementTable table(path, options, MeasurementTable::Columns::tunables);
     const size_t tunables = table.size_names().size();
-    Rows rows{std::vector<Values>(tunables + 1)};
+    Rows rows{table.size_names(), std::vector<Values>(tunables + 1)};
     Values origins;
     while (table.next_row()) {
         if (origins.number_of(table.label(Label::codelet) + '\n' + table.label(Label::device)) != 0) {
@@ -60,18 +80,17 @@ Rows read_rows(MeasurementTable& table) {
         numbers.push_back(rows.columns.back().number_of(table.label(Label::variant)));
         rows.times_us[numbers].push_back(table.time_or_failure_us().value_or(INFINITY));
     }
+    if (rows.columns.back().count() > 1) rows.names.push_back(table.heading(Label::variant));
     return rows;
 }
 
 }  // namespace
 
 RecordedSpace read_space(const std::filesystem::path& path, const CsvOptions& options) {
-    MeasurementTable table(path, options, MeasurementTable::Columns::tunables);
-    const Rows rows = read_rows(table);
+    const Rows rows = is_json_file(path) ? read_cache(path) : read_csv(path, options);
     if (rows.times_us.empty())
         throw Error("{} has no rows below its header; add some, or name another file", path.string());
-    std::vector<std::string> names = table.size_names();
-    if (rows.columns.back().count() > 1) names.push_back(table.heading(Label::variant));
+    const std::vector<std::string>& names = rows.names;
     if (names.empty())
         throw Error("{} has no tunables; give it a column for each, beside the time", path.string());
 

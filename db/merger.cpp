@@ -1,0 +1,113 @@
+#include "db/merger.h"
+
+#include "core/text.h"
+#include "db/inserts.h"
+
+namespace perfcal {
+namespace {
+
+using Renumber = std::function<int64_t(int64_t)>;
+
+constexpr const char* of_its_series = "series_id IN (SELECT id FROM series WHERE run_id = ?)";
+
+/// Of two copies of one run, the greater is kept, so that the order of merging does not matter.
+auto fullness(Connection& connection, int64_t run_id) {
+    const auto count = [&](const char* table) {
+        return connection.run(fmt::format("SELECT count(*) FROM {} WHERE {}", table, of_its_series).c_str(),
+                              {run_id});
+    };
+    Rows run = connection.query("SELECT status != 'running', started_at FROM run WHERE id = ?", {run_id});
+    run.next();
+    return std::tuple(run.integer(0), count("cell"), count("observation"), run.text(1));
+}
+
+/// Copies runs from one database to another, under ids that are free there.
+class Copier {
+public:
+    Copier(Connection& from, Connection& to)
+        : from_(from),
+          to_(to),
+          codelet_(share("codelet", "name, source_hash", "description, sizes, flops, bytes, buffers")),
+          hardware_(share("hardware", "backend, name, resource, properties")),
+          stack_(share("stack", "driver, properties, files")) {}
+
+    void copy(int64_t run_id) {
+        run_id_ = run_id;
+        const Renumber run = copy_rows("run", "id = ?", {});
+        to_.run("UPDATE run SET is_surveyed = FALSE WHERE id = ?", {run(run_id)});
+        const Connection::Renumbering identities{{1, run}, {2, codelet_}, {3, hardware_}, {4, stack_}};
+        const Renumber series = copy_rows("series", "run_id = ?", identities);
+        const Renumber cell = copy_rows("cell", of_its_series, {{1, series}});
+        copy_dependents("timing", fmt::format("cell_id IN (SELECT id FROM cell WHERE {})", of_its_series),
+                        {{0, cell}});
+        copy_dependents("model", of_its_series, {{0, series}, {5, cell}});
+        copy_rows("observation", of_its_series, {{1, series}});
+        copy_dependents("correction", of_its_series, {{0, series}});
+        const Renumber search = copy_rows("search", "run_id = ?", identities);
+        copy_rows("trial", "search_id IN (SELECT id FROM search WHERE run_id = ?)", {{1, search}});
+    }
+
+private:
+    /// For a table whose rows are known by their `keys`, and may be there already.
+    Renumber share(const char* table, const std::string& keys, const std::string& others = "") {
+        const std::string columns = others.empty() ? keys : keys + ", " + others;
+        const auto count = std::ranges::count(columns, ',') + 1;
+        const std::string upsert = fmt::format(
+            "INSERT INTO {0} ({1}) VALUES ({2}) ON CONFLICT DO UPDATE SET {3} = {3} RETURNING id", table,
+            columns, join(std::vector<std::string>(count, "?"), ", "), keys.substr(0, keys.find(',')));
+        const std::string select = fmt::format("SELECT {} FROM {} WHERE id = ?", columns, table);
+        return [=, this, known = std::map<int64_t, int64_t>{}](int64_t id) mutable {
+            if (known.contains(id)) return known.at(id);
+            Rows row = from_.query(select.c_str(), {id});
+            row.next();
+            std::vector<SqlValue> values;
+            for (int i = 0; i < count; ++i) values.emplace_back(row.text(i));
+            return known[id] = to_.run(upsert.c_str(), values);
+        };
+    }
+
+    /// For a table whose first column is its id. Returns what became of those.
+    Renumber copy_rows(const char* table, const std::string& condition, Connection::Renumbering renumbering) {
+        const int64_t shift =
+            to_.run(fmt::format("SELECT max(id) FROM {}", table).c_str()) + 1 -
+            from_.run(fmt::format("SELECT min(+id) FROM {} WHERE {}", table, condition).c_str(), {run_id_});
+        renumbering[0] = [shift](int64_t id) { return id + shift; };
+        copy_dependents(table, condition + " ORDER BY +id", renumbering);
+        return renumbering[0];
+    }
+
+    void copy_dependents(const char* table, const std::string& condition,
+                         const Connection::Renumbering& renumbering) {
+        to_.copy_into(
+            table, from_.query(fmt::format("SELECT * FROM {} WHERE {}", table, condition).c_str(), {run_id_}),
+            renumbering);
+    }
+
+    Connection& from_;
+    Connection& to_;
+    Renumber codelet_;
+    Renumber hardware_;
+    Renumber stack_;
+    int64_t run_id_ = 0;
+};
+
+}  // namespace
+
+void Merger::add(Database& source) {
+    if (!source.connection_) return;
+    Connection& from = *source.connection_;
+    const auto consistent_view = source.hold_still();
+    Copier copier(from, connection_);
+    for (Rows runs = from.query("SELECT id, uuid FROM run ORDER BY id"); runs.next();) {
+        const int64_t own_id = connection_.run("SELECT id FROM run WHERE uuid = ?", {runs.text(1)});
+        if (own_id != 0 && fullness(from, runs.integer(0)) <= fullness(connection_, own_id)) {
+            ++tally_.known;
+            continue;
+        }
+        if (own_id != 0) delete_run(connection_, own_id);
+        ++(own_id != 0 ? tally_.replaced : tally_.added);
+        copier.copy(runs.integer(0));
+    }
+}
+
+}  // namespace perfcal

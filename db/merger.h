@@ -1,0 +1,31 @@
+#pragma once
+
+#include "db/database.h"
+
+namespace perfcal {
+
+/// Adds other databases' runs to one, in a single transaction: without `commit`, it is as it was.
+class Merger {
+public:
+    explicit Merger(Database& database)
+        : connection_(database.connection_.value()), transaction_(connection_, Transaction::Kind::write) {}
+
+    struct Tally {
+        int64_t added = 0;
+        int64_t replaced = 0;  ///< by a fuller copy, as of a run that was still going at an earlier merge
+        int64_t known = 0;
+    };
+
+    /// The source must have no damage.
+    void add(Database& source);
+
+    const Tally& tally() const { return tally_; }
+    void commit() { transaction_.commit(); }
+
+private:
+    Connection& connection_;
+    Transaction transaction_;
+    Tally tally_;
+};
+
+}  // namespace perfcal

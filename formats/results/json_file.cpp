@@ -1,0 +1,171 @@
+#include "formats/results/json_file.h"
+
+#include <charconv>
+#include <cmath>
+
+#include "core/json.h"
+#include "core/text.h"
+#include "formats/chunks.h"
+
+namespace perfcal {
+namespace {
+
+constexpr int deepest = 128;
+
+/// Turns the text into strict JSON as it comes, line for line.
+class Mender {
+public:
+    explicit Mender(const std::filesystem::path& path) : path_(path) {}
+
+    void take(std::string_view chunk) {
+        for (const char c : chunk) {
+            is_in_string_ ? take_quoted(c) : take_bare(c);
+            line_ += c == '\n' ? 1 : 0;
+        }
+    }
+
+    /// What came before the object keeps only its lines.
+    void pass_over(std::string_view title) { take(std::string(std::ranges::count(title, '\n'), '\n')); }
+
+    std::string finish() {
+        end_word();
+        // Kernel Tuner appends each entry with a comma, and closes the file only when it ends well.
+        const size_t last = text_.find_last_not_of(" \t\r\n");
+        if (depth_ == 2 && !is_in_string_ && std::string_view(text_).substr(0, last + 1).ends_with("},") &&
+            text_.find("\"tune_params_keys\"") != std::string::npos) {
+            text_.replace(last, 1, "}}");
+        }
+        return std::move(text_);
+    }
+
+private:
+    void take_quoted(char c) {
+        if (is_escaped_ && std::string_view("\"\\/bfnrtu").find(c) == std::string_view::npos) text_ += '\\';
+        // "\users" is no escape either.
+        if (text_.ends_with("\\u") && was_unicode_escape_ &&
+            std::isxdigit(static_cast<unsigned char>(c)) == 0)
+            text_.insert(text_.size() - 1, 1, '\\');
+        was_unicode_escape_ = is_escaped_ && c == 'u';
+        is_in_string_ = is_escaped_ || c != '"';
+        is_escaped_ = !is_escaped_ && c == '\\';
+        text_ += c;
+    }
+
+    void take_bare(char c) {
+        if (std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '-' || c == '+' || c == '.') {
+            ++word_length_;
+        } else {
+            end_word();
+            is_in_string_ = c == '"';
+            depth_ += c == '{' || c == '[' ? 1 : c == '}' || c == ']' ? -1 : 0;
+        }
+        if (depth_ > deepest) {
+            throw Error(
+                "{}:{}: it is nested more than {} deep, as no benchmark's results are; name another file",
+                path_.string(), line_, deepest);
+        }
+        text_ += c;
+    }
+
+    void end_word() {
+        const size_t start = text_.size() - std::exchange(word_length_, 0);
+        std::string_view word = std::string_view(text_).substr(start);
+        if (word.starts_with('-')) word.remove_prefix(1);
+        for (const std::string_view unwritable : {"nan", "inf", "infinity"}) {
+            if (!same_but_for_case(word, unwritable)) continue;
+            text_.replace(start, std::string::npos, "null");
+            return;
+        }
+    }
+
+    const std::filesystem::path& path_;
+    std::string text_;
+    size_t line_ = 1;
+    size_t word_length_ = 0;
+    int64_t depth_ = 0;
+    bool is_in_string_ = false;
+    bool is_escaped_ = false;
+    bool was_unicode_escape_ = false;
+};
+
+}  // namespace
+
+size_t start_of_json(std::string_view start) {
+    const size_t first = start.find_first_not_of("\xEF\xBB\xBF \t\r\n");
+    if (first != std::string_view::npos && (start[first] == '{' || start.substr(first).starts_with("[[") ||
+                                            start.substr(first).starts_with("[{")))
+        return first;
+    const size_t alone = std::min(start.find("\n{\n"), start.find("\n{\r\n"));
+    return alone == std::string_view::npos ? alone : alone + 1;
+}
+
+nlohmann::json read_json_file(const std::filesystem::path& path) {
+    require_fair_size(path);
+    Mender mender(path);
+    bool is_first = true;
+    read_in_chunks(path, "JSON", [&](std::string_view chunk) {
+        const size_t start =
+            std::exchange(is_first, false) ? std::min(start_of_json(chunk), chunk.size()) : 0;
+        mender.pass_over(chunk.substr(0, start));
+        mender.take(chunk.substr(start));
+    });
+    const std::string text = mender.finish();
+    try {
+        return nlohmann::json::parse(text);
+    } catch (const nlohmann::json::parse_error& error) {
+        const std::string_view read = std::string_view(text).substr(0, error.byte - 1);
+        const std::string_view what = error.what();
+        throw Error("{}:{}: {}", path.string(), std::ranges::count(read, '\n') + 1,
+                    error.byte > text.size()
+                        ? "the JSON is cut short; let the benchmark finish, or copy the file again"
+                        : fmt::format("{}; mend the JSON there", what.substr(what.find(": ") + 2, 200)));
+    } catch (const nlohmann::json::exception& error) {
+        throw Error("{}: {}; mend the JSON", path.string(), std::string_view(error.what()).substr(0, 200));
+    }
+}
+
+void JsonPlace::fail(std::string_view problem) const {
+    throw Error("{}: {}; mend it, or let the tool write the file again", place, problem);
+}
+
+bool JsonPlace::has(const std::string& name) const {
+    const auto found = value.find(name);
+    return found != value.end() && !found->is_null();
+}
+
+JsonPlace JsonPlace::operator[](const std::string& name) const {
+    if (!value.contains(name)) fail(fmt::format("\"{}\" is missing", name));
+    return {value.at(name), fmt::format("{}{}{}", place, is_root ? ": " : ".", name), name, false};
+}
+
+std::vector<JsonPlace> JsonPlace::items() const {
+    if (!value.is_structured() && !value.is_null()) fail("a list is expected");
+    std::vector<JsonPlace> all;
+    for (const auto& item : value.items())
+        all.push_back({item.value(), fmt::format("{}[{}]", place, item.key()),
+                       value.is_object() ? item.key() : "", false});
+    return all;
+}
+
+std::string JsonPlace::text() const {
+    if (value.is_structured() || value.is_null()) fail("a name or a number is expected");
+    return value.is_string() ? value.get<std::string>() : value.dump();
+}
+
+double JsonPlace::number() const {
+    if (value.is_null()) return NAN;
+    if (value.is_number()) return value.get<double>();
+    const std::string digits = value.is_string() ? value.get<std::string>() : "";
+    double number = 0;
+    const auto [rest, error] = std::from_chars(digits.data(), digits.data() + digits.size(), number);
+    if (error != std::errc{} || *rest != '\0') fail("a number is expected");
+    return number;
+}
+
+std::optional<int64_t> whole_number(std::string_view text) {
+    int64_t number = 0;
+    const auto [rest, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+    return error == std::errc{} && rest == text.data() + text.size() ? std::optional(number) : std::nullopt;
+}
+
+}  // namespace perfcal

@@ -1,0 +1,82 @@
+#include "core/call.h"
+#include "core/json.h"
+#include "core/text.h"
+#include "formats/results/readers.h"
+
+namespace perfcal {
+namespace {
+
+constexpr double error_mark_ms = 1e20;  // what older versions wrote for a failure
+
+/// A cache names the card, and neither its index nor the API.
+std::string device_for(const std::string& card) {
+    for (const char* word : {"nvidia", "geforce", "tesla", "quadro", "titan", "rtx", "gtx", "sxm", "pcie"}) {
+        if (lower_case(card).find(word) != std::string::npos) return "cuda0";
+    }
+    return "opencl0";
+}
+
+/// An entry that is an expression over the tunables is no size.
+Sizes sizes_of(const JsonPlace& file) {
+    Sizes sizes;
+    if (!file.has("problem_size")) return sizes;
+    const JsonPlace problem = file["problem_size"];
+    for (const auto& each : problem.value.is_array() ? problem.items() : std::vector{problem}) {
+        const double size = each.value.is_number() ? each.number() : 0;
+        if (size >= 1 && size <= largest_exact && sizes.size() < most_sizes)
+            sizes.push_back(std::llround(size));
+    }
+    return sizes;
+}
+
+Failure failure_for(const std::string& cause) {
+    if (cause.starts_with("Compilation")) return {Outcome::compile_error, Phase::compile, cause};
+    if (cause.starts_with("Runtime")) return {Outcome::launch_error, Phase::execute, cause};
+    return {Outcome::unsupported, Phase::prepare, cause};
+}
+
+TrialRecord trial_of(const JsonPlace& entry, const std::vector<JsonPlace>& tunables,
+                     const std::string& time_key) {
+    TrialRecord trial;
+    for (const auto& tunable : tunables) {
+        const JsonPlace value = entry[tunable.text()];
+        trial.configuration[tunable.text()] = value.value.is_string() ? value.text() : json_text(value.value);
+    }
+    if (entry.has("__error__")) {
+        trial.failure = failure_for(entry["__error__"].text());
+    } else if (const JsonPlace time = entry[time_key]; time.value.is_string()) {
+        trial.failure = failure_for(time.text());
+    } else if (const double time_ms = time.number(); time_ms >= 1e-12 && time_ms < error_mark_ms) {
+        trial.time_us = 1e3 * time_ms;
+    } else {
+        trial.failure = failure_for("no time");
+    }
+    return trial;
+}
+
+}  // namespace
+
+Results read_kernel_tuner(const JsonPlace& file, const ResultOptions& options) {
+    Results results{"Kernel Tuner"};
+    const Sizes sizes = sizes_of(file);
+    const std::vector<JsonPlace> tunables = file["tune_params_keys"].items();
+    PlainSeries::Row best{.time_us = INFINITY};
+    std::ranges::copy(sizes, best.sizes.begin());
+    for (const auto& entry : file["cache"].items()) {
+        TrialRecord& trial = results.trials.emplace_back(
+            trial_of(entry, tunables, options.time.empty() ? "time" : options.time));
+        trial.sizes = sizes;
+        if (trial.failure) ++results.skipped["the configuration failed: " + trial.failure->cause];
+        if (trial.time_us.value_or(INFINITY) < best.time_us)
+            std::tie(best.time_us, results.best) = std::pair(*trial.time_us, trial.configuration);
+    }
+    if (std::isinf(best.time_us)) return results;
+    std::vector<std::string> names =
+        sizes.size() == 1 ? std::vector<std::string>{"n"} : std::vector<std::string>{"x", "y", "z", "w"};
+    names.resize(sizes.size());
+    results.series.push_back(
+        {fair_name(file["kernel_name"].text()), device_for(file.text("device_name", "")), "", names, {best}});
+    return results;
+}
+
+}  // namespace perfcal

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "formats/results/json_file.h"
+#include "formats/results/results.h"
+
+namespace perfcal {
+
+// One for each format. They throw `Error`, and may find no series.
+
+Results read_google_benchmark(const JsonPlace& file, const ResultOptions& options);
+Results read_nvbench(const JsonPlace& file, const ResultOptions& options);
+Results read_kernel_tuner(const JsonPlace& file, const ResultOptions& options);
+
+/// A model file, or every one below a folder.
+Results read_starpu(const std::filesystem::path& path, const ResultOptions& options);
+bool is_starpu_model(std::string_view start);
+
+/// One time, from a file that does not say which of its parameters are sizes.
+struct Entry {
+    std::string codelet;
+    std::string device;
+    std::vector<std::pair<std::string, int64_t>> numbers;  ///< by name
+    std::vector<std::string> traits;                       ///< the other parameters, which make its variant
+    double time_us = 0;
+};
+
+/// Adds them as series. A number is a size unless it is ever 0 or less, as a device's index is, or comes
+/// after four others; those join the variant. What cannot be stored is counted as skipped.
+void arrange(std::vector<Entry> entries, Results& results);
+
+/// Within the limits of a name, and still unlike any other.
+std::string fair_name(std::string_view text);
+
+}  // namespace perfcal

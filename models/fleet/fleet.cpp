@@ -1,0 +1,104 @@
+#include "models/fleet/fleet.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace perfcal {
+namespace {
+
+/// Equal for equal devices.
+std::string print_of(const DeviceIdentity& device) {
+    std::string text = fmt::format("{}\n{}\n{}", device.id, device.name, device.driver);
+    for (const auto* properties : {&device.hardware, &device.software, &device.files}) {
+        for (const auto& [name, value] : *properties) text += fmt::format("\n{}={}", name, value);
+    }
+    return text;
+}
+
+std::string why_absent(const Node& node, const DeviceIdentity& device) {
+    for (const auto& absence : node.absent) {
+        if (absence.device == device.id || absence.device == device.backend) return absence.reason;
+    }
+    return "its runs have nothing on it";
+}
+
+using Place = std::tuple<std::string, std::string, std::string>;  // device, codelet and variant
+
+bool has_run(const NodeSeries& series) {
+    return !series.failure || series.has_fault();
+}
+
+void add_lacks(const Node& node, const std::vector<Place>& usual, NodeGroup& group) {
+    std::set<std::string> absent;
+    for (const auto& device : group.devices) {
+        if (std::ranges::count(node.devices, device) >= std::ranges::count(group.devices, device)) continue;
+        if (absent.insert(device.id).second)
+            group.lacks.push_back({&node, device.id, {}, why_absent(node, device)});
+    }
+    std::map<Place, const NodeSeries*> own;
+    for (const auto& series : node.series) own[{series.device, series.codelet, series.variant}] = &series;
+    std::map<std::pair<std::string, std::string>, std::set<std::string>> lacking;
+    for (const auto& place : usual) {
+        const auto& [device, codelet, variant] = place;
+        const auto found = own.find(place);
+        if (absent.contains(device) || (found != own.end() && has_run(*found->second))) continue;
+        lacking[{device, found != own.end() ? found->second->failure.value().cause : "not measured"}].insert(
+            codelet);
+    }
+    for (const auto& [why, codelets] : lacking)
+        group.lacks.push_back({&node, why.first, codelets, why.second});
+    if (!node.is_finished) group.lacks.push_back({&node, "", {}, "its last run did not finish"});
+}
+
+void find_lacks(NodeGroup& group) {
+    std::map<Place, std::set<const Node*>> holders;
+    for (const Node* node : group.nodes) {
+        for (const auto& series : node->series) {
+            if (series.was_asked_for && has_run(series))
+                holders[{series.device, series.codelet, series.variant}].insert(node);
+        }
+    }
+    std::vector<Place> usual;
+    for (const auto& [place, nodes] : holders) {
+        if (2 * nodes.size() > group.nodes.size()) usual.push_back(place);
+    }
+    for (const Node* node : group.nodes) add_lacks(*node, usual, group);
+}
+
+}  // namespace
+
+std::vector<NodeGroup> group_nodes(const std::vector<Node>& nodes) {
+    using Alike = std::pair<std::multiset<std::string>, std::vector<const Node*>>;
+    std::map<std::multiset<std::string>, std::vector<const Node*>> by_devices;
+    for (const auto& node : nodes) {
+        std::multiset<std::string> prints;
+        for (const auto& device : node.devices) prints.insert(print_of(device));
+        by_devices[prints].push_back(&node);
+    }
+    std::vector<Alike> sets(by_devices.begin(), by_devices.end());
+    std::ranges::stable_sort(sets, std::greater{}, [](const Alike& each) { return each.second.size(); });
+
+    std::vector<NodeGroup> groups;
+    std::vector<const Alike*> founders;
+    for (const auto& set : sets) {
+        const auto whole = std::ranges::find_if(founders, [&](const Alike* other) {
+            return 2 * set.second.size() <= other->second.size() &&
+                   std::ranges::includes(other->first, set.first);
+        });
+        if (whole != founders.end()) {
+            std::ranges::copy(set.second, std::back_inserter(groups[whole - founders.begin()].nodes));
+        } else {
+            founders.push_back(&set);
+            groups.push_back({set.second.front()->devices, set.second});
+        }
+    }
+    for (auto& group : groups) {
+        std::ranges::sort(group.nodes, {}, &Node::host);
+        find_lacks(group);
+        group.speeds = compare_siblings(group.nodes);
+    }
+    return groups;
+}
+
+}  // namespace perfcal

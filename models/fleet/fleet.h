@@ -1,0 +1,32 @@
+#pragma once
+
+#include <set>
+
+#include "models/fleet/siblings.h"
+
+namespace perfcal {
+
+/// What a node lacks that most of its group has.
+struct Lack {
+    const Node* node = nullptr;
+    std::string device;              ///< empty if it is the run's end
+    std::set<std::string> codelets;  ///< empty if it is the whole device
+    std::string reason;
+};
+
+/// Nodes of the same hardware and stack. It points into the nodes.
+struct NodeGroup {
+    std::vector<DeviceIdentity> devices;
+    std::vector<const Node*> nodes;  ///< by name
+    std::vector<Lack> lacks;
+    SiblingComparison speeds;
+};
+
+/// The largest first. Nodes that have only some of a group's devices belong to it, and lack the others,
+/// unless they are over half as many.
+std::vector<NodeGroup> group_nodes(const std::vector<Node>& nodes);
+
+/// For each codelet and device of the group, the sound node whose times are nearest to the group's.
+std::vector<Lender> choose_lenders(const NodeGroup& group);
+
+}  // namespace perfcal

@@ -1,0 +1,131 @@
+#include "models/fleet/node.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "core/statistics.h"
+
+namespace perfcal {
+namespace {
+
+std::string code_of(const SeriesResults& series) {
+    const SeriesRecord& record = series.record;
+    std::multiset<std::string> parts{record.codelet.source_hash};
+    for (const auto* files : {&record.sources, &record.libraries}) {
+        for (const auto& [path, print] : *files) parts.insert(print);
+    }
+    for (const auto& configuration : record.tuning.configurations()) parts.insert(describe(configuration));
+    return hash_text(fmt::format("{} {} {}", fmt::join(parts, " "), record.loaded,
+                                 series.run_kind == RunKind::qualification));
+}
+
+std::vector<NodeSeries::Time> typical_times(const SeriesResults& series) {
+    std::map<std::tuple<Sizes, Clock, Cache>, std::vector<double>> visits;
+    for (const auto& time : series.times) {
+        if (time.summary.doubts == 0 || time.summary.doubts == tag_throttled)  // a hot card is a slow one
+            visits[{time.sizes, time.clock, time.cache}].push_back(time.summary.median_us);
+    }
+    std::vector<NodeSeries::Time> times;
+    times.reserve(visits.size());
+    for (const auto& [cell, times_us] : visits) {
+        const auto& [sizes, clock, cache] = cell;
+        times.push_back({{}, static_cast<float>(typical_time(times_us)), clock, cache});
+        std::ranges::copy(sizes, times.back().sizes.begin());
+    }
+    return times;
+}
+
+NodeSeries summary_of(const SeriesResults& series, const std::string& device) {
+    const SeriesRecord& record = series.record;
+    return {
+        .device = device,
+        .codelet = record.codelet.name,
+        .variant = record.variant,
+        .code = code_of(series),
+        .size_names = record.codelet.size_names(),
+        .is_on_host = record.device.resource == host_resource,
+        .gives_model = series.run_kind != RunKind::qualification && series.run_kind != RunKind::validation,
+        .was_asked_for = record.role != SeriesRole::link,
+        .times = typical_times(series),
+        .failure = series.failure,
+        .failed_at = series.failed_at};
+}
+
+/// A node's devices, learnt from its newest series back.
+class Slots {
+public:
+    /// The device's name in the node; nothing if it has since been replaced, or given another stack.
+    std::optional<std::string> name_of(const SeriesResults& series) {
+        const DeviceIdentity& device = series.record.device;
+        bool is_id_taken = false;
+        for (const auto& slot : slots_) {
+            if (slot.device == device) return slot.name;
+            if (slot.device.id != device.id) continue;
+            // Ranks that are each given a GPU of their own all call it by one id.
+            if (slot.origin != series.origin || slot.device.resource == device.resource) return std::nullopt;
+            is_id_taken = true;
+        }
+        return slots_
+            .emplace_back(Slot{device, series.origin, device.id + (is_id_taken ? "@" + device.resource : "")})
+            .name;
+    }
+
+    bool has_backend(const std::string& backend) const {
+        return std::ranges::any_of(slots_, [&](const Slot& slot) { return slot.device.backend == backend; });
+    }
+
+    std::vector<DeviceIdentity> kinds() const {
+        std::vector<DeviceIdentity> all;
+        for (const auto& slot : slots_) all.push_back(kind_of(slot.device));
+        std::ranges::sort(all, {}, &DeviceIdentity::id);
+        return all;
+    }
+
+private:
+    struct Slot {
+        DeviceIdentity device;
+        std::string origin;
+        std::string name;
+    };
+
+    std::vector<Slot> slots_;
+};
+
+}  // namespace
+
+DeviceIdentity kind_of(DeviceIdentity device) {
+    // A card whose link is narrower than its siblings' should be seen to be slower than they are.
+    for (const char* key : {"uuid", "pci", "link"}) device.hardware.erase(key);
+    if (device.resource != host_resource) device.resource.clear();
+    return device;
+}
+
+Node describe_node(const std::vector<StoredRun>& runs, const std::vector<SeriesResults>& series) {
+    const StoredRun& newest = runs.back();
+    Node node{.host = newest.record.host,
+              .absent = newest.record.absent,
+              .is_finished = newest.status == RunStatus::complete};
+    Slots slots;
+    std::set<std::tuple<std::string, std::string, std::string, bool, bool>> seen;
+    std::for_each(series.rbegin(), series.rend(), [&](const SeriesResults& each) {
+        const SeriesRecord& record = each.record;
+        const bool is_gone = each.run_id != newest.id && !slots.has_backend(record.device.backend) &&
+                             std::ranges::count(node.absent, record.device.backend, &Absence::device) != 0;
+        const auto device = is_gone ? std::nullopt : slots.name_of(each);
+        const bool is_only_a_check =
+            record.role == SeriesRole::spot_check || each.run_kind == RunKind::validation;
+        if (!device || (is_only_a_check && !each.has_fault())) return;
+        if (seen.emplace(*device, record.codelet.name, record.variant, record.loaded,
+                         each.run_kind == RunKind::qualification)
+                .second) {
+            node.series.push_back(summary_of(each, *device));
+        }
+    });
+    std::ranges::reverse(node.series);
+    node.devices = slots.kinds();
+    return node;
+}
+
+}  // namespace perfcal

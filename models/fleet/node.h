@@ -1,0 +1,48 @@
+#pragma once
+
+#include <array>
+
+#include "core/records.h"
+
+namespace perfcal {
+
+/// What one node last showed of one variant on one device, in little enough memory to hold a fleet's.
+struct NodeSeries {
+    struct Time {
+        std::array<int64_t, most_sizes> sizes{};
+        float time_us = 0;
+        Clock clock = Clock::host;
+        Cache cache = Cache::warm;
+    };
+
+    std::string device;
+    std::string codelet;
+    std::string variant;
+    std::string code;  ///< equal wherever the times should be: the sources, the parameters and how it was run
+    std::vector<std::string> size_names;
+    bool is_on_host = false;
+    bool gives_model = false;
+    bool was_asked_for = true;
+    std::vector<Time> times;  ///< one for each size, clock and cache state; none that is in doubt
+    std::optional<Failure> failure;
+    Sizes failed_at;
+
+    bool has_fault() const { return failure && is_fault(failure->outcome); }
+};
+
+struct Node {
+    std::string host;
+    std::vector<DeviceIdentity> devices;  ///< by id, without what tells one card from another of its model
+    std::vector<NodeSeries> series;
+    std::vector<Absence> absent;  ///< by its newest run
+    bool is_finished = true;      ///< the same
+};
+
+/// Of one host's runs, oldest first and at least one, and their series. The newest decides each device's
+/// stack.
+Node describe_node(const std::vector<StoredRun>& runs, const std::vector<SeriesResults>& series);
+
+/// The device as its siblings in other nodes have it too.
+DeviceIdentity kind_of(DeviceIdentity device);
+
+}  // namespace perfcal

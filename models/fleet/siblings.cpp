@@ -1,0 +1,199 @@
+#include "models/fleet/siblings.h"
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "core/statistics.h"
+#include "core/transfer.h"
+
+namespace perfcal {
+namespace {
+
+constexpr size_t shown_cells = 3;
+
+// The least that counts as slower, as logarithms: beyond what one process differs from another by.
+constexpr double least_for_link = 0.3;
+constexpr double least_for_series_on_host = 0.22;
+constexpr double least_for_series_on_device = 0.07;
+constexpr double least_for_whole_host = 0.09;
+constexpr double least_for_whole_device = 0.04;
+
+/// How one node's series lies to the group's, on one clock.
+struct Standing {
+    const Node* node = nullptr;
+    const NodeSeries* series = nullptr;
+    std::vector<SlowCell> cells;  ///< from small to large
+    double overall = 0;           ///< the median of the cells' logarithms
+    double when_large = 0;        ///< of the last third: a lack of bandwidth shows only there
+};
+
+double excess_of(const SlowCell& cell) {
+    return std::log(cell.time->time_us / cell.typical_us);
+}
+
+double median_excess(std::span<const SlowCell> cells) {
+    std::vector<double> excesses;
+    std::ranges::transform(cells, std::back_inserter(excesses), excess_of);
+    return median(std::move(excesses));
+}
+
+/// Above this, a score is not one of the crowd's. A few scores say little of their own spread, and may not go
+/// below `likely_deviation`.
+double fence(const std::vector<double>& scores, double least, double likely_deviation) {
+    if (scores.size() < fewest_siblings) return INFINITY;
+    const auto count = static_cast<double>(scores.size());
+    const double deviation = std::max(robust_deviation(scores), count < 10 ? likely_deviation : 0);
+    return median(scores) + std::max(least, (6 + 8 / (count - 2)) * deviation);
+}
+
+using Members = std::vector<std::pair<const Node*, const NodeSeries*>>;
+
+/// The members' standings, by the cells that most of them have.
+struct Contest {
+    Contest(const Members& members, Clock clock) {
+        using Cell = std::tuple<double, std::array<int64_t, most_sizes>, Cache>;
+        std::map<Cell, std::vector<std::pair<size_t, const NodeSeries::Time*>>> cells;
+        for (size_t i = 0; i < members.size(); ++i) {
+            standings.push_back({members[i].first, members[i].second});
+            for (const auto& time : members[i].second->times) {
+                double volume = 1;
+                for (const int64_t size : time.sizes)
+                    volume *= static_cast<double>(std::max<int64_t>(size, 1));
+                if (time.clock == clock) cells[{volume, time.sizes, time.cache}].emplace_back(i, &time);
+            }
+        }
+        std::vector<double> deviations;
+        for (const auto& [cell, holders] : cells) {
+            if (holders.size() < fewest_siblings || 2 * holders.size() < members.size()) continue;
+            std::vector<double> logarithms;
+            for (const auto& [i, time] : holders) logarithms.push_back(std::log(time->time_us));
+            const double typical_us = std::exp(median(logarithms));
+            deviations.push_back(robust_deviation(logarithms));
+            for (const auto& [i, time] : holders)
+                standings[i].cells.push_back({members[i].second, time, typical_us});
+        }
+        std::erase_if(standings, [](const Standing& each) { return each.cells.empty(); });
+        for (auto& each : standings) {
+            each.overall = median_excess(each.cells);
+            each.when_large = median_excess(
+                std::span(each.cells)
+                    .last(std::min(each.cells.size(), std::max<size_t>(3, each.cells.size() / 3))));
+        }
+        likely_deviation = deviations.empty() ? 0 : median(deviations) / 2;
+    }
+
+    std::vector<double> scores(double Standing::*score) const {
+        std::vector<double> all;
+        for (const auto& each : standings) all.push_back(each.*score);
+        return all;
+    }
+
+    std::vector<Standing> standings;
+    double likely_deviation = 0;
+};
+
+/// The largest of those that are about as slow as the whole.
+std::vector<SlowCell> telling_cells(std::vector<SlowCell> cells, double score) {
+    std::erase_if(cells, [&](const SlowCell& cell) { return excess_of(cell) < 0.8 * score; });
+    std::ranges::stable_sort(cells, std::greater{}, &SlowCell::typical_us);
+    cells.resize(std::min(cells.size(), shown_cells));
+    return cells;
+}
+
+/// Of one device id: takes its series one at a time.
+class DeviceJudge {
+public:
+    DeviceJudge(std::string device, SiblingComparison& result)
+        : device_(std::move(device)), result_(result) {}
+
+    void add(const Members& members) {
+        const NodeSeries& first = *members.front().second;
+        for (const Clock clock : {Clock::device, Clock::host}) {
+            const Contest contest(members, clock);
+            const bool is_steady = clock == Clock::device && !first.is_on_host;
+            const double least = is_link(first.codelet) ? least_for_link
+                                 : is_steady            ? least_for_series_on_device
+                                                        : least_for_series_on_host;
+            for (const auto score : {&Standing::overall, &Standing::when_large})
+                name_outliers(contest, score, least);
+            if (is_link(first.codelet) || contest.standings.empty()) continue;
+            Overview& overview = overviews_[{clock, is_steady}];
+            overview.likely_deviations.push_back(contest.likely_deviation);
+            for (const auto& each : contest.standings) {
+                overview.scores[each.node].push_back(each.overall);
+                overview.largest_cells[each.node].push_back(each.cells.back());
+            }
+        }
+    }
+
+    void conclude() {
+        std::map<const Node*, Slowdown> wholly_slow;
+        for (const auto& [kind, overview] : overviews_) {
+            std::vector<double> scores;
+            for (const auto& [node, own] : overview.scores) scores.push_back(median(own));
+            const double limit = fence(scores, kind.second ? least_for_whole_device : least_for_whole_host,
+                                       median(overview.likely_deviations));
+            for (const auto& [node, own] : overview.scores) {
+                for (const double score : own)
+                    result_.oddness[{node, device_}] += std::abs(score) / static_cast<double>(own.size());
+                if (const double score = median(own); score > limit) {
+                    wholly_slow[node] = {node, device_, nullptr, std::expm1(score),
+                                         telling_cells(overview.largest_cells.at(node), score)};
+                }
+            }
+        }
+        for (const auto& [node, slowdown] : wholly_slow) result_.slowdowns.push_back(slowdown);
+        for (const auto& slowdown : slow_series_) {
+            if (!wholly_slow.contains(slowdown.node) || is_link(slowdown.series->codelet))
+                result_.slowdowns.push_back(slowdown);
+        }
+    }
+
+private:
+    /// Of all the device's kernels on one clock.
+    struct Overview {
+        std::map<const Node*, std::vector<double>> scores;
+        std::map<const Node*, std::vector<SlowCell>> largest_cells;
+        std::vector<double> likely_deviations;
+    };
+
+    void name_outliers(const Contest& contest, double Standing::*score, double least) {
+        const double limit = fence(contest.scores(score), least, contest.likely_deviation);
+        for (const auto& each : contest.standings) {
+            if (each.*score <= limit || !named_.insert(each.series).second) continue;
+            slow_series_.push_back({each.node, device_, each.series, std::expm1(each.*score),
+                                    telling_cells(each.cells, each.*score)});
+        }
+    }
+
+    std::string device_;
+    SiblingComparison& result_;
+    std::map<std::pair<Clock, bool>, Overview> overviews_;  ///< by the clock, and whether it is a GPU's own
+    std::set<const NodeSeries*> named_;
+    std::vector<Slowdown> slow_series_;
+};
+
+}  // namespace
+
+SiblingComparison compare_siblings(const std::vector<const Node*>& nodes) {
+    using Code = std::tuple<std::string_view, std::string_view, std::string_view>;
+    std::map<std::string, std::map<Code, Members>> of_device;
+    for (const Node* node : nodes) {
+        for (const auto& series : node->series) {
+            if (!series.failure)
+                of_device[series.device][{series.codelet, series.variant, series.code}].emplace_back(node,
+                                                                                                     &series);
+        }
+    }
+    SiblingComparison result;
+    for (const auto& [device, all] : of_device) {
+        DeviceJudge judge(device, result);
+        for (const auto& [code, members] : all) judge.add(members);
+        judge.conclude();
+    }
+    std::ranges::stable_sort(result.slowdowns, {}, [](const Slowdown& each) { return each.node->host; });
+    return result;
+}
+
+}  // namespace perfcal

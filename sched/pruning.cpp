@@ -1,0 +1,61 @@
+#include "sched/pruning.h"
+
+#include <algorithm>
+
+namespace perfcal {
+namespace {
+
+void add_served(const std::vector<SeriesResults>& all, const Conditions& conditions,
+                const Staleness& staleness, std::set<int64_t>& needed) {
+    for (const auto& pool : served_pools(all, conditions, staleness)) {
+        needed.insert(pool.series.front()->run_id);
+        for (const auto* member : pool.series_in_force()) needed.insert(member->run_id);
+    }
+}
+
+/// Returns whether it added any.
+bool add_witnesses(const Group& group, std::set<int64_t>& needed) {
+    const size_t count = needed.size();
+    for (const auto* failed : group) {
+        if (!failed->has_fault() || !needed.contains(failed->run_id)) continue;
+        // Without the runs that passed at that size, a closed failure would open, or a model be discredited.
+        for (const auto* other : group) {
+            if (!other->failure && ran_same_code(other->record, failed->record, failed->failed_at) &&
+                std::ranges::count(other->times, failed->failed_at, &StoredTime::sizes) != 0) {
+                needed.insert(other->run_id);
+            }
+        }
+    }
+    return needed.size() != count;
+}
+
+}  // namespace
+
+std::set<int64_t> needed_runs(const std::vector<SeriesResults>& all, const Staleness& staleness) {
+    std::set<int64_t> needed;
+    for (const Clock clock : {Clock::host, Clock::device}) {
+        for (const Cache cache : {Cache::warm, Cache::cold}) {
+            for (const bool loaded : {false, true})
+                add_served(all, {clock, cache, loaded}, staleness, needed);
+        }
+    }
+    const std::vector<Group> groups = group_series(all);
+    for (const auto& group : groups) {
+        for (const auto* series : group) {
+            const bool is_on_newest_stack = series->record.device == group.back()->record.device;
+            if (series->has_fault() && open_failure(group, *series) == series &&
+                (is_on_newest_stack || needed.contains(series->run_id) ||
+                 std::ranges::any_of(group, [&](const auto* other) {
+                     return needed.contains(other->run_id) && is_same_variant(other->record, series->record);
+                 }))) {
+                needed.insert(series->run_id);
+            }
+        }
+    }
+    for (bool has_grown = true; std::exchange(has_grown, false);) {
+        for (const auto& group : groups) has_grown |= add_witnesses(group, needed);
+    }
+    return needed;
+}
+
+}  // namespace perfcal
