@@ -236,10 +236,13 @@ void migrate(Connection& connection, std::span<const char* const> steps) {
     // A step may rebuild a table that others refer to, and this cannot change within a transaction.
     connection.script("PRAGMA foreign_keys = OFF");
     Transaction transaction(connection, Transaction::Kind::write);
+    connection.script(
+        "PRAGMA writable_schema = ON");  // or ALTER TABLE would stop at the views, which it may not read
     for (int64_t version = connection.run("PRAGMA user_version"); version <= std::ssize(steps); ++version) {
         connection.script(steps[version - 1]);
         connection.script(fmt::format("PRAGMA user_version = {}", version + 1));
     }
+    connection.script("PRAGMA writable_schema = OFF");
     if (connection.query("PRAGMA foreign_key_check").next())
         throw Error(
             "the database has rows that refer to nothing, and was left as it is; run `perfcal db check`");

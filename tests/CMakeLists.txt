@@ -29,6 +29,9 @@ add_executable(perfcal-thread-tests EXCLUDE_FROM_ALL sched/threads_test.cpp)
 target_include_directories(perfcal-thread-tests PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(perfcal-thread-tests PRIVATE libperfcal test_support GTest::gtest_main)
 
+file(COPY db/formats DESTINATION ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
+
+add_subdirectory(fuzz)
 add_subdirectory(perf)
 
 # Suites named Slow* are left to scripts/release-check.

@@ -49,7 +49,7 @@ public:
     }
 
     [[noreturn]] void fail(std::string_view expected, bool is_at_end = false) const {
-        throw Error("{}:{}: {} is expected{}; mend or remove the file", name_, line_, expected,
+        throw Error("{}:{}: expected {}{}; mend or remove the file", name_, line_, expected,
                     is_at_end ? ", and the file ends" : " here");
     }
 

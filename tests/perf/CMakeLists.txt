@@ -11,6 +11,10 @@ add_executable(perfcal-alarms alarms.cpp)
 perfcal_configure(perfcal-alarms)
 target_link_libraries(perfcal-alarms PRIVATE perf_datasets)
 
+add_executable(perfcal-fleet fleet.cpp)
+perfcal_configure(perfcal-fleet)
+target_link_libraries(perfcal-fleet PRIVATE perfcal_db perfcal_formats perfcal_supervisor)
+
 add_executable(perfcal-search search.cpp)
 perfcal_configure(perfcal-search)
 target_link_libraries(perfcal-search PRIVATE perfcal_formats perfcal_tune)

@@ -1,0 +1,203 @@
+#include <perfcal/perfcal.h>
+
+#include "core/node_list.h"
+#include "core/text.h"
+#include "db/run_writer.h"
+#include "formats/chunks.h"
+#include "sched/model_store.h"
+#include "tests/support/program.h"
+#include "tests/support/records.h"
+
+namespace perfcal::test {
+namespace {
+
+namespace fs = std::filesystem;
+
+class Cluster : public Program {
+public:
+    struct Traits {
+        double slowness = 1;
+        std::string label;
+        std::string driver = "1.0";
+        bool has_gpu = true;
+        bool fails = false;
+    };
+
+    /// Writes the database of a node whose `stream` takes about n/100 us on `cpu` and n/1000 us on `cuda0`.
+    fs::path node(int number, const Traits& traits) const {
+        const std::string host = fmt::format("n{:02}", number);
+        fs::path path = folder / "nodes" / (host + traits.label + ".db");
+        Database opened = Database::open_for_writing(path);
+        RunWriter writer(opened, {.label = traits.label, .host = host});
+        SeriesRecord cpu = timed_series("cpu", "v", {}).record;
+        SeriesRecord gpu = timed_series("cuda0", "v", {}).record;
+        gpu.device.driver = traits.driver;
+        gpu.device.hardware = {{"model", "G"}, {"uuid", host}};
+        cpu.device.hardware = {{"model", "C"}};
+        for (int64_t n = 1000; n <= 8000; n *= 2) {
+            const double time_us = static_cast<double>(n) / 1000 *
+                                   (1 + 0.002 * static_cast<double>((number * 7 + n / 1000) % 5));
+            writer.add(cpu, timed_cell({n}, 10 * time_us));
+            if (traits.has_gpu) writer.add(gpu, timed_cell({n}, time_us * traits.slowness));
+        }
+        if (traits.fails)
+            writer.add(gpu, {{16000}, 1, 1, Failure{Outcome::wrong_result, Phase::verify, "y[0] is 9"}});
+        writer.finish(RunStatus::complete);
+        fit_run(opened, writer.run_id(), 1);
+        return path;
+    }
+
+    void healthy_nodes(int count, const Traits& traits) const {
+        for (int number = 1; number <= count; ++number) node(number, traits);
+    }
+
+    json on_gpu(int status = 0) const {
+        return answer({"predict", "stream", "n=3000", "--device", "cuda0"}, status).at("predictions");
+    }
+
+    Words calibration{"calibrate", "scale.toml", "--device",    "cpu",
+                      "--budget",  "2s",         "--shard-dir", "shards"};
+};
+
+TEST_F(Cluster, ANodePublishesOneShardAndLeavesTheDatabaseAlone) {
+    write_scale("cpu", {{"v", sound_loop}}, "from = 1000, to = 2000");
+    const fs::path shard = answer(calibration).at("database").get<std::string>();
+    EXPECT_EQ(std::vector<fs::path>(fs::directory_iterator(folder / "shards"), {}), std::vector{shard});
+    EXPECT_FALSE(exists(database()));
+    answer({"qualify", "scale.toml", "--device", "cpu", "--processes", "2", "--shard-dir", "shards"});
+    EXPECT_EQ(answer({"merge", "shards"}).at("runs_added"), 2);
+    EXPECT_EQ(perfcal({"predict", "scale", "n=1500"}).err.find("perfcal fit"), std::string::npos);
+    EXPECT_EQ(answer({"predict", "scale", "n=1500"}).at("predictions").at(0).at("borrowed"), false);
+    write("file", "");
+    EXPECT_THAT(perfcal({"calibrate", "scale.toml", "--shard-dir", "file/x"}).err, HasSubstr("--shard-dir"));
+}
+
+TEST_F(Cluster, RanksOnOneNodeMeasureEachDeviceOnce) {
+    write_scale("cpu", {{"v", sound_loop}}, "from = 1000, to = 2000");
+    environment.insert({{"SLURM_JOB_ID", "7"}, {"SLURM_STEP_ID", "0"}});
+    for (const pid_t rank : {start(calibration), start(calibration), start(calibration)})
+        EXPECT_EQ(finish(rank).status, 0);
+    environment["SLURM_STEP_ID"] = "1";
+    answer(calibration);
+    const json merged = answer({"merge", "shards"});
+    EXPECT_EQ(merged.at("files"), 2);
+    EXPECT_EQ(merged.at("runs_added"), 2);
+}
+
+TEST_F(Cluster, NeitherOrderNorRepetitionChangesAMerge) {
+    const Words files{node(1, {.label = "old"}), node(2, {}), node(1, {.slowness = 2, .label = "new"})};
+    environment["PERFCAL_HOST"] = "n01";
+    std::set<std::string> outcomes;
+    for (const std::string order : {"012", "210", "1202"}) {
+        environment["PERFCAL_DB"] = folder / (order + ".db");
+        int added = 0;
+        for (const char place : order)
+            added += answer({"merge", files.at(place - '0')}).at("runs_added").get<int>();
+        EXPECT_EQ(added, 3);
+        EXPECT_NEAR(on_gpu().at(0).at("time_us"), 6, 0.2);
+        outcomes.insert(perfcal({"show", "--json"}).out + perfcal({"export", "csv"}).out +
+                        perfcal({"fleet", "--json"}).out);
+    }
+    EXPECT_EQ(outcomes.size(), 1);
+}
+
+TEST_F(Cluster, ARunThatWasStillGoingIsReplacedByItsEnd) {
+    const fs::path whole = node(1, {});
+    fs::copy(whole, folder / "early.db");
+    Connection(folder / "early.db", false)
+        .script(
+            "UPDATE run SET status = 'running'; DELETE FROM model; DELETE FROM timing WHERE cell_id > 4;"
+            "DELETE FROM cell WHERE id > 4");
+    for (const auto& file : {folder / "early.db", whole, folder / "early.db"}) answer({"merge", file});
+    EXPECT_EQ(sql("SELECT count(*) FROM cell"), Words{"8"});
+    EXPECT_EQ(answer({"db", "check"}).at("sound"), true);
+}
+
+TEST_F(Cluster, BadShardsAreNamedAndTheRestAreMerged) {
+    const std::string plain = read_file(node(1, {}));
+    const std::string packed = gzipped(read_file(node(2, {})));
+    Connection(node(3, {}), false).script("PRAGMA user_version = 99");
+    Connection(node(4, {}), false).script("UPDATE cell SET sizes = 'x' WHERE id = 3");
+    Connection(node(5, {}), false).script("DROP TABLE timing; CREATE VIEW timing AS SELECT 1");
+    write("nodes/cut.db", plain.substr(0, plain.size() / 2));
+    write("nodes/cut.db.gz", packed.substr(0, packed.size() - 3));
+    write("nodes/flipped.db.gz", packed.substr(0, 900) + "junk" + packed.substr(904));
+    write("nodes/empty.db.gz", "");
+    write("nodes/n09.db.gz.77.part", "x");
+    write("nodes/slurm-7.out", "a log");
+    const json merged = answer({"merge", "nodes"}, 3);
+    EXPECT_EQ(merged.at("runs_added"), 2);
+    EXPECT_EQ(merged.at("skipped").size(), 7);
+    EXPECT_THAT(row(merged.at("skipped"), "file", "nodes/n03.db").at("reason"), HasSubstr("newer"));
+    EXPECT_EQ(perfcal({"merge", "nowhere"}).status, 2);
+}
+
+TEST_F(Cluster, FleetNamesWhatFailsIsMissingOrIsSlow) {
+    healthy_nodes(6, {});
+    answer({"merge", "nodes"});
+    EXPECT_TRUE(answer({"fleet"}).at("findings").empty());
+    node(7, {.slowness = 1.15});
+    node(8, {.fails = true});
+    node(9, {.has_gpu = false});
+    node(10, {.slowness = 3, .driver = "2.0"});
+    answer({"merge", "nodes"});
+    const json fleet = answer({"fleet", "--expect", "n[01-11]"}, 1);
+    EXPECT_EQ(fleet.at("named"), (Words{"n07", "n08", "n09", "n11"}));
+    EXPECT_EQ(fleet.at("groups").at(1).at("nodes"), Words{"n10"});
+    const json slow = row(fleet.at("findings"), "node", "n07");
+    EXPECT_NEAR(slow.at("effect"), 0.15, 0.02);
+    EXPECT_EQ(slow.at("cells").at(0).at("sizes").at("n"), 8000);
+    EXPECT_EQ(row(fleet.at("findings"), "node", "n08").at("kind"), "wrong_result");
+    EXPECT_EQ(row(fleet.at("findings"), "node", "n09").at("device"), "cuda0");
+}
+
+TEST_F(Cluster, ANodeWithoutAModelBorrowsASoundOne) {
+    healthy_nodes(4, {});
+    node(5, {.fails = true});
+    node(6, {.slowness = 2});
+    answer({"merge", "nodes"});
+    EXPECT_EQ(on_gpu().at(0).at("borrowed"), true);
+    EXPECT_NEAR(on_gpu().at(0).at("time_us"), 3, 0.1);
+
+    perfcal_models* models = nullptr;
+    const perfcal_model* model = nullptr;
+    const char* lender = "";
+    ASSERT_EQ(perfcal_open(database().c_str(), &models), PERFCAL_OK);
+    EXPECT_EQ(perfcal_find(models, "stream", "cuda0", &model), PERFCAL_OK);
+    EXPECT_EQ(perfcal_borrowed_from(model, &lender), PERFCAL_OK);
+    EXPECT_THAT(lender, testing::MatchesRegex("n0[1-4]"));
+    perfcal_close(models);
+
+    environment["PERFCAL_HOST"] = "n06";
+    EXPECT_EQ(on_gpu().at(0).at("borrowed"), false);
+    EXPECT_NEAR(on_gpu().at(0).at("time_us"), 6, 0.2);
+    environment["PERFCAL_HOST"] = "n05";
+    EXPECT_TRUE(on_gpu(3).empty()) << "its own results were wrong";
+}
+
+TEST_F(Cluster, FleetsAreComparedByGroup) {
+    healthy_nodes(8, {.label = "old"});
+    healthy_nodes(8, {.label = "same"});
+    healthy_nodes(7, {.label = "fewer"});
+    for (int number = 1; number <= 8; ++number) {
+        node(number, number <= 5 ? Traits{.label = "new", .fails = number == 2} : Traits{1.3, "new", "2.0"});
+    }
+    answer({"merge", "nodes"});
+    EXPECT_EQ(answer({"compare", "old", "same"}).at("verdict"), "pass");
+    EXPECT_THAT(answer({"compare", "old", "fewer"}, 3).at("shortfalls").at(0), HasSubstr("n08"));
+    const json findings = answer({"compare", "old", "new"}, 1).at("findings");
+    EXPECT_EQ(row(findings, "kind", "slower").at("device"), "cuda0@group2");
+    EXPECT_EQ(row(findings, "kind", "wrong_result").at("device"), "cuda0@n02");
+}
+
+TEST(NodeLists, FoldAndExpand) {
+    for (const std::string list : {"login,gpu[08-11,20]", "n[9-11].site", "r1n[1-2],r2n7", "a[1,01]"})
+        EXPECT_EQ(fold_node_list(expand_node_list(list)), list);
+    EXPECT_EQ(expand_node_list("r[1-2]n[1,3] x\n"),
+              (std::set<std::string>{"r1n1", "r1n3", "r2n1", "r2n3", "x"}));
+    for (const char* bad : {"n[1-", "n[]", "n[3-1]", "n[a]", "n[1-9999][1-9999]"})
+        EXPECT_THAT(error_of([&] { expand_node_list(bad); }), HasSubstr("not a list"));
+}
+
+}  // namespace
+}  // namespace perfcal::test

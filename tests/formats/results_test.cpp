@@ -1,0 +1,148 @@
+#include "formats/results/results.h"
+
+#include "formats/chunks.h"
+#include "tests/support/program.h"
+
+namespace perfcal::test {
+namespace {
+
+class OtherTools : public Program {
+public:
+    /// "codelet device variant sizes: 8=1.5 ..." for each series, then each reason with its count.
+    Words read(const std::string& text, const ResultOptions& options = {},
+               const std::string& name = "file") const {
+        const Results results = read_results(write(name, text), options);
+        Words lines;
+        for (const auto& series : results.series) {
+            lines.push_back(fmt::format("{} {} {}", series.codelet, series.device, series.variant));
+            for (const auto& size : series.size_names) lines.back() += " " + size;
+            for (const auto& row : series.rows)
+                lines.back() += fmt::format(" {}={:g}", row.sizes[0], row.time_us);
+        }
+        for (const auto& [reason, count] : results.skipped)
+            lines.push_back(fmt::format("{} {}", count, reason));
+        return lines;
+    }
+
+    std::string complaint(const std::string& text) const {
+        return error_of([&] { read(text); });
+    }
+
+    static std::string benchmarks(const std::string& rows) {
+        return R"({"context": {}, "benchmarks": [)" + rows + "]}";
+    }
+
+    static std::string cache(int size, const std::string& entries) {
+        return fmt::format(R"({{"device_name": "NVIDIA X", "kernel_name": "add", "problem_size": {},
+            "tune_params_keys": ["block"], "cache": {{ {})",
+                           size, entries);
+    }
+
+    const std::string starpu_44 =
+        "# version\n44\n1\n1\n1 # CUDA\n2\n1\n1\n3\n0 0 0 0 nan nan 0 0 0\nnan nan nan\n"
+        "a1 400 0 2.5e+01 1 250 7000 10\r\nb2 800 50 1 500 26000 10\nc3 9 0 0 0 0 0 0\n";
+};
+
+TEST_F(OtherTools, GoogleBenchmarksOldestLayout) {
+    EXPECT_EQ(
+        read(benchmarks(R"({"name": "copy/8k", "real_time": 2000}, {"name": "copy/8k", "real_time": 4000},
+        {"name": "copy/8k_mean", "real_time": 3000}, {"name": "copy/8k_stddev", "real_time": -nan},
+        {"name": "find_mean", "real_time": 5})")),
+        (Words{"copy cpu  n 8192=2 8192=4", "find_mean cpu  0=0.005", "2 it is an aggregate of other rows"}));
+}
+
+TEST_F(OtherTools, GoogleBenchmarksNamesAndRows) {
+    const std::string text = "Running ./bench\n{\n" + benchmarks(R"(
+        {"name": "Fix/Case/rows:64/0/min_time:0.1/real_time/threads:2", "run_type": "iteration", "real_time": 3,
+         "cpu_time": 6, "time_unit": "ms", "rate": Infinity, "label": "C:\Users\users"},
+        {"name": "gemm/2/3", "real_time": 1, "cpu_time": 1, "time_unit": "s", "M": 2.0, "K": 3.0},
+        {"name": "only/4_mean", "run_name": "only/4", "run_type": "aggregate", "real_time": 9, "cpu_time": 9},
+        {"name": "only/4_median", "run_name": "only/4", "run_type": "aggregate", "real_time": 8, "cpu_time": 8},
+        {"name": "bad/1", "error_occurred": true, "error_message": "no GPU"},
+        {"name": "empty", "real_time": 0, "cpu_time": 0})")
+                                                          .substr(1);
+    EXPECT_EQ(read(text), (Words{"Fix/Case cpu arg2=0,threads:2 rows 64=3000", "gemm cpu  M K 2=1e+06",
+                                 "only cpu  n 4=0.008", "1 it is an aggregate of other rows",
+                                 "1 its time is not a positive number", "1 the benchmark failed: no GPU"}));
+    EXPECT_THAT(read(text, {.time = "cpu_time"}).at(0), HasSubstr("64=6000"));
+}
+
+TEST_F(OtherTools, NvbenchInBothLayouts) {
+    const Words expected{"sum cuda1 T=F32 Items 1024=2.5", "1 the benchmark was skipped: too big"};
+    EXPECT_EQ(read(R"({"devices": [], "benchmarks": [{"name": "sum", "states": [
+        {"device": 1, "axis_values": [{"name": "T", "type": "string", "value": "F32"}, {"name": "Items", "type": "int64", "value": "1024"}],
+         "summaries": [{"tag": "nv/batch/time/gpu/mean", "data": [{"name": "value", "value": "1e-6"}]},
+                       {"tag": "nv/cold/time/gpu/mean", "data": [{"name": "value", "value": "2.5e-6"}]}]},
+        {"device": 1, "summaries": null, "is_skipped": true, "skip_reason": "too big"}]}]})"),
+              expected);
+    EXPECT_EQ(read(R"j({"devices": [], "benchmarks": [{"name": "sum", "states": {
+        "a": {"device": 1, "axis_values": {"T": {"type": "string", "value": "F32"}, "Items": {"type": "int64", "value": 1024}},
+              "summaries": {"Average GPU Time (Cold)": {"value": {"type": "float64", "value": 2.5e-6}}}},
+        "b": {"is_skipped": true, "skip_reason": "too big"}}}]})j"),
+              expected);
+}
+
+TEST_F(OtherTools, KernelTunerCachesAreServedAndReplayedEvenIfUnclosedOrPacked) {
+    const std::string entries = R"("1": {"block": 1, "time": 0.5}, "2": {"block": 2, "time": 0.25},
+        "4": {"block": 4, "time": "CompilationFailedConfig"}, "8": {"block": 8, "time": 1e20})";
+    write("small.json", cache(100, entries + "}}"));
+    write("small.json.gz", gzipped(cache(100, entries + ",\n")));
+    write("large.json", cache(10'000, R"("1": {"block": 1, "time": 25}, "2": {"block": 2, "time": 30}}})"));
+    const json first = answer({"import", "small.json"});
+    EXPECT_EQ(first.at("imported"), 2);
+    EXPECT_EQ(first.at("skipped").size(), 2);
+    EXPECT_EQ(answer({"import", "small.json.gz"}).at("imported"), 0) << "the same content";
+    answer({"import", "large.json"});
+    for (const auto& [n, block, time_us] : {std::tuple("n=100", 2, 250), {"n=10000", 1, 25'000}}) {
+        const json prediction = answer({"predict", "add", n, "--device", "cuda0"}).at("predictions").at(0);
+        EXPECT_EQ(prediction.at("config").at("block"), block);
+        EXPECT_EQ(prediction.at("time_us"), time_us);
+        EXPECT_EQ(prediction.at("verification"), "none");
+    }
+    EXPECT_EQ(answer({"import", "small.json", "--label", "other"}).at("imported"), 2);
+    EXPECT_EQ(answer({"tune", "--replay", "small.json.gz"}).at("best").at("time_us"), 250);
+}
+
+TEST_F(OtherTools, StarpusFormatsAndFolders) {
+    const Words expected{"k.v2 cuda2 impl0 bytes 400=25 800=50", "1 it has no samples"};
+    EXPECT_EQ(read(starpu_44, {}, "models/44/k.v2.one"), expected);
+    EXPECT_EQ(read(replaced(replaced(starpu_44, "44", "45"), "nan nan nan\n", "nan nan nan\n0\n"), {},
+                   "models/45/k.v2.two"),
+              expected);
+    write("models/bus/one.config", "48\n1\n");
+    EXPECT_EQ(answer({"import", "models"}).at("imported"), 4);
+    EXPECT_EQ(sql("SELECT device FROM series"), (Words{"cuda2@one", "cuda2@two"}));
+    EXPECT_EQ(answer({"import", "models", "--host", "two"}).at("models").at(0).at("device"), "cuda2");
+}
+
+TEST_F(OtherTools, MistakesAreNamedWithTheirPlace) {
+    EXPECT_THAT(complaint(benchmarks("\n\n{\"name\" 1}")), HasSubstr("file:3: "));
+    EXPECT_THAT(complaint("{\"benchmarks\": [\n{\"name\": \"a"),
+                AllOf(HasSubstr("file:2: "), HasSubstr("cut short")));
+    EXPECT_THAT(complaint(benchmarks(R"({"name": "a", "real_time": "x"})")),
+                HasSubstr("benchmarks[0].real_time"));
+    EXPECT_THAT(complaint(benchmarks(R"({"name": "a", "real_time": 1, "time_unit": "h"})")),
+                HasSubstr("time_unit"));
+    EXPECT_THAT(complaint(benchmarks("")), HasSubstr("no times"));
+    EXPECT_THAT(complaint("{\"a\": 1}"), HasSubstr("not that of Google Benchmark"));
+    EXPECT_THAT(complaint("{\"a\": " + std::string(128, '[')), HasSubstr("128 deep"));
+    EXPECT_THAT(complaint(replaced(starpu_44, "2.5e+01", "x")), HasSubstr("file:12: "));
+    EXPECT_THAT(complaint(starpu_44.substr(0, starpu_44.find("c3"))), HasSubstr("the file ends"));
+    EXPECT_THAT(complaint(replaced(starpu_44, "44", "42")), HasSubstr("44 or 45"));
+    EXPECT_THAT(complaint(gzipped(benchmarks("")).substr(0, 40)), HasSubstr("cut short"));
+}
+
+using SlowOtherTools = OtherTools;
+
+TEST_F(SlowOtherTools, MoreThanTwoGibibytesIsRefusedPackedOrNot) {
+    std::filesystem::resize_file(write("plain.json", "{"), uintmax_t{3} << 30);
+    std::string packed = gzipped("{");
+    const std::string spaces = gzipped(std::string(16 << 20, ' '));
+    for (int i = 0; i < 129; ++i) packed += spaces;
+    write("packed.json.gz", packed);
+    for (const char* file : {"plain.json", "packed.json.gz"})
+        EXPECT_THAT(perfcal({"import", file}).err, HasSubstr("2 GiB"));
+}
+
+}  // namespace
+}  // namespace perfcal::test

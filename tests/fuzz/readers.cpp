@@ -1,0 +1,59 @@
+// A libFuzzer target for the reader that $READER names. scripts/fuzz builds and runs it.
+
+#include <unistd.h>
+
+#include <fstream>
+#include <functional>
+
+#include "bench/protocol/messages.h"
+#include "core/manifest.h"
+#include "core/node_list.h"
+#include "core/text.h"
+#include "formats/results/results.h"
+#include "formats/space_file.h"
+
+namespace perfcal {
+namespace {
+
+/// Beside the sources that a manifest may name.
+std::filesystem::path as_file(std::string_view bytes) {
+    const std::filesystem::path path = fmt::format("input{}.host", getpid());
+    std::ofstream(path, std::ios::binary) << bytes;
+    return std::filesystem::absolute(path);
+}
+
+void read(std::string_view bytes) {
+    static const std::map<std::string, std::function<void(std::string_view)>> readers{
+        {"manifest", [](auto text) { read_manifest(as_file(text)); }},
+        {"results", [](auto text) { read_results(as_file(text), {}); }},
+        {"space", [](auto text) { read_space(as_file(text), {}); }},
+        {"request", [](auto text) { decode_request(text); }},
+        {"reply", [](auto text) { decode_reply(text); }},
+        {"nodes", [](auto text) { fold_node_list(expand_node_list(text)); }},
+    };
+    static const auto& reader = readers.at(environment("READER"));
+    try {
+        reader(bytes);
+    } catch (const Error&) {
+        // A refusal is right. Any other exception is a finding.
+    }
+}
+
+}  // namespace
+}  // namespace perfcal
+
+// NOLINTBEGIN(readability-identifier-naming): libFuzzer's names
+extern "C" int LLVMFuzzerInitialize(int* /*count*/, char*** /*arguments*/) {
+    using namespace perfcal;
+    std::ofstream("request/cell") << encode(CellRequest{.job = KernelJob{.call = {{Argument{}}}}});
+    std::ofstream("reply/cell") << encode(
+        Reply{CellResult{Measured{{.timings = {Timing{.samples_us = {1}, .tags = {0}}}}}}});
+    std::ofstream("reply/inventory") << encode(Reply{Inventory{.devices = {DeviceInfo{}}}});
+    return 0;
+}
+
+extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
+    perfcal::read({data, size});
+    return 0;
+}
+// NOLINTEND(readability-identifier-naming)
