@@ -66,7 +66,7 @@ std::vector<fs::path> with_local_includes(const fs::path& source, const std::vec
             const size_t open = line.find_first_of("\"<");
             const size_t close = line.find_first_of("\">", open + 1);
             // A macro may name a header for a later #include.
-            if (close == std::string::npos || line.find('#') > open ||
+            if (open == std::string::npos || close == std::string::npos || line.find('#') > open ||
                 std::min(line.find("include"), line.find("define")) > open)
                 continue;
             const std::string name = line.substr(open + 1, close - open - 1);

@@ -7,11 +7,13 @@
 namespace perfcal {
 
 double quantile(std::vector<double> values, double share) {
-    std::ranges::sort(values);
     const double position = share * static_cast<double>(values.size() - 1);
-    const double below = std::floor(position);
-    return std::lerp(values.at(static_cast<size_t>(below)),
-                     values.at(static_cast<size_t>(std::ceil(position))), position - below);
+    const double rank = std::floor(position);
+    const double& below = values.at(static_cast<size_t>(rank));
+    const auto nth = values.begin() + static_cast<ptrdiff_t>(rank);
+    std::ranges::nth_element(values, nth);
+    return position == rank ? below
+                            : std::lerp(below, *std::min_element(nth + 1, values.end()), position - rank);
 }
 
 double mean(const std::vector<double>& values) {

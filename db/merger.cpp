@@ -27,6 +27,7 @@ public:
     Copier(Connection& from, Connection& to)
         : from_(from),
           to_(to),
+          has_one_run_(from.run("SELECT count(*) FROM run") == 1),
           codelet_(share("codelet", "name, source_hash", "description, sizes, flops, bytes, buffers")),
           hardware_(share("hardware", "backend, name, resource, properties")),
           stack_(share("stack", "driver, properties, files")) {}
@@ -55,10 +56,10 @@ private:
         const std::string upsert = fmt::format(
             "INSERT INTO {0} ({1}) VALUES ({2}) ON CONFLICT DO UPDATE SET {3} = {3} RETURNING id", table,
             columns, join(std::vector<std::string>(count, "?"), ", "), keys.substr(0, keys.find(',')));
-        const std::string select = fmt::format("SELECT {} FROM {} WHERE id = ?", columns, table);
+        const std::string lookup = fmt::format("SELECT {} FROM {} WHERE id = ?", columns, table);
         return [=, this, known = std::map<int64_t, int64_t>{}](int64_t id) mutable {
             if (known.contains(id)) return known.at(id);
-            Rows row = from_.query(select.c_str(), {id});
+            Rows row = from_.query(lookup.c_str(), {id});
             row.next();
             std::vector<SqlValue> values;
             for (int i = 0; i < count; ++i) values.emplace_back(row.text(i));
@@ -68,30 +69,50 @@ private:
 
     /// For a table whose first column is its id. Returns what became of those.
     Renumber copy_rows(const char* table, const std::string& condition, Connection::Renumbering renumbering) {
-        const int64_t shift =
-            to_.run(fmt::format("SELECT max(id) FROM {}", table).c_str()) + 1 -
-            from_.run(fmt::format("SELECT min(+id) FROM {} WHERE {}", table, condition).c_str(), {run_id_});
+        const int64_t shift = to_.run(fmt::format("SELECT max(id) FROM {}", table).c_str()) + 1 -
+                              from_.run(select("min(id)", table, condition).c_str(), {run_id_});
         renumbering[0] = [shift](int64_t id) { return id + shift; };
-        copy_dependents(table, condition + " ORDER BY +id", renumbering);
+        to_.copy_into(table, from_.query((select("*", table, condition) + " ORDER BY id").c_str(), {run_id_}),
+                      renumbering);
         return renumbering[0];
     }
 
     void copy_dependents(const char* table, const std::string& condition,
                          const Connection::Renumbering& renumbering) {
-        to_.copy_into(
-            table, from_.query(fmt::format("SELECT * FROM {} WHERE {}", table, condition).c_str(), {run_id_}),
-            renumbering);
+        to_.copy_into(table, from_.query(select("*", table, condition).c_str(), {run_id_}), renumbering);
+    }
+
+    /// A shard has one run as a rule, and is read far faster from end to end.
+    std::string select(const char* columns, const char* table, const std::string& condition) const {
+        return fmt::format("SELECT {} FROM {} WHERE {}", columns, table,
+                           has_one_run_ ? "? NOT NULL" : condition);
     }
 
     Connection& from_;
     Connection& to_;
+    bool has_one_run_;
     Renumber codelet_;
     Renumber hardware_;
     Renumber stack_;
     int64_t run_id_ = 0;
 };
 
+/// The sources' references have been checked, and checking them again would only slow the merge.
+Connection& trusting(Connection& connection) {
+    connection.script("PRAGMA foreign_keys = OFF; PRAGMA cache_size = -32000");
+    return connection;
+}
+
 }  // namespace
+
+Merger::Merger(Database& database)
+    : connection_(trusting(database.connection_.value())),
+      transaction_(connection_, Transaction::Kind::write) {}
+
+void Merger::commit() {
+    transaction_.commit();
+    connection_.script("PRAGMA foreign_keys = ON");
+}
 
 void Merger::add(Database& source) {
     if (!source.connection_) return;

@@ -7,8 +7,7 @@ namespace perfcal {
 /// Adds other databases' runs to one, in a single transaction: without `commit`, it is as it was.
 class Merger {
 public:
-    explicit Merger(Database& database)
-        : connection_(database.connection_.value()), transaction_(connection_, Transaction::Kind::write) {}
+    explicit Merger(Database& database);
 
     struct Tally {
         int64_t added = 0;
@@ -20,7 +19,7 @@ public:
     void add(Database& source);
 
     const Tally& tally() const { return tally_; }
-    void commit() { transaction_.commit(); }
+    void commit();
 
 private:
     Connection& connection_;

@@ -250,14 +250,22 @@ void migrate(Connection& connection, std::span<const char* const> steps) {
 }
 
 std::string first_altered_table(Connection& connection) {
-    Connection sound(":memory:", true);
-    create_schema(sound);
-    constexpr const char* columns =
-        R"(SELECT group_concat(name || ' ' || type || "notnull" || pk || hidden) FROM pragma_table_xinfo(?))";
-    for (Rows names = sound.query("SELECT name FROM sqlite_schema WHERE type = 'table'"); names.next();) {
-        Rows expected = sound.query(columns, {names.text(0)});
-        Rows found = connection.query(columns, {names.text(0)});
-        if (!expected.next() || !found.next() || expected.view(0) != found.view(0)) return names.text(0);
+    const auto columns_of = [](Connection& database, const std::string& table) {
+        Rows rows = database.query(
+            R"(SELECT group_concat(name || ' ' || type || "notnull" || pk || hidden) FROM pragma_table_xinfo(?))",
+            {table});
+        return rows.next() ? rows.text(0) : "";
+    };
+    static const auto expected = [&] {
+        Connection sound(":memory:", true);
+        create_schema(sound);
+        std::map<std::string, std::string> all;
+        for (Rows names = sound.query("SELECT name FROM sqlite_schema WHERE type = 'table'"); names.next();)
+            all[names.text(0)] = columns_of(sound, names.text(0));
+        return all;
+    }();
+    for (const auto& [table, columns] : expected) {
+        if (columns_of(connection, table) != columns) return table;
     }
     return "";
 }

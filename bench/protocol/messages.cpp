@@ -61,8 +61,32 @@ std::string to_bytes(const json& message) {
     return bytes;
 }
 
+/// The library's reader recurses, so a message of nothing but openings would overflow the stack.
+struct DepthCheck {
+    bool start_object(size_t /*count*/) { return ++depth < 32; }
+    bool start_array(size_t /*count*/) { return ++depth < 32; }
+    bool end_object() { return depth-- > 0; }
+    bool end_array() { return depth-- > 0; }
+    static bool null() { return true; }
+    static bool boolean(bool /*value*/) { return true; }
+    static bool number_integer(int64_t /*value*/) { return true; }
+    static bool number_unsigned(uint64_t /*value*/) { return true; }
+    static bool number_float(double /*value*/, const std::string& /*text*/) { return true; }
+    static bool string(std::string& /*value*/) { return true; }
+    static bool key(std::string& /*name*/) { return true; }
+    static bool binary(json::binary_t& /*bytes*/) { return true; }
+    static bool parse_error(size_t /*place*/, const std::string& /*token*/,
+                            const json::exception& /*error*/) {
+        return false;
+    }
+
+    int depth = 0;
+};
+
 template <class Message>
 Message from_bytes(std::string_view bytes) {
+    if (DepthCheck check; bytes.size() > 4096 && !json::sax_parse(bytes, &check, json::input_format_t::cbor))
+        throw Error("it is not a message");
     try {
         return json::from_cbor(bytes).get<Message>();
     } catch (const json::exception& error) {

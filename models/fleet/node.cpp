@@ -5,8 +5,6 @@
 #include <algorithm>
 #include <set>
 
-#include "core/statistics.h"
-
 namespace perfcal {
 namespace {
 
@@ -22,18 +20,27 @@ std::string code_of(const SeriesResults& series) {
 }
 
 std::vector<NodeSeries::Time> typical_times(const SeriesResults& series) {
-    std::map<std::tuple<Sizes, Clock, Cache>, std::vector<double>> visits;
+    std::vector<NodeSeries::Time> visits;
+    visits.reserve(series.times.size());
     for (const auto& time : series.times) {
-        if (time.summary.doubts == 0 || time.summary.doubts == tag_throttled)  // a hot card is a slow one
-            visits[{time.sizes, time.clock, time.cache}].push_back(time.summary.median_us);
+        if ((time.summary.doubts & ~tag_throttled) != 0) continue;  // a hot card is a slow one
+        visits.push_back({{}, static_cast<float>(time.summary.median_us), time.clock, time.cache});
+        std::ranges::copy(time.sizes, visits.back().sizes.begin());
     }
+    const auto cell_of = [](const NodeSeries::Time& time) {
+        return std::tie(time.sizes, time.clock, time.cache);
+    };
+    std::ranges::sort(
+        visits, {}, [&](const auto& time) { return std::tuple_cat(cell_of(time), std::tie(time.time_us)); });
     std::vector<NodeSeries::Time> times;
-    times.reserve(visits.size());
-    for (const auto& [cell, times_us] : visits) {
-        const auto& [sizes, clock, cache] = cell;
-        times.push_back({{}, static_cast<float>(typical_time(times_us)), clock, cache});
-        std::ranges::copy(sizes, times.back().sizes.begin());
+    for (auto first = visits.begin(); first != visits.end();) {
+        const auto last = std::find_if(first, visits.end(),
+                                       [&](const auto& time) { return cell_of(time) != cell_of(*first); });
+        times.push_back(
+            first[(last - first - 1) / 2]);  // the lower middle one, since disturbances only add time
+        first = last;
     }
+    times.shrink_to_fit();
     return times;
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <future>
 #include <set>
 
 #include "core/statistics.h"
@@ -11,9 +12,11 @@ namespace perfcal {
 namespace {
 
 constexpr size_t shown_cells = 3;
+constexpr size_t few_scores = 10;
+constexpr size_t many_nodes = 50;  // enough to give each device a thread
 
 // The least that counts as slower, as logarithms: beyond what one process differs from another by.
-constexpr double least_for_link = 0.3;
+constexpr double least_for_link = 0.53;  // a process can be 60% off; a link with half its lanes is 100%
 constexpr double least_for_series_on_host = 0.22;
 constexpr double least_for_series_on_device = 0.07;
 constexpr double least_for_whole_host = 0.09;
@@ -43,7 +46,8 @@ double median_excess(std::span<const SlowCell> cells) {
 double fence(const std::vector<double>& scores, double least, double likely_deviation) {
     if (scores.size() < fewest_siblings) return INFINITY;
     const auto count = static_cast<double>(scores.size());
-    const double deviation = std::max(robust_deviation(scores), count < 10 ? likely_deviation : 0);
+    const double deviation =
+        std::max(robust_deviation(scores), scores.size() < few_scores ? likely_deviation : 0);
     return median(scores) + std::max(least, (6 + 8 / (count - 2)) * deviation);
 }
 
@@ -69,7 +73,7 @@ struct Contest {
             std::vector<double> logarithms;
             for (const auto& [i, time] : holders) logarithms.push_back(std::log(time->time_us));
             const double typical_us = std::exp(median(logarithms));
-            deviations.push_back(robust_deviation(logarithms));
+            if (members.size() < few_scores) deviations.push_back(robust_deviation(logarithms));
             for (const auto& [i, time] : holders)
                 standings[i].cells.push_back({members[i].second, time, typical_us});
         }
@@ -104,8 +108,7 @@ std::vector<SlowCell> telling_cells(std::vector<SlowCell> cells, double score) {
 /// Of one device id: takes its series one at a time.
 class DeviceJudge {
 public:
-    DeviceJudge(std::string device, SiblingComparison& result)
-        : device_(std::move(device)), result_(result) {}
+    explicit DeviceJudge(std::string device) : device_(std::move(device)) {}
 
     void add(const Members& members) {
         const NodeSeries& first = *members.front().second;
@@ -127,7 +130,8 @@ public:
         }
     }
 
-    void conclude() {
+    SiblingComparison conclude() const {
+        SiblingComparison result;
         std::map<const Node*, Slowdown> wholly_slow;
         for (const auto& [kind, overview] : overviews_) {
             std::vector<double> scores;
@@ -136,18 +140,19 @@ public:
                                        median(overview.likely_deviations));
             for (const auto& [node, own] : overview.scores) {
                 for (const double score : own)
-                    result_.oddness[{node, device_}] += std::abs(score) / static_cast<double>(own.size());
+                    result.oddness[{node, device_}] += std::abs(score) / static_cast<double>(own.size());
                 if (const double score = median(own); score > limit) {
                     wholly_slow[node] = {node, device_, nullptr, std::expm1(score),
                                          telling_cells(overview.largest_cells.at(node), score)};
                 }
             }
         }
-        for (const auto& [node, slowdown] : wholly_slow) result_.slowdowns.push_back(slowdown);
+        for (const auto& [node, slowdown] : wholly_slow) result.slowdowns.push_back(slowdown);
         for (const auto& slowdown : slow_series_) {
             if (!wholly_slow.contains(slowdown.node) || is_link(slowdown.series->codelet))
-                result_.slowdowns.push_back(slowdown);
+                result.slowdowns.push_back(slowdown);
         }
+        return result;
     }
 
 private:
@@ -168,7 +173,6 @@ private:
     }
 
     std::string device_;
-    SiblingComparison& result_;
     std::map<std::pair<Clock, bool>, Overview> overviews_;  ///< by the clock, and whether it is a GPU's own
     std::set<const NodeSeries*> named_;
     std::vector<Slowdown> slow_series_;
@@ -186,11 +190,20 @@ SiblingComparison compare_siblings(const std::vector<const Node*>& nodes) {
                                                                                                      &series);
         }
     }
+    std::vector<std::future<SiblingComparison>> verdicts;
+    for (const auto& each : of_device) {
+        verdicts.push_back(
+            std::async(nodes.size() > many_nodes ? std::launch::async : std::launch::deferred, [&each] {
+                DeviceJudge judge(each.first);
+                for (const auto& [code, members] : each.second) judge.add(members);
+                return judge.conclude();
+            }));
+    }
     SiblingComparison result;
-    for (const auto& [device, all] : of_device) {
-        DeviceJudge judge(device, result);
-        for (const auto& [code, members] : all) judge.add(members);
-        judge.conclude();
+    for (auto& verdict : verdicts) {
+        SiblingComparison own = verdict.get();
+        std::ranges::move(own.slowdowns, std::back_inserter(result.slowdowns));
+        result.oddness.merge(own.oddness);
     }
     std::ranges::stable_sort(result.slowdowns, {}, [](const Slowdown& each) { return each.node->host; });
     return result;

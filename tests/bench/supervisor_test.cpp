@@ -52,5 +52,9 @@ TEST_F(Supervisor, AWorkerThatCannotStartIsAnUnavailableBackEnd) {
     EXPECT_THAT(inventory.unavailable[2].remedy, HasSubstr("LD_LIBRARY_PATH"));
 }
 
+TEST(Protocol, RefusesAMessageOfEndlessNesting) {
+    EXPECT_THROW(decode_reply(std::string(1 << 20, '\x81')), Error);
+}
+
 }  // namespace
 }  // namespace perfcal::test

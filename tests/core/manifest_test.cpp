@@ -3,6 +3,7 @@
 #include <regex>
 
 #include "core/call.h"
+#include "core/fingerprint.h"
 #include "tests/support/sandbox.h"
 
 namespace perfcal::test {
@@ -145,6 +146,14 @@ TEST_F(Manifest, AVariantHasItsOwnFilesWithIncludeFoldersBesideTheManifest) {
     write("saxpy.cu", "#include <helper.h>\n");
     EXPECT_EQ(read(text).info.source_hash, before);
     EXPECT_THAT(files_of(read(text).variants.at(0).function), testing::Contains(folder / "detail/helper.h"));
+}
+
+using Includes = Sandbox;
+
+TEST_F(Includes, AreFollowedThroughAMacroAndPastLinesThatOnlyLookLikeOne) {
+    const auto source = write("a.c", "#define LARGER(a, b) a > b\n#define HEADER \"b.h\"\n#include HEADER\n");
+    write("b.h", "");
+    EXPECT_EQ(with_local_includes(source, {}).size(), 2);
 }
 
 }  // namespace
