@@ -10,7 +10,7 @@ double quantile(std::vector<double> values, double share) {
     const double position = share * static_cast<double>(values.size() - 1);
     const double rank = std::floor(position);
     const double& below = values.at(static_cast<size_t>(rank));
-    const auto nth = values.begin() + static_cast<ptrdiff_t>(rank);
+    const auto nth = values.begin() + static_cast<std::ptrdiff_t>(rank);
     std::ranges::nth_element(values, nth);
     return position == rank ? below
                             : std::lerp(below, *std::min_element(nth + 1, values.end()), position - rank);
