@@ -20,7 +20,7 @@ constexpr std::string_view series_query = R"(
            series.device, backend, hardware.name, driver, resource, hardware.properties, stack.properties, files,
            variant, tuning, loaded, sources, libraries, details, role, run_id, run.kind, run.label,
            run.uuid, run.topology, run.status, run.target_error, run.started_at, run.origin,
-           json_extract(run.system, '$.processor'), lender.nodes,
+           json_extract(run.system, '$.processor'), run.is_surveyed * lender.nodes,
            NOT run.is_surveyed OR run.host = ? OR lender.nodes AS is_in_view
     FROM series
     JOIN run ON run.id = run_id

@@ -41,6 +41,11 @@ std::set<int64_t> needed_runs(const std::vector<SeriesResults>& all, const Stale
     }
     const std::vector<Group> groups = group_series(all);
     for (const auto& group : groups) {
+        // `fleet` goes by it.
+        const auto qualified = std::find_if(group.rbegin(), group.rend(), [](const auto* each) {
+            return each->run_kind == RunKind::qualification;
+        });
+        if (qualified != group.rend()) needed.insert((*qualified)->run_id);
         for (const auto* series : group) {
             const bool is_on_newest_stack = series->record.device == group.back()->record.device;
             if (series->has_fault() && open_failure(group, *series) == series &&

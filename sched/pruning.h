@@ -6,8 +6,8 @@
 
 namespace perfcal {
 
-/// The runs without which a model or an open failure would change. `all` are every series of one host, or
-/// every imported one, oldest first.
+/// The runs without which a model, an open failure or the latest qualification would change. `all` are every
+/// series of one host, or every imported one, oldest first.
 std::set<int64_t> needed_runs(const std::vector<SeriesResults>& all, const Staleness& staleness);
 
 }  // namespace perfcal

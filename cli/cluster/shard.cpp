@@ -29,21 +29,22 @@ std::string host_for_file_names() {
     return name;
 }
 
+bool may_share_node() {
+    const auto count = [](const char* name) { return std::strtol(environment(name).c_str(), nullptr, 10); };
+    return count("OMPI_COMM_WORLD_LOCAL_SIZE") > 1 || count("MPI_LOCALNRANKS") > 1 ||
+           count("SLURM_STEP_NUM_TASKS") > std::max(1L, count("SLURM_STEP_NUM_NODES"));
+}
+
 /// The same for the ranks that one srun or mpirun started on this node, and for no other process.
 std::string launch_identity() {
+    if (std::random_device random; !may_share_node())
+        return fmt::format("{} {} {}", getpid(), random(), random());
     // Under mpirun, a node's daemon may be a step of Slurm's, so these add up.
-    std::string identity;
-    for (const char* name : {"SLURM_STEP_ID", "PMIX_NAMESPACE", "OMPI_MCA_orte_precondition_transports"})
-        identity += environment(name);
-    if (!identity.empty()) {
-        for (const char* name : {"SLURM_JOB_ID", "SLURM_RESTART_COUNT"}) identity += " " + environment(name);
-    } else if (!environment("PMI_RANK").empty()) {
-        identity = fmt::format("{} {}", getppid(), environment("PMI_KVSNAME"));
-    } else {
-        std::random_device random;
-        identity = fmt::format("{} {} {}", getpid(), random(), random());
-    }
-    return identity + read_file("/proc/sys/kernel/random/boot_id");
+    std::string identity = read_file("/proc/sys/kernel/random/boot_id");
+    for (const char* name : {"SLURM_JOB_ID", "SLURM_STEP_ID", "SLURM_RESTART_COUNT", "PMIX_NAMESPACE",
+                             "OMPI_MCA_orte_precondition_transports"})
+        identity += environment(name) + ' ';
+    return environment("MPI_LOCALNRANKS").empty() ? identity : identity + std::to_string(getppid());
 }
 
 Descriptor wait_for_turn() {
@@ -74,8 +75,14 @@ Shard::Shard(const fs::path& folder, const std::string& command_line)
         throw Error("{} is not a folder that can be written; choose another --shard-dir", folder.string());
     if (!fs::exists(path_)) return;
     unpack_shard(path_, database_path());
-    for (const auto& series : Database::open_for_reading(database_path()).read_series())
-        measured_.push_back(series.record.device);
+    const std::vector<SeriesResults> all = Database::open_for_reading(database_path()).read_series();
+    for (const auto& series : all) {
+        if (series.is_run_complete) measured_.push_back(series.record.device);
+    }
+    // A rank that skipped a faulty device would report success.
+    for (const auto& series : all) {
+        if (series.has_fault()) std::erase(measured_, series.record.device);
+    }
 }
 
 bool Shard::has_measured(const DeviceIdentity& device) const {

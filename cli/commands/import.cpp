@@ -27,8 +27,8 @@ void apply_flag(std::vector<PlainSeries>& all, std::string PlainSeries::*member,
     for (const auto& series : all) {
         if (!(series.*member).empty()) named.insert(series.*member);
         if (value.empty() && (series.*member).empty()) {
-            throw Error("{}:{}: the file does not say which {} this is; give --{}", options.file.string(),
-                        series.first_line, what, what);
+            throw Error("{}{}: the file does not say which {} this is; give --{}", options.file.string(),
+                        series.first_line > 0 ? fmt::format(":{}", series.first_line) : "", what, what);
         }
     }
     if (value.empty()) return;
@@ -109,18 +109,47 @@ std::string identity_of(const Results& results, const ImportOptions& options) {
 
 /// A tuner's best configuration serves from its size on, beside those of the sizes that were imported before.
 Tuning tuning_with(const Results& results, const SeriesRecord& record, Database& database) {
-    std::map<double, Configuration> best;
+    std::map<std::pair<double, Sizes>, Configuration> best;
     for (const auto& earlier : database.read_series({record.codelet.name})) {
         if (!is_same_variant(earlier.record, record)) continue;
         for (const auto& time : earlier.times)
-            best[volume(time.sizes)] = earlier.record.tuning.at(time.sizes);
+            best[{volume(time.sizes), time.sizes}] = earlier.record.tuning.at(time.sizes);
     }
-    best[volume(results.trials.front().sizes)] = results.best;
+    const Sizes& own = results.trials.front().sizes;
+    best[{volume(own), own}] = results.best;
     Tuning tuning;
     tuning.ranges.clear();
-    for (const auto& [from, configuration] : best)
-        tuning.ranges.push_back({tuning.ranges.empty() ? 1 : from, configuration});
+    double last_volume = 0;
+    for (const auto& [place, configuration] : best) {
+        if (std::exchange(last_volume, place.first) == place.first) {
+            tuning.exceptions.push_back({place.second, configuration});
+        } else {
+            tuning.ranges.push_back({tuning.ranges.empty() ? 1 : place.first, configuration});
+        }
+    }
     return tuning;
+}
+
+/// Gives the sizes the order and spelling of an earlier import's, so that the two are pooled.
+void follow_earlier_sizes(PlainSeries& series, const std::vector<SeriesResults>& stored,
+                          const std::string& label) {
+    const auto earlier = std::find_if(stored.rbegin(), stored.rend(), [&](const SeriesResults& each) {
+        return each.run_kind == RunKind::imported && each.label == label &&
+               each.record.device.id == series.device;
+    });
+    if (earlier == stored.rend()) return;
+    const CodeletInfo& codelet = earlier->record.codelet;
+    for (auto& row : series.rows) {
+        const auto sizes =
+            codelet.in_order(series.size_names, std::span(row.sizes).first(series.size_names.size()));
+        if (!sizes) {
+            return warn(fmt::format(
+                "{} on {} had the sizes [{}], so these times are served in place of the earlier ones",
+                series.codelet, series.device, join(codelet.size_names(), ", ")));
+        }
+        std::ranges::copy(*sizes, row.sizes.begin());
+    }
+    series.size_names = codelet.size_names();
 }
 
 /// Returns the run's id, or nothing if the database has the same times already.
@@ -136,7 +165,13 @@ std::optional<int64_t> store(Results results, Database& database, const CommonOp
                            .uuid = identity_of(results, options)})) {
         return std::nullopt;
     }
+    std::map<std::string, std::vector<SeriesResults>> stored;
+    for (const auto& series : results.series) {
+        if (!stored.contains(series.codelet))
+            stored[series.codelet] = database.read_outlines(options.cache, {series.codelet});
+    }
     for (auto& series : results.series) {
+        follow_earlier_sizes(series, stored.at(series.codelet), options.label);
         SeriesRecord record{codelet_of(series, built_ins), "", device_of(series.device, options.label),
                             series.variant.empty() ? unnamed_variant : series.variant};
         if (!results.trials.empty()) {

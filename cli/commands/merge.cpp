@@ -23,7 +23,7 @@ constexpr int most_unpackers = 4;
 /// A job's logs and half-written files may lie beside its shards.
 bool looks_like_database(const fs::path& file) {
     const std::string name = lower_case(file.filename().string());
-    if (name.starts_with('.') || name.ends_with(".part") || !fs::is_regular_file(file)) return false;
+    if (name.starts_with('.') || name.ends_with(".part") || fs::is_directory(file)) return false;
     return name.ends_with(".db") || name.ends_with(".db.gz") || start_of(file).starts_with("SQLite format 3");
 }
 
@@ -36,9 +36,12 @@ std::set<fs::path> find_sources(const std::vector<fs::path>& words, const fs::pa
             files.insert(word.lexically_normal());
             continue;
         }
+        std::set<fs::path> within;
         for (const auto& entry : fs::recursive_directory_iterator(word)) {
-            if (looks_like_database(entry)) files.insert(entry.path().lexically_normal());
+            if (looks_like_database(entry)) within.insert(entry.path().lexically_normal());
         }
+        if (within.empty()) within.insert(word);  // to be named as skipped
+        files.merge(within);
     }
     std::erase_if(files, [&](const fs::path& file) {
         std::error_code absent;
@@ -59,10 +62,11 @@ Source open_source(const fs::path& file) {
     fs::path plain = file;
     if (is_gzipped(file)) plain = (source.scratch = std::make_unique<ScratchFolder>())->path() / "shard.db";
     try {
+        if (fs::is_directory(file)) throw Error("{} has no shard or database; check the path", file.string());
         if (source.scratch) unpack_shard(file, plain);
         Database database = Database::open_for_reading(plain);
         const std::vector<std::string> damage = database.find_damage();
-        if (database.is_empty()) throw Error("{} is empty; copy or make it again", file.string());
+        if (database.is_empty()) throw Error("{} is absent or empty; copy or make it again", file.string());
         if (!damage.empty()) throw Error("{} is damaged: {}", file.string(), damage.front());
         source.database = std::move(database);
     } catch (const Error& error) {
@@ -116,7 +120,6 @@ ExitStatus run_merge(const CommonOptions& common, const std::vector<fs::path>& w
     if (database.has_unsurveyed_runs() || tally.added + tally.replaced > 0) appoint_lenders(database);
     fit_missing(database, usable_threads());
 
-    if (files.empty()) warn("there is no other shard or database there; see `perfcal merge --help`");
     if (common.json) {
         print_json({{"runs_added", tally.added},
                     {"runs_replaced", tally.replaced},
@@ -131,8 +134,7 @@ ExitStatus run_merge(const CommonOptions& common, const std::vector<fs::path>& w
             tally.known > 0 ? fmt::format("; {} were there already", tally.known) : "",
             tally.replaced > 0 ? fmt::format("; {} were replaced by fuller copies", tally.replaced) : ""));
     }
-    return skipped.empty() && !(files.empty() && fs::is_directory(words.front())) ? ExitStatus::ok
-                                                                                  : ExitStatus::incomplete;
+    return skipped.empty() ? ExitStatus::ok : ExitStatus::incomplete;
 }
 
 }  // namespace perfcal

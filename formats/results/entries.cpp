@@ -21,7 +21,7 @@ std::vector<size_t> find_sizes(const std::vector<const Entry*>& alike) {
         std::set<int64_t> values;
         for (const Entry* entry : alike) values.insert(entry->numbers[i].second);
         // A range of sizes may start at 0, but then goes further than indices and flags do.
-        const bool is_range = values.size() >= 4 && *values.begin() == 0 && *values.rbegin() >= 64;
+        const bool is_range = *values.begin() == 0 && *values.rbegin() >= 64;
         if (is_range || std::ranges::all_of(values, can_be_size)) places.push_back(i);
     }
     return places;

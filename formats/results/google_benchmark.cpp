@@ -53,7 +53,7 @@ Entry entry_named(const std::string& name) {
 
 double microseconds_in(const JsonPlace& row) {
     static const std::map<std::string, double> units{{"ns", 1e-3}, {"us", 1}, {"ms", 1e3}, {"s", 1e6}};
-    const auto unit = units.find(row.text("time_unit", "ns"));
+    const auto unit = units.find(lower_case(trim(row.text("time_unit", "ns"))));
     if (unit == units.end()) row["time_unit"].fail("ns, us, ms or s is expected");
     return unit->second;
 }

@@ -1,6 +1,7 @@
 #include "core/call.h"
 #include "core/json.h"
 #include "core/text.h"
+#include "formats/numbers.h"
 #include "formats/results/readers.h"
 
 namespace perfcal {
@@ -13,7 +14,7 @@ std::string device_for(const std::string& card) {
     for (const char* word : {"nvidia", "geforce", "tesla", "quadro", "titan", "rtx", "gtx", "sxm", "pcie"}) {
         if (lower_case(card).find(word) != std::string::npos) return "cuda0";
     }
-    return "opencl0";
+    return card.empty() ? "" : "opencl0";
 }
 
 /// An entry that is an expression over the tunables is no size.
@@ -22,7 +23,9 @@ Sizes sizes_of(const JsonPlace& file) {
     if (!file.has("problem_size")) return sizes;
     const JsonPlace problem = file["problem_size"];
     for (const auto& each : problem.value.is_array() ? problem.items() : std::vector{problem}) {
-        const double size = each.value.is_number() ? each.number() : 0;
+        const double size = each.value.is_primitive()
+                                ? parse_number(replace_all(each.value.dump(), "\"", ""), '.').value_or(0)
+                                : 0;
         if (size >= 1 && size <= largest_exact && sizes.size() < most_sizes)
             sizes.push_back(std::llround(size));
     }
@@ -44,7 +47,8 @@ TrialRecord trial_of(const JsonPlace& entry, const std::vector<JsonPlace>& tunab
     }
     if (entry.has("__error__")) {
         trial.failure = failure_for(entry["__error__"].text());
-    } else if (const JsonPlace time = entry[time_key]; time.value.is_string()) {
+    } else if (const JsonPlace time = entry[time_key];
+               time.value.is_string() && !parse_number(time.text(), '.')) {
         trial.failure = failure_for(time.text());
     } else if (const double time_ms = time.number(); time_ms >= 1e-12 && time_ms < error_mark_ms) {
         trial.time_us = 1e3 * time_ms;

@@ -22,13 +22,16 @@ std::optional<double> seconds_of(const JsonPlace& state, const std::string& tag)
 }
 
 Entry entry_of(const JsonPlace& benchmark, const JsonPlace& state) {
-    const auto device = whole_number(state.text("device", ""));
-    Entry entry{benchmark["name"].text(), device && *device >= 0 ? fmt::format("cuda{}", *device) : "cpu"};
+    Entry entry{benchmark["name"].text(), "cpu"};
+    if (state.has("device") && state["device"].number() >= 0)
+        entry.device = fmt::format("cuda{:.0f}", state["device"].number());
     if (!state.has("axis_values")) return entry;
     for (const auto& axis : state["axis_values"].items()) {
         const std::string name = axis.text("name", axis.key);
         const std::string value = axis["value"].text();
-        if (const auto number = whole_number(value); number && axis.text("type", "") == "int64") {
+        if (const auto number =
+                whole_number(value.ends_with(".0") ? value.substr(0, value.size() - 2) : value);
+            number && axis.text("type", "") == "int64") {
             entry.numbers.emplace_back(name, *number);
         } else {
             const bool is_real = axis.text("type", "") == "float64";

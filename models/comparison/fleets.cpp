@@ -10,7 +10,8 @@ namespace perfcal {
 namespace {
 
 constexpr size_t most_pooled_nodes = 24;
-constexpr size_t most_odd_nodes = 20;
+constexpr int most_odd_nodes = 20;
+constexpr double much_worse = 1.15;  // than a node that was slow already
 
 using Place = std::tuple<std::string, std::string, std::string, bool>;
 
@@ -82,6 +83,30 @@ Concerns faults_of(const Node* node) {
     return faults;
 }
 
+/// One process cannot show a slowdown by itself, but it can beside all the earlier nodes.
+void mark_slower(const std::string& device, const SlowCell& slow, RunComparison& comparison) {
+    const auto pair = std::ranges::find_if(comparison.series, [&](const SeriesChange& each) {
+        const SeriesRecord& record = each.record();
+        return each.before != nullptr && each.after != nullptr && record.device.id == device &&
+               record.codelet.name == slow.series->codelet && record.variant == slow.series->variant;
+    });
+    if (pair == comparison.series.end() || pair->after->has_fault()) return;
+    const Sizes sizes(slow.time->sizes.begin(),
+                      slow.time->sizes.begin() + std::ssize(slow.series->size_names));
+    auto cell = std::ranges::find(pair->cells, sizes, &CellChange::sizes);
+    if (cell == pair->cells.end()) cell = pair->cells.emplace(cell);
+    if (cell->change == Change::slower) return;
+    *cell = {.sizes = sizes,
+             .clock = slow.time->clock,
+             .cache = slow.time->cache,
+             .before = {slow.typical_us, 1},
+             .after = {slow.time->time_us, 1},
+             .change = Change::slower,
+             .effect = slow.time->time_us / slow.typical_us - 1};
+    pair->fate = Fate::compared;
+    comparison.verdict = Verdict::regression;
+}
+
 bool has_same_hardware(const Node& a, const Node& b) {
     return std::ranges::equal(a.devices, b.devices, [](const DeviceIdentity& x, const DeviceIdentity& y) {
         return x.id == y.id && x.name == y.name;
@@ -139,15 +164,42 @@ void FleetPair::add_group(const NodeGroup& group, const std::string& suffix) {
         fmt::format("{} is {}, {}", suffix.empty() ? after_.name : suffix.substr(1), names_of(group.nodes),
                     old_nodes.empty() ? "with nothing to be compared with"
                                       : fmt::format("against {} earlier nodes", old_nodes.size())));
-    for (const auto& [node, device, codelets, reason] : group.lacks) {
-        const auto old = earlier_nodes_.find(node->host);
-        const bool was_there =
-            device.empty() || (old != earlier_nodes_.end() &&
-                               std::ranges::count(old->second->devices, device, &DeviceIdentity::id) != 0);
-        if (was_there)
-            shortfalls_.push_back(fmt::format(
-                "{}{}{}: {}", node->host, device.empty() ? "" : " is missing results on ", device, reason));
+    for (const Node* node : group.nodes) note_gaps(*node);
+}
+
+void FleetPair::note_gaps(const Node& node) {
+    if (!node.is_finished) shortfalls_.push_back(fmt::format("the run of {} did not finish", node.host));
+    if (!earlier_nodes_.contains(node.host)) return;
+    const auto places_of = [](const Node& each) {
+        std::set<std::pair<std::string, std::string>> places;
+        for (const auto& series : each.series) {
+            if (series.was_asked_for && (!series.failure || series.has_fault()))
+                places.emplace(series.codelet, series.device);
+        }
+        return places;
+    };
+    const auto places = places_of(node);
+    for (const auto& place : places_of(*earlier_nodes_.at(node.host))) {
+        if (!places.contains(place)) dropped_[place].insert(node.host);
     }
+}
+
+std::vector<Slowdown> FleetPair::new_slowdowns(const NodeGroup& group) const {
+    std::vector<Slowdown> all = compare_siblings(counterparts(group), group.nodes).slowdowns;
+    const std::set<const Node*> present(group.nodes.begin(), group.nodes.end());
+    const auto key_of = [](const Slowdown& each) {
+        return std::tuple(each.node->host, each.device, each.series != nullptr ? each.series->codelet : "");
+    };
+    std::map<std::tuple<std::string, std::string, std::string>, double> known;
+    for (const auto& each : all) {
+        if (!present.contains(each.node)) known[key_of(each)] = each.effect;
+    }
+    std::erase_if(all, [&](const Slowdown& each) {
+        const auto then = known.find(key_of(each));
+        return !present.contains(each.node) ||
+               (then != known.end() && 1 + each.effect < much_worse * (1 + then->second));
+    });
+    return all;
 }
 
 void FleetPair::add_odd_nodes(const NodeGroup& group) {
@@ -155,30 +207,38 @@ void FleetPair::add_odd_nodes(const NodeGroup& group) {
         const Node* now;
         const Node* then;
         Concerns concerns;
-        bool has_new_fault;
+        int urgency = 0;
     };
-    std::vector<Odd> all;
+    std::map<std::string, Odd> of_host;
     for (const Node* node : group.nodes) {
         const Node* then = earlier_nodes_.contains(node->host) ? earlier_nodes_.at(node->host) : nullptr;
-        Odd odd{node, then, faults_of(node), !std::ranges::includes(faults_of(then), faults_of(node))};
-        for (const auto& slowdown : group.speeds.slowdowns) {
-            if (slowdown.node == node && then != nullptr)
-                odd.concerns.emplace(slowdown.device,
-                                     slowdown.series != nullptr ? slowdown.series->codelet : "");
-        }
-        if (!odd.concerns.empty()) all.push_back(std::move(odd));
+        Odd& odd = of_host[node->host] = {node, then, faults_of(node),
+                                          std::ranges::includes(faults_of(then), faults_of(node)) ? 0 : 2};
+        // Two nodes cannot speak for each other.
+        if (group.nodes.size() != 2 || then == nullptr) continue;
+        for (const auto& device : node->devices) odd.concerns.emplace(device.id, "");
     }
-    std::ranges::stable_sort(all, std::greater{}, &Odd::has_new_fault);
-    for (const auto& odd : std::span(all).first(std::min(all.size(), most_odd_nodes))) {
+    for (const auto& slowdown : new_slowdowns(group)) {
+        Odd& odd = of_host.at(slowdown.node->host);
+        odd.urgency = std::max(odd.urgency, 1);
+        for (const auto& cell : slowdown.cells) odd.concerns.emplace(slowdown.device, cell.series->codelet);
+        slowdowns_.push_back(slowdown);
+    }
+    std::vector<Odd> all;
+    for (const auto& [host, odd] : of_host) {
+        if (!odd.concerns.empty()) all.push_back(odd);
+    }
+    std::ranges::stable_sort(all, std::greater{}, &Odd::urgency);
+    std::vector<const Node*> unlisted;
+    for (const auto& odd : all) {
+        if (&odd - all.data() >= most_odd_nodes) {
+            unlisted.push_back(odd.now);
+            continue;
+        }
         if (odd.then != nullptr) add_alone(before_, *odd.then, odd.concerns, earlier);
         add_alone(after_, *odd.now, odd.concerns, later);
     }
-    if (!group.speeds.slowdowns.empty() || all.size() > most_odd_nodes) {
-        std::vector<const Node*> nodes;
-        for (const auto& odd : all) nodes.push_back(odd.now);
-        for (const auto& slowdown : group.speeds.slowdowns) nodes.push_back(slowdown.node);
-        caveats_.push_back(fmt::format("`perfcal fleet` names {}", names_of(nodes)));
-    }
+    if (!unlisted.empty()) caveats_.push_back(fmt::format("also failing or slower: {}", names_of(unlisted)));
 }
 
 void FleetPair::annotate(RunComparison& comparison) const {
@@ -187,6 +247,24 @@ void FleetPair::annotate(RunComparison& comparison) const {
     });
     comparison.caveats.insert(comparison.caveats.begin(), caveats_.begin(), caveats_.end());
     for (const auto& shortfall : shortfalls_) comparison.fall_short(shortfall);
+
+    // The comparison may have been narrowed to some codelets and devices.
+    std::set<std::pair<std::string, std::string>> compared;
+    for (const auto& pair : comparison.series) {
+        const std::string& id = pair.record().device.id;
+        if (pair.after != nullptr) compared.emplace(pair.record().codelet.name, id.substr(0, id.find('@')));
+    }
+    std::map<std::pair<std::string, std::string>, std::vector<std::string>> gaps;
+    for (const auto& [place, hosts] : dropped_) {
+        if (compared.contains(place)) gaps[{fold_node_list(hosts), place.second}].push_back(place.first);
+    }
+    for (const auto& [where, codelets] : gaps)
+        comparison.fall_short(fmt::format("{} no longer measured {} on {}", where.first,
+                                          fmt::join(codelets, ", "), where.second));
+    for (const auto& slowdown : slowdowns_) {
+        for (const auto& cell : slowdown.cells)
+            mark_slower(slowdown.device + "@" + slowdown.node->host, cell, comparison);
+    }
 }
 
 }  // namespace perfcal

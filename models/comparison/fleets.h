@@ -15,8 +15,8 @@ struct FleetSide {
 };
 
 /// Two fleets as two sets of runs, in which each of the later fleet's groups is one machine and its nodes are
-/// that machine's processes. A node that fails, or is slower than its siblings, also has devices of its own
-/// there, named like "cuda0@node7".
+/// that machine's processes. A node that fails, or has become slower than its group was, also has devices of
+/// its own there, named like "cuda0@node7".
 class FleetPair {
 public:
     FleetPair(FleetSide before, FleetSide after);
@@ -30,6 +30,8 @@ public:
 private:
     void add_group(const NodeGroup& group, const std::string& suffix);
     void add_odd_nodes(const NodeGroup& group);
+    void note_gaps(const Node& node);
+    std::vector<Slowdown> new_slowdowns(const NodeGroup& group) const;
     std::vector<const Node*> counterparts(const NodeGroup& group) const;
 
     FleetSide before_;
@@ -37,6 +39,9 @@ private:
     std::map<std::string, const Node*> earlier_nodes_;
     std::vector<std::string> caveats_;
     std::vector<std::string> shortfalls_;
+    std::map<std::pair<std::string, std::string>, std::set<std::string>>
+        dropped_;                      ///< nodes, by codelet and device
+    std::vector<Slowdown> slowdowns_;  ///< against the earlier nodes, of nodes that were not slow then
 };
 
 }  // namespace perfcal

@@ -11,9 +11,7 @@ namespace {
 std::string code_of(const SeriesResults& series) {
     const SeriesRecord& record = series.record;
     std::multiset<std::string> parts{record.codelet.source_hash};
-    for (const auto* files : {&record.sources, &record.libraries}) {
-        for (const auto& [path, print] : *files) parts.insert(print);
-    }
+    for (const auto& [path, print] : record.sources) parts.insert(print);
     for (const auto& configuration : record.tuning.configurations()) parts.insert(describe(configuration));
     return hash_text(fmt::format("{} {} {}", fmt::join(parts, " "), record.loaded,
                                  series.run_kind == RunKind::qualification));
@@ -58,6 +56,13 @@ NodeSeries summary_of(const SeriesResults& series, const std::string& device) {
         .times = typical_times(series),
         .failure = series.failure,
         .failed_at = series.failed_at};
+}
+
+/// Whether the later series shows that the failure is past, or was of other code.
+bool settles(const SeriesResults& later, const SeriesResults& failed) {
+    if (later.has_fault() || !ran_same_code(later.record, failed.record, failed.failed_at)) return true;
+    return (failed.failure.value().phase <= Phase::compile && !later.failure) ||
+           std::ranges::count(later.times, failed.failed_at, &StoredTime::sizes) != 0;
 }
 
 /// A node's devices, learnt from its newest series back.
@@ -115,20 +120,26 @@ Node describe_node(const std::vector<StoredRun>& runs, const std::vector<SeriesR
               .absent = newest.record.absent,
               .is_finished = newest.status == RunStatus::complete};
     Slots slots;
-    std::set<std::tuple<std::string, std::string, std::string, bool, bool>> seen;
+    using Place = std::tuple<std::string, std::string, std::string, bool>;
+    std::map<Place, std::vector<const SeriesResults*>> later_ones;
+    std::set<std::pair<Place, bool>> timed;  // by a qualification, or not
     std::for_each(series.rbegin(), series.rend(), [&](const SeriesResults& each) {
         const SeriesRecord& record = each.record;
         const bool is_gone = each.run_id != newest.id && !slots.has_backend(record.device.backend) &&
                              std::ranges::count(node.absent, record.device.backend, &Absence::device) != 0;
         const auto device = is_gone ? std::nullopt : slots.name_of(each);
+        if (!device) return;
+        const Place place{*device, record.codelet.name, record.variant, record.loaded};
+        auto& later = later_ones[place];
         const bool is_only_a_check =
             record.role == SeriesRole::spot_check || each.run_kind == RunKind::validation;
-        if (!device || (is_only_a_check && !each.has_fault())) return;
-        if (seen.emplace(*device, record.codelet.name, record.variant, record.loaded,
-                         each.run_kind == RunKind::qualification)
-                .second) {
-            node.series.push_back(summary_of(each, *device));
-        }
+        const bool counts =
+            each.has_fault()
+                ? std::ranges::none_of(later, [&](const auto* other) { return settles(*other, each); })
+                : !is_only_a_check && std::ranges::none_of(later, &SeriesResults::has_fault) &&
+                      timed.emplace(place, each.run_kind == RunKind::qualification).second;
+        later.push_back(&each);
+        if (counts) node.series.push_back(summary_of(each, *device));
     });
     std::ranges::reverse(node.series);
     node.devices = slots.kinds();

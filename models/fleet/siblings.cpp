@@ -26,6 +26,7 @@ constexpr double least_for_whole_device = 0.04;
 struct Standing {
     const Node* node = nullptr;
     const NodeSeries* series = nullptr;
+    bool is_newcomer = false;
     std::vector<SlowCell> cells;  ///< from small to large
     double overall = 0;           ///< the median of the cells' logarithms
     double when_large = 0;        ///< of the last third: a lack of bandwidth shows only there
@@ -43,24 +44,41 @@ double median_excess(std::span<const SlowCell> cells) {
 
 /// Above this, a score is not one of the crowd's. A few scores say little of their own spread, and may not go
 /// below `likely_deviation`.
-double fence(const std::vector<double>& scores, double least, double likely_deviation) {
+double fence(std::vector<double> scores, double least, double likely_deviation) {
     if (scores.size() < fewest_siblings) return INFINITY;
     const auto count = static_cast<double>(scores.size());
+    const double deviations = 6 + 8 / (count - 2);
     const double deviation =
         std::max(robust_deviation(scores), scores.size() < few_scores ? likely_deviation : 0);
-    return median(scores) + std::max(least, (6 + 8 / (count - 2)) * deviation);
+    const double usual = median(scores) + std::max(least, deviations * deviation);
+
+    // If half or more are slow, the median is among them, but a wide gap still parts them from the rest.
+    std::ranges::sort(scores);
+    for (size_t fast = std::max<size_t>(2, scores.size() / 4); 2 * fast <= scores.size() + 1; ++fast) {
+        const double gap = scores[fast] - scores[fast - 1];
+        if (gap > std::max(2 * least, deviations * (scores[fast - 1] - scores.front()) / 2))
+            return std::min(usual, scores[fast] - gap / 2);
+    }
+    return usual;
 }
 
-using Members = std::vector<std::pair<const Node*, const NodeSeries*>>;
+struct Member {
+    const Node* node;
+    const NodeSeries* series;
+    bool is_newcomer;
+};
+using Members = std::vector<Member>;
 
 /// The members' standings, by the cells that most of them have.
 struct Contest {
+    using Holders = std::vector<std::pair<size_t, const NodeSeries::Time*>>;  ///< each by its member's place
+
     Contest(const Members& members, Clock clock) {
         using Cell = std::tuple<double, std::array<int64_t, most_sizes>, Cache>;
-        std::map<Cell, std::vector<std::pair<size_t, const NodeSeries::Time*>>> cells;
+        std::map<Cell, Holders> cells;
         for (size_t i = 0; i < members.size(); ++i) {
-            standings.push_back({members[i].first, members[i].second});
-            for (const auto& time : members[i].second->times) {
+            standings.push_back({members[i].node, members[i].series, members[i].is_newcomer});
+            for (const auto& time : members[i].series->times) {
                 double volume = 1;
                 for (const int64_t size : time.sizes)
                     volume *= static_cast<double>(std::max<int64_t>(size, 1));
@@ -68,14 +86,14 @@ struct Contest {
             }
         }
         std::vector<double> deviations;
+        const auto voters = static_cast<size_t>(std::ranges::count(members, false, &Member::is_newcomer));
         for (const auto& [cell, holders] : cells) {
-            if (holders.size() < fewest_siblings || 2 * holders.size() < members.size()) continue;
-            std::vector<double> logarithms;
-            for (const auto& [i, time] : holders) logarithms.push_back(std::log(time->time_us));
+            const std::vector<double> logarithms = votes_of(holders);
+            if (logarithms.size() < fewest_siblings || 2 * logarithms.size() < voters) continue;
             const double typical_us = std::exp(median(logarithms));
-            if (members.size() < few_scores) deviations.push_back(robust_deviation(logarithms));
+            if (voters < few_scores) deviations.push_back(robust_deviation(logarithms));
             for (const auto& [i, time] : holders)
-                standings[i].cells.push_back({members[i].second, time, typical_us});
+                standings[i].cells.push_back({members[i].series, time, typical_us});
         }
         std::erase_if(standings, [](const Standing& each) { return each.cells.empty(); });
         for (auto& each : standings) {
@@ -87,9 +105,19 @@ struct Contest {
         likely_deviation = deviations.empty() ? 0 : median(deviations) / 2;
     }
 
+    std::vector<double> votes_of(const Holders& holders) const {
+        std::vector<double> logarithms;
+        for (const auto& [i, time] : holders) {
+            if (!standings[i].is_newcomer) logarithms.push_back(std::log(time->time_us));
+        }
+        return logarithms;
+    }
+
     std::vector<double> scores(double Standing::*score) const {
         std::vector<double> all;
-        for (const auto& each : standings) all.push_back(each.*score);
+        for (const auto& each : standings) {
+            if (!each.is_newcomer) all.push_back(each.*score);
+        }
         return all;
     }
 
@@ -111,7 +139,7 @@ public:
     explicit DeviceJudge(std::string device) : device_(std::move(device)) {}
 
     void add(const Members& members) {
-        const NodeSeries& first = *members.front().second;
+        const NodeSeries& first = *members.front().series;
         for (const Clock clock : {Clock::device, Clock::host}) {
             const Contest contest(members, clock);
             const bool is_steady = clock == Clock::device && !first.is_on_host;
@@ -124,6 +152,7 @@ public:
             Overview& overview = overviews_[{clock, is_steady}];
             overview.likely_deviations.push_back(contest.likely_deviation);
             for (const auto& each : contest.standings) {
+                if (!each.is_newcomer) overview.voters.insert(each.node);
                 overview.scores[each.node].push_back(each.overall);
                 overview.largest_cells[each.node].push_back(each.cells.back());
             }
@@ -135,7 +164,7 @@ public:
         std::map<const Node*, Slowdown> wholly_slow;
         for (const auto& [kind, overview] : overviews_) {
             std::vector<double> scores;
-            for (const auto& [node, own] : overview.scores) scores.push_back(median(own));
+            for (const Node* node : overview.voters) scores.push_back(median(overview.scores.at(node)));
             const double limit = fence(scores, kind.second ? least_for_whole_device : least_for_whole_host,
                                        median(overview.likely_deviations));
             for (const auto& [node, own] : overview.scores) {
@@ -161,6 +190,7 @@ private:
         std::map<const Node*, std::vector<double>> scores;
         std::map<const Node*, std::vector<SlowCell>> largest_cells;
         std::vector<double> likely_deviations;
+        std::set<const Node*> voters;
     };
 
     void name_outliers(const Contest& contest, double Standing::*score, double least) {
@@ -180,16 +210,19 @@ private:
 
 }  // namespace
 
-SiblingComparison compare_siblings(const std::vector<const Node*>& nodes) {
+SiblingComparison compare_siblings(const std::vector<const Node*>& nodes,
+                                   const std::vector<const Node*>& newcomers) {
     using Code = std::tuple<std::string_view, std::string_view, std::string_view>;
     std::map<std::string, std::map<Code, Members>> of_device;
-    for (const Node* node : nodes) {
+    const auto enter = [&](const Node* node, bool is_newcomer) {
         for (const auto& series : node->series) {
             if (!series.failure)
-                of_device[series.device][{series.codelet, series.variant, series.code}].emplace_back(node,
-                                                                                                     &series);
+                of_device[series.device][{series.codelet, series.variant, series.code}].push_back(
+                    {node, &series, is_newcomer});
         }
-    }
+    };
+    for (const Node* node : nodes) enter(node, false);
+    for (const Node* node : newcomers) enter(node, true);
     std::vector<std::future<SiblingComparison>> verdicts;
     for (const auto& each : of_device) {
         verdicts.push_back(

@@ -29,7 +29,9 @@ struct SiblingComparison {
 /// With fewer, there is no telling which is the odd one.
 inline constexpr size_t fewest_siblings = 3;
 
-/// Of nodes that should be equally fast.
-SiblingComparison compare_siblings(const std::vector<const Node*>& nodes);
+/// Of nodes that should be equally fast. Newcomers are judged by the others' standard, and have no part in
+/// it.
+SiblingComparison compare_siblings(const std::vector<const Node*>& nodes,
+                                   const std::vector<const Node*>& newcomers = {});
 
 }  // namespace perfcal

@@ -74,7 +74,7 @@ TEST_F(Cluster, ANodePublishesOneShardAndLeavesTheDatabaseAlone) {
 
 TEST_F(Cluster, RanksOnOneNodeMeasureEachDeviceOnce) {
     write_scale("cpu", {{"v", sound_loop}}, "from = 1000, to = 2000");
-    environment.insert({{"SLURM_JOB_ID", "7"}, {"SLURM_STEP_ID", "0"}});
+    environment.insert({{"SLURM_JOB_ID", "7"}, {"SLURM_STEP_ID", "0"}, {"SLURM_STEP_NUM_TASKS", "3"}});
     for (const pid_t rank : {start(calibration), start(calibration), start(calibration)})
         EXPECT_EQ(finish(rank).status, 0);
     environment["SLURM_STEP_ID"] = "1";
@@ -82,6 +82,9 @@ TEST_F(Cluster, RanksOnOneNodeMeasureEachDeviceOnce) {
     const json merged = answer({"merge", "shards"});
     EXPECT_EQ(merged.at("files"), 2);
     EXPECT_EQ(merged.at("runs_added"), 2);
+
+    environment["SLURM_STEP_NUM_TASKS"] = "1";
+    for (int again = 0; again < 2; ++again) EXPECT_EQ(answer(calibration).at("results").size(), 1);
 }
 
 TEST_F(Cluster, NeitherOrderNorRepetitionChangesAMerge) {
@@ -188,6 +191,30 @@ TEST_F(Cluster, FleetsAreComparedByGroup) {
     const json findings = answer({"compare", "old", "new"}, 1).at("findings");
     EXPECT_EQ(row(findings, "kind", "slower").at("device"), "cuda0@group2");
     EXPECT_EQ(row(findings, "kind", "wrong_result").at("device"), "cuda0@n02");
+}
+
+TEST_F(Cluster, SomeNodesThatBecomeSlowAreARegression) {
+    healthy_nodes(6, {.label = "old"});
+    for (int number = 1; number <= 6; ++number) {
+        node(number, {number == 6 ? 1.2 : 1, "one"});
+        node(number, {number > 3 ? 3.0 : 1, "half"});
+    }
+    answer({"merge", "nodes"});
+    EXPECT_EQ(row(answer({"compare", "old", "one"}, 1).at("findings"), "kind", "slower").at("device"),
+              "cuda0@n06");
+    EXPECT_EQ(perfcal({"compare", "one", "one"}).status, 0) << "it was slow already";
+    EXPECT_THAT(perfcal({"compare", "old", "half"}).out,
+                AllOf(HasSubstr("cuda0@n04"), HasSubstr("regression")));
+    EXPECT_EQ(answer({"fleet", "half"}, 1).at("named"), (Words{"n04", "n05", "n06"}));
+}
+
+TEST_F(Cluster, AFailureStandsUntilItsSizePasses) {
+    node(1, {.label = "a", .fails = true});
+    node(1, {.label = "b"});
+    answer({"merge", "nodes"});
+    EXPECT_EQ(answer({"fleet"}, 1).at("named"), Words{"n01"});
+    sql("UPDATE cell SET sizes = '[16000]' WHERE sizes = '[8000]'");
+    EXPECT_TRUE(answer({"fleet"}).at("named").empty());
 }
 
 TEST(NodeLists, FoldAndExpand) {

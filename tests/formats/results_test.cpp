@@ -103,6 +103,21 @@ TEST_F(OtherTools, KernelTunerCachesAreServedAndReplayedEvenIfUnclosedOrPacked) 
     EXPECT_EQ(answer({"tune", "--replay", "small.json.gz"}).at("best").at("time_us"), 250);
 }
 
+TEST_F(OtherTools, LaterFilesAddToEarlierOnesWhateverTheirShapeOrOrder) {
+    answer({"import", write("a.csv", "m,n,time_us\n10,1000,5\n"), "--codelet", "k", "--device", "cpu"});
+    answer({"import", write("b.csv", "N,M,time_us\n20,30,7\n"), "--codelet", "k", "--device", "cpu"});
+    for (const auto& [shape, block] : {std::pair("[8, 4]", 1), {"[4, 8]", 2}}) {
+        const std::string text = cache(77, fmt::format(R"("a": {{"block": {0}, "time": {0}}}}}}})", block));
+        answer({"import", write("c.json", replaced(text, "77", shape))});
+    }
+    for (const auto& [call, time_us] : {std::pair(Words{"predict", "k", "m=10", "n=1000"}, 5),
+                                        {{"predict", "k", "m=30", "n=20"}, 7},
+                                        {{"predict", "add", "x=8", "y=4"}, 1000},
+                                        {{"predict", "add", "x=4", "y=8"}, 2000}}) {
+        EXPECT_EQ(answer(call).at("predictions").at(0).at("time_us"), time_us);
+    }
+}
+
 TEST_F(OtherTools, StarpusFormatsAndFolders) {
     const Words expected{"k.v2 cuda2 impl0 bytes 400=25 800=50", "1 it has no samples"};
     EXPECT_EQ(read(starpu_44, {}, "models/44/k.v2.one"), expected);
