@@ -62,8 +62,8 @@ int64_t insert_run(Connection& connection, const RunRecord& run) {
 
 void delete_run(Connection& connection, int64_t run_id) {
     for (const char* rows : {
-             "timing WHERE cell_id IN (SELECT c.id FROM series s JOIN cell c ON series_id = s.id AND run_id "
-             "= ?)",
+             R"(timing WHERE cell_id IN
+                    (SELECT cell.id FROM series JOIN cell ON series_id = series.id WHERE run_id = ?))",
              "cell WHERE series_id IN (SELECT id FROM series WHERE run_id = ?)",
              "model WHERE series_id IN (SELECT id FROM series WHERE run_id = ?)",
              "observation WHERE series_id IN (SELECT id FROM series WHERE run_id = ?)",
