@@ -15,6 +15,7 @@ constexpr double steady_tolerance = 1.1;
 constexpr double unsteady_tolerance = 1.35;
 constexpr double most_tolerance = 2;  // what a busy thread on the same core can do
 constexpr double most_slack_us = 10;
+constexpr double slack_on_host_us = 0.3;  // where a buffer happens to lie can cost that
 
 constexpr double finest_power_step = 1.6;  // in time
 
@@ -47,7 +48,7 @@ Spot spot_at(const Sizes& sizes, const Points& points, const TimeTable& table, b
     const double scatter = std::max(estimate.high_us / estimate.time_us, std::exp(points.disagreement));
     return {sizes, estimate.time_us,
             std::clamp(scatter, is_steady ? steady_tolerance : unsteady_tolerance, most_tolerance), scatter,
-            is_steady ? std::min(points.all.front().time_us / 2, most_slack_us) : 0};
+            is_steady ? std::min(points.all.front().time_us / 2, most_slack_us) : slack_on_host_us};
 }
 
 void share_scatter(const std::vector<Spot*>& spots) {

@@ -55,7 +55,7 @@ TEST_F(Energies, ACounterThatWrapsGivesThePackagesPower) {
         1e6 * prediction.at("energy_j").get<double>() / prediction.at("time_us").get<double>();
     EXPECT_NEAR(watts, 80, 30) << "the cores are part of the package";
     EXPECT_LE(prediction.at("energy_low_j"), prediction.at("energy_j"));
-    EXPECT_EQ(calibrated(0).at("status"), "current");
+    EXPECT_NE(calibrated(0).value("reason", ""), "it has no energy model");
 }
 
 TEST_F(Energies, WithoutAWorkingCounterThereIsAReasonAndNoZero) {

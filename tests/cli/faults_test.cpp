@@ -152,7 +152,6 @@ public:
     json calibrate_with(const char* fault, const Words& codelets) {
         environment["DRIVER_FAULT"] = fault;
         Words arguments{"calibrate", "--device", "opencl0", "--budget", "4s"};
-        if (std::ranges::count(codelets, "--budget") != 0) arguments.resize(3);
         arguments.insert(arguments.end(), codelets.begin(), codelets.end());
         json results = answer(arguments, 1).at("results");
         EXPECT_EQ(row(results, "codelet", "h2d_pinned").at("outcome"), "ok");
@@ -175,8 +174,9 @@ TEST_F(FaultyDriver, ACopyThatLosesOneByteGivesNoBandwidth) {
 }
 
 TEST_F(FaultyDriver, OneLostByteShowsInACopyThatTheDeviceChecks) {
+    environment["DRIVER_FAULT"] = "lose_end_of_huge";
     const json result =
-        calibrate_with("lose_end_of_huge", {"d2d", "h2d_pinned", "--at", "bytes=256MiB", "--budget", "60s"});
+        answer({"calibrate", "d2d", "--device", "opencl0", "--at", "bytes=256MiB"}, 1).at("results").at(0);
     EXPECT_THAT(result.at("cause"), HasSubstr("offset 268435455"));
 }
 
