@@ -235,7 +235,10 @@ void judge(Cell& cell, double risk, const Judging& judging) {
 }
 
 void keep_if_it_tells_most(const CellChange& cell, std::vector<CellChange>& kept) {
-    const auto rank = [](const CellChange& each) { return std::pair(each.change, -each.detectable); };
+    // If both clocks are slower, the one that moved more points to the cause: the launch, or the kernel.
+    const auto rank = [](const CellChange& each) {
+        return std::pair(each.change, each.change == Change::slower ? each.effect : -each.detectable);
+    };
     if (kept.empty() || kept.back().sizes != cell.sizes || kept.back().cache != cell.cache) {
         kept.push_back(cell);
     } else if (rank(cell) > rank(kept.back())) {
