@@ -7,39 +7,54 @@
 
 namespace perfcal {
 
-std::string calibrate_command(const std::string& codelets, const std::string& device,
-                              const QueryOptions& options) {
-    return fmt::format(
-        "perfcal calibrate{}{}{}{}", codelets.empty() ? "" : " " + codelets,
-        device.empty() ? ""
-                       : " --device " + (device.find(',') == std::string::npos ? shell_word(device) : device),
-        options.cache == Cache::cold ? " --cache cold" : "", options.loaded ? " --loaded" : "");
+std::string Gaps::calibrate_command(const Names& codelets, const Names& devices) const {
+    Names words{"perfcal", "calibrate"};
+    words.insert(words.end(), codelets.begin(), codelets.end());
+    if (!devices.empty()) words.insert(words.end(), {"--device", join(devices, ",")});
+    if (options_.cache == Cache::cold) words.insert(words.end(), {"--cache", "cold"});
+    if (options_.loaded) words.emplace_back("--loaded");
+    return shell_command(words);
 }
 
-void Gaps::add(const std::string& codelets, const std::string& device, const std::string& reason,
+void Gaps::add(const Names& codelets, const Names& devices, const std::string& reason,
                const std::string& command) {
-    keep({codelets, device, reason, command});
+    keep({codelets, devices, reason, command});
     is_incomplete_ = true;
 }
 
-void Gaps::note(const std::string& codelets, const std::string& device, const std::string& reason) {
-    keep({codelets, device, reason});
+void Gaps::note(const Names& codelets, const Names& devices, const std::string& reason) {
+    keep({codelets, devices, reason});
 }
 
 void Gaps::keep(Gap gap) {
-    if (gap.command.empty()) gap.command = calibrate_command(gap.codelets, gap.device, options_);
+    if (gap.command.empty()) gap.command = calibrate_command(gap.codelets, gap.devices);
     if (std::ranges::count(gaps_, gap) == 0) gaps_.push_back(std::move(gap));
 }
 
-ExitStatus Gaps::finish(const CommonOptions& common, Json result) const {
-    result["missing"] = Json::array();
-    for (const auto& [codelets, device, reason, command] : gaps_) {
-        const char* joint = codelets.empty() || device.empty() ? "" : " on ";
-        warn(fmt::format("{}{}{}: {}; run `{}`", codelets, joint, device, reason, command));
-        result["missing"].push_back(
-            {{"codelet", codelets}, {"device", device}, {"reason", reason}, {"command", command}});
+Json Gaps::json() const {
+    const auto each_of = [](const Names& names) {
+        return names.empty() ? Json::array({nullptr}) : Json(names);
+    };
+    Json rows = Json::array();
+    for (const auto& [codelets, devices, reason, command] : gaps_) {
+        for (const auto& codelet : each_of(codelets)) {
+            for (const auto& device : each_of(devices))
+                rows.push_back(
+                    {{"codelet", codelet}, {"device", device}, {"reason", reason}, {"command", command}});
+        }
     }
-    if (common.json) print_json(result);
+    return rows;
+}
+
+ExitStatus Gaps::finish(Json result) const {
+    for (const auto& [codelets, devices, reason, command] : gaps_) {
+        const char* joint = codelets.empty() || devices.empty() ? "" : " on ";
+        const char* colon = codelets.empty() && devices.empty() ? "" : ": ";
+        warn(fmt::format("{}{}{}{}{}; run `{}`", join(codelets, " "), joint, join(devices, ","), colon,
+                         reason, common_.on_this_database(command)));
+    }
+    result["missing"] = json();
+    if (common_.json) print_json(result);
     return is_incomplete_ ? ExitStatus::incomplete : ExitStatus::ok;
 }
 

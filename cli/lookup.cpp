@@ -65,7 +65,7 @@ std::set<std::string> CodeletFinder::names_of(const std::string& word) const {
 bool means_device(const std::string& word, const DeviceIdentity& device) {
     // The host's back end shares its name with one of its devices, and the device wins.
     return word == device.id || word == device.id.substr(0, device.id.find('@')) ||
-           (word == device.backend && word != host_backend);
+           (word == device.backend && !word.empty() && word != host_backend);
 }
 
 bool is_wanted(const std::vector<std::string>& words, const DeviceIdentity& device) {
@@ -81,6 +81,17 @@ void check_device_words(const std::vector<std::string>& words, Database& databas
             if (std::ranges::count(database.read_device_ids(), word) == 0) throw;
         }
     }
+}
+
+std::vector<SeriesResults> read_asked_series(Database& database, const std::string& codelet,
+                                             const std::vector<std::string>& devices) {
+    check_device_words(devices, database);
+    std::vector<std::string> codelets;
+    if (!codelet.empty()) codelets.push_back(CodeletFinder(database).name_of(codelet));
+    std::vector<SeriesResults> all = database.read_series(codelets);
+    std::erase_if(all,
+                  [&](const SeriesResults& series) { return !is_wanted(devices, series.record.device); });
+    return all;
 }
 
 std::string backend_of(const std::string& word) {

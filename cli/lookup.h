@@ -31,6 +31,11 @@ private:
     std::set<std::string> imported_;
 };
 
+/// The stored series of the codelet, or with no word of all, on the devices asked for. Throws `Error` for a
+/// word that means nothing.
+std::vector<SeriesResults> read_asked_series(Database& database, const std::string& codelet,
+                                             const std::vector<std::string>& devices);
+
 /// Whether `--device word` means this device.
 bool means_device(const std::string& word, const DeviceIdentity& device);
 

@@ -18,18 +18,31 @@ Json contender_json(const Contender& contender) {
             {"p90_error", error ? Json(error->p90) : Json()}};
 }
 
-std::string some_of(std::vector<std::string> parts) {
-    if (const size_t count = parts.size(); count > most_listed) {
-        parts.resize(most_listed);
-        parts.push_back(fmt::format("and {} more", count - most_listed));
-    }
-    return join(parts, "; ");
-}
-
 }  // namespace
 
-std::string percent(double share) {
-    return fmt::format("{:.1f}%", 100 * share);
+Rates rates_at(const CodeletInfo& codelet, const Sizes& sizes, double time_us) {
+    return {codelet.bytes_at(sizes) / time_us / 1e3, codelet.flops_at(sizes) / time_us / 1e3};
+}
+
+Rate::Rate(const CodeletInfo& codelet) : codelet_(codelet) {
+    constexpr double compute_bound_flops_per_byte = 4;
+    const Sizes top = codelet.largest_sizes();
+    counts_flops_ = codelet.flops_at(top) > compute_bound_flops_per_byte * codelet.bytes_at(top);
+}
+
+double Rate::at(const Sizes& sizes, double time_us) const {
+    const Rates rates = rates_at(codelet_, sizes, time_us);
+    return counts_flops_ ? rates.gflop_per_s : rates.gb_per_s;
+}
+
+std::string Rate::describe(const Sizes& sizes, double time_us) const {
+    return is_known() ? fmt::format("{} {}", format_number(at(sizes, time_us)), unit()) : "";
+}
+
+std::string describe(const Conditions& conditions) {
+    return fmt::format("Times on the {} clock ({}), {} cache.", name_of(conditions.clock),
+                       conditions.clock == Clock::host ? "launch included" : "no launch",
+                       name_of(conditions.cache));
 }
 
 std::vector<std::string> doubt_names(uint8_t tags) {
@@ -67,7 +80,7 @@ void print_report(const ModelReport& report, const CodeletInfo& codelet) {
 
     std::vector<std::string> outliers;
     for (const auto& sizes : report.outliers) outliers.push_back(codelet.describe(sizes));
-    if (!outliers.empty()) print_line("Outliers:    " + some_of(outliers));
+    if (!outliers.empty()) print_line("Outliers:    " + some_of(outliers, most_listed, "; "));
 }
 
 Json report_json(const ModelReport& report, const CodeletInfo& codelet) {
@@ -116,12 +129,8 @@ void print_fitted(const std::vector<FittedModel>& models) {
 Json fitted_json(const std::vector<FittedModel>& models) {
     Json rows = Json::array();
     for (const auto& [record, clock, cache, points, report] : models) {
-        rows.push_back({{"codelet", record.codelet.name},
-                        {"device", record.device.id},
-                        {"variant", record.variant},
-                        {"clock", clock},
-                        {"cache", cache},
-                        {"points", points}});
+        rows.emplace_back(series_json(record))
+            .update({{"clock", clock}, {"cache", cache}, {"measured_sizes", points}});
         rows.back().update(report_json(report, record.codelet));
     }
     return rows;

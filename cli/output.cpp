@@ -1,5 +1,6 @@
 #include "cli/output.h"
 
+#include "core/backend.h"
 #include "core/json.h"
 #include "core/text.h"
 
@@ -33,23 +34,34 @@ Json sizes_json(const CodeletInfo& codelet, const Sizes& sizes) {
     return object;
 }
 
+Json series_json(const SeriesRecord& record) {
+    return {{"codelet", record.codelet.name}, {"device", record.device.id}, {"variant", record.variant}};
+}
+
+Json text_or_null(const std::string& text) {
+    return text.empty() ? Json() : Json(text);
+}
+
+Json whole_json(double value) {
+    return value < largest_exact ? Json(std::llround(value)) : Json(value);
+}
+
+Json tunable_json(const std::string& value) {
+    const Json parsed = Json::parse(value, nullptr, false);
+    return parsed.is_number() ? parsed : Json(value);
+}
+
 Json config_json(const Configuration& configuration) {
     Json object = Json::object();
-    for (const auto& [name, value] : configuration) {
-        const Json parsed = Json::parse(value, nullptr, false);
-        object[name] = parsed.is_number() ? parsed : Json(value);
-    }
+    for (const auto& [name, value] : configuration) object[name] = tunable_json(value);
     return object;
 }
 
 Json ranges_json(const Tuning& tuning, const CodeletInfo& codelet) {
-    const auto whole = [](double value) {
-        return value < largest_exact ? Json(static_cast<int64_t>(value)) : Json(value);
-    };
     Json rows = Json::array();
     for (const auto& [from, configuration] : tuning.ranges) {
-        if (!rows.empty()) rows.back()["to"] = whole(from - 1);
-        rows.push_back({{"from", whole(from)}, {"to", nullptr}, {"config", config_json(configuration)}});
+        if (!rows.empty()) rows.back()["to"] = whole_json(from - 1);
+        rows.push_back({{"from", whole_json(from)}, {"to", nullptr}, {"config", config_json(configuration)}});
     }
     for (const auto& [sizes, configuration] : tuning.exceptions) {
         rows.push_back({{"sizes", sizes_json(codelet, sizes)}, {"config", config_json(configuration)}});
@@ -67,18 +79,21 @@ void print_ranges(const Tuning& tuning, const CodeletInfo& codelet, const Config
 
 Json unavailable_json(const std::vector<Unavailable>& unavailable) {
     Json rows = Json::array();
-    for (const auto& [backend, reason, remedy] : unavailable) {
-        rows.push_back({{"backend", backend}, {"reason", reason}, {"remedy", remedy}});
+    for (const auto& [word, reason, remedy] : unavailable) {
+        rows.push_back({{"backend", backend_of_id(word)},
+                        {"device", word == backend_of_id(word) ? Json() : Json(word)},
+                        {"reason", reason},
+                        {"remedy", remedy}});
     }
     return rows;
 }
 
 Json outcome_json(const SeriesResults& series) {
     const SeriesRecord& record = series.record;
-    Json row{
-        {"codelet", record.codelet.name}, {"device", record.device.id},
-        {"variant", record.variant},      {"outcome", series.failure ? series.failure->outcome : Outcome::ok},
-        {"trials", series.trials},        {"failures", series.has_fault() ? series.failures : 0}};
+    Json row = series_json(record);
+    row.update({{"outcome", series.failure ? series.failure->outcome : Outcome::ok},
+                {"trials", series.trials},
+                {"failed_trials", series.has_fault() ? series.failures : 0}});
     if (series.failure) {
         row["phase"] = series.failure->phase;
         row["cause"] = series.failure->cause;
@@ -92,22 +107,46 @@ Json outcome_json(const SeriesResults& series) {
     return row;
 }
 
+Json not_run_json(const SeriesResults& series) {
+    Json row = series_json(series.record);
+    row["reason"] = series.skipped.empty() ? "interrupted" : series.smallest_skip().second.reason;
+    return row;
+}
+
 std::string series_label(const SeriesRecord& record) {
     return fmt::format("{}/{} on {}", record.codelet.name, record.variant, record.device.id);
 }
 
-std::string describe_failure(const SeriesResults& series) {
-    const SeriesRecord& record = series.record;
-    const Failure& failure = series.failure.value();
+std::string describe_failure(const Failure& failure, const CodeletInfo& codelet, const Sizes& sizes) {
     const bool has_size = failure.phase > Phase::compile && failure.outcome != Outcome::compile_error;
-    return fmt::format("{}: {}{} ({}): {}", series_label(record), name_of(failure.outcome),
-                       has_size ? " at " + record.codelet.describe(series.failed_at) : "",
-                       name_of(failure.phase), failure.cause);
+    return fmt::format("{}{} ({}): {}", name_of(failure.outcome),
+                       has_size ? " at " + codelet.describe(sizes) : "", name_of(failure.phase),
+                       failure.cause);
+}
+
+std::string describe_failure(const SeriesResults& series) {
+    return fmt::format("{}: {}", series_label(series.record),
+                       describe_failure(series.failure.value(), series.record.codelet, series.failed_at));
 }
 
 std::string failure_line(const SeriesResults& series) {
     return (is_fault(series.failure.value().outcome) ? "FAILED " : "Not measured: ") +
            describe_failure(series);
+}
+
+std::vector<std::string> failure_notes(const SeriesResults& series) {
+    std::vector<std::string> notes;
+    if (series.has_fault() && series.trials >= series.failures) {
+        notes.push_back(fmt::format("{} of {} trials failed", series.failures, series.trials));
+    }
+    const Properties& details = series.record.details;
+    if (details.contains(when_alone)) notes.push_back("alone in a fresh process, " + details.at(when_alone));
+    if (details.contains(when_unoptimised)) notes.push_back("unoptimised, " + details.at(when_unoptimised));
+    return notes.empty() ? notes : std::vector{join(notes, "; ")};
+}
+
+std::string short_date(const StoredRun& run) {
+    return replace_all(run.started_at.substr(0, 16), "T", " ");
 }
 
 std::string skip_line(const SeriesResults& series) {

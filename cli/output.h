@@ -9,6 +9,12 @@ namespace perfcal {
 
 using Json = nlohmann::ordered_json;
 
+/// A line, and those that go under it.
+struct Item {
+    std::string text;
+    std::vector<std::string> notes;
+};
+
 // All text reaches the terminal through these, which strip what could drive it.
 
 void print_line(std::string_view text = "");
@@ -22,7 +28,16 @@ std::string valid_text(const std::string& text);
 /// {"m": 64, "n": 32}
 Json sizes_json(const CodeletInfo& codelet, const Sizes& sizes);
 
+/// Its `codelet`, `device` and `variant`.
+Json series_json(const SeriesRecord& record);
+
+Json text_or_null(const std::string& text);
+
+/// A count that may be too large for an integer.
+Json whole_json(double value);
+
 /// Tunables whose values are numbers are numbers here.
+Json tunable_json(const std::string& value);
 Json config_json(const Configuration& configuration);
 
 /// Each range's `from`, `to` (of the sizes' product; null for no end) and `config`, then each exception's
@@ -37,14 +52,26 @@ Json unavailable_json(const std::vector<Unavailable>& unavailable);
 /// The keys that name a series, its outcome and, if it failed, how.
 Json outcome_json(const SeriesResults& series);
 
+/// Those that name a series that was never tried, and the reason.
+Json not_run_json(const SeriesResults& series);
+
 /// "blur/plain on cpu"
 std::string series_label(const SeriesRecord& record);
 
-/// "blur/plain on cpu: wrong_result at n=1027 (verify): y[1024] is 0, expected 1"
+/// "wrong_result at n=1027 (verify): y[1024] is 0, expected 1"
+std::string describe_failure(const Failure& failure, const CodeletInfo& codelet, const Sizes& sizes);
+
+/// That, after the series' label.
 std::string describe_failure(const SeriesResults& series);
 
 /// The same, marked for a list of results.
 std::string failure_line(const SeriesResults& series);
+
+/// How often it failed, and what trying it again showed.
+std::vector<std::string> failure_notes(const SeriesResults& series);
+
+/// "2026-03-01 09:30"
+std::string short_date(const StoredRun& run);
 
 /// How many sizes a series skipped, and why it skipped the smallest of them.
 std::string skip_line(const SeriesResults& series);

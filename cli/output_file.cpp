@@ -8,7 +8,6 @@
 #include <iostream>
 
 #include "bench/protocol/descriptor.h"
-#include "cli/commands/commands.h"
 #include "core/error.h"
 
 namespace perfcal {
@@ -28,12 +27,35 @@ bool reaches_disk(const fs::path& path) {
     return file.get() >= 0 && (fsync(file.get()) == 0 || errno == EINVAL);
 }
 
+/// A device or a pipe cannot be replaced.
+bool is_written_in_place(const fs::path& path) {
+    std::error_code absent;
+    return fs::exists(path, absent) && !fs::is_regular_file(path, absent);
+}
+
+bool is_database(const fs::path& path) {
+    constexpr std::string_view magic = "SQLite format 3";
+    std::string start(magic.size(), ' ');
+    std::ifstream(path).read(start.data(), std::ssize(start));
+    return start == magic;
+}
+
 }  // namespace
 
+void require_writable(const fs::path& path) {
+    std::error_code unreadable;
+    if (path == "-") throw Error("this cannot go to standard output; name a file");
+    if (fs::is_directory(path, unreadable)) throw Error("{} is a folder; name a file", path.string());
+    if (is_written_in_place(path)) return;
+    if (is_database(path)) throw Error("{} is a database; write to another file", path.string());
+    if (access(fs::weakly_canonical(fs::absolute(path), unreadable).parent_path().c_str(), W_OK) != 0)
+        refuse(path, std::strerror(errno));
+}
+
 void make_whole_file(const fs::path& path, const std::function<void(const fs::path&)>& make) {
+    require_writable(path);
     const fs::path target = fs::weakly_canonical(path);  // a link leads to the file that is replaced
     const fs::path draft = fmt::format("{}.{}.part", target.string(), getpid());
-    if (access(fs::absolute(target).parent_path().c_str(), W_OK) != 0) refuse(path, std::strerror(errno));
     try {
         make(draft);
         if (!reaches_disk(draft) || std::rename(draft.c_str(), target.c_str()) != 0)
@@ -45,31 +67,28 @@ void make_whole_file(const fs::path& path, const std::function<void(const fs::pa
     }
 }
 
-void write_whole_file(const fs::path& path, const fs::path& database,
-                      const std::function<void(std::ostream&)>& write) {
-    std::error_code error;
-    if (fs::equivalent(path, database, error))
-        throw Error("{} is the database; write to another file", path.string());
+void write_whole_file(const fs::path& path, const Contents& write) {
     const auto write_to = [&](const fs::path& file) {
         std::ofstream out(file, std::ios::binary);
         if (out) write(out);
         out.close();
         if (!out) refuse(path, std::strerror(errno));
     };
-    // A device or a pipe cannot be replaced.
-    fs::exists(path, error) && !fs::is_regular_file(path, error) ? write_to(path)
-                                                                 : make_whole_file(path, write_to);
+    is_written_in_place(path) ? write_to(path) : make_whole_file(path, write_to);
 }
 
-bool ExportOptions::is_to_terminal(const CommonOptions& common) const {
-    if (!file.empty() && file != "-") return false;
-    if (common.json) throw Error("--json needs standard output for itself; name a file with -o");
-    return true;
+void write_whole_file(const fs::path& path, std::string_view text) {
+    write_whole_file(path, [&](std::ostream& out) { out << text; });
 }
 
-void ExportOptions::write(const CommonOptions& common,
-                          const std::function<void(std::ostream&)>& contents) const {
-    if (!is_to_terminal(common)) return write_whole_file(file, common.database_path(), contents);
+Destination::Destination(fs::path file, bool prints_json) : file_(std::move(file)) {
+    if (is_file()) require_writable(file_);
+    if (!is_file() && prints_json)
+        throw Error("--json needs standard output for itself; name a file with -o");
+}
+
+void Destination::write(const Contents& contents) const {
+    if (is_file()) return write_whole_file(file_, contents);
     contents(std::cout);
     if (!std::cout.flush()) throw Error("standard output cannot be written; check free space");
 }

@@ -6,12 +6,30 @@
 
 namespace perfcal {
 
-/// Writes a file that the user named, whole or not at all, and never over the database. Throws `Error`.
-void write_whole_file(const std::filesystem::path& path, const std::filesystem::path& database,
-                      const std::function<void(std::ostream&)>& write);
+using Contents = std::function<void(std::ostream&)>;
+
+/// Writes a file that the user named, whole or not at all, and never over a database. Throws `Error`.
+void write_whole_file(const std::filesystem::path& path, const Contents& write);
+void write_whole_file(const std::filesystem::path& path, std::string_view text);
 
 /// The same, for a file that `make` writes by the name that it is given.
 void make_whole_file(const std::filesystem::path& path,
                      const std::function<void(const std::filesystem::path&)>& make);
+
+/// Throws `Error` now for a file that those would refuse after much work.
+void require_writable(const std::filesystem::path& path);
+
+/// Where `-o` sends a command's one product: to a file or, with none or `-`, to standard output.
+class Destination {
+public:
+    /// Throws `Error` if it cannot be written, or if standard output is needed for JSON.
+    Destination(std::filesystem::path file, bool prints_json);
+
+    bool is_file() const { return !file_.empty() && file_ != "-"; }
+    void write(const Contents& contents) const;
+
+private:
+    std::filesystem::path file_;
+};
 
 }  // namespace perfcal

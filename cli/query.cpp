@@ -95,7 +95,7 @@ Query::Query(const CommonOptions& common, const QueryOptions& options, const Con
       options_(options),
       database_(Database::open_for_reading(common.database_path())),
       codelet_(CodeletFinder(database_).name_of(options.codelet)),
-      gaps_(options) {
+      gaps_(common, options) {
     check_device_words(options.devices, database_);
     auto consistent_view = database_.hold_still();
     std::vector<std::string> wanted = links;
@@ -151,20 +151,20 @@ void Query::add_absent(const std::string& device) {
                                               name_of(options_.clock), name_of(options_.cache));
         if (series.failure) break;
     }
-    add_gap(codelet_, device, reason);
+    add_gap({codelet_}, device, reason);
 }
 
-void Query::add_gap(const std::string& codelet, const std::string& device, const std::string& reason) {
+void Query::add_gap(const Gaps::Names& codelets, const std::string& device, const std::string& reason) {
     const bool is_imported = std::ranges::any_of(snapshot_->series(), [&](const SeriesResults& series) {
-        return series.record.codelet.name == codelet && series.run_kind == RunKind::imported;
+        return codelets == Gaps::Names{series.record.codelet.name} && series.run_kind == RunKind::imported;
     });
-    gaps_.add(codelet, device, reason, is_imported ? "perfcal show " + shell_word(codelet) : "");
+    gaps_.add(codelets, name_or_any(device), reason,
+              is_imported ? "perfcal show " + shell_word(codelets[0]) : "");
 }
 
 void Query::add_energy_gap(const std::string& device) {
-    gaps_.add(
-        codelet_, device, "no energy model, so the device is left out",
-        fmt::format("perfcal calibrate {} --device {} --energy", shell_word(codelet_), shell_word(device)));
+    gaps_.add({codelet_}, {device}, "no energy model, so the device is left out",
+              gaps_.calibrate_command({codelet_}, {device}) + " --energy");
 }
 
 Json Query::vouch_for(const VariantModel& variant, const Sizes& sizes) {
@@ -191,11 +191,11 @@ Json Query::vouch_for(const VariantModel& variant, const Sizes& sizes) {
             {"stale", !pool.stale_reason.empty()},
             {"borrowed", pool.is_borrowed},
             {"doubts", doubt_names(report->second.doubts)},
-            {"has_failed", pool.open_failure.has_value()}};
+            {"failed_elsewhere", pool.open_failure.has_value()}};
 }
 
 ExitStatus Query::finish(Json result) const {
-    return gaps_.finish(common_, std::move(result));
+    return gaps_.finish(std::move(result));
 }
 
 }  // namespace perfcal

@@ -33,7 +33,7 @@ public:
     /// For each row of sizes, each device.
     const std::vector<Question>& questions() const { return questions_; }
 
-    void add_gap(const std::string& codelet, const std::string& device, const std::string& reason);
+    void add_gap(const Gaps::Names& codelets, const std::string& device, const std::string& reason);
     void add_energy_gap(const std::string& device);
 
     /// The keys that say what served an answer, and how far to trust it. Warns once of each doubt.

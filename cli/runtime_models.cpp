@@ -33,7 +33,7 @@ RuntimeModels::RuntimeModels(const CommonOptions& common, const QueryOptions& op
     : RuntimeModels(common, options, Database::open_for_reading(common.database_path())) {}
 
 RuntimeModels::RuntimeModels(const CommonOptions& common, const QueryOptions& options, Database database)
-    : gaps(options),
+    : gaps(common, options),
       words_(options.devices),
       catalogue_(common.database_path(), options.cache),
       finder_(database),
@@ -80,9 +80,8 @@ void RuntimeModels::add_nowhere(const std::string& codelet, const std::string& r
         return backend_of_id(word).empty() || may_run(codelet, backend_of_id(word));
     };
     if (words_.empty() || std::ranges::any_of(words_, has_variant))
-        return gaps.add(shell_word(codelet), join(words_, ","), reason);
-    gaps.add(shell_word(codelet), join(words_, ","), "it has no variant there",
-             "perfcal codelets " + shell_word(codelet));
+        return gaps.add({codelet}, words_, reason);
+    gaps.add({codelet}, words_, "it has no variant there", "perfcal codelets " + shell_word(codelet));
 }
 
 bool RuntimeModels::may_run(const std::string& codelet, std::string_view backend) const {

@@ -42,3 +42,11 @@ function(perfcal_worker backend)
     set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PERFCAL_PRIVATE_DIR})
     add_dependencies(product ${target})
 endfunction()
+
+# Files that the program reads at run time, from that folder under its private one.
+function(perfcal_data folder)
+    foreach(file IN LISTS ARGN)
+        cmake_path(GET file FILENAME name)
+        configure_file(${file} ${PERFCAL_PRIVATE_DIR}/${folder}/${name} COPYONLY)
+    endforeach()
+endfunction()

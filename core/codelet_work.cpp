@@ -1,6 +1,7 @@
 // The parts of `CodeletInfo` that evaluate expressions, apart so that libperfcal links no parser.
 
 #include <cmath>
+#include <map>
 
 #include "core/codelet_info.h"
 #include "core/expression.h"
@@ -12,7 +13,11 @@ double evaluate(const CodeletInfo& codelet, const std::string& text, Arithmetic 
                 const Sizes& sizes) {
     if (text.empty()) return 0;
     const std::vector<double> values(sizes.begin(), sizes.end());
-    const double result = Expression(text, codelet.size_names(), arithmetic).evaluate(values);
+    // Parsing takes a thousand times as long as evaluating.
+    thread_local std::map<std::tuple<std::string, std::vector<std::string>, Arithmetic>, Expression> parsed;
+    const std::vector<std::string> names = codelet.size_names();
+    const double result =
+        parsed.try_emplace({text, names, arithmetic}, text, names, arithmetic).first->second.evaluate(values);
     return std::isfinite(result) && result > 0 ? result : 0;
 }
 

@@ -63,6 +63,22 @@ std::string replace_all(std::string text, std::string_view from, std::string_vie
     return text;
 }
 
+std::string counted(size_t count, std::string_view one, std::string_view ending) {
+    return fmt::format("{} {}{}", count, one, count == 1 ? "" : ending);
+}
+
+std::string some_of(const std::vector<std::string>& parts, size_t most, std::string_view separator) {
+    if (parts.size() <= most) return join(parts, separator);
+    return fmt::format("{} and {} more",
+                       join({parts.begin(), parts.begin() + static_cast<ptrdiff_t>(most)}, separator),
+                       parts.size() - most);
+}
+
+std::string some_names(const std::set<std::string>& names) {
+    constexpr size_t most = 6;  // "and 1 more" would save nothing
+    return some_of({names.begin(), names.end()}, names.size() > most ? most - 1 : most);
+}
+
 bool is_identifier(std::string_view text) {
     return !text.empty() && std::isdigit(static_cast<unsigned char>(text[0])) == 0 &&
            std::ranges::all_of(text, is_word_character);
@@ -101,8 +117,18 @@ bool is_fair_name(std::string_view text) {
 }
 
 std::string shell_word(std::string_view text) {
-    if (is_plain_name(text)) return std::string(text);
+    const auto is_inert = [](unsigned char c) {
+        return std::isalnum(c) != 0 ||
+               std::string_view("_-./,:=@%+").find(static_cast<char>(c)) != std::string::npos;
+    };
+    // zsh expands a leading =.
+    if (!text.empty() && text[0] != '=' && std::ranges::all_of(text, is_inert)) return std::string(text);
     return fmt::format("'{}'", replace_all(std::string(text), "'", R"('\'')"));
+}
+
+std::string shell_command(std::vector<std::string> words) {
+    std::ranges::transform(words, words.begin(), shell_word);
+    return join(words, " ");
 }
 
 std::string printable(std::string_view text) {

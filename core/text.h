@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -18,6 +19,13 @@ std::string trim(std::string_view text);
 std::string join(const std::vector<std::string>& parts, std::string_view separator);
 std::string replace_all(std::string text, std::string_view from, std::string_view to);
 
+/// "1 size", "2 sizes"
+std::string counted(size_t count, std::string_view one, std::string_view ending = "s");
+
+/// The first `most`, and how many more there are.
+std::string some_of(const std::vector<std::string>& parts, size_t most, std::string_view separator = ", ");
+std::string some_names(const std::set<std::string>& names);
+
 /// Letters, digits and `_`, not starting with a digit: a name that expressions and compilers accept.
 bool is_identifier(std::string_view text);
 
@@ -29,6 +37,7 @@ bool is_fair_name(std::string_view text);
 
 /// The text as one word of a command that is printed for the user to run.
 std::string shell_word(std::string_view text);
+std::string shell_command(std::vector<std::string> words);
 
 /// "did you mean 'x'?" if a choice is close to `typed`, else "use one of: ...".
 std::string suggest(std::string_view typed, const std::vector<std::string>& choices);

@@ -21,18 +21,29 @@ double parse_quantity(std::string_view text, const std::map<std::string, double>
     return error == std::errc{} && unit != units.end() ? number * unit->second : NAN;
 }
 
+double parse_seconds(std::string_view text) {
+    return parse_quantity(text, {{"", 1},
+                                 {"us", 1e-6},
+                                 {"ms", 1e-3},
+                                 {"s", 1},
+                                 {"sec", 1},
+                                 {"m", 60},
+                                 {"min", 60},
+                                 {"h", 3600},
+                                 {"d", 86400}});
+}
+
 }  // namespace
 
+double parse_delay(std::string_view text) {
+    if (parse_seconds(text) == 0) return 0;
+    if (parse_quantity(text, {{"", 1}}) > 0)
+        throw Error("'{0}' needs a unit, as in {0}us, {0}ms, {0}s or {0}d", text);
+    return parse_duration(text);
+}
+
 double parse_duration(std::string_view text) {
-    const double seconds = parse_quantity(text, {{"", 1},
-                                                 {"us", 1e-6},
-                                                 {"ms", 1e-3},
-                                                 {"s", 1},
-                                                 {"sec", 1},
-                                                 {"m", 60},
-                                                 {"min", 60},
-                                                 {"h", 3600},
-                                                 {"d", 86400}});
+    const double seconds = parse_seconds(text);
     if (!std::isfinite(seconds) || seconds <= 0) {
         throw Error("'{}' is not a duration; write one such as 500ms, 45s, 2m or 1h", text);
     }
@@ -78,6 +89,14 @@ std::string format_bytes(double bytes) {
         bytes /= 1024;
     }
     return fmt::format("{:.3g} TiB", bytes);
+}
+
+std::string percent(double share) {
+    return fmt::format("{:.1f}%", 100 * share);
+}
+
+std::string signed_percent(double share) {
+    return fmt::format("{:+.{}f}%", 100 * share, std::abs(share) < 1 ? 1 : 0);
 }
 
 }  // namespace perfcal

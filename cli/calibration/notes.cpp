@@ -4,6 +4,7 @@
 #include <numeric>
 #include <set>
 
+#include "cli/calibration/precedent.h"
 #include "cli/model_text.h"
 #include "cli/terminal/table.h"
 #include "core/json.h"
@@ -35,10 +36,6 @@ std::string energy_gap(const Series& series, const CalibrateOptions& options) {
     return series.no_power.empty() ? "there was no time for it; give a longer --budget" : series.no_power;
 }
 
-std::string some_of(const std::vector<std::string>& labels) {
-    return labels.size() == 1 ? labels[0] : fmt::format("{} and {} more", labels[0], labels.size() - 1);
-}
-
 void print_currency(const std::deque<Series>& all) {
     std::map<std::string, std::vector<std::string>> by_reason;
     for (const auto& series : all) {
@@ -47,15 +44,14 @@ void print_currency(const std::deque<Series>& all) {
     }
     if (const auto current = by_reason.extract("")) {
         print_line(fmt::format("Current, by a spot check: {}. --force measures them again.",
-                               some_of(current.mapped())));
-    } else if (by_reason.size() == 1 &&
-               (by_reason.contains("it has no model") || by_reason.contains("--force"))) {
+                               some_of(current.mapped(), 1)));
+    } else if (by_reason.size() == 1 && (by_reason.contains(never_measured) || by_reason.contains(forced))) {
         return;
     }
     size_t printed = 0;
     for (const auto& [reason, labels] : by_reason) {
         if (printed++ == most_reasons) return print_line("... and others; --json gives each one's reason.");
-        print_line(fmt::format("Measured {}: {}.", some_of(labels), reason));
+        print_line(fmt::format("Measured {}: {}.", some_of(labels, 1), reason));
     }
 }
 
@@ -73,7 +69,7 @@ void print_notes(const Session& session) {
             gaps.emplace(record.device.id, gap);
     }
     for (const auto& [what, codelets] : doubted)
-        print_line(fmt::format("In doubt on {}, {}: {}.", what.first, some_of(codelets), what.second));
+        print_line(fmt::format("In doubt on {}, {}: {}.", what.first, some_of(codelets, 1), what.second));
     for (const auto& [device, gap] : gaps) print_line(fmt::format("No energy on {}: {}.", device, gap));
 }
 

@@ -17,10 +17,10 @@ constexpr size_t fewest_telling_times = 8;
 /// Why the pool does not stand for the series; empty if it does.
 std::string mismatch(const ServedPool* pool, const Series& series) {
     if (pool == nullptr || pool->is_imported() || pool->series.front()->host != series.results.host)
-        return "it has no model";
+        return never_measured;
     const SeriesRecord& stored = pool->record();
     const SeriesRecord& record = series.record();
-    if (stored.loaded != record.loaded) return "it has no model";
+    if (stored.loaded != record.loaded) return never_measured;
     if (stored.device.hardware != record.device.hardware) return "the hardware has changed";
     if (stored.device != record.device) return "the software stack has changed";
     if (!is_same_variant(stored, record)) return "the source has changed";
@@ -123,7 +123,7 @@ void find_precedents(Database& database, const std::vector<Series*>& all, const 
     std::map<std::string, std::vector<Series*>> of_codelet;
     for (auto* series : all) {
         series->precedent.reset();
-        series->why_measured = options.force ? "--force" : series->implied_up_to ? "placing needs it" : "";
+        series->why_measured = options.force ? forced : series->implied_up_to ? "placing needs it" : "";
         of_codelet[series->record().codelet.name].push_back(series);
     }
     const double reach = all.size() <= few_series ? 1 : reach_among_many;

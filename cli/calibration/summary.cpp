@@ -18,7 +18,6 @@ namespace {
 constexpr size_t most_failure_lines = 12;
 constexpr size_t most_skip_lines = 3;
 constexpr size_t most_device_columns = 5;
-constexpr double compute_bound_flops_per_byte = 4;
 
 /// The host clock's time at the largest size.
 const StoredTime* top_time(const Series& series, Cache cache) {
@@ -28,20 +27,6 @@ const StoredTime* top_time(const Series& series, Cache cache) {
         if (top == nullptr || volume(time.sizes) >= volume(top->sizes)) top = &time;
     }
     return top;
-}
-
-/// What a codelet's row is measured in.
-struct Unit {
-    const char* name;
-    double (CodeletInfo::*amount)(const Sizes&) const;  ///< null for plain times
-};
-
-Unit unit_of(const CodeletInfo& codelet) {
-    const Sizes top = codelet.largest_sizes();
-    if (codelet.flops_at(top) > compute_bound_flops_per_byte * codelet.bytes_at(top)) {
-        return {"GFlop/s", &CodeletInfo::flops_at};
-    }
-    return codelet.bytes.empty() ? Unit{"time", nullptr} : Unit{"GB/s", &CodeletInfo::bytes_at};
 }
 
 std::string short_sizes(const Sizes& sizes) {
@@ -64,13 +49,11 @@ Entry entry_of(const Series& series, Cache cache) {
     if (results.failure) return {0, is_fault(results.failure->outcome) ? "FAILED" : "unsupported"};
     const StoredTime* top = top_time(series, cache);
     if (top == nullptr) return {};
-    const CodeletInfo& codelet = results.record.codelet;
-    const auto amount = unit_of(codelet).amount;
+    const Rate rate(results.record.codelet);
     const double time_us = top->summary.median_us;
-    const double rate =
-        (amount != nullptr ? (codelet.*amount)(top->sizes) : volume(top->sizes)) / time_us / 1e3;
-    return {rate, fmt::format("{} @{:<4}", amount != nullptr ? format_number(rate) : format_time(time_us),
-                              short_sizes(top->sizes))};
+    const double score = rate.is_known() ? rate.at(top->sizes, time_us) : volume(top->sizes) / time_us;
+    return {score, fmt::format("{} @{:<4}", rate.is_known() ? format_number(score) : format_time(time_us),
+                               short_sizes(top->sizes))};
 }
 
 /// One for each device or, when they are many, for each set of devices alike.
@@ -96,7 +79,8 @@ void print_rates(const std::deque<Series>& all, Cache cache) {
     std::map<std::string, const char*> units;
     for (const auto& series : all) {
         const CodeletInfo& codelet = series.record().codelet;
-        units[codelet.name] = unit_of(codelet).name;
+        const Rate rate(codelet);
+        units[codelet.name] = rate.is_known() ? rate.unit() : "time";
         Entry& best = rows[{series.codelet == nullptr, codelet.name}][series.device];
         best = std::ranges::max(best, entry_of(series, cache), {}, &Entry::score);
     }
@@ -215,7 +199,7 @@ void print_totals(const Session& session, const std::vector<FittedModel>& models
     print_line(
         fmt::format("Took {:.1f} s of {:g} s. Stored in {}; next, `perfcal {}`.", session.seconds(),
                     session.options.budget_s, session.database_path.string(),
-                    session.shard ? "merge " + shell_word(session.options.shard_folder.string()) : "show"));
+                    session.shard ? "merge " + shell_word(session.options.shard_folder.string()) : "report"));
 }
 
 Json result_json(const Series& series, const CalibrateOptions& options) {
@@ -223,6 +207,7 @@ Json result_json(const Series& series, const CalibrateOptions& options) {
     Json row = outcome_json(series.results);
     row.update(notes_json(series, options));
     row["measured_sizes"] = series.sweep ? series.sweep->measured_count() : 0;
+    row.update({{"largest", nullptr}, {"verification", nullptr}});
     if (const StoredTime* top = top_time(series, cache)) {
         row["largest"] = sizes_json(series.record().codelet, top->sizes);
         row["verification"] =
@@ -255,11 +240,8 @@ void print_summary(const Session& session, const std::vector<FittedModel>& model
 Json summary_json(const Session& session, const std::vector<FittedModel>& models) {
     Json object{{"results", Json::array()}, {"links", Json::array()}, {"not_run", Json::array()}};
     for (const auto& each : session.series) {
-        const SeriesRecord& record = each.record();
         if (each.is_untried()) {
-            object["not_run"].push_back({{"codelet", record.codelet.name},
-                                         {"device", record.device.id},
-                                         {"variant", record.variant}});
+            object["not_run"].push_back(not_run_json(each.results));
         } else {
             object[each.implied_up_to ? "links" : "results"].push_back(result_json(each, session.options));
         }

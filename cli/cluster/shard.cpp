@@ -97,7 +97,7 @@ void Shard::publish() const {
             Database::open_for_writing(database_path()).forget_models(Clock::device);
             packed = packed_copy(database_path());
         }
-        write_whole_file(path_, database_path(), [&](std::ostream& out) { out << packed; });
+        write_whole_file(path_, packed);
     } catch (const Error& error) {
         const fs::path kept = scratch_.path().string() + ".db";
         fs::rename(database_path(), kept);

@@ -32,7 +32,7 @@ ExitStatus run_calibrate(const CommonOptions& common, const CalibrateOptions& op
     // Bad input is refused before the database is created or written.
     Database stored = Database::open_for_reading(common.database_path());
     const Selection selection(options, stored);
-    const TuneOptions tuning{.searches_at_pins = false};
+    const TuneOptions tuning{.starts_afresh = options.force, .searches_at_pins = false};
     Workshop workshop(session, tuning);
     const auto tune_first = [&](const Workbench& bench) {
         workshop.tune(bench, share_for_tuning * options.budget_s - session.seconds());

@@ -33,7 +33,8 @@ Json codelet_json(const Codelet& codelet) {
     Json variants = Json::array();
     for (const auto& variant : codelet.variants) {
         Json tunables = Json::object();
-        for (const auto& tunable : variant.tunables) tunables[tunable.name] = tunable.values;
+        for (const auto& [name, values] : variant.tunables)
+            std::ranges::transform(values, std::back_inserter(tunables[name]), tunable_json);
         variants.push_back({{"name", variant.name}, {"backend", variant.backend}, {"tunables", tunables}});
     }
     return {{"name", codelet.info.name},

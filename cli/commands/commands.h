@@ -28,6 +28,9 @@ struct CommonOptions {
     CsvOptions csv;
 
     std::filesystem::path database_path() const;
+
+    /// A command for the user to run next, with `--db` if this one had it.
+    std::string on_this_database(const std::string& command) const;
 };
 
 struct CalibrateOptions {
@@ -63,13 +66,14 @@ struct TuneOptions {
     bool is_unbounded() const { return evaluations && !has_budget; }
 };
 
-enum class ReportFormat { text, json, markdown, junit };
-constexpr auto names(ReportFormat /*tag*/) {
+enum class ComparisonFormat { text, json, markdown, junit };
+constexpr auto names(ComparisonFormat /*tag*/) {
     return std::array{"text", "json", "markdown", "junit"};
 }
 
-struct ReportOptions {
-    std::optional<ReportFormat> format;  ///< of the files, or of standard output if there are none
+/// Where a comparison goes.
+struct Delivery {
+    std::optional<ComparisonFormat> format;  ///< of the files, or of standard output if there are none
     std::vector<std::filesystem::path> files;
 };
 
@@ -79,7 +83,7 @@ struct QualifyOptions {
     double soak_s = 0;
     bool has_budget = false;  ///< these two were given, and override the earlier run's
     bool has_timeout = false;
-    ReportOptions report;
+    Delivery delivery;
 };
 
 struct CompareOptions {
@@ -87,7 +91,12 @@ struct CompareOptions {
     std::string after;
     std::vector<std::string> codelets;
     std::vector<std::string> devices;
-    ReportOptions report;
+    Delivery delivery;
+};
+
+struct ReportOptions {
+    std::vector<std::string> sides;  ///< none for all runs, and two for a comparison
+    std::filesystem::path file = "perfcal-report.html";
 };
 
 struct FleetOptions {
@@ -134,10 +143,6 @@ struct ImportOptions {
 struct ExportOptions {
     std::filesystem::path file;  ///< empty for standard output
     std::optional<std::string> label;
-
-    /// Throws `Error` if it is, and JSON was asked for there too.
-    bool is_to_terminal(const CommonOptions& common) const;
-    void write(const CommonOptions& common, const std::function<void(std::ostream&)>& contents) const;
 };
 
 enum class Objective { time, energy };
@@ -192,6 +197,7 @@ ExitStatus run_plan(const CommonOptions& common, const QueryOptions& query, cons
 ExitStatus run_predict(const CommonOptions& common, const QueryOptions& options);
 ExitStatus run_qualify(const CommonOptions& common, CalibrateOptions measuring,
                        const QualifyOptions& options);
+ExitStatus run_report(const CommonOptions& common, const QueryOptions& query, const ReportOptions& options);
 ExitStatus run_repro(const CommonOptions& common, CalibrateOptions measuring, const ReproOptions& options);
 ExitStatus run_runs(const CommonOptions& common);
 ExitStatus run_show(const CommonOptions& common, const QueryOptions& options);

@@ -1,70 +1,12 @@
-#include "cli/cluster/survey.h"
-#include "cli/comparison/report.h"
-#include "cli/comparison/sides.h"
-#include "cli/lookup.h"
+#include "cli/comparison/compared_sides.h"
+#include "cli/comparison/delivery.h"
 #include "core/json.h"
-#include "core/text.h"
-#include "models/comparison/devices.h"
-#include "models/comparison/fleets.h"
 
 namespace perfcal {
 
-namespace {
-
-/// Throws `Error` for a word that means none of the set's codelets.
-std::set<std::string> codelets_meant(const std::vector<std::string>& words, const RunSet& set,
-                                     const CommonOptions& common) {
-    std::set<std::string> stored;
-    for (const auto& series : set.series) stored.insert(series.record.codelet.name);
-    Database database = Database::open_for_reading(common.database_path());
-    std::set<std::string> meant;
-    for (const auto& word : words) {
-        std::set names = stored.contains(word) ? std::set{word} : CodeletFinder(database).names_of(word);
-        std::erase_if(names, [&](const std::string& name) { return !stored.contains(name); });
-        if (names.empty())
-            throw Error("{} has no {}; {}", set.name, word, suggest(word, {stored.begin(), stored.end()}));
-        meant.merge(names);
-    }
-    return meant;
-}
-
-FleetSide fleet_of(const Side& side) {
-    const auto load = [side, of_host = runs_by_host(side.runs)](const Node& node) {
-        return load_side({side.database, side.name, of_host.at(node.host)});
-    };
-    return {side.name.empty() ? fmt::format("@{}", side.runs.back().id) : one_line(side.name),
-            survey_nodes(side.database, side.runs), load};
-}
-
-}  // namespace
-
 ExitStatus run_compare(const CommonOptions& common, const CompareOptions& options) {
-    check_report_options(common, options.report);
-    const Side earlier = find_side(options.before, common.database_path());
-    const Side later = find_side(options.after, common.database_path());
-    const auto [fewer, more] =
-        std::minmax({runs_by_host(earlier.runs).size(), runs_by_host(later.runs).size()});
-    std::optional<FleetPair> fleets;
-    if (fewer > 0 && more > 1) fleets.emplace(fleet_of(earlier), fleet_of(later));
-    RunSet before = fleets ? std::move(fleets->earlier) : load_side(earlier);
-    RunSet after = fleets ? std::move(fleets->later) : load_side(later);
-
-    if (!options.codelets.empty() || !options.devices.empty()) {
-        // Devices go by their old ids, which may not be their new ones.
-        const auto ids = match_devices(before.devices(), after.devices());
-        const std::set<std::string> codelets = codelets_meant(options.codelets, before, common);
-        if (const auto words = unmatched_devices_in(before, options.devices); !words.empty()) {
-            throw Error("{} has nothing on {}; `perfcal runs` lists its devices", before.name, words[0]);
-        }
-        narrow(before, codelets, options.devices);
-        if (before.series.empty()) throw Error("{} has none of these codelets on these devices", before.name);
-        std::vector<std::string> devices;
-        for (const auto& device : before.devices()) devices.push_back(value_of(ids, device.id));
-        narrow(after, codelets, fleets ? options.devices : devices);
-    }
-    RunComparison comparison = compare_runs(before, after);
-    if (fleets) fleets->annotate(comparison);
-    return report_comparison(common, options.report, comparison, {});
+    check_delivery(common, options.delivery);
+    return deliver_comparison(common, options.delivery, ComparedSides(common, options).comparison, {});
 }
 
 }  // namespace perfcal

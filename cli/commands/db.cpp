@@ -1,7 +1,6 @@
 #include <ctime>
 
 #include "cli/commands/commands.h"
-#include "cli/comparison/sections.h"
 #include "cli/output.h"
 #include "cli/output_file.h"
 #include "cli/terminal/table.h"
@@ -116,7 +115,7 @@ ExitStatus run_db_prune(const CommonOptions& common, const PruneOptions& options
         }
     }
     if (common.json) {
-        print_json({{"runs", ids}, {"deleted", deletes}});
+        print_json({{"run_ids", ids}, {"deleted", deletes}});
     } else {
         print_line(runs.empty() ? "Nothing to delete: every run is needed, labelled or too new."
                    : deletes

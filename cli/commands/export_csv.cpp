@@ -1,10 +1,10 @@
-
-
 #include "cli/commands/commands.h"
 #include "cli/lookup.h"
 #include "cli/output.h"
+#include "cli/output_file.h"
 #include "core/json.h"
 #include "core/statistics.h"
+#include "core/text.h"
 #include "formats/measurement_csv.h"
 #include "sched/serving.h"
 
@@ -45,16 +45,11 @@ PlainSeries plain_form(const Pool& pool, Processes& processes) {
 
 ExitStatus run_export_csv(const CommonOptions& common, const QueryOptions& query,
                           const ExportOptions& options) {
-    const bool is_to_terminal = options.is_to_terminal(common);
+    const Destination destination(options.file, common.json);
     Database database = Database::open_for_reading(common.database_path());
-    check_device_words(query.devices, database);
-    std::vector<std::string> codelets;
-    if (!query.codelet.empty()) codelets.push_back(CodeletFinder(database).name_of(query.codelet));
-    std::vector<SeriesResults> all = database.read_series(codelets);
-    std::erase_if(all, [&](const SeriesResults& series) {
-        return !is_wanted(query.devices, series.record.device) ||
-               (options.label && series.label != *options.label);
-    });
+    std::vector<SeriesResults> all = read_asked_series(database, query.codelet, query.devices);
+    std::erase_if(
+        all, [&](const SeriesResults& series) { return options.label && series.label != *options.label; });
 
     std::vector<PlainSeries> plain;
     Processes processes;
@@ -62,15 +57,20 @@ ExitStatus run_export_csv(const CommonOptions& common, const QueryOptions& query
     for (const auto& pool : served_pools(all, {query.clock, query.cache, query.loaded})) {
         rows += plain.emplace_back(plain_form(pool, processes)).rows.size();
     }
-    options.write(common, [&](std::ostream& out) { write_measurements(out, plain); });
-    if (!is_to_terminal) {
-        common.json ? print_json({{"rows", rows}, {"file", options.file.string()}})
-                    : print_line(fmt::format("Wrote {} rows to {}.", rows, options.file.string()));
+    if (rows == 0) {
+        warn(fmt::format("{} has no such times; see `perfcal show`", common.database_path().string()));
+        // Nothing at all is a whole answer, but nothing of what was named must not replace an earlier file.
+        if (!query.codelet.empty() || !query.devices.empty() || options.label) {
+            if (common.json) print_json({{"rows", 0}, {"file", nullptr}});
+            return ExitStatus::incomplete;
+        }
     }
-    if (rows > 0) return ExitStatus::ok;
-    warn(fmt::format("{} has no such times; see `perfcal show`", common.database_path().string()));
-    return codelets.empty() && query.devices.empty() && !options.label ? ExitStatus::ok
-                                                                       : ExitStatus::incomplete;
+    destination.write([&](std::ostream& out) { write_measurements(out, plain); });
+    if (destination.is_file()) {
+        common.json ? print_json({{"rows", rows}, {"file", options.file.string()}})
+                    : print_line(fmt::format("Wrote {} to {}.", counted(rows, "row"), options.file.string()));
+    }
+    return ExitStatus::ok;
 }
 
 }  // namespace perfcal

@@ -32,7 +32,7 @@ std::string host_of(const StarpuOptions& options) {
 /// StarPU's folder of models. What is replaced in it is first copied to a new folder under backup/.
 class ModelFolder {
 public:
-    ModelFolder(fs::path root, fs::path database) : root_(std::move(root)), database_(std::move(database)) {}
+    explicit ModelFolder(fs::path root) : root_(std::move(root)) {}
 
     void write(const fs::path& name, const std::string& text) try {
         const fs::path path = root_ / name;
@@ -48,7 +48,7 @@ public:
         }
         // A link may lead out of the folder, or to another host's file.
         if (fs::is_symlink(path)) fs::remove(path);
-        write_whole_file(path, database_, [&](std::ostream& out) { out << text; });
+        write_whole_file(path, text);
     } catch (const fs::filesystem_error& error) {
         throw Error("{} cannot be written: {}; check --dir", (root_ / name).string(), error.code().message());
     }
@@ -69,7 +69,6 @@ private:
     }
 
     fs::path root_;
-    fs::path database_;
 };
 
 }  // namespace
@@ -86,7 +85,7 @@ ExitStatus run_export_starpu(const CommonOptions& common, const QueryOptions& qu
     const auto bus = codelets.empty() ? std::map<std::string, std::string>{}
                                       : starpu::bus_models(root / bus_stem, workers, models);
 
-    ModelFolder folder(root, common.database_path());
+    ModelFolder folder(root);
     const fs::path codelet_folder = fs::path("codelets") / std::to_string(starpu::format_version);
     for (const auto& [symbol, file] : codelets) {
         // StarPU takes a symbol with a dot to name its host already.
@@ -103,8 +102,7 @@ ExitStatus run_export_starpu(const CommonOptions& common, const QueryOptions& qu
         print_line(fmt::format("Run the application with STARPU_SCHED=dmdas STARPU_PERF_MODEL_DIR={}",
                                shell_word(fs::absolute(root).string())));
     }
-    return models.gaps.finish(common,
-                              {{"files", folder.written},
+    return models.gaps.finish({{"files", folder.written},
                                {"backup", folder.backup.empty() ? Json() : Json(folder.backup.string())}});
 }
 

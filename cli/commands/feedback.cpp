@@ -30,14 +30,13 @@ ExitStatus show(const CommonOptions& common, const std::vector<const VariantMode
         const auto [least, greatest] = std::ranges::minmax(correction.factors);
         const bool drifts = correction.drift != 1;
         has_drift |= drifts;
-        rows.push_back({{"codelet", record.codelet.name},
-                        {"device", record.device.id},
-                        {"variant", record.variant},
-                        {"loaded", record.loaded},
-                        {"observations", correction.observations},
-                        {"least_factor", least},
-                        {"greatest_factor", greatest},
-                        {"drift", drifts ? Json(correction.drift) : Json()}});
+        rows.emplace_back(series_json(record))
+            .update({{"loaded", record.loaded},
+                     {"observations", correction.observations},
+                     {"least_factor", least},
+                     {"greatest_factor", greatest},
+                     {"drift", drifts},
+                     {"drift_factor", drifts ? Json(correction.drift) : Json()}});
         table.add({record.codelet.name, device_label(record), record.variant,
                    std::to_string(correction.observations),
                    fmt::format("x{:.2f} to x{:.2f}", least, greatest),

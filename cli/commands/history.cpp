@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "cli/comparison/report.h"
+#include "cli/comparison/delivery.h"
 #include "cli/comparison/sections.h"
 #include "cli/lookup.h"
 #include "cli/terminal/table.h"
@@ -80,7 +80,7 @@ Json track_json(const Track& track) {
         const auto times = times_of(*step.series, last.codelet);
         const std::string mark = mark_of(step.change);
         steps.push_back({{"run", run.id},
-                         {"label", run.record.label},
+                         {"label", text_or_null(run.record.label)},
                          {"started_at", run.started_at},
                          {"driver", step.series->record.device.driver},
                          {"outcome", outcome_json(*step.series).at("outcome")},

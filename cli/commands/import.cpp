@@ -203,10 +203,11 @@ ExitStatus run_import(const CommonOptions& common, const ImportOptions& options)
     warn_of_lookalikes(results.series, options);
     const size_t count = count_measurements(results);
     const std::string first_codelet = results.series.front().codelet;
-    Json object{{"format", results.format}, {"label", options.label}, {"skipped", Json::array()}};
+    Json object{
+        {"format", results.format}, {"label", text_or_null(options.label)}, {"skipped", Json::array()}};
     for (const auto& [reason, rows] : results.skipped) {
         if (object["skipped"].size() < most_listed_reasons)
-            warn(fmt::format("skipped {} {}: {}", rows, rows == 1 ? "row" : "rows", reason));
+            warn(fmt::format("skipped {}: {}", counted(rows, "row"), reason));
         object["skipped"].push_back({{"rows", rows}, {"reason", reason}});
     }
 

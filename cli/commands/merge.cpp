@@ -124,7 +124,7 @@ ExitStatus run_merge(const CommonOptions& common, const std::vector<fs::path>& w
         print_json({{"runs_added", tally.added},
                     {"runs_replaced", tally.replaced},
                     {"runs_known", tally.known},
-                    {"files", files.size()},
+                    {"files_read", files.size()},
                     {"skipped", skipped},
                     {"database", database.path().string()}});
     } else {

@@ -1,9 +1,10 @@
-#include <fstream>
-
 #include "cli/commands/commands.h"
 #include "cli/installation.h"
 #include "cli/output.h"
+#include "cli/output_file.h"
+#include "core/error.h"
 #include "core/json.h"
+#include "core/probe.h"
 #include "core/text.h"
 #include "core/transfer.h"
 
@@ -22,7 +23,7 @@ ExitStatus run_new(const CommonOptions& common, const std::string& name, const f
             "'{}' is not a valid name; use letters, digits, _, - and ., and --dir to choose the folder",
             name);
     }
-    if (built_in_manifests().contains(name) || is_transfer_name(name)) {
+    if (built_in_manifests().contains(name) || is_transfer_name(name) || is_probe_name(name)) {
         throw Error("'{}' is the name of a built-in; choose another", name);
     }
     const fs::path target = folder.empty() ? fs::path(name) : folder;
@@ -38,19 +39,22 @@ ExitStatus run_new(const CommonOptions& common, const std::string& name, const f
     std::error_code reported_below;
     fs::create_directories(target, reported_below);
     std::vector<std::string> paths;
-    for (const auto& [path, text] : files) {
-        if (!(std::ofstream(path) << text << std::flush)) {
-            throw Error("cannot write {}; choose a writable folder with --dir", path);
+    try {
+        for (const auto& [path, text] : files) {
+            write_whole_file(path, text);
+            paths.push_back(path);
         }
-        paths.push_back(path);
+    } catch (const Error&) {
+        for (const auto& path : paths) fs::remove(path, reported_below);  // or a second try would be refused
+        throw;
     }
 
     const std::string manifest = target / (name + ".toml");
     if (common.json) {
         print_json({{"manifest", manifest}, {"files", paths}});
     } else {
-        print_line(
-            fmt::format("Wrote {}.\nIt works as it is: `perfcal calibrate {}`", join(paths, ", "), manifest));
+        print_line(fmt::format("Wrote {}.\nIt works as it is: `perfcal calibrate {}`", join(paths, ", "),
+                               shell_word(manifest)));
     }
     return ExitStatus::ok;
 }

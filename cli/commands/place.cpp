@@ -18,8 +18,7 @@ namespace {
 std::pair<std::string, double> parse_queue(const std::string& word) {
     const size_t equals = word.find('=');
     if (equals == std::string::npos) throw Error("--queue takes a device and a time, such as cuda0=5ms");
-    return {lower_case(trim(word.substr(0, equals))),
-            trim(word.substr(equals + 1)) == "0" ? 0 : 1e6 * parse_duration(word.substr(equals + 1))};
+    return {lower_case(trim(word.substr(0, equals))), 1e6 * parse_delay(word.substr(equals + 1))};
 }
 
 /// The devices that could run a codelet, each with one worker, and the situation that the flags describe.
@@ -33,8 +32,7 @@ public:
             const auto [device, time_us] = parse_queue(word);
             queues_.add({.worker = place_of(device), .compute_us = time_us}, {}, 0);
         }
-        if (!options.data_on.empty() && options.data_on != "host")
-            valid_on_ = only(platform_.devices()[place_of(options.data_on)].memory);
+        if (!options.data_on.empty()) valid_on_ = only(platform_.devices()[place_of(options.data_on)].memory);
     }
 
     bool is_linked(const DeviceModel& model) const {
@@ -110,7 +108,7 @@ std::vector<Offer> gather_offers(Query& query, Situation& situation, const Place
         const Candidate candidate = is_linked ? situation.consider(*model, sizes) : Candidate{};
         if (candidate.finish_us == never) {
             query.add_gap(
-                join(links.names(), " "), is_linked ? options.data_on : model->device().id,
+                links.names(), is_linked ? options.data_on : model->device().id,
                 is_linked ? "no model, so the data cannot leave" : "no model, so the device is left out");
             continue;
         }
@@ -139,7 +137,7 @@ std::vector<Reign> reigns_of(const std::vector<Offer>& offers, Situation& situat
             box.include(variant.table.range.box.high);
         }
     }
-    return find_reigns(offers[0].sizes, box, [&](const Sizes& sizes) {
+    return find_reigns(scale_through(offers[0].sizes, box), [&](const Sizes& sizes) {
         std::vector<double> costs;
         for (const auto& offer : offers) {
             const Sizes own = offer.model->codelet().in_order(names, sizes).value();
@@ -206,7 +204,7 @@ ExitStatus run_place(const CommonOptions& common, const QueryOptions& asked, con
     for (const auto& [from, place] : reigns_of(offers, situation, options.objective)) {
         const CodeletInfo& codelet = offers[0].model->codelet();
         const std::string& device = offers[place].model->device().id;
-        ranges.push_back({{"from", sizes_json(codelet, from)}, {"device", device}});
+        ranges.push_back({{"from_sizes", sizes_json(codelet, from)}, {"device", device}});
         range_table.add({codelet.describe(from), device});
     }
     if (!common.json && !offers.empty()) {

@@ -102,8 +102,8 @@ void print_plan(const Json& result) {
     }
     table.print();
     if (result.value("tiles", Json()).size() > 1) print_tiles(result);
-    if (result.contains("trace"))
-        print_line("\nOpen " + result.at("trace").get<std::string>() + " in Perfetto.");
+    if (result.contains("file"))
+        print_line("\nOpen " + result.at("file").get<std::string>() + " in Perfetto.");
 }
 
 }  // namespace
@@ -116,7 +116,7 @@ ExitStatus run_plan(const CommonOptions& common, const QueryOptions& query, cons
     RuntimeModels models(common, query);
     for (const auto& word : query.devices) {
         if (std::ranges::none_of(models.devices(), std::bind_front(means_device, word)))
-            models.gaps.add("", word, "no model");
+            models.gaps.add({}, {word}, "no model");
     }
     const int cores = options.cores.value_or(models.catalogue().topology().cores);
     Overheads overheads = is_file ? Overheads{} : runtime_overheads(models.catalogue(), query.cache);
@@ -126,7 +126,7 @@ ExitStatus run_plan(const CommonOptions& common, const QueryOptions& query, cons
     Json result = {{"makespan_us", nullptr}};
     const std::optional<Plan> plan = is_file ? costing.schedule(read_task_graph(options.words[0]))
                                              : plan_application(options, costing, result);
-    if (!plan) return models.gaps.finish(common, {{"makespan_us", nullptr}});
+    if (!plan) return models.gaps.finish({{"makespan_us", nullptr}});
     result.update({{"makespan_us", plan->schedule.makespan_us},
                    {"tasks", plan->graph.tasks.size()},
                    {"extrapolated", plan->is_extrapolated},
@@ -134,12 +134,12 @@ ExitStatus run_plan(const CommonOptions& common, const QueryOptions& query, cons
     if (!options.trace.empty()) {
         if (std::error_code absent; std::filesystem::equivalent(options.trace, plan->graph.source, absent))
             throw Error("{} is the input; write the trace to another file", options.trace.string());
-        write_whole_file(options.trace, common.database_path(),
+        write_whole_file(options.trace,
                          [&](std::ostream& out) { write_trace(out, *plan, costing.platform()); });
-        result["trace"] = options.trace.string();
+        result["file"] = options.trace.string();
     }
     if (!common.json) print_plan(result);
-    return models.gaps.finish(common, std::move(result));
+    return models.gaps.finish(std::move(result));
 }
 
 }  // namespace perfcal

@@ -19,7 +19,7 @@ ExitStatus run_predict(const CommonOptions& common, const QueryOptions& options)
     for (const auto& [model, sizes] : query.questions()) {
         const std::string& device = model->device().id;
         if (options.loaded && !model->is_loaded() && device == host_backend) {
-            query.add_gap(query.codelet(), device, "no model under load");
+            query.add_gap({query.codelet()}, device, "no model under load");
             continue;
         }
         const auto prediction = model->predict(sizes, options.variant);
@@ -39,7 +39,7 @@ ExitStatus run_predict(const CommonOptions& common, const QueryOptions& options)
                    describe(variant->pool.record().tuning.at(sizes))});
     }
     if (predictions.empty() && !other_variants.empty()) {
-        query.add_gap(query.codelet(), "",
+        query.add_gap({query.codelet()}, "",
                       fmt::format("no model of the variant '{}', only of {}", options.variant,
                                   join({other_variants.begin(), other_variants.end()}, ", ")));
     }

@@ -1,5 +1,5 @@
 #include "bench/supervisor/scratch_folder.h"
-#include "cli/comparison/report.h"
+#include "cli/comparison/delivery.h"
 #include "cli/comparison/sections.h"
 #include "cli/comparison/sides.h"
 #include "cli/qualification/qualifier.h"
@@ -53,16 +53,11 @@ void add_results(Json& object, const Session& session, const RunSet& set) {
     object["results"] = Json::array();
     object["not_run"] = Json::array();
     for (const auto& series : session.series) {
-        Json row = outcome_json(series.results);
-        if (series.is_untried()) {
-            row.erase("outcome");
-            row["reason"] =
-                series.results.skipped.empty() ? "interrupted" : series.results.smallest_skip().second.reason;
-        }
-        object[series.is_untried() ? "not_run" : "results"].push_back(row);
+        series.is_untried() ? object["not_run"].push_back(not_run_json(series.results))
+                            : object["results"].push_back(outcome_json(series.results));
     }
     object["busy"] = busy_devices(set);
-    object["run"] = session.run_id;
+    object["run"] = session.database ? Json(session.run_id) : Json();
     session.describe_in(object);
 }
 
@@ -111,7 +106,7 @@ ExitStatus report_baseline(const Session& session, const RunSet& set) {
                         device.id));
         is_incomplete |= device.resource != host_resource;
     }
-    if (status == ExitStatus::ok && is_incomplete) status = ExitStatus::incomplete;
+    if (is_incomplete) status = worse(status, ExitStatus::incomplete);
     if (session.common.json) {
         Json object;
         add_results(object, session, set);
@@ -129,7 +124,7 @@ ExitStatus run_qualify(const CommonOptions& common, CalibrateOptions measuring,
     Session session(common, measuring);
     // Bad input is refused before the database is created or written.
     Database stored = Database::open_for_reading(common.database_path());
-    check_report_options(common, options.report, options.against.has_value());
+    check_delivery(common, options.delivery, options.against.has_value());
     std::optional<RunSet> earlier;
     std::optional<Repeat> repeat;
     if (options.against) {
@@ -164,6 +159,7 @@ ExitStatus run_qualify(const CommonOptions& common, CalibrateOptions measuring,
     if (!session.database) {
         if (!session.was_interrupted && !session.is_redundant)
             warn("nothing was measured: what was asked for has no variant on these devices");
+        if (earlier) warn("nothing was stored, so nothing was compared and no file was written");
         return report_baseline(session, {measuring.label, {StoredRun{}}});
     }
     std::set<std::string> others_failing;
@@ -180,7 +176,7 @@ ExitStatus run_qualify(const CommonOptions& common, CalibrateOptions measuring,
     }
     Json more;
     add_results(more, session, later);
-    return report_comparison(common, options.report, comparison, more);
+    return deliver_comparison(common, options.delivery, comparison, more);
 }
 
 }  // namespace perfcal

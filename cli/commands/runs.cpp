@@ -1,5 +1,4 @@
 #include "cli/commands/commands.h"
-#include "cli/comparison/sections.h"
 #include "cli/output.h"
 #include "cli/terminal/table.h"
 #include "core/json.h"
@@ -17,11 +16,11 @@ ExitStatus run_runs(const CommonOptions& common) {
         rows.push_back({{"id", run.id},
                         {"started_at", run.started_at},
                         {"kind", record.kind},
-                        {"label", record.label},
+                        {"label", text_or_null(record.label)},
                         {"host", record.host},
                         {"devices", run.devices},
-                        {"codelets", run.codelets},
-                        {"faults", run.faults},
+                        {"codelet_count", run.codelets},
+                        {"fault_count", run.faults},
                         {"status", run.status},
                         {"seed", record.seed},
                         {"command", record.command},

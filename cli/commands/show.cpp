@@ -3,6 +3,7 @@
 #include "cli/coverage.h"
 #include "cli/model_text.h"
 #include "cli/query.h"
+#include "cli/terminal/drawing.h"
 #include "cli/terminal/table.h"
 #include "core/json.h"
 #include "core/text.h"
@@ -13,16 +14,6 @@ namespace perfcal {
 namespace {
 
 constexpr size_t most_rows = 60;
-
-struct Rates {
-    double gb_per_s;
-    double gflop_per_s;
-};
-
-Rates rates_at(const CodeletInfo& codelet, const Point& point) {
-    return {codelet.bytes_at(point.sizes) / point.time_us / 1e3,
-            codelet.flops_at(point.sizes) / point.time_us / 1e3};
-}
 
 std::string rate_text(double rate) {
     return rate > 0 ? format_number(rate) : "-";
@@ -36,6 +27,9 @@ struct Shown {
 
 /// Everything that `show` reports, narrowed to what was asked for.
 struct View {
+    Conditions conditions;
+    Gaps gaps;
+    std::vector<Figure> figures;
     std::vector<Shown> models;
     std::vector<const SeriesResults*> latest;
     std::map<std::string, std::vector<std::string>> missing;
@@ -48,7 +42,7 @@ void print_overview(const View& view) {
     for (const auto& [pool, points, report] : view.models) {
         const SeriesRecord& record = pool.record();
         const Point& top = points.all.back();
-        const Rates rates = rates_at(record.codelet, top);
+        const Rates rates = rates_at(record.codelet, top.sizes, top.time_us);
         const bool is_short =
             !pool.is_imported() && volume(top.sizes) < volume(record.codelet.largest_sizes());
         is_any_short = is_any_short || is_short;
@@ -76,12 +70,11 @@ void print_curve(const Shown& model) {
     headings.insert(headings.end(), {">time", ">GB/s", ">GFlop/s", ">visits", "verified", ""});
     Table table(headings);
     const std::vector<Point>& points = model.points.all;
-    const size_t rows = std::min(points.size(), most_rows);
-    for (size_t i = 0; i < rows; ++i) {
-        const Point& point = points[i * (points.size() - 1) / std::max<size_t>(rows - 1, 1)];
+    for (const size_t i : thinned(points.size(), most_rows)) {
+        const Point& point = points[i];
         std::vector<std::string> row;
         for (const int64_t size : point.sizes) row.push_back(std::to_string(size));
-        const Rates rates = rates_at(record.codelet, point);
+        const Rates rates = rates_at(record.codelet, point.sizes, point.time_us);
         row.insert(row.end(),
                    {format_time(point.time_us), rate_text(rates.gb_per_s), rate_text(rates.gflop_per_s),
                     std::to_string(point.visits), std::string(name_of(point.verification)),
@@ -89,34 +82,30 @@ void print_curve(const Shown& model) {
         table.add(row);
     }
     table.print();
-    if (rows < points.size())
-        print_line(fmt::format("These are {} of {} sizes; --json and `perfcal export csv` give all.", rows,
-                               points.size()));
+    if (most_rows < points.size())
+        print_line(fmt::format("These are {} of {} sizes; --json and `perfcal export csv` give all.",
+                               most_rows, points.size()));
 }
 
-void print_view(const View& view, const QueryOptions& options) {
-    const bool is_detailed = !options.codelet.empty();
+void print_view(const CommonOptions& common, const View& view, bool is_detailed) {
     for (const auto* series : view.latest) {
         if (!series->failure) continue;
         print_line(failure_line(*series));
         if (is_detailed && !series->failure->output.empty()) print_line(series->failure->output + "\n");
     }
-    if (!view.models.empty()) {
-        print_line(fmt::format("Times on the {} clock ({}), {} cache.", name_of(options.clock),
-                               options.clock == Clock::host ? "launch included" : "no launch",
-                               name_of(options.cache)));
-    }
+    if (!view.models.empty()) print_line(describe(view.conditions));
     if (!is_detailed) print_overview(view);
     for (const auto& model : view.models) {
         if (is_detailed) print_curve(model);
         warn_about(model.pool);
     }
+    std::ranges::for_each(view.figures, print_figure);
     for (const auto* series : view.latest) {
         if (!series->skipped.empty() && !series->failure) print_line(skip_line(*series));
     }
     for (const auto& [device, codelets] : view.missing) {
         print_line(fmt::format("Missing on {}; run: {}", device,
-                               calibrate_command(join(codelets, " "), device, options)));
+                               common.on_this_database(view.gaps.calibrate_command(codelets, {device}))));
     }
 }
 
@@ -124,48 +113,37 @@ Json model_json(const Shown& model) {
     const SeriesRecord& record = model.pool.record();
     Json points = Json::array();
     for (const auto& point : model.points.all) {
-        const Rates rates = rates_at(record.codelet, point);
+        const Rates rates = rates_at(record.codelet, point.sizes, point.time_us);
         points.push_back({{"sizes", sizes_json(record.codelet, point.sizes)},
                           {"time_us", point.time_us},
                           {"gb_per_s", rates.gb_per_s > 0 ? Json(rates.gb_per_s) : Json()},
                           {"gflop_per_s", rates.gflop_per_s > 0 ? Json(rates.gflop_per_s) : Json()},
                           {"visits", point.visits},
                           {"verification", point.verification},
-                          {"in_doubt", point.doubts != 0},
                           {"doubts", doubt_names(point.doubts)}});
     }
-    Json object{{"codelet", record.codelet.name},
-                {"device", record.device.id},
-                {"variant", record.variant},
-                {"config", config_json(record.tuning.at(record.codelet.largest_sizes()))},
-                {"ranges", ranges_json(record.tuning, record.codelet)},
-                {"loaded", record.loaded},
-                {"stale", !model.pool.stale_reason.empty()},
-                {"borrowed", model.pool.is_borrowed},
-                {"imported", model.pool.is_imported()},
-                {"host", model.pool.series.front()->host}};
+    Json object = series_json(record);
+    object.update({{"config", config_json(record.tuning.at(record.codelet.largest_sizes()))},
+                   {"ranges", ranges_json(record.tuning, record.codelet)},
+                   {"loaded", record.loaded},
+                   {"stale", !model.pool.stale_reason.empty()},
+                   {"borrowed", model.pool.is_borrowed},
+                   {"imported", model.pool.is_imported()},
+                   {"host", model.pool.series.front()->host}});
     object.update(report_json(model.report, record.codelet));
     object["points"] = std::move(points);
     return object;
 }
 
-void print_as_json(const View& view, const QueryOptions& options) {
-    Json object{{"clock", options.clock},
-                {"cache", options.cache},
+void print_as_json(const View& view) {
+    Json object{{"clock", view.conditions.clock},
+                {"cache", view.conditions.cache},
                 {"models", Json::array()},
                 {"failures", Json::array()},
-                {"missing", Json::array()}};
+                {"missing", view.gaps.json()}};
     for (const auto& model : view.models) object["models"].push_back(model_json(model));
     for (const auto* series : view.latest) {
         if (series->failure) object["failures"].push_back(outcome_json(*series));
-    }
-    for (const auto& [device, codelets] : view.missing) {
-        for (const auto& codelet : codelets) {
-            object["missing"].push_back({{"codelet", codelet},
-                                         {"device", device},
-                                         {"reason", "no model"},
-                                         {"command", calibrate_command(codelet, device, options)}});
-        }
     }
     print_json(object);
 }
@@ -177,27 +155,36 @@ ExitStatus run_show(const CommonOptions& common, const QueryOptions& options) {
     const CodeletFinder finder(database);
     const std::string codelet = options.codelet.empty() ? "" : finder.name_of(options.codelet);
     check_device_words(options.devices, database);
-    const auto all = database.read_series();
+    std::vector<SeriesResults> all = database.read_series();
 
     const auto is_shown = [&](const std::string& name, const DeviceIdentity& device) {
         return (codelet.empty() || name == codelet) && is_wanted(options.devices, device);
     };
-    View view{.latest = latest_series(all)};
-    std::erase_if(view.latest, [&](const auto* each) {
-        return !is_shown(each->record.codelet.name, each->record.device);
-    });
-    for (const auto& pool : served_pools(all, {options.clock, options.cache, options.loaded})) {
-        if (is_shown(pool.record().codelet.name, pool.record().device))
-            view.models.push_back({pool, pool.points(), load_report(database, pool)});
-    }
+    View view{{options.clock, options.cache, options.loaded}, {common, options}};
     for (const auto& [name, device] : missing_models(all, options.cache, finder)) {
-        if (is_shown(name, device)) view.missing[device.id].push_back(name);
+        if (!is_shown(name, device)) continue;
+        view.missing[device.id].push_back(name);
+        view.gaps.note({name}, {device.id}, "no model");
     }
+    std::erase_if(all,
+                  [&](const auto& each) { return !is_shown(each.record.codelet.name, each.record.device); });
+    const Snapshot snapshot(std::move(all), database, view.conditions);
+    view.latest = latest_series(snapshot.series());
+    for (const auto& model : snapshot.models()) {
+        for (const auto& each : model.variants)
+            view.models.push_back({each.pool, each.pool.points(), load_report(database, each.pool)});
+    }
+    if (!codelet.empty()) view.figures = make_figures(snapshot, view.conditions);
+    common.json ? print_as_json(view) : print_view(common, view, !codelet.empty());
 
-    common.json ? print_as_json(view, options) : print_view(view, options);
-    if (!view.models.empty()) return ExitStatus::ok;
+    Gaps::Names absent = options.devices;
+    std::erase_if(absent, [&](const std::string& word) {
+        return std::ranges::any_of(snapshot.models(),
+                                   [&](const auto& each) { return means_device(word, each.device()); });
+    });
+    if (!view.models.empty() && absent.empty()) return ExitStatus::ok;
     warn(fmt::format("{} has no such times; run `{}`", common.database_path().string(),
-                     calibrate_command(codelet, join(options.devices, ","), options)));
+                     common.on_this_database(view.gaps.calibrate_command(name_or_any(codelet), absent))));
     return codelet.empty() && options.devices.empty() ? ExitStatus::ok : ExitStatus::incomplete;
 }
 

@@ -1,6 +1,6 @@
 #include "core/json.h"
 
-#include "cli/comparison/report.h"
+#include "cli/comparison/delivery.h"
 #include "models/comparison/differences.h"
 
 namespace perfcal {
@@ -11,7 +11,7 @@ Json side_json(const RunSet& set) {
     for (const auto& run : set.runs) ids.push_back(run.id);
     const StoredRun& newest = set.newest();
     return {{"name", set.name},
-            {"runs", ids},
+            {"run_ids", ids},
             {"kind", newest.record.kind},
             {"host", newest.record.host},
             {"started_at", newest.started_at}};
@@ -24,11 +24,10 @@ Json side_json(const CellChange::Side& side) {
 }
 
 Json finding(std::string_view kind, const SeriesRecord& record, const Sizes& sizes) {
-    return {{"kind", kind},
-            {"codelet", record.codelet.name},
-            {"device", record.device.id},
-            {"variant", record.variant},
-            {"sizes", sizes_json(record.codelet, sizes)}};
+    Json row{{"kind", kind}};
+    row.update(series_json(record));
+    row["sizes"] = sizes_json(record.codelet, sizes);
+    return row;
 }
 
 Json failure_finding(const SeriesResults& series) {
@@ -91,7 +90,7 @@ Json comparison_json(const RunComparison& comparison) {
         cells += pair.cells.size();
         for (const auto& cell : pair.cells) smallest = std::min(smallest, cell.detectable);
     }
-    object["cells"] = cells;
+    object["cell_count"] = cells;
     object["smallest_detectable"] = smallest;
     return object;
 }

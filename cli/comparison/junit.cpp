@@ -1,7 +1,7 @@
 #include <boost/property_tree/xml_parser.hpp>
 #include <sstream>
 
-#include "cli/comparison/report.h"
+#include "cli/comparison/delivery.h"
 #include "cli/comparison/sections.h"
 #include "core/text.h"
 

@@ -16,10 +16,6 @@ namespace {
 
 using Names = std::set<std::string>;
 
-std::string counted(size_t count, std::string_view one, std::string_view ending = "s") {
-    return fmt::format("{} {}{}", count, one, count == 1 ? "" : ending);
-}
-
 /// Neighbouring sizes are told by the one whose effect is their median.
 std::string describe_range(const CodeletInfo& codelet, std::span<const CellChange> range) {
     std::vector<CellChange> by_effect(range.begin(), range.end());
@@ -117,37 +113,11 @@ Section plain_section(std::string title, const std::vector<std::string>& lines) 
 
 }  // namespace
 
-std::string signed_percent(double share) {
-    return fmt::format("{:+.{}f}%", 100 * share, std::abs(share) < 1 ? 1 : 0);
-}
-
-std::string short_date(const StoredRun& run) {
-    return replace_all(run.started_at.substr(0, 16), "T", " ");
-}
-
-std::string some_names(const Names& names) {
-    constexpr ptrdiff_t most = 6;
-    const ptrdiff_t shown = std::ssize(names) > most ? most - 1 : std::ssize(names);
-    return join({names.begin(), std::next(names.begin(), shown)}, ", ") +
-           (shown < std::ssize(names) ? fmt::format(" and {} more", std::ssize(names) - shown) : "");
-}
-
 std::string describe_difference(const Difference& difference) {
     const auto or_none = [](const std::string& value) { return value.empty() ? "(none)" : value; };
     return fmt::format("{}{}: {} -> {}",
                        difference.devices.empty() ? "" : join(difference.devices, ", ") + " ",
                        difference.what, or_none(difference.before), or_none(difference.after));
-}
-
-std::vector<std::string> failure_notes(const SeriesResults& series) {
-    std::vector<std::string> notes;
-    if (series.has_fault() && series.trials >= series.failures) {
-        notes.push_back(fmt::format("{} of {} trials failed", series.failures, series.trials));
-    }
-    const Properties& details = series.record.details;
-    if (details.contains(when_alone)) notes.push_back("alone in a fresh process, " + details.at(when_alone));
-    if (details.contains(when_unoptimised)) notes.push_back("unoptimised, " + details.at(when_unoptimised));
-    return notes.empty() ? notes : std::vector{join(notes, "; ")};
 }
 
 std::vector<std::string> describe_changes(const SeriesChange& pair, Change change) {

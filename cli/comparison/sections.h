@@ -1,17 +1,11 @@
 #pragma once
 
-#include <set>
-
+#include "cli/output.h"
 #include "models/comparison/comparison.h"
 
 namespace perfcal {
 
 // A comparison in words, for any format to lay out.
-
-struct Item {
-    std::string text;
-    std::vector<std::string> notes;
-};
 
 struct Section {
     std::string title;
@@ -34,17 +28,5 @@ std::vector<std::string> describe_coverage(const RunComparison& comparison);
 std::vector<std::string> describe_changes(const SeriesChange& pair, Change change);
 
 std::string describe_difference(const Difference& difference);
-
-/// How often it failed, and what trying it again showed.
-std::vector<std::string> failure_notes(const SeriesResults& series);
-
-/// "+12.3%"
-std::string signed_percent(double share);
-
-/// "2026-03-01 09:30"
-std::string short_date(const StoredRun& run);
-
-/// The first few, and how many more there are.
-std::string some_names(const std::set<std::string>& names);
 
 }  // namespace perfcal

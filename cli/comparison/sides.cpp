@@ -104,6 +104,11 @@ Side find_side(const std::string& word, const fs::path& database_path) {
     refuse(word, database_path, all);
 }
 
+Side find_side_or_all(const std::string& word, const fs::path& database_path) {
+    if (!word.empty()) return find_side(word, database_path);
+    return {database_path, "", Database::open_for_reading(database_path).read_runs()};
+}
+
 void narrow(RunSet& set, const std::set<std::string>& codelets, const std::vector<std::string>& devices) {
     std::erase_if(set.series, [&](const SeriesResults& series) {
         return (!codelets.empty() && !codelets.contains(series.record.codelet.name)) ||

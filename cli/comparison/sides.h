@@ -17,6 +17,9 @@ struct Side {
 /// Throws `Error`, with the known labels, if it names none.
 Side find_side(const std::string& word, const std::filesystem::path& database_path);
 
+/// The same, but with no word it is every run, and perhaps none.
+Side find_side_or_all(const std::string& word, const std::filesystem::path& database_path);
+
 /// Those runs as one. Of a fleet's it takes this host's, if it has any.
 RunSet load_side(Side side);
 

@@ -52,8 +52,7 @@ void Costing::drop_unusable(Answers& answers, bool has_data) {
             answers[place].reset();
         } else if (has_data && !platform_.is_linked(place, *answers[place]->model)) {
             answers[place].reset();
-            models_.gaps.add(join(links_.names(), " "), device.identity.id,
-                             "no model, so the device is left out");
+            models_.gaps.add(links_.names(), {device.identity.id}, "no model, so the device is left out");
         }
     }
 }

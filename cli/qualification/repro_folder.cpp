@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <set>
 
-#include "cli/comparison/sections.h"
 #include "cli/output.h"
 #include "cli/output_file.h"
 #include "core/error.h"
@@ -60,7 +59,7 @@ public:
 
 private:
     void write_text(const std::string& name, const std::string& text) {
-        write_whole_file(folder_ / name, {}, [&](std::ostream& out) { out << text; });
+        write_whole_file(folder_ / name, text);
         files_.push_back(folder_ / name);
     }
 

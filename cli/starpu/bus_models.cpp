@@ -94,7 +94,7 @@ bool has_any_links(const std::vector<Worker>& workers, RuntimeModels& models) {
         has_any |= is_linked;
         if (has_models(true_links(worker), worker, models.catalogue())) continue;
         models.gaps.note(
-            join(true_links(worker).names(), " "), worker.id,
+            true_links(worker).names(), {worker.id},
             is_linked ? "no model, so pinned copies stand in" : "no model, so StarPU will measure the link");
     }
     return has_any;

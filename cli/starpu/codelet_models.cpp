@@ -130,7 +130,7 @@ public:
         if (!is_anywhere)
             return models_.add_nowhere(task.codelet, "no model for " + join(task.symbols, " and "));
         for (const auto& id : lacking)
-            models_.gaps.note(shell_word(task.codelet), id, "no model, so the device is left out");
+            models_.gaps.note({task.codelet}, {id}, "no model, so the device is left out");
     }
 
     std::map<std::string, ModelFile> files() const {

@@ -48,19 +48,17 @@ Json failure_json(const Failure& failure) {
     return {{"outcome", failure.outcome}, {"phase", failure.phase}, {"cause", failure.cause}};
 }
 
-Json series_json(const SeriesRecord& record) {
-    return {{"codelet", record.codelet.name}, {"device", record.device.id}, {"variant", record.variant}};
-}
-
 Json standing_json(const Tuner& tuner, const Standing& standing) {
     const auto& [finals, configuration, time_us] = standing;
     Json object{{"config", config_json(configuration)},
                 {"time_us", time_us},
                 {"sizes", sizes_json(tuner.record().codelet, finals.sizes)},
-                {"is_default", configuration == tuner.baseline()},
+                {"default", configuration == tuner.baseline()},
                 {"default_us", finals.time_us(tuner.baseline())},
                 {"previous_us", finals.time_us(tuner.record().tuning.at(finals.sizes))},
                 {"speedup", nullptr},
+                {"speedup_low", nullptr},
+                {"speedup_high", nullptr},
                 {"processes", finals.rounds(configuration)}};
     if (const auto speedup = finals.speedup(configuration)) {
         object.update(
@@ -83,9 +81,9 @@ Json result_json(const Tuner& tuner) {
     Json object = series_json(tuner.record());
     const auto cause = downfall(tuner);
     object.update({{"outcome", Outcome::ok},
-                   {"configurations", std::round(tuner.space_size)},
+                   {"configurations", whole_json(tuner.space_size)},
                    {"evaluations", tuner.trace.size()},
-                   {"failed", failure_count(tuner)},
+                   {"failed_trials", failure_count(tuner)},
                    {"resumed", tuner.resumed},
                    {"finals", Json::array()}});
     if (cause) object.update(failure_json(cause->failure.value()));
@@ -100,10 +98,7 @@ Json result_json(const Tuner& tuner) {
 }
 
 std::string describe_trial(const TrialRecord& trial, const CodeletInfo& codelet) {
-    const Failure& failure = trial.failure.value();
-    return fmt::format("{}{} ({}): {}", name_of(failure.outcome),
-                       failure.phase > Phase::compile ? " at " + codelet.describe(trial.sizes) : "",
-                       name_of(failure.phase), failure.cause);
+    return describe_failure(trial.failure.value(), codelet, trial.sizes);
 }
 
 void print_standings(const Tuner& tuner, const std::vector<Standing>& standings) {
@@ -132,8 +127,8 @@ void print_standings(const Tuner& tuner, const std::vector<Standing>& standings)
 void print_tuner(const Tuner& tuner) {
     const SeriesRecord& record = tuner.record();
     print_line(
-        fmt::format("{}: {} evaluation{} among {:.6g} configurations{}{}", series_label(record),
-                    tuner.trace.size(), tuner.trace.size() == 1 ? "" : "s", tuner.space_size,
+        fmt::format("{}: {} among {:.6g} configurations{}{}", series_label(record),
+                    counted(tuner.trace.size(), "evaluation"), tuner.space_size,
                     failure_count(tuner) > 0 ? fmt::format("; {} failed", failure_count(tuner)) : "",
                     tuner.resumed > 0 ? fmt::format("; {} more were stored already", tuner.resumed) : ""));
     const auto [commonest, count] = tuner.experience().commonest_failure();
@@ -169,15 +164,19 @@ void print_tuner(const Tuner& tuner) {
 }  // namespace
 
 Json tuning_json(const Workshop& workshop) {
-    Json object{{"best", nullptr},
-                {"trace", Json::array()},
-                {"results", Json::array()},
-                {"untuned", workshop.untuned()}};
+    Json object{
+        {"best", nullptr}, {"trace", Json::array()}, {"results", Json::array()}, {"not_run", Json::array()}};
+    const auto add_not_run = [&](const SeriesRecord& record, const char* reason) {
+        object["not_run"].emplace_back(series_json(record))["reason"] = reason;
+    };
+    for (const auto& record : workshop.untuned()) add_not_run(record, "no time was left");
     std::pair<double, double> best_rank{INFINITY, INFINITY};
     for (const auto& tuner : workshop.tuners()) {
         object["results"].push_back(result_json(tuner));
         for (const auto& trial : tuner.trace) object["trace"].push_back(trial_json(tuner.record(), trial));
         const auto standings = standings_of(tuner);
+        if (standings.empty() && !downfall(tuner))
+            add_not_run(tuner.record(), "no time was left for the finals");
         if (standings.empty()) continue;
         const std::pair rank{-volume(standings.back().finals.sizes), standings.back().time_us};
         if (rank >= best_rank) continue;
@@ -193,7 +192,7 @@ void print_tuning(const Workshop& workshop) {
     if (workshop.untuned().empty()) return;
     print_line(
         fmt::format("No time was left to tune {} more, such as {}. The same command takes them first.\n",
-                    workshop.untuned().size(), workshop.untuned().front()));
+                    workshop.untuned().size(), series_label(workshop.untuned().front())));
 }
 
 ExitStatus tuning_status(const Workshop& workshop) {

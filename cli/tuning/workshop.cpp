@@ -79,7 +79,7 @@ void Workshop::tune(const Workbench& bench, double seconds) {
         const double available = options_.is_unbounded() ? seconds * left : end - now_s();
         const double slice = available / std::clamp(std::floor(available / least_slice_s), 1.0, left--);
         if (!tuners_.empty() && slice < least_slice_s / 4) {
-            untuned_.push_back(series_label(series->record()));
+            untuned_.push_back(series->record());
             continue;
         }
         Tuner& tuner = tuners_.emplace_back(session_, options_, bench, *series, earlier);

@@ -27,7 +27,7 @@ public:
     const std::deque<Tuner>& tuners() const { return tuners_; }
 
     /// Those that there was no time for.
-    const std::vector<std::string>& untuned() const { return untuned_; }
+    const std::vector<SeriesRecord>& untuned() const { return untuned_; }
 
 private:
     Tuner* tuner_of(const Series& series);
@@ -35,7 +35,7 @@ private:
     Session& session_;
     const TuneOptions& options_;
     std::deque<Tuner> tuners_;
-    std::vector<std::string> untuned_;
+    std::vector<SeriesRecord> untuned_;
 };
 
 }  // namespace perfcal

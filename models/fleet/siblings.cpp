@@ -142,6 +142,7 @@ public:
         const NodeSeries& first = *members.front().series;
         for (const Clock clock : {Clock::device, Clock::host}) {
             const Contest contest(members, clock);
+            for (const auto& each : contest.standings) excess_.try_emplace(each.series, each.overall);
             const bool is_steady = clock == Clock::device && !first.is_on_host;
             const double least = is_link(first.codelet) ? least_for_link
                                  : is_steady            ? least_for_series_on_device
@@ -160,7 +161,7 @@ public:
     }
 
     SiblingComparison conclude() const {
-        SiblingComparison result;
+        SiblingComparison result{.excess = excess_};
         std::map<const Node*, Slowdown> wholly_slow;
         for (const auto& [kind, overview] : overviews_) {
             std::vector<double> scores;
@@ -197,6 +198,7 @@ private:
         const double limit = fence(contest.scores(score), least, contest.likely_deviation);
         for (const auto& each : contest.standings) {
             if (each.*score <= limit || !named_.insert(each.series).second) continue;
+            excess_[each.series] = each.*score;
             slow_series_.push_back({each.node, device_, each.series, std::expm1(each.*score),
                                     telling_cells(each.cells, each.*score)});
         }
@@ -204,6 +206,7 @@ private:
 
     std::string device_;
     std::map<std::pair<Clock, bool>, Overview> overviews_;  ///< by the clock, and whether it is a GPU's own
+    std::map<const NodeSeries*, double> excess_;
     std::set<const NodeSeries*> named_;
     std::vector<Slowdown> slow_series_;
 };
@@ -237,6 +240,7 @@ SiblingComparison compare_siblings(const std::vector<const Node*>& nodes,
         SiblingComparison own = verdict.get();
         std::ranges::move(own.slowdowns, std::back_inserter(result.slowdowns));
         result.oddness.merge(own.oddness);
+        result.excess.merge(own.excess);
     }
     std::ranges::stable_sort(result.slowdowns, {}, [](const Slowdown& each) { return each.node->host; });
     return result;

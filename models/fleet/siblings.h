@@ -24,6 +24,10 @@ struct SiblingComparison {
 
     /// For each node and device, how far its series lie from the group's on average, as a logarithm.
     std::map<std::pair<const Node*, std::string>, double> oddness;
+
+    /// How much longer than the group's each series takes, as a logarithm: on the clock and at the sizes that
+    /// named it, or else at all sizes, on the device's clock if it has one.
+    std::map<const NodeSeries*, double> excess;
 };
 
 /// With fewer, there is no telling which is the odd one.

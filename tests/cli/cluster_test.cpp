@@ -80,7 +80,7 @@ TEST_F(Cluster, RanksOnOneNodeMeasureEachDeviceOnce) {
     environment["SLURM_STEP_ID"] = "1";
     answer(calibration);
     const json merged = answer({"merge", "shards"});
-    EXPECT_EQ(merged.at("files"), 2);
+    EXPECT_EQ(merged.at("files_read"), 2);
     EXPECT_EQ(merged.at("runs_added"), 2);
 
     environment["SLURM_STEP_NUM_TASKS"] = "1";
@@ -152,6 +152,14 @@ TEST_F(Cluster, FleetNamesWhatFailsIsMissingOrIsSlow) {
     EXPECT_EQ(slow.at("cells").at(0).at("sizes").at("n"), 8000);
     EXPECT_EQ(row(fleet.at("findings"), "node", "n08").at("kind"), "wrong_result");
     EXPECT_EQ(row(fleet.at("findings"), "node", "n09").at("device"), "cuda0");
+
+    EXPECT_THAT(
+        report({}, "fail"),
+        AllOf(
+            HasSubstr("3 of 10 nodes: n[07-09]"), HasSubstr("y[0] is 9"),
+            testing::ContainsRegex(
+                "heat[45][^>]*><title>n07\n.the whole device.\n[+]1[45][.][0-9]% against its group\nslower"),
+            testing::ContainsRegex("heat2[^>]*><title>n01\nstream/v")));
 }
 
 TEST_F(Cluster, ANodeWithoutAModelBorrowsASoundOne) {

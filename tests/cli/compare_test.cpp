@@ -98,6 +98,13 @@ TEST_F(Compare, NamesStayTextInMarkdownAndXml) {
     EXPECT_EQ(read_file(folder / "report.XML").find_first_of("\x1b\xff"), std::string::npos);
 }
 
+TEST_F(Compare, NamesBecomeNeitherListsNorLinksInMarkdown) {
+    import("old", {{"- http://x", 1}, { "1. www.x", 1 }});
+    import("new", {{"- http://x", 2}, { "1. www.x", 2 }});
+    EXPECT_THAT(perfcal({"compare", "old", "new", "--format", "markdown"}).out,
+                AllOf(HasSubstr("\n- \\- http\\://x/"), HasSubstr("\n- 1\\. www\\.x/")));
+}
+
 TEST_F(Compare, HistoryMarksWhereACodeletChanged) {
     for (const auto& [label, factor] :
          {std::pair{"550", 1.0}, {"560", 1.0}, {"570", 1.3}, {"575", 1.3}, {"580", 1.0}}) {

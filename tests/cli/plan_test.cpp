@@ -27,7 +27,7 @@ TEST_F(Scheduling, PlaceExplainsItselfAndFindsTheCrossover) {
     EXPECT_NEAR(placed.at("candidates").at(0).at("transfer_us"), 210, 2);
     ASSERT_EQ(placed.at("ranges").size(), 2);
     // n/100 = 20 + n/10000 + 4n/10000 + 8n/5000
-    EXPECT_NEAR(placed.at("ranges").at(1).at("from").at("n"), 2532, 150);
+    EXPECT_NEAR(placed.at("ranges").at(1).at("from_sizes").at("n"), 2532, 150);
     EXPECT_THAT(perfcal({"place", "stream", "n=2000"}).out,
                 HasSubstr("cuda0 computes faster, but loses more to its copies"));
     EXPECT_EQ(answer({"place", "stream", "n=100000", "--queue", "cuda0=2ms"}).at("device"), "cpu");
@@ -53,7 +53,7 @@ TEST_F(Scheduling, TasksThatNameNoDataHaveTheirCodeletsBuffers) {
     EXPECT_NEAR(planned("[" + task + "]").at("makespan_us"), 230, 2);
     const std::string four = fmt::format("\xEF\xBB\xBF[{0},\r\n{0},{0},{0}]", task);
     EXPECT_NEAR(planned(four, {"--device", "cpu"}).at("makespan_us"), 2000, 5);
-    EXPECT_NEAR(planned(four, {"--device", "cpu", "--cores", "4", "--overhead-us", "100"}).at("makespan_us"),
+    EXPECT_NEAR(planned(four, {"--device", "cpu", "--cores", "4", "--overhead", "100us"}).at("makespan_us"),
                 1100, 5);
 }
 

@@ -110,9 +110,9 @@ TEST_F(Qualify, SoakingCountsFailuresOutOfTrials) {
         "from = 64, to = 64");
     const json results = qualify({"scale.toml", "--device", "cpu", "--soak", "3s"}, true).at("results");
     const json rare = row(results, "variant", "rare");
-    EXPECT_GE(rare.at("failures"), 2);
-    EXPECT_NEAR(rare.at("trials").get<double>() / rare.at("failures").get<double>(), 40, 25);
-    EXPECT_EQ(row(results, "variant", "sound").at("failures"), 0);
+    EXPECT_GE(rare.at("failed_trials"), 2);
+    EXPECT_NEAR(rare.at("trials").get<double>() / rare.at("failed_trials").get<double>(), 40, 25);
+    EXPECT_EQ(row(results, "variant", "sound").at("failed_trials"), 0);
     EXPECT_GT(row(results, "variant", "sound").at("trials"), 100);
 }
 

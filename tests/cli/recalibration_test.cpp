@@ -94,7 +94,7 @@ TEST_F(Recalibration, ASizeThatFailedIsTriedAgain) {
     calibrated({}, 1);
     environment.erase("WRONG");
     calibrated();
-    EXPECT_EQ(answer({"predict", "scale", "n=4321"}).at("predictions").at(0).at("has_failed"), false);
+    EXPECT_EQ(answer({"predict", "scale", "n=4321"}).at("predictions").at(0).at("failed_elsewhere"), false);
 }
 
 TEST_F(Recalibration, TheCodeCacheSeesAnEditDeepInALargeHeaderAndAHeaderThatHidesAnother) {

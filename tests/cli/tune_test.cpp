@@ -66,7 +66,7 @@ TEST_F(Tune, FaultyConfigurationsAreStoredAndNeverWin) {
 TEST_F(Tune, TheDefaultStaysWhenNothingBeatsIt) {
     write_tunable(repeated("WORK"), "WORK = [1, 5, 9]");
     const json best = answer(tune_at_5000()).at("best");
-    EXPECT_EQ(best.at("is_default"), true);
+    EXPECT_EQ(best.at("default"), true);
     EXPECT_EQ(served_at(5000).at("WORK"), 1);
 }
 
@@ -85,7 +85,7 @@ TEST_F(Tune, AWinnerThatHangsAtOtherSizesIsDropped) {
 
 TEST_F(Tune, AWholeRealStaysAReal) {
     write_tunable("if (HALF / 2 == 0) return;" + sound_loop, "HALF = [1.0, 3.0]");
-    EXPECT_THAT(answer(tune_at_5000()).at("results").at(0).at("failed"), 0);
+    EXPECT_THAT(answer(tune_at_5000()).at("results").at(0).at("failed_trials"), 0);
 }
 
 TEST_F(Tune, IfAllFailTheCommonestCauseIsShownAndNothingIsServed) {
@@ -140,7 +140,7 @@ TEST_F(Tune, AnInterruptedSearchGoesOn) {
     const json result = answer(arguments).at("results").at(0);
     EXPECT_EQ(result.at("resumed"), 2);
     EXPECT_EQ(result.at("evaluations"), 2);
-    EXPECT_EQ(result.at("failed"), 0);
+    EXPECT_EQ(result.at("failed_trials"), 0);
 }
 
 TEST_F(Tune, EachRangeOfSizesHasItsWinnerInPredictTheLibraryAndAHeader) {

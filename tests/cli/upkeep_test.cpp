@@ -66,8 +66,8 @@ TEST_F(Upkeep, PruneAsksFirstAndKeepsWhatIsServed) {
     }
     sql("UPDATE run SET label = 'baseline' WHERE id = 1");
     const json before = answer({"show"});
-    EXPECT_EQ(answer({"db", "prune"}), json::parse(R"({"runs": [2], "deleted": false})"));
-    EXPECT_TRUE(answer({"db", "prune", "--older-than", "1d", "--yes"}).at("runs").empty());
+    EXPECT_EQ(answer({"db", "prune"}), json::parse(R"({"run_ids": [2], "deleted": false})"));
+    EXPECT_TRUE(answer({"db", "prune", "--older-than", "1d", "--yes"}).at("run_ids").empty());
     answer({"db", "prune", "--yes"});
     EXPECT_EQ(sql("SELECT id FROM run ORDER BY id"), (Words{"1", "3", "4"}));
     answer({"db", "prune", "--yes", "--labelled"});

@@ -25,12 +25,12 @@ TEST_F(Validate, PassesAModelThatHoldsAndReportsDrift) {
     const Words model = sql("SELECT hex(time_table) FROM model");
     const Words command{"validate", "scale", "--points", "10", "--budget", "3s"};
     const json steady = answer(command);
-    EXPECT_EQ(steady.at("points"), 10);
+    EXPECT_EQ(steady.at("measured_sizes"), 10);
     EXPECT_EQ(steady.at("drift"), false);
 
     environment["SLOW"] = "1";
     const json slowed = answer(command, 1);
-    EXPECT_EQ(slowed.at("results").at(0).at("drift"), "slower");
+    EXPECT_EQ(slowed.at("results").at(0).at("drift_direction"), "slower");
     EXPECT_GT(slowed.at("median_error"), 0.3);
     EXPECT_LT(slowed.at("coverage"), 0.5);
     EXPECT_EQ(sql("SELECT hex(time_table) FROM model"), model);

@@ -37,7 +37,7 @@ TEST_F(RuntimeFeedback, CorrectsLaterSnapshotsAndRaisesDrift) {
     EXPECT_NEAR(served_us(1000), 10, 1);
     EXPECT_NEAR(model->drift(), 2, 0.01);
     EXPECT_EQ(sql("SELECT count(*) FROM cell"), cells);
-    EXPECT_NEAR(answer({"feedback"}, 1).at("feedback").at(0).at("drift"), 2, 0.01);
+    EXPECT_NEAR(answer({"feedback"}, 1).at("feedback").at(0).at("drift_factor"), 2, 0.01);
     EXPECT_THAT(perfcal({"predict", "stream", "n=100000"}).err, HasSubstr("has drifted"));
     EXPECT_EQ(answer({"feedback", "--clear", "--device", "cuda0"}).at("cleared"), 0);
     EXPECT_EQ(answer({"feedback", "--clear"}).at("cleared"), 20);

@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "core/text.h"
 #include "tests/support/sandbox.h"
 
 namespace perfcal::test {
@@ -26,6 +27,13 @@ public:
         const Finished finished = perfcal(arguments);
         EXPECT_EQ(finished.status, expected_status) << finished.err;
         return json::parse(finished.out);
+    }
+
+    /// The page, which must have that grade.
+    std::string report(Words arguments, const std::string& grade) const {
+        arguments.insert(arguments.begin(), {"report", "-o", "page.html"});
+        EXPECT_EQ(answer(arguments).at("grade"), grade);
+        return read_file(folder / "page.html");
     }
 
     /// Why the back end has no device here; empty if it has one.

@@ -7,13 +7,12 @@
 namespace perfcal {
 
 /// Throws `Error` for options that cannot be met, before anything has been measured.
-void check_report_options(const CommonOptions& common, const ReportOptions& options,
-                          bool has_comparison = true);
+void check_delivery(const CommonOptions& common, const Delivery& options, bool has_comparison = true);
 
 /// Prints it, writes the files that were asked for, and returns the verdict's status. `more` adds to the
 /// JSON.
-ExitStatus report_comparison(const CommonOptions& common, const ReportOptions& options,
-                             const RunComparison& comparison, const Json& more);
+ExitStatus deliver_comparison(const CommonOptions& common, const Delivery& options,
+                              const RunComparison& comparison, const Json& more);
 
 Json comparison_json(const RunComparison& comparison);
 Json findings_json(const SeriesChange& pair);

@@ -1,6 +1,6 @@
-#include "cli/comparison/report.h"
+#include "cli/comparison/delivery.h"
 
-#include <unistd.h>
+#include <regex>
 
 #include "cli/comparison/sections.h"
 #include "cli/output_file.h"
@@ -31,7 +31,9 @@ std::string escaped(std::string_view text) {
         if (std::string_view("\\`*_[]<>&#|!~$@").find(c) != std::string::npos) result += '\\';
         result += c;
     }
-    return result;
+    // What would start a list, or be taken for an address.
+    static const std::regex lead_in(R"((^ *(?=[-+])|^ *\d+(?=[.)])|\w(?=://)|www(?=\.)))", std::regex::icase);
+    return std::regex_replace(result, lead_in, R"($1\)");
 }
 
 std::string as_markdown(const RunComparison& comparison) {
@@ -47,27 +49,29 @@ std::string as_markdown(const RunComparison& comparison) {
     return text;
 }
 
-std::optional<ReportFormat> format_of(const fs::path& file) {
-    static const std::map<std::string, ReportFormat> endings{{".txt", ReportFormat::text},
-                                                             {".json", ReportFormat::json},
-                                                             {".md", ReportFormat::markdown},
-                                                             {".xml", ReportFormat::junit}};
+std::optional<ComparisonFormat> format_of(const fs::path& file) {
+    static const std::map<std::string, ComparisonFormat> endings{{".txt", ComparisonFormat::text},
+                                                                 {".json", ComparisonFormat::json},
+                                                                 {".md", ComparisonFormat::markdown},
+                                                                 {".xml", ComparisonFormat::junit}};
     const auto found = endings.find(lower_case(file.extension().string()));
     return found != endings.end() ? std::optional(found->second) : std::nullopt;
 }
 
 }  // namespace
 
-void check_report_options(const CommonOptions& common, const ReportOptions& options, bool has_comparison) {
-    if (!has_comparison &&
-        (options.format.value_or(ReportFormat::text) > ReportFormat::json || !options.files.empty())) {
+void check_delivery(const CommonOptions& common, const Delivery& options, bool has_comparison) {
+    if (!has_comparison && (options.format.value_or(ComparisonFormat::text) > ComparisonFormat::json ||
+                            !options.files.empty())) {
         throw Error("--format and -o are for a comparison; add --against");
     }
     if (common.json && options.files.empty() &&
-        options.format.value_or(ReportFormat::json) != ReportFormat::json) {
+        options.format.value_or(ComparisonFormat::json) != ComparisonFormat::json) {
         throw Error("--json needs standard output for itself; name a file with -o");
     }
     for (const auto& file : options.files) {
+        if (lower_case(file.extension().string()) == ".html")
+            throw Error("{}: HTML comes from `perfcal report OLD NEW -o FILE`", file.string());
         if (!options.format && !format_of(file)) {
             throw Error("{}: its ending names no format; use .txt, .json, .md or .xml, or give --format",
                         file.string());
@@ -76,28 +80,25 @@ void check_report_options(const CommonOptions& common, const ReportOptions& opti
             throw Error("{}: its ending names another format than --format; change one of them",
                         file.string());
         }
-        if (fs::is_directory(file) ||
-            (!fs::exists(file) && access(fs::absolute(file).parent_path().c_str(), W_OK) != 0)) {
-            throw Error("{} cannot be written; name a file in a writable folder", file.string());
-        }
+        require_writable(file);
     }
 }
 
-ExitStatus report_comparison(const CommonOptions& common, const ReportOptions& options,
-                             const RunComparison& comparison, const Json& more) {
-    const auto render = [&](ReportFormat format) {
-        if (format == ReportFormat::text) return as_text(comparison);
-        if (format == ReportFormat::markdown) return as_markdown(comparison);
-        if (format == ReportFormat::junit) return comparison_junit(comparison);
+ExitStatus deliver_comparison(const CommonOptions& common, const Delivery& options,
+                              const RunComparison& comparison, const Json& more) {
+    const auto render = [&](ComparisonFormat format) {
+        if (format == ComparisonFormat::text) return as_text(comparison);
+        if (format == ComparisonFormat::markdown) return as_markdown(comparison);
+        if (format == ComparisonFormat::junit) return comparison_junit(comparison);
         Json object = comparison_json(comparison);
         if (more.is_object()) object.update(more);
         return json_text(object, 2) + "\n";
     };
     for (const auto& file : options.files) {
-        const ReportFormat format = options.format ? *options.format : format_of(file).value();
-        write_whole_file(file, common.database_path(), [&](std::ostream& out) { out << render(format); });
+        const ComparisonFormat format = options.format ? *options.format : format_of(file).value();
+        write_whole_file(file, render(format));
     }
-    const ReportFormat usual = common.json ? ReportFormat::json : ReportFormat::text;
+    const ComparisonFormat usual = common.json ? ComparisonFormat::json : ComparisonFormat::text;
     fmt::print("{}", render(options.files.empty() ? options.format.value_or(usual) : usual));
     if (comparison.verdict == Verdict::regression) return ExitStatus::finding;
     return comparison.verdict == Verdict::pass ? ExitStatus::ok : ExitStatus::incomplete;

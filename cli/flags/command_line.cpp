@@ -1,0 +1,132 @@
+#include "cli/flags/command_line.h"
+
+#include "cli/flags/run.h"
+#include "cli/installation.h"
+#include "cli/output.h"
+#include "core/error.h"
+#include "core/text.h"
+#include "db/database.h"
+
+namespace perfcal {
+namespace {
+
+constexpr const char* overview = R"(Examples:
+  perfcal calibrate                   measure everything on this machine, in a minute
+  perfcal report                      draw the results on one page
+  perfcal place dgemm m=960 n=960 k=960
+  perfcal new blur && perfcal calibrate blur
+  perfcal tune blur --device cuda0    find its fastest parameters
+  perfcal qualify --label old         before a driver upgrade
+  perfcal qualify --label new --against old
+  srun perfcal calibrate --shard-dir shards && perfcal merge shards && perfcal fleet
+
+Exit status:
+  0  all well
+  1  a fault, a slowdown or drift was found
+  2  bad usage or input
+  3  something that was asked for is missing)";
+
+Words names_under(const Command& command) {
+    Words names;
+    for (const auto* each : subcommands_of(command)) names.push_back(each->get_name());
+    return names;
+}
+
+}  // namespace
+
+CommandLine::CommandLine() {
+    root_.footer(overview);
+    root_.set_version_flag("--version", "perfcal " + version());
+    root_.require_subcommand(0, 1);
+    add_common(root_);
+    add_measuring_commands(*this);
+    add_reading_commands(*this);
+    add_keeping_commands(*this);
+}
+
+ExitStatus CommandLine::run(const Words& words) {
+    common.command_line = shell_command(words);
+    // Known before parsing, so that a usage error is reported as JSON too.
+    const bool wants_json = std::ranges::count(words, "--json") != 0;
+    try {
+        root_.parse(Words(words.rbegin(), words.rend() - 1));
+        if (!action_) throw CLI::CallForHelp();
+        return action_();
+    } catch (const CLI::Success& success) {
+        root_.exit(success);
+        return words.size() > 1 ? ExitStatus::ok : ExitStatus::error;
+    } catch (const CLI::ParseError& error) {
+        report_error(explain(error), wants_json);
+    } catch (const std::exception& error) {
+        report_error(error.what(), wants_json);
+    }
+    return ExitStatus::error;
+}
+
+Command& CommandLine::add(const std::string& name, const std::string& summary, const Words& examples,
+                          const Action& action, Command* parent) {
+    Command& command = *(parent != nullptr ? *parent : root_).add_subcommand(name, summary);
+    command.footer("Examples:\n  " + join(examples, "\n  "))->callback([this, action] {
+        if (!action_) action_ = action;
+    });
+    command.group(parent != nullptr ? "Commands" : heading_)->ignore_case();
+    add_common(command);
+    return command;
+}
+
+Command& CommandLine::add_parent(const std::string& name, const std::string& summary, const Words& examples,
+                                 const std::string& kinds) {
+    const auto refuse = [this, name, kinds]() -> ExitStatus {
+        throw Error("name one of its {}: {}; see `perfcal {} --help`", kinds,
+                    join(names_under(*root_.get_subcommand(name)), ", "), name);
+    };
+    return *add(name, summary, examples, refuse).require_subcommand(0, 1);
+}
+
+void CommandLine::add_common(Command& command) {
+    command
+        .add_option("--db", common.database, "The database [$PERFCAL_DB, else under $XDG_DATA_HOME/perfcal]")
+        ->type_name("FILE");
+    command.add_flag("--json", common.json, "Print one JSON object");
+}
+
+std::string CommandLine::explain(const CLI::ParseError& error) const {
+    const Command* named = &root_;
+    while (!named->get_subcommands().empty()) named = named->get_subcommands()[0];
+    const Words unknown = named->remaining();
+    if (unknown.empty() || unknown[0].starts_with('-') || subcommands_of(*named).empty())
+        return fmt::format("{}; see `{} --help`", error.what(), full_name(*named));
+    return fmt::format("there is no command '{}'; {}", unknown[0], suggest(unknown[0], names_under(*named)));
+}
+
+std::vector<const Command*> subcommands_of(const Command& command) {
+    return command.get_subcommands([](const Command* /*each*/) { return true; });
+}
+
+std::string full_name(const Command& command) {
+    return (command.get_parent() != nullptr ? full_name(*command.get_parent()) + " " : "") +
+           command.get_name();
+}
+
+std::filesystem::path CommonOptions::database_path() const {
+    return database.empty() ? default_database_path() : std::filesystem::path(database);
+}
+
+std::string CommonOptions::on_this_database(const std::string& command) const {
+    return database.empty() ? command : fmt::format("{} --db {}", command, shell_word(database));
+}
+
+int run_command_line(const std::vector<std::string>& words) {
+    CommandLine line;
+    // These two serve the build and the shells' completion scripts.
+    if (words.size() == 2 && words[1] == "--man-page") {
+        fmt::print("{}", man_page(line.root()));
+    } else if (words.size() > 2 && words[1] == "--complete") {
+        for (const auto& word : completions(line.root(), {words.begin() + 2, words.end()})) print_line(word);
+    } else {
+        return static_cast<int>(line.run(words));
+    }
+    return 0;
+}
+
+}  // namespace perfcal

@@ -1,0 +1,137 @@
+// The flags of the commands that move results into and out of the database, and look after it.
+
+#include "cli/flags/kinds.h"
+
+namespace perfcal {
+namespace {
+
+void add_import(CommandLine& line) {
+    auto& options = line.keep<ImportOptions>();
+    Command& command =
+        line.add("import", "Store and model the times that another tool measured",
+                 {"perfcal import times.csv --codelet blur --device cuda0",
+                  "perfcal import benchmark.json --label old", "perfcal import ~/.starpu/sampling"},
+                 [&] { return run_import(line.common, options); });
+    command
+        .add_option("FILE", options.file, "CSV, or from Google Benchmark, nvbench, Kernel Tuner or StarPU")
+        ->required();
+    command.add_option("--time", options.time, "Another of a JSON file's times, such as cpu_time")
+        ->type_name("NAME");
+    command.add_option("--host", options.host, "Only this host's StarPU files")->type_name("NAME");
+    command.add_option("--codelet", options.codelet, "Names the file's codelet, or picks one of its several")
+        ->type_name("CODELET");
+    command.add_option("--device", options.device, "The same for the device")
+        ->type_name("DEVICE")
+        ->transform(lower_case);
+    command
+        .add_option("--label", options.label, "A name for this run; only imports with one label are pooled")
+        ->type_name("LABEL");
+    add_named<Clock>(command, "--clock", options.clock, "The clock that the times are from");
+    add_named<Cache>(command, "--cache", options.cache, "The cache state that they are from");
+    add_csv_options(command, line.common.csv);
+}
+
+void add_exports(CommandLine& line) {
+    Command& formats = line.add_parent(
+        "export", "Write times as CSV, models for StarPU, or tuned parameters for C",
+        {"perfcal export csv -o times.csv", "perfcal export starpu --app cholesky --dir models"}, "formats");
+    auto& query = line.keep<QueryOptions>();
+    auto& options = line.keep<ExportOptions>();
+    const auto add_scope = [&](Command& command) {
+        command.add_option("CODELET", query.codelet, "Only this one");
+        command.add_option("-o,--output", options.file, "The file to write [standard output]")
+            ->type_name("FILE");
+    };
+
+    Command& csv = line.add(
+        "csv", "Write the times behind the served models",
+        {"perfcal export csv -o times.csv", "perfcal export csv dgemm --device cuda0 --clock device"},
+        [&] { return run_export_csv(line.common, query, options); }, &formats);
+    add_scope(csv);
+    csv.add_option_function<std::string>(
+           "--label", [&](const std::string& label) { options.label = label; }, "Only runs with this label")
+        ->type_name("LABEL");
+    add_served_conditions(csv, query);
+
+    auto& target = line.keep<StarpuOptions>();
+    Command& starpu = line.add(
+        "starpu", "Write an application's models and the bus's, for StarPU 1.3 and 1.4",
+        {"perfcal export starpu --app cholesky --dir models", "perfcal export starpu --app solver.toml"},
+        [&] { return run_export_starpu(line.common, query, target); }, &formats);
+    starpu.add_option("--app", target.application, application_help)->type_name("MAPPING")->required();
+    starpu.add_option("--dir", target.folder, "What STARPU_PERF_MODEL_DIR names [where StarPU looks]")
+        ->type_name("DIR");
+    starpu.add_option("--host", target.host, "The host that the files are named for [this one]")
+        ->type_name("NAME");
+    add_conditions(starpu, query);
+
+    Command& header = line.add(
+        "header", "Write the tuned parameters as a C header that needs no library",
+        {"perfcal export header sgemm --device cuda0 -o sgemm_tuned.h"},
+        [&] { return run_export_header(line.common, query, options); }, &formats);
+    add_scope(header);
+    add_conditions(header, query);
+    add_loaded(header, query);
+}
+
+void add_merge(CommandLine& line) {
+    auto& files = line.keep<std::vector<std::filesystem::path>>();
+    line.add("merge", "Add shards and other databases to this one",
+             {"srun perfcal calibrate --shard-dir shards", "perfcal merge shards old.db"},
+             [&] { return run_merge(line.common, files); })
+        .add_option("FILE_OR_DIR", files, "Shards, databases, or folders of them")
+        ->required();
+}
+
+void add_fit(CommandLine& line) {
+    auto& codelets = line.keep<Words>();
+    auto& devices = line.keep<Words>();
+    Command& command = line.add("fit", "Rebuild models from the stored samples",
+                                {"perfcal fit", "perfcal fit dgemm --device cuda0"},
+                                [&] { return run_fit(line.common, codelets, devices); });
+    command.add_option("CODELET", codelets, "Names or manifests [all that are stored]");
+    add_devices(command, devices);
+}
+
+void add_db(CommandLine& line) {
+    Command& db =
+        line.add_parent("db", "Check, back up or prune the database",
+                        {"perfcal db check", "perfcal db backup copy.db", "perfcal db prune"}, "tasks");
+    line.add(
+        "check", "Read all of it, and report any damage", {"perfcal db check"},
+        [&] { return run_db_check(line.common); }, &db);
+
+    auto& file = line.keep<std::filesystem::path>();
+    line.add(
+            "backup", "Copy it, even while it is in use", {"perfcal db backup perfcal-$(date +%F).db"},
+            [&] {
+                if (file.empty()) throw Error("name a new file, as in `perfcal db backup copy.db`");
+                return run_db_backup(line.common, file);
+            },
+            &db)
+        .add_option("FILE,-o,--output", file, "A new file")
+        ->type_name("FILE");
+
+    auto& options = line.keep<PruneOptions>();
+    Command& prune = line.add(
+        "prune", "List the runs that no model needs, and with --yes delete them",
+        {"perfcal db prune", "perfcal db prune --older-than 90d --yes"},
+        [&] { return run_db_prune(line.common, options); }, &db);
+    add_number(prune, "--older-than", options.least_age_s, parse_delay, "Keep newer runs [0]")
+        ->type_name("TIME");
+    prune.add_flag("--labelled", options.takes_labelled, "Take labelled runs too, which `compare` may want");
+    prune.add_flag("--yes", options.is_confirmed, "Delete them");
+}
+
+}  // namespace
+
+void add_keeping_commands(CommandLine& line) {
+    line.start_group("Files and the database");
+    add_import(line);
+    add_exports(line);
+    add_merge(line);
+    add_fit(line);
+    add_db(line);
+}
+
+}  // namespace perfcal

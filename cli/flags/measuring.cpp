@@ -1,0 +1,187 @@
+// The flags of the commands that run something on a device, or prepare for that.
+
+#include "cli/flags/kinds.h"
+
+namespace perfcal {
+namespace {
+
+void add_measuring_options(Command& command, CalibrateOptions& options, const std::string& default_codelets) {
+    command.add_option("CODELET", options.codelets,
+                       fmt::format("Names, manifests or `transfers` [{}]", default_codelets));
+    add_devices(command, options.devices);
+    add_duration(command, "--budget", options.budget_s, "How long the whole command may take");
+    add_duration(command, "--timeout", options.timeout_s, "How long one execution may take");
+    add_duration(command, "--compile-timeout", options.compile_timeout_s,
+                 "How long one compilation may take");
+    command.add_flag("--loaded", options.loaded, "Time `cpu` while every other core runs the same call");
+    command.add_option("--label", options.label, "A name for this run")->type_name("LABEL");
+    command.add_option("--seed", options.seed, "Seeds the inputs and the order [random]")->type_name("N");
+}
+
+void add_shard_folder(Command& command, CalibrateOptions& options) {
+    command.add_option("--shard-dir", options.shard_folder, "Publish this node's results there, for `merge`")
+        ->type_name("DIR");
+}
+
+void add_pins(Command& command, CalibrateOptions& options, const std::string& help) {
+    command.add_option("--at", options.pins, help + ", such as n=960,1440 or m=64 n=64 k=512")
+        ->type_name("SIZES");
+}
+
+/// --at takes every word up to the next flag, and so any codelets that follow it.
+const CalibrateOptions& with_pins_sorted_out(CalibrateOptions& options) {
+    const auto is_pin = [](const std::string& word) {
+        return word.find('=') != std::string::npos || word.find_first_of("0123456789") == 0;
+    };
+    std::ranges::remove_copy_if(options.pins, std::back_inserter(options.codelets), is_pin);
+    std::erase_if(options.pins, std::not_fn(is_pin));
+    return options;
+}
+
+bool was_given(const CommandLine& line, const char* flag) {
+    return line.root().get_subcommands().at(0)->count(flag) != 0;
+}
+
+void add_calibrate(CommandLine& line) {
+    auto& options = line.keep<CalibrateOptions>();
+    Command& command = line.add(
+        "calibrate", "Measure, verify and model codelets and transfers",
+        {"perfcal calibrate", "perfcal calibrate dgemm dpotrf --device cuda --budget 2m --at n=960,1440",
+         "perfcal calibrate blur/blur.toml --cache both", "perfcal calibrate transfers"},
+        [&] { return run_calibrate(line.common, with_pins_sorted_out(options)); });
+    add_measuring_options(command, options, "all built-ins and transfers");
+    add_pins(command, options, "Sizes to measure first");
+    add_shard_folder(command, options);
+    add_number(command, "--target-error", options.target_error, parse_share,
+               "Stop adding sizes to a model at this expected error [2%]")
+        ->type_name("SHARE");
+    add_choice(command, "--cache", {"warm", "cold", "both"}, "Cache states to time",
+               [&](const std::string& name) {
+                   const auto cache = from_name<Cache>(name);
+                   options.caches = cache ? std::vector{*cache} : std::vector{Cache::warm, Cache::cold};
+               });
+    command.add_flag("--force", options.force, "Pay no heed to current models, or to earlier searches");
+    command.add_flag("--energy", options.measures_energy,
+                     "Model each task's energy too, in half of the budget");
+    command.add_flag("--timings", options.prints_timings, "Show where the command's own time went");
+    command.add_flag("--tune", options.tunes, "Spend 60% of the budget on tuning first");
+    command.add_flag("--defaults", options.uses_defaults, "Go back from tuned parameters to the manifest's");
+}
+
+void add_tune(CommandLine& line) {
+    auto& measuring = line.keep(CalibrateOptions{.budget_s = 30});
+    auto& options = line.keep<TuneOptions>();
+    Command& command = line.add("tune", "Find a codelet's fastest parameters for each size, and model them",
+                                {"perfcal tune sgemm --device cuda0 --budget 2m",
+                                 "perfcal tune blur/blur.toml --device cpu --at n=4096",
+                                 "perfcal tune --replay space.csv --evaluations 100 --seed 1"},
+                                [&] {
+                                    options.has_budget = was_given(line, "--budget");
+                                    return run_tune(line.common, with_pins_sorted_out(measuring), options);
+                                });
+    add_measuring_options(command, measuring, "none");
+    add_pins(command, measuring, "Search at these sizes, not across the range");
+    command.add_option("--variant", options.variant, "Only this variant")->type_name("NAME");
+    add_count(command, "--evaluations", options.evaluations, 1, 10'000'000,
+              "The most new ones at each size [as the budget allows]");
+    add_named<tune::Strategy>(command, "--strategy", options.strategy, "How to choose what to try");
+    add_cache(command, measuring.caches.front());
+    command.add_flag("--force", options.starts_afresh, "Pay no heed to earlier searches");
+    command
+        .add_option("--replay", options.replay, "Search a CSV file or a Kernel Tuner cache, and run nothing")
+        ->type_name("FILE")
+        ->excludes("CODELET", "--at", "--device");
+    add_csv_options(command, line.common.csv);
+}
+
+void add_validate(CommandLine& line) {
+    auto& options = line.keep<CalibrateOptions>();
+    int& points = line.keep(16);
+    Command& command = line.add("validate", "Test models on fresh random sizes, and report any drift",
+                                {"perfcal validate", "perfcal validate dgemm --device cuda0 --points 50"},
+                                [&] { return run_validate(line.common, options, points); });
+    add_measuring_options(command, options, "all that have a model");
+    add_cache(command, options.caches.front());
+    add_count(command, "--points", points, 3, 2000,
+              fmt::format("How many sizes to test each model at [{}]", points));
+}
+
+void add_qualify(CommandLine& line) {
+    auto& measuring = line.keep(CalibrateOptions{.budget_s = 120});
+    auto& options = line.keep<QualifyOptions>();
+    Command& command =
+        line.add("qualify", "Check and time a fixed plan in many processes, before and after an upgrade",
+                 {"perfcal qualify --label old", "perfcal qualify --label new --against old -o report.xml",
+                  "perfcal qualify blur/blur.toml transfers probes --device cuda --soak 10m"},
+                 [&] {
+                     options.has_budget = was_given(line, "--budget");
+                     options.has_timeout = was_given(line, "--timeout");
+                     if (options.delivery.format == ComparisonFormat::json && options.delivery.files.empty())
+                         line.common.json = true;
+                     return run_qualify(line.common, with_pins_sorted_out(measuring), options);
+                 });
+    add_measuring_options(command, measuring, "all built-ins, `transfers` and `probes`");
+    command
+        .add_option("--against", options.against,
+                    "Repeat this run's plan and compare: a label, an id or a database")
+        ->type_name("OLD");
+    add_number(command, "--soak", options.soak_s, parse_duration,
+               "After the budget, check executions for this long")
+        ->type_name("TIME");
+    add_count(command, "--processes", options.processes, 2, 1000,
+              fmt::format("The most for each device [{}]", options.processes));
+    add_pins(command, measuring, "Only these sizes");
+    add_shard_folder(command, measuring);
+    add_delivery(command, options.delivery);
+}
+
+void add_repro(CommandLine& line) {
+    auto& measuring = line.keep<CalibrateOptions>();
+    auto& options = line.keep<ReproOptions>();
+    Command& command =
+        line.add("repro", "Write a folder that shows a failure again, for the vendor",
+                 {"perfcal repro", "perfcal repro new stencil --device cuda0 --dir stencil-bug"},
+                 [&] { return run_repro(line.common, measuring, options); });
+    command
+        .add_option("FAILURE", options.words,
+                    "A label or a run's id, a codelet, or both [the newest failure]")
+        ->expected(0, 2);
+    add_devices(command, measuring.devices);
+    command.add_option("--variant", options.variant, "Only this variant")->type_name("NAME");
+    command.add_option("--dir", options.folder, "The folder to write [./repro-CODELET-VARIANT-DEVICE]")
+        ->type_name("DIR");
+    add_duration(command, "--budget", measuring.budget_s, "How long to look for a smaller size");
+}
+
+void add_preparing_commands(CommandLine& line) {
+    line.add("devices", "List devices, and why any back end is unavailable", {"perfcal devices"},
+             [&] { return run_devices(line.common); });
+
+    auto& codelets = line.keep<Words>();
+    line.add("codelets", "List codelets, or check manifests without running them",
+             {"perfcal codelets", "perfcal codelets blur/blur.toml"},
+             [&] { return run_codelets(line.common, codelets); })
+        .add_option("CODELET", codelets, "Names or manifests [all that perfcal knows]");
+
+    auto& name = line.keep<std::string>();
+    auto& folder = line.keep<std::filesystem::path>();
+    Command& create = line.add("new", "Write a working codelet for every back end, to edit",
+                               {"perfcal new blur && perfcal calibrate blur"},
+                               [&] { return run_new(line.common, name, folder); });
+    create.add_option("NAME", name, "Letters, digits, _, - and .")->required();
+    create.add_option("--dir", folder, "The folder to write [./NAME]")->type_name("DIR");
+}
+
+}  // namespace
+
+void add_measuring_commands(CommandLine& line) {
+    line.start_group("Measuring");
+    add_calibrate(line);
+    add_tune(line);
+    add_validate(line);
+    add_qualify(line);
+    add_repro(line);
+    add_preparing_commands(line);
+}
+
+}  // namespace perfcal

@@ -1,0 +1,164 @@
+#include "cli/html/chart.h"
+
+#include <algorithm>
+#include <array>
+
+namespace perfcal::html {
+namespace {
+
+// In the units of the view box, which are about a pixel.
+constexpr double width = 520;
+constexpr double height = 330;
+constexpr double left = 66;
+constexpr double right = width - 14;
+constexpr double top = 28;
+constexpr double bottom = height - 46;
+constexpr double letter_width = 6.6;
+constexpr double letter_height = 13;
+
+// As many as page.css has. Colours and shapes share no factor, so a pair of them repeats late.
+constexpr size_t colours = 7;
+constexpr size_t dashes = 4;
+constexpr std::array shapes{"M-2.6 0a2.6 2.6 0 1 0 5.2 0a2.6 2.6 0 1 0-5.2 0", "M-2.3-2.3h4.6v4.6h-4.6z",
+                            "M0-3.2 3 2.2h-6z", "M0-3.2 3.2 0 0 3.2-3.2 0z", "M0 3.2 3-2.2h-6z"};
+
+Markup group(Style style, const Markup& body) {
+    return markup("<g class='series c{} d{}'>{}</g>\n", style.colour % colours, style.dash % dashes, body);
+}
+
+struct Area {
+    double x = 0;
+    double y = 0;
+    double across = 0;
+    double down = 0;
+
+    bool meets(const Area& other) const {
+        return x < other.x + other.across && other.x < x + across && y < other.y + other.down &&
+               other.y < y + down;
+    }
+};
+
+class Painter {
+public:
+    explicit Painter(const Chart& chart) : chart_(chart) {}
+
+    Markup frame() const {
+        Markup grid;
+        Markup words;
+        for (const auto& [place, label] : chart_.x.ticks(6)) {
+            const double x = std::lerp(left, right, place);
+            grid += markup("M{:.1f} {}V{}", x, top, bottom);
+            words += markup("<text x='{:.1f}' y='{}' class='middle'>{}</text>", x, bottom + 18, label);
+        }
+        for (const auto& [place, label] : chart_.y.ticks(8)) {
+            const double y = std::lerp(bottom, top, place);
+            grid += markup("M{} {:.1f}H{}", left, y, right);
+            words += markup("<text x='{}' y='{:.1f}' class='end'>{}</text>", left - 6, y + 4, label);
+        }
+        words += markup("<text x='{}' y='{}' class='middle name'>{}</text>", (left + right) / 2, height - 8,
+                        chart_.x.title);
+        words += markup("<text x='{}' y='{}' class='name'>{}</text>", left, top - 10, chart_.y.title);
+        Markup axes = markup("M{} {}V{}H{}", left, top, bottom, right);
+        if (!std::isnan(chart_.baseline)) axes += markup("M{} {:.1f}H{}", left, y_of(chart_.baseline), right);
+        return markup("<path class='grid' d='{}'/><path class='axis' d='{}'/>{}\n", grid, axes, words);
+    }
+
+    Markup layer(const Layer& layer) const {
+        Markup body;
+        if (!layer.band.empty()) {
+            Markup outline;
+            for (const auto& each : layer.band) outline += corner(each.x, each.high);
+            for (auto each = layer.band.rbegin(); each != layer.band.rend(); ++each)
+                outline += corner(each->x, each->low);
+            body += markup("<polygon class='band' points='{}'/>", outline);
+        }
+        Markup line;
+        for (const auto& [x, y] : layer.line) line += corner(x, y);
+        if (!line.is_empty()) body += markup("<polyline class='line' points='{}'/>", line);
+        Markup whiskers;
+        for (const auto& [x, low, high] : layer.whiskers)
+            whiskers += markup("M{}V{:.1f}", corner(x, low), y_of(high));
+        if (!whiskers.is_empty()) body += markup("<path class='whisker' d='{}'/>", whiskers);
+        for (const auto& mark : layer.marks) {
+            body += markup("<use href='#shape{}' x='{:.1f}' y='{:.1f}'{}><title>{}</title></use>\n",
+                           layer.style.colour % shapes.size(), x_of(mark.x), y_of(mark.y),
+                           mark.is_hollow ? markup(" class='hollow'") : Markup(), mark.tip);
+        }
+        return group(layer.style, body);
+    }
+
+    Markup rule(const Mark& mark) {
+        const double x = x_of(mark.x);
+        return markup(
+            "<path class='rule' d='M{0:.1f} {1}V{2}'/>"
+            "<circle class='ring' cx='{0:.1f}' cy='{3:.1f}' r='6'><title>{4}</title></circle>{5}\n",
+            x, top, bottom, y_of(mark.y), mark.tip, label(mark.label, x, top + letter_height));
+    }
+
+    Markup labels(const Layer& layer) {
+        Markup all;
+        for (const auto& mark : layer.marks) {
+            if (!mark.label.empty()) taken_.push_back({x_of(mark.x) - 3, y_of(mark.y) - 3, 6, 6});
+        }
+        for (const auto& mark : layer.marks) all += label(mark.label, x_of(mark.x), y_of(mark.y));
+        return all;
+    }
+
+private:
+    double x_of(double value) const { return std::lerp(left, right, chart_.x.place(value)); }
+    double y_of(double value) const { return std::lerp(bottom, top, chart_.y.place(value)); }
+    Markup corner(double x, double y) const { return markup("{:.1f},{:.1f} ", x_of(x), y_of(y)); }
+
+    /// In the first free place around the point. With none, the tip still names it.
+    Markup label(const std::string& words, double x, double y) {
+        if (words.empty()) return {};
+        const double across = letter_width * static_cast<double>(words.size());
+        for (const double rise : {0.0, -1.0, 1.0, 2.0}) {
+            for (const double start : {x + 7, x - 7 - across}) {
+                const Area area{start, y + (rise - 0.5) * letter_height, across, letter_height};
+                if (start < left || start + across > width || area.y + area.down > bottom ||
+                    std::ranges::any_of(taken_, [&](const Area& other) { return area.meets(other); }))
+                    continue;
+                taken_.push_back(area);
+                return markup("<text class='label{}' x='{:.1f}' y='{:.1f}'>{}</text>",
+                              start < x ? " end" : "", start < x ? x - 7 : start, area.y + letter_height - 3,
+                              words);
+            }
+        }
+        return {};
+    }
+
+    const Chart& chart_;
+    std::vector<Area> taken_;
+};
+
+}  // namespace
+
+Markup Chart::draw() {
+    y.include(baseline);
+    for (const auto& layer : layers) {
+        for (const auto& mark : layer.marks) x.include(mark.x), y.include(mark.y);
+        for (const auto& [along, up] : layer.line) x.include(along), y.include(up);
+    }
+    Painter painter(*this);
+    Markup body = painter.frame();
+    for (const auto& layer : layers) body += painter.layer(layer);
+    for (const auto& rule : rules) body += painter.rule(rule);
+    for (const auto& layer : layers) body += painter.labels(layer);
+    return markup("<svg class='chart' viewBox='0 0 {} {}' role='img' aria-label='{}'>{}</svg>\n", width,
+                  height, description, body);
+}
+
+Markup swatch(Style style) {
+    return markup("<svg class='swatch' viewBox='0 -5 30 10' aria-hidden='true'>{}</svg>",
+                  group(style, markup("<path class='line' d='M0 0H30'/><use href='#shape{}' x='15'/>",
+                                      style.colour % shapes.size())));
+}
+
+Markup shape_definitions() {
+    Markup paths;
+    for (size_t i = 0; i < shapes.size(); ++i) paths += markup("<path id='shape{}' d='{}'/>", i, shapes[i]);
+    return markup("<svg class='definitions' aria-hidden='true'><defs>{}</defs></svg>\n", paths);
+}
+
+}  // namespace perfcal::html

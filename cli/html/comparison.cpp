@@ -1,0 +1,91 @@
+// A comparison in words, and each codelet's change with its interval.
+
+#include "cli/comparison/sections.h"
+#include "cli/html/page.h"
+#include "core/text.h"
+#include "core/units.h"
+
+namespace perfcal::html {
+namespace {
+
+constexpr size_t most_marks = 100;  // of one series
+
+using Pairs = std::vector<const SeriesChange*>;
+
+std::string tip_of(const SeriesChange& pair, const CellChange& cell) {
+    return fmt::format("{}\n{}\n{} → {}\n{} ({} to {})\n{}", series_label(pair.record()),
+                       pair.record().codelet.describe(cell.sizes), format_time(cell.before.time_us),
+                       format_time(cell.after.time_us), signed_percent(cell.effect), signed_percent(cell.low),
+                       signed_percent(cell.high), name_of(cell.change));
+}
+
+Change worst_change(const Pairs& pairs) {
+    Change worst = Change::inconclusive;
+    for (const auto* pair : pairs) {
+        for (const auto& cell : pair->cells) worst = std::max(worst, cell.change);
+    }
+    return worst;
+}
+
+Markup draw_changes(const Pairs& pairs, Palette& palette) {
+    const CodeletInfo& codelet = pairs.front()->record().codelet;
+    Chart chart{codelet.name + ": the change in time against size",
+                size_axis(codelet),
+                {"new time over old: above the line is slower", Unit::ratio}};
+    chart.baseline = 1;
+    for (const double ratio : {1 / (1 + must_see), 1 + must_see}) chart.y.include(ratio);
+    Markup key;
+    std::map<std::string, size_t> variants_of_device;
+    for (const auto* pair : pairs) {
+        const SeriesRecord& record = pair->record();
+        Layer& layer =
+            chart.add({palette.colour_of(record.device.id), variants_of_device[record.device.id]++});
+        for (const size_t i : thinned(pair->cells.size(), most_marks)) {
+            const CellChange& cell = pair->cells[i];
+            const double x = abscissa(cell.sizes);
+            layer.marks.push_back(
+                {x, 1 + cell.effect, tip_of(*pair, cell), cell.change == Change::inconclusive});
+            layer.line.emplace_back(x, 1 + cell.effect);
+            if (std::isfinite(cell.high)) layer.whiskers.push_back({x, 1 + cell.low, 1 + cell.high});
+        }
+        key += markup("<span>{} {} on {}</span> ", swatch(layer.style), record.variant, record.device.id);
+    }
+    return card(codelet.name, markup("{} <small>{}</small>", codelet.name, name_of(worst_change(pairs))),
+                chart.draw() + markup("<p class='key'>{}</p>", key));
+}
+
+}  // namespace
+
+Markup comparison_section(const Subject& subject) {
+    if (!subject.compared) return {};
+    const RunComparison& comparison = subject.compared->comparison;
+    const auto with_arrows = [](const std::string& words) { return replace_all(words, " -> ", " → "); };
+    Markup body = markup("<p>{}</p>", with_arrows(describe_sides(comparison)));
+    for (const auto& [title, items] : describe_comparison(comparison)) {
+        Markup list;
+        for (const auto& item : items) {
+            Markup notes;
+            for (const auto& line : item.notes) notes += note(with_arrows(line));
+            list += markup("<li>{}{}</li>\n", with_arrows(item.text), notes);
+        }
+        body += markup("<h3>{}</h3><ul>{}</ul>", title, list);
+    }
+    return body;
+}
+
+Markup changes_section(const Subject& subject, Palette& palette) {
+    if (!subject.compared) return {};
+    std::map<std::string, Pairs> of_codelet;
+    for (const auto& pair : subject.compared->comparison.series) {
+        if (!pair.cells.empty()) of_codelet[pair.record().codelet.name].push_back(&pair);
+    }
+    std::multimap<Change, const Pairs*, std::greater<>> worst_first;
+    for (const auto& [codelet, pairs] : of_codelet) worst_first.emplace(worst_change(pairs), &pairs);
+    Markup cards;
+    for (const auto& [change, pairs] : worst_first) cards += draw_changes(*pairs, palette);
+    if (cards.is_empty()) return {};
+    return note("Each size's change, with its interval. A hollow mark is inconclusive.") +
+           side_by_side(cards);
+}
+
+}  // namespace perfcal::html

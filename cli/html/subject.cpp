@@ -1,0 +1,59 @@
+#include "cli/html/subject.h"
+
+#include "cli/cluster/survey.h"
+#include "cli/coverage.h"
+
+namespace perfcal::html {
+namespace {
+
+/// The two newest labels of one kind of run, if they have a codelet in common.
+std::vector<std::string> likely_pair(Database& database, const std::vector<StoredRun>& runs) {
+    const StoredRun* later = nullptr;
+    for (auto run = runs.rbegin(); run != runs.rend(); ++run) {
+        if (run->record.label.empty()) continue;
+        if (later == nullptr) later = &*run;
+        if (run->record.label == later->record.label || run->record.kind != later->record.kind) continue;
+        const std::vector<std::string> before = database.read_codelets_of(run->id);
+        if (std::ranges::find_first_of(before, database.read_codelets_of(later->id)) == before.end()) break;
+        return {run->record.label, later->record.label};
+    }
+    return {};
+}
+
+std::vector<SeriesResults> read_shown(Database& database, const std::vector<StoredRun>& runs, bool is_fleet) {
+    std::vector<int64_t> ids;
+    for (const auto& run : runs) ids.push_back(run.id);
+    if (!is_fleet) return database.read_series_of_runs(ids);
+    // Of a fleet, this node's series and the lenders' are enough.
+    std::vector<SeriesResults> series = database.read_series();
+    std::erase_if(series, [&](const auto& each) { return std::ranges::count(ids, each.run_id) == 0; });
+    return series;
+}
+
+}  // namespace
+
+Subject::Subject(const CommonOptions& common, const QueryOptions& query, const ReportOptions& options)
+    : side(find_side_or_all(options.sides.empty() ? "" : options.sides.back(), common.database_path())),
+      database(Database::open_for_reading(side.database)),
+      conditions{query.clock, query.cache, query.loaded},
+      listed_runs(side.runs) {
+    const bool is_fleet = runs_by_host(side.runs).size() > 1;
+    const std::vector<std::string> pair =
+        options.sides.empty() && !is_fleet ? likely_pair(database, side.runs) : options.sides;
+    if (pair.size() == 2) compared.emplace(common, CompareOptions{pair[0], pair[1]});
+    if (options.sides.size() == 2) {
+        const std::vector<StoredRun> earlier = find_side(pair[0], common.database_path()).runs;
+        listed_runs.insert(listed_runs.begin(), earlier.begin(), earlier.end());
+    }
+    if (is_fleet) {
+        nodes = survey_nodes(side.database, side.runs);
+        groups = group_nodes(nodes);
+        for (const auto& group : groups) fleet.add_group(group);
+    }
+
+    snapshot.emplace(read_shown(database, side.runs, is_fleet), database, conditions);
+    figures = make_figures(*snapshot, conditions);
+    latest = latest_series(snapshot->series());
+}
+
+}  // namespace perfcal::html

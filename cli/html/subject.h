@@ -1,0 +1,33 @@
+#pragma once
+
+#include "cli/cluster/findings.h"
+#include "cli/commands/commands.h"
+#include "cli/comparison/compared_sides.h"
+#include "cli/plot/figure.h"
+
+namespace perfcal::html {
+
+/// Everything that a report is about. Its parts point into each other.
+struct Subject {
+    /// Throws `Error` for a label, codelet or device that means nothing.
+    Subject(const CommonOptions& common, const QueryOptions& query, const ReportOptions& options);
+
+    /// The runs whose results are shown, and their database.
+    Side side;
+    Database database;
+    Conditions conditions;
+
+    std::optional<ComparedSides> compared;
+    std::vector<StoredRun> listed_runs;  ///< of both sides
+
+    /// These three are empty unless the runs are of several hosts.
+    std::vector<Node> nodes;
+    std::vector<NodeGroup> groups;
+    FleetFindings fleet;
+
+    std::optional<Snapshot> snapshot;
+    std::vector<Figure> figures;
+    std::vector<const SeriesResults*> latest;  ///< of each variant on each device
+};
+
+}  // namespace perfcal::html
