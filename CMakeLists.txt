@@ -1,8 +1,9 @@
 cmake_minimum_required(VERSION 3.25)
-project(perfcal VERSION 0.1.0 LANGUAGES C CXX)
+project(perfcal VERSION 1.0.0 LANGUAGES C CXX DESCRIPTION "Calibrated costs of tasks on CPUs and GPUs, for schedulers")
 
 option(PERFCAL_WERROR "Treat compiler warnings as errors" OFF)
 option(PERFCAL_TESTS "Build the tests" OFF)
+option(PERFCAL_LIBRARY_ONLY "Build libperfcal alone, with no program and no back end" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
     set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -12,10 +13,14 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
-# The program finds its workers and built-ins from its own path, so the build tree can be moved.
+# The program finds its workers and built-ins from its own path, so the build and an installation can be moved.
+include(GNUInstallDirs)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 set(PERFCAL_PRIVATE_DIR ${PROJECT_BINARY_DIR}/lib/perfcal)
+cmake_path(SET PERFCAL_INSTALL_PRIVATE_DIR NORMALIZE ${CMAKE_INSTALL_BINDIR}/../lib/perfcal)
+# Libraries from modules, Spack or the CUDA Toolkit are found where they were at the build.
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON CACHE BOOL "Keep the folders of other projects' libraries when installing")
 
 include(cmake/Targets.cmake)
 
@@ -23,16 +28,22 @@ find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
-find_package(CUDAToolkit QUIET)
 
 # Everything that a user runs, without the tests.
 add_custom_target(product)
 
-foreach(folder core formats models db sched bench kernels cli)
+foreach(folder core models db sched)
     add_subdirectory(${folder})
 endforeach()
+if(NOT PERFCAL_LIBRARY_ONLY)
+    find_package(CUDAToolkit QUIET)
+    foreach(folder formats bench kernels cli)
+        add_subdirectory(${folder})
+    endforeach()
+endif()
+include(cmake/Package.cmake)
 
-if(PERFCAL_TESTS)
+if(PERFCAL_TESTS AND NOT PERFCAL_LIBRARY_ONLY)
     enable_testing()
     enable_language(Fortran)
     find_package(OpenCL REQUIRED)

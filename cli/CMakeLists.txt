@@ -14,3 +14,12 @@ add_dependencies(product perfcal)
 file(GLOB template CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/examples/my_codelet/*)
 perfcal_data(my_codelet ${template})
 perfcal_data(report html/page.css html/page.js)
+
+install(TARGETS perfcal)
+install(FILES flags/completion.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME perfcal)
+install(FILES flags/completion.zsh DESTINATION ${CMAKE_INSTALL_DATADIR}/zsh/site-functions RENAME _perfcal)
+# The program writes its own man page, so it must be able to run here.
+if(NOT CMAKE_CROSSCOMPILING)
+    add_custom_command(TARGET perfcal POST_BUILD COMMAND perfcal --man-page > perfcal.1 BYPRODUCTS perfcal.1)
+    install(FILES ${CMAKE_CURRENT_BINARY_DIR}/perfcal.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+endif()

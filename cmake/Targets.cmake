@@ -27,9 +27,10 @@ function(perfcal_configure target)
     add_dependencies(tidy ${target}_tidy)
 endfunction()
 
-# A static library for one folder of the layout.
+# A static library of the sources that match the patterns, here and in the folders below.
 function(perfcal_library target)
-    add_library(${target} STATIC ${ARGN})
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${ARGN})
+    add_library(${target} STATIC ${sources})
     perfcal_configure(${target})
 endfunction()
 
@@ -40,6 +41,7 @@ function(perfcal_worker backend)
     perfcal_configure(${target})
     target_link_libraries(${target} PRIVATE perfcal_worker)
     set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PERFCAL_PRIVATE_DIR})
+    install(TARGETS ${target} DESTINATION ${PERFCAL_INSTALL_PRIVATE_DIR})
     add_dependencies(product ${target})
 endfunction()
 
@@ -49,4 +51,5 @@ function(perfcal_data folder)
         cmake_path(GET file FILENAME name)
         configure_file(${file} ${PERFCAL_PRIVATE_DIR}/${folder}/${name} COPYONLY)
     endforeach()
+    install(FILES ${ARGN} DESTINATION ${PERFCAL_INSTALL_PRIVATE_DIR}/${folder})
 endfunction()

@@ -22,7 +22,8 @@ void for_each_range(const Application::Task& task, std::vector<double>& values,
         throw Error("{}: a loop runs from {} to {}; keep its ends within {}", task.location, from, to,
                     most_tasks);
     }
-    if (depth + 1 == task.loops.size()) return visit(from, to);
+    // An empty loop is visited too, so that its passes are counted.
+    if (depth + 1 == task.loops.size() || from > to) return visit(from, to);
     for (values.push_back(from); values.back() <= to; ++values.back()) for_each_range(task, values, visit);
     values.pop_back();
 }

@@ -61,9 +61,7 @@ std::vector<size_t> resolve_extents(const std::vector<Expression>& extents, cons
 }  // namespace
 
 Configuration default_configuration(const Variant& variant) {
-    Configuration configuration;
-    for (const auto& tunable : variant.tunables) configuration[tunable.name] = tunable.values.front();
-    return configuration;
+    return adapted_to(variant, Configuration{});
 }
 
 Function configured_function(const Variant& variant, const Configuration& configuration) {

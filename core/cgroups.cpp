@@ -39,12 +39,28 @@ int64_t limit_in(const fs::path& group, std::initializer_list<const char*> files
     return INT64_MAX;
 }
 
+/// Of a file of keys and numbers.
+int64_t sum_in(const fs::path& statistics, bool (*counts)(const std::string& key)) {
+    std::ifstream file(statistics);
+    int64_t sum = 0;
+    std::string key;
+    for (int64_t value = 0; file >> key >> value;) sum += counts(key) ? value : 0;
+    return sum;
+}
+
 }  // namespace
 
-int64_t cgroup_memory_limit(const fs::path& root) {
+int64_t cgroup_memory_left(const fs::path& root) {
     int64_t tightest = INT64_MAX;
-    for (const auto& group : groups_of(root, "memory"))
-        tightest = std::min(tightest, limit_in(group, {"memory.max", "memory.limit_in_bytes"}));
+    for (const auto& group : groups_of(root, "memory")) {
+        const int64_t limit = limit_in(group, {"memory.max", "memory.limit_in_bytes"});
+        if (limit == INT64_MAX) continue;
+        // Cached files would make way, and what programs have allocated would not.
+        const int64_t used = sum_in(group / "memory.stat", [](const std::string& key) {
+            return key == "anon" || key == "total_rss";
+        });
+        tightest = std::clamp<int64_t>(limit - used, 0, tightest);
+    }
     return tightest;
 }
 
@@ -59,11 +75,8 @@ CpuQuota::CpuQuota(const fs::path& root) {
 bool CpuQuota::has_struck() {
     // The time is added as the job goes on again; the count of periods only when each has ended.
     int64_t stops = 0;
-    for (const auto& path : statistics_) {
-        std::ifstream file(path);
-        std::string key;
-        for (int64_t value = 0; file >> key >> value;) stops += key.starts_with("throttled_") ? value : 0;
-    }
+    for (const auto& path : statistics_)
+        stops += sum_in(path, [](const std::string& key) { return key.starts_with("throttled_"); });
     return std::exchange(stops_, stops) != stops;
 }
 

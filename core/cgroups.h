@@ -9,7 +9,7 @@ namespace perfcal {
 // What this job's control groups, of either version, allow it. `root` stands for `/`.
 
 /// In bytes.
-int64_t cgroup_memory_limit(const std::filesystem::path& root = "/");
+int64_t cgroup_memory_left(const std::filesystem::path& root = "/");
 
 /// A cap on processor time. A job that reaches it is stopped for the rest of a period, whatever it is timing.
 class CpuQuota {

@@ -14,6 +14,9 @@ using Properties = std::map<std::string, std::string>;
 /// The `resource` of every device that runs on the host's cores.
 inline constexpr std::string_view host_resource = "host";
 
+/// How that of a card starts.
+inline constexpr std::string_view pci_resource = "pci:";
+
 /// A device's identity. Nothing in it varies by boot.
 struct DeviceIdentity {
     std::string id;  ///< "cpu", "cuda0"
@@ -28,15 +31,26 @@ struct DeviceIdentity {
     bool operator==(const DeviceIdentity&) const = default;
 };
 
+/// Whether the device is one that an import named, with nothing known but its id.
+inline bool is_imported(const DeviceIdentity& device) {
+    return device.hardware.empty();
+}
+
+/// The value of a property; empty if there is none.
+inline std::string value_of(const Properties& properties, const std::string& name) {
+    const auto found = properties.find(name);
+    return found != properties.end() ? found->second : "";
+}
+
 /// What a back end reports of a device.
 struct DeviceInfo {
     DeviceIdentity identity;
-    int ordinal = 0;                ///< its place in the back end's list
-    int64_t memory_bytes = 0;       ///< the most that one cell may allocate on it
-    bool has_lazy_loading = false;  ///< a kernel's first launch may compile or load code
-    bool is_one_core = false;       ///< the other cores are free to be loaded
-    int numa_node = 0;              ///< the host memory nearest to it
-    std::vector<int> peers;         ///< ordinals of the devices that it can copy to
+    int ordinal = 0;                   ///< its place in the back end's list
+    int64_t memory_bytes = 0;          ///< the most that one cell may allocate on it
+    bool has_lazy_loading = false;     ///< a kernel's first launch may compile or load code
+    bool is_one_core = false;          ///< the other cores are free to be loaded
+    int numa_node = 0;                 ///< the host memory nearest to it
+    bool compiles_in_context = false;  ///< each process that compiles for it takes some of its memory
 };
 
 /// A back end, or one of its drivers, that cannot be used.

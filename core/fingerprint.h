@@ -24,12 +24,4 @@ std::string fingerprint(const std::filesystem::path& file);
 /// Absolute and without `..`. The file's own name stays, even if it is a link that may be pointed elsewhere.
 std::filesystem::path tidy_path(const std::filesystem::path& file);
 
-/// The source, and what it includes from beside itself or from the `-I` folders in `options`.
-std::vector<std::filesystem::path> with_local_includes(const std::filesystem::path& source,
-                                                       const std::vector<std::string>& options);
-
-/// Whether the file has an `#include` whose name comes from a macro, which `with_local_includes` cannot
-/// follow.
-bool includes_by_macro(const std::filesystem::path& file);
-
 }  // namespace perfcal

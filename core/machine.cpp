@@ -66,7 +66,7 @@ int64_t available_memory() {
     rlimit address_space{};
     getrlimit(RLIMIT_AS, &address_space);
     const auto addressable = static_cast<int64_t>(std::min<rlim_t>(address_space.rlim_cur, INT64_MAX));
-    return std::min({free_on_machine(), cgroup_memory_limit(), addressable});
+    return std::min({free_on_machine(), cgroup_memory_left(), addressable});
 }
 
 }  // namespace perfcal

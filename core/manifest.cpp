@@ -7,6 +7,7 @@
 #include "core/backend.h"
 #include "core/error.h"
 #include "core/fingerprint.h"
+#include "core/includes.h"
 #include "core/manifest_table.h"
 #include "core/probe.h"
 #include "core/text.h"

@@ -33,19 +33,18 @@ void refuse_deep_keys(const std::string& text, const fs::path& path) {
 
 toml::table parse_manifest_file(const fs::path& path) {
     if (access(path.c_str(), R_OK) != 0 || !fs::is_regular_file(path)) {
-        throw Error("{}: not a readable file; check the path, or start one with `perfcal new NAME`",
+        throw Error("{}: not a readable file; check the path, or start a codelet with `perfcal new NAME`",
                     path.string());
     }
     if (fs::file_size(path) > mib) {
-        throw Error("{}: a manifest may be 1 MiB at most; keep data in sources or make it in `init`",
-                    path.string());
+        throw Error("{}: it may be 1 MiB at most; keep data out of it", path.string());
     }
     const std::string text = read_file(path);
     refuse_deep_keys(text, path);
     try {
         return toml::parse(text, path.string());
     } catch (const toml::parse_error& error) {
-        throw Error("{}:{}: {}; a manifest is TOML in UTF-8, with words and expressions in straight quotes",
+        throw Error("{}:{}: {}; it must be TOML in UTF-8, with words and expressions in straight quotes",
                     path.string(), error.source().begin.line, error.description());
     }
 }

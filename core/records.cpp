@@ -50,4 +50,10 @@ const std::pair<Sizes, Skipped>& SeriesResults::smallest_skip() const {
     return *std::ranges::min_element(skipped, {}, [](const auto& each) { return volume(each.first); });
 }
 
+bool SeriesResults::has_passed_at(const Sizes& sizes) const {
+    return std::ranges::any_of(times, [&](const StoredTime& time) {
+        return time.sizes == sizes && time.verification > Verification::guards;
+    });
+}
+
 }  // namespace perfcal

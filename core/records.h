@@ -47,7 +47,7 @@ struct StoredRun {
     int64_t id = 0;
     std::string started_at;  ///< ISO 8601, in UTC
     RunStatus status = RunStatus::running;
-    RunRecord record;  ///< without the topology
+    RunRecord record;  ///< without the topology, the target error and the UUID
     std::vector<std::string> devices;
     int64_t codelets = 0;
     int64_t faults = 0;  ///< how many of its series have one
@@ -145,6 +145,14 @@ struct SeriesResults {
     void add(const CellRecord& cell);
 
     bool has_fault() const { return failure && is_fault(failure->outcome); }
+
+    /// With its values checked: guard zones alone cannot show that a failure is past.
+    bool has_passed_at(const Sizes& sizes) const;
+
+    /// A validation's times are a test of the model, and a qualification's are of a stack on trial.
+    bool is_for_a_model() const {
+        return run_kind != RunKind::validation && run_kind != RunKind::qualification;
+    }
 
     /// Needs `skipped` to have one.
     const std::pair<Sizes, Skipped>& smallest_skip() const;

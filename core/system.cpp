@@ -42,10 +42,10 @@ std::string field_of(const fs::path& file, std::string_view field) {
 
 }  // namespace
 
-std::set<std::string> nvidia_gpu_models(const fs::path& root) {
+std::set<std::string> nvidia_gpu_models() {
     std::set<std::string> models;
     std::error_code absent;
-    for (const auto& gpu : fs::directory_iterator(root / "proc/driver/nvidia/gpus", absent))
+    for (const auto& gpu : fs::directory_iterator("/proc/driver/nvidia/gpus", absent))
         models.insert(field_of(gpu.path() / "information", "Model"));
     return models;
 }

@@ -12,7 +12,7 @@ namespace perfcal {
 Properties describe_system(const std::filesystem::path& root = "/");
 
 /// The models of NVIDIA's GPUs, as the kernel module names them.
-std::set<std::string> nvidia_gpu_models(const std::filesystem::path& root = "/");
+std::set<std::string> nvidia_gpu_models();
 
 std::string processor_model(const std::filesystem::path& root = "/");
 

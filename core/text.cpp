@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <charconv>
 #include <fstream>
 #include <numeric>
 #include <sstream>
@@ -77,6 +78,12 @@ std::string some_of(const std::vector<std::string>& parts, size_t most, std::str
 std::string some_names(const std::set<std::string>& names) {
     constexpr size_t most = 6;  // "and 1 more" would save nothing
     return some_of({names.begin(), names.end()}, names.size() > most ? most - 1 : most);
+}
+
+std::optional<double> parse_plain(std::string_view text) {
+    double value = 0;
+    const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
+    return error == std::errc{} && end == text.end() ? std::optional(value) : std::nullopt;
 }
 
 bool is_identifier(std::string_view text) {

@@ -26,6 +26,9 @@ std::string counted(size_t count, std::string_view one, std::string_view ending 
 std::string some_of(const std::vector<std::string>& parts, size_t most, std::string_view separator = ", ");
 std::string some_names(const std::set<std::string>& names);
 
+/// Nothing unless the whole text is a number, as C writes them.
+std::optional<double> parse_plain(std::string_view text);
+
 /// Letters, digits and `_`, not starting with a digit: a name that expressions and compilers accept.
 bool is_identifier(std::string_view text);
 

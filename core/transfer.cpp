@@ -49,8 +49,8 @@ std::vector<TransferPath> transfer_paths(TransferKind kind, const DeviceInfo& de
     std::vector<TransferPath> paths;
     if (kind == TransferKind::peer) {
         for (const auto& other : inventory.devices) {
-            if (other.identity.backend == device.identity.backend &&
-                std::ranges::count(device.peers, other.ordinal) != 0) {
+            if (!is_host && other.identity.backend == device.identity.backend &&
+                other.ordinal != device.ordinal) {
                 paths.push_back({kind, other.identity.id, device.numa_node, other.ordinal});
             }
         }

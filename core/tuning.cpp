@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 
 #include "core/text.h"
@@ -11,9 +10,7 @@
 namespace perfcal {
 
 double numeric_value(const std::string& text) {
-    double number = 0;
-    const auto [rest, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-    return error == std::errc{} && *rest == '\0' ? number : NAN;
+    return parse_plain(text).value_or(NAN);
 }
 
 std::string describe(const Configuration& configuration) {

@@ -31,4 +31,15 @@ Enum named(const Rows& rows, int column) {
     return *value;
 }
 
+/// Names the file and the row in whatever `read` throws.
+template <class Read>
+void reading_row(const std::filesystem::path& path, const char* table, int64_t id, Read read) {
+    try {
+        read();
+    } catch (const Error& error) {
+        throw Error("{}: {} {} is damaged ({}); restore the file from a backup", path.string(), table, id,
+                    error.what());
+    }
+}
+
 }  // namespace perfcal

@@ -46,9 +46,11 @@ void Database::add_feedback(const std::vector<Feedback>& all) {
     for (const auto& feedback : all) {
         const SeriesResults& series = *feedback.series;
         // The file may have been replaced since the model was read.
-        if (connection.run(
-                "SELECT count(*) FROM series JOIN run ON run.id = run_id WHERE series.id = ? AND uuid = ?",
-                {series.id, series.run_uuid}) == 0) {
+        if (connection.run("SELECT count(*) FROM series JOIN run ON run.id = run_id JOIN codelet ON "
+                           "codelet.id = codelet_id "
+                           "WHERE series.id = ? AND uuid = ? AND name = ? AND device = ? AND variant = ?",
+                           {series.id, series.run_uuid, series.record.codelet.name, series.record.device.id,
+                            series.record.variant}) == 0) {
             continue;
         }
         insert_observations(connection, feedback);

@@ -160,17 +160,6 @@ std::vector<std::vector<SqlValue>> filters_of(const std::vector<T>& values) {
     return filters;
 }
 
-/// Names the file and the series in whatever `read` throws.
-template <class Read>
-void reading_series(const std::filesystem::path& path, int64_t id, Read read) {
-    try {
-        read();
-    } catch (const Error& error) {
-        throw Error("{}: series {} is damaged ({}); restore the file from a backup", path.string(), id,
-                    error.what());
-    }
-}
-
 }  // namespace
 
 std::vector<SeriesResults> Database::read_series(const std::vector<std::string>& codelets) {
@@ -190,9 +179,8 @@ std::vector<SeriesResults> Database::read_series_where(const char* condition,
     Columns columns;
     for (const auto& filter : filters) {
         for (Rows rows = query_series(*connection_, condition, filter); rows.next();) {
-            reading_series(path_, rows.integer(0), [&] {
-                read_all_cells(*connection_, all.emplace_back(read_record(rows, columns)));
-            });
+            reading_row(path_, "series", rows.integer(0),
+                        [&] { read_all_cells(*connection_, all.emplace_back(read_record(rows, columns))); });
         }
     }
     return all;
@@ -207,7 +195,8 @@ std::vector<SeriesRecord> Database::read_tuned(const std::string& codelet) {
     std::vector<SeriesRecord> all;
     Columns columns;
     for (Rows rows = query_series(*connection_, condition, {codelet}); rows.next();) {
-        reading_series(path_, rows.integer(0), [&] { all.push_back(read_record(rows, columns).record); });
+        reading_row(path_, "series", rows.integer(0),
+                    [&] { all.push_back(read_record(rows, columns).record); });
     }
     return all;
 }
@@ -237,7 +226,7 @@ std::vector<SeriesResults> Database::read_outlines(Cache cache, const std::vecto
     Columns columns;
     for (const auto& filter : filters_of(codelets)) {
         for (Rows rows = query_series(*connection_, condition, filter); rows.next();) {
-            reading_series(path_, rows.integer(0), [&] {
+            reading_row(path_, "series", rows.integer(0), [&] {
                 SeriesResults series = read_record(rows, columns);
                 if (!failed.contains({series.record.codelet.name, series.record.device.id}))
                     read_outline(*connection_, all.emplace_back(std::move(series)), cache);

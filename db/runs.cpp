@@ -39,12 +39,7 @@ std::vector<StoredRun> Database::read_runs() {
     std::vector<StoredRun> runs;
     if (!connection_) return runs;
     for (Rows rows = connection_->query(run_query); rows.next();) {
-        try {
-            runs.push_back(read_run(rows));
-        } catch (const Error& error) {
-            throw Error("{}: run {} is damaged ({}); restore the file from a backup", path_.string(),
-                        rows.integer(0), error.what());
-        }
+        reading_row(path_, "run", rows.integer(0), [&] { runs.push_back(read_run(rows)); });
     }
     return runs;
 }

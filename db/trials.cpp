@@ -49,17 +49,14 @@ std::vector<StoredSearch> Database::read_searches(const std::string& codelet, co
     if (!connection_) return all;
     const auto consistent_view = hold_still();
     for (Rows rows = connection_->query(search_query, {codelet, variant}); rows.next();) {
-        try {
+        reading_row(path_, "search", rows.integer(0), [&] {
             StoredSearch& search = all.emplace_back(read_search(rows));
             Rows trials = connection_->query(
                 "SELECT sizes, configuration, stage, outcome, time_us, phase, cause FROM trial WHERE "
                 "search_id = ? ORDER BY id",
                 {rows.integer(0)});
             while (trials.next()) search.trials.push_back(read_trial(trials));
-        } catch (const Error& error) {
-            throw Error("{}: search {} is damaged ({}); restore the file from a backup", path_.string(),
-                        rows.integer(0), error.what());
-        }
+        });
     }
     return all;
 }

@@ -21,3 +21,10 @@ add_executable(example-fortran ${PROJECT_SOURCE_DIR}/include/perfcal/perfcal.f90
 target_compile_options(example-fortran PRIVATE -std=f2008 -Wall -Wextra $<$<BOOL:${PERFCAL_WERROR}>:-Werror>)
 target_link_libraries(example-fortran PRIVATE libperfcal)
 add_dependencies(examples example-fortran)
+
+# Only for warnings and the linter: the tests build it with mkoctfile, as a user would.
+pkg_check_modules(Octave REQUIRED octinterp)
+find_path(MEX_INCLUDE_DIR mex.h REQUIRED HINTS ${Octave_INCLUDE_DIRS} PATH_SUFFIXES octave)
+add_library(example-octave OBJECT octave/task_time.c)
+perfcal_configure(example-octave)
+target_include_directories(example-octave SYSTEM PRIVATE ${MEX_INCLUDE_DIR})

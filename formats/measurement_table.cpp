@@ -13,8 +13,6 @@
 namespace perfcal {
 namespace {
 
-constexpr double least_time_us = 1e-9;
-constexpr double greatest_time_us = 1e15;
 constexpr size_t most_columns = 1000;
 constexpr std::array<std::string_view, 4> label_names{"codelet", "device", "variant", "process"};
 constexpr const char* time_names = "time_us, time_ns, time_ms or time_s";
@@ -29,11 +27,9 @@ std::string squeezed(const std::string& heading) {
 }
 
 std::optional<double> time_unit_of(const std::string& heading) {
-    static const std::map<std::string, double> units{
-        {"timens", 1e-3}, {"timeus", 1}, {"timems", 1e3}, {"times", 1e6}};
-    const auto unit = units.find(squeezed(heading));
-    if (unit == units.end() || lower_case(heading) == "times") return std::nullopt;
-    return unit->second;
+    const std::string name = squeezed(heading);
+    if (!name.starts_with("time") || lower_case(heading) == "times") return std::nullopt;
+    return microseconds_in(name.substr(4));
 }
 
 bool is_time(const std::string& heading) {
@@ -243,7 +239,7 @@ std::optional<double> MeasurementTable::time_or_failure_us() const {
             excerpt(text), decimal_mark_ == '.' ? "point" : "comma");
     }
     const double time_us = *number * time_unit_us_;
-    return time_us >= least_time_us && time_us <= greatest_time_us ? std::optional(time_us) : std::nullopt;
+    return is_fair_time(time_us) ? std::optional(time_us) : std::nullopt;
 }
 
 double MeasurementTable::time_us() const {
@@ -256,7 +252,7 @@ double MeasurementTable::time_us() const {
             excerpt(text), decimal_mark_ == '.' ? "point" : "comma");
     }
     const double time_us = *number * time_unit_us_;
-    if (time_us >= least_time_us && time_us <= greatest_time_us) return time_us;
+    if (is_fair_time(time_us)) return time_us;
     throw text_.error("the time '{}' is {}; correct it, or remove the row", excerpt(text),
                       !std::isfinite(*number) ? "not finite"
                       : *number <= 0          ? "not positive"

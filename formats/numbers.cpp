@@ -1,6 +1,6 @@
 #include "formats/numbers.h"
 
-#include <charconv>
+#include <map>
 
 #include "core/text.h"
 
@@ -8,12 +8,6 @@ namespace perfcal {
 namespace {
 
 constexpr std::string_view digits = "0123456789";
-
-std::optional<double> parse_plain(std::string_view text) {
-    double value = 0;
-    const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
-    return error == std::errc{} && end == text.end() ? std::optional(value) : std::nullopt;
-}
 
 /// One to three digits, then groups of three, each after the same mark.
 bool is_grouped(std::string_view whole) {
@@ -29,6 +23,11 @@ bool is_grouped(std::string_view whole) {
 }
 
 }  // namespace
+
+std::optional<double> microseconds_in(std::string_view unit) {
+    static const std::map<std::string_view, double> units{{"ns", 1e-3}, {"us", 1}, {"ms", 1e3}, {"s", 1e6}};
+    return units.contains(unit) ? std::optional(units.at(unit)) : std::nullopt;
+}
 
 std::optional<double> parse_number(std::string_view text, char decimal_mark) {
     if (text.starts_with('+')) text.remove_prefix(1);

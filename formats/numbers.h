@@ -13,4 +13,12 @@ std::optional<double> parse_number(std::string_view text, char decimal_mark);
 /// The decimal mark, if the text is a number with one of the two and not with the other.
 std::optional<char> telltale_mark(std::string_view text);
 
+/// Whether a file's time can be a measurement. Some tools write 1e20 for a failure.
+constexpr bool is_fair_time(double time_us) {
+    return time_us >= 1e-9 && time_us <= 1e15;
+}
+
+/// Of "ns", "us", "ms" or "s".
+std::optional<double> microseconds_in(std::string_view unit);
+
 }  // namespace perfcal

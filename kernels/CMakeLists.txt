@@ -1,9 +1,9 @@
 # Built-ins are data: manifests and sources that are compiled at run time, as a user's would be.
-set(destination ${PERFCAL_PRIVATE_DIR}/kernels)
 file(GLOB files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*)
 list(FILTER files EXCLUDE REGEX "^linear_algebra/")
 foreach(file IN LISTS files)
-    configure_file(${file} ${destination}/${file} COPYONLY)
+    cmake_path(GET file PARENT_PATH name)
+    perfcal_data(kernels/${name} ${file})
 endforeach()
 
 find_package(OpenMP REQUIRED)

@@ -56,7 +56,8 @@ struct ModelReport {
 struct Model {
     TimeTable table;
     ModelReport report;
-    std::shared_ptr<const Regression> regression;  ///< what the table stands for; it is not stored
+    std::shared_ptr<const Regression>
+        regression;  ///< what the table stands for, kept for the benchmark that compares them
 };
 
 }  // namespace perfcal

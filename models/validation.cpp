@@ -1,5 +1,6 @@
 #include "models/validation.h"
 
+#include <boost/math/distributions/binomial.hpp>
 #include <set>
 
 #include "core/statistics.h"
@@ -23,13 +24,8 @@ Drift side_missed(const Check& check) {
 }
 
 double chance_of_at_least(size_t misses, size_t count) {
-    const auto all = static_cast<double>(count);
-    double sum = 0;
-    for (auto some = static_cast<double>(misses); some <= all; ++some) {
-        sum += std::exp(std::lgamma(all + 1) - std::lgamma(some + 1) - std::lgamma(all - some + 1) +
-                        some * std::log(chance_of_a_miss) + (all - some) * std::log1p(-chance_of_a_miss));
-    }
-    return sum;
+    const boost::math::binomial by_chance(static_cast<double>(count), chance_of_a_miss);
+    return misses == 0 ? 1 : cdf(complement(by_chance, static_cast<double>(misses - 1)));
 }
 
 }  // namespace

@@ -9,9 +9,13 @@ target_compile_options(perfcal_sched PRIVATE -fno-semantic-interposition)
 
 add_library(libperfcal SHARED api/boundary.cpp api/models.cpp api/placement.cpp)
 perfcal_configure(libperfcal)
-target_include_directories(libperfcal INTERFACE ${PROJECT_SOURCE_DIR}/include)
+target_include_directories(libperfcal INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+target_compile_definitions(libperfcal PRIVATE PERFCAL_VERSION="${PROJECT_VERSION}")
 target_link_libraries(libperfcal PRIVATE perfcal_sched)
 target_link_options(libperfcal PRIVATE
     LINKER:--as-needed LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/api/exports.map)
-set_target_properties(libperfcal PROPERTIES OUTPUT_NAME perfcal)
+# Releases only add to the API, so the SOVERSION stays.
+set_target_properties(libperfcal PROPERTIES OUTPUT_NAME perfcal EXPORT_NAME perfcal VERSION ${PROJECT_VERSION} SOVERSION 1)
+add_library(perfcal::perfcal ALIAS libperfcal)
+install(TARGETS libperfcal EXPORT perfcal INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 add_dependencies(product libperfcal)

@@ -12,8 +12,8 @@ std::mutex database_mutex;
 bool is_same_model(const VariantModel& a, const VariantModel& b) {
     const auto identity = [](const VariantModel& each) {
         const ServedPool& pool = each.pool;
-        return std::tuple(pool.series.front()->run_uuid, each.revision, pool.stale_reason,
-                          pool.open_failure.has_value(), each.is_makeshift);
+        return std::tuple(pool.series.front()->run_uuid, pool.series.front()->id, each.revision,
+                          pool.stale_reason, pool.open_failure.has_value(), each.is_makeshift);
     };
     return identity(a) == identity(b);
 }
@@ -113,7 +113,7 @@ void Catalogue::store_observations() {
     try {
         if (!std::filesystem::exists(path_)) throw Error("{} is gone", path_.string());
         Database::open_for_writing(path_).add_feedback(all);
-    } catch (const Error&) {
+    } catch (...) {
         for (size_t i = 0; i < all.size(); ++i) {
             for (const auto& [sizes, time_us] : all[i].times) {
                 sources[i].first->observe(*sources[i].second,

@@ -21,7 +21,7 @@ bool add_witnesses(const Group& group, std::set<int64_t>& needed) {
         // Without the runs that passed at that size, a closed failure would open, or a model be discredited.
         for (const auto* other : group) {
             if (!other->failure && ran_same_code(other->record, failed->record, failed->failed_at) &&
-                std::ranges::count(other->times, failed->failed_at, &StoredTime::sizes) != 0) {
+                other->has_passed_at(failed->failed_at)) {
                 needed.insert(other->run_id);
             }
         }

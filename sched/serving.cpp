@@ -11,9 +11,7 @@ namespace {
 bool passes_where_other_failed(const SeriesResults& series, const SeriesResults& failed) {
     return !series.failure && series.host == failed.host &&
            ran_same_code(series.record, failed.record, failed.failed_at) &&
-           std::ranges::any_of(series.times, [&](const StoredTime& time) {
-               return time.sizes == failed.failed_at && time.verification > Verification::guards;
-           });
+           series.has_passed_at(failed.failed_at);
 }
 
 /// Whether the code gave a wrong result at a size at which no run, earlier or later, found it right.
@@ -24,10 +22,8 @@ bool is_discredited(const Group& group, const SeriesResults& subject) {
                group, [&](const auto* series) { return passes_where_other_failed(*series, *failed); });
 }
 
-/// A validation's times are a test of the model, and a qualification's are of a stack on trial.
 bool gives_times(const SeriesResults& series, Clock clock, Cache cache) {
-    return !series.failure && series.record.role != SeriesRole::spot_check &&
-           series.run_kind != RunKind::validation && series.run_kind != RunKind::qualification &&
+    return !series.failure && series.record.role != SeriesRole::spot_check && series.is_for_a_model() &&
            std::ranges::any_of(series.times,
                                [&](const auto& time) { return time.clock == clock && time.cache == cache; });
 }

@@ -8,7 +8,7 @@ target_compile_options(test_support PRIVATE -O0)
 target_link_libraries(test_support PUBLIC perfcal_sched GTest::gmock)
 
 file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*_test.cpp)
-add_executable(perfcal-tests support/main.cpp   ${sources})
+add_executable(perfcal-tests support/main.cpp ${sources})
 perfcal_configure(perfcal-tests)
 target_compile_options(perfcal-tests PRIVATE -O0)
 target_link_libraries(perfcal-tests PRIVATE
@@ -36,3 +36,9 @@ add_subdirectory(perf)
 
 # Suites named Slow* are left to scripts/release-check.
 gtest_discover_tests(perfcal-tests TEST_FILTER "-Slow*" DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)
+
+# Debian's Python, which has Debian's pytest.
+find_program(PYTEST pytest-3 REQUIRED)
+add_test(NAME Installed COMMAND ${PYTEST} ${CMAKE_CURRENT_SOURCE_DIR}/install)
+add_test(NAME Pages COMMAND ${PYTEST} ${CMAKE_CURRENT_SOURCE_DIR}/docs)
+set_tests_properties(Installed Pages PROPERTIES ENVIRONMENT "PERFCAL_BUILD=${PROJECT_BINARY_DIR};PYTHONDONTWRITEBYTECODE=1")

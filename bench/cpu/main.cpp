@@ -9,6 +9,7 @@
 #include "bench/cpu/evict.h"
 #include "bench/worker/host_function.h"
 #include "bench/worker/host_memory.h"
+#include "bench/worker/libraries.h"
 #include "bench/worker/machine_map.h"
 #include "core/machine.h"
 #include "core/text.h"
@@ -91,6 +92,9 @@ public:
     void flush_cache(std::span<const Region> regions) override {
         for (const auto& region : regions) evict(region.on_host(), region.bytes);
     }
+
+    bool is_host() const override { return true; }
+    EnergyCounter energy_counter() override { return host_energy_counter(); }
 
     bool is_throttled() override {
         // Only Intel's driver keeps this count.

@@ -9,9 +9,10 @@
 #include <filesystem>
 
 #include "bench/worker/fault.h"
-#include "bench/worker/host_function.h"
+#include "bench/worker/libraries.h"
 #include "core/code_cache.h"
 #include "core/fingerprint.h"
+#include "core/includes.h"
 #include "core/text.h"
 
 namespace perfcal::cuda {

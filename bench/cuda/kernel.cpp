@@ -7,6 +7,7 @@
 #include "bench/cuda/compiler.h"
 #include "bench/worker/fault.h"
 #include "bench/worker/host_function.h"
+#include "bench/worker/libraries.h"
 #include "core/text.h"
 
 namespace perfcal::cuda {

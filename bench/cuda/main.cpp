@@ -7,7 +7,7 @@
 #include "bench/cuda/compiler.h"
 #include "bench/cuda/device.h"
 #include "bench/cuda/driver.h"
-#include "bench/worker/host_function.h"
+#include "bench/worker/libraries.h"
 #include "bench/worker/machine_map.h"
 #include "bench/worker/nvml.h"
 #include "core/system.h"
@@ -48,7 +48,7 @@ DeviceIdentity identify(CUdevice device, int ordinal, size_t memory_bytes) {
     identity.name = name.data();
     identity.driver =
         nvml.driver_version().empty() ? api : fmt::format("{} ({})", nvml.driver_version(), api);
-    identity.resource = "pci:" + pci;
+    identity.resource = fmt::format("{}{}", pci_resource, pci);
     identity.hardware = {
         {"model", identity.name},
         {"uuid", fmt::format("{:02x}", fmt::join(std::bit_cast<std::array<uint8_t, 16>>(uuid), ""))},
@@ -99,9 +99,6 @@ void list_devices(const MachineMap& machine, Inventory& inventory) {
             static_cast<int64_t>(memory_bytes / 4 * 3);  // the rest is for libraries' workspaces
         device.has_lazy_loading = true;
         device.numa_node = machine.node_near(pci_address(handle));
-        for (int peer = 0; peer < count; ++peer) {
-            if (peer != ordinal) device.peers.push_back(peer);
-        }
     }
 }
 
@@ -109,6 +106,6 @@ void list_devices(const MachineMap& machine, Inventory& inventory) {
 }  // namespace perfcal::cuda
 
 int main() {
-    return perfcal::serve(
-        {perfcal::cuda::list_devices, perfcal::cuda::open_device, perfcal::cuda::compile_ahead});
+    return perfcal::serve({perfcal::cuda::list_devices, perfcal::cuda::open_device,
+                           perfcal::cuda::compile_ahead, perfcal::is_nvidia_card_in_use});
 }

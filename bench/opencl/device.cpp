@@ -114,6 +114,9 @@ public:
     std::vector<Method> timing_methods() const override { return {Method::events}; }
 
     std::optional<double> time(Method /*method*/, const std::function<void()>& enqueue) override {
+        // The last `enqueue` may have thrown.
+        context_.events.clear();
+        context_.markers.clear();
         context_.is_timing = true;
         enqueue();
         context_.is_timing = false;
@@ -141,7 +144,7 @@ public:
 
     bool is_throttled() override { return nvml_.is_throttled(); }
     double clock_mhz() override { return nvml_.clock_mhz(); }
-    bool is_host() const override { return context_.device.getInfo<CL_DEVICE_TYPE>() == CL_DEVICE_TYPE_CPU; }
+    bool is_host() const override { return is_cpu(context_.device); }
     EnergyCounter energy_counter() override {
         return is_host() ? host_energy_counter() : nvml_.energy_counter();
     }

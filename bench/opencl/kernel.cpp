@@ -9,6 +9,8 @@
 #include "bench/protocol/descriptor.h"
 #include "bench/worker/fault.h"
 #include "bench/worker/host_function.h"
+#include "bench/worker/libraries.h"
+#include "core/includes.h"
 #include "core/text.h"
 
 namespace perfcal::opencl {

@@ -9,8 +9,9 @@
 #include "bench/opencl/device.h"
 #include "bench/opencl/kernel.h"
 #include "bench/opencl/runtime.h"
-#include "bench/worker/host_function.h"
+#include "bench/worker/libraries.h"
 #include "bench/worker/machine_map.h"
+#include "bench/worker/nvml.h"
 #include "core/system.h"
 #include "core/text.h"
 
@@ -31,7 +32,6 @@ DeviceIdentity identify(const cl::Device& device, int ordinal) {
     const cl::Platform platform(platform_id);
     const std::string pci = pci_address(device);
     const auto uuid = query<std::array<uint8_t, 16>>(device, "cl_khr_device_uuid", CL_DEVICE_UUID_KHR);
-    const bool is_cpu = (device.getInfo<CL_DEVICE_TYPE>() & CL_DEVICE_TYPE_CPU) != 0;
     const std::string library = driver_library(platform_id);
 
     DeviceIdentity identity;
@@ -39,7 +39,9 @@ DeviceIdentity identify(const cl::Device& device, int ordinal) {
     identity.name = trim(device.getInfo<CL_DEVICE_NAME>());
     identity.driver = fmt::format("{} {}", trim(platform.getInfo<CL_PLATFORM_NAME>()),
                                   trim(device.getInfo<CL_DRIVER_VERSION>()));
-    identity.resource = is_cpu ? std::string(host_resource) : pci.empty() ? identity.id : "pci:" + pci;
+    identity.resource = is_cpu(device) ? std::string(host_resource)
+                        : pci.empty()  ? identity.id
+                                       : fmt::format("{}{}", pci_resource, pci);
     identity.hardware = {
         {"model", identity.name},
         {"uuid", uuid ? fmt::format("{:02x}", fmt::join(*uuid, "")) : ""},
@@ -84,9 +86,7 @@ void list_devices(const MachineMap& machine, Inventory& inventory) {
                                           handle.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>() / 4 * 3));
         device.has_lazy_loading = true;
         device.numa_node = machine.node_near(pci_address(handle));
-        for (int peer = 0; peer < std::ssize(devices); ++peer) {
-            if (peer != ordinal) device.peers.push_back(peer);
-        }
+        device.compiles_in_context = !is_cpu(handle);
     }
     notice_unregistered_driver(inventory);
 }
@@ -101,6 +101,6 @@ int main() {
         std::filesystem::is_directory(vendors, unreadable)) {
         setenv("OCL_ICD_VENDORS", (vendors + "/").c_str(), 1);
     }
-    return perfcal::serve(
-        {perfcal::opencl::list_devices, perfcal::opencl::open_device, perfcal::opencl::compile_ahead});
+    return perfcal::serve({perfcal::opencl::list_devices, perfcal::opencl::open_device,
+                           perfcal::opencl::compile_ahead, perfcal::is_nvidia_card_in_use});
 }

@@ -84,9 +84,7 @@ std::vector<cl::Device> all_devices() {
         platform.getDevices(CL_DEVICE_TYPE_ALL, &devices);
         all.insert(all.end(), devices.begin(), devices.end());
     }
-    std::stable_partition(all.begin(), all.end(), [](const cl::Device& device) {
-        return (device.getInfo<CL_DEVICE_TYPE>() & CL_DEVICE_TYPE_CPU) == 0;
-    });
+    std::stable_partition(all.begin(), all.end(), [](const cl::Device& device) { return !is_cpu(device); });
     return all;
 }
 

@@ -59,4 +59,8 @@ struct DeviceMemory final : Memory {
 
 cl::Buffer& buffer_of(Region region);
 
+inline bool is_cpu(const cl::Device& device) {
+    return (device.getInfo<CL_DEVICE_TYPE>() & CL_DEVICE_TYPE_CPU) != 0;
+}
+
 }  // namespace perfcal::opencl

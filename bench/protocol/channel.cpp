@@ -12,7 +12,7 @@
 namespace perfcal {
 namespace {
 
-/// Changes with the messages' layout, so that a worker from another build is refused, not misread.
+/// Tells a message from stray bytes, as from a kernel that writes to the wrong descriptor.
 constexpr uint32_t protocol_magic = 0x01'4c'43'50;
 constexpr uint32_t longest_message = 16 * mib;
 

@@ -35,7 +35,8 @@ PERFCAL_FIELDS(Sampling, caches, seconds, precision, checks, checking_s, watches
 PERFCAL_FIELDS(CompileRequest, ordinal, hardware, kernel)
 PERFCAL_FIELDS(CellRequest, ordinal, memory_bytes, seed, sampling, job, may_assist)
 PERFCAL_FIELDS(DeviceIdentity, id, backend, name, driver, resource, hardware, software, files)
-PERFCAL_FIELDS(DeviceInfo, identity, ordinal, memory_bytes, has_lazy_loading, is_one_core, numa_node, peers)
+PERFCAL_FIELDS(DeviceInfo, identity, ordinal, memory_bytes, has_lazy_loading, is_one_core, numa_node,
+               compiles_in_context)
 PERFCAL_FIELDS(Unavailable, backend, reason, remedy)
 PERFCAL_FIELDS(Topology, packages, cores, threads, numa_nodes, caches)
 PERFCAL_FIELDS(Inventory, topology, devices, unavailable)

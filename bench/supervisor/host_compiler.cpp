@@ -11,6 +11,7 @@
 
 #include "bench/protocol/messages.h"
 #include "core/error.h"
+#include "core/includes.h"
 #include "core/text.h"
 
 namespace perfcal {

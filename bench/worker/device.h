@@ -65,7 +65,8 @@ public:
 };
 
 /// All that a back end provides. Copies and launches are queued in order and done after `finish`.
-/// Errors are thrown as `Fault`, and a lack of memory as `SkipSize`.
+/// Errors are thrown as `Fault`, a lack of memory as `SkipSize`, and another process's hold on the device as
+/// `DeviceBusy`.
 class Device {
 public:
     virtual ~Device() = default;
@@ -115,9 +116,9 @@ public:
     virtual bool is_shared() { return false; }
 
     /// Whether it runs on the host's cores, and in its memory.
-    virtual bool is_host() const { return true; }
+    virtual bool is_host() const = 0;
 
-    virtual EnergyCounter energy_counter() { return host_energy_counter(); }
+    virtual EnergyCounter energy_counter() = 0;
 
     /// 0 if it cannot tell.
     virtual double clock_mhz() { return 0; }
@@ -131,6 +132,9 @@ struct Driver {
 
     /// Optional: compiles a source, so that another process's `Device::build` of it is quick.
     void (*compile_ahead)(int ordinal, const Properties& hardware, const Function& function) = nullptr;
+
+    /// Optional: whether any process is using the card at that PCI address.
+    bool (*is_in_use)(const std::string& pci) = nullptr;
 };
 
 /// A worker's main loop.

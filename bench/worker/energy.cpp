@@ -59,8 +59,7 @@ std::optional<double> watch(const EnergyCounter& counter) {
 }  // namespace
 
 EnergyCounter host_energy_counter() {
-    const fs::path folder =
-        environment("PERFCAL_POWERCAP").empty() ? "/sys/class/powercap" : environment("PERFCAL_POWERCAP");
+    const fs::path folder = environment("PERFCAL_POWERCAP", "/sys/class/powercap");
     std::vector<Zone> zones;
     std::error_code ignored;
     for (const auto& entry : fs::directory_iterator(folder, ignored)) {

@@ -7,7 +7,6 @@
 #include <vector>
 
 #include "core/call.h"
-#include "core/fingerprint.h"
 
 namespace perfcal {
 
@@ -22,15 +21,6 @@ std::vector<RawArgument> raw_arguments(const Call& call, std::span<void* const> 
 
 /// Throws `Fault` unless a kernel that has `count` parameters fits the call.
 void require_parameter_count(size_t count, const Call& call);
-
-/// Loads a library for good and finds its function. Throws `Fault`.
-void* load_function(const Function& function);
-
-/// The files of everything that a loaded library depends on, however indirectly.
-Fingerprints dependencies_of(const std::string& library);
-
-/// The file that holds the code at `address`.
-std::string library_at(const void* address);
 
 /// A call to a function whose signature is known only from a manifest.
 class HostCall {

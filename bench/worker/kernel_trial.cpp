@@ -12,6 +12,7 @@
 #include "bench/worker/core_load.h"
 #include "bench/worker/fault.h"
 #include "bench/worker/host_function.h"
+#include "bench/worker/libraries.h"
 #include "core/stopwatch.h"
 
 namespace perfcal {

@@ -89,10 +89,10 @@ bool MachineMap::bind_memory(void* address, size_t bytes, int node) const {
                                   HWLOC_MEMBIND_BIND, HWLOC_MEMBIND_BYNODESET) == 0;
 }
 
-bool MachineMap::interleave_memory(void* address, size_t bytes) const {
-    return has_one_node() ||
-           hwloc_set_area_membind(map_.get(), address, bytes, hwloc_topology_get_topology_cpuset(map_.get()),
-                                  HWLOC_MEMBIND_INTERLEAVE, 0) == 0;
+void MachineMap::interleave_memory(void* address, size_t bytes) const {
+    if (has_one_node()) return;
+    hwloc_set_area_membind(map_.get(), address, bytes, hwloc_topology_get_topology_cpuset(map_.get()),
+                           HWLOC_MEMBIND_INTERLEAVE, 0);
 }
 
 MachineMap::OnNode::OnNode(const MachineMap& machine, int node) {

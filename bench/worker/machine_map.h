@@ -32,9 +32,9 @@ public:
 
     void pin_this_thread(Core core) const;
 
-    /// These place pages that are not yet touched, and say whether the system allowed it.
+    /// These place pages that are not yet touched. The first says whether the system allowed it.
     bool bind_memory(void* address, size_t bytes, int node) const;
-    bool interleave_memory(void* address, size_t bytes) const;
+    void interleave_memory(void* address, size_t bytes) const;
 
     /// Keeps the calling thread, and the memory that it allocates, on a node until destroyed.
     class OnNode {

@@ -37,4 +37,8 @@ private:
     bool is_throttled_ = false;
 };
 
+inline bool is_nvidia_card_in_use(const std::string& pci) {
+    return Nvml(pci).is_in_use();
+}
+
 }  // namespace perfcal

@@ -9,9 +9,8 @@
 #include "bench/worker/copy_probe.h"
 #include "bench/worker/crash_report.h"
 #include "bench/worker/fault.h"
-#include "bench/worker/host_function.h"
 #include "bench/worker/kernel_trial.h"
-#include "bench/worker/nvml.h"
+#include "bench/worker/libraries.h"
 #include "bench/worker/sampling.h"
 #include "bench/worker/transfer_trial.h"
 #include "core/error.h"
@@ -31,10 +30,9 @@ public:
         return inventory;
     }
 
-    static Reply answer(const UseRequest& request) {
-        constexpr std::string_view prefix = "pci:";
-        return Use{request.resource.starts_with(prefix) &&
-                   Nvml(request.resource.substr(prefix.size())).is_in_use()};
+    Reply answer(const UseRequest& request) const {
+        return Use{driver_.is_in_use != nullptr && request.resource.starts_with(pci_resource) &&
+                   driver_.is_in_use(request.resource.substr(pci_resource.size()))};
     }
 
     Reply answer(const CompileRequest& request) {

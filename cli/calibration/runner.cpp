@@ -40,8 +40,7 @@ double Runner::Station::weight() const {
     for (const auto* each : series) {
         if (!each->results.failure) total += each->implied_up_to ? 0.25 : 1;
     }
-    // An accelerator is used for larger sizes, whose data takes longer to make, copy and check.
-    return device.identity.resource == host_resource ? total : 3 * total;
+    return total * weight_on(device);
 }
 
 Workflow Runner::workflow(Session& session, RunKind kind, std::function<void(std::deque<Series>&)> adjust) {
@@ -151,10 +150,9 @@ void Runner::measure_first_size(Station& station, Series& series) {
     }
     const Cell cell{.sizes = ladder.front()};
     ladder.pop_front();
-    // A device that has twice failed to start would only keep everything else waiting.
-    keep(series, station.failed_starts.size() >= 2
-                     ? Visit{{cell.sizes, 0, 0, station.failed_starts.back()}}
-                     : visit(station, series, cell, {options_.caches, first_sampling_s}));
+    const Failure* hopeless = station.failed_starts.verdict();
+    keep(series, hopeless != nullptr ? Visit{{cell.sizes, 0, 0, *hopeless}}
+                                     : visit(station, series, cell, {options_.caches, first_sampling_s}));
     if (series.is_untried() && !held_.contains(&series)) store(series, nothing_fits(series));
 }
 
@@ -288,9 +286,7 @@ Visit Runner::visit(Station& station, Series& series, const Cell& cell, const Sa
     bench_.progress.set_detail(
         fmt::format("{}/{} {}", record.codelet.name, record.variant, record.codelet.describe(cell.sizes)));
     Visit result = visitor_.visit(*station.worker, series, cell, sampling, session_.seed);
-    const Failure* failure = result.failure();
-    failure != nullptr && failure->phase == Phase::start ? station.failed_starts.push_back(*failure)
-                                                         : station.failed_starts.clear();
+    station.failed_starts.note(result);
     if (station.host_load && station.host_load->seconds() > load_window_s) {
         station.is_host_shared = station.host_load->of_others() > 0;
         station.host_load->restart();

@@ -37,8 +37,8 @@ private:
         const DeviceInfo& device;
         std::unique_ptr<Worker> worker;
         std::vector<Series*> series;
-        std::vector<Failure> failed_starts;  ///< since the last time that it started
-        std::optional<HostLoad> host_load;   ///< if the device has all the host's cores
+        FailedStarts failed_starts;         ///< since the last time that it started
+        std::optional<HostLoad> host_load;  ///< if the device has all the host's cores
         bool is_host_shared = false;
     };
 

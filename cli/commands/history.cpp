@@ -55,10 +55,7 @@ std::string mark_of(const SeriesChange& change) {
 }
 
 std::vector<std::string> notes_of(const Step& step) {
-    std::vector<std::string> notes;
-    for (const auto& caveat : step.caveats) {
-        if (caveat.starts_with("different") || caveat.starts_with("changed")) notes.push_back(caveat);
-    }
+    std::vector<std::string> notes = step.other_causes;
     for (const auto& difference : step.stack) notes.push_back(describe_difference(difference));
     if (step.series->failure) notes.push_back(describe_failure(*step.series));
     if (step.change.fate != Fate::compared) return notes;

@@ -3,21 +3,15 @@
 #include <set>
 
 #include "cli/commands/commands.h"
-#include "cli/installation.h"
-#include "cli/lookup.h"
+#include "cli/importing/store.h"
 #include "cli/model_text.h"
-#include "core/backend.h"
 #include "core/json.h"
 #include "core/machine.h"
-#include "core/manifest.h"
 #include "core/text.h"
-#include "db/import_writer.h"
-#include "formats/results/results.h"
 
 namespace perfcal {
 namespace {
 
-constexpr const char* unnamed_variant = "imported";
 constexpr size_t most_listed_reasons = 10;
 
 /// A flag fills in what the file does not say, renames the file's only value, or picks one among several.
@@ -53,138 +47,6 @@ void warn_of_lookalikes(const std::vector<PlainSeries>& all, const ImportOptions
     }
 }
 
-/// Times cannot tell their own work or buffers; a built-in or a transfer with the same name and sizes can.
-CodeletInfo codelet_of(const PlainSeries& series, const std::map<std::string, std::string>& built_ins) {
-    CodeletInfo known;
-    if (const auto kind = from_name<TransferKind>(series.codelet)) known = transfer_info(*kind);
-    if (built_ins.contains(series.codelet)) known = read_manifest(built_ins.at(series.codelet)).info;
-    CodeletInfo codelet = known.size_names() == series.size_names ? known : CodeletInfo{};
-    codelet.name = series.codelet;
-    codelet.source_hash = hash_text(fmt::format("imported {}", join(series.size_names, "=")));
-    codelet.sizes.clear();
-    for (const auto& name : series.size_names)
-        codelet.sizes.push_back({name, 1, static_cast<int64_t>(largest_exact)});
-    return codelet;
-}
-
-DeviceIdentity device_of(const std::string& id, const std::string& label) {
-    // Times under another label are of another stack, and are never pooled with these.
-    return {id, std::string(backend_of_id(id)), "imported", label};
-}
-
-/// One cell for each size and process, with its rows as samples.
-void write_cells(ImportWriter& writer, PlainSeries& series, const ImportOptions& options) {
-    const auto cell_of = [](const PlainSeries::Row& row) { return std::pair(row.sizes, row.process); };
-    std::ranges::stable_sort(series.rows, {}, cell_of);
-    const Clock clock = series.device.starts_with(host_backend) ? Clock::host : options.clock;
-    for (auto row = series.rows.begin(); row != series.rows.end();) {
-        const PlainSeries::Row first = *row;
-        Timing timing{clock, options.cache, Method::imported};
-        for (; row != series.rows.end() && cell_of(*row) == cell_of(first); ++row)
-            timing.samples_us.push_back(row->time_us);
-        timing.tags.resize(timing.samples_us.size());
-        writer.add({Sizes(first.sizes.begin(), first.sizes.begin() + std::ssize(series.size_names)), 0,
-                    first.process, Measurement{Verification::none, 0, {std::move(timing)}}});
-    }
-}
-
-/// Equal for the same times under the same names, however the file was laid out or packed.
-std::string identity_of(const Results& results, const ImportOptions& options) {
-    std::multiset<std::string> parts;
-    for (const auto& series : results.series) {
-        uint64_t sum = 0;
-        for (const auto& row : series.rows)
-            sum += std::stoull(
-                hash_text(fmt::format("{} {} {}", fmt::join(row.sizes, " "), row.process, row.time_us)),
-                nullptr, 16);
-        parts.insert(fmt::format("{}\n{}\n{}\n{}\n{}", series.codelet, series.device, series.variant,
-                                 join(series.size_names, "="), sum));
-    }
-    for (const auto& trial : results.trials)
-        parts.insert(fmt::format("{} {}", describe(trial.configuration), trial.time_us.value_or(0)));
-    const std::string text = fmt::format("{}\n{}\n{}\n{}", options.label, name_of(options.clock),
-                                         name_of(options.cache), fmt::join(parts, "\n"));
-    return hash_text(text) + hash_text(text + ".");
-}
-
-/// A tuner's best configuration serves from its size on, beside those of the sizes that were imported before.
-Tuning tuning_with(const Results& results, const SeriesRecord& record, Database& database) {
-    std::map<std::pair<double, Sizes>, Configuration> best;
-    for (const auto& earlier : database.read_series({record.codelet.name})) {
-        if (!is_same_variant(earlier.record, record)) continue;
-        for (const auto& time : earlier.times)
-            best[{volume(time.sizes), time.sizes}] = earlier.record.tuning.at(time.sizes);
-    }
-    const Sizes& own = results.trials.front().sizes;
-    best[{volume(own), own}] = results.best;
-    Tuning tuning;
-    tuning.ranges.clear();
-    double last_volume = 0;
-    for (const auto& [place, configuration] : best) {
-        if (std::exchange(last_volume, place.first) == place.first) {
-            tuning.exceptions.push_back({place.second, configuration});
-        } else {
-            tuning.ranges.push_back({tuning.ranges.empty() ? 1 : place.first, configuration});
-        }
-    }
-    return tuning;
-}
-
-/// Gives the sizes the order and spelling of an earlier import's, so that the two are pooled.
-void follow_earlier_sizes(PlainSeries& series, const std::vector<SeriesResults>& stored,
-                          const std::string& label) {
-    const auto earlier = std::find_if(stored.rbegin(), stored.rend(), [&](const SeriesResults& each) {
-        return each.run_kind == RunKind::imported && each.label == label &&
-               each.record.device.id == series.device;
-    });
-    if (earlier == stored.rend()) return;
-    const CodeletInfo& codelet = earlier->record.codelet;
-    for (auto& row : series.rows) {
-        const auto sizes =
-            codelet.in_order(series.size_names, std::span(row.sizes).first(series.size_names.size()));
-        if (!sizes) {
-            return warn(fmt::format(
-                "{} on {} had the sizes [{}], so these times are served in place of the earlier ones",
-                series.codelet, series.device, join(codelet.size_names(), ", ")));
-        }
-        std::ranges::copy(*sizes, row.sizes.begin());
-    }
-    series.size_names = codelet.size_names();
-}
-
-/// Returns the run's id, or nothing if the database has the same times already.
-std::optional<int64_t> store(Results results, Database& database, const CommonOptions& common,
-                             const ImportOptions& options) {
-    const auto built_ins = built_in_manifests();
-    ImportWriter writer(database);
-    if (!writer.begin_run({.label = options.label,
-                           .host = host_name(),
-                           .command = common.command_line,
-                           .version = version(),
-                           .kind = RunKind::imported,
-                           .uuid = identity_of(results, options)})) {
-        return std::nullopt;
-    }
-    std::map<std::string, std::vector<SeriesResults>> stored;
-    for (const auto& series : results.series) {
-        if (!stored.contains(series.codelet))
-            stored[series.codelet] = database.read_outlines(options.cache, {series.codelet});
-    }
-    for (auto& series : results.series) {
-        follow_earlier_sizes(series, stored.at(series.codelet), options.label);
-        SeriesRecord record{codelet_of(series, built_ins), "", device_of(series.device, options.label),
-                            series.variant.empty() ? unnamed_variant : series.variant};
-        if (!results.trials.empty()) {
-            record.tuning = tuning_with(results, record, database);
-            writer.add({record, options.cache, "", results.trials});
-        }
-        writer.begin_series(record);
-        write_cells(writer, series, options);
-    }
-    writer.commit();
-    return writer.run_id();
-}
-
 size_t count_measurements(const Results& results) {
     size_t count = 0;
     for (const auto& series : results.series) count += series.rows.size();
@@ -212,7 +74,7 @@ ExitStatus run_import(const CommonOptions& common, const ImportOptions& options)
     }
 
     Database database = Database::open_for_writing(common.database_path());
-    const std::optional<int64_t> run_id = store(std::move(results), database, common, options);
+    const std::optional<int64_t> run_id = store_import(std::move(results), database, common, options);
     // The import that stored it may have been killed before its fit.
     const std::vector<FittedModel> models =
         run_id ? fit_run(database, *run_id, usable_threads()) : fit_missing(database, usable_threads());

@@ -2,6 +2,7 @@
 
 #include "cli/cluster/survey.h"
 #include "cli/coverage.h"
+#include "cli/lookup.h"
 
 namespace perfcal::html {
 namespace {
@@ -37,10 +38,12 @@ Subject::Subject(const CommonOptions& common, const QueryOptions& query, const R
       database(Database::open_for_reading(side.database)),
       conditions{query.clock, query.cache, query.loaded},
       listed_runs(side.runs) {
+    check_device_words(query.devices, database);
     const bool is_fleet = runs_by_host(side.runs).size() > 1;
-    const std::vector<std::string> pair =
-        options.sides.empty() && !is_fleet ? likely_pair(database, side.runs) : options.sides;
-    if (pair.size() == 2) compared.emplace(common, CompareOptions{pair[0], pair[1]});
+    const std::vector<std::string> pair = options.sides.empty() && !is_fleet && query.devices.empty()
+                                              ? likely_pair(database, side.runs)
+                                              : options.sides;
+    if (pair.size() == 2) compared.emplace(common, CompareOptions{pair[0], pair[1], {}, query.devices});
     if (options.sides.size() == 2) {
         const std::vector<StoredRun> earlier = find_side(pair[0], common.database_path()).runs;
         listed_runs.insert(listed_runs.begin(), earlier.begin(), earlier.end());
@@ -51,7 +54,9 @@ Subject::Subject(const CommonOptions& common, const QueryOptions& query, const R
         for (const auto& group : groups) fleet.add_group(group);
     }
 
-    snapshot.emplace(read_shown(database, side.runs, is_fleet), database, conditions);
+    std::vector<SeriesResults> series = read_shown(database, side.runs, is_fleet);
+    std::erase_if(series, [&](const auto& each) { return !is_wanted(query.devices, each.record.device); });
+    snapshot.emplace(std::move(series), database, conditions);
     figures = make_figures(*snapshot, conditions);
     latest = latest_series(snapshot->series());
 }

@@ -9,7 +9,7 @@ namespace perfcal::html {
 
 /// Everything that a report is about. Its parts point into each other.
 struct Subject {
-    /// Throws `Error` for a label, codelet or device that means nothing.
+    /// Throws `Error` for a label or a device that means nothing.
     Subject(const CommonOptions& common, const QueryOptions& query, const ReportOptions& options);
 
     /// The runs whose results are shown, and their database.

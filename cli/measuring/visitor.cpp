@@ -103,12 +103,11 @@ std::filesystem::path executable_for(const DeviceInfo& device) {
 }
 
 size_t most_compilers(const DeviceInfo& device, int cores) {
-    // An OpenCL compiler needs a context, which may hold a quarter of this on a GPU.
+    // A context may hold a quarter of this.
     constexpr int64_t device_bytes_for_each = 2 * gib;
-    const bool has_contexts =
-        device.identity.backend == "opencl" && device.identity.resource != host_resource;
-    return std::clamp<int64_t>(has_contexts ? device.memory_bytes / device_bytes_for_each : cores, 1,
-                               std::clamp(cores, 1, 14));
+    return std::clamp<int64_t>(
+        device.compiles_in_context ? device.memory_bytes / device_bytes_for_each : cores, 1,
+        std::clamp(cores, 1, 14));
 }
 
 CellRecord nothing_fits(const Series& series) {

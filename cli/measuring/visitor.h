@@ -53,4 +53,26 @@ size_t most_compilers(const DeviceInfo& device, int cores);
 /// What to store for a series all of whose sizes were skipped.
 CellRecord nothing_fits(const Series& series);
 
+/// A device that has twice failed to start would only keep everything else waiting.
+class FailedStarts {
+public:
+    void note(const Visit& visit) {
+        const Failure* failure = visit.failure();
+        failure != nullptr && failure->phase == Phase::start ? in_a_row_.push_back(*failure)
+                                                             : in_a_row_.clear();
+    }
+
+    /// What every further visit would come to; null while there is hope.
+    const Failure* verdict() const { return in_a_row_.size() >= 2 ? &in_a_row_.back() : nullptr; }
+
+private:
+    std::vector<Failure> in_a_row_;
+};
+
+/// A series' share of the budget. An accelerator is used for larger sizes, whose data takes longer to make,
+/// copy and check.
+inline double weight_on(const DeviceInfo& device) {
+    return device.identity.resource == host_resource ? 1 : 3;
+}
+
 }  // namespace perfcal

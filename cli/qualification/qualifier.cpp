@@ -19,9 +19,7 @@ constexpr size_t diagnoses_owed = 3;          // whatever the budget
 constexpr int most_soak_failures = 100;
 
 double weight_of(const Station& station) {
-    // As in a calibration, an accelerator is used for larger sizes.
-    return static_cast<double>(station.members.size()) *
-           (station.device.identity.resource == host_resource ? 1 : 3);
+    return static_cast<double>(station.members.size()) * weight_on(station.device);
 }
 
 /// A cell that a series could take next, and the seconds that each visit would cost.

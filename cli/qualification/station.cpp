@@ -73,8 +73,8 @@ std::optional<Costs> Station::visit(Series& series, Cell cell, const Sampling& s
     bench_.progress.set_detail(fmt::format("process {}, {} {}", round_ + 1, series_label(series.record()),
                                            series.record().codelet.describe(cell.sizes)));
     Visit visit{{cell.sizes, round_}};
-    if (failed_starts_.size() >= 2) {
-        visit.record.result = failed_starts_.back();  // another try would only keep everything else waiting
+    if (const Failure* hopeless = failed_starts_.verdict()) {
+        visit.record.result = *hopeless;
     } else if (refusal_) {
         visit.record.result = *refusal_;
     } else {
@@ -85,9 +85,7 @@ std::optional<Costs> Station::visit(Series& series, Cell cell, const Sampling& s
                            : std::nullopt;
         } while (refusal_ && wait_a_moment());
     }
-    const Failure* failure = visit.failure();
-    failure != nullptr && failure->phase == Phase::start ? failed_starts_.push_back(*failure)
-                                                         : failed_starts_.clear();
+    failed_starts_.note(visit);
 
     auto* measurement = std::get_if<Measurement>(&visit.record.result);
     if (measurement == nullptr) {
@@ -95,7 +93,7 @@ std::optional<Costs> Station::visit(Series& series, Cell cell, const Sampling& s
         const bool is_known =
             std::ranges::count(skipped, cell.sizes, &std::pair<Sizes, Skipped>::first) != 0 ||
             std::ranges::count(series.results.times, cell.sizes, &StoredTime::sizes) != 0;
-        if (failure != nullptr || !is_known) store(series, visit.record);
+        if (visit.failure() != nullptr || !is_known) store(series, visit.record);
         return std::nullopt;
     }
     if (series.probe == ProbeKind::compile_time) {

@@ -45,8 +45,8 @@ private:
     uint32_t seed_ = 0;
     bool was_busy_ = true;
     HostLoad host_load_;
-    std::optional<Skipped> refusal_;      ///< the driver's, for the rest of this turn
-    std::vector<Failure> failed_starts_;  ///< since the last time that it started
+    std::optional<Skipped> refusal_;  ///< the driver's, for the rest of this turn
+    FailedStarts failed_starts_;      ///< since the last time that it started
     std::vector<std::pair<Series*, CellRecord>> measured_;
 };
 

@@ -23,8 +23,8 @@ int main(void) {
     perfcal_scheduler* scheduler = NULL;
     check(perfcal_scheduler_create(models, NULL, 0, 0, &scheduler));
     for (int i = 0; i < 8; ++i) {
-        perfcal_buffer buffers[] = {{8 * n, PERFCAL_HOST, PERFCAL_READ},
-                                    {8 * n, PERFCAL_HOST, PERFCAL_READ},
+        perfcal_buffer buffers[] = {{8 * n, PERFCAL_HOST_MEMORY, PERFCAL_READ},
+                                    {8 * n, PERFCAL_HOST_MEMORY, PERFCAL_READ},
                                     {8 * n, 0, PERFCAL_WRITE | PERFCAL_RETURN}};
         const perfcal_task task = {"triad", &n, 1, buffers, 3};
         perfcal_placement placement;

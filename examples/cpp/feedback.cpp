@@ -12,6 +12,8 @@ int main() try {
     if (!triad) throw std::runtime_error(perfcal_last_error());
     std::cout << "calibrated: " << triad->predict({n}).time_us << " us with " << triad->best_variant({n})
               << '\n';
+    for (const auto& each : triad->parameters({n})) std::cout << each.name << '=' << each.text << '\n';
+    std::cout << "measured on " << triad->device_name() << '\n';
 
     std::vector<double> a(n);
     const std::vector<double> b(n, 1);

@@ -3,6 +3,7 @@
 
 #include "core/call.h"
 #include "core/text.h"
+#include "formats/numbers.h"
 #include "formats/results/readers.h"
 
 namespace perfcal {
@@ -63,8 +64,9 @@ void tidy_names(Entry& entry) {
     std::set<std::string> taken;
     for (auto& [name, number] : entry.numbers) {
         name = replace_all(replace_all(fair_name(trim(name)), " ", "_"), "=", "_");
-        for (const std::string stem = name; !taken.insert(lower_case(name)).second;)
-            name = fmt::format("{}_{}", stem, taken.size() + name.size());
+        const std::string stem = name;
+        for (int copy = 2; !taken.insert(lower_case(name)).second; ++copy)
+            name = fmt::format("{}_{}", stem, copy);
     }
 }
 
@@ -80,7 +82,7 @@ std::string fair_name(std::string_view text) {
 void arrange(std::vector<Entry> entries, Results& results) {
     std::map<std::string, std::map<Names, std::vector<const Entry*>>> families;
     for (Entry& entry : entries) {
-        if (!(entry.time_us >= 1e-9 && entry.time_us <= 1e15)) {
+        if (!is_fair_time(entry.time_us)) {
             ++results.skipped["its time is not a positive number"];
             continue;
         }

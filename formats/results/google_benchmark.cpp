@@ -51,11 +51,10 @@ Entry entry_named(const std::string& name) {
     return entry;
 }
 
-double microseconds_in(const JsonPlace& row) {
-    static const std::map<std::string, double> units{{"ns", 1e-3}, {"us", 1}, {"ms", 1e3}, {"s", 1e6}};
-    const auto unit = units.find(lower_case(trim(row.text("time_unit", "ns"))));
-    if (unit == units.end()) row["time_unit"].fail("ns, us, ms or s is expected");
-    return unit->second;
+double time_unit_of(const JsonPlace& row) {
+    const std::optional<double> unit = microseconds_in(lower_case(trim(row.text("time_unit", "ns"))));
+    if (!unit) row["time_unit"].fail("ns, us, ms or s is expected");
+    return *unit;
 }
 
 struct Row {
@@ -137,7 +136,7 @@ Results read_google_benchmark(const JsonPlace& file, const ResultOptions& option
         } else {
             entries.push_back(entry_named(row.run));
             entries.back().time_us =
-                place[options.time.empty() ? "real_time" : options.time].number() * microseconds_in(place);
+                place[options.time.empty() ? "real_time" : options.time].number() * time_unit_of(place);
             places.push_back(&place);
         }
     }

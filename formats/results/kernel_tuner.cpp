@@ -7,8 +7,6 @@
 namespace perfcal {
 namespace {
 
-constexpr double error_mark_ms = 1e20;  // what older versions wrote for a failure
-
 /// A cache names the card, and neither its index nor the API.
 std::string device_for(const std::string& card) {
     for (const char* word : {"nvidia", "geforce", "tesla", "quadro", "titan", "rtx", "gtx", "sxm", "pcie"}) {
@@ -50,7 +48,7 @@ TrialRecord trial_of(const JsonPlace& entry, const std::vector<JsonPlace>& tunab
     } else if (const JsonPlace time = entry[time_key];
                time.value.is_string() && !parse_number(time.text(), '.')) {
         trial.failure = failure_for(time.text());
-    } else if (const double time_ms = time.number(); time_ms >= 1e-12 && time_ms < error_mark_ms) {
+    } else if (const double time_ms = time.number(); is_fair_time(1e3 * time_ms)) {
         trial.time_us = 1e3 * time_ms;
     } else {
         trial.failure = failure_for("no time");

@@ -107,6 +107,10 @@ void read_implementation(Records& records, int64_t format, Entry entry, std::vec
     }
 }
 
+fs::path unpacked_name(const fs::path& file) {
+    return file.extension() == ".gz" ? file.stem() : file;
+}
+
 void read_model_file(const fs::path& path, const std::string& device_suffix, std::vector<Entry>& entries,
                      Results& results) {
     require_fair_size(path);
@@ -118,7 +122,7 @@ void read_model_file(const fs::path& path, const std::string& device_suffix, std
     for (int64_t combinations = records.count("the number of combinations"); combinations > 0;
          --combinations) {
         Entry combination = read_combination(records);
-        combination.codelet = path.stem();
+        combination.codelet = unpacked_name(path).stem();
         if (!combination.device.empty()) combination.device += device_suffix;
         const int64_t implementations = records.count("the number of implementations");
         for (int64_t i = 0; i < implementations; ++i) {
@@ -133,7 +137,7 @@ void read_model_file(const fs::path& path, const std::string& device_suffix, std
 std::map<std::string, std::set<fs::path>> files_by_host(const fs::path& path) {
     std::map<std::string, std::set<fs::path>> files;
     const auto add = [&](const fs::path& file) {
-        const std::string ending = file.extension();
+        const std::string ending = unpacked_name(file).extension();
         files[ending.empty() ? "" : ending.substr(1)].insert(file);
     };
     if (!fs::is_directory(path)) {

@@ -9,10 +9,10 @@ module perfcal
     integer(c_int), parameter, public :: PERFCAL_OK = 0, PERFCAL_STALE = 1, PERFCAL_NO_MODEL = 2, &
         PERFCAL_BAD_ARGUMENT = 3, PERFCAL_BAD_DATABASE = 4, PERFCAL_NO_MEMORY = 5
     integer(c_int), parameter, public :: PERFCAL_MEASURED = 0, PERFCAL_INTERPOLATED = 1, PERFCAL_EXTRAPOLATED = 2
-    integer(c_int), parameter, public :: PERFCAL_PAGEABLE = 1
+    integer(c_int), parameter, public :: PERFCAL_PAGEABLE = 1, PERFCAL_MAX_SIZES = 4
     integer(c_int32_t), parameter, public :: PERFCAL_READ = 1, PERFCAL_WRITE = 2, PERFCAL_READWRITE = 3, &
         PERFCAL_RETURN = 4
-    integer(c_int64_t), parameter, public :: PERFCAL_HOST = 1
+    integer(c_int64_t), parameter, public :: PERFCAL_HOST_MEMORY = 1
 
     type, bind(c), public :: perfcal_estimate
         real(c_double) :: time_us, low_us, high_us
@@ -53,7 +53,8 @@ module perfcal
         perfcal_predict, perfcal_best_variant, perfcal_find_parameter, perfcal_observe, perfcal_flush, &
         perfcal_drift, perfcal_scheduler_create, perfcal_scheduler_destroy, perfcal_worker_count, &
         perfcal_worker_memory, perfcal_choose, perfcal_place, perfcal_started, perfcal_ended, &
-        perfcal_predict_energy, perfcal_weigh_energy
+        perfcal_predict_energy, perfcal_weigh_energy, perfcal_version, perfcal_device_name, &
+        perfcal_borrowed_from, perfcal_parameters
 
     abstract interface
         integer(c_int) function on_models(models) bind(c)
@@ -70,6 +71,11 @@ module perfcal
             character(kind=c_char), intent(in) :: codelet(*), device(*)
             type(c_ptr), intent(out) :: model
         end function
+        integer(c_int) function namer(model, name) bind(c)
+            import
+            type(c_ptr), value :: model
+            type(c_ptr), intent(out) :: name
+        end function
         integer(c_int) function placer(scheduler, task, now_us, placement) bind(c)
             import
             type(c_ptr), value :: scheduler
@@ -85,6 +91,8 @@ module perfcal
     procedure(release), bind(c, name="perfcal_scheduler_destroy") :: perfcal_scheduler_destroy
     procedure(finder), bind(c, name="perfcal_find") :: c_find
     procedure(finder), bind(c, name="perfcal_find_loaded") :: c_find_loaded
+    procedure(namer), bind(c, name="perfcal_device_name") :: c_device_name
+    procedure(namer), bind(c, name="perfcal_borrowed_from") :: c_borrowed_from
     procedure(placer), bind(c, name="perfcal_choose") :: c_choose
     procedure(placer), bind(c, name="perfcal_place") :: c_place
 
@@ -119,6 +127,18 @@ module perfcal
 
         type(c_ptr) function c_last_error() bind(c, name="perfcal_last_error")
             import
+        end function
+        type(c_ptr) function c_version() bind(c, name="perfcal_version")
+            import
+        end function
+        integer(c_int) function c_parameters(model, variant, sizes, count, found, capacity, total) &
+            bind(c, name="perfcal_parameters")
+            import
+            type(c_ptr), value :: model, variant
+            integer(c_int64_t), intent(in) :: sizes(*)
+            integer(c_size_t), value :: count, capacity
+            type(perfcal_parameter), intent(out) :: found(*)
+            integer(c_size_t), intent(out) :: total
         end function
         integer(c_size_t) function c_length(text) bind(c, name="strlen")
             import
@@ -193,6 +213,18 @@ module perfcal
     interface perfcal_predict
         module procedure predict
     end interface
+    interface perfcal_version
+        module procedure version_text
+    end interface
+    interface perfcal_device_name
+        module procedure device_name
+    end interface
+    interface perfcal_borrowed_from
+        module procedure borrowed_from
+    end interface
+    interface perfcal_parameters
+        module procedure list_parameters
+    end interface
     interface perfcal_best_variant
         module procedure best_variant
     end interface
@@ -240,6 +272,44 @@ contains
     function perfcal_last_error() result(text)
         character(:), allocatable :: text
         text = perfcal_text(c_last_error())
+    end function
+
+    function version_text() result(text)
+        character(:), allocatable :: text
+        text = perfcal_text(c_version())
+    end function
+
+    integer(c_int) function text_from(ask, model, name)
+        procedure(namer) :: ask
+        type(c_ptr), intent(in) :: model
+        character(:), allocatable, intent(out) :: name
+        type(c_ptr) :: pointer
+        text_from = ask(model, pointer)
+        name = ""
+        if (text_from <= PERFCAL_STALE) name = perfcal_text(pointer)
+    end function
+
+    integer(c_int) function device_name(model, name)
+        type(c_ptr), intent(in) :: model
+        character(:), allocatable, intent(out) :: name
+        device_name = text_from(c_device_name, model, name)
+    end function
+
+    integer(c_int) function borrowed_from(model, name)
+        type(c_ptr), intent(in) :: model
+        character(:), allocatable, intent(out) :: name
+        borrowed_from = text_from(c_borrowed_from, model, name)
+    end function
+
+    integer(c_int) function list_parameters(model, sizes, found, total, variant)
+        type(c_ptr), intent(in) :: model
+        integer(c_int64_t), intent(in) :: sizes(:)
+        type(perfcal_parameter), intent(out) :: found(:)
+        integer(c_size_t), intent(out) :: total
+        character(*), intent(in), optional :: variant
+        character(kind=c_char), allocatable, target :: storage(:)
+        list_parameters = c_parameters(model, in_c(variant, storage), sizes, size(sizes, kind=c_size_t), found, &
+            size(found, kind=c_size_t), total)
     end function
 
     integer(c_int) function open_models(models, path)
@@ -335,7 +405,7 @@ contains
         type(c_ptr), intent(in) :: scheduler
         character(*), intent(in) :: codelet
         integer(c_int64_t), intent(in), contiguous, target :: sizes(:)
-        type(perfcal_buffer), intent(inout), contiguous, target :: buffers(:)
+        type(perfcal_buffer), contiguous, target :: buffers(:)
         real(c_double), intent(in) :: now_us
         type(perfcal_placement), intent(out) :: placement
         character(kind=c_char), allocatable, target :: storage(:)
@@ -350,7 +420,7 @@ contains
         type(c_ptr), intent(in) :: scheduler
         character(*), intent(in) :: codelet
         integer(c_int64_t), intent(in) :: sizes(:)
-        type(perfcal_buffer), intent(inout) :: buffers(:)
+        type(perfcal_buffer), intent(in) :: buffers(:)
         real(c_double), intent(in) :: now_us
         type(perfcal_placement), intent(out) :: placement
         choose = decide(c_choose, scheduler, codelet, sizes, buffers, now_us, placement)

@@ -26,7 +26,13 @@ typedef enum perfcal_status {
 /* The reason for this thread's latest status other than PERFCAL_OK; valid until the next such status. */
 const char* perfcal_last_error(void);
 
+/* The library's, such as "1.0.0". */
+const char* perfcal_version(void);
+
 /* Models ---------------------------------------------------------------------------------------------- */
+
+/* The most sizes that a codelet has. */
+enum { PERFCAL_MAX_SIZES = 4 };
 
 /* The database as it was when opened or last reloaded. */
 typedef struct perfcal_models perfcal_models;
@@ -80,7 +86,7 @@ perfcal_status perfcal_predict(const perfcal_model* model, const int64_t* sizes,
 perfcal_status perfcal_best_variant(const perfcal_model* model, const int64_t* sizes, size_t count,
                                     const char** out);
 
-/* A named variant's time; with a null name, the fastest one's. */
+/* A named variant's time; with a null name, the fastest one's. An unknown name is PERFCAL_NO_MODEL. */
 perfcal_status perfcal_predict_variant(const perfcal_model* model, const char* variant_or_null,
                                        const int64_t* sizes, size_t count, perfcal_estimate* out);
 
@@ -120,7 +126,8 @@ perfcal_status perfcal_find_parameter(const perfcal_model* model, const char* va
 perfcal_status perfcal_observe(const perfcal_model* model, const char* variant_or_null, const int64_t* sizes,
                                size_t count, double time_us);
 
-/* Stores what was observed. It corrects models from the next open or reload on. */
+/* Stores what was observed. It corrects models from the next open or reload on. Like those two, it waits up
+ * to ten minutes for another program's lock on the file. */
 perfcal_status perfcal_flush(perfcal_models* models);
 
 /* Gives 1, unless stored observations lie outside the calibration's intervals: then their ratio to it. */
@@ -139,11 +146,11 @@ enum { PERFCAL_PAGEABLE = 1 };
 enum { PERFCAL_READ = 1, PERFCAL_WRITE = 2, PERFCAL_READWRITE = 3, PERFCAL_RETURN = 4 };
 
 /* The host's memory, in a buffer's valid_on. */
-enum { PERFCAL_HOST = 1 };
+enum { PERFCAL_HOST_MEMORY = 1 };
 
 typedef struct perfcal_buffer {
     int64_t bytes;
-    uint64_t valid_on; /* PERFCAL_HOST and workers' memories, joined by | */
+    uint64_t valid_on; /* PERFCAL_HOST_MEMORY and workers' memories, joined by | */
     int32_t access;
 } perfcal_buffer;
 
@@ -167,7 +174,7 @@ typedef struct perfcal_placement {
 } perfcal_placement;
 
 /* `workers` names each worker's device: "cpu" once for each core. Null stands for every device with a model,
- * and "cpu-all" only if "cpu" has none. */
+ * and "cpu-all" only if "cpu" has none. The devices may have up to 63 memories of their own. */
 perfcal_status perfcal_scheduler_create(const perfcal_models* models, const char* const* workers_or_null,
                                         size_t count, int flags, perfcal_scheduler** out);
 
@@ -178,7 +185,7 @@ void perfcal_scheduler_destroy(perfcal_scheduler* scheduler);
  * is above its first value, 0, a device with no energy model gets no task. */
 perfcal_status perfcal_weigh_energy(perfcal_scheduler* scheduler, double us_per_joule);
 
-perfcal_status perfcal_worker_count(perfcal_scheduler* scheduler, size_t* out);
+perfcal_status perfcal_worker_count(const perfcal_scheduler* scheduler, size_t* out);
 
 /* The worker's bit for a buffer's valid_on. */
 perfcal_status perfcal_worker_memory(perfcal_scheduler* scheduler, size_t worker, uint64_t* out);

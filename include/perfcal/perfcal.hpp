@@ -67,6 +67,17 @@ public:
         return found;
     }
 
+    std::vector<perfcal_parameter> parameters(SizeList sizes, const char* variant = nullptr) const {
+        std::vector<perfcal_parameter> all;
+        size_t total = 0;
+        do {  // again if a reload has added some
+            all.resize(total);
+            check(perfcal_parameters(handle_, variant, sizes.data, sizes.count, all.data(), all.size(),
+                                     &total));
+        } while (total != all.size());
+        return all;
+    }
+
     perfcal_energy energy(SizeList sizes, const char* variant = nullptr) const {
         perfcal_energy found{};
         check(perfcal_predict_energy(handle_, variant, sizes.data, sizes.count, &found));
@@ -83,9 +94,18 @@ public:
         return factor;
     }
 
+    const char* device_name() const { return text_from(perfcal_device_name); }
+    const char* borrowed_from() const { return text_from(perfcal_borrowed_from); }
+
     const perfcal_model* get() const { return handle_; }
 
 private:
+    const char* text_from(decltype(&perfcal_device_name) ask) const {
+        const char* text = nullptr;
+        check(ask(handle_, &text));
+        return text;
+    }
+
     const perfcal_model* handle_;
 };
 
@@ -128,7 +148,7 @@ public:
         handle_.reset(created);
     }
 
-    void weigh_energy(double us_per_joule) { check(perfcal_weigh_energy(get(), us_per_joule)); }
+    void weigh_energy(double us_per_joule) const { check(perfcal_weigh_energy(get(), us_per_joule)); }
 
     size_t worker_count() const {
         size_t count = 0;

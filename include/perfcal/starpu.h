@@ -13,7 +13,7 @@
 #include <string.h>
 
 /* Writes a task's sizes, in the order of the perfcal codelet's, and returns how many they are. */
-typedef size_t (*perfcal_starpu_sizes)(struct starpu_task* task, int64_t sizes[4]);
+typedef size_t (*perfcal_starpu_sizes)(struct starpu_task* task, int64_t sizes[PERFCAL_MAX_SIZES]);
 
 typedef struct perfcal_starpu_model {
     struct starpu_perfmodel perfmodel; /* first, so that a task leads to the rest */
@@ -29,7 +29,7 @@ typedef struct perfcal_starpu_model {
 } perfcal_starpu_model;
 
 /* For a codelet with one size: the length of the first buffer, a vector or a square matrix. */
-static inline size_t perfcal_starpu_length(struct starpu_task* task, int64_t sizes[4]) {
+static inline size_t perfcal_starpu_length(struct starpu_task* task, int64_t sizes[PERFCAL_MAX_SIZES]) {
     starpu_data_handle_t first = STARPU_TASK_GET_HANDLE(task, 0);
     const int is_matrix = starpu_data_get_interface_id(first) == STARPU_MATRIX_INTERFACE_ID;
     sizes[0] = is_matrix ? starpu_matrix_get_nx(first) : starpu_vector_get_nx(first);
@@ -51,7 +51,7 @@ static inline double perfcal_starpu_cost(struct starpu_task* task, struct starpu
     const enum starpu_worker_archtype type = arch->devices[0].type;
     const perfcal_model** slot = perfcal_starpu_slot(model, type, arch->devices[0].devid);
     const char* variant = model->variant_of ? model->variant_of(type, implementation) : NULL;
-    int64_t sizes[4];
+    int64_t sizes[PERFCAL_MAX_SIZES];
     const size_t count = model->sizes_of(task, sizes);
     perfcal_estimate estimate;
     if (slot && perfcal_predict_variant(*slot, variant, sizes, count, &estimate) <= PERFCAL_STALE) {
@@ -122,7 +122,7 @@ static inline void perfcal_starpu_observe(void* unused) {
     const enum starpu_worker_archtype type = starpu_worker_get_type(info->workerid);
     const perfcal_model** slot = perfcal_starpu_slot(model, type, starpu_worker_get_devid(info->workerid));
     if (!slot) return;
-    int64_t sizes[4];
+    int64_t sizes[PERFCAL_MAX_SIZES];
     const size_t count = model->sizes_of(task, sizes);
     perfcal_observe(*slot,
                     model->variant_of ? model->variant_of(type, starpu_task_get_implementation(task)) : NULL,

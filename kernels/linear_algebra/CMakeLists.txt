@@ -4,7 +4,8 @@ function(kernel_library name source)
     perfcal_configure(kernels_${name})
     target_link_libraries(kernels_${name} PRIVATE ${ARGN})
     set_target_properties(kernels_${name} PROPERTIES
-        OUTPUT_NAME ${name} PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${destination}/linear_algebra)
+        OUTPUT_NAME ${name} PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PERFCAL_PRIVATE_DIR}/kernels/linear_algebra)
+    install(TARGETS kernels_${name} DESTINATION ${PERFCAL_INSTALL_PRIVATE_DIR}/kernels/linear_algebra)
     add_dependencies(product kernels_${name})
 endfunction()
 

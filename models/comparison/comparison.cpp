@@ -57,10 +57,6 @@ std::vector<SeriesChange> pair_series(const RunComparison& comparison) {
     return pairs;
 }
 
-bool has_passed_at(const SeriesResults& series, const Sizes& sizes) {
-    return std::ranges::count(series.times, sizes, &StoredTime::sizes) != 0;
-}
-
 bool fails_far_more_often(const SeriesResults& before, const SeriesResults& after) {
     if (before.trials <= before.failures || after.trials < after.failures) return false;
     const double rate = static_cast<double>(before.failures + 1) / static_cast<double>(before.trials + 1);
@@ -74,7 +70,7 @@ bool failed_alike(const SeriesResults& before, const SeriesResults& after) {
     const Failure& then = before.failure.value();
     const Failure& now = after.failure.value();
     const bool has_spread =
-        volume(after.failed_at) < volume(before.failed_at) && has_passed_at(before, after.failed_at);
+        volume(after.failed_at) < volume(before.failed_at) && before.has_passed_at(after.failed_at);
     const bool has_other_values = now.outcome == Outcome::wrong_result && now.cause != then.cause &&
                                   after.failed_at == before.failed_at &&
                                   after.failed_seed == before.failed_seed;
@@ -91,7 +87,7 @@ Fate fate_of(const SeriesChange& pair) {
     if (!has_run(pair.before)) return Fate::added;
     if (!pair.before->has_fault()) return Fate::compared;
     const bool was_tried = pair.before->failure.value().phase <= Phase::compile ||
-                           has_passed_at(*pair.after, pair.before->failed_at);
+                           pair.after->has_passed_at(pair.before->failed_at);
     return was_tried ? Fate::fixed : Fate::unmeasured;
 }
 

@@ -52,13 +52,4 @@ std::map<std::string, std::string> match_devices(const std::vector<DeviceIdentit
     return matches;
 }
 
-bool is_imported(const DeviceIdentity& device) {
-    return device.hardware.empty();
-}
-
-std::string value_of(const Properties& properties, const std::string& name) {
-    const auto found = properties.find(name);
-    return found != properties.end() ? found->second : "";
-}
-
 }  // namespace perfcal

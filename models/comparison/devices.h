@@ -9,10 +9,4 @@ namespace perfcal {
 std::map<std::string, std::string> match_devices(const std::vector<DeviceIdentity>& before,
                                                  const std::vector<DeviceIdentity>& after);
 
-/// Whether the device is one that an import named, with nothing known but its id.
-bool is_imported(const DeviceIdentity& device);
-
-/// The value of a property; empty if there is none.
-std::string value_of(const Properties& properties, const std::string& name);
-
 }  // namespace perfcal

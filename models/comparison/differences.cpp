@@ -142,10 +142,15 @@ void add_once(std::vector<Difference>& all, std::vector<Difference> more, const 
 
 }  // namespace
 
-std::vector<std::string> find_caveats(const RunComparison& comparison) {
+std::vector<std::string> find_other_causes(const RunComparison& comparison) {
     std::vector<std::string> caveats;
     add_hardware_caveats(comparison, caveats);
     add_source_caveats(comparison, caveats);
+    return caveats;
+}
+
+std::vector<std::string> find_caveats(const RunComparison& comparison) {
+    std::vector<std::string> caveats = find_other_causes(comparison);
     const StoredRun& baseline = comparison.before->newest();
     if (baseline.id == comparison.after->newest().id &&
         baseline.started_at == comparison.after->newest().started_at) {

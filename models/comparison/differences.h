@@ -9,6 +9,9 @@ namespace perfcal {
 /// Other hardware, changed sources, unverified imports, reused labels, and a driver at odds with itself.
 std::vector<std::string> find_caveats(const RunComparison& comparison);
 
+/// Those of them that could explain a change: other hardware, sources or parameters.
+std::vector<std::string> find_other_causes(const RunComparison& comparison);
+
 /// A change that several devices share is listed once.
 std::vector<Difference> find_stack_changes(const RunComparison& comparison);
 

@@ -10,7 +10,7 @@ namespace perfcal {
 namespace {
 
 /// What a whole run may gain or lose on the steadiest host, such as by a step or two of its clock.
-constexpr double least_drift = 0.05;
+constexpr double least_host_drift = 0.05;
 
 // The same on a restless host, in deviations of one process.
 constexpr double drift_of_all = 3;
@@ -69,7 +69,7 @@ HostReplicates differences_in_like_states(const HostReplicates& before, const Ho
 
 Evidence excuse(const Shift& shift, double deviations, const PerYardstick& gaps,
                 const PerYardstick& sensitivity) {
-    const double drift = std::max(least_drift, deviations * shift.deviation);
+    const double drift = std::max(least_host_drift, deviations * shift.deviation);
     const auto [least, most] = std::minmax({0.0, sensitivity[0] * gaps[0], sensitivity[1] * gaps[1]});
     return {shift, shift.estimate, drift - least, drift + most};
 }
@@ -98,7 +98,8 @@ std::vector<Evidence> weigh_on_host(const HostReplicates& before, const HostRepl
     PerYardstick gaps{};
     for (const size_t k : {0, 1}) {
         const auto& [first, second] = std::tie(before.yardsticks[k], after.yardsticks[k]);
-        const bool is_steady = std::max(robust_deviation(first), robust_deviation(second)) < least_drift / 2;
+        const bool is_steady =
+            std::max(robust_deviation(first), robust_deviation(second)) < least_host_drift / 2;
         if (!has_new_host_stack || !is_steady) gaps[k] = trimmed_mean(second) - trimmed_mean(first);
     }
     std::vector all{

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <set>
 
+#include "models/comparison/differences.h"
+
 namespace perfcal {
 namespace {
 
@@ -23,7 +25,7 @@ bool is_more_of_the_same(const StoredRun& last, const std::vector<SeriesResults>
 }
 
 Track::Step step_of(const RunComparison& comparison, const SeriesChange& pair) {
-    Track::Step step{comparison.after, pair.after, pair, comparison.stack, comparison.caveats};
+    Track::Step step{comparison.after, pair.after, pair, comparison.stack, find_other_causes(comparison)};
     std::erase_if(step.stack, [&](const Difference& each) {
         return !each.devices.empty() && std::ranges::count(each.devices, pair.record().device.id) == 0;
     });

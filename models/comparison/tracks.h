@@ -13,7 +13,7 @@ struct Track {
         const SeriesResults* series = nullptr;
         SeriesChange change;            ///< from the step before; the first has no `before`
         std::vector<Difference> stack;  ///< the same
-        std::vector<std::string> caveats;
+        std::vector<std::string> other_causes;
     };
 
     std::vector<Step> steps;

@@ -44,25 +44,24 @@ std::vector<NodeSeries::Time> typical_times(const SeriesResults& series) {
 
 NodeSeries summary_of(const SeriesResults& series, const std::string& device) {
     const SeriesRecord& record = series.record;
-    return {
-        .device = device,
-        .codelet = record.codelet.name,
-        .variant = record.variant,
-        .code = code_of(series),
-        .size_names = record.codelet.size_names(),
-        .is_on_host = record.device.resource == host_resource,
-        .gives_model = series.run_kind != RunKind::qualification && series.run_kind != RunKind::validation,
-        .was_asked_for = record.role != SeriesRole::link,
-        .times = typical_times(series),
-        .failure = series.failure,
-        .failed_at = series.failed_at};
+    return {.device = device,
+            .codelet = record.codelet.name,
+            .variant = record.variant,
+            .code = code_of(series),
+            .size_names = record.codelet.size_names(),
+            .is_on_host = record.device.resource == host_resource,
+            .gives_model = series.is_for_a_model(),
+            .was_asked_for = record.role != SeriesRole::link,
+            .times = typical_times(series),
+            .failure = series.failure,
+            .failed_at = series.failed_at};
 }
 
 /// Whether the later series shows that the failure is past, or was of other code.
 bool settles(const SeriesResults& later, const SeriesResults& failed) {
     if (later.has_fault() || !ran_same_code(later.record, failed.record, failed.failed_at)) return true;
     return (failed.failure.value().phase <= Phase::compile && !later.failure) ||
-           std::ranges::count(later.times, failed.failed_at, &StoredTime::sizes) != 0;
+           later.has_passed_at(failed.failed_at);
 }
 
 /// A node's devices, learnt from its newest series back.

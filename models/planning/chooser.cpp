@@ -18,23 +18,20 @@ constexpr double narrow_gap = 1.03;        // a cliff that is known this well ne
 class Doubt {
 public:
     Doubt(std::vector<double> covariance, const std::vector<Option>& options)
-        : covariance_(std::move(covariance)), count_(options.size()) {
-        double total = 0;
-        for (const auto& option : options) total += option.weight;
-        for (const auto& option : options)
-            weights_.push_back(total > 0 ? mean_of_magnitude * option.weight / total : 0);
-    }
+        : covariance_(std::move(covariance)),
+          count_(options.size()),
+          weight_(mean_of_magnitude / static_cast<double>(count_)) {}
 
     double mean_error() const {
         double sum = 0;
-        for (size_t i = 0; i < count_; ++i) sum += weights_[i] * std::sqrt(variance(i));
+        for (size_t i = 0; i < count_; ++i) sum += weight_ * std::sqrt(variance(i));
         return sum;
     }
 
     /// Each option's gain at the others. Its own is left out: users will hardly ask for that very size.
     std::vector<double> gains() const {
         std::vector<double> scales;
-        for (size_t i = 0; i < count_; ++i) scales.push_back(weights_[i] / (2 * std::sqrt(variance(i))));
+        for (size_t i = 0; i < count_; ++i) scales.push_back(weight_ / (2 * std::sqrt(variance(i))));
         std::vector<double> result;
         for (size_t option = 0; option < count_; ++option) {
             const double* row = &covariance_[option * count_];
@@ -60,7 +57,7 @@ private:
 
     std::vector<double> covariance_;
     size_t count_;
-    std::vector<double> weights_;
+    double weight_;  ///< of each option
 };
 
 /// The mean error that a cliff's gap adds over the whole range, if the jump may be anywhere in it.

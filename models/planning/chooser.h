@@ -10,7 +10,6 @@ namespace perfcal {
 struct Option {
     Sizes sizes;
     double seconds = 1;  ///< what measuring it would cost
-    double weight = 1;   ///< of the sizes that it stands for, among those that users may ask about
 };
 
 struct Choice {

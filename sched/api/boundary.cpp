@@ -25,3 +25,7 @@ perfcal_status report_null(const char* function) noexcept {
 const char* perfcal_last_error() {
     return perfcal::last_error.data();
 }
+
+const char* perfcal_version() {
+    return PERFCAL_VERSION;
+}

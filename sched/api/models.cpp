@@ -34,11 +34,11 @@ void require_file(const std::filesystem::path& path) {
         throw Error("{} does not exist; run `perfcal calibrate`", path.string());
 }
 
-perfcal_status find(const perfcal_models* models, const char* codelet, const char* device, bool under_load,
-                    const perfcal_model** out) {
+perfcal_status find(const char* function, const perfcal_models* models, const char* codelet,
+                    const char* device, bool under_load, const perfcal_model** out) {
     if (out != nullptr) *out = nullptr;
     if (models == nullptr || codelet == nullptr || device == nullptr || out == nullptr)
-        return report_null("perfcal_find");
+        return report_null(function);
     return guarded(PERFCAL_BAD_ARGUMENT, [&] {
         const LiveModel* found = models->catalogue.find(codelet, device, under_load);
         const DeviceModel* model = found != nullptr ? found->current() : nullptr;
@@ -90,6 +90,11 @@ perfcal_parameter in_c(const Configuration::value_type& entry) {
     return {entry.first.c_str(), entry.second.c_str(), numeric_value(entry.second)};
 }
 
+static_assert(PERFCAL_MAX_SIZES == most_sizes);
+static_assert(PERFCAL_MEASURED == static_cast<int>(Basis::measured) &&
+              PERFCAL_INTERPOLATED == static_cast<int>(Basis::interpolated) &&
+              PERFCAL_EXTRAPOLATED == static_cast<int>(Basis::extrapolated));
+
 perfcal_estimate in_c(const Estimate& estimate) {
     return {estimate.time_us, estimate.low_us, estimate.high_us, static_cast<perfcal_basis>(estimate.basis)};
 }
@@ -123,12 +128,12 @@ void perfcal_close(perfcal_models* models) {
 
 perfcal_status perfcal_find(const perfcal_models* models, const char* codelet, const char* device,
                             const perfcal_model** out) {
-    return find(models, codelet, device, false, out);
+    return find(__func__, models, codelet, device, false, out);
 }
 
 perfcal_status perfcal_find_loaded(const perfcal_models* models, const char* codelet, const char* device,
                                    const perfcal_model** out) {
-    return find(models, codelet, device, true, out);
+    return find(__func__, models, codelet, device, true, out);
 }
 
 perfcal_status perfcal_device_name(const perfcal_model* model, const char** out) {

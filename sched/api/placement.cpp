@@ -36,8 +36,9 @@ void check_task(const perfcal_task& task, size_t memory_count) {
         }
         if ((access & PERFCAL_READ) != 0 &&
             (valid_on == 0 || static_cast<size_t>(std::bit_width(valid_on)) > memory_count)) {
-            throw Error("buffer {} of {} is read; set its valid_on to PERFCAL_HOST or to workers' memories",
-                        i, task.codelet);
+            throw Error(
+                "buffer {} of {} is read; set its valid_on to PERFCAL_HOST_MEMORY or to workers' memories", i,
+                task.codelet);
         }
     }
 }
@@ -111,7 +112,7 @@ perfcal_status perfcal_scheduler_create(const perfcal_models* models, const char
             Scheduler::check_workers(models->catalogue, workers);
         }
         *out = new perfcal_scheduler{
-            {models->catalogue, workers, flags == PERFCAL_PAGEABLE ? pageable_links : pinned_links}};
+            {models->catalogue, workers, (flags & PERFCAL_PAGEABLE) != 0 ? pageable_links : pinned_links}};
         return PERFCAL_OK;
     });
 }
@@ -129,7 +130,7 @@ perfcal_status perfcal_weigh_energy(perfcal_scheduler* scheduler, double us_per_
     return PERFCAL_OK;
 }
 
-perfcal_status perfcal_worker_count(perfcal_scheduler* scheduler, size_t* out) {
+perfcal_status perfcal_worker_count(const perfcal_scheduler* scheduler, size_t* out) {
     if (scheduler == nullptr || out == nullptr) return report_null(__func__);
     *out = scheduler->scheduler.queues().worker_count();
     return PERFCAL_OK;

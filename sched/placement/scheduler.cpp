@@ -49,8 +49,9 @@ void Scheduler::check_workers(const Catalogue& catalogue, const std::vector<std:
     const std::vector<const DeviceModel*> known = catalogue.devices();
     for (const auto& id : distinct(workers)) {
         const bool has_form =
-            !backend_of_id(id).empty() &&
-            (backend_of_id(id) == host_backend || std::isdigit(static_cast<unsigned char>(id.back())) != 0);
+            backend_of_id(id) == host_backend
+                ? id == "cpu" || id == "cpu-all"
+                : !backend_of_id(id).empty() && std::isdigit(static_cast<unsigned char>(id.back())) != 0;
         if (!has_form &&
             std::ranges::count(known, id, [](const DeviceModel* model) { return model->device().id; }) == 0)
             throw Error("'{}' is no device's id; write cpu, cuda0, opencl0 and so on", id);

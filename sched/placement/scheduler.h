@@ -30,6 +30,7 @@ public:
 
     const Platform& platform() const { return platform_; }
     Queues& queues() { return queues_; }
+    const Queues& queues() const { return queues_; }
 
     double us_per_joule = 0;  ///< the delay that is worth a joule
 

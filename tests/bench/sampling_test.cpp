@@ -40,6 +40,8 @@ public:
     void flush_cache(std::span<const Region> /*regions*/) override { ++flushes; }
     bool is_throttled() override { return throttled; }
     bool is_shared() override { return shared; }
+    bool is_host() const override { return true; }
+    EnergyCounter energy_counter() override { return {}; }
     void reset_outputs() override { since_restore = 0; }
     void verify(Measured& /*result*/) override {
         if (executions > good_executions) throw Fault(Outcome::wrong_result, "wrong");

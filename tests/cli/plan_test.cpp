@@ -84,6 +84,18 @@ TEST_F(Scheduling, TooManyTasksAreRefused) {
                 HasSubstr("larger tile"));
 }
 
+TEST_F(Scheduling, EmptyLoopsDoNotRunForEver) {
+    write("idle.toml", R"(sizes = [{ name = "tile", values = [1000] }]
+        [[task]]
+        symbol = "s"
+        codelet = "stream"
+        sizes = { n = "tile" }
+        buffers = [{ type = "vector", shape = ["tile"], element_bytes = 4, at = ["i"] }]
+        loops = [{ name = "i", from = 0, to = 9000000 }, { name = "j", from = 0, to = 9000000 },
+                 { name = "k", from = 1, to = 0 }, { name = "l", from = 0, to = 1 }])");
+    EXPECT_THAT(answer({"plan", "--app", "idle.toml", "n=1000"}, 2).at("error"), HasSubstr("larger tile"));
+}
+
 TEST_F(Scheduling, RecommendsATileOnceItHasModels) {
     const Words command{"plan", "--app", "cholesky", "n=4096", "--cores", "8"};
     EXPECT_EQ(answer(command, 3).at("missing").at(0).at("command"), "perfcal calibrate spotrf");

@@ -20,6 +20,13 @@ TEST_F(Cgroups, AQuotaOnTheJobIsSeenFromItsStep) {
     EXPECT_FALSE(quota.has_struck());
 }
 
+TEST_F(Cgroups, WhatTheJobHasAllocatedIsNotLeft) {
+    write("proc/self/cgroup", "0::/job\n");
+    write("sys/fs/cgroup/job/memory.max", "4096\n");
+    write("sys/fs/cgroup/job/memory.stat", "anon 1000\nfile 2000\nanon_thp 500\n");
+    EXPECT_EQ(cgroup_memory_left(folder), 3096);
+}
+
 TEST_F(Cgroups, TheFirstVersionIsReadToo) {
     write("proc/self/cgroup", "5:memory:/job\n4:cpu,cpuacct:/job\n3:cpuset:/other\n");
     write("sys/fs/cgroup/memory/job/memory.limit_in_bytes", "4096\n");
@@ -27,7 +34,7 @@ TEST_F(Cgroups, TheFirstVersionIsReadToo) {
     CpuQuota quota(folder);
     write("sys/fs/cgroup/cpu/job/cpu.stat", "throttled_time 5\n");
     EXPECT_TRUE(quota.has_struck());
-    EXPECT_EQ(cgroup_memory_limit(folder), 4096);
+    EXPECT_EQ(cgroup_memory_left(folder), 4096);
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 
 #include "core/call.h"
 #include "core/fingerprint.h"
+#include "core/includes.h"
 #include "tests/support/sandbox.h"
 
 namespace perfcal::test {

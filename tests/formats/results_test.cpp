@@ -128,6 +128,12 @@ TEST_F(OtherTools, StarpusFormatsAndFolders) {
     EXPECT_EQ(answer({"import", "models"}).at("imported"), 4);
     EXPECT_EQ(sql("SELECT device FROM series"), (Words{"cuda2@one", "cuda2@two"}));
     EXPECT_EQ(answer({"import", "models", "--host", "two"}).at("models").at(0).at("device"), "cuda2");
+    EXPECT_EQ(read(starpu_44, {.host = "one"}, "k.v2.one.gz"), expected);
+}
+
+TEST_F(OtherTools, RepeatedSizeNamesAreToldApart) {
+    EXPECT_EQ(read(benchmarks(R"({"name": "f/a:1/a_4:1/a_6:1/a:1", "real_time": 1000})")),
+              Words{"f cpu  a a_4 a_6 a_2 1=1"});
 }
 
 TEST_F(OtherTools, MistakesAreNamedWithTheirPlace) {

@@ -1,4 +1,5 @@
 #include "bench/worker/host_function.h"
+#include "bench/worker/libraries.h"
 #include "bench/worker/patterns.h"
 #include "core/manifest.h"
 #include "tests/support/sandbox.h"

@@ -88,9 +88,10 @@ void place(benchmark::State& state, const perfcal::Models* models, const char* c
         const auto bytes = [&](size_t a, size_t b) {
             return 8 * these[a % count] * (count > 1 ? these[b] : 1);
         };
-        std::array<perfcal_buffer, 3> buffers{{{bytes(0, 2), PERFCAL_HOST, PERFCAL_READ},
-                                               {bytes(1, 2), PERFCAL_HOST | (2U << query % 8), PERFCAL_READ},
-                                               {bytes(0, 1), PERFCAL_HOST, PERFCAL_READWRITE}}};
+        std::array<perfcal_buffer, 3> buffers{
+            {{bytes(0, 2), PERFCAL_HOST_MEMORY, PERFCAL_READ},
+             {bytes(1, 2), PERFCAL_HOST_MEMORY | (2U << query % 8), PERFCAL_READ},
+             {bytes(0, 1), PERFCAL_HOST_MEMORY, PERFCAL_READWRITE}}};
         perfcal_placement& placement = placements[query % placements.size()];
         if (query++ >= placements.size()) scheduler.ended(placement);
         placement = scheduler.place({codelet, these, count, buffers.data(), buffers.size()}, 0);

@@ -70,7 +70,7 @@ TEST_F(Guest, RaisesNothingThatAHostMayTrap) {
     const api::Scheduler scheduler(models, {"cpu", "cuda0", "cuda1"});
     for (const int64_t n : {int64_t{1}, int64_t{5000}, INT64_MAX}) {
         model.observe({n}, model.predict({n}).time_us);
-        perfcal_buffer buffer{n, PERFCAL_HOST, PERFCAL_READWRITE | PERFCAL_RETURN};
+        perfcal_buffer buffer{n, PERFCAL_HOST_MEMORY, PERFCAL_READWRITE | PERFCAL_RETURN};
         perfcal_placement placement = scheduler.place({"stream", &n, 1, &buffer, 1}, 0);
         scheduler.ended(placement);
     }
@@ -83,7 +83,7 @@ TEST_F(Guest, PredictsAndPlacesWithoutAllocating) {
     const api::Model model = models.find("stream", "cpu").value();
     const api::Scheduler scheduler(models);
     int64_t n = 5;
-    perfcal_buffer buffer{4096, PERFCAL_HOST, PERFCAL_READ};
+    perfcal_buffer buffer{4096, PERFCAL_HOST_MEMORY, PERFCAL_READ};
     const perfcal_task task{"stream", &n, 1, &buffer, 1};
     const size_t at_first = allocations;
     scheduler.place(task, 0);

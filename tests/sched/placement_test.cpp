@@ -20,7 +20,7 @@ public:
         scheduler.emplace(models.emplace(database().c_str()), workers);
     }
 
-    perfcal_task task(uint64_t valid_on = PERFCAL_HOST, int32_t output = PERFCAL_WRITE) {
+    perfcal_task task(uint64_t valid_on = PERFCAL_HOST_MEMORY, int32_t output = PERFCAL_WRITE) {
         buffers = {{{4 * n, valid_on, PERFCAL_READ}, {8 * n, 0, output}}};
         return {"stream", &n, 1, buffers.data(), buffers.size()};
     }
@@ -35,12 +35,16 @@ public:
 TEST_F(Placement, CountsOnlyTheCopiesThatAreNeeded) {
     start({"cpu", "cuda0"});
     EXPECT_THAT(scheduler->choose(task(), 0).finish_us, about(65));
-    EXPECT_THAT(scheduler->choose(task(PERFCAL_HOST, PERFCAL_WRITE | PERFCAL_RETURN), 0).finish_us,
+    EXPECT_THAT(scheduler->choose(task(PERFCAL_HOST_MEMORY, PERFCAL_WRITE | PERFCAL_RETURN), 0).finish_us,
                 about(230));
     EXPECT_THAT(scheduler->choose(task(scheduler->memory_of(1)), 100).finish_us, about(120));
     n = 1000;
     EXPECT_STREQ(scheduler->choose(task(), 0).device, "cpu");
     EXPECT_STREQ(scheduler->choose(task(scheduler->memory_of(1)), 0).device, "cuda0");
+}
+
+TEST_F(Placement, ACoreHasNoNumber) {
+    EXPECT_THROW(start({"cpu0", "cuda0"}), api::StatusError);
 }
 
 TEST_F(Placement, EnergyIsWeighedAgainstTime) {
@@ -65,7 +69,7 @@ TEST_F(Placement, NoEnergyModelIsNotNoEnergy) {
 TEST_F(Placement, TracksWhereBuffersAreValid) {
     start({"cpu", "cuda0"});
     scheduler->place(task(), 0);
-    EXPECT_EQ(buffers[0].valid_on, PERFCAL_HOST | scheduler->memory_of(1));
+    EXPECT_EQ(buffers[0].valid_on, PERFCAL_HOST_MEMORY | scheduler->memory_of(1));
     EXPECT_EQ(buffers[1].valid_on, scheduler->memory_of(1));
 }
 
@@ -81,7 +85,7 @@ TEST_F(Placement, AFullQueueSendsWorkElsewhere) {
 TEST_F(Placement, ResultsTakeTurnsOnTheLinkBack) {
     start({"cuda0"});
     for (int i = 1; i <= 10; ++i)
-        EXPECT_THAT(scheduler->place(task(PERFCAL_HOST, PERFCAL_WRITE | PERFCAL_RETURN), 0).finish_us,
+        EXPECT_THAT(scheduler->place(task(PERFCAL_HOST_MEMORY, PERFCAL_WRITE | PERFCAL_RETURN), 0).finish_us,
                     about(65 + 165 * i));
 }
 
@@ -177,7 +181,7 @@ TEST_F(Placement, EveryMistakeIsAStatusAndAMessage) {
     EXPECT_THAT(refusal({"stream", &sizes[1], 1}), HasSubstr("1 or more"));
     EXPECT_THAT(refusal(task(0)), HasSubstr("valid_on"));
     EXPECT_THAT(refusal(task(1 << 20)), HasSubstr("valid_on"));
-    EXPECT_THAT(refusal(task(PERFCAL_HOST, 64)), HasSubstr("PERFCAL_READ"));
+    EXPECT_THAT(refusal(task(PERFCAL_HOST_MEMORY, 64)), HasSubstr("PERFCAL_READ"));
     EXPECT_THAT(refusal(task(), NAN), HasSubstr("finite"));
     EXPECT_THROW(api::Scheduler(*models, {"gpu0"}), api::StatusError);
 }

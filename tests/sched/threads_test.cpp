@@ -24,7 +24,7 @@ TEST_F(Threads, ReadPlaceAndObserveWhileModelsAreReplaced) {
             const double time_us = models.find("stream", "cpu").value().predict({n}).time_us;
             if (!(time_us > 990 && time_us < 1010 * generations)) ++unsound;
             models.find("stream", "cuda0").value().observe({n}, 30);
-            perfcal_buffer buffer{4 * n, PERFCAL_HOST, PERFCAL_READWRITE};
+            perfcal_buffer buffer{4 * n, PERFCAL_HOST_MEMORY, PERFCAL_READWRITE};
             perfcal_placement placement = scheduler.place({"stream", &n, 1, &buffer, 1}, 0);
             scheduler.started(placement, 0);
             scheduler.ended(placement);

@@ -1,0 +1,65 @@
+#include "bench/worker/libraries.h"
+
+#include <dlfcn.h>
+#include <fmt/core.h>
+#include <link.h>
+
+#include <cfenv>
+
+#include "bench/protocol/messages.h"
+#include "bench/worker/fault.h"
+
+namespace perfcal {
+namespace {
+
+const link_map* loaded(const char* name) {
+    void* handle = dlopen(name, RTLD_NOW | RTLD_NOLOAD);
+    link_map* map = nullptr;
+    return handle != nullptr && dlinfo(handle, RTLD_DI_LINKMAP, &map) == 0 ? map : nullptr;
+}
+
+void add_dependencies(const link_map& library, Fingerprints& found) {
+    const char* strings = nullptr;
+    for (const auto* entry = library.l_ld; entry->d_tag != DT_NULL; ++entry) {
+        if (entry->d_tag == DT_STRTAB) strings = reinterpret_cast<const char*>(entry->d_un.d_ptr);
+    }
+    for (const auto* entry = library.l_ld; entry->d_tag != DT_NULL; ++entry) {
+        const link_map* needed = entry->d_tag == DT_NEEDED ? loaded(strings + entry->d_un.d_val) : nullptr;
+        if (needed == nullptr) continue;
+        const std::string path = std::filesystem::absolute(needed->l_name);
+        if (found.emplace(path, fingerprint(path)).second) add_dependencies(*needed, found);
+    }
+}
+
+}  // namespace
+
+void* load_function(const Function& function) {
+    // A library linked with -ffast-math turns on flush-to-zero as it loads, for every later kernel too.
+    std::fenv_t floating_point{};
+    std::fegetenv(&floating_point);
+    void* library = dlopen(function.path.c_str(), RTLD_NOW | RTLD_LOCAL);
+    std::fesetenv(&floating_point);
+    if (library == nullptr) {
+        throw Fault(Outcome::unsupported, fmt::format("its library cannot be loaded here: {}", dlerror()));
+    }
+    void* address = dlsym(library, function.entry.c_str());
+    if (address == nullptr) {
+        throw Fault(Outcome::compile_error,
+                    fmt::format("{} has no function '{}'; in C++, declare it extern \"C\"", function.path,
+                                function.entry));
+    }
+    return function.entry == entry_pointer ? *static_cast<void**>(address) : address;
+}
+
+Fingerprints dependencies_of(const std::string& library) {
+    Fingerprints found;
+    if (const link_map* map = loaded(library.c_str())) add_dependencies(*map, found);
+    return found;
+}
+
+std::string library_at(const void* address) {
+    Dl_info info{};
+    return dladdr(address, &info) != 0 ? std::filesystem::absolute(info.dli_fname).string() : "";
+}
+
+}  // namespace perfcal

@@ -1,0 +1,4 @@
+#compdef perfcal
+# perfcal lists the words itself. With none, zsh offers files.
+local -a fitting=(${(f)"$($words[1] --complete "${(@Q)words[2,CURRENT]}" 2>/dev/null)"})
+compadd -a fitting || _files
