@@ -6,7 +6,7 @@ add_executable(perfcal ${sources})
 perfcal_configure(perfcal)
 target_link_libraries(perfcal PRIVATE
     perfcal_formats perfcal_sched perfcal_supervisor perfcal_tune Boost::headers CLI11::CLI11 nlohmann_json::nlohmann_json)
-set_source_files_properties(installation.cpp PROPERTIES COMPILE_DEFINITIONS PERFCAL_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(perfcal PRIVATE PERFCAL_VERSION="${PROJECT_VERSION}")
 # None of this code is hot, and the libraries' templates take far longer to compile with more.
 target_compile_options(perfcal PRIVATE $<$<CONFIG:Release>:-O1>)
 add_dependencies(product perfcal)

@@ -174,8 +174,8 @@ Json Query::vouch_for(const VariantModel& variant, const Sizes& sizes) {
         warn_about(variant);
         report->second = load_report(database_, pool);
         for (const auto& [name, clause] : describe_tags(report->second.doubts))
-            warn(fmt::format("{} is in doubt: {}; `calibrate --force` measures it again",
-                             series_label(pool.record()), clause));
+            warn(fmt::format("{} is in doubt: {}; `calibrate {} --force` measures it again",
+                             series_label(pool.record()), clause, shell_word(pool.record().codelet.name)));
     }
     const Verification verification = report->second.verification_at(volume(sizes));
     if (verification == Verification::guards && said_unchecked_.insert(&variant).second) {

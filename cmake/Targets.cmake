@@ -1,30 +1,8 @@
-# `cmake --build build --target tidy` lints the files that changed since it last passed.
-find_program(CLANG_TIDY clang-tidy)
-add_custom_target(tidy)
-
-# Gives a target the project's include root, warnings and linting.
+# Gives a target the project's include root and warnings.
 function(perfcal_configure target)
     target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
     target_compile_options(${target} PRIVATE
         -Wall -Wextra -Wshadow -Wno-missing-field-initializers $<$<BOOL:${PERFCAL_WERROR}>:-Werror>)
-    if(NOT CLANG_TIDY)
-        return()
-    endif()
-    get_target_property(sources ${target} SOURCES)
-    foreach(source IN LISTS sources)
-        # The object file is rebuilt whenever the source or a header that it includes changes.
-        set(object ${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/${target}.dir/${source}.o)
-        add_custom_command(OUTPUT ${object}.tidy
-            COMMAND ${CLANG_TIDY} --quiet -p ${PROJECT_BINARY_DIR} --extra-arg=-fno-caret-diagnostics
-                    ${CMAKE_CURRENT_SOURCE_DIR}/${source}
-            COMMAND ${CMAKE_COMMAND} -E touch ${object}.tidy
-            DEPENDS ${object} ${PROJECT_SOURCE_DIR}/.clang-tidy
-            COMMENT "Linting ${source}" VERBATIM)
-        list(APPEND stamps ${object}.tidy)
-    endforeach()
-    add_custom_target(${target}_tidy DEPENDS ${stamps})
-    add_dependencies(${target}_tidy ${target})
-    add_dependencies(tidy ${target}_tidy)
 endfunction()
 
 # A static library of the sources that match the patterns, here and in the folders below.
@@ -32,6 +10,21 @@ function(perfcal_library target)
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${ARGN})
     add_library(${target} STATIC ${sources})
     perfcal_configure(${target})
+endfunction()
+
+# Gives the sources that match a batch of their own. Those that evaluate expressions need one, so that the linker can
+# leave them out of libperfcal: muparser would bring OpenMP into its host.
+function(perfcal_batch_apart target pattern)
+    set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
+    get_target_property(sources ${target} SOURCES)
+    foreach(source IN LISTS sources)
+        list(FIND sources ${source} place)
+        math(EXPR batch "${place} / ${CMAKE_UNITY_BUILD_BATCH_SIZE}")
+        if(source MATCHES "${pattern}")
+            set(batch apart)
+        endif()
+        set_source_files_properties(${source} PROPERTIES UNITY_GROUP batch_${batch})
+    endforeach()
 endfunction()
 
 # The worker executable of one back end.

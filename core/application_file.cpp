@@ -13,7 +13,7 @@ namespace {
 
 using Names = std::vector<std::string>;
 
-constexpr size_t most_entries = 1024;  // tasks, or a task's symbols or buffers
+constexpr size_t longest_list = 1024;  // tasks, or a task's symbols or buffers
 constexpr size_t most_combinations = 100'000;
 constexpr size_t most_loops = 4;
 constexpr size_t longest_symbol = 100;  // StarPU cuts whole paths at 255
@@ -43,7 +43,7 @@ Application::Size read_size_values(const toml::node& node, Names& taken) {
 std::vector<Expression> read_list(const ManifestTable& table, std::string_view key, const Names& variables,
                                   Arithmetic arithmetic = Arithmetic::integer) {
     std::vector<Expression> expressions;
-    for (const auto* node : table.list(key, most_entries))
+    for (const auto* node : table.list(key, longest_list))
         expressions.push_back(read_expression(*node, key, variables, arithmetic));
     return expressions;
 }
@@ -72,7 +72,7 @@ Application::Buffer read_buffer(const toml::node& node, const Names& sizes, cons
 Names read_symbols(const ManifestTable& table, const char* key) {
     Names symbols;
     table.at(key, "\"the symbol of the task's starpu_perfmodel\"");
-    for (const auto* node : table.list(key, most_entries)) {
+    for (const auto* node : table.list(key, longest_list)) {
         const std::string& symbol = symbols.emplace_back(scalar_text(*node, key));
         if (!is_fair_name(symbol) || symbol.size() > longest_symbol || symbol.starts_with('.') ||
             symbol.find('/') != std::string::npos) {
@@ -104,7 +104,7 @@ void read_variants(const ManifestTable& table, Application::Task& task) {
     for (const auto& backend : backends) keys.emplace_back(backend.name);
     const ManifestTable variants(table.at("variants", ""), "'variants'", keys);
     for (const auto& key : keys) {
-        for (const auto* node : variants.list(key, most_entries))
+        for (const auto* node : variants.list(key, longest_list))
             task.variants[key].push_back(scalar_text(*node, key));
     }
 }
@@ -136,7 +136,7 @@ Application::Task read_task(const toml::node& node, const Names& sizes) {
              read_expression(loop.at("to", "\"tiles - 1\""), "to", indices, Arithmetic::integer)});
         claim_identifier(*each, loop.text("name", "\"i\""), indices);
     }
-    for (const auto* each : table.list("buffers", most_entries))
+    for (const auto* each : table.list("buffers", longest_list))
         task.buffers.push_back(read_buffer(*each, sizes, indices));
     return task;
 }
@@ -157,7 +157,7 @@ Application read_application(const std::filesystem::path& path) {
                                        most_combinations));
         }
     }
-    for (const auto* node : root.list("task", most_entries))
+    for (const auto* node : root.list("task", longest_list))
         application.tasks.push_back(read_task(*node, sizes));
     if (application.tasks.empty())
         root.fail("task", "there are no tasks; add a [[task]] with a symbol, a codelet, sizes and buffers");

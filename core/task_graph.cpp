@@ -54,8 +54,7 @@ using Step = std::pair<uint32_t, size_t>;
     if (path.end() - start > most_named + 1) chain += "others, which wait for ";
     throw Error(
         "{} is in a cycle: it waits for {}'{}'; remove an 'after', or list tasks that share data in the "
-        "order "
-        "in which they run",
+        "order in which they run",
         graph.where(graph.tasks[first]), chain, graph.tasks[first].name);
 }
 

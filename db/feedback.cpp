@@ -19,10 +19,8 @@ void insert_observations(Connection& connection, const Feedback& feedback) {
              to_column(Sizes(sizes.begin(), sizes.end())), time_us, host});
     }
     connection.run(
-        "DELETE FROM observation WHERE id IN (SELECT id FROM ("
-        "SELECT id, row_number() OVER (PARTITION BY band ORDER BY id DESC) AS age FROM observation WHERE "
-        "series_id = ?"
-        ") WHERE age > ?)",
+        "DELETE FROM observation WHERE id IN (SELECT id FROM (SELECT id, row_number() OVER (PARTITION BY "
+        "band ORDER BY id DESC) AS age FROM observation WHERE series_id = ?) WHERE age > ?)",
         {feedback.series->id, int64_t{observations_per_band}});
 }
 

@@ -190,8 +190,7 @@ std::vector<SeriesRecord> Database::read_tuned(const std::string& codelet) {
     if (!connection_) return {};
     constexpr const char* condition =
         "codelet.name = ? AND run.kind IN ('calibrate', 'tune') AND codelet_id IN (SELECT codelet_id FROM "
-        "search) "
-        "AND is_in_view AND series.id NOT IN (SELECT series_id FROM cell WHERE phase IS NOT NULL)";
+        "search) AND is_in_view AND series.id NOT IN (SELECT series_id FROM cell WHERE phase IS NOT NULL)";
     std::vector<SeriesRecord> all;
     Columns columns;
     for (Rows rows = query_series(*connection_, condition, {codelet}); rows.next();) {

@@ -13,8 +13,8 @@ namespace {
 namespace fs = std::filesystem;
 using nlohmann::json;
 
-constexpr size_t largest_file = 4 * gib;
-constexpr size_t deepest = 8;
+constexpr size_t largest_graph_file = 4 * gib;
+constexpr size_t deepest_graph = 8;
 constexpr auto example = R"({"tasks": [{"name": "a", "codelet": "dot", "sizes": {"n": 1000}, "after": []}]})";
 
 /// Follows brackets alone, which is far quicker than parsing, to refuse what is past a limit and to find each
@@ -47,7 +47,7 @@ private:
         open_ += bracket;
         if (task_lines.size() > most_tasks)
             throw Error("{} has more than 10 million tasks; plan a part of it", path_.string());
-        if (open_.size() > deepest)
+        if (open_.size() > deepest_graph)
             throw Error("{}:{}: too deeply nested; a graph looks like {}", path_.string(), line_, example);
     }
 
@@ -65,13 +65,14 @@ std::string load(const fs::path& path, Outline& outline) {
             throw Error("{} is UTF-16 or binary; save it as JSON in UTF-8", path.string());
         outline.scan(fresh);
         text += fresh;
-        if (text.size() > largest_file) throw Error("{} is over 4 GiB; plan a part of it", path.string());
+        if (text.size() > largest_graph_file)
+            throw Error("{} is over 4 GiB; plan a part of it", path.string());
     });
     return text;
 }
 
 /// Numbers names in the order in which they first appear, so that one may be used before it is defined.
-class Names {
+class Numbering {
 public:
     uint32_t id_of(const std::string& name) { return ids_.try_emplace(name, ids_.size()).first->second; }
     size_t size() const { return ids_.size(); }
@@ -230,8 +231,8 @@ private:
     std::string text_;
     TaskGraph graph_;
     int task_depth_ = 0;  ///< 0 outside a list of tasks
-    Names task_names_;
-    Names data_names_;
+    Numbering task_names_;
+    Numbering data_names_;
     std::vector<uint32_t> name_ids_;  ///< each task's
 };
 

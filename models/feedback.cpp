@@ -8,7 +8,7 @@ namespace {
 
 constexpr size_t least_to_correct = 5;
 constexpr size_t least_for_drift = 8;
-constexpr double wild_factor = 3;
+constexpr double wild_ratio = 3;
 constexpr double least_shift = 0.02;  // as processes differ for no reason
 constexpr double greatest_shift = 20;
 constexpr double fading = 0.7;  // of a shift, with each octave
@@ -23,7 +23,7 @@ struct Band {
     void judge() {
         if (errors.empty()) return;
         std::erase_if(errors, [middle = median(errors)](double error) {
-            return std::abs(error - middle) > std::log(wild_factor);
+            return std::abs(error - middle) > std::log(wild_ratio);
         });
         if (errors.size() < least_to_correct) return;
         const auto [low, high] = median_interval(errors);

@@ -7,17 +7,24 @@ perfcal_library(test_support support/machine.cpp support/records.cpp support/san
 target_compile_options(test_support PRIVATE -O0)
 target_link_libraries(test_support PUBLIC perfcal_sched GTest::gmock)
 
+# In a batch of their own, as the C++ header has names that the library's insides have too.
+file(GLOB api_sources CONFIGURE_DEPENDS sched/api/*_test.cpp)
+add_library(api_tests OBJECT ${api_sources})
+perfcal_configure(api_tests)
+target_compile_options(api_tests PRIVATE -O0)
+target_link_libraries(api_tests PRIVATE test_support rapidcheck nlohmann_json::nlohmann_json)
+
 file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*_test.cpp)
 add_executable(perfcal-tests support/main.cpp ${sources})
 perfcal_configure(perfcal-tests)
 target_compile_options(perfcal-tests PRIVATE -O0)
 target_link_libraries(perfcal-tests PRIVATE
-    perfcal_formats perfcal_sched perfcal_supervisor perfcal_tune perfcal_worker libperfcal test_support
+    api_tests perfcal_formats perfcal_sched perfcal_supervisor perfcal_tune perfcal_worker libperfcal test_support
     rapidcheck nlohmann_json::nlohmann_json)
 add_dependencies(perfcal-tests product examples)
 find_program(STARPU_CHOLESKY cholesky_implicit REQUIRED
     PATHS ${StarPU_LIBDIR} /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE} PATH_SUFFIXES starpu/examples)
-set_source_files_properties(cli/starpu_test.cpp PROPERTIES COMPILE_DEFINITIONS STARPU_CHOLESKY="${STARPU_CHOLESKY}")
+target_compile_definitions(perfcal-tests PRIVATE STARPU_CHOLESKY="${STARPU_CHOLESKY}")
 
 add_library(faulty_driver MODULE support/faulty_driver.cpp)
 perfcal_configure(faulty_driver)
@@ -25,7 +32,7 @@ target_link_libraries(faulty_driver PRIVATE OpenCL::OpenCL ${CMAKE_DL_LIBS})
 add_dependencies(perfcal-tests faulty_driver)
 
 # Small enough to build again under ThreadSanitizer.
-add_executable(perfcal-thread-tests EXCLUDE_FROM_ALL sched/threads_test.cpp)
+add_executable(perfcal-thread-tests EXCLUDE_FROM_ALL sched/api/threads_test.cpp)
 target_include_directories(perfcal-thread-tests PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(perfcal-thread-tests PRIVATE libperfcal test_support GTest::gtest_main)
 

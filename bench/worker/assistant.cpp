@@ -12,7 +12,7 @@
 namespace perfcal {
 namespace {
 
-constexpr size_t block = 256;
+constexpr size_t threads_per_block = 256;
 constexpr size_t items = 32;  // words, for each thread
 constexpr size_t sample_bytes = 512;
 constexpr size_t test_bytes = 200 * kib + 3;
@@ -26,7 +26,7 @@ Function function_named(const char* entry) {
     return {folder / "kernels/assistant/assistant.cu",
             false,
             entry,
-            {definition("BLOCK", block), definition("ITEMS", items), definition("INPUT", input),
+            {definition("BLOCK", threads_per_block), definition("ITEMS", items), definition("INPUT", input),
              definition("POISON", poison), definition("BYTES", bytes)}};
 }
 
@@ -60,8 +60,8 @@ void Assistant::run(std::unique_ptr<Kernel>& kernel, const char* entry, const st
                     const std::vector<Argument>& scalars) {
     const size_t words = (buffers[0].bytes + 7) / 8;
     Call call{{scalar(ElementType::u64, buffers[0].bytes)},
-              {(words + block * items - 1) / (block * items)},
-              {block}};
+              {(words + threads_per_block * items - 1) / (threads_per_block * items)},
+              {threads_per_block}};
     call.arguments.resize(1 + buffers.size(), {.type = ElementType::u8, .access = Access::readwrite});
     call.arguments.insert(call.arguments.end(), scalars.begin(), scalars.end());
     std::vector<Region> regions(call.arguments.size());

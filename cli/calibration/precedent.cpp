@@ -13,6 +13,7 @@ constexpr size_t few_series = 8;
 constexpr double reach_among_many = 1.0 / 16;
 
 constexpr size_t fewest_telling_times = 8;
+constexpr size_t fewest_sizes = 6;
 
 /// Why the pool does not stand for the series; empty if it does.
 std::string mismatch(const ServedPool* pool, const Series& series) {
@@ -45,7 +46,9 @@ std::string shortfall(const Pool& pool, const Points& points, const LoadedTable&
     }
     const bool lacks_energy =
         options.measures_energy && series.codelet != nullptr && model.table.power.knots.empty();
-    return lacks_energy ? "it has no energy model" : "";
+    if (lacks_energy) return "it has no energy model";
+    const bool stops_short = volume(points.all.back().sizes) < volume(pool.record().codelet.largest_sizes());
+    return stops_short && points.all.size() < fewest_sizes ? barely_measured : "";
 }
 
 /// Whether a validation since the pool's newest run has found other times.

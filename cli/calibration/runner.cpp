@@ -205,10 +205,12 @@ void Runner::retire_current() {
         weight_before += station.weight();
         std::erase_if(station.series, [](const Series* each) { return each->is_current(); });
         weight += station.weight();
-        for (const auto* series : station.series)
-            are_all_renewals &= series->results.failure || series->record().role == SeriesRole::renewal;
+        for (const auto* series : station.series) {
+            are_all_renewals &= series->results.failure || series->record().role == SeriesRole::renewal ||
+                                series->why_measured == barely_measured;
+        }
     }
-    // A few that have drifted get what they would have had in a whole run.
+    // A few that have drifted or were cut short get what they would have had in a whole run.
     if (are_all_renewals && weight < weight_before)
         visitor_.end = std::min(visitor_.end, now_s() + (visitor_.end - now_s()) * weight / weight_before);
 }

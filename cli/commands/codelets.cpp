@@ -38,7 +38,7 @@ Json codelet_json(const Codelet& codelet) {
         variants.push_back({{"name", variant.name}, {"backend", variant.backend}, {"tunables", tunables}});
     }
     return {{"name", codelet.info.name},
-            {"description", codelet.info.description},
+            {"description", text_or_null(codelet.info.description)},
             {"manifest", codelet.manifest.string()},
             {"sizes", sizes},
             {"variants", variants}};

@@ -100,8 +100,8 @@ struct ReportOptions {
 };
 
 struct FleetOptions {
-    std::string runs;      ///< as a side of a comparison; empty for all
-    std::string expected;  ///< a list of nodes, or a file of one
+    std::string runs;                     ///< as a side of a comparison; empty for all
+    std::optional<std::string> expected;  ///< a list of nodes, or a file of one
 };
 
 struct PruneOptions {

@@ -1,4 +1,5 @@
 #include "cli/commands/commands.h"
+#include "cli/comparison/sides.h"
 #include "cli/lookup.h"
 #include "cli/output.h"
 #include "cli/output_file.h"
@@ -47,6 +48,12 @@ ExitStatus run_export_csv(const CommonOptions& common, const QueryOptions& query
                           const ExportOptions& options) {
     const Destination destination(options.file, common.json);
     Database database = Database::open_for_reading(common.database_path());
+    if (const auto runs = database.read_runs();
+        options.label &&
+        std::ranges::none_of(runs, [&](const auto& run) { return run.record.label == *options.label; })) {
+        throw Error("{} has no label '{}'; {}", common.database_path().string(), *options.label,
+                    known_labels(runs));
+    }
     std::vector<SeriesResults> all = read_asked_series(database, query.codelet, query.devices);
     std::erase_if(
         all, [&](const SeriesResults& series) { return options.label && series.label != *options.label; });
@@ -58,7 +65,11 @@ ExitStatus run_export_csv(const CommonOptions& common, const QueryOptions& query
         rows += plain.emplace_back(plain_form(pool, processes)).rows.size();
     }
     if (rows == 0) {
-        warn(fmt::format("{} has no such times; see `perfcal show`", common.database_path().string()));
+        const bool is_unmodelled = !all.empty() && std::ranges::none_of(all, &SeriesResults::is_for_a_model);
+        warn(is_unmodelled
+                 ? "those times are of qualifications or validations, which no model rests on; `compare` and "
+                   "`report` show them"
+                 : fmt::format("{} has no such times; see `perfcal show`", common.database_path().string()));
         // Nothing at all is a whole answer, but nothing of what was named must not replace an earlier file.
         if (!query.codelet.empty() || !query.devices.empty() || options.label) {
             if (common.json) print_json({{"rows", 0}, {"file", nullptr}});

@@ -24,7 +24,7 @@ ExitStatus run_export_header(const CommonOptions& common, const QueryOptions& qu
         records.push_back(record);
     }
     if (records.empty()) {
-        warn(fmt::format("{} has no such model with tunables; run `perfcal tune {}`",
+        warn(fmt::format("{} has no such model with tunables; if the codelet has any, run `perfcal tune {}`",
                          common.database_path().string(),
                          query.codelet.empty() ? "CODELET" : shell_word(query.codelet)));
         if (common.json) print_json({{"functions", Json::array()}, {"file", nullptr}});

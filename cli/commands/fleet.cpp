@@ -47,7 +47,10 @@ void print_fleet(const std::vector<NodeGroup>& groups, const FleetFindings& find
 
 std::set<std::string> expected_hosts(const std::string& word) {
     std::error_code absent;
-    if (!std::filesystem::is_regular_file(word, absent)) return expand_node_list(word);
+    if (!std::filesystem::is_regular_file(word, absent)) {
+        if (word.find('/') != std::string::npos) throw Error("--expect: {} is no file; check the path", word);
+        return expand_node_list(word);
+    }
     std::string list;
     std::istringstream lines(replace_all(read_file(word), "\xEF\xBB\xBF", ""));
     // MPI's host files have "slots=4" after a name.
@@ -58,26 +61,44 @@ std::set<std::string> expected_hosts(const std::string& word) {
     return expand_node_list(list);
 }
 
-/// Lists name nodes with or without their domain.
-std::string short_name(const std::string& host) {
-    return lower_case(host.substr(0, host.find('.')));
+/// "a.b.c", "a.b" and "a".
+std::vector<std::string> with_less_domain(const std::string& host) {
+    std::vector names{lower_case(host)};
+    while (names.back().find('.') != std::string::npos)
+        names.push_back(names.back().substr(0, names.back().rfind('.')));
+    return names;
+}
+
+/// Either side may leave out the domain, or its end.
+std::set<std::string> absent_among(std::set<std::string> expected, const std::vector<Node>& nodes) {
+    std::set<std::string> whole;
+    std::set<std::string> shortened;
+    for (const auto& node : nodes) {
+        whole.insert(lower_case(node.host));
+        for (const auto& name : with_less_domain(node.host)) shortened.insert(name);
+    }
+    std::erase_if(expected, [&](const std::string& host) {
+        return shortened.contains(lower_case(host)) ||
+               std::ranges::any_of(with_less_domain(host),
+                                   [&](const auto& name) { return whole.contains(name); });
+    });
+    return expected;
 }
 
 }  // namespace
 
 ExitStatus run_fleet(const CommonOptions& common, const FleetOptions& options) {
-    const std::set<std::string> expected = expected_hosts(options.expected);
+    const std::set<std::string> expected = expected_hosts(options.expected.value_or(""));
+    if (options.expected && expected.empty())
+        throw Error("--expect names no node; give a list such as 'gpu[01-16]', or a file of names");
     const Side side = find_side_or_all(options.runs, common.database_path());
     const std::vector<Node> nodes = survey_nodes(side.database, side.runs);
     const std::vector<NodeGroup> groups = group_nodes(nodes);
 
     FleetFindings findings;
     for (const auto& group : groups) findings.add_group(group);
-    std::set<std::string> present;
-    for (const auto& node : nodes) present.insert(short_name(node.host));
-    for (const auto& host : expected) {
-        if (!present.contains(short_name(host))) findings.add_missing(host, "", {}, "it has no run");
-    }
+    for (const auto& host : absent_among(expected, nodes))
+        findings.add_missing(host, "", {}, "it has no run");
 
     if (common.json) {
         Json object{{"node_count", nodes.size()},

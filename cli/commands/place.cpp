@@ -188,7 +188,8 @@ ExitStatus run_place(const CommonOptions& common, const QueryOptions& asked, con
     for (const auto& [model, sizes, candidate, energy] : offers) {
         const auto [estimate, variant] = model->predict(sizes);
         rows.push_back(query.vouch_for(*variant, sizes));
-        rows.back().update({{"queue_us", candidate.wait_us},
+        rows.back().update({{"sizes", sizes_json(model->codelet(), sizes)},
+                            {"queue_us", candidate.wait_us},
                             {"transfer_us", candidate.transfer_us},
                             {"compute_us", candidate.compute_us},
                             {"finish_us", candidate.finish_us},
@@ -218,6 +219,7 @@ ExitStatus run_place(const CommonOptions& common, const QueryOptions& asked, con
         range_table.print();
     }
     return query.finish({{"codelet", query.codelet()},
+                         {"cache", asked.cache},
                          {"device", rows.empty() ? Json() : rows[0]["device"]},
                          {"candidates", rows},
                          {"ranges", ranges}});

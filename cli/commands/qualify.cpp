@@ -57,7 +57,6 @@ void add_results(Json& object, const Session& session, const RunSet& set) {
                             : object["results"].push_back(outcome_json(series.results));
     }
     object["busy"] = busy_devices(set);
-    object["run"] = session.database ? Json(session.run_id) : Json();
     session.describe_in(object);
 }
 

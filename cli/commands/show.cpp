@@ -54,7 +54,8 @@ void print_overview(const View& view) {
              std::string(name_of(std::ranges::min(points.all, {}, &Point::verification).verification))});
     }
     table.print();
-    if (is_any_short) print_line("* The manifest's range goes further; a longer --budget may reach it.");
+    if (is_any_short)
+        print_line("* The manifest's range goes further; `calibrate CODELET --force` may reach it.");
 }
 
 void print_curve(const Shown& model) {

@@ -50,7 +50,10 @@ ExitStatus replay(const CommonOptions& common, const CalibrateOptions& measuring
 
 /// Throws `Error` if the devices have variants, and none of them can be tuned.
 void keep_tunable(std::deque<Series>& all, const TuneOptions& options) {
+    const bool names_a_copy =
+        std::ranges::any_of(all, [](const Series& series) { return !series.implied_up_to; });
     std::erase_if(all, [](const Series& series) { return series.variant == nullptr; });
+    if (all.empty() && names_a_copy) throw Error("a transfer has nothing to tune; name a codelet");
     if (all.empty()) return;
     const std::string first = series_label(all.front().record());
     std::erase_if(all, [&](const Series& series) {

@@ -13,7 +13,8 @@ namespace fs = std::filesystem;
 
 constexpr size_t most_listed_labels = 40;
 
-[[noreturn]] void refuse(const std::string& word, const fs::path& path, const std::vector<StoredRun>& runs) {
+[[noreturn]] void refuse_side(const std::string& word, const fs::path& path,
+                              const std::vector<StoredRun>& runs) {
     throw Error("'{}' is neither a file, nor a label or a run of {}; {}", word, path.string(),
                 known_labels(runs));
 }
@@ -98,10 +99,10 @@ Side find_side(const std::string& word, const fs::path& database_path) {
         if (!fs::is_regular_file(path, unreadable)) continue;
         Database other = Database::open_for_reading(path);
         auto runs = runs_named(word.substr(colon + 1), other.read_runs());
-        if (runs.empty()) refuse(word.substr(colon + 1), path, other.read_runs());
+        if (runs.empty()) refuse_side(word.substr(colon + 1), path, other.read_runs());
         return {path, word, std::move(runs)};
     }
-    refuse(word, database_path, all);
+    refuse_side(word, database_path, all);
 }
 
 Side find_side_or_all(const std::string& word, const fs::path& database_path) {

@@ -26,6 +26,15 @@ Exit status:
   2  bad usage or input
   3  something that was asked for is missing)";
 
+/// Leaves out how often a word may come, which CLI11 writes like "(0x)".
+class PlainUsage : public CLI::Formatter {
+public:
+    std::string make_option_usage(const CLI::Option* option) const override {
+        const std::string word = option->get_name(true) + (option->get_items_expected_max() > 1 ? "..." : "");
+        return option->get_required() ? word : fmt::format("[{}]", word);
+    }
+};
+
 Words names_under(const Command& command) {
     Words names;
     for (const auto* each : subcommands_of(command)) names.push_back(each->get_name());
@@ -35,6 +44,7 @@ Words names_under(const Command& command) {
 }  // namespace
 
 CommandLine::CommandLine() {
+    root_.formatter(std::make_shared<PlainUsage>());
     root_.footer(overview);
     root_.set_version_flag("--version", "perfcal " + version());
     root_.require_subcommand(0, 1);
@@ -49,7 +59,12 @@ ExitStatus CommandLine::run(const Words& words) {
     // Known before parsing, so that a usage error is reported as JSON too.
     const bool wants_json = std::ranges::count(words, "--json") != 0;
     try {
-        root_.parse(Words(words.rbegin(), words.rend() - 1));
+        Words reversed(words.rbegin(), words.rend() - 1);
+        if (!reversed.empty() && reversed.back() == "help") {
+            reversed.pop_back();
+            reversed.insert(reversed.begin(), "--help");
+        }
+        root_.parse(reversed);
         if (!action_) throw CLI::CallForHelp();
         return action_();
     } catch (const CLI::Success& success) {
@@ -101,6 +116,17 @@ std::string CommandLine::explain(const CLI::ParseError& error) const {
 
 std::vector<const Command*> subcommands_of(const Command& command) {
     return command.get_subcommands([](const Command* /*each*/) { return true; });
+}
+
+bool takes_value(const CLI::Option& option) {
+    return option.get_items_expected_max() > 0;
+}
+
+Words spellings_of(const CLI::Option& option) {
+    Words spellings;
+    for (const auto& name : option.get_snames()) spellings.push_back(fmt::format("-{}", name));
+    for (const auto& name : option.get_lnames()) spellings.push_back(fmt::format("--{}", name));
+    return spellings;
 }
 
 std::string full_name(const Command& command) {

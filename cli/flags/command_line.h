@@ -60,6 +60,11 @@ void add_keeping_commands(CommandLine& line);
 
 std::vector<const Command*> subcommands_of(const Command& command);
 
+bool takes_value(const CLI::Option& option);
+
+/// "-o" and "--output"
+Words spellings_of(const CLI::Option& option);
+
 /// "perfcal export csv"
 std::string full_name(const Command& command);
 

@@ -69,7 +69,7 @@ void add_place(CommandLine& line) {
     add_call(command, query);
     add_list(command, "--queue", options.queues, "DEVICE=TIME", "Work that a device has yet to do");
     command.add_option("--data-on", options.data_on, "The device whose memory holds the inputs [host]")
-        ->type_name("DEVICE")
+        ->type_name("ID")
         ->transform(
             [](const std::string& word) { return same_but_for_case(word, "host") ? "" : lower_case(word); });
     command.add_flag("--results-stay", options.results_stay, "The results need not go to the host");
@@ -86,7 +86,7 @@ void add_plan(CommandLine& line) {
                  [&] { return run_plan(line.common, query, options); });
     command.add_option("GRAPH", options.words, "A JSON file; with --app, n=SIDE and perhaps tile=960,1440");
     command.add_option("--app", options.application, application_help)->type_name("MAPPING");
-    command.add_option("-o,--trace", options.trace, "Write the schedule as a Chrome trace")
+    command.add_option("-o,--output,--trace", options.trace, "Write the schedule as a Chrome trace")
         ->type_name("FILE");
     add_count(command, "--cores", options.cores, 1, 4096, "How many tasks `cpu` runs at once [its cores]");
     add_number(
@@ -136,9 +136,14 @@ void add_fleet(CommandLine& line) {
     Command& command = line.add("fleet", "Group nodes, and name those that fail, are missing or are slow",
                                 {"perfcal fleet", "perfcal fleet new --expect 'gpu[001-128]'"},
                                 [&] { return run_fleet(line.common, options); });
-    command.add_option("LABEL", options.runs, "Only the runs with this label [each node's latest results]");
     command
-        .add_option("--expect", options.expected, "The nodes that should be there, or a file that lists them")
+        .add_option("LABEL,--label", options.runs,
+                    "Only the runs with this label [each node's latest results]")
+        ->type_name("LABEL");
+    command
+        .add_option_function<std::string>(
+            "--expect", [&](const std::string& nodes) { options.expected = nodes; },
+            "The nodes that should be there, or a file that lists them")
         ->type_name("NODES");
 }
 

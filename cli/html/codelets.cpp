@@ -36,29 +36,30 @@ std::string tip_of(const Curve& curve, const Point& point, const Rate& rate) {
     return tip;
 }
 
-/// `height` turns a time into what the chart shows.
+/// `ordinate` turns a time into what the chart shows.
 Markup draw_curves(const Figure& figure, const std::vector<Style>& styles, const Rate& rate, Axis y,
-                   const std::function<double(const Sizes&, double)>& height) {
+                   const std::function<double(const Sizes&, double)>& ordinate) {
+    const bool has_room_on_top = y.title == "time";  // rates level off there
     Chart chart{fmt::format("{}: {} against size", figure.codelet().name, y.title),
                 size_axis(figure.codelet()), std::move(y)};
     for (const auto& curve : figure.curves) {
         Layer& layer = chart.add(styles[chart.layers.size()]);
         for (const auto& [sizes, estimate] : curve.line) {
             const double x = abscissa(sizes);
-            layer.line.emplace_back(x, height(sizes, estimate.time_us));
-            layer.band.push_back({x, height(sizes, estimate.low_us), height(sizes, estimate.high_us)});
+            layer.line.emplace_back(x, ordinate(sizes, estimate.time_us));
+            layer.band.push_back({x, ordinate(sizes, estimate.low_us), ordinate(sizes, estimate.high_us)});
         }
         for (const size_t i : thinned(curve.points.size(), most_marks)) {
             const Point& point = curve.points[i];
-            layer.marks.push_back({abscissa(point.sizes), height(point.sizes, point.time_us),
+            layer.marks.push_back({abscissa(point.sizes), ordinate(point.sizes, point.time_us),
                                    tip_of(curve, point, rate), point.doubts != 0});
         }
     }
     for (const auto& each : figure.crossovers) {
         chart.rules.push_back({.x = abscissa(each.sizes),
-                               .y = height(each.sizes, each.time_us),
+                               .y = ordinate(each.sizes, each.time_us),
                                .tip = describe(each, figure.codelet()),
-                               .label = each.to + " leads"});
+                               .label = has_room_on_top ? each.to + " leads" : ""});
     }
     return chart.draw();
 }
@@ -86,13 +87,13 @@ Markup draw_table(Subject& subject, const Figure& figure, const std::vector<Styl
         {"device", "variant", ">sizes", "largest", ">time", ">rate", "model", ">error", "verified", ""});
     for (size_t i = 0; i < figure.curves.size(); ++i) {
         const Curve& curve = figure.curves[i];
-        const Point& top = curve.points.back();
+        const Point& largest = curve.points.back();
         const Contender model =
             curve.model != nullptr ? load_report(subject.database, curve.model->pool).chosen : Contender{};
         table.add({markup("{} {}", swatch(styles[i]), device_label(*curve.record)),
                    text(curve.record->variant), markup("{}", curve.points.size()),
-                   text(curve.record->codelet.describe(top.sizes)), text(format_time(top.time_us)),
-                   text(rate.describe(top.sizes, top.time_us)),
+                   text(curve.record->codelet.describe(largest.sizes)), text(format_time(largest.time_us)),
+                   text(rate.describe(largest.sizes, largest.time_us)),
                    markup("<span title='{}'>{}</span>", model.formula,
                           curve.model != nullptr ? name_of(model.family) : "none"),
                    text(error_text(model)),
@@ -144,11 +145,9 @@ Markup codelets_section(Subject& subject, Palette& palette) {
     if (cards.is_empty()) return {};
     return note(describe(subject.conditions) +
                 " Marks are measurements, hollow if they were disturbed. A line is the model, and its band "
-                "holds a "
-                "new measurement nine times in ten. A ring marks where another device takes a clear lead, "
-                "with "
-                "the data "
-                "already there. The error is the model's at sizes that it had not seen, at the median.") +
+                "holds a new measurement nine times in ten. A ring marks where another device takes a clear "
+                "lead, with the data already there. The error is the model's at sizes that it had not seen, "
+                "at the median.") +
            cards;
 }
 

@@ -8,7 +8,7 @@
 namespace perfcal::html {
 namespace {
 
-constexpr size_t most_marks = 100;  // of one series
+constexpr size_t most_changes = 100;  // of one series
 
 using Pairs = std::vector<const SeriesChange*>;
 
@@ -40,7 +40,7 @@ Markup draw_changes(const Pairs& pairs, Palette& palette) {
         const SeriesRecord& record = pair->record();
         Layer& layer =
             chart.add({palette.colour_of(record.device.id), variants_of_device[record.device.id]++});
-        for (const size_t i : thinned(pair->cells.size(), most_marks)) {
+        for (const size_t i : thinned(pair->cells.size(), most_changes)) {
             const CellChange& cell = pair->cells[i];
             const double x = abscissa(cell.sizes);
             layer.marks.push_back(

@@ -12,7 +12,7 @@ namespace {
 
 constexpr size_t most_findings = 200;
 constexpr size_t most_mapped_groups = 8;
-constexpr size_t most_rows = 16;
+constexpr size_t most_detailed_nodes = 16;
 constexpr size_t most_columns = 60;
 
 constexpr double map_width = 520;  // as a chart's
@@ -91,12 +91,12 @@ std::string shortened(const std::string& name) {
 
 /// A row for each of the nodes that stand out most, and a column for each series.
 Markup draw_detail(const std::string& device, std::vector<Row> rows) {
-    const bool is_cut = rows.size() > most_rows;
+    const bool is_cut = rows.size() > most_detailed_nodes;
     if (is_cut) {
         std::ranges::stable_sort(rows, std::greater{}, [](const Row& row) {
             return std::pair(row.whole.flag, std::abs(row.whole.excess.value_or(0)));
         });
-        rows.resize(most_rows);
+        rows.resize(most_detailed_nodes);
     }
     std::map<std::string, Flag> gravest;
     for (const auto& row : rows) {
@@ -136,7 +136,7 @@ Markup draw_detail(const std::string& device, std::vector<Row> rows) {
                     std::max(map_width, x_of(columns.size())), y + name_room - 10, body);
 }
 
-std::string name_of(const NodeSeries& series) {
+std::string column_of(const NodeSeries& series) {
     return series.codelet + "/" + series.variant;
 }
 
@@ -145,11 +145,11 @@ Row row_of(const Node& node, const std::string& device, const NodeGroup& group) 
     std::vector<double> excesses;
     const auto flag = [&](const NodeSeries* series, Flag what) {
         row.whole.flag = std::max(row.whole.flag, what);
-        if (series != nullptr) row.series[name_of(*series)].flag = what;
+        if (series != nullptr) row.series[column_of(*series)].flag = what;
     };
     for (const auto& series : node.series) {
         if (series.device != device) continue;
-        Tile& tile = row.series[name_of(series)];
+        Tile& tile = row.series[column_of(series)];
         if (const auto found = group.speeds.excess.find(&series); found != group.speeds.excess.end())
             tile.excess = excesses.emplace_back(found->second);
         if (series.has_fault()) flag(&series, Flag::failing);
@@ -172,7 +172,7 @@ Markup draw_maps(const NodeGroup& group) {
     for (const auto& device : devices) {
         std::vector<Row> rows;
         for (const Node* node : group.nodes) rows.push_back(row_of(*node, device, group));
-        if (rows.size() > most_rows) maps += draw_overview(device, rows);
+        if (rows.size() > most_detailed_nodes) maps += draw_overview(device, rows);
         maps += draw_detail(device, std::move(rows));
     }
     return side_by_side(maps);
@@ -203,7 +203,8 @@ Markup fleet_section(const Subject& subject) {
     }
     Markup body = findings.is_empty() ? findings : markup("<ul class='findings'>{}</ul>", findings);
     if (lines.size() > most_findings)
-        body += note(fmt::format("`perfcal fleet --json` has {} more.", lines.size() - most_findings));
+        body += markup("<p class='note'><code>perfcal fleet --json</code> has {} more.</p>",
+                       lines.size() - most_findings);
 
     for (size_t i = 0; i < subject.groups.size(); ++i) {
         const Item words = describe_group(subject.groups, i);

@@ -21,7 +21,7 @@ std::optional<Ends> ends_of(const SeriesRecord& record) {
     return is_upload ? Ends{host, device} : Ends{device, host};
 }
 
-Markup entry_of(const Curve& curve) {
+Markup matrix_entry(const Curve& curve) {
     const Point& top = curve.points.back();
     const Point& least = curve.points.front();
     const double gb_per_s = volume(top.sizes) / top.time_us / 1e3;
@@ -44,7 +44,7 @@ Markup links_section(const Subject& subject) {
         for (const auto& curve : figure.curves) {
             const std::optional<Ends> ends = ends_of(*curve.record);
             if (!ends || curve.record->codelet.sizes.size() != 1) continue;
-            entries[*ends] = entry_of(curve) + entries[*ends];  // pinned sorts last, and is shown first
+            entries[*ends] = matrix_entry(curve) + entries[*ends];  // pinned sorts last, and is shown first
             for (const auto& end : {ends->first, ends->second})
                 memories.emplace(!end.starts_with("host"), end);
         }

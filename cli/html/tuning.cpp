@@ -7,7 +7,7 @@
 namespace perfcal::html {
 namespace {
 
-constexpr size_t most_marks = 200;  // at one size
+constexpr size_t most_trials = 200;  // at one size
 constexpr size_t most_drawn_sizes = 7;
 
 using Trials = std::vector<const TrialRecord*>;
@@ -32,7 +32,7 @@ const TrialRecord* draw_progress(const Trials& trials, const std::string& sizes,
     const auto time_of = [](const TrialRecord* trial) { return trial->time_us.value_or(INFINITY); };
     const TrialRecord* best = std::ranges::min(trials, {}, time_of);
     if (!best->time_us) return nullptr;
-    std::vector<size_t> drawn = thinned(trials.size(), most_marks);
+    std::vector<size_t> drawn = thinned(trials.size(), most_trials);
     double record = INFINITY;
     for (size_t i = 0; i < trials.size(); ++i) {
         const double ratio = time_of(trials[i]) / time_of(best);
@@ -87,8 +87,7 @@ Markup tuning_section(Subject& subject) {
     if (cards.is_empty()) return {};
     return note(
                "Each mark is one configuration, and the line is the best so far. The best are then timed "
-               "again in the "
-               "finals, so the one that is served, in its codelet's table, may be another.") +
+               "again in the finals, so the one that is served, in its codelet's table, may be another.") +
            cards;
 }
 

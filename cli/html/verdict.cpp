@@ -36,7 +36,7 @@ void judge_results(const Subject& subject, Grounds& grounds) {
         grounds.emplace_back(Grade::warning,
                              fmt::format("Imported, and so not verified: {}.", counted(imported, "variant")));
     }
-    if (grounds.empty()) grounds.emplace_back(Grade::warning, "Nothing could be measured.");
+    if (grounds.empty()) grounds.emplace_back(Grade::warning, "These runs have no result on these devices.");
 }
 
 void judge_models(const Subject& subject, Grounds& grounds) {
@@ -109,8 +109,10 @@ Markup failures_section(const Subject& subject) {
         if (series->has_fault() && subject.nodes.empty()) faults += failure_item(*series);
     }
     if (faults.is_empty()) return {};
-    return markup("<ul class='findings'>{}</ul>{}", faults,
-                  note("`perfcal repro` writes a folder that shows a failure again, for the vendor."));
+    return markup(
+        "<ul class='findings'>{}</ul><p class='note'><code>perfcal repro</code> writes a folder that shows a "
+        "failure again, for the vendor.</p>",
+        faults);
 }
 
 }  // namespace perfcal::html

@@ -126,6 +126,7 @@ void Session::describe_in(Json& object) const {
     object["unavailable"] = unavailable_json(absent.empty() ? inventory.unavailable : absent);
     object["interrupted"] = was_interrupted;
     object["elapsed_us"] = std::round(seconds() * 1e6);
+    object["run"] = database ? Json(run_id) : Json();
     object["label"] = text_or_null(options.label);
     object["seed"] = seed;
     object["database"] = database_path.string();

@@ -17,8 +17,8 @@ constexpr double lazy_loading_s = 5;
 constexpr double slowest_reset_bytes_per_s = 2e8;
 
 /// The budget ended while the worker was busy. That is a hang only if the work should long have been done.
-std::variant<Measurement, Skipped, Failure> judge(const CutOff& cut_off, const Series& series,
-                                                  const Cell& cell) {
+std::variant<Measurement, Skipped, Failure> judge_cut_off(const CutOff& cut_off, const Series& series,
+                                                          const Cell& cell) {
     const bool is_overdue = cut_off.phase == Phase::execute &&
                             cut_off.seconds_in_phase >= std::max(100 * cell.expected_execution_s, overdue_s);
     if (!series.is_untried() && !is_overdue) return Skipped{"the budget ended"};
@@ -85,7 +85,7 @@ Visit Visitor::visit(Worker& worker, Series& series, const Cell& cell, const Sam
         visit.record.result = std::move(measured->measurement);
         visit.costs = measured->costs;
     } else if (const auto* cut_off = std::get_if<CutOff>(&answer)) {
-        visit.record.result = judge(*cut_off, series, cell);
+        visit.record.result = judge_cut_off(*cut_off, series, cell);
     } else if (const auto* skipped = std::get_if<Skipped>(&answer)) {
         visit.record.result = *skipped;
     } else {

@@ -13,7 +13,7 @@ namespace {
 
 constexpr int64_t most_tiles_a_side = 64;  // 45,760 tasks in a Cholesky
 constexpr size_t enough_divisors = 5;
-constexpr double least_step = 1.08;
+constexpr double least_growth = 1.08;
 
 /// Those that divide the matrix; if they are few, also the tightest for each number of tiles.
 std::vector<int64_t> tiles_worth_trying(int64_t n, const std::vector<int64_t>& allowed) {
@@ -28,7 +28,7 @@ std::vector<int64_t> tiles_worth_trying(int64_t n, const std::vector<int64_t>& a
         for (const int64_t tile : padded) {
             if (static_cast<double>(tile) < least) continue;
             exact.insert(tile);
-            least = least_step * static_cast<double>(tile);
+            least = least_growth * static_cast<double>(tile);
         }
     }
     if (exact.empty()) return {allowed.back()};

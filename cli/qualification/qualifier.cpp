@@ -23,7 +23,7 @@ double weight_of(const Station& station) {
 }
 
 /// A cell that a series could take next, and the seconds that each visit would cost.
-struct Step {
+struct NextCell {
     Series* series = nullptr;
     std::deque<Sizes>* rungs = nullptr;
     Cell cell;
@@ -31,7 +31,7 @@ struct Step {
     bool is_negligible = false;
 };
 
-Step next_step(Series& series, std::deque<Sizes>& rungs, double timeout_s) {
+NextCell next_step(Series& series, std::deque<Sizes>& rungs, double timeout_s) {
     while (!rungs.empty() && !series.sweep->admits(rungs.front())) rungs.pop_front();
     if (rungs.empty() || series.results.failure) return {};
     const Costs costs = series.sweep->predict(rungs.front());
@@ -220,9 +220,9 @@ void Qualifier::climb(Station& station, double until) {
     }
     for (const auto part : {&Rungs::main, &Rungs::between}) {
         for (;;) {
-            Step cheapest;
+            NextCell cheapest;
             for (auto& [series, rungs] : climbers) {
-                Step step = next_step(*series, rungs.*part, session_.options.timeout_s);
+                NextCell step = next_step(*series, rungs.*part, session_.options.timeout_s);
                 if (step.seconds >= cheapest.seconds) continue;
                 cheapest = std::move(step);
                 cheapest.is_negligible =

@@ -61,6 +61,10 @@ Entry entry_of(const Shape& shape, const RuntimeModels::Answer& answer, bool is_
             std::min(estimate.time_us / 2, (estimate.high_us - estimate.low_us) / deviations_in_interval)};
 }
 
+bool is_guess(const Estimate& estimate) {
+    return estimate.basis == Basis::extrapolated && estimate.high_us > 2 * estimate.time_us;
+}
+
 std::array<double, 3> offset_law_of(const Draft& draft) {
     std::map<int64_t, std::pair<double, int>> log_sums;
     for (const auto& [shape, entry] : draft.points) {
@@ -133,6 +137,14 @@ public:
             models_.gaps.note({task.codelet}, {id}, "no model, so the device is left out");
     }
 
+    void warn_of_guesses() const {
+        if (guessed_.empty()) return;
+        warn(fmt::format(
+            "some tasks of {} are far from any measured size, so their times are rough; calibrate "
+            "those codelets by name, with --force",
+            some_names(guessed_)));
+    }
+
     std::map<std::string, ModelFile> files() const {
         std::map<std::string, ModelFile> all;
         for (const auto& [key, drafts] : drafts_) {
@@ -176,13 +188,15 @@ private:
         for (const auto& shape : shapes) {
             const auto answer =
                 models_.predict({task.codelet, task.size_names, shape.sizes}, device, variant);
-            if (answer && (!is_energy || answer->energy))
-                draft.points.push_back({&shape, entry_of(shape, *answer, is_energy)});
+            if (!answer || (is_energy && !answer->energy)) continue;
+            draft.points.push_back({&shape, entry_of(shape, *answer, is_energy)});
+            if (is_guess(answer->estimate)) guessed_.insert(fmt::format("{} on {}", task.codelet, device));
         }
         return draft;
     }
 
     RuntimeModels& models_;
+    std::set<std::string> guessed_;
     std::deque<std::vector<Shape>> shapes_;  ///< the drafts point into them
     std::map<std::pair<std::string, ModelFile::key_type>, std::vector<Draft>> drafts_;
 };
@@ -202,6 +216,7 @@ std::map<std::string, ModelFile> codelet_models(const Application& application,
             throw Error("{}: {}", task.location, error.what());
         }
     }
+    gatherer.warn_of_guesses();
     return gatherer.files();
 }
 

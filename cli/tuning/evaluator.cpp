@@ -8,7 +8,7 @@
 namespace perfcal {
 namespace {
 
-constexpr double sampling_s = 0.008;
+constexpr double trial_sampling_s = 0.008;
 
 // Beside the best so far: slower than the first gets one sample, and than the second is stopped.
 constexpr double hopeless = 2;
@@ -56,7 +56,7 @@ void Evaluator::note_price(const Sizes& sizes, const Visit& visit) {
     price.reference_s = std::max(price.reference_s, costs.reference);
     const auto samples = static_cast<double>(fewest_samples(costs.execution));
     const double trial_s =
-        1e-3 + costs.handling + 3 * costs.execution + std::max(sampling_s, samples * costs.execution);
+        1e-3 + costs.handling + 3 * costs.execution + std::max(trial_sampling_s, samples * costs.execution);
     if (trial_s >= price.trial_s) return;
     price.trial_s = trial_s;
     price.costs = {costs.execution, price.reference_s, costs.handling};
@@ -129,7 +129,7 @@ TrialRecord Evaluator::time(const Configuration& configuration, const Sizes& siz
     }
     TrialRecord trial = run_within_limit({sizes, configuration, stage},
                                          {.caches = {search_.cache},
-                                          .seconds = sampling_s,
+                                          .seconds = trial_sampling_s,
                                           .on_device_clock = false,
                                           .give_up_us = hopeless * to_beat_us},
                                          to_beat_us);

@@ -7,7 +7,7 @@
 namespace perfcal {
 namespace {
 
-void add_once(std::vector<int64_t>& ids, int64_t id) {
+void prepend_once(std::vector<int64_t>& ids, int64_t id) {
     if (std::ranges::count(ids, id) == 0) ids.insert(ids.begin(), id);
 }
 
@@ -33,7 +33,7 @@ public:
             } else if (is_same_system && !has_other_stack && !is_gone(series.record)) {
                 added.push_back(std::move(series));
             } else {
-                add_once(set_.superseded, run.id);
+                prepend_once(set_.superseded, run.id);
             }
         }
         for (auto& series : added) {
@@ -69,19 +69,19 @@ private:
     }
 
     void merge(SeriesResults& kept, SeriesResults& earlier, const StoredRun& run) {
-        if (!ran_same_code(kept.record, earlier.record)) return add_once(set_.superseded, run.id);
+        if (!ran_same_code(kept.record, earlier.record)) return prepend_once(set_.superseded, run.id);
         kept.trials += earlier.trials;
         if (earlier.has_fault()) {
             if (!kept.has_fault()) {
                 std::tie(kept.failure, kept.failed_at, kept.failed_seed, kept.failures) =
                     std::tuple(earlier.failure, earlier.failed_at, earlier.failed_seed, 0);
-                add_once(set_.failed_earlier, run.id);
+                prepend_once(set_.failed_earlier, run.id);
             }
             kept.failures += earlier.failures;
         } else if (kept.run_kind != RunKind::qualification && earlier.run_kind != RunKind::qualification &&
                    kept.record.libraries == earlier.record.libraries) {
             kept.times.insert(kept.times.end(), earlier.times.begin(), earlier.times.end());
-            add_once(set_.pooled, run.id);
+            prepend_once(set_.pooled, run.id);
         } else if (unfinished_.contains(kept.run_id) && earlier.times.size() > kept.times.size()) {
             kept.times = std::move(earlier.times);
         } else {
@@ -90,7 +90,7 @@ private:
             const auto replaced = std::erase_if(
                 earlier.times, [&](const StoredTime& time) { return covered.contains(time.sizes); });
             kept.times.insert(kept.times.end(), earlier.times.begin(), earlier.times.end());
-            if (replaced > 0) add_once(set_.superseded, run.id);
+            if (replaced > 0) prepend_once(set_.superseded, run.id);
         }
     }
 

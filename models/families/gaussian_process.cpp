@@ -15,7 +15,7 @@ using Eigen::VectorXd;
 using Locations = std::vector<Location>;
 
 constexpr double usual_variance = 1e-4;     // of a part, before any evidence: 1% squared
-constexpr double least_noise = 9e-6;        // 0.3% squared; keeps the covariance matrix invertible
+constexpr double least_variance = 9e-6;     // 0.3% squared; keeps the covariance matrix invertible
 constexpr double level_prior_weight = 0.3;  // in observations
 constexpr double zone_prior_weight = 0.3;
 constexpr double noise_degrees_of_freedom = 4;  // of Student's t
@@ -201,7 +201,7 @@ struct GaussianProcess::State {
         loadings = loadings_at(locations);
         MatrixXd total =
             prior(loadings, loadings, [&](Index part) -> const MatrixXd& { return likeness(part); });
-        total.diagonal().array() += loadings.col(noise).array().square() * outlier_factors + least_noise;
+        total.diagonal().array() += loadings.col(noise).array().square() * outlier_factors + least_variance;
         precision = invert(total);
         weights = precision * residuals;
     }
@@ -394,7 +394,7 @@ std::vector<double> GaussianProcess::doubt_among(const Locations& locations) con
     const MatrixXd cross = state.prior(locations, state.locations);
     MatrixXd doubt = state.prior(locations, locations) - (cross * state.precision).eval() * cross.transpose();
     doubt.diagonal().array() +=
-        state.deviations_at(locations).col(state.noise).array().square() + least_noise;
+        state.deviations_at(locations).col(state.noise).array().square() + least_variance;
     return {doubt.data(), doubt.data() + doubt.size()};
 }
 

@@ -23,20 +23,20 @@ std::string why_absent(const Node& node, const DeviceIdentity& device) {
     return "its runs have nothing on it";
 }
 
-using Place = std::tuple<std::string, std::string, std::string>;  // device, codelet and variant
+using SeriesName = std::tuple<std::string, std::string, std::string>;  // device, codelet and variant
 
 bool has_run(const NodeSeries& series) {
     return !series.failure || series.has_fault();
 }
 
-void add_lacks(const Node& node, const std::vector<Place>& usual, NodeGroup& group) {
+void add_lacks(const Node& node, const std::vector<SeriesName>& usual, NodeGroup& group) {
     std::set<std::string> absent;
     for (const auto& device : group.devices) {
         if (std::ranges::count(node.devices, device) >= std::ranges::count(group.devices, device)) continue;
         if (absent.insert(device.id).second)
             group.lacks.push_back({&node, device.id, {}, why_absent(node, device)});
     }
-    std::map<Place, const NodeSeries*> own;
+    std::map<SeriesName, const NodeSeries*> own;
     for (const auto& series : node.series) own[{series.device, series.codelet, series.variant}] = &series;
     std::map<std::pair<std::string, std::string>, std::set<std::string>> lacking;
     for (const auto& place : usual) {
@@ -52,14 +52,14 @@ void add_lacks(const Node& node, const std::vector<Place>& usual, NodeGroup& gro
 }
 
 void find_lacks(NodeGroup& group) {
-    std::map<Place, std::set<const Node*>> holders;
+    std::map<SeriesName, std::set<const Node*>> holders;
     for (const Node* node : group.nodes) {
         for (const auto& series : node->series) {
             if (series.was_asked_for && has_run(series))
                 holders[{series.device, series.codelet, series.variant}].insert(node);
         }
     }
-    std::vector<Place> usual;
+    std::vector<SeriesName> usual;
     for (const auto& [place, nodes] : holders) {
         if (2 * nodes.size() > group.nodes.size()) usual.push_back(place);
     }

@@ -23,7 +23,7 @@ constexpr double least_for_whole_host = 0.09;
 constexpr double least_for_whole_device = 0.04;
 
 /// How one node's series lies to the group's, on one clock.
-struct Standing {
+struct NodeScores {
     const Node* node = nullptr;
     const NodeSeries* series = nullptr;
     bool is_newcomer = false;
@@ -95,7 +95,7 @@ struct Contest {
             for (const auto& [i, time] : holders)
                 standings[i].cells.push_back({members[i].series, time, typical_us});
         }
-        std::erase_if(standings, [](const Standing& each) { return each.cells.empty(); });
+        std::erase_if(standings, [](const NodeScores& each) { return each.cells.empty(); });
         for (auto& each : standings) {
             each.overall = median_excess(each.cells);
             each.when_large = median_excess(
@@ -113,7 +113,7 @@ struct Contest {
         return logarithms;
     }
 
-    std::vector<double> scores(double Standing::*score) const {
+    std::vector<double> scores(double NodeScores::*score) const {
         std::vector<double> all;
         for (const auto& each : standings) {
             if (!each.is_newcomer) all.push_back(each.*score);
@@ -121,7 +121,7 @@ struct Contest {
         return all;
     }
 
-    std::vector<Standing> standings;
+    std::vector<NodeScores> standings;
     double likely_deviation = 0;
 };
 
@@ -147,7 +147,7 @@ public:
             const double least = is_link(first.codelet) ? least_for_link
                                  : is_steady            ? least_for_series_on_device
                                                         : least_for_series_on_host;
-            for (const auto score : {&Standing::overall, &Standing::when_large})
+            for (const auto score : {&NodeScores::overall, &NodeScores::when_large})
                 name_outliers(contest, score, least);
             if (is_link(first.codelet) || contest.standings.empty()) continue;
             Overview& overview = overviews_[{clock, is_steady}];
@@ -194,7 +194,7 @@ private:
         std::set<const Node*> voters;
     };
 
-    void name_outliers(const Contest& contest, double Standing::*score, double least) {
+    void name_outliers(const Contest& contest, double NodeScores::*score, double least) {
         const double limit = fence(contest.scores(score), least, contest.likely_deviation);
         for (const auto& each : contest.standings) {
             if (each.*score <= limit || !named_.insert(each.series).second) continue;

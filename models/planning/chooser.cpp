@@ -10,7 +10,7 @@ namespace perfcal {
 namespace {
 
 constexpr int learning_steps = 6;
-constexpr size_t most_observations = 300;
+constexpr size_t most_learnt_from = 300;
 constexpr double mean_of_magnitude = 0.8;  // of a normal variable, in standard deviations
 constexpr double narrow_gap = 1.03;        // a cliff that is known this well needs no more sizes
 
@@ -103,7 +103,7 @@ Advice choose_sizes(const Points& points, const std::vector<Option>& options, si
                     const std::function<bool(const Option&)>& accept) {
     if (options.empty()) return {};
     const Screened screened = screen(points);
-    const Observations observations = screened.sound.thinned(most_observations);
+    const Observations observations = screened.sound.thinned(most_learnt_from);
     Box box = observations.box();
     std::vector<Location> locations;
     for (const auto& option : options) box.include(locations.emplace_back(locate(option.sizes)));

@@ -10,7 +10,7 @@ constexpr size_t fewest_sizes_per_dimension =
     20;                                   // before this, a model may be sure only for lack of evidence
 constexpr double least_gain = 1.0 / 500;  // as a share of the target
 
-size_t most_points(size_t dimensions) {
+size_t point_limit(size_t dimensions) {
     return dimensions == 1 ? 250 : 500;
 }
 
@@ -66,7 +66,7 @@ void Refiner::advise(const Price& price) {
     const bool is_futile = std::ranges::all_of(
         advice.choices, [&](const Choice& each) { return each.gain < least_gain * target_error_; });
     const bool is_good = advice.error <= target_error_ && !advice.has_open_cliff;
-    is_done_ = points.all.size() >= most_points(dimensions) || (is_informed && (is_good || is_futile));
+    is_done_ = points.all.size() >= point_limit(dimensions) || (is_informed && (is_good || is_futile));
     for (const auto& sizes : advice.suspects) {
         const double seconds = price(sizes);
         if (std::isfinite(seconds) && checked_.insert(sizes).second) {

@@ -33,7 +33,10 @@ def page(shell, browser):
             (codelet, device, process, n, time_us * (1 + process / 1000))
             for codelet in ("blur", "triad", HOSTILE)
             for n in (1000 << i for i in range(10))
-            for device, time_us in (("cpu", n / 100), ("cuda0", (80 + n / 1e4) * (slowness if codelet == "blur" else 1)))
+            for device, time_us in (
+                ("cpu", n / 100),
+                ("cuda0", (80 + n / 1e4) * (slowness if codelet == "blur" else 1)),
+            )
             for process in range(8)
         ]
         shell.import_times(rows, "--label", label)
@@ -95,7 +98,12 @@ def test_plots_show_without_scripts(page):
 
 @pytest.mark.parametrize(
     ("width", "scheme", "media", "is_dark"),
-    [(1200, "light", "screen", False), (1200, "dark", "screen", True), (360, "light", "screen", False), (750, "dark", "print", False)],
+    [
+        (1200, "light", "screen", False),
+        (1200, "dark", "screen", True),
+        (360, "light", "screen", False),
+        (750, "dark", "print", False),
+    ],
 )
 def test_it_fits_each_medium(page, width, scheme, media, is_dark):
     emulate(page, width, scheme, media)

@@ -59,6 +59,12 @@ TEST_F(Recalibration, AskingForMoreMeasuresAgain) {
     EXPECT_EQ(sql("SELECT count(*) FROM series WHERE serves"), Words{"2"}) << "one for each cache state";
 }
 
+TEST_F(Recalibration, AModelThatItsBudgetCutShortIsNotCurrent) {
+    answer({"calibrate", "scale.toml", "--device", "cpu", "--budget", "1ms"});
+    EXPECT_EQ(why_measured(), "its model has too few sizes");
+    EXPECT_EQ(why_measured(), "current");
+}
+
 TEST_F(Recalibration, ARunThatDidNotCompleteIsNotCurrent) {
     calibrated();
     sql("UPDATE run SET status = 'interrupted'");

@@ -185,8 +185,7 @@ TEST_F(SlowUpkeep, TwoHundredKillsLoseNothingThatWasCommitted) {
         ASSERT_TRUE(is_sound()) << words[0];
         ASSERT_THAT(sql("SELECT uuid FROM run"), testing::IsSupersetOf(finished_runs));
         ASSERT_THAT(sql("SELECT (SELECT count(*) FROM series JOIN cell ON series_id = series.id WHERE run_id "
-                        "= run.id) "
-                        "FROM run WHERE kind = 'import'"),
+                        "= run.id) FROM run WHERE kind = 'import'"),
                     testing::Each(std::to_string(rows)));
         ASSERT_EQ(sql("SELECT count(*) % 2 FROM run WHERE label LIKE 'merged%'"), Words{"0"});
         ASSERT_EQ(perfcal({"predict", "scale", "n=5000"}).status, 0);

@@ -57,7 +57,8 @@ def test_commands_work(page, shell, prefix):
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
-def test_links_lead_somewhere(page):
+def test_links_lead_somewhere_once_installed(page, prefix):
+    page = prefix / "share/doc/perfcal" / page.relative_to(CHECKOUT)
     for path, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", BLOCK.sub("", page.read_text())):
         target = page.parent / path if path else page
         assert target.exists()

@@ -57,6 +57,9 @@ def test_the_man_page_has_every_command_and_flag(shell, prefix):
         ("predict --device cpu bl", ["blackscholes", "blur"]),
         ("compare m", ["my\\ label"]),
         ("import ''", []),
+        ("calibrate --cache = c", ["cold"]),
+        ("compare old 'my\\ l'", ["my\\ label"]),
+        ("predict blur bl", []),
     ],
 )
 def test_bash_completes(stored, prefix, words, offered):
