@@ -72,6 +72,6 @@ std::string full_name(const Command& command);
 std::string man_page(const Command& root);
 
 /// What the last of the words after the program's name may become; nothing if it is a file's name.
-Words completions(const Command& root, const Words& words);
+Words completions(const Command& root, const Words& typed);
 
 }  // namespace perfcal

@@ -68,8 +68,8 @@ public:
         if (!layer.band.empty()) {
             Markup outline;
             for (const auto& each : layer.band) outline += corner(each.x, each.high);
-            for (auto each = layer.band.rbegin(); each != layer.band.rend(); ++each)
-                outline += corner(each->x, each->low);
+            std::for_each(layer.band.rbegin(), layer.band.rend(),
+                          [&](const auto& each) { outline += corner(each.x, each.low); });
             body += markup("<polygon class='band' points='{}'/>", outline);
         }
         Markup line;

@@ -9,16 +9,16 @@ namespace {
 
 /// The two newest labels of one kind of run, if they have a codelet in common.
 std::vector<std::string> likely_pair(Database& database, const std::vector<StoredRun>& runs) {
-    const StoredRun* later = nullptr;
-    for (auto run = runs.rbegin(); run != runs.rend(); ++run) {
-        if (run->record.label.empty()) continue;
-        if (later == nullptr) later = &*run;
-        if (run->record.label == later->record.label || run->record.kind != later->record.kind) continue;
-        const std::vector<std::string> before = database.read_codelets_of(run->id);
-        if (std::ranges::find_first_of(before, database.read_codelets_of(later->id)) == before.end()) break;
-        return {run->record.label, later->record.label};
-    }
-    return {};
+    const auto has_label = [](const StoredRun& run) { return !run.record.label.empty(); };
+    const auto later = std::find_if(runs.rbegin(), runs.rend(), has_label);
+    const auto earlier = std::find_if(later, runs.rend(), [&](const StoredRun& run) {
+        return has_label(run) && run.record.label != later->record.label &&
+               run.record.kind == later->record.kind;
+    });
+    if (earlier == runs.rend()) return {};
+    const std::vector<std::string> before = database.read_codelets_of(earlier->id);
+    if (std::ranges::find_first_of(before, database.read_codelets_of(later->id)) == before.end()) return {};
+    return {earlier->record.label, later->record.label};
 }
 
 std::vector<SeriesResults> read_shown(Database& database, const std::vector<StoredRun>& runs, bool is_fleet) {
