@@ -105,6 +105,7 @@ TEST_F(Commands, EveryHelpHasExamplesAndPlainOutputHasNoEscapes) {
     for (const char* command : {"calibrate", "codelets", "devices", "export", "feedback", "new", "place",
                                 "plan", "predict", "show"}) {
         const Finished help = perfcal({command, "--help"});
+        EXPECT_EQ(perfcal({"help", command}).out, help.out);
         EXPECT_EQ(help.status, 0);
         EXPECT_THAT(help.out, HasSubstr(fmt::format("Examples:\n  perfcal {}", command)));
     }

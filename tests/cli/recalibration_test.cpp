@@ -133,6 +133,7 @@ TEST_F(Recalibration, TimingsAccountForTheWholeRun) {
     EXPECT_GT(run.at("timings").at("timed_executions_us"), 0);
     EXPECT_GT(run.at("timings").at("compiling_us"), 0);
     EXPECT_NEAR(total_us / run.at("elapsed_us").get<double>(), 1, 0.2);
+    EXPECT_EQ(run.at("run"), answer({"runs"}).at("runs").back().at("id"));
 }
 
 }  // namespace

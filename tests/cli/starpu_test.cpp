@@ -63,6 +63,15 @@ TEST_F(Starpu, FootprintsAreThoseThatStarpuComputes) {
               0xa3097bf1);
 }
 
+TEST_F(Starpu, TimesFarBeyondTheMeasuredSizesAreCalledRough) {
+    Machine::with_gpu().store(database());
+    const auto warnings = [&](const std::string& text) {
+        return perfcal({"export", "starpu", "--app", write("app.toml", text), "--dir", "models"}).err;
+    };
+    EXPECT_THAT(warnings(mapping), testing::Not(HasSubstr("rough")));
+    EXPECT_THAT(warnings(replace_all(mapping, "500000", "2000000000")), HasSubstr("rough"));
+}
+
 TEST_F(Starpu, EntriesRegressionsAndTheBusHoldThePredictions) {
     Machine::with_gpu().store(database());
     EXPECT_EQ(exported(mapping).at("files").size(), 4);
