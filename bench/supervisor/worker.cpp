@@ -28,7 +28,10 @@ double Worker::Progress::grace(const Deadlines& deadlines) const {
 
 void Worker::send(Request request) {
     if (child_ && child_->has_ended()) stop();
-    if (!child_) {
+    if (child_) {
+        // What it printed belongs to earlier requests. A new one's may be why it could not start.
+        child_->take_output();
+    } else {
         std::array<int, 2> ends{};
         if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
             throw Error("cannot make a socket: {}", std::strerror(errno));
@@ -44,7 +47,6 @@ void Worker::send(Request request) {
     is_hiring_ = false;
     checks_ = 0;
     progress_ = {};
-    child_->take_output();
     channel_->send(encode(request));  // if the worker is gone, `wait` finds out why
 }
 

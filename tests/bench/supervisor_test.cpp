@@ -1,3 +1,5 @@
+#include <thread>
+
 #include "bench/supervisor/discovery.h"
 #include "bench/supervisor/worker.h"
 #include "core/stopwatch.h"
@@ -50,6 +52,24 @@ TEST_F(Supervisor, AWorkerThatCannotStartIsAnUnavailableBackEnd) {
     EXPECT_EQ(inventory.unavailable[2].backend, "cuda");
     EXPECT_THAT(inventory.unavailable[2].reason, HasSubstr("libnvrtc.so.13"));
     EXPECT_THAT(inventory.unavailable[2].remedy, HasSubstr("LD_LIBRARY_PATH"));
+}
+
+TEST_F(Supervisor, KeepsTheFirstWordsOfAWorkerHoweverSoonTheyCome) {
+    // Whether the worker or its parent runs first is the scheduler's choice.
+    for (int attempt = 0; attempt < 300; ++attempt) {
+        ASSERT_EQ(std::get<Failure>(ask("echo no driver; exit 1")).output, "no driver") << attempt;
+    }
+}
+
+TEST_F(Supervisor, AFailureLacksWhatWasPrintedForAnEarlierRequest) {
+    Worker worker(
+        worker_that("echo earlier; touch \"$0.said\"; "
+                    "until [ -e \"$0.go\" ]; do sleep 0.01; done; echo later; exit 1"));
+    worker.send(ListRequest{});
+    while (!exists(folder / "perfcal-worker-cuda.said")) std::this_thread::yield();
+    worker.send(ListRequest{});
+    write("perfcal-worker-cuda.go", "");
+    EXPECT_EQ(std::get<Failure>(worker.wait({}, {})).output, "later");
 }
 
 TEST(Protocol, RefusesAMessageOfEndlessNesting) {
