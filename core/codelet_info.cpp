@@ -13,6 +13,10 @@ std::vector<std::string> CodeletInfo::size_names() const {
     return result;
 }
 
+bool CodeletInfo::goes_beyond(const Sizes& values) const {
+    return volume(largest_sizes()) > volume(values);
+}
+
 Sizes CodeletInfo::largest_sizes() const {
     Sizes result;
     for (const auto& size : sizes) result.push_back(size.to);

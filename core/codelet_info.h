@@ -51,6 +51,7 @@ struct CodeletInfo {
 
     std::vector<std::string> size_names() const;
     Sizes largest_sizes() const;
+    bool goes_beyond(const Sizes& values) const;  ///< by `volume`
 
     /// The named values in its own order; nothing unless the names are its sizes', in any letter case.
     std::optional<Sizes> in_order(const std::vector<std::string>& names,

@@ -47,7 +47,7 @@ std::string shortfall(const Pool& pool, const Points& points, const LoadedTable&
     const bool lacks_energy =
         options.measures_energy && series.codelet != nullptr && model.table.power.knots.empty();
     if (lacks_energy) return "it has no energy model";
-    const bool stops_short = volume(points.all.back().sizes) < volume(pool.record().codelet.largest_sizes());
+    const bool stops_short = pool.record().codelet.goes_beyond(points.all.back().sizes);
     return stops_short && points.all.size() < fewest_sizes ? barely_measured : "";
 }
 

@@ -166,7 +166,7 @@ void print_totals(const Session& session, const std::vector<FittedModel>& models
         untried += series.is_untried() ? 1 : 0;
         const StoredTime* top = top_time(series, session.options.caches[0]);
         if (top != nullptr && !series.results.failure && !series.implied_up_to &&
-            volume(top->sizes) < volume(series.record().codelet.largest_sizes())) {
+            series.record().codelet.goes_beyond(top->sizes)) {
             ++thinned;
         }
         for (const auto& time : series.results.times) {

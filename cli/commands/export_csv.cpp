@@ -48,11 +48,12 @@ ExitStatus run_export_csv(const CommonOptions& common, const QueryOptions& query
                           const ExportOptions& options) {
     const Destination destination(options.file, common.json);
     Database database = Database::open_for_reading(common.database_path());
-    if (const auto runs = database.read_runs();
-        options.label &&
-        std::ranges::none_of(runs, [&](const auto& run) { return run.record.label == *options.label; })) {
-        throw Error("{} has no label '{}'; {}", common.database_path().string(), *options.label,
-                    known_labels(runs));
+    if (options.label) {
+        const auto runs = database.read_runs();
+        if (std::ranges::none_of(runs, [&](const auto& run) { return run.record.label == *options.label; })) {
+            throw Error("{} has no label '{}'; {}", common.database_path().string(), *options.label,
+                        known_labels(runs));
+        }
     }
     std::vector<SeriesResults> all = read_asked_series(database, query.codelet, query.devices);
     std::erase_if(

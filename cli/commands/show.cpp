@@ -43,8 +43,7 @@ void print_overview(const View& view) {
         const SeriesRecord& record = pool.record();
         const Point& top = points.all.back();
         const Rates rates = rates_at(record.codelet, top.sizes, top.time_us);
-        const bool is_short =
-            !pool.is_imported() && volume(top.sizes) < volume(record.codelet.largest_sizes());
+        const bool is_short = !pool.is_imported() && record.codelet.goes_beyond(top.sizes);
         is_any_short = is_any_short || is_short;
         table.add(
             {record.codelet.name, device_label(record), record.variant, std::to_string(points.all.size()),

@@ -36,10 +36,12 @@ std::string tip_of(const Curve& curve, const Point& point, const Rate& rate) {
     return tip;
 }
 
+/// Crossovers are labelled along a chart's top, which is where rates level off.
+enum class Headroom { free, taken };
+
 /// `ordinate` turns a time into what the chart shows.
 Markup draw_curves(const Figure& figure, const std::vector<Style>& styles, const Rate& rate, Axis y,
-                   const std::function<double(const Sizes&, double)>& ordinate) {
-    const bool has_room_on_top = y.title == "time";  // rates level off there
+                   Headroom headroom, const std::function<double(const Sizes&, double)>& ordinate) {
     Chart chart{fmt::format("{}: {} against size", figure.codelet().name, y.title),
                 size_axis(figure.codelet()), std::move(y)};
     for (const auto& curve : figure.curves) {
@@ -59,7 +61,7 @@ Markup draw_curves(const Figure& figure, const std::vector<Style>& styles, const
         chart.rules.push_back({.x = abscissa(each.sizes),
                                .y = ordinate(each.sizes, each.time_us),
                                .tip = describe(each, figure.codelet()),
-                               .label = has_room_on_top ? each.to + " leads" : ""});
+                               .label = headroom == Headroom::free ? each.to + " leads" : ""});
     }
     return chart.draw();
 }
@@ -115,12 +117,12 @@ Markup draw_card(Subject& subject, const Figure& figure, Palette& palette) {
     }
     Markup charts;
     if (figure.has_extent()) {
-        charts += draw_curves(figure, styles, rate, {"time", Unit::microseconds},
+        charts += draw_curves(figure, styles, rate, {"time", Unit::microseconds}, Headroom::free,
                               [](const Sizes& /*sizes*/, double time_us) { return time_us; });
     }
     if (figure.has_extent() && rate.is_known()) {
-        charts +=
-            draw_curves(figure, styles, rate, {rate.unit(), Unit::number}, std::bind_front(&Rate::at, &rate));
+        charts += draw_curves(figure, styles, rate, {rate.unit(), Unit::number}, Headroom::taken,
+                              std::bind_front(&Rate::at, &rate));
     }
     std::vector<std::string> crossovers;
     for (const auto& each : figure.crossovers) crossovers.push_back(describe(each, codelet) + ".");

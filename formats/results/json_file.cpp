@@ -155,11 +155,9 @@ std::string JsonPlace::text() const {
 double JsonPlace::number() const {
     if (value.is_null()) return NAN;
     if (value.is_number()) return value.get<double>();
-    const std::string written = value.is_string() ? value.get<std::string>() : "";
-    double number = 0;
-    const auto [rest, error] = std::from_chars(written.data(), written.data() + written.size(), number);
-    if (error != std::errc{} || *rest != '\0') fail("a number is expected");
-    return number;
+    const auto number = value.is_string() ? parse_plain(value.get<std::string>()) : std::nullopt;
+    if (!number) fail("a number is expected");
+    return *number;
 }
 
 std::optional<int64_t> whole_number(std::string_view text) {
