@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <thread>
 
 #include "bench/protocol/descriptor.h"
 #include "bench/worker/fault.h"
@@ -95,6 +96,13 @@ cl::Kernel compile(const Context& context, const Function& function) {
     return kernel;
 }
 
+/// PoCL generates a CPU's code at the launch, which can take many seconds, and only then marks the command as
+/// running. Other drivers may never mark one so.
+bool compiles_until_running(const cl::Device& device) {
+    const cl::Platform platform(device.getInfo<CL_DEVICE_PLATFORM>());
+    return is_cpu(device) && platform.getInfo<CL_PLATFORM_NAME>() == "Portable Computing Language";
+}
+
 class SourceKernel final : public Kernel {
 public:
     SourceKernel(Context& context, const Function& function)
@@ -116,11 +124,23 @@ public:
         }
         std::vector<size_t> items = call.groups;
         for (size_t i = 0; i < items.size(); ++i) items[i] *= call.group_size.at(i);
-        return {[this, parts, global = range(items), local = range(call.group_size)] {
-            check(context_.queue.enqueueNDRangeKernel(kernel_, cl::NullRange, global, local, nullptr,
-                                                      context_.next_event()),
+        const auto enqueue = [this, parts, global = range(items),
+                              local = range(call.group_size)](cl::Event* event) {
+            check(context_.queue.enqueueNDRangeKernel(kernel_, cl::NullRange, global, local, nullptr, event),
                   "clEnqueueNDRangeKernel");
-        }};
+        };
+        Launch launch{[this, enqueue] { enqueue(context_.next_event()); }};
+        if (!compiles_until_running(context_.device)) return launch;
+        launch.watched_run = [this, enqueue](const std::function<void()>& while_compiling) {
+            cl::Event event;
+            enqueue(&event);
+            check(context_.queue.flush(), "clFlush");
+            while (event.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>() > CL_RUNNING) {
+                while_compiling();
+                std::this_thread::sleep_for(std::chrono::microseconds(100));
+            }
+        };
+        return launch;
     }
 
     Properties details() const override {

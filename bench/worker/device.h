@@ -51,6 +51,10 @@ struct Launch {
 
     /// Optional: the same call to an empty function. Its cost is perfcal's, and is taken off the times.
     std::function<void()> empty_run;
+
+    /// Optional, for a driver that compiles at a launch and tells when it is done: does as `run`, and then
+    /// calls its argument every moment until the work has started.
+    std::function<void(const std::function<void()>& while_compiling)> watched_run;
 };
 
 class Kernel {

@@ -6,6 +6,7 @@
 #include <cfenv>
 #include <cmath>
 #include <ctime>
+#include <utility>
 
 #include "bench/worker/yardstick.h"
 #include "core/cgroups.h"
@@ -18,6 +19,7 @@ namespace {
 constexpr size_t samples_per_look = 8;  // between looks at the stopping rule and the throttle
 constexpr size_t most_samples = 128;
 constexpr double shortest_time_us = 1e-3;
+constexpr double late_start_s = 3;       // less than the supervisor adds to a first execution's deadline
 constexpr double slowest_wake_us = 300;  // from the end of a device's work until the host knows
 
 /// Tells whether the system gave this thread's core to something else for a noticeable time.
@@ -204,6 +206,18 @@ private:
     double execution_cost_ = INFINITY;
 };
 
+/// Gives a long compilation at the launch the compiler's deadline. A short one stays in `execute`, since a
+/// kernel may crash before its start is seen.
+void run_watched(const Launch& launch, const Announce& announce) {
+    if (!launch.watched_run) return launch.run();
+    const Stopwatch waiting;
+    bool is_late = false;
+    launch.watched_run([&] {
+        if (waiting.seconds() > late_start_s && !std::exchange(is_late, true)) announce(Phase::compile);
+    });
+    if (is_late) announce(Phase::execute);
+}
+
 /// Returns the seconds that the execution took.
 double run_checked(Trial& trial, Device& device, const Announce& announce, Measured& result) {
     const Charge charge(Activity::checking);
@@ -217,7 +231,7 @@ double run_checked(Trial& trial, Device& device, const Announce& announce, Measu
     const Stopwatch executing;
     {
         const Charge execution(Activity::checked_executions);
-        trial.launch.run();
+        run_watched(trial.launch, announce);
         device.finish();
     }
     const double execution_s = executing.seconds();

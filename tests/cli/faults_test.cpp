@@ -166,6 +166,20 @@ TEST_F(FaultyDriver, AnAbortInTheCompilerIsACrashWithItsAssertion) {
     EXPECT_THAT(result.at("cause"), HasSubstr("Assertion `is_legal(node)' failed"));
 }
 
+TEST_F(FaultyDriver, CompilingAtTheLaunchHasTheCompilersDeadline) {
+    write_scale("opencl", {{"sound", sound_thread}}, "from = 1000, to = 1000");
+    Words command{"calibrate", "scale.toml", "--device", "opencl0", "--timeout", "0.5s", "--force"};
+    environment["DRIVER_FAULT"] = "late_start";
+    EXPECT_EQ(answer(command).at("results").at(0).at("outcome"), "ok");
+    EXPECT_TRUE(exists(folder / "compiled"));
+
+    environment["DRIVER_FAULT"] = "no_start";
+    command.insert(command.end(), {"--compile-timeout", "2s"});
+    const json result = answer(command, 1).at("results").at(0);
+    EXPECT_EQ(result.at("outcome"), "timeout");
+    EXPECT_EQ(result.at("phase"), "compile");
+}
+
 TEST_F(FaultyDriver, ACopyThatLosesOneByteGivesNoBandwidth) {
     const json result = calibrate_with("short_copy", {"d2d", "h2d_pinned"});
     EXPECT_EQ(result.at("outcome"), "wrong_result");

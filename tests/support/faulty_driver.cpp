@@ -4,12 +4,14 @@
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
 #include <dlfcn.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cstdint>
 #include <cstdio>
 #include <cstdlib>
 #include <string_view>
+#include <thread>
 
 #define REAL(function) reinterpret_cast<decltype(&(function))>(dlsym(RTLD_NEXT, #function))
 
@@ -21,6 +23,18 @@ bool has(const char* text, std::string_view part) {
 
 bool has_fault(std::string_view name) {
     return has(std::getenv("DRIVER_FAULT"), name);
+}
+
+/// Keeps what is queued next from starting, as a compiler that runs at the launch does.
+void hold(cl_command_queue queue, unsigned seconds) {
+    cl_context context = nullptr;
+    clGetCommandQueueInfo(queue, CL_QUEUE_CONTEXT, sizeof(cl_context), &context, nullptr);
+    cl_event gate = clCreateUserEvent(context, nullptr);
+    clEnqueueBarrierWithWaitList(queue, 1, &gate, nullptr);
+    std::thread([=] {
+        sleep(seconds);
+        clSetUserEventStatus(gate, CL_COMPLETE);
+    }).detach();
 }
 
 }  // namespace
@@ -68,6 +82,9 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue command_queue, cl_kernel kernel, 
                               const size_t* global_work_offset, const size_t* global_work_size,
                               const size_t* local_work_size, cl_uint num_events_in_wait_list,
                               const cl_event* event_wait_list, cl_event* event) {
+    // Only once in a test: a driver caches what it has compiled.
+    if (has_fault("late_start") && mkdir("compiled", 0700) == 0) hold(command_queue, 6);
+    if (has_fault("no_start")) hold(command_queue, 3600);
     if (has_fault("slow_launch")) usleep(20'000);
     if (has_fault("bad_launch") && work_dim > 1) return CL_INVALID_WORK_DIMENSION;
     if (has_fault("bad_launch")) global_work_size = local_work_size;
