@@ -17,10 +17,15 @@ public:
     }
 
     /// As Linux shows one of RAPL's counters.
-    void write_zone(const std::string& zone, const std::string& name, const std::string& microjoules) const {
+    void add_zone(const std::string& zone, const std::string& name, const std::string& microjoules) const {
         write("powercap/" + zone + "/name", name + "\n");
         write("powercap/" + zone + "/max_energy_range_uj", "30000000\n");
-        rename(write("powercap/next", microjoules), folder / "powercap" / zone / "energy_uj");
+        set_counter(zone, microjoules);
+    }
+
+    /// A reader never meets a file that is half written.
+    void set_counter(const std::string& zone, const std::string& microjoules) const {
+        rename(write("next", microjoules), folder / "powercap" / zone / "energy_uj");
     }
 
     json calibrated(int status) const {
@@ -40,13 +45,14 @@ public:
 };
 
 TEST_F(Energies, ACounterThatWrapsGivesThePackagesPower) {
-    write_zone("intel-rapl:0", "package-0", "0");
+    add_zone("intel-rapl:0", "package-0", "0");
+    add_zone("intel-rapl:0:0", "core", "0");
     const std::jthread hardware([this](const std::stop_token& stop) {
         for (const Stopwatch watch; !stop.stop_requested(); usleep(2000)) {
             const auto microjoules =
                 std::to_string(static_cast<int64_t>(80 * watch.microseconds()) % 30'000'000);
-            write_zone("intel-rapl:0", "package-0", microjoules);
-            write_zone("intel-rapl:0:0", "core", microjoules);
+            set_counter("intel-rapl:0", microjoules);
+            set_counter("intel-rapl:0:0", microjoules);
         }
     });
     EXPECT_FALSE(calibrated(0).contains("no_energy"));
@@ -60,9 +66,9 @@ TEST_F(Energies, ACounterThatWrapsGivesThePackagesPower) {
 
 TEST_F(Energies, WithoutAWorkingCounterThereIsAReasonAndNoZero) {
     EXPECT_THAT(calibrated(3).at("no_energy"), HasSubstr("has no RAPL counter"));
-    write_zone("intel-rapl:0", "package-0", "");
+    add_zone("intel-rapl:0", "package-0", "");
     EXPECT_THAT(calibrated(3).at("no_energy"), HasSubstr("energy_uj cannot be read"));
-    write_zone("intel-rapl:0", "package-0", "5");
+    set_counter("intel-rapl:0", "5");
     EXPECT_THAT(calibrated(3).at("no_energy"), HasSubstr("does not advance"));
     EXPECT_TRUE(predicted().value("energy_j", json()).is_null());
     EXPECT_THAT(
