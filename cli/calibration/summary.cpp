@@ -196,10 +196,12 @@ void print_totals(const Session& session, const std::vector<FittedModel>& models
     } else if (session.seconds() > 1.05 * session.options.budget_s) {
         print_line("The budget was exceeded, to run every variant once or to wait for one that hung.");
     }
-    print_line(
-        fmt::format("Took {:.1f} s of {:g} s. Stored in {}; next, `perfcal {}`.", session.seconds(),
-                    session.options.budget_s, session.database_path.string(),
-                    session.shard ? "merge " + shell_word(session.options.shard_folder.string()) : "report"));
+    const std::string next = session.shard
+                                 ? "perfcal merge " + shell_word(session.options.shard_folder.string())
+                                 : "perfcal report";
+    print_line(fmt::format("Took {:.1f} s of {:g} s. Stored in {}; next, `{}`.", session.seconds(),
+                           session.options.budget_s, session.database_path.string(),
+                           session.common.on_this_database(next)));
 }
 
 Json result_json(const Series& series, const CalibrateOptions& options) {

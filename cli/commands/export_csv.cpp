@@ -1,5 +1,6 @@
 #include "cli/commands/commands.h"
 #include "cli/comparison/sides.h"
+#include "cli/gaps.h"
 #include "cli/lookup.h"
 #include "cli/output.h"
 #include "cli/output_file.h"
@@ -67,10 +68,13 @@ ExitStatus run_export_csv(const CommonOptions& common, const QueryOptions& query
     }
     if (rows == 0) {
         const bool is_unmodelled = !all.empty() && std::ranges::none_of(all, &SeriesResults::is_for_a_model);
+        const std::string command =
+            Gaps(common, query).calibrate_command(name_or_any(query.codelet), query.devices);
         warn(is_unmodelled
                  ? "those times are of qualifications or validations, which no model rests on; `compare` and "
                    "`report` show them"
-                 : fmt::format("{} has no such times; see `perfcal show`", common.database_path().string()));
+                 : fmt::format("{} has no such times; run `{}`", common.database_path().string(),
+                               common.on_this_database(command)));
         // Nothing at all is a whole answer, but nothing of what was named must not replace an earlier file.
         if (!query.codelet.empty() || !query.devices.empty() || options.label) {
             if (common.json) print_json({{"rows", 0}, {"file", nullptr}});

@@ -24,9 +24,10 @@ ExitStatus run_export_header(const CommonOptions& common, const QueryOptions& qu
         records.push_back(record);
     }
     if (records.empty()) {
-        warn(fmt::format("{} has no such model with tunables; if the codelet has any, run `perfcal tune {}`",
+        const std::string codelet = query.codelet.empty() ? "CODELET" : shell_word(query.codelet);
+        warn(fmt::format("{} has no such model with tunables; if the codelet has any, run `{}`",
                          common.database_path().string(),
-                         query.codelet.empty() ? "CODELET" : shell_word(query.codelet)));
+                         common.on_this_database("perfcal tune " + codelet)));
         if (common.json) print_json({{"functions", Json::array()}, {"file", nullptr}});
         return ExitStatus::incomplete;
     }

@@ -47,7 +47,10 @@ ExitStatus show(const CommonOptions& common, const std::vector<const VariantMode
     } else {
         table.print();
         if (rows.empty()) print_line("No runtime has reported a time since the last calibration.");
-        if (has_drift) print_line("\nTo tell a changed device from a busy one, run `perfcal validate`.");
+        if (has_drift) {
+            print_line(fmt::format("\nTo tell a changed device from a busy one, run `{}`.",
+                                   common.on_this_database("perfcal validate")));
+        }
     }
     return has_drift ? ExitStatus::finding : ExitStatus::ok;
 }

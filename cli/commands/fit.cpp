@@ -29,8 +29,9 @@ ExitStatus run_fit(const CommonOptions& common, const std::vector<std::string>& 
 
     for (const auto& model : models) unfitted.erase(model.record.codelet.name);
     if (unfitted.empty() && !models.empty()) return ExitStatus::ok;
-    warn(fmt::format("{} has no times{} to fit; run `perfcal calibrate` or `perfcal import`",
-                     common.database_path().string(), unfitted.empty() ? "" : " of " + *unfitted.begin()));
+    warn(fmt::format("{} has no times{} to fit; import some, or run `{}`", common.database_path().string(),
+                     unfitted.empty() ? "" : " of " + *unfitted.begin(),
+                     common.on_this_database("perfcal calibrate")));
     return codelets.empty() && devices.empty() ? ExitStatus::ok : ExitStatus::incomplete;
 }
 

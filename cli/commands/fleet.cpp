@@ -112,9 +112,8 @@ ExitStatus run_fleet(const CommonOptions& common, const FleetOptions& options) {
     }
     if (!findings.named.empty()) return ExitStatus::finding;
     if (!nodes.empty()) return ExitStatus::ok;
-    warn(fmt::format(
-        "{} has no node's runs; run `srun perfcal calibrate --shard-dir DIR`, then `perfcal merge DIR`",
-        side.database.string()));
+    warn(fmt::format("{} has no node's runs; run `srun perfcal calibrate --shard-dir DIR`, then `{}`",
+                     side.database.string(), common.on_this_database("perfcal merge DIR")));
     return ExitStatus::incomplete;
 }
 

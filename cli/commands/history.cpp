@@ -138,7 +138,8 @@ ExitStatus run_history(const CommonOptions& common, const QueryOptions& options)
     }
     if (common.json) print_json({{"codelet", name}, {"series", rows}});
     if (!tracks.empty()) return ExitStatus::ok;
-    warn(fmt::format("no run has such times; start with `perfcal qualify {}`", shell_word(options.codelet)));
+    warn(fmt::format("no run has such times; start with `{}`",
+                     common.on_this_database("perfcal qualify " + shell_word(options.codelet))));
     return ExitStatus::incomplete;
 }
 

@@ -84,8 +84,8 @@ ExitStatus run_import(const CommonOptions& common, const ImportOptions& options)
         print_json(object);
     } else if (run_id) {
         print_fitted(models);
-        print_line(fmt::format("Imported {} measurements, unverified; next, `perfcal show {}`.", count,
-                               shell_word(first_codelet)));
+        print_line(fmt::format("Imported {} measurements, unverified; next, `{}`.", count,
+                               common.on_this_database("perfcal show " + shell_word(first_codelet))));
     } else {
         print_line("These times were imported before under this label, so nothing was added.");
     }

@@ -129,10 +129,11 @@ ExitStatus run_merge(const CommonOptions& common, const std::vector<fs::path>& w
                     {"database", database.path().string()}});
     } else {
         print_line(fmt::format(
-            "Added {} runs from {} files to {}{}{}. Next, `perfcal fleet`.", tally.added,
-            files.size() - skipped.size(), database.path().string(),
+            "Added {} runs from {} files to {}{}{}. Next, `{}`.", tally.added, files.size() - skipped.size(),
+            database.path().string(),
             tally.known > 0 ? fmt::format("; {} were there already", tally.known) : "",
-            tally.replaced > 0 ? fmt::format("; {} were replaced by fuller copies", tally.replaced) : ""));
+            tally.replaced > 0 ? fmt::format("; {} were replaced by fuller copies", tally.replaced) : "",
+            common.on_this_database("perfcal fleet")));
     }
     return skipped.empty() ? ExitStatus::ok : ExitStatus::incomplete;
 }

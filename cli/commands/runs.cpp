@@ -34,8 +34,8 @@ ExitStatus run_runs(const CommonOptions& common) {
     if (common.json) {
         print_json({{"runs", rows}});
     } else if (rows.empty()) {
-        print_line(fmt::format("{} has no runs; start with `perfcal calibrate` or `perfcal qualify`.",
-                               common.database_path().string()));
+        print_line(fmt::format("{} has no runs; start with `{}`.", common.database_path().string(),
+                               common.on_this_database("perfcal calibrate")));
     } else {
         table.print();
     }

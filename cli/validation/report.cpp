@@ -74,11 +74,11 @@ ExitStatus report_validation(const Session& session, const std::vector<ModelTest
     session.describe_in(object);
     if (!session.common.json && !all.empty()) {
         table.print();
-        print_line(
-            steady == tests.size()
-                ? "\nNo drift: the models still hold."
-                : fmt::format("\n{} of {} models no longer hold; `perfcal calibrate --force` renews them.",
-                              tests.size() - steady, tests.size()));
+        print_line(steady == tests.size()
+                       ? "\nNo drift: the models still hold."
+                       : fmt::format("\n{} of {} models no longer hold; `{}` renews them.",
+                                     tests.size() - steady, tests.size(),
+                                     session.common.on_this_database("perfcal calibrate --force")));
     }
     return gaps.finish(object);
 }

@@ -51,6 +51,25 @@ TEST_F(Commands, ShowGivesRatesAndTheCommandForWhatIsMissing) {
     EXPECT_EQ(perfcal({"show", "dot"}).status, 3);
 }
 
+TEST_F(Commands, AnEmptyDatabaseGetsACommandThatFillsThatOne) {
+    for (Words command : std::vector<Words>{{"show"},
+                                            {"report"},
+                                            {"predict", "triad", "n=5"},
+                                            {"runs"},
+                                            {"fit"},
+                                            {"fleet"},
+                                            {"validate"},
+                                            {"history", "triad"},
+                                            {"export", "csv"},
+                                            {"export", "header"}}) {
+        command.insert(command.end(), {"--db", "my results.db"});
+        const Finished finished = perfcal(command);
+        EXPECT_THAT(finished.out + finished.err,
+                    testing::ContainsRegex("`perfcal [^`]* --db 'my results.db'`"))
+            << command[0];
+    }
+}
+
 TEST_F(Commands, PredictTellsBadUsageFromAMissingModel) {
     answer({"predict", "triad", "n=100"}, 3);
     answer({"calibrate", "triad", "--device", "cpu-all", "--budget", "1ms"});
