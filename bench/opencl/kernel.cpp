@@ -131,12 +131,12 @@ public:
         };
         Launch launch{[this, enqueue] { enqueue(context_.next_event()); }};
         if (!compiles_until_running(context_.device)) return launch;
-        launch.watched_run = [this, enqueue](const std::function<void()>& while_compiling) {
+        launch.watched_run = [this, enqueue](const std::function<void()>& once_queued) {
             cl::Event event;
             enqueue(&event);
             check(context_.queue.flush(), "clFlush");
+            once_queued();
             while (event.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>() > CL_RUNNING) {
-                while_compiling();
                 std::this_thread::sleep_for(std::chrono::microseconds(100));
             }
         };

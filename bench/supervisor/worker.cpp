@@ -114,6 +114,9 @@ std::optional<Answer> Worker::read_replies() {
 }
 
 Failure Worker::fail(Outcome outcome, Phase phase, std::string cause) {
+    // When a driver compiles at the launch, a kernel can crash before the worker has seen it start.
+    if (outcome == Outcome::crash && phase == Phase::compile && progress_.executions > 0)
+        phase = Phase::execute;
     child_->kill();
     Failure failure{outcome, phase, std::move(cause), child_->take_output()};
     stop();

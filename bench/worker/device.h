@@ -52,9 +52,9 @@ struct Launch {
     /// Optional: the same call to an empty function. Its cost is perfcal's, and is taken off the times.
     std::function<void()> empty_run;
 
-    /// Optional, for a driver that compiles at a launch and tells when it is done: does as `run`, and then
-    /// calls its argument every moment until the work has started.
-    std::function<void(const std::function<void()>& while_compiling)> watched_run;
+    /// Optional, for a driver that compiles at a launch and tells when it is done: does as `run`, calls
+    /// its argument, and returns once the work has started.
+    std::function<void(const std::function<void()>& once_queued)> watched_run;
 };
 
 class Kernel {

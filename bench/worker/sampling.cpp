@@ -6,7 +6,6 @@
 #include <cfenv>
 #include <cmath>
 #include <ctime>
-#include <utility>
 
 #include "bench/worker/yardstick.h"
 #include "core/cgroups.h"
@@ -19,7 +18,6 @@ namespace {
 constexpr size_t samples_per_look = 8;  // between looks at the stopping rule and the throttle
 constexpr size_t most_samples = 128;
 constexpr double shortest_time_us = 1e-3;
-constexpr double late_start_s = 3;       // less than the supervisor adds to a first execution's deadline
 constexpr double slowest_wake_us = 300;  // from the end of a device's work until the host knows
 
 /// Tells whether the system gave this thread's core to something else for a noticeable time.
@@ -206,16 +204,11 @@ private:
     double execution_cost_ = INFINITY;
 };
 
-/// Gives a long compilation at the launch the compiler's deadline. A short one stays in `execute`, since a
-/// kernel may crash before its start is seen.
+/// Gives a compilation at the launch the compiler's deadline.
 void run_watched(const Launch& launch, const Announce& announce) {
     if (!launch.watched_run) return launch.run();
-    const Stopwatch waiting;
-    bool is_late = false;
-    launch.watched_run([&] {
-        if (waiting.seconds() > late_start_s && !std::exchange(is_late, true)) announce(Phase::compile);
-    });
-    if (is_late) announce(Phase::execute);
+    launch.watched_run([&] { announce(Phase::compile); });
+    announce(Phase::execute);
 }
 
 /// Returns the seconds that the execution took.

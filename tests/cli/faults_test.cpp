@@ -180,6 +180,14 @@ TEST_F(FaultyDriver, CompilingAtTheLaunchHasTheCompilersDeadline) {
     EXPECT_EQ(result.at("phase"), "compile");
 }
 
+TEST_F(FaultyDriver, ACrashAtOnceAfterCompilingAtTheLaunchIsTheKernels) {
+    write_scale("opencl", {{"wild", "y[i + (1L << 50)] = 0;"}}, "from = 1000, to = 1000");
+    environment["DRIVER_FAULT"] = "unseen_start";
+    const json result = answer({"calibrate", "scale.toml", "--device", "opencl0"}, 1).at("results").at(0);
+    EXPECT_EQ(result.at("outcome"), "crash");
+    EXPECT_EQ(result.at("phase"), "execute");
+}
+
 TEST_F(FaultyDriver, ACopyThatLosesOneByteGivesNoBandwidth) {
     const json result = calibrate_with("short_copy", {"d2d", "h2d_pinned"});
     EXPECT_EQ(result.at("outcome"), "wrong_result");

@@ -119,6 +119,12 @@ cl_int clEnqueueReadBufferRect(cl_command_queue command_queue, cl_mem buffer, cl
                                          event);
 }
 
+cl_int clGetEventInfo(cl_event event, cl_event_info param_name, size_t param_value_size, void* param_value,
+                      size_t* param_value_size_ret) {
+    if (has_fault("unseen_start")) sleep(20);
+    return REAL(clGetEventInfo)(event, param_name, param_value_size, param_value, param_value_size_ret);
+}
+
 cl_int clGetEventProfilingInfo(cl_event event, cl_profiling_info param_name, size_t param_value_size,
                                void* param_value, size_t* param_value_size_ret) {
     const cl_int status =
