@@ -9,6 +9,7 @@
 namespace perfcal {
 namespace {
 
+constexpr std::string_view usual_separators = ";,\t|";
 constexpr size_t most_title_lines = 1000;
 constexpr size_t largest_file = 2 * gib;
 constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
@@ -115,10 +116,20 @@ char CsvText::best_separator(std::string_view line, std::string_view separators,
     return best;
 }
 
+void CsvText::refuse_wrapped_heading(size_t lines) {
+    place_ = {};
+    for (std::string_view line; next_line(line) && place_.filled_lines <= lines;) {
+        if (std::ranges::any_of(usual_separators, [&](char each) { return !split(line, each); }))
+            throw error(
+                "a quote is not closed; close it on the same line, and remove any line break from a heading");
+    }
+    rewind();
+}
+
 bool CsvText::find_header(const std::function<bool(const Fields&)>& is_header) {
     // A single column gets the first of these, so that its commas stay in its numbers. Any title has spaces,
     // so they are tried last.
-    for (const std::string_view separators : {";,\t|", " "}) {
+    for (const std::string_view separators : {usual_separators, std::string_view(" ")}) {
         place_ = header_ = {};
         std::string_view header;
         for (std::string_view line; next_line(line) && place_.filled_lines <= most_title_lines;) {
@@ -135,9 +146,11 @@ bool CsvText::find_header(const std::function<bool(const Fields&)>& is_header) {
         }
         rewind();
         if (header.empty()) continue;
+        if (std::ranges::count(header, '"') % 2 != 0) refuse_wrapped_heading(header_.filled_lines - 1);
         check_rows(filled_lines_ - header_.filled_lines);
         return split(header, separator_);
     }
+    refuse_wrapped_heading(most_title_lines);
     return false;
 }
 

@@ -57,6 +57,9 @@ private:
     char best_separator(std::string_view line, std::string_view separators,
                         const std::function<bool(const Fields&)>& is_header);
 
+    /// Throws if a quote stays open in the first `lines`, as where a spreadsheet's heading has a line break.
+    void refuse_wrapped_heading(size_t lines);
+
     /// False if a quote is not closed.
     bool split(std::string_view line, char separator);
 

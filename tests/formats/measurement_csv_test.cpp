@@ -57,6 +57,15 @@ TEST_F(MeasurementCsv, NamesWhatIsAmbiguous) {
     EXPECT_EQ(read("n,note,time_us\n1,warm,5\n", {.ignored = {"Note"}}), "n=1 5; ");
 }
 
+TEST_F(MeasurementCsv, ALineBreakIsNamedInAHeadingAndHarmlessInATitle) {
+    for (const char* header : {"\"row\ncount\",time_us", "n;\"time\n(us)\"", "time_us\t\"row\r\ncount\""}) {
+        EXPECT_THAT(refusal(fmt::format("title\n{}\n1,2\n", header)),
+                    AllOf(HasSubstr("t.csv:2: "), HasSubstr("line break")))
+            << header;
+    }
+    EXPECT_EQ(read("\"a long\ntitle\",\nn,time_us\n1,2\n"), "n=1 2; ");
+}
+
 TEST_F(MeasurementCsv, ReportsBadValuesWithTheirLines) {
     for (const char* row : {"2,0", "2,-1", "2,nan", "2,inf", "2,1e999", "2,", "2,fast", "0,1", "-2,1",
                             "2.5,1", ",1", "1e30,1", "2,\"1"}) {
