@@ -25,6 +25,15 @@ std::vector<const SeriesResults*> latest_series(const std::vector<SeriesResults>
     return latest;
 }
 
+std::vector<Pool> latest_pools(const std::vector<SeriesResults>& all, const Conditions& conditions) {
+    std::vector<Pool> pools;
+    for (const auto* series : latest_series(all)) {
+        const Pool pool{{series}, conditions.clock_of(series->record.device), conditions.cache};
+        if (!series->failure && !pool.times_of(*series).empty()) pools.push_back(pool);
+    }
+    return pools;
+}
+
 std::vector<std::pair<std::string, DeviceIdentity>> missing_models(const std::vector<SeriesResults>& all,
                                                                    Cache cache, const CodeletFinder& finder) {
     std::map<std::string, DeviceIdentity> devices;

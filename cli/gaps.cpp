@@ -39,8 +39,10 @@ Json Gaps::json() const {
     for (const auto& [codelets, devices, reason, command] : gaps_) {
         for (const auto& codelet : each_of(codelets)) {
             for (const auto& device : each_of(devices))
-                rows.push_back(
-                    {{"codelet", codelet}, {"device", device}, {"reason", reason}, {"command", command}});
+                rows.push_back({{"codelet", codelet},
+                                {"device", device},
+                                {"reason", reason},
+                                {"command", common_.on_this_database(command)}});
         }
     }
     return rows;

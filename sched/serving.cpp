@@ -50,8 +50,7 @@ std::vector<Pool> pools_of(const Group& group, Clock clock, Cache cache) {
 }
 
 std::vector<ServedPool> served_of(const Group& group, const Conditions& conditions, Staleness& staleness) {
-    // The host's clock is the CPU's own.
-    const Clock clock = group.back()->record.device.backend == host_backend ? Clock::host : conditions.clock;
+    const Clock clock = conditions.clock_of(group.back()->record.device);
     std::vector<Pool> pools = pools_of(group, clock, conditions.cache);
     // What has failed on this host is not made good by another's model.
     std::erase_if(pools, [&](const Pool& pool) {
@@ -88,6 +87,10 @@ std::vector<ServedPool> served_of(const Group& group, const Conditions& conditio
 }
 
 }  // namespace
+
+Clock Conditions::clock_of(const DeviceIdentity& device) const {
+    return device.backend == host_backend ? Clock::host : clock;
+}
 
 std::vector<Group> group_series(const std::vector<SeriesResults>& all) {
     std::map<std::pair<std::string, std::string>, Group> by_place;

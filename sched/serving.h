@@ -12,6 +12,9 @@ struct Conditions {
     Clock clock = Clock::host;
     Cache cache = Cache::warm;
     bool prefer_loaded = false;  ///< which to serve where a device has both a loaded and an idle model
+
+    /// The host's clock is the CPU's own.
+    Clock clock_of(const DeviceIdentity& device) const;
 };
 
 /// The series of one codelet on one device.

@@ -1,6 +1,6 @@
 #include "cli/commands/commands.h"
 #include "cli/comparison/sides.h"
-#include "cli/gaps.h"
+#include "cli/coverage.h"
 #include "cli/lookup.h"
 #include "cli/output.h"
 #include "cli/output_file.h"
@@ -43,6 +43,19 @@ PlainSeries plain_form(const Pool& pool, Processes& processes) {
     return plain;
 }
 
+std::vector<Pool> pools_to_write(const std::vector<SeriesResults>& all, const Conditions& conditions) {
+    std::vector<Pool> pools;
+    std::set<std::string> served;
+    for (const Pool& pool : served_pools(all, conditions)) {
+        pools.push_back(pool);
+        served.insert(series_label(pool.record()));
+    }
+    for (const auto& pool : latest_pools(all, conditions)) {
+        if (!served.contains(series_label(pool.record()))) pools.push_back(pool);
+    }
+    return pools;
+}
+
 }  // namespace
 
 ExitStatus run_export_csv(const CommonOptions& common, const QueryOptions& query,
@@ -63,18 +76,15 @@ ExitStatus run_export_csv(const CommonOptions& common, const QueryOptions& query
     std::vector<PlainSeries> plain;
     Processes processes;
     size_t rows = 0;
-    for (const auto& pool : served_pools(all, {query.clock, query.cache, query.loaded})) {
+    for (const auto& pool : pools_to_write(all, {query.clock, query.cache, query.loaded})) {
         rows += plain.emplace_back(plain_form(pool, processes)).rows.size();
     }
     if (rows == 0) {
-        const bool is_unmodelled = !all.empty() && std::ranges::none_of(all, &SeriesResults::is_for_a_model);
+        // `show` knows what can be calibrated, and how.
         const std::string command =
-            Gaps(common, query).calibrate_command(name_or_any(query.codelet), query.devices);
-        warn(is_unmodelled
-                 ? "those times are of qualifications or validations, which no model rests on; `compare` and "
-                   "`report` show them"
-                 : fmt::format("{} has no such times; run `{}`", common.database_path().string(),
-                               common.on_this_database(command)));
+            query.codelet.empty() ? "perfcal calibrate" : "perfcal show " + shell_word(query.codelet);
+        warn(fmt::format("{} has no such times; run `{}`", common.database_path().string(),
+                         common.on_this_database(command)));
         // Nothing at all is a whole answer, but nothing of what was named must not replace an earlier file.
         if (!query.codelet.empty() || !query.devices.empty() || options.label) {
             if (common.json) print_json({{"rows", 0}, {"file", nullptr}});

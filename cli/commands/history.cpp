@@ -125,6 +125,7 @@ ExitStatus run_history(const CommonOptions& common, const QueryOptions& options)
     std::vector<SeriesResults> series = database.read_series({name});
     const std::vector<RunSet> sets = group_runs(database.read_runs(), std::move(series));
     std::vector<Track> tracks = follow_series(sets);
+    const bool has_any = !tracks.empty();
     std::erase_if(tracks, [&](const Track& track) {
         const SeriesRecord& last = track.steps.back().series->record;
         return !is_wanted(options.devices, last.device) ||
@@ -138,8 +139,9 @@ ExitStatus run_history(const CommonOptions& common, const QueryOptions& options)
     }
     if (common.json) print_json({{"codelet", name}, {"series", rows}});
     if (!tracks.empty()) return ExitStatus::ok;
-    warn(fmt::format("no run has such times; start with `{}`",
-                     common.on_this_database("perfcal qualify " + shell_word(options.codelet))));
+    warn(fmt::format("no run has such times; run `{}`",
+                     common.on_this_database(
+                         shell_command({"perfcal", has_any ? "history" : "qualify", options.codelet}))));
     return ExitStatus::incomplete;
 }
 

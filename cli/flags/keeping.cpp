@@ -44,7 +44,7 @@ void add_exports(CommandLine& line) {
     };
 
     Command& csv = line.add(
-        "csv", "Write the times behind the served models",
+        "csv", "Write the served models' times, and those that were only qualified",
         {"perfcal export csv -o times.csv", "perfcal export csv dgemm --device cuda0 --clock device"},
         [&] { return run_export_csv(line.common, query, options); }, &formats);
     add_scope(csv);

@@ -36,6 +36,12 @@ void judge_results(const Subject& subject, Grounds& grounds) {
         grounds.emplace_back(Grade::warning,
                              fmt::format("Imported, and so not verified: {}.", counted(imported, "variant")));
     }
+    if (sound + imported > 0 && subject.nodes.empty() && subject.figures.empty()) {
+        grounds.emplace_back(
+            Grade::warning,
+            fmt::format("These runs have no times for the {} clock and a {} cache.",
+                        name_of(subject.conditions.clock), name_of(subject.conditions.cache)));
+    }
     if (grounds.empty()) grounds.emplace_back(Grade::warning, "These runs have no result on these devices.");
 }
 

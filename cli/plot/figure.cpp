@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "cli/coverage.h"
-#include "core/backend.h"
 #include "sched/placement/crossovers.h"
 
 namespace perfcal {
@@ -91,16 +90,11 @@ void trace_models(Figure& figure) {
 
 std::vector<Curve> unmodelled_curves(const Snapshot& snapshot, const Conditions& conditions) {
     std::vector<Curve> curves;
-    for (const auto* series : latest_series(snapshot.series())) {
-        const SeriesRecord& record = series->record;
+    for (const auto& pool : latest_pools(snapshot.series(), conditions)) {
+        const SeriesRecord& record = pool.record();
         const DeviceModel* model = snapshot.find(record.codelet.name, record.device.id);
-        if (series->failure || (model != nullptr && model->variant(record.variant) != nullptr)) continue;
-        const Clock clock = record.device.backend == host_backend ? Clock::host : conditions.clock;
-        std::vector<const StoredTime*> times;
-        for (const auto& time : series->times) {
-            if (time.clock == clock && time.cache == conditions.cache) times.push_back(&time);
-        }
-        if (!times.empty()) curves.push_back({&record, nullptr, pool_visits(times).all});
+        if (model == nullptr || model->variant(record.variant) == nullptr)
+            curves.push_back({&record, nullptr, pool.points().all});
     }
     return curves;
 }

@@ -68,6 +68,17 @@ TEST_F(Commands, AnEmptyDatabaseGetsACommandThatFillsThatOne) {
                     testing::ContainsRegex("`perfcal [^`]* --db 'my results.db'`"))
             << command[0];
     }
+    EXPECT_EQ(answer({"predict", "triad", "n=5", "--db", "other.db"}, 3).at("missing").at(0).at("command"),
+              "perfcal calibrate triad --db other.db");
+}
+
+TEST_F(Commands, ExportsAQualificationsTimesUntilThereIsAModel) {
+    write_scale("cpu", {{"v", sound_loop}}, "from = 8, to = 8");
+    answer({"qualify", "scale.toml", "--device", "cpu", "--processes", "3"});
+    EXPECT_EQ(answer({"export", "csv", "-o", "qualified.csv"}).at("rows"), 3);
+    answer({"calibrate", "scale.toml", "--device", "cpu", "--label", "model"});
+    answer({"qualify", "scale.toml", "--device", "cpu", "--processes", "3"});
+    EXPECT_EQ(perfcal({"export", "csv"}).out, perfcal({"export", "csv", "--label", "model"}).out);
 }
 
 TEST_F(Commands, PredictTellsBadUsageFromAMissingModel) {

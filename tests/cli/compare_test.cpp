@@ -116,6 +116,7 @@ TEST_F(Compare, HistoryMarksWhereACodeletChanged) {
     EXPECT_EQ(changes, json::parse(R"([null, null, "slower", null, "faster"])"));
     EXPECT_THAT(perfcal({"history", "blur"}).out, testing::ContainsRegex("570 [^\n]* <- slower"));
     EXPECT_EQ(perfcal({"history", "triad"}).status, 3);
+    EXPECT_THAT(perfcal({"history", "blur", "--variant", "other"}).err, HasSubstr("`perfcal history blur`"));
     EXPECT_EQ(row(answer({"runs"}).at("runs"), "label", "570").at("id"), 3);
 }
 

@@ -97,6 +97,8 @@ TEST_F(Report, AQualificationHasMarksAndNoModel) {
     write_scale("cpu", {{"v", sound_loop}});
     answer({"qualify", "scale.toml", "--device", "cpu", "--processes", "2", "--at", "n=1000,9000"});
     EXPECT_THAT(report({}, "pass"), AllOf(HasSubstr("v on cpu\nn=9000"), Not(HasSubstr("class='band'"))));
+    EXPECT_THAT(report({"--cache", "cold"}, "warning"),
+                HasSubstr("no times for the host clock and a cold cache"));
 }
 
 TEST_F(Report, NamesStayText) {
