@@ -53,7 +53,11 @@ TEST_F(Upkeep, CheckFindsDamageOfEachKind) {
 TEST_F(Upkeep, ABackupIsWholeAndReplacesNothing) {
     Machine::with_gpu().store(database());
     answer({"db", "backup", "it's a copy.db"});
-    EXPECT_EQ(answer({"show", "--db", "it's a copy.db"}).at("models"), answer({"show"}).at("models"));
+    // With --db, the suggested commands would differ by that flag.
+    environment["PERFCAL_DB"] = folder / "it's a copy.db";
+    const json of_copy = answer({"show"});
+    environment["PERFCAL_DB"] = database();
+    EXPECT_EQ(of_copy, answer({"show"}));
     EXPECT_THAT(perfcal({"db", "backup", "it's a copy.db"}).err, HasSubstr("exists"));
     EXPECT_THAT(perfcal({"db", "backup", "nowhere/copy.db"}).err, HasSubstr("cannot be written"));
 }
