@@ -1,5 +1,3 @@
-#include <thread>
-
 #include "bench/supervisor/discovery.h"
 #include "bench/supervisor/worker.h"
 #include "core/stopwatch.h"
@@ -66,7 +64,7 @@ TEST_F(Supervisor, AFailureLacksWhatWasPrintedForAnEarlierRequest) {
         worker_that("echo earlier; touch \"$0.said\"; "
                     "until [ -e \"$0.go\" ]; do sleep 0.01; done; echo later; exit 1"));
     worker.send(ListRequest{});
-    while (!exists(folder / "perfcal-worker-cuda.said")) std::this_thread::yield();
+    ASSERT_TRUE(eventually([&] { return exists(folder / "perfcal-worker-cuda.said"); }));
     worker.send(ListRequest{});
     write("perfcal-worker-cuda.go", "");
     EXPECT_EQ(std::get<Failure>(worker.wait({}, {})).output, "later");

@@ -8,11 +8,6 @@
 namespace perfcal::test {
 namespace {
 
-bool eventually(const std::function<bool()>& condition) {
-    for (int tries = 0; tries < 3000 && !condition(); ++tries) usleep(10'000);
-    return condition();
-}
-
 class Lifecycle : public Program {
 public:
     /// Starts a run that measures one variant and then hangs in the next, whose worker is `hung`.

@@ -1,5 +1,4 @@
 #include <csignal>
-#include <thread>
 
 #include "core/text.h"
 #include "tests/support/qualifying.h"
@@ -159,8 +158,7 @@ TEST_F(Qualify, AnInterruptKeepsWhatWasMeasured) {
                 {{"plain", sound_loop + "if (len > 60000) { fclose(fopen(\"reached\", \"w\")); pause(); }"}},
                 small);
     const pid_t process = start({"qualify", "scale.toml", "--device", "cpu"});
-    for (int i = 0; i < 3000 && !exists(folder / "reached"); ++i)
-        std::this_thread::sleep_for(std::chrono::milliseconds(10));
+    EXPECT_TRUE(eventually([&] { return exists(folder / "reached"); }));
     kill(process, SIGINT);
     EXPECT_EQ(finish(process).status, 3);
     EXPECT_EQ(sql("SELECT status FROM run"), Words{"interrupted"});

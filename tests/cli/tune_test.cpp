@@ -1,7 +1,6 @@
 #include <perfcal/perfcal.h>
 
 #include <csignal>
-#include <thread>
 
 #include "core/text.h"
 #include "tests/support/program.h"
@@ -131,8 +130,7 @@ TEST_F(Tune, AnInterruptedSearchGoesOn) {
         "W = [1, 2, 3, 4]");
     const Words arguments = tune_at_5000({"--strategy", "exhaustive"});
     const pid_t process = start(arguments);
-    for (int i = 0; i < 3000 && !exists(folder / "here"); ++i)
-        std::this_thread::sleep_for(std::chrono::milliseconds(10));
+    EXPECT_TRUE(eventually([&] { return exists(folder / "here"); }));
     kill(process, SIGINT);
     EXPECT_EQ(finish(process).status, 3);
 

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 #include <fstream>
 
@@ -14,6 +15,11 @@ namespace fs = std::filesystem;
 
 fs::path build_folder() {
     return fs::read_symlink("/proc/self/exe").parent_path().parent_path();
+}
+
+bool eventually(const std::function<bool()>& condition) {
+    for (int tries = 0; tries < 3000 && !condition(); ++tries) usleep(10'000);
+    return condition();
 }
 
 std::string replaced(std::string text, const std::string& from, const std::string& to) {

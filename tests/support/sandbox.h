@@ -4,6 +4,7 @@
 #include <sys/types.h>
 
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <string>
 #include <vector>
@@ -32,6 +33,9 @@ std::string error_of(Action action) {
 
 /// `text` with the first `from`, which must be there, replaced.
 std::string replaced(std::string text, const std::string& from, const std::string& to);
+
+/// Whether it comes true within 30 s.
+bool eventually(const std::function<bool()>& condition);
 
 struct Finished {
     int status = 0;  ///< the exit status, or 128 plus the signal
