@@ -1,6 +1,7 @@
 #include "formats/measurement_table.h"
 
 #include <algorithm>
+#include <cctype>
 #include <cmath>
 #include <map>
 #include <set>
@@ -170,10 +171,33 @@ char MeasurementTable::likeliest_mark() {
     throw Error(*doubt);
 }
 
+bool MeasurementTable::is_summary_row() const {
+    static const std::set<std::string> totals{"total", "totals", "subtotal", "grandtotal"};
+    static const std::set<std::string> statistics{"sum", "average", "mean", "median", "min", "max"};
+    if (columns_ != Columns::sizes || size_columns_.empty()) return false;
+    std::optional<size_t> only;
+    for (size_t column = 0; column < header_.size(); ++column) {
+        if (field(column).empty() || column == time_column_) continue;
+        if (only) return false;
+        only = column;
+    }
+    // A size is no word, and most rows that come this far hold only that.
+    if (!only || std::isdigit(static_cast<unsigned char>(field(*only)[0])) != 0) return false;
+    const std::string word = replace_all(squeezed(field(*only)), ":", "");
+    if (statistics.contains(word) && only == label_columns_[static_cast<size_t>(Label::codelet)]) {
+        throw text_.error(
+            "'{}' has no size, so it may be a codelet or a summary of other rows; remove the row, or give it "
+            "a device",
+            field(*only));
+    }
+    return totals.contains(word) || statistics.contains(word);
+}
+
 bool MeasurementTable::next_row() {
     while (text_.next_row()) {
         const Fields& fields = text_.fields();
         if (std::ranges::equal(fields, header_, same_but_for_case)) continue;  // where files were joined
+        if (is_summary_row()) continue;
         size_t used = fields.size();
         while (used > 0 && fields[used - 1].empty()) --used;
         if (used <= header_.size() && (used == 0 || !header_[used - 1].empty())) return true;

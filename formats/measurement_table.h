@@ -59,6 +59,9 @@ private:
     void read_header(const CsvOptions& options, bool wants_times);
     void add_size_column(size_t column, const std::string& name);
 
+    /// Whether the current row is one that a spreadsheet adds up: a word such as "Total", and a time.
+    bool is_summary_row() const;
+
     char likeliest_mark();
     std::optional<char> mark_of_sizes() const;  ///< the decimal mark that the current row's sizes imply
     const std::string& field(size_t column) const;
