@@ -69,16 +69,16 @@ void warn_about(const ServedPool& pool) {
     }
 }
 
-void warn_about(const VariantModel& variant) {
+void warn_about(const VariantModel& variant, const CommonOptions& common) {
     warn_about(variant.pool);
     if (const double drift = variant.correction.get().drift; drift != 1) {
-        warn(fmt::format(
-            "{} has drifted: a runtime saw {:.2f} times its calibrated time; see `perfcal feedback`",
-            series_label(variant.pool.record()), drift));
+        warn(fmt::format("{} has drifted: a runtime saw {:.2f} times its calibrated time; see `{}`",
+                         series_label(variant.pool.record()), drift,
+                         common.on_this_database("perfcal feedback")));
     }
     if (variant.is_makeshift) {
-        warn(fmt::format("{} has samples newer than its model, so a rougher one answers; run `perfcal fit`",
-                         series_label(variant.pool.record())));
+        warn(fmt::format("{} has samples newer than its model, so a rougher one answers; run `{}`",
+                         series_label(variant.pool.record()), common.on_this_database("perfcal fit")));
     }
 }
 
@@ -171,11 +171,13 @@ Json Query::vouch_for(const VariantModel& variant, const Sizes& sizes) {
     const ServedPool& pool = variant.pool;
     const auto [report, is_first] = vouched_for_.try_emplace(&variant);
     if (is_first) {
-        warn_about(variant);
+        warn_about(variant, common_);
         report->second = load_report(database_, pool);
+        const std::string again = common_.on_this_database(
+            gaps_.calibrate_command({pool.record().codelet.name}, {pool.record().device.id}) + " --force");
         for (const auto& [name, clause] : describe_tags(report->second.doubts))
-            warn(fmt::format("{} is in doubt: {}; `calibrate {} --force` measures it again",
-                             series_label(pool.record()), clause, shell_word(pool.record().codelet.name)));
+            warn(fmt::format("{} is in doubt: {}; `{}` measures it again", series_label(pool.record()),
+                             clause, again));
     }
     const Verification verification = report->second.verification_at(volume(sizes));
     if (verification == Verification::guards && said_unchecked_.insert(&variant).second) {

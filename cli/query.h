@@ -12,7 +12,7 @@ std::string device_label(const SeriesRecord& record);
 
 /// Warns of whatever makes a served pool, or its model, doubtful.
 void warn_about(const ServedPool& pool);
-void warn_about(const VariantModel& variant);
+void warn_about(const VariantModel& variant, const CommonOptions& common);
 void warn_if_copies_are_unknown(const DeviceModel& model);
 
 /// What `predict` and `place` share: one codelet's models on the devices asked for, at given sizes.

@@ -34,6 +34,7 @@ RuntimeModels::RuntimeModels(const CommonOptions& common, const QueryOptions& op
 
 RuntimeModels::RuntimeModels(const CommonOptions& common, const QueryOptions& options, Database database)
     : gaps(common, options),
+      common_(common),
       words_(options.devices),
       catalogue_(common.database_path(), options.cache),
       finder_(database),
@@ -55,7 +56,7 @@ std::optional<RuntimeModels::Answer> RuntimeModels::predict(const Call& call, co
     }
     const auto prediction = model->predict(*sizes, variant);
     if (!prediction) return std::nullopt;
-    if (warned_of_.insert(prediction->variant).second) warn_about(*prediction->variant);
+    if (warned_of_.insert(prediction->variant).second) warn_about(*prediction->variant, common_);
     return Answer{model, std::move(*sizes), prediction->estimate, prediction->energy()};
 }
 

@@ -60,6 +60,7 @@ private:
 
     void report_misfit(const Call& call, const DeviceModel& model) const;
 
+    const CommonOptions& common_;
     std::vector<std::string> words_;  ///< of --device
     Catalogue catalogue_;
     CodeletFinder finder_;

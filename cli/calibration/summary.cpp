@@ -110,29 +110,30 @@ void print_rates(const std::deque<Series>& all, Cache cache) {
     table.print();
 }
 
-void print_some(const std::vector<std::string>& lines, size_t most) {
+void print_some(const std::vector<std::string>& lines, size_t most, const CommonOptions& common) {
     for (size_t i = 0; i < std::min(lines.size(), most); ++i) print_line(lines[i]);
     if (lines.size() > most) {
-        print_line(fmt::format("... and {} more; see `perfcal show`", lines.size() - most));
+        print_line(fmt::format("... and {} more; see `{}`", lines.size() - most,
+                               common.on_this_database("perfcal show")));
     }
 }
 
-void print_failures(const std::deque<Series>& all) {
+void print_failures(const Session& session) {
     std::vector<const SeriesResults*> failed;
-    for (const auto& series : all) {
+    for (const auto& series : session.series) {
         if (series.results.failure) failed.push_back(&series.results);
     }
     std::ranges::stable_sort(failed, std::greater{}, [](const auto* each) { return each->failure->outcome; });
     std::vector<std::string> lines;
     for (const auto* each : failed) lines.push_back(failure_line(*each));
-    print_some(lines, most_failure_lines);
+    print_some(lines, most_failure_lines, session.common);
     if (!lines.empty()) print_line();
 }
 
-void print_skips(const std::deque<Series>& all) {
+void print_skips(const Session& session) {
     std::vector<std::string> lines;
     std::set<std::string> told;
-    for (const auto& series : all) {
+    for (const auto& series : session.series) {
         const SeriesRecord& record = series.record();
         if (series.results.skipped.empty() || series.results.failure ||
             !told.insert(record.codelet.name).second) {
@@ -140,7 +141,7 @@ void print_skips(const std::deque<Series>& all) {
         }
         lines.push_back(skip_line(series.results));
     }
-    print_some(lines, most_skip_lines);
+    print_some(lines, most_skip_lines, session.common);
 }
 
 void print_accuracy(const std::vector<FittedModel>& models) {
@@ -227,9 +228,9 @@ Json result_json(const Series& series, const CalibrateOptions& options) {
 
 void print_summary(const Session& session, const std::vector<FittedModel>& models) {
     if (session.series.empty()) return;
-    print_failures(session.series);
+    print_failures(session);
     print_rates(session.series, session.options.caches[0]);
-    print_skips(session.series);
+    print_skips(session);
     if (session.options.devices.empty()) {
         for (const auto& each : session.inventory.unavailable) {
             print_line(fmt::format("Not measured, {}: {}; see `perfcal devices`", each.backend,

@@ -66,7 +66,7 @@ ExitStatus run_export_csv(const CommonOptions& common, const QueryOptions& query
         const auto runs = database.read_runs();
         if (std::ranges::none_of(runs, [&](const auto& run) { return run.record.label == *options.label; })) {
             throw Error("{} has no label '{}'; {}", common.database_path().string(), *options.label,
-                        known_labels(runs));
+                        known_labels(runs, common));
         }
     }
     std::vector<SeriesResults> all = read_asked_series(database, query.codelet, query.devices);

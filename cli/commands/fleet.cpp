@@ -91,7 +91,7 @@ ExitStatus run_fleet(const CommonOptions& common, const FleetOptions& options) {
     const std::set<std::string> expected = expected_hosts(options.expected.value_or(""));
     if (options.expected && expected.empty())
         throw Error("--expect names no node; give a list such as 'gpu[01-16]', or a file of names");
-    const Side side = find_side_or_all(options.runs, common.database_path());
+    const Side side = find_side_or_all(options.runs, common);
     const std::vector<Node> nodes = survey_nodes(side.database, side.runs);
     const std::vector<NodeGroup> groups = group_nodes(nodes);
 

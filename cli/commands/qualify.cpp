@@ -127,8 +127,7 @@ ExitStatus run_qualify(const CommonOptions& common, CalibrateOptions measuring,
     std::optional<RunSet> earlier;
     std::optional<Repeat> repeat;
     if (options.against) {
-        repeat.emplace(earlier.emplace(load_side(find_side(*options.against, common.database_path()))),
-                       measuring, stored);
+        repeat.emplace(earlier.emplace(load_side(find_side(*options.against, common))), measuring, stored);
         const RunRecord& run = earlier->newest().record;
         if (!measuring.label.empty() && measuring.label == *options.against) {
             throw Error(

@@ -17,10 +17,10 @@ namespace {
 namespace fs = std::filesystem;
 
 /// The first matching fault of the newest run that has one.
-Reproduction find_failure(Database& database, const ReproOptions& options,
+Reproduction find_failure(const CommonOptions& common, Database& database, const ReproOptions& options,
                           const std::vector<std::string>& devices) {
     std::vector<StoredRun> runs = database.read_runs();
-    const std::string labels = known_labels(runs);
+    const std::string labels = known_labels(runs, common);
     std::set<std::string> codelets;
     for (const auto& word : options.words) {
         auto named = runs_named(word, runs);
@@ -53,7 +53,8 @@ Reproduction find_failure(Database& database, const ReproOptions& options,
         }
         return {.failed = failed[0], .first_seen_at = failed[0].failed_at, .run = run};
     }
-    throw Error("no stored run has such a failure; `perfcal runs` shows which have any");
+    throw Error("no stored run has such a failure; `{}` shows which have any",
+                common.on_this_database("perfcal runs"));
 }
 
 /// Makes the failure happen again, then at ever smaller sizes.
@@ -132,7 +133,7 @@ ExitStatus run_repro(const CommonOptions& common, CalibrateOptions measuring, co
     Session session(common, measuring);
     Database database = Database::open_for_reading(common.database_path());
     check_device_words(measuring.devices, database);
-    Reproduction reproduction = find_failure(database, options, std::exchange(measuring.devices, {}));
+    Reproduction reproduction = find_failure(common, database, options, std::exchange(measuring.devices, {}));
     const SeriesRecord& record = reproduction.failed.record;
     const fs::path folder =
         !options.folder.empty()

@@ -131,7 +131,7 @@ ExitStatus run_validate(const CommonOptions& common, const CalibrateOptions& opt
     const Snapshot snapshot(stored, {.cache = options.caches.front(), .prefer_loaded = options.loaded});
     const std::set<std::string> asked = names_asked_for(options.codelets, finder);
     std::vector<ModelTest> tests = find_tests(snapshot, options, asked);
-    for (const auto& test : tests) warn_about(*test.model);
+    for (const auto& test : tests) warn_about(*test.model, common);
 
     narrowed.codelets = codelets_to_run(tests, options, finder);
     std::set<std::string> devices;

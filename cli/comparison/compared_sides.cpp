@@ -37,8 +37,8 @@ FleetSide fleet_of(const Side& side) {
 }  // namespace
 
 ComparedSides::ComparedSides(const CommonOptions& common, const CompareOptions& options) {
-    const Side earlier = find_side(options.before, common.database_path());
-    const Side later = find_side(options.after, common.database_path());
+    const Side earlier = find_side(options.before, common);
+    const Side later = find_side(options.after, common);
     const auto [fewer, more] =
         std::minmax({runs_by_host(earlier.runs).size(), runs_by_host(later.runs).size()});
     std::optional<FleetPair> fleets;
@@ -51,7 +51,9 @@ ComparedSides::ComparedSides(const CommonOptions& common, const CompareOptions& 
         const auto ids = match_devices(before_.devices(), after_.devices());
         const std::set<std::string> codelets = codelets_meant(options.codelets, before_, common);
         if (const auto words = unmatched_devices_in(before_, options.devices); !words.empty()) {
-            throw Error("{} has nothing on {}; `perfcal runs` lists its devices", before_.name, words[0]);
+            std::vector<std::string> known;
+            for (const auto& device : before_.devices()) known.push_back(device.id);
+            throw Error("{} has nothing on {}; {}", before_.name, words[0], suggest(words[0], known));
         }
         narrow(before_, codelets, options.devices);
         if (before_.series.empty())

@@ -13,10 +13,10 @@ namespace fs = std::filesystem;
 
 constexpr size_t most_listed_labels = 40;
 
-[[noreturn]] void refuse_side(const std::string& word, const fs::path& path,
-                              const std::vector<StoredRun>& runs) {
-    throw Error("'{}' is neither a file, nor a label or a run of {}; {}", word, path.string(),
-                known_labels(runs));
+[[noreturn]] void refuse_side(const std::string& word, const std::vector<StoredRun>& runs,
+                              const CommonOptions& common) {
+    throw Error("'{}' is neither a file, nor a label or a run of {}; {}", word,
+                common.database_path().string(), known_labels(runs, common));
 }
 
 /// Those with the label of its newest qualification, or else of its newest run.
@@ -37,15 +37,19 @@ Side latest_in_file(const fs::path& path) {
 
 }  // namespace
 
-std::string known_labels(const std::vector<StoredRun>& runs) {
-    if (runs.empty()) return "it has no runs yet, so start with `perfcal qualify --label old`";
+std::string known_labels(const std::vector<StoredRun>& runs, const CommonOptions& common) {
+    if (runs.empty()) {
+        return fmt::format("it has no runs yet, so start with `{}`",
+                           common.on_this_database("perfcal qualify --label old"));
+    }
     std::vector<std::string> labels;
     for (auto run = runs.rbegin(); run != runs.rend() && labels.size() < most_listed_labels; ++run) {
         const std::string label = shell_word(one_line(run->record.label));
         if (!run->record.label.empty() && std::ranges::count(labels, label) == 0) labels.push_back(label);
     }
-    return labels.empty() ? "no run there has a label, and `perfcal runs` lists their ids"
-                          : "its labels are " + join(labels, ", ") + ", and `perfcal runs` lists the ids";
+    return fmt::format("{}, and `{}` lists the ids",
+                       labels.empty() ? "no run there has a label" : "its labels are " + join(labels, ", "),
+                       common.on_this_database("perfcal runs"));
 }
 
 std::vector<std::string> unmatched_devices_in(const RunSet& set, std::vector<std::string> words) {
@@ -86,7 +90,8 @@ RunSet load_side(Side side) {
     return load_runs(database, side.name, std::move(side.runs));
 }
 
-Side find_side(const std::string& word, const fs::path& database_path) {
+Side find_side(const std::string& word, const CommonOptions& common) {
+    const fs::path database_path = common.database_path();
     const std::vector<StoredRun> all = Database::open_for_reading(database_path).read_runs();
     if (auto runs = runs_named(word, all); !runs.empty()) {
         const bool is_label = runs[0].record.label == word;
@@ -99,15 +104,15 @@ Side find_side(const std::string& word, const fs::path& database_path) {
         if (!fs::is_regular_file(path, unreadable)) continue;
         Database other = Database::open_for_reading(path);
         auto runs = runs_named(word.substr(colon + 1), other.read_runs());
-        if (runs.empty()) refuse_side(word.substr(colon + 1), path, other.read_runs());
+        if (runs.empty()) refuse_side(word.substr(colon + 1), other.read_runs(), {.database = path});
         return {path, word, std::move(runs)};
     }
-    refuse_side(word, database_path, all);
+    refuse_side(word, all, common);
 }
 
-Side find_side_or_all(const std::string& word, const fs::path& database_path) {
-    if (!word.empty()) return find_side(word, database_path);
-    return {database_path, "", Database::open_for_reading(database_path).read_runs()};
+Side find_side_or_all(const std::string& word, const CommonOptions& common) {
+    if (!word.empty()) return find_side(word, common);
+    return {common.database_path(), "", Database::open_for_reading(common.database_path()).read_runs()};
 }
 
 void narrow(RunSet& set, const std::set<std::string>& codelets, const std::vector<std::string>& devices) {

@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "cli/commands/commands.h"
 #include "db/database.h"
 #include "models/comparison/run_set.h"
 
@@ -15,10 +16,10 @@ struct Side {
 
 /// The runs that a word names: a label, a run's id (`7` or `@7`), another database file, or `FILE:LABEL`.
 /// Throws `Error`, with the known labels, if it names none.
-Side find_side(const std::string& word, const std::filesystem::path& database_path);
+Side find_side(const std::string& word, const CommonOptions& common);
 
 /// The same, but with no word it is every run, and perhaps none.
-Side find_side_or_all(const std::string& word, const std::filesystem::path& database_path);
+Side find_side_or_all(const std::string& word, const CommonOptions& common);
 
 /// Those runs as one. Of a fleet's it takes this host's, if it has any.
 RunSet load_side(Side side);
@@ -36,6 +37,6 @@ void narrow(RunSet& set, const std::set<std::string>& codelets, const std::vecto
 std::vector<std::string> unmatched_devices_in(const RunSet& set, std::vector<std::string> words);
 
 /// "its labels are a, b", or why there are none.
-std::string known_labels(const std::vector<StoredRun>& runs);
+std::string known_labels(const std::vector<StoredRun>& runs, const CommonOptions& common);
 
 }  // namespace perfcal

@@ -34,7 +34,7 @@ std::vector<SeriesResults> read_shown(Database& database, const std::vector<Stor
 }  // namespace
 
 Subject::Subject(const CommonOptions& common, const QueryOptions& query, const ReportOptions& options)
-    : side(find_side_or_all(options.sides.empty() ? "" : options.sides.back(), common.database_path())),
+    : side(find_side_or_all(options.sides.empty() ? "" : options.sides.back(), common)),
       database(Database::open_for_reading(side.database)),
       conditions{query.clock, query.cache, query.loaded},
       listed_runs(side.runs) {
@@ -45,7 +45,7 @@ Subject::Subject(const CommonOptions& common, const QueryOptions& query, const R
                                               : options.sides;
     if (pair.size() == 2) compared.emplace(common, CompareOptions{pair[0], pair[1], {}, query.devices});
     if (options.sides.size() == 2) {
-        const std::vector<StoredRun> earlier = find_side(pair[0], common.database_path()).runs;
+        const std::vector<StoredRun> earlier = find_side(pair[0], common).runs;
         listed_runs.insert(listed_runs.begin(), earlier.begin(), earlier.end());
     }
     if (is_fleet) {

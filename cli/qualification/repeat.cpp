@@ -83,8 +83,10 @@ Repeat::Repeat(RunSet& earlier, CalibrateOptions& options, Database& database) :
     unmatched_devices_ = unmatched_devices_in(earlier, options.devices);
     narrow(earlier, named, options.devices);
     if (earlier.series.empty()) {
-        throw Error("{} has nothing to repeat{}; see `perfcal runs`", earlier.name,
-                    named.empty() && options.devices.empty() ? "" : " among these codelets and devices");
+        throw Error("{} has nothing to repeat{}", earlier.name,
+                    named.empty() && options.devices.empty()
+                        ? "; choose another run"
+                        : " among these codelets and devices; name others, or none");
     }
     added_ = named;
     std::set<std::string> seen = named;

@@ -60,6 +60,9 @@ TEST_F(Commands, AnEmptyDatabaseGetsACommandThatFillsThatOne) {
                                             {"fleet"},
                                             {"validate"},
                                             {"history", "triad"},
+                                            {"compare", "old", "new"},
+                                            {"qualify", "--against", "old"},
+                                            {"repro"},
                                             {"export", "csv"},
                                             {"export", "header"}}) {
         command.insert(command.end(), {"--db", "my results.db"});
