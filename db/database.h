@@ -114,6 +114,9 @@ public:
     /// Their samples stay, from which they can be fitted again.
     void forget_models(Clock clock);
 
+    /// To within 0.4%, so that they pack into half the room. The medians and intervals stay exact.
+    void round_samples();
+
     /// Gives free pages back to the file system, which needs room for a copy meanwhile.
     void compact();
 

@@ -68,10 +68,11 @@ void require_fair_size(const fs::path& path) {
 
 std::string gzipped(std::string_view bytes) {
     constexpr int gzip_wrapper = 16;
+    constexpr int default_memory_level = 8;
     z_stream stream{};
     if (bytes.size() > largest_input ||
-        deflateInit2(&stream, Z_DEFAULT_COMPRESSION, Z_DEFLATED, MAX_WBITS + gzip_wrapper, MAX_MEM_LEVEL,
-                     Z_FILTERED) != Z_OK) {
+        deflateInit2(&stream, Z_DEFAULT_COMPRESSION, Z_DEFLATED, MAX_WBITS + gzip_wrapper,
+                     default_memory_level, Z_DEFAULT_STRATEGY) != Z_OK) {
         throw Error("{} are too many to pack", format_bytes(static_cast<double>(bytes.size())));
     }
     std::string packed(deflateBound(&stream, bytes.size()), '\0');
