@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 namespace perfcal::html {
 namespace {
@@ -15,6 +16,8 @@ constexpr double top = 28;
 constexpr double bottom = height - 46;
 constexpr double letter_width = 6.6;
 constexpr double letter_height = 13;
+constexpr double label_gap = 7;
+constexpr double unseen = 0.2;
 
 // As many as page.css has. Colours and shapes share no factor, so a pair of them repeats late.
 constexpr size_t colours = 7;
@@ -24,6 +27,17 @@ constexpr std::array shapes{"M-2.6 0a2.6 2.6 0 1 0 5.2 0a2.6 2.6 0 1 0-5.2 0", "
 
 Markup group(Style style, const Markup& body) {
     return markup("<g class='series c{} d{}'>{}</g>\n", style.colour % colours, style.dash % dashes, body);
+}
+
+double width_of(const std::string& words) {
+    return letter_width * static_cast<double>(words.size());
+}
+
+/// Beside `x`, in the row that starts at `y`.
+Markup write_label(const std::string& words, double x, double y, bool is_leftward) {
+    if (words.empty()) return {};
+    return markup("<text class='label{}' x='{:.1f}' y='{:.1f}'>{}</text>", is_leftward ? " end" : "",
+                  is_leftward ? x - label_gap : x + label_gap, y + letter_height - 3, words);
 }
 
 struct Area {
@@ -37,6 +51,32 @@ struct Area {
                other.y < y + down;
     }
 };
+
+using Corners = std::vector<std::pair<double, double>>;
+
+/// Without those that the eye would not miss, which on a smooth model are most.
+Markup list_corners(const Corners& all) {
+    const auto is_straight = [&](size_t from, size_t to) {
+        const auto [x0, y0] = all[from];
+        const double across = all[to].first - x0;
+        const double down = all[to].second - y0;
+        for (size_t i = from + 1; i < to; ++i) {
+            const double x = all[i].first - x0;
+            const double y = all[i].second - y0;
+            const double share =
+                std::clamp((x * across + y * down) / (across * across + down * down), 0.0, 1.0);
+            if (!(std::hypot(x - share * across, y - share * down) < unseen)) return false;
+        }
+        return true;
+    };
+    Markup list;
+    for (size_t i = 0, kept = 0; i < all.size(); ++i) {
+        if (i > 0 && i + 1 < all.size() && is_straight(kept, i + 1)) continue;
+        list += markup("{:.1f},{:.1f} ", all[i].first, all[i].second);
+        kept = i;
+    }
+    return list;
+}
 
 class Painter {
 public:
@@ -66,33 +106,47 @@ public:
     Markup layer(const Layer& layer) const {
         Markup body;
         if (!layer.band.empty()) {
-            Markup outline;
-            for (const auto& each : layer.band) outline += corner(each.x, each.high);
+            Corners outline;
+            for (const auto& each : layer.band) outline.emplace_back(x_of(each.x), y_of(each.high));
             std::for_each(layer.band.rbegin(), layer.band.rend(),
-                          [&](const auto& each) { outline += corner(each.x, each.low); });
-            body += markup("<polygon class='band' points='{}'/>", outline);
+                          [&](const auto& each) { outline.emplace_back(x_of(each.x), y_of(each.low)); });
+            body += markup("<polygon class='band' points='{}'/>", list_corners(outline));
         }
-        Markup line;
-        for (const auto& [x, y] : layer.line) line += corner(x, y);
-        if (!line.is_empty()) body += markup("<polyline class='line' points='{}'/>", line);
+        Corners line;
+        for (const auto& [x, y] : layer.line) line.emplace_back(x_of(x), y_of(y));
+        if (!line.empty()) body += markup("<polyline class='line' points='{}'/>", list_corners(line));
         Markup whiskers;
         for (const auto& [x, low, high] : layer.whiskers)
-            whiskers += markup("M{}V{:.1f}", corner(x, low), y_of(high));
+            whiskers += markup("M{:.1f} {:.1f}V{:.1f}", x_of(x), y_of(low), y_of(high));
         if (!whiskers.is_empty()) body += markup("<path class='whisker' d='{}'/>", whiskers);
         for (const auto& mark : layer.marks) {
+            const Markup look = mark.is_hollow || mark.is_faint
+                                    ? markup(" class='{}'", mark.is_hollow ? "hollow" : "faint")
+                                    : Markup();
             body += markup("<use href='#shape{}' x='{:.1f}' y='{:.1f}'{}><title>{}</title></use>\n",
-                           layer.style.colour % shapes.size(), x_of(mark.x), y_of(mark.y),
-                           mark.is_hollow ? markup(" class='hollow'") : Markup(), mark.tip);
+                           layer.style.colour % shapes.size(), x_of(mark.x), y_of(mark.y), look, mark.tip);
         }
         return group(layer.style, body);
     }
 
-    Markup rule(const Mark& mark) {
-        const double x = x_of(mark.x);
-        return markup(
-            "<path class='rule' d='M{0:.1f} {1}V{2}'/>"
-            "<circle class='ring' cx='{0:.1f}' cy='{3:.1f}' r='6'><title>{4}</title></circle>{5}\n",
-            x, top, bottom, y_of(mark.y), mark.tip, label(mark.label, x, top + letter_height));
+    /// Each hangs from its label. Crowded ones step down to the right, so that no rule cuts a label.
+    Markup rules() const {
+        Markup all;
+        double head = top;
+        double taken_to = 0;
+        for (const auto& mark : chart_.rules) {
+            const double x = x_of(mark.x);
+            const double across = label_gap + width_of(mark.label);
+            const bool is_leftward = x + across > width;
+            const bool is_crowded = !mark.label.empty() && (is_leftward ? x - across : x) < taken_to;
+            head = is_crowded && head < (top + bottom) / 2 ? head + letter_height : top;
+            taken_to = std::max(taken_to, is_leftward ? x : x + across);
+            all += markup(
+                "<path class='rule' d='M{0:.1f} {1}V{2}'/>"
+                "<circle class='ring' cx='{0:.1f}' cy='{3:.1f}' r='6'><title>{4}</title></circle>{5}\n",
+                x, head, bottom, y_of(mark.y), mark.tip, write_label(mark.label, x, head, is_leftward));
+        }
+        return all;
     }
 
     Markup labels(const Layer& layer) {
@@ -107,22 +161,22 @@ public:
 private:
     double x_of(double value) const { return std::lerp(left, right, chart_.x.place(value)); }
     double y_of(double value) const { return std::lerp(bottom, top, chart_.y.place(value)); }
-    Markup corner(double x, double y) const { return markup("{:.1f},{:.1f} ", x_of(x), y_of(y)); }
 
     /// In the first free place around the point. With none, the tip still names it.
     Markup label(const std::string& words, double x, double y) {
         if (words.empty()) return {};
-        const double across = letter_width * static_cast<double>(words.size());
+        const double across = width_of(words);
         for (const double rise : {0.0, -1.0, 1.0, 2.0}) {
-            for (const double start : {x + 7, x - 7 - across}) {
-                const Area area{start, y + (rise - 0.5) * letter_height, across, letter_height};
-                if (start < left || start + across > width || area.y + area.down > bottom ||
+            for (const double gap : {label_gap, -label_gap}) {
+                const Area area{gap > 0 ? x + gap : x + gap - across, y + (rise - 0.5) * letter_height,
+                                across, letter_height};
+                if (area.x < left || area.x + across > width || area.y + area.down > bottom ||
                     std::ranges::any_of(taken_, [&](const Area& other) { return area.meets(other); }))
                     continue;
                 taken_.push_back(area);
-                return markup("<text class='label{}' x='{:.1f}' y='{:.1f}'>{}</text>",
-                              start < x ? " end" : "", start < x ? x - 7 : start, area.y + letter_height - 3,
-                              words);
+                const Markup leader =
+                    markup("<path class='axis' d='M{:.1f} {:.1f}l{} {}'/>", x, y, gap, rise * letter_height);
+                return (rise != 0 ? leader : Markup()) + write_label(words, x, area.y, gap < 0);
             }
         }
         return {};
@@ -143,7 +197,7 @@ Markup Chart::draw() {
     Painter painter(*this);
     Markup body = painter.frame();
     for (const auto& layer : layers) body += painter.layer(layer);
-    for (const auto& rule : rules) body += painter.rule(rule);
+    body += painter.rules();
     for (const auto& layer : layers) body += painter.labels(layer);
     return markup("<svg class='chart' viewBox='0 0 {} {}' role='img' aria-label='{}'>{}</svg>\n", width,
                   height, description, body);

@@ -31,6 +31,7 @@ struct Mark {
     std::string tip;  ///< shown on hover
     bool is_hollow = false;
     std::string label;  ///< written beside it, if there is room
+    bool is_faint = false;
 };
 
 struct Interval {
@@ -53,7 +54,7 @@ struct Chart {
     Axis x;
     Axis y;
     std::deque<Layer> layers;
-    std::vector<Mark> rules;  ///< each is a ring on an upright line
+    std::vector<Mark> rules;  ///< each is a ring on an upright line; from left to right
     double baseline = NAN;    ///< a level line
 
     Layer& add(Style style) { return layers.emplace_back(Layer{style}); }

@@ -27,6 +27,19 @@ Change worst_change(const Pairs& pairs) {
     return worst;
 }
 
+/// "same; 4 of 12 inconclusive"
+std::string sum_up(const Pairs& pairs) {
+    size_t cells = 0;
+    size_t inconclusive = 0;
+    for (const auto* pair : pairs) {
+        cells += pair->cells.size();
+        inconclusive += std::ranges::count(pair->cells, Change::inconclusive, &CellChange::change);
+    }
+    const std::string worst(name_of(worst_change(pairs)));
+    if (inconclusive == 0 || inconclusive == cells) return worst;
+    return fmt::format("{}; {} of {} inconclusive", worst, inconclusive, cells);
+}
+
 Markup draw_changes(const Pairs& pairs, Palette& palette) {
     const CodeletInfo& codelet = pairs.front()->record().codelet;
     Chart chart{codelet.name + ": the change in time against size",
@@ -50,7 +63,7 @@ Markup draw_changes(const Pairs& pairs, Palette& palette) {
         }
         key += markup("<span>{} {} on {}</span> ", swatch(layer.style), record.variant, record.device.id);
     }
-    return card(codelet.name, markup("{} <small>{}</small>", codelet.name, name_of(worst_change(pairs))),
+    return card(codelet.name, markup("{} <small>{}</small>", codelet.name, sum_up(pairs)),
                 chart.draw() + markup("<p class='key'>{}</p>", key));
 }
 

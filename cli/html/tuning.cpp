@@ -69,7 +69,7 @@ Markup draw_search(const SeriesRecord& record, const std::map<Sizes, Trials>& by
              text(best != nullptr ? format_time(best->time_us.value()) : "-"),
              markup("<span class='wraps'>{}</span>", best != nullptr ? describe(best->configuration) : "")});
     }
-    return card(record.codelet.name, text(series_label(record)), side_by_side(chart.draw() + table.draw()));
+    return card(record.codelet.name, text(series_label(record)), side_by_side(chart.draw()) + table.draw());
 }
 
 }  // namespace

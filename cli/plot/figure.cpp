@@ -71,7 +71,7 @@ void trace_models(Figure& figure) {
         box.include(curve.model->table.range.box.high);
     }
     if (std::isinf(box.low[0])) return;
-    const std::vector<Sizes> path = diagonal(box, figure.codelet().sizes.size());
+    const std::vector<Sizes>& path = figure.path = diagonal(box, figure.codelet().sizes.size());
     std::vector<Rival> rivals;
     for (auto& curve : figure.curves) {
         if (curve.model == nullptr) continue;
@@ -110,6 +110,13 @@ bool Figure::has_extent() const {
     return std::ranges::any_of(curves, [&](const Curve& curve) {
         return volume(curve.points.front().sizes) != first || volume(curve.points.back().sizes) != first;
     });
+}
+
+bool Figure::is_off_path(const Sizes& sizes) const {
+    if (path.empty() || sizes.size() < 2) return false;
+    const Sizes& alike = *std::ranges::lower_bound(path.begin(), path.end() - 1, volume(sizes), {},
+                                                   [](const Sizes& each) { return volume(each); });
+    return !std::ranges::equal(sizes, alike, [](int64_t a, int64_t b) { return a <= 2 * b && b <= 2 * a; });
 }
 
 Axis size_axis(const CodeletInfo& codelet) {

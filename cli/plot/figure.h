@@ -13,7 +13,7 @@ struct Curve {
     const VariantModel* model = nullptr;  ///< null for a qualification's times, which have none
     std::vector<Point> points;            ///< by volume; at least one
 
-    /// The model, as far as it was measured. With several sizes, all grow together.
+    /// The model along the figure's path, as far as it was measured.
     std::vector<std::pair<Sizes, Estimate>> line;
 };
 
@@ -28,11 +28,15 @@ struct Crossover {
 struct Figure {
     std::vector<Curve> curves;  ///< at least one, and all have the same sizes' names
     std::vector<Crossover> crossovers;
+    std::vector<Sizes> path;  ///< on which all sizes grow together; empty without a model
 
     const CodeletInfo& codelet() const { return curves.front().record->codelet; }
 
     /// Whether there is more than one size to draw.
     bool has_extent() const;
+
+    /// Whether these are of so different a shape from the path's that the lines say little about them.
+    bool is_off_path(const Sizes& sizes) const;
 };
 
 /// The geometric mean.

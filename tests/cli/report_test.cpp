@@ -66,6 +66,31 @@ TEST_F(Report, MarksLieWhereTheAxesSay) {
     EXPECT_EQ(matches(page, "<use href='#shape0' x='([0-9.]+)' y").size(), 3);
 }
 
+TEST_F(Report, AStraightModelTakesFewCorners) {
+    import("", "blur", 1);
+    const std::string line = matches(report({}, "warning"), "<polyline class='line' points='([^']*)'").at(0);
+    EXPECT_EQ(std::ranges::count(line, ','), 2) << line;
+}
+
+TEST_F(Report, OutliersAreHollowAndOtherShapesFaint) {
+    std::string rows = "codelet,m,n,time_us\nflat,100,6400,64\n";
+    for (int n = 100; n <= 6400; n += 150)
+        rows += fmt::format("flat,{0},{0},{1}\nspiky,,{0},{2}\n", n, n * n / 1e4, n == 1000 ? 50 * n : n);
+    answer({"import", write("times.csv", rows), "--device", "cpu"});
+    const std::string page = report({}, "warning");
+    EXPECT_EQ(matches(page, "class='faint'><title>.*\n(.*)"), Words{"m=100 n=6400"});
+    EXPECT_EQ(matches(page, "class='hollow'><title>.*\n(.*)\n[^<]*outlier<"), Words{"n=1000"});
+}
+
+TEST_F(Report, CrowdedCrossoversStepDown) {
+    Machine machine = crossing();
+    machine.add("cpu-all", 30, 5e-3);
+    machine.store(database());
+    const Words heads = matches(report({}, "pass"), "class='label' x='[0-9.]+' y='([0-9.]+)'>[^<]* leads<");
+    ASSERT_EQ(heads.size(), 2);
+    EXPECT_GE(std::stod(heads[1]) - std::stod(heads[0]), 12);
+}
+
 TEST_F(Report, FailuresComeFirstAndTuningLast) {
     write_scale("cpu", {{"sound", sound_loop}, {"wrong", "puts(\"<img>\"); fflush(stdout); abort();"}});
     write("scale.toml", replaced(read_file(folder / "scale.toml"), "entry = 'scale'\n",
