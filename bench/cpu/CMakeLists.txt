@@ -1,1 +1,1 @@
-perfcal_worker(cpu evict.cpp main.cpp)
+perfcal_worker(cpu evict.cpp main.cpp thread_pools.cpp)

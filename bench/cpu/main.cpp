@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "bench/cpu/evict.h"
+#include "bench/cpu/thread_pools.h"
 #include "bench/worker/host_function.h"
 #include "bench/worker/host_memory.h"
 #include "bench/worker/libraries.h"
@@ -24,18 +25,16 @@ void do_nothing() {}
 
 class CpuKernel final : public Kernel {
 public:
-    CpuKernel(const Function& function, int threads)
-        : function_(load_function(function)),
+    CpuKernel(const Function& function, const MachineMap& machine, int threads)
+        : machine_(machine),
+          function_(load_function(function)),
           library_(dlopen(function.path.c_str(), RTLD_NOW | RTLD_NOLOAD)),
           threads_(threads) {}
 
     Launch bind(const Call& call, std::span<const Region> buffers) override {
         // Another kernel in this process may have changed these.
-        for (const char* name : {"omp_set_num_threads", "openblas_set_num_threads"}) {
-            if (void* set_threads = dlsym(library_, name)) {
-                reinterpret_cast<void (*)(int)>(set_threads)(threads_);
-            }
-        }
+        size_thread_pools(library_, threads_);
+        if (threads_ > 1) spread_thread_pools(library_, machine_);
         std::vector<void*> addresses;
         for (const auto& buffer : buffers) addresses.push_back(buffer.on_host());
         const auto caller = [&](void* function) {
@@ -45,6 +44,7 @@ public:
     }
 
 private:
+    const MachineMap& machine_;
     void* function_;
     void* library_;
     int threads_;
@@ -62,9 +62,7 @@ public:
              {"OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "BLIS_NUM_THREADS"}) {
             setenv(name, threads.c_str(), 1);
         }
-        // OpenMP's binding would move the calling thread, and confine the threads of other libraries to its
-        // core.
-        setenv("OMP_PROC_BIND", "false", 1);
+        setenv("OMP_PROC_BIND", "false", 1);  // see `spread_thread_pools`
         if (is_one_core_) machine.pin_this_thread(machine.measuring_core());
     }
 
@@ -86,11 +84,15 @@ public:
     void finish() override {}
 
     std::unique_ptr<Kernel> build(const Function& function, const Call& /*call*/) override {
-        return std::make_unique<CpuKernel>(function, threads_);
+        return std::make_unique<CpuKernel>(function, machine_, threads_);
     }
 
     void flush_cache(std::span<const Region> regions) override {
         for (const auto& region : regions) evict(region.on_host(), region.bytes);
+    }
+
+    void settle() override {
+        if (!is_one_core_) machine_.move_this_thread(machine_.measuring_core());
     }
 
     bool is_host() const override { return true; }

@@ -14,8 +14,7 @@ CoreLoad::CoreLoad(const MachineMap& machine, Kernel& kernel, const Call& call,
     std::vector<size_t> sizes;
     for (const auto& argument : call.arguments) sizes.push_back(argument.bytes());
 
-    for (const auto core : machine.cores()) {
-        if (core.first_thread == machine.measuring_core().first_thread) continue;
+    for (const auto core : machine.other_cores()) {
         // Allocated here, where a failure can be reported; first touched on the core that uses it.
         auto arena =
             std::make_shared<Arena>([](size_t bytes) { return std::make_unique<HostMemory>(bytes); });

@@ -113,6 +113,9 @@ public:
     /// Evicts the regions from the caches between the device and its memory.
     virtual void flush_cache(std::span<const Region> regions) = 0;
 
+    /// The last step before a sample's clock starts.
+    virtual void settle() {}
+
     /// Whether power or heat has been holding its clocks down.
     virtual bool is_throttled() { return false; }
 

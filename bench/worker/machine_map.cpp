@@ -1,5 +1,7 @@
 #include "bench/worker/machine_map.h"
 
+#include <sched.h>
+
 #include <algorithm>
 #include <fstream>
 
@@ -71,6 +73,12 @@ MachineMap::Core MachineMap::measuring_core() const {
                          [&](const Core& core) { return core.numa_node == cores_.front().numa_node; });
 }
 
+std::vector<MachineMap::Core> MachineMap::other_cores() const {
+    std::vector<Core> others = cores_;
+    others.erase(std::ranges::find(others, measuring_core().first_thread, &Core::first_thread));
+    return others;
+}
+
 int MachineMap::node_near(const std::string& pci_address) const {
     int node = -1;
     if (!(std::ifstream("/sys/bus/pci/devices/" + pci_address + "/numa_node") >> node)) node = -1;
@@ -80,6 +88,12 @@ int MachineMap::node_near(const std::string& pci_address) const {
 void MachineMap::pin_this_thread(Core core) const {
     hwloc_set_cpubind(map_.get(), hwloc_get_pu_obj_by_os_index(map_.get(), core.first_thread)->cpuset,
                       HWLOC_CPUBIND_THREAD);
+}
+
+void MachineMap::move_this_thread(Core core) const {
+    if (sched_getcpu() == core.first_thread) return;
+    pin_this_thread(core);
+    hwloc_set_cpubind(map_.get(), hwloc_topology_get_topology_cpuset(map_.get()), HWLOC_CPUBIND_THREAD);
 }
 
 bool MachineMap::bind_memory(void* address, size_t bytes, int node) const {

@@ -21,16 +21,19 @@ public:
     MachineMap();
 
     const Topology& topology() const { return summary_; }
-    const std::vector<Core>& cores() const { return cores_; }
     std::string cpu_model() const;
 
     /// The core that the `cpu` device runs on.
     Core measuring_core() const;
+    std::vector<Core> other_cores() const;
 
     /// The job's NUMA node nearest to a PCI address such as "0000:3b:00.0".
     int node_near(const std::string& pci_address) const;
 
     void pin_this_thread(Core core) const;
+
+    /// It is then free to leave again, and so are the threads that it starts.
+    void move_this_thread(Core core) const;
 
     /// These place pages that are not yet touched. The first says whether the system allowed it.
     bool bind_memory(void* address, size_t bytes, int node) const;

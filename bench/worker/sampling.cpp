@@ -160,6 +160,7 @@ private:
             if (trial_.restore) trial_.restore();
             if (timing_.cache == Cache::cold) device_.flush_cache(trial_.device_buffers);
             device_.finish();
+            device_.settle();
             const Charge charge(Activity::timed_executions);
             const auto time_us = timing_.clock == Clock::host ? time_on_host(run, executions)
                                                               : time_on_device(run, executions);

@@ -91,6 +91,29 @@ TEST_F(Calibrate, CpuIsOnePinnedThreadAndCpuAllHasEveryCore) {
                 testing::StartsWith(fmt::format("{} threads", cores)));
 }
 
+TEST_F(Calibrate, OnCpuAllEachHelperHasItsOwnCoreAndTheCallerIsFree) {
+    const int cores = answer({"devices"}).at("topology").at("cores");
+    if (cores == 1) GTEST_SKIP() << "needs two cores";
+    write_scale("cpu", {{"reports", R"(
+        unsigned long taken[16] = {0};
+        int pinned = 0, cores = 0, is_caller_pinned = 0;
+        #pragma omp parallel
+        #pragma omp critical
+        {
+            unsigned long mask[16] = {0};
+            int allowed = 0;
+            sched_getaffinity(0, sizeof mask, mask);
+            for (int i = 0; i < 16; ++i) allowed += __builtin_popcountl(mask[i]);
+            for (int i = 0; i < 16 && allowed == 1; ++i) taken[i] |= mask[i];
+            *(omp_get_thread_num() == 0 ? &is_caller_pinned : &pinned) += allowed == 1;
+        }
+        for (int i = 0; i < 16; ++i) cores += __builtin_popcountl(taken[i]);
+        printf("%d on %d, caller %s", pinned, cores, is_caller_pinned ? "pinned" : "free");
+        exit(0);)"}});
+    EXPECT_EQ(answer({"calibrate", "scale.toml", "--device", "cpu-all"}, 1).at("results").at(0).at("output"),
+              fmt::format("{0} on {0}, caller free", cores - 1));
+}
+
 TEST_F(Calibrate, LoadedRunsTheCallOnOtherCoresAndIsAModelOfItsOwn) {
     if (answer({"devices"}).at("topology").at("cores") == 1) GTEST_SKIP() << "needs two cores";
     write_scale("cpu",
