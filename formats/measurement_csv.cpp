@@ -61,7 +61,8 @@ std::vector<std::string> size_columns(const std::vector<PlainSeries>& all) {
 
 }  // namespace
 
-std::vector<PlainSeries> read_measurements(const std::filesystem::path& path, const CsvOptions& options) {
+std::vector<PlainSeries> read_measurements(const std::filesystem::path& path, const CsvOptions& options,
+                                           size_t* totals) {
     struct Shape {
         std::vector<size_t> filled;
         size_t line;
@@ -72,6 +73,10 @@ std::vector<PlainSeries> read_measurements(const std::filesystem::path& path, co
     std::map<std::array<std::string, 2>, Shape> shapes;
     std::map<std::string, int> processes;
     while (table.next_row()) {
+        if (table.is_total()) {
+            if (totals != nullptr) ++*totals;
+            continue;
+        }
         const size_t line = table.text().line_number();
         PlainSeries::Row row{.time_us = table.time_us()};
         row.process =
@@ -102,12 +107,15 @@ std::vector<Sizes> read_sizes(const std::filesystem::path& path, const CsvOption
     if (codelet.sizes.empty()) throw Error("{} has no sizes; leave out --sizes", codelet.name);
     MeasurementTable table(path, options, codelet.sizes[0].name);
     std::set<std::string> codelets;
-    while (table.next_row()) codelets.insert(table.label(Label::codelet));
+    while (table.next_row()) {
+        if (!table.is_total()) codelets.insert(table.label(Label::codelet));
+    }
     table.rewind();
 
     std::vector<Sizes> all;
     while (table.next_row()) {
-        if (codelets.size() > 1 && table.label(Label::codelet) != codelet.name) continue;
+        if (table.is_total() || (codelets.size() > 1 && table.label(Label::codelet) != codelet.name))
+            continue;
         PlainSeries::Row row;
         const auto names = names_at(table, read_row_sizes(table, row));
         const auto sizes = codelet.in_order(names, row.sizes);

@@ -1,7 +1,6 @@
 #include "formats/measurement_table.h"
 
 #include <algorithm>
-#include <cctype>
 #include <cmath>
 #include <map>
 #include <set>
@@ -39,6 +38,18 @@ bool is_time(const std::string& heading) {
 
 bool is_time_without_unit(const std::string& heading) {
     return !is_time(heading) && (squeezed(heading) == "time" || squeezed(heading) == "times");
+}
+
+/// "Total:", "Grand Total", or "blur Total" under a group of rows.
+bool means_total(const std::string& field) {
+    std::string word = lower_case(field);
+    if (word.ends_with(':')) word.pop_back();
+    return word == "total" || word == "totals" || word == "subtotal" || word.ends_with(" total");
+}
+
+bool names_statistic(const std::string& field) {
+    static const std::set<std::string> words{"sum", "average", "mean", "median", "min", "max"};
+    return words.contains(lower_case(field));
 }
 
 /// For a message.
@@ -171,33 +182,29 @@ char MeasurementTable::likeliest_mark() {
     throw Error(*doubt);
 }
 
-bool MeasurementTable::is_summary_row() const {
-    static const std::set<std::string> totals{"total", "totals", "subtotal", "grandtotal"};
-    static const std::set<std::string> statistics{"sum", "average", "mean", "median", "min", "max"};
-    if (columns_ != Columns::sizes || size_columns_.empty()) return false;
-    std::optional<size_t> only;
-    for (size_t column = 0; column < header_.size(); ++column) {
-        if (field(column).empty() || column == time_column_) continue;
-        if (only) return false;
-        only = column;
+bool MeasurementTable::is_total() const {
+    const auto is_filled = [&](std::optional<size_t> column) { return column && !field(*column).empty(); };
+    const auto labels = std::ranges::count_if(label_columns_, is_filled);
+    if (labels > 1) return false;
+    if (labels == 0) {
+        const auto has_word = [&](size_t column) { return means_total(field(column)); };
+        return (header_[0].empty() && has_word(0)) || std::ranges::any_of(size_columns_, has_word);
     }
-    // A size is no word, and most rows that come this far hold only that.
-    if (!only || std::isdigit(static_cast<unsigned char>(field(*only)[0])) != 0) return false;
-    const std::string word = replace_all(squeezed(field(*only)), ":", "");
-    if (statistics.contains(word) && only == label_columns_[static_cast<size_t>(Label::codelet)]) {
+    const std::string& word = field(std::ranges::find_if(label_columns_, is_filled)->value());
+    const bool has_size = std::ranges::any_of(size_columns_, is_filled);
+    if (has_size ? means_total(word) : !size_columns_.empty() && names_statistic(word)) {
         throw text_.error(
-            "'{}' has no size, so it may be a codelet or a summary of other rows; remove the row, or give it "
-            "a device",
-            field(*only));
+            "'{}' may be a name, or sum up other rows; remove the row, or fill in its codelet and device "
+            "columns",
+            excerpt(word));
     }
-    return totals.contains(word) || statistics.contains(word);
+    return means_total(word);
 }
 
 bool MeasurementTable::next_row() {
     while (text_.next_row()) {
         const Fields& fields = text_.fields();
         if (std::ranges::equal(fields, header_, same_but_for_case)) continue;  // where files were joined
-        if (is_summary_row()) continue;
         size_t used = fields.size();
         while (used > 0 && fields[used - 1].empty()) --used;
         if (used <= header_.size() && (used == 0 || !header_[used - 1].empty())) return true;

@@ -32,6 +32,9 @@ public:
     /// Moves to the next row; false after the last.
     bool next_row();
 
+    /// Whether the row is a spreadsheet's total of others. Throws `Error` if it may as well be a measurement.
+    bool is_total() const;
+
     void rewind() { text_.rewind(); }
 
     /// Empty if the row or the table has none.
@@ -58,9 +61,6 @@ public:
 private:
     void read_header(const CsvOptions& options, bool wants_times);
     void add_size_column(size_t column, const std::string& name);
-
-    /// Whether the current row is one that a spreadsheet adds up: a word such as "Total", and a time.
-    bool is_summary_row() const;
 
     char likeliest_mark();
     std::optional<char> mark_of_sizes() const;  ///< the decimal mark that the current row's sizes imply

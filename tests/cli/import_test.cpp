@@ -93,5 +93,12 @@ TEST_F(Import, FitRebuildsALostOrDamagedModelExactly) {
     answer({"fit", "triad"}, 3);
 }
 
+TEST_F(Import, SaysThatItSkippedATotal) {
+    const json found =
+        answer({"import", write("t.csv", "codelet,time_us\na,5\nb,10\nTotal,15\n"), "--device", "cpu"});
+    EXPECT_EQ(found.at("imported"), 2);
+    EXPECT_EQ(row(found.at("skipped"), "reason", "a total of other rows").at("rows"), 1);
+}
+
 }  // namespace
 }  // namespace perfcal::test

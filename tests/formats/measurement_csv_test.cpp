@@ -41,8 +41,9 @@ TEST_F(MeasurementCsv, ReadsFilesAsPeopleSaveThem) {
              ",n,time_ns,\n0,1024.0,1.5e3,\n1,2.048E+03,1250250,\n",
              "# n time_us\n1024   1.5\n# a comment\n2048 1250.25\n",
              "time_us,n\n1.5,1024\ntime_us,n\n1250.25,2048\n",
-             "n,time_us\n1024,1.5\n2048,1250.25\nTotal:,1251.75\nAverage,625.875\n",
-             "codelet,n,time_us\nsum,1024,1.5\nsum,2048,1250.25\nGrand Total,,1251.75\n",
+             "n,time_us\n1024,1.5\n2048,1250.25\nTotal:,1251.75\n",
+             ",n,time_us\n0,1024,1.5\n1,2048,1250.25\nTotal,3072,1251.75\n",
+             "codelet,n,time_us\nsum,1024,1.5\nsum,2048,1250.25\nsum Total,,1251.75\nGrand Total,,1251.75\n",
          }) {
         EXPECT_EQ(read(text), "n=1024 1.5; n=2048 1250.25; ") << text;
     }
@@ -56,7 +57,11 @@ TEST_F(MeasurementCsv, NamesWhatIsAmbiguous) {
     EXPECT_THAT(refusal("n,time_us\n1,2,5\n"), AllOf(HasSubstr("t.csv:2:"), HasSubstr("decimal commas")));
     EXPECT_THAT(refusal("n,time_us,time_ms\n1,2,5\n"), HasSubstr("mean the same"));
     EXPECT_THAT(refusal("n,note,time_us\n1,warm,5\n"), HasSubstr("--ignore note"));
-    EXPECT_THAT(refusal("codelet,n,time_us\na,1,5\nSum,,5\n"), HasSubstr("t.csv:3: 'Sum' has no size"));
+    for (const char* doubtful :
+         {"codelet,n,time_us\na,1,5\nSum,,5\n", "codelet,n,time_us\na,1,5\nTotal,1,5\n",
+          "variant,n,time_us\na,1,5\nmax,,5\n"})
+        EXPECT_THAT(refusal(doubtful), AllOf(HasSubstr("t.csv:3: "), HasSubstr("sum up other rows")))
+            << doubtful;
     EXPECT_EQ(read("codelet,device,n,time_us\nsum,cpu,,5\ntotal,cpu,,6\n"), "5; 6; ");
     EXPECT_EQ(read("n,note,time_us\n1,warm,5\n", {.ignored = {"Note"}}), "n=1 5; ");
 }
@@ -107,7 +112,7 @@ TEST_F(MeasurementCsv, WritesWhatItReadsAndKeepsTextAsText) {
 
 TEST_F(MeasurementCsv, SizesNeedNoTimeAndComeInTheCodeletsOrder) {
     const CodeletInfo codelet{.name = "c", .sizes = {{"m"}, {"n"}}};
-    EXPECT_EQ(read_sizes(write("s.csv", "N;M\n2;1\n4;3\n"), {}, codelet),
+    EXPECT_EQ(read_sizes(write("s.csv", "N;M;time_us\n2;1;5\n4;3;5\nTotal;;10\n"), {}, codelet),
               (std::vector<Sizes>{{1, 2}, {3, 4}}));
     EXPECT_EQ(read_sizes(write("s.csv", "codelet,m,n,time_us\nother,,9,0\nc,1,2,\n"), {}, codelet),
               (std::vector<Sizes>{{1, 2}}));
