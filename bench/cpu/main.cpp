@@ -21,6 +21,9 @@ namespace {
 constexpr int one_core = 0;
 constexpr int all_cores = 1;
 
+// Read at start-up, before it is overwritten.
+const bool may_bind_threads = lower_case(trim(environment("OMP_PROC_BIND"))) != "false";
+
 void do_nothing() {}
 
 class CpuKernel final : public Kernel {
@@ -34,7 +37,7 @@ public:
     Launch bind(const Call& call, std::span<const Region> buffers) override {
         // Another kernel in this process may have changed these.
         size_thread_pools(library_, threads_);
-        if (threads_ > 1) spread_thread_pools(library_, machine_);
+        if (threads_ > 1 && may_bind_threads) spread_thread_pools(library_, machine_);
         std::vector<void*> addresses;
         for (const auto& buffer : buffers) addresses.push_back(buffer.on_host());
         const auto caller = [&](void* function) {
@@ -92,7 +95,7 @@ public:
     }
 
     void settle() override {
-        if (!is_one_core_) machine_.move_this_thread(machine_.measuring_core());
+        if (!is_one_core_ && may_bind_threads) machine_.move_this_thread(machine_.measuring_core());
     }
 
     bool is_host() const override { return true; }

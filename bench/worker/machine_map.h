@@ -32,7 +32,7 @@ public:
 
     void pin_this_thread(Core core) const;
 
-    /// It is then free to leave again, and so are the threads that it starts.
+    /// Puts it on that core without pinning it, so that the threads that it starts are free.
     void move_this_thread(Core core) const;
 
     /// These place pages that are not yet touched. The first says whether the system allowed it.

@@ -112,6 +112,9 @@ TEST_F(Calibrate, OnCpuAllEachHelperHasItsOwnCoreAndTheCallerIsFree) {
         exit(0);)"}});
     EXPECT_EQ(answer({"calibrate", "scale.toml", "--device", "cpu-all"}, 1).at("results").at(0).at("output"),
               fmt::format("{0} on {0}, caller free", cores - 1));
+    environment["OMP_PROC_BIND"] = "FALSE";
+    EXPECT_EQ(answer({"calibrate", "scale.toml", "--device", "cpu-all"}, 1).at("results").at(0).at("output"),
+              "0 on 0, caller free");
 }
 
 TEST_F(Calibrate, LoadedRunsTheCallOnOtherCoresAndIsAModelOfItsOwn) {
