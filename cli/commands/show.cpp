@@ -83,8 +83,7 @@ void print_curve(const Shown& model) {
     }
     table.print();
     if (most_rows < points.size())
-        print_line(fmt::format("These are {} of {} sizes; --json and `export csv` give all.", most_rows,
-                               points.size()));
+        print_line(fmt::format("These are {} of {} sizes; --json gives all.", most_rows, points.size()));
 }
 
 void print_view(const CommonOptions& common, const View& view, bool is_detailed) {

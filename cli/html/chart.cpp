@@ -17,7 +17,7 @@ constexpr double bottom = height - 46;
 constexpr double letter_width = 6.6;
 constexpr double letter_height = 13;
 constexpr double label_gap = 7;
-constexpr double unseen = 0.2;
+constexpr double least_bend = 0.2;
 
 // As many as page.css has. Colours and shapes share no factor, so a pair of them repeats late.
 constexpr size_t colours = 7;
@@ -54,7 +54,7 @@ struct Area {
 
 using Corners = std::vector<std::pair<double, double>>;
 
-/// Without those that the eye would not miss, which on a smooth model are most.
+/// Leaves out those that lie on a straight stretch, which on a smooth model are most.
 Markup list_corners(const Corners& all) {
     const auto is_straight = [&](size_t from, size_t to) {
         const auto [x0, y0] = all[from];
@@ -65,7 +65,7 @@ Markup list_corners(const Corners& all) {
             const double y = all[i].second - y0;
             const double share =
                 std::clamp((x * across + y * down) / (across * across + down * down), 0.0, 1.0);
-            if (!(std::hypot(x - share * across, y - share * down) < unseen)) return false;
+            if (!(std::hypot(x - share * across, y - share * down) < least_bend)) return false;
         }
         return true;
     };
@@ -129,7 +129,7 @@ public:
         return group(layer.style, body);
     }
 
-    /// Each hangs from its label. Crowded ones step down to the right, so that no rule cuts a label.
+    /// Each hangs from its label. Crowded ones step down, so that each label has a row to itself.
     Markup rules() const {
         Markup all;
         double head = top;

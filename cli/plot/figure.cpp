@@ -71,7 +71,7 @@ void trace_models(Figure& figure) {
         box.include(curve.model->table.range.box.high);
     }
     if (std::isinf(box.low[0])) return;
-    const std::vector<Sizes>& path = figure.path = diagonal(box, figure.codelet().sizes.size());
+    const std::vector<Sizes> path = diagonal(box, figure.codelet().sizes.size());
     std::vector<Rival> rivals;
     for (auto& curve : figure.curves) {
         if (curve.model == nullptr) continue;
@@ -84,6 +84,13 @@ void trace_models(Figure& figure) {
                 curve.line.emplace_back(sizes, estimate);
         }
     }
+    figure.path = path;
+    // A path that misses the measurements would only fade them all.
+    ptrdiff_t on_path = 0;
+    for (const auto& curve : figure.curves)
+        on_path += std::ranges::count_if(curve.points,
+                                         [&](const Point& each) { return !figure.is_off_path(each.sizes); });
+    if (on_path < 3) figure.path.clear();
     // A copy has its device already.
     if (!is_transfer_name(figure.codelet().name)) figure.crossovers = find_crossovers(rivals, path);
 }
