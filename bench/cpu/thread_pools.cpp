@@ -31,7 +31,8 @@ void spread_openblas(void* library, const Cores& cores) {
     auto* threading = function_of<int()>(library, "openblas_get_parallel");
     auto* thread_count = function_of<int()>(library, "openblas_get_num_threads");
     auto* pin = function_of<int(int, size_t, cpu_set_t*)>(library, "openblas_setaffinity");
-    if (threading == nullptr || thread_count == nullptr || pin == nullptr || threading() != has_own_threads) return;
+    if (threading == nullptr || thread_count == nullptr || pin == nullptr || threading() != has_own_threads)
+        return;
     // Its last thread is the caller.
     for (int helper = 0; helper < thread_count() - 1 && helper < std::ssize(cores); ++helper) {
         cpu_set_t one{};

@@ -9,8 +9,9 @@ namespace perfcal {
 void size_thread_pools(void* library, int threads);
 
 /// Gives each of their helpers a core of its own, and leaves the measuring core to the caller. Left to the
-/// system, two may wake on one core, and each then waits for the other to stop spinning: a millisecond a call.
-/// OpenMP's own binding would also pin the caller, and so confine every thread that it starts to its core.
+/// system, two may wake on one core, and each then waits for the other to stop spinning: a millisecond a
+/// call. OpenMP's own binding would also pin the caller, and so confine every thread that it starts to its
+/// core.
 void spread_thread_pools(void* library, const MachineMap& machine);
 
 }  // namespace perfcal
