@@ -35,7 +35,7 @@ std::string sum_up(const Pairs& pairs) {
         cells += pair->cells.size();
         inconclusive += std::ranges::count(pair->cells, Change::inconclusive, &CellChange::change);
     }
-    const std::string worst(name_of(worst_change(pairs)));
+    std::string worst(name_of(worst_change(pairs)));
     if (inconclusive == 0 || inconclusive == cells) return worst;
     return fmt::format("{}; {} of {} inconclusive", worst, inconclusive, cells);
 }
