@@ -46,6 +46,10 @@ struct Binder {
 
 }  // namespace
 
+void stop_sqlite_statistics() {
+    sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
+}
+
 Rows::~Rows() {
     sqlite3_reset(statement_.get());
     sqlite3_clear_bindings(statement_.get());

@@ -28,6 +28,10 @@ struct DatabaseCorrupt : Error {
     using Error::Error;
 };
 
+/// Turns off SQLite's count of its memory, whose one lock all threads wait on. It holds for the whole
+/// process, so only a program may call it, first of all, and never the library.
+void stop_sqlite_statistics();
+
 /// The current row of a query.
 class Rows {
 public:
