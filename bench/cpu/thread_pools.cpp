@@ -16,7 +16,7 @@ Signature* function_of(void* library, const char* name) {
 }
 
 void spread_openmp(void* library, const MachineMap& machine, const Cores& cores) {
-    // What `#pragma omp parallel` becomes. LLVM's and Intel's runtimes have it too.
+    // What `#pragma omp parallel` becomes. LLVM's runtime has it too.
     auto* parallel = function_of<void(void (*)(void*), void*, unsigned, unsigned)>(library, "GOMP_parallel");
     auto* thread_number = function_of<int()>(library, "omp_get_thread_num");
     if (parallel == nullptr || thread_number == nullptr) return;

@@ -9,6 +9,7 @@ namespace perfcal {
 namespace {
 
 constexpr int stops_on_line = 160;
+constexpr int fewest_points_on_path = 3;
 
 /// From the box's least corner to its greatest.
 std::vector<Sizes> diagonal(const Box& box, size_t dimensions) {
@@ -71,7 +72,7 @@ void trace_models(Figure& figure) {
         box.include(curve.model->table.range.box.high);
     }
     if (std::isinf(box.low[0])) return;
-    const std::vector<Sizes> path = diagonal(box, figure.codelet().sizes.size());
+    figure.path = diagonal(box, figure.codelet().sizes.size());
     std::vector<Rival> rivals;
     for (auto& curve : figure.curves) {
         if (curve.model == nullptr) continue;
@@ -79,20 +80,21 @@ void trace_models(Figure& figure) {
         if (rivals.empty() || rivals.back().device != device) rivals.push_back({device});
         TimeTable& table = rivals.back().tables.emplace_back(curve.model->table);
         table.measured = {};  // those are the marks, and would be spikes in the line
-        for (const auto& sizes : path) {
+        for (const auto& sizes : figure.path) {
             if (const Estimate estimate = table.predict(sizes); estimate.basis != Basis::extrapolated)
                 curve.line.emplace_back(sizes, estimate);
         }
     }
-    figure.path = path;
-    // A path that misses the measurements would only fade them all.
-    ptrdiff_t on_path = 0;
-    for (const auto& curve : figure.curves)
-        on_path += std::ranges::count_if(curve.points,
-                                         [&](const Point& each) { return !figure.is_off_path(each.sizes); });
-    if (on_path < 3) figure.path.clear();
     // A copy has its device already.
-    if (!is_transfer_name(figure.codelet().name)) figure.crossovers = find_crossovers(rivals, path);
+    if (!is_transfer_name(figure.codelet().name)) figure.crossovers = find_crossovers(rivals, figure.path);
+}
+
+/// A path that misses the measurements would only fade them all.
+void drop_path_if_bare(Figure& figure) {
+    const auto is_on_path = [&](const Point& point) { return !figure.is_off_path(point.sizes); };
+    ptrdiff_t count = 0;
+    for (const auto& curve : figure.curves) count += std::ranges::count_if(curve.points, is_on_path);
+    if (count < fewest_points_on_path) figure.path.clear();
 }
 
 std::vector<Curve> unmodelled_curves(const Snapshot& snapshot, const Conditions& conditions) {
@@ -160,6 +162,7 @@ std::vector<Figure> make_figures(const Snapshot& snapshot, const Conditions& con
     std::vector<Figure> figures;
     for (auto& [codelet, figure] : of_codelet) {
         trace_models(figure);
+        drop_path_if_bare(figure);
         figures.push_back(std::move(figure));
     }
     return figures;

@@ -28,7 +28,7 @@ struct Crossover {
 struct Figure {
     std::vector<Curve> curves;  ///< at least one, and all have the same sizes' names
     std::vector<Crossover> crossovers;
-    std::vector<Sizes> path;  ///< on which all sizes grow together; empty if no marks lie on it
+    std::vector<Sizes> path;  ///< on which all sizes grow together; empty if hardly any point lies on it
 
     const CodeletInfo& codelet() const { return curves.front().record->codelet; }
 
