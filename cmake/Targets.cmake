@@ -12,21 +12,6 @@ function(perfcal_library target)
     perfcal_configure(${target})
 endfunction()
 
-# Gives the sources that match a batch of their own. Those that evaluate expressions need one, so that the linker can
-# leave them out of libperfcal: muparser would bring OpenMP into its host.
-function(perfcal_batch_apart target pattern)
-    set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
-    get_target_property(sources ${target} SOURCES)
-    foreach(source IN LISTS sources)
-        list(FIND sources ${source} place)
-        math(EXPR batch "${place} / ${CMAKE_UNITY_BUILD_BATCH_SIZE}")
-        if(source MATCHES "${pattern}")
-            set(batch apart)
-        endif()
-        set_source_files_properties(${source} PROPERTIES UNITY_GROUP batch_${batch})
-    endforeach()
-endfunction()
-
 # The worker executable of one back end.
 function(perfcal_worker backend)
     set(target perfcal-worker-${backend})

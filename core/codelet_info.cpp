@@ -3,10 +3,24 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
+#include "core/expression.h"
 #include "core/text.h"
 
 namespace perfcal {
+namespace {
+
+double evaluate(const CodeletInfo& codelet, const std::string& text, Arithmetic arithmetic,
+                const Sizes& sizes) {
+    if (text.empty()) return 0;
+    const std::vector<double> values(sizes.begin(), sizes.end());
+    const double result = Expression(text, codelet.size_names(), arithmetic).evaluate(values);
+    return std::isfinite(result) && result > 0 ? result : 0;
+}
+
+}  // namespace
+
 std::vector<std::string> CodeletInfo::size_names() const {
     std::vector<std::string> result;
     for (const auto& size : sizes) result.push_back(size.name);
@@ -41,6 +55,25 @@ std::string CodeletInfo::describe(const Sizes& values) const {
         parts.push_back(fmt::format("{}={}", sizes.at(i).name, values[i]));
     }
     return join(parts, " ");
+}
+
+double CodeletInfo::flops_at(const Sizes& values) const {
+    return evaluate(*this, flops, Arithmetic::real, values);
+}
+
+double CodeletInfo::bytes_at(const Sizes& values) const {
+    return evaluate(*this, bytes, Arithmetic::real, values);
+}
+
+double CodeletInfo::bytes_of(const BufferInfo& buffer, const Sizes& values) const {
+    return evaluate(*this, buffer.bytes, Arithmetic::integer, values);
+}
+
+double CodeletInfo::memory_at(const Sizes& values) const {
+    if (buffers.empty()) return bytes_at(values);
+    double total = 0;
+    for (const auto& buffer : buffers) total += bytes_of(buffer, values);
+    return total;
 }
 
 double volume(const Sizes& sizes) {

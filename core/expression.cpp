@@ -1,118 +1,85 @@
 #include "core/expression.h"
 
-#include <muParser.h>
-
 #include <algorithm>
 #include <cmath>
+#include <set>
 
-#include "core/error.h"
-#include "core/text.h"
+#include "core/expression_parser.h"
 
 namespace perfcal {
 namespace {
 
-constexpr size_t longest_text = 4096;
-
-void check_limits(const std::string& text) {
-    int depth = 0;
-    int choices = 0;
-    for (const char c : text) {
-        if (c == ')') --depth;
-        if ((c == '(' && ++depth > Expression::deepest_nesting) ||
-            (c == '?' && ++choices > Expression::deepest_nesting)) {
-            throw Error("the expression is nested over {} deep; simplify it", Expression::deepest_nesting);
-        }
-    }
-    if (text.size() > longest_text) {
-        throw Error("the expression is over {} characters long; simplify it", longest_text);
-    }
-}
-
-/// muParser's own operators lack `%` and integer division, and read a mistyped `==` as an assignment.
-void define_operators(mu::Parser& parser, Arithmetic arithmetic) {
-    struct Operator {
-        const char* symbol;
-        unsigned precedence;
-        mu::fun_type2 apply;
+/// `std::fmod` takes longer than a whole prediction.
+double remainder_of(double a, double b) {
+    const auto is_whole = [](double x) {
+        return std::abs(x) <= largest_exact && static_cast<double>(static_cast<int64_t>(x)) == x;
     };
-    const mu::fun_type2 divide = [](double a, double b) { return a / b; };
-    const mu::fun_type2 divide_whole = [](double a, double b) { return std::trunc(a / b); };
-    const std::initializer_list<Operator> operators{
-        {"||", mu::prLOR, [](double a, double b) -> double { return a != 0 || b != 0; }},
-        {"&&", mu::prLAND, [](double a, double b) -> double { return a != 0 && b != 0; }},
-        {"==", mu::prCMP, [](double a, double b) -> double { return a == b; }},
-        {"!=", mu::prCMP, [](double a, double b) -> double { return a != b; }},
-        {"<=", mu::prCMP, [](double a, double b) -> double { return a <= b; }},
-        {">=", mu::prCMP, [](double a, double b) -> double { return a >= b; }},
-        {"<", mu::prCMP, [](double a, double b) -> double { return a < b; }},
-        {">", mu::prCMP, [](double a, double b) -> double { return a > b; }},
-        {"+", mu::prADD_SUB, [](double a, double b) { return a + b; }},
-        {"-", mu::prADD_SUB, [](double a, double b) { return a - b; }},
-        {"*", mu::prMUL_DIV, [](double a, double b) { return a * b; }},
-        {"/", mu::prMUL_DIV, arithmetic == Arithmetic::integer ? divide_whole : divide},
-        {"%", mu::prMUL_DIV, [](double a, double b) { return std::fmod(a, b); }},
-    };
-    parser.EnableBuiltInOprt(false);
-    parser.DefineOprtChars("|&=!<>+-*/%^");
-    for (const auto& each : operators) parser.DefineOprt(each.symbol, each.apply, each.precedence);
-    parser.DefineOprt(
-        "^", [](double a, double b) { return std::pow(a, b); }, mu::prPOW, mu::oaRIGHT);
-    parser.DefineFun("ceil_div", mu::fun_type2{[](double a, double b) { return std::ceil(a / b); }});
-    parser.DefineFun("ceil", mu::fun_type1{[](double a) { return std::ceil(a); }});
-    parser.DefineFun("floor", mu::fun_type1{[](double a) { return std::floor(a); }});
-    parser.DefineFun("log2", mu::fun_type1{[](double a) { return std::log2(a); }});
-}
-
-std::string explain(const mu::ParserError& error, std::vector<std::string> known) {
-    const std::string token = error.GetToken().substr(0, error.GetToken().find_first_of(" (*+-/),^"));
-    if (error.GetCode() == mu::ecUNASSIGNABLE_TOKEN && is_identifier(token)) {
-        known.insert(known.end(), {"ceil_div", "ceil", "floor", "min", "max", "sqrt", "log2", "abs"});
-        return fmt::format("'{}' is not known here; {}", token, suggest(token, known));
-    }
-    return error.GetMsg() + "; use numbers, names, parentheses and + - * / % ^ == != < <= > >= && || ?:";
+    if (b == 0 || !is_whole(a) || !is_whole(b)) return std::fmod(a, b);
+    return static_cast<double>(static_cast<int64_t>(a) % static_cast<int64_t>(b));
 }
 
 }  // namespace
 
-struct Expression::Parsed {
-    mu::Parser parser;
-    std::vector<double> values;
-};
-
 Expression::Expression(std::string text, const std::vector<std::string>& variables, Arithmetic arithmetic)
-    : text_(std::move(text)), parsed_(std::make_shared<Parsed>()) {
-    check_limits(text_);
-    auto& [parser, values] = *parsed_;
-    values.assign(variables.size(), 1);
-    try {
-        define_operators(parser, arithmetic);
-        for (size_t i = 0; i < variables.size(); ++i) parser.DefineVar(variables[i], &values[i]);
-        parser.SetExpr(text_);
-        parser.Eval();
-    } catch (const mu::ParserError& error) {
-        throw Error("bad expression \"{}\": {}", text_, explain(error, variables));
-    }
-    if (parser.GetNumResults() != 1) {
-        throw Error("bad expression \"{}\": a comma only separates a function's arguments; write 1000 or 0.5",
-                    text_);
-    }
-}
-
-size_t Expression::variable_count() const {
-    return parsed_->values.size();
-}
+    : text_(std::move(text)),
+      variable_count_(variables.size()),
+      nodes_(parse_expression(text_, variables, arithmetic)) {}
 
 std::vector<size_t> Expression::used_variables() const {
-    std::vector<size_t> places;
-    for (const auto& [name, address] : parsed_->parser.GetUsedVar()) {
-        places.push_back(static_cast<size_t>(address - parsed_->values.data()));
+    std::set<size_t> places;
+    for (const auto& node : nodes_) {
+        if (node.operation == Operation::variable) places.insert(node.operands[0]);
     }
-    return places;
+    return {places.begin(), places.end()};
 }
 
-double Expression::evaluate(std::span<const double> values) const {
-    std::copy_n(values.begin(), std::min(values.size(), parsed_->values.size()), parsed_->values.begin());
-    return parsed_->parser.Eval();
+Expression Expression::with_last_fixed(std::span<const double> values) const {
+    Expression fixed = *this;
+    fixed.variable_count_ -= values.size();
+    for (auto& node : fixed.nodes_) {
+        if (node.operation == Operation::variable && node.operands[0] >= fixed.variable_count_)
+            node = {.value = values[node.operands[0] - fixed.variable_count_]};
+    }
+    return fixed;
+}
+
+double Expression::value_of(const Node& node, std::span<const double> values) const {
+    using enum Operation;
+    const auto at = [&](size_t operand) {
+        const Node& child = nodes_[node.operands[operand]];
+        return child.operation == constant ? child.value : value_of(child, values);
+    };
+    switch (node.operation) {
+        case constant: break;
+        case variable: return values[node.operands[0]];
+        case choose: return at(at(0) != 0 ? 1 : 2);
+        case either: return static_cast<double>(at(0) != 0 || at(1) != 0);
+        case both: return static_cast<double>(at(0) != 0 && at(1) != 0);
+        case equal: return static_cast<double>(at(0) == at(1));
+        case unequal: return static_cast<double>(at(0) != at(1));
+        case at_most: return static_cast<double>(at(0) <= at(1));
+        case at_least: return static_cast<double>(at(0) >= at(1));
+        case less: return static_cast<double>(at(0) < at(1));
+        case greater: return static_cast<double>(at(0) > at(1));
+        case add: return at(0) + at(1);
+        case subtract: return at(0) - at(1);
+        case multiply: return at(0) * at(1);
+        case divide: return at(0) / at(1);
+        case remainder: return remainder_of(at(0), at(1));
+        case power: return std::pow(at(0), at(1));
+        case min: return std::min(at(0), at(1));
+        case max: return std::max(at(0), at(1));
+        case trunc: return std::trunc(at(0));
+        case ceil: return std::ceil(at(0));
+        case floor: return std::floor(at(0));
+        case abs: return std::abs(at(0));
+        case sqrt: return std::sqrt(at(0));
+        case log2: return std::log2(at(0));
+        case log: return std::log(at(0));
+        case log10: return std::log10(at(0));
+        case exp: return std::exp(at(0));
+    }
+    return node.value;
 }
 
 }  // namespace perfcal

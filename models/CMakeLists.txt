@@ -2,7 +2,6 @@ find_package(Eigen3 3.4 REQUIRED NO_MODULE)
 find_package(Boost REQUIRED NO_MODULE)
 
 perfcal_library(perfcal_models *.cpp)
-perfcal_batch_apart(perfcal_models "^(planning/|validation)")
 target_link_libraries(perfcal_models PUBLIC perfcal_core PRIVATE Eigen3::Eigen Boost::headers)
 # Its vectors pass only between inlined functions, and rounding them at once needs leave to ignore traps.
 set_source_files_properties(table/grid_reader.cpp PROPERTIES COMPILE_OPTIONS "-Wno-psabi;-fno-trapping-math")

@@ -16,8 +16,7 @@ struct LoadedTable {
 
 LoadedTable load_table(Database& database, const Pool& pool);
 
-/// It does without the manifest's expressions: their parser would bring OpenMP's runtime into libperfcal's
-/// host, and that prints and binds threads as it loads.
+/// Without the `learned` family or the manifest's `flops`.
 Model quick_fit(Database& database, const Pool& pool);
 
 }  // namespace perfcal

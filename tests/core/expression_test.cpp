@@ -12,14 +12,28 @@ double at_ten(const std::string& text, Arithmetic arithmetic = Arithmetic::integ
 
 TEST(Expression, FollowsThePrecedenceOfC) {
     const std::map<std::string, double> cases{
-        {"2+3*n", 32},         {"(2+3)*n", 50},
-        {"n-3-2", 5},          {"2*n^2", 200},
-        {"2^3^2", 512},        {"n%4", 2},
-        {"-n+12", 2},          {"n*-2", -20},
-        {"n<=10", 1},          {"n>5 && n!=10", 0},
-        {"n==3 || n%2==0", 1}, {"n>5 ? 7 : 8", 7},
-        {"ceil_div(n, 4)", 3}, {"min(n, 4)+max(n,4)", 14},
-        {"log2(1024)", 10},    {"1e3*n", 10000},
+        {"2+3*n", 32},
+        {"(2+3)*n", 50},
+        {"n-3-2", 5},
+        {"2*n^2", 200},
+        {"2^3^2", 512},
+        {"n%4", 2},
+        {"-n+12", 2},
+        {"n*-2", -20},
+        {"n<=10", 1},
+        {"n>5 && n!=10", 0},
+        {"n==3 || n%2==0", 1},
+        {"n>5 ? 7 : 8", 7},
+        {"ceil_div(n, 4)", 3},
+        {"min(n, 4)+max(n,4)", 14},
+        {"-2^2", -4},
+        {"2^-1*n", 5},
+        {"n>5 ? n>20 ? 1 : 2 : 3", 2},
+        {"min(n, 7, 9)", 7},
+        {"-7%4", -3},
+        {"n%2.5", 0},
+        {"log2(1024)", 10},
+        {"1e3*n", 10000},
     };
     for (const auto& [text, value] : cases) EXPECT_EQ(at_ten(text), value) << text;
 }
@@ -33,7 +47,8 @@ TEST(Expression, NamesWhatIsWrong) {
     EXPECT_THAT(error_of([] { at_ten("2*N"); }), HasSubstr("did you mean 'n'?"));
     EXPECT_THAT(error_of([] { at_ten("ceildiv(n, 2)"); }), HasSubstr("did you mean 'ceil_div'?"));
     EXPECT_THAT(error_of([] { at_ten("1,000"); }), HasSubstr("comma"));
-    for (const char* text : {"", "n = 4", "2*", "(n", "n n", "n << 2"}) {
+    for (const char* text :
+         {"", "n = 4", "2*", "(n", "n n", "n << 2", "2n", "n ? 1", "min", "sqrt(n, 2)", "ceil_div(n)"}) {
         EXPECT_THAT(error_of([&] { at_ten(text); }), HasSubstr("bad expression")) << text;
     }
 }
