@@ -22,8 +22,9 @@ void Gaps::add(const Names& codelets, const Names& devices, const std::string& r
     is_incomplete_ = true;
 }
 
-void Gaps::note(const Names& codelets, const Names& devices, const std::string& reason) {
-    keep({codelets, devices, reason});
+void Gaps::note(const Names& codelets, const Names& devices, const std::string& reason,
+                const std::string& command) {
+    keep({codelets, devices, reason, command});
 }
 
 void Gaps::keep(Gap gap) {

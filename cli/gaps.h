@@ -21,7 +21,8 @@ public:
              const std::string& command = "");
 
     /// The same for one that the command can do without.
-    void note(const Names& codelets, const Names& devices, const std::string& reason);
+    void note(const Names& codelets, const Names& devices, const std::string& reason,
+              const std::string& command = "");
 
     /// An entry for each codelet on each device.
     Json json() const;

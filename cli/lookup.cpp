@@ -49,10 +49,33 @@ fs::path CodeletFinder::manifest_of(const std::string& word) const {
     throw Error("there is no codelet '{}'; {}", word, suggest(word, known));
 }
 
+bool CodeletFinder::is_name(const std::string& word) const {
+    return built_ins_.contains(word) || measured_.contains(word) || imported_.contains(word) ||
+           from_name<TransferKind>(word) || from_name<ProbeKind>(word);
+}
+
 std::string CodeletFinder::name_of(const std::string& word) const {
-    const bool is_name = built_ins_.contains(word) || measured_.contains(word) || imported_.contains(word) ||
-                         from_name<TransferKind>(word) || from_name<ProbeKind>(word);
-    return is_name ? word : read_manifest(manifest_of(word)).info.name;
+    return is_name(word) ? word : read_manifest(manifest_of(word)).info.name;
+}
+
+void CodeletFinder::keep_meant(const std::string& word, std::vector<SeriesResults>& all) const {
+    const bool is_folder = measured_.contains(word) && manifest_of(word) != measured_.at(word);
+    if (word.empty() || (is_name(word) && !is_folder)) return;
+    const Codelet codelet = read_manifest(manifest_of(word));
+    const auto is_of_another = [&](const SeriesResults& series) {
+        return series.record.codelet.name == codelet.info.name && series.run_kind != RunKind::imported &&
+               series.record.manifest != codelet.manifest;
+    };
+    for (const auto& variant : codelet.variants) {
+        const Fingerprints sources = sources_of(codelet, variant);
+        for (auto& series : all) {
+            SeriesRecord& record = series.record;
+            if (is_of_another(series) && record.variant == variant.name &&
+                have_same_contents(record.sources, sources))
+                std::tie(record.manifest, record.sources) = std::pair(codelet.manifest.string(), sources);
+        }
+    }
+    std::erase_if(all, is_of_another);
 }
 
 std::set<std::string> CodeletFinder::names_of(const std::string& word) const {
@@ -87,8 +110,10 @@ std::vector<SeriesResults> read_asked_series(Database& database, const std::stri
                                              const std::vector<std::string>& devices) {
     check_device_words(devices, database);
     std::vector<std::string> codelets;
-    if (!codelet.empty()) codelets.push_back(CodeletFinder(database).name_of(codelet));
+    const CodeletFinder finder(database);
+    if (!codelet.empty()) codelets.push_back(finder.name_of(codelet));
     std::vector<SeriesResults> all = database.read_series(codelets);
+    finder.keep_meant(codelet, all);
     std::erase_if(all,
                   [&](const SeriesResults& series) { return !is_wanted(devices, series.record.device); });
     return all;

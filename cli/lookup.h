@@ -20,12 +20,19 @@ public:
     /// The same, but `transfers` and `probes` stand for all of theirs.
     std::set<std::string> names_of(const std::string& word) const;
 
+    /// A word that leads to a manifest of the user's means that manifest, and no other of its name. This
+    /// drops the series of those others. One of the same sources elsewhere stays, and is judged by this
+    /// manifest's files.
+    void keep_meant(const std::string& word, std::vector<SeriesResults>& all) const;
+
     const std::map<std::string, std::string>& built_ins() const { return built_ins_; }
 
     /// Names and manifests of the user's own codelets that have been measured.
     const std::map<std::string, std::string>& measured() const { return measured_; }
 
 private:
+    bool is_name(const std::string& word) const;
+
     std::map<std::string, std::string> built_ins_;
     std::map<std::string, std::string> measured_;
     std::set<std::string> imported_;

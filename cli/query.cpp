@@ -94,22 +94,24 @@ Query::Query(const CommonOptions& common, const QueryOptions& options, const Con
     : common_(common),
       options_(options),
       database_(Database::open_for_reading(common.database_path())),
-      codelet_(CodeletFinder(database_).name_of(options.codelet)),
+      finder_(database_),
+      codelet_(finder_.name_of(options.codelet)),
       gaps_(common, options) {
     check_device_words(options.devices, database_);
     auto consistent_view = database_.hold_still();
     std::vector<std::string> wanted = links;
     if (std::ranges::count(links, codelet_) == 0) wanted.push_back(codelet_);
     std::vector<const DeviceModel*> models;
-    for (const auto& model :
-         snapshot_.emplace(database_.read_outlines(conditions.cache, wanted), database_, conditions)
-             .models()) {
+    std::vector<SeriesResults> series = database_.read_outlines(conditions.cache, wanted);
+    finder_.keep_meant(options.codelet, series);
+    for (const auto& model : snapshot_.emplace(std::move(series), database_, conditions).models()) {
         if (model.codelet().name == codelet_ && is_wanted(options.devices, model.device()))
             models.push_back(&model);
     }
     consistent_view.reset();
     ask(models);
 
+    if (options.devices.empty()) add_unserved_devices();
     if (options.devices.empty() && questions_.empty()) add_absent("");
     for (const auto& word : options.devices) {
         const auto is_meant = [&](const Question& each) { return means_device(word, each.model->device()); };
@@ -120,11 +122,11 @@ Query::Query(const CommonOptions& common, const QueryOptions& options, const Con
 void Query::ask(const std::vector<const DeviceModel*>& models) {
     const Asked asked = options_.sizes_file.empty() ? parse_sizes(options_.sizes)
                                                     : read_asked(options_.sizes_file, common_.csv, models);
-    for (const auto& row : asked.rows) {
+    for (size_t row = 0; row < asked.rows.size(); ++row) {
         for (const auto* model : models) {
             // A device's times may be from an older manifest or from a file, whose sizes had other names.
-            if (auto sizes = model->codelet().in_order(asked.names, row))
-                questions_.push_back({model, std::move(*sizes)});
+            if (auto sizes = model->codelet().in_order(asked.names, asked.rows[row]))
+                questions_.push_back({model, std::move(*sizes), row});
         }
     }
     for (const auto* model : models) {
@@ -136,6 +138,33 @@ void Query::ask(const std::vector<const DeviceModel*>& models) {
     const auto names = models[0]->codelet().size_names();
     if (names.empty()) throw Error("{} has no sizes; give none", codelet_);
     throw Error("{} needs exactly these sizes: {}=...", codelet_, join(names, "=... "));
+}
+
+/// One that is left out for a wrong result must not go unnoticed among the others' answers.
+void Query::add_unserved_devices() {
+    for (const auto* series : latest_series(snapshot_->series())) {
+        const SeriesRecord& record = series->record;
+        if (record.codelet.name == codelet_ && series->has_fault() && !questions_.empty() &&
+            snapshot_->find(codelet_, record.device.id) == nullptr)
+            gaps_.note({codelet_}, {record.device.id},
+                       fmt::format("no verified time ({})", describe_failure(*series)));
+    }
+}
+
+void Query::add_refusal(const Question& question, const std::string& variant, bool has_other_answer) {
+    const auto& [model, sizes, row] = question;
+    const std::string reason = fmt::format("not served at {} ({})", model->codelet().describe(sizes),
+                                           model->objections(sizes, variant));
+    const Gaps::Names device{model->device().id};
+    // Measuring helps only where a tuned configuration has yet to be verified.
+    const bool is_unverified = std::ranges::any_of(
+        model->variants,
+        [&, &own = sizes](const VariantModel& each) { return each.validity.is_only_unverified(own); });
+    const std::string command = is_unverified ? gaps_.calibrate_command({codelet_}, device) + " --at " +
+                                                    model->codelet().describe(sizes)
+                                              : "perfcal show " + shell_word(codelet_);
+    has_other_answer ? gaps_.note({codelet_}, device, reason, command)
+                     : gaps_.add({codelet_}, device, reason, command);
 }
 
 void Query::add_absent(const std::string& device) {

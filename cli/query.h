@@ -3,6 +3,7 @@
 #include <set>
 
 #include "cli/gaps.h"
+#include "cli/lookup.h"
 #include "sched/snapshot.h"
 
 namespace perfcal {
@@ -28,12 +29,18 @@ public:
     struct Question {
         const DeviceModel* model = nullptr;
         Sizes sizes;  ///< in the model's order
+        size_t row = 0;
     };
 
     /// For each row of sizes, each device.
     const std::vector<Question>& questions() const { return questions_; }
 
     void add_gap(const Gaps::Names& codelets, const std::string& device, const std::string& reason);
+
+    /// Of a question that its model may not answer. The command is incomplete unless another device answers
+    /// it.
+    void add_refusal(const Question& question, const std::string& variant, bool has_other_answer);
+
     void add_energy_gap(const std::string& device);
 
     /// The keys that say what served an answer, and how far to trust it. Warns once of each doubt.
@@ -43,11 +50,13 @@ public:
 
 private:
     void ask(const std::vector<const DeviceModel*>& models);
+    void add_unserved_devices();
     void add_absent(const std::string& device);
 
     const CommonOptions& common_;
     const QueryOptions& options_;
     Database database_;
+    CodeletFinder finder_;
     std::string codelet_;
     std::optional<Snapshot> snapshot_;
     std::vector<Question> questions_;

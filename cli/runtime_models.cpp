@@ -55,7 +55,13 @@ std::optional<RuntimeModels::Answer> RuntimeModels::predict(const Call& call, co
         return std::nullopt;
     }
     const auto prediction = model->predict(*sizes, variant);
-    if (!prediction) return std::nullopt;
+    if (!prediction) {
+        if ((variant.empty() || model->variant(variant) != nullptr) && refused_.insert(model).second) {
+            warn(fmt::format("{} is not served on {} at some sizes, such as {} ({})", call.codelet, device,
+                             model->codelet().describe(*sizes), model->objections(*sizes, variant)));
+        }
+        return std::nullopt;
+    }
     if (warned_of_.insert(prediction->variant).second) warn_about(*prediction->variant, common_);
     return Answer{model, std::move(*sizes), prediction->estimate, prediction->energy()};
 }
@@ -72,8 +78,23 @@ void RuntimeModels::report_misfit(const Call& call, const DeviceModel& model) co
 }
 
 const std::string& RuntimeModels::name_of(const std::string& word) {
-    if (!names_.contains(word)) names_.emplace(word, finder_.name_of(word));
-    return names_.at(word);
+    if (names_.contains(word)) return names_.at(word);
+    const std::string name = finder_.name_of(word);
+    std::vector<SeriesResults> served;
+    for (const auto* model : word != name ? catalogue_.models() : std::vector<const DeviceModel*>{}) {
+        for (const auto& variant : model->variants)
+            served.push_back(
+                {.record = variant.pool.record(), .run_kind = variant.pool.series.front()->run_kind});
+    }
+    const size_t count = served.size();
+    if (count > 0) finder_.keep_meant(word, served);
+    if (served.size() != count) {
+        throw Error(
+            "a runtime is served another manifest's models under the name '{}'; rename {}, or calibrate it "
+            "with --force",
+            name, word);
+    }
+    return names_[word] = name;
 }
 
 void RuntimeModels::add_nowhere(const std::string& codelet, const std::string& reason) {

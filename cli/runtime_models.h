@@ -42,8 +42,8 @@ public:
     /// Of every device that was ever measured or imported.
     const std::vector<std::string>& device_ids() const { return device_ids_; }
 
-    /// Nothing if there is no such model. Warns once of each doubt, and throws `Error` on sizes that no
-    /// device has.
+    /// Nothing if there is no such model, or it is not valid there. Warns once of each doubt, and throws
+    /// `Error` on sizes that no device has.
     std::optional<Answer> predict(const Call& call, const std::string& device,
                                   const std::string& variant = "");
 
@@ -68,6 +68,7 @@ private:
     std::vector<DeviceIdentity> devices_;
     std::set<const VariantModel*> warned_of_;
     std::set<const DeviceModel*> misfits_;
+    std::set<const DeviceModel*> refused_;
     std::map<std::string, std::string> names_;
 };
 

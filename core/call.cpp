@@ -27,25 +27,40 @@ double evaluate_within(const Expression& expression, const std::vector<double>& 
     return result;
 }
 
+/// A value of the parameter's type.
+double evaluate_value(const Expression& expression, const Parameter& parameter,
+                      const std::vector<double>& values) {
+    auto [least, most] = with_type(parameter.type, [](auto zero) {
+        using Limits = std::numeric_limits<decltype(zero)>;
+        return std::pair<double, double>(Limits::lowest(), Limits::max());
+    });
+    if (!is_real(parameter.type) && parameter.access == Access::value) {
+        least = std::max(least, -largest_exact);
+        most = std::min(most, largest_exact);
+    }
+    return evaluate_within(expression, values, least, most,
+                           fmt::format("the {} value of '{}'", name_of(parameter.type), parameter.name));
+}
+
 Argument resolve_argument(const Parameter& parameter, const std::vector<double>& values) {
     Argument argument{parameter.name, parameter.type, parameter.access};
     if (!argument.is_buffer()) {
-        auto [least, most] = with_type(parameter.type, [](auto zero) {
-            using Limits = std::numeric_limits<decltype(zero)>;
-            return std::pair<double, double>(Limits::lowest(), Limits::max());
-        });
-        if (!is_real(parameter.type)) {
-            least = std::max(least, -largest_exact);
-            most = std::min(most, largest_exact);
-        }
-        const auto what = fmt::format("the {} value of '{}'", name_of(parameter.type), parameter.name);
-        argument.value = evaluate_within(parameter.amount, values, least, most, what);
+        argument.value = evaluate_value(parameter.amount, parameter, values);
         return argument;
     }
     const auto what = fmt::format("the count of '{}'", parameter.name);
     argument.count = static_cast<size_t>(evaluate_within(parameter.amount, values, 1, largest_exact, what));
-    argument.rtol = evaluate_within(parameter.tolerance.rtol, values, 0, largest_exact, "rtol");
-    argument.atol = evaluate_within(parameter.tolerance.atol, values, 0, largest_exact, "atol");
+    const auto& [rtol, atol] = parameter.tolerance;
+    argument.rtol =
+        rtol ? evaluate_within(*rtol, values, 0, largest_exact, "rtol") : default_rtol(parameter.type);
+    argument.atol = atol ? evaluate_within(*atol, values, 0, largest_exact, "atol") : 0;
+    argument.follows_scale = !atol;
+    if (parameter.range.empty()) return argument;
+    const auto [least, greatest] =
+        argument.range.emplace(evaluate_value(parameter.range[0], parameter, values),
+                               evaluate_value(parameter.range[1], parameter, values));
+    if (least > greatest)
+        throw Error("the range of '{}' is empty: {:g} to {:g}", parameter.name, least, greatest);
     return argument;
 }
 

@@ -9,6 +9,12 @@
 
 namespace perfcal {
 
+/// How far into its type an integer input reaches.
+struct IntegerWidth {
+    int bits = 0;  ///< 0 stands for the values from 0 to 99
+    bool is_signed = false;
+};
+
 /// A parameter at one size.
 struct Argument {
     std::string name;
@@ -18,6 +24,9 @@ struct Argument {
     size_t count = 0;  ///< of a buffer
     double rtol = 0;
     double atol = 0;
+    bool follows_scale = false;  ///< the tolerance also has a part that goes by the expected outputs
+    std::optional<std::pair<double, double>> range;  ///< of an input's values, if the manifest gives one
+    IntegerWidth width;
 
     bool is_buffer() const { return access != Access::value; }
     size_t bytes() const { return count * size_of(type); }
@@ -30,6 +39,11 @@ struct Call {
     std::vector<size_t> group_size;
     double check_tolerance = 0;
 };
+
+/// The default `rtol` of a real type.
+constexpr double default_rtol(ElementType type) {
+    return type == ElementType::f64 ? 1e-12 : 1e-5;
+}
 
 Configuration default_configuration(const Variant& variant);
 

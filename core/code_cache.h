@@ -5,9 +5,9 @@
 
 namespace perfcal {
 
-// Compiled code, kept from one command to the next in perfcal/code under $XDG_CACHE_HOME or ~/.cache. Nothing
-// depends on it: if it cannot be read or written, the code is compiled again. A key names everything that the
-// code was made from.
+// Compiled code and large files' fingerprints, kept from one command to the next in perfcal/code under
+// $XDG_CACHE_HOME or ~/.cache. Nothing depends on it: if it cannot be read or written, the work is done
+// again. A key names everything that the entry was made from.
 
 /// Empty if there is none, or it is damaged.
 std::string read_cached_code(std::string_view key);

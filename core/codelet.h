@@ -16,15 +16,15 @@ struct Function {
     std::string path;  ///< absolute
     bool is_library = false;
     std::string entry;
-    std::vector<std::string> options;  ///< compiler arguments
+    std::vector<std::string> options;  ///< compiler arguments, normalised
 
     bool operator==(const Function&) const = default;
 };
 
-/// An element passes if |actual - expected| <= atol + rtol * |expected|.
+/// An element passes if |actual - expected| <= atol + rtol * |expected|. What is absent has its default.
 struct Tolerance {
-    Expression rtol;
-    Expression atol;
+    std::optional<Expression> rtol;
+    std::optional<Expression> atol;
 };
 
 struct Parameter {
@@ -33,6 +33,7 @@ struct Parameter {
     Access access;
     Expression amount;  ///< a scalar's value or a buffer's element count
     Tolerance tolerance;
+    std::vector<Expression> range;  ///< an input's least and greatest value, or nothing
 };
 
 struct Tunable {

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <map>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "core/fingerprint.h"
@@ -28,7 +29,13 @@ struct DeviceIdentity {
     Properties software;
     Fingerprints files;  ///< the driver's files, which show later whether the stack has changed
 
-    bool operator==(const DeviceIdentity&) const = default;
+    bool operator==(const DeviceIdentity& other) const {
+        const auto described = [](const DeviceIdentity& each) {
+            return std::tie(each.id, each.backend, each.name, each.driver, each.resource, each.hardware,
+                            each.software);
+        };
+        return described(*this) == described(other) && have_same_contents(files, other.files);
+    }
 };
 
 /// Whether the device is one that an import named, with nothing known but its id.
@@ -42,6 +49,17 @@ inline std::string value_of(const Properties& properties, const std::string& nam
     return found != properties.end() ? found->second : "";
 }
 
+/// What a device's memory holds, in bytes. A 0 is unknown.
+struct Capacity {
+    int64_t total = 0;
+    int64_t largest_buffer = 0;
+
+    bool holds(double total_bytes, double largest_bytes) const {
+        return (total == 0 || total_bytes <= static_cast<double>(total)) &&
+               (largest_buffer == 0 || largest_bytes <= static_cast<double>(largest_buffer));
+    }
+};
+
 /// What a back end reports of a device.
 struct DeviceInfo {
     DeviceIdentity identity;
@@ -51,6 +69,7 @@ struct DeviceInfo {
     bool is_one_core = false;          ///< the other cores are free to be loaded
     int numa_node = 0;                 ///< the host memory nearest to it
     bool compiles_in_context = false;  ///< each process that compiles for it takes some of its memory
+    Capacity capacity;
 };
 
 /// A back end, or one of its drivers, that cannot be used.

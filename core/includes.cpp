@@ -1,16 +1,47 @@
 #include "core/includes.h"
 
+#include <algorithm>
 #include <cstring>
 #include <fstream>
 #include <set>
 
+#include "core/compiler_options.h"
 #include "core/fingerprint.h"
 
 namespace perfcal {
+namespace {
 
 namespace fs = std::filesystem;
 
+bool includes_by_macro(const fs::path& file) {
+    std::ifstream stream(file);
+    for (std::string line; std::getline(stream, line);) {
+        std::erase_if(line, [](unsigned char c) { return std::isspace(c) != 0; });
+        if (line.starts_with("#include") && line.find_first_of("\"<") != std::strlen("#include")) return true;
+    }
+    return false;
+}
+
+/// In the folder and its subfolders, as far down as a header's name is likely to reach.
+std::set<fs::path> headers_under(const fs::path& folder) {
+    static const std::set<fs::path> endings{".h",  ".hh", ".hpp", ".cuh", ".clh",
+                                            ".cl", ".cu", ".inc", ".inl"};
+    std::set<fs::path> headers;
+    std::error_code unreadable;
+    for (fs::recursive_directory_iterator
+             entry(folder, fs::directory_options::skip_permission_denied, unreadable),
+         end;
+         entry != end; entry.increment(unreadable)) {
+        if (entry.depth() > 0) entry.disable_recursion_pending();
+        if (endings.contains(entry->path().extension())) headers.insert(entry->path());
+    }
+    return headers;
+}
+
+}  // namespace
+
 std::vector<fs::path> with_local_includes(const fs::path& source, const std::vector<std::string>& options) {
+    const std::vector<fs::path> folders = paths_in(options, PathOption::Kind::include_folder);
     std::vector<fs::path> files;
     std::set<fs::path> seen;
     const auto add = [&](const fs::path& file) {
@@ -20,6 +51,7 @@ std::vector<fs::path> with_local_includes(const fs::path& source, const std::vec
         }
     };
     add(source);
+    std::ranges::for_each(paths_in(options, PathOption::Kind::forced_include), add);
     for (size_t next = 0; next < files.size();) {
         const fs::path file = files[next++];
         std::ifstream stream(file);
@@ -32,21 +64,20 @@ std::vector<fs::path> with_local_includes(const fs::path& source, const std::vec
                 continue;
             const std::string name = line.substr(open + 1, close - open - 1);
             if (line[open] == '"') add(file.parent_path() / name);
-            for (const auto& option : options) {
-                if (option.starts_with("-I")) add(fs::path(option.substr(2)) / name);
-            }
+            for (const auto& folder : folders) add(folder / name);
         }
     }
     return files;
 }
 
-bool includes_by_macro(const fs::path& file) {
-    std::ifstream stream(file);
-    for (std::string line; std::getline(stream, line);) {
-        std::erase_if(line, [](unsigned char c) { return std::isspace(c) != 0; });
-        if (line.starts_with("#include") && line.find_first_of("\"<") != std::strlen("#include")) return true;
+std::vector<fs::path> with_possible_includes(const fs::path& source, std::vector<std::string> options) {
+    options.push_back("-I" + source.parent_path().string());
+    if (auto files = with_local_includes(source, options); std::ranges::none_of(files, includes_by_macro))
+        return files;
+    for (const auto& folder : paths_in(options, PathOption::Kind::include_folder)) {
+        for (const auto& header : headers_under(folder)) options.push_back("-include" + header.string());
     }
-    return false;
+    return with_local_includes(source, options);
 }
 
 }  // namespace perfcal

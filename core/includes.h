@@ -6,12 +6,15 @@
 
 namespace perfcal {
 
-/// The source, and what it includes from beside itself or from the `-I` folders in `options`.
+// What a source's text says that it includes, whatever its conditions. The options are normalised.
+
+/// The source, and the user's own headers: those beside it, or in the options' files and folders.
 std::vector<std::filesystem::path> with_local_includes(const std::filesystem::path& source,
                                                        const std::vector<std::string>& options);
 
-/// Whether the file has an `#include` whose name comes from a macro, which `with_local_includes` cannot
-/// follow.
-bool includes_by_macro(const std::filesystem::path& file);
+/// The same for a driver's compiler, which cannot be asked what it read. Where a macro names a header, every
+/// header in those folders counts.
+std::vector<std::filesystem::path> with_possible_includes(const std::filesystem::path& source,
+                                                          std::vector<std::string> options);
 
 }  // namespace perfcal

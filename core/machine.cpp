@@ -62,6 +62,10 @@ int usable_cores() {
     return static_cast<int>(cores.size());
 }
 
+int64_t physical_memory() {
+    return sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+}
+
 int64_t available_memory() {
     rlimit address_space{};
     getrlimit(RLIMIT_AS, &address_space);

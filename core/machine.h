@@ -16,6 +16,9 @@ int usable_threads();
 /// How many cores those threads are on.
 int usable_cores();
 
+/// In bytes.
+int64_t physical_memory();
+
 /// Bytes that this job can still use: the least of what the machine, its cgroups and its rlimit leave.
 int64_t available_memory();
 

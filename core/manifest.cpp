@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "core/backend.h"
+#include "core/compiler_options.h"
 #include "core/error.h"
 #include "core/fingerprint.h"
 #include "core/includes.h"
@@ -126,13 +127,10 @@ private:
         if (function.entry.empty() || !std::ranges::all_of(function.entry, allowed)) {
             table.fail("entry", R"('entry' must be a function's name, such as "saxpy" or "scale<float>")");
         }
-        for (const auto* option : table.list("options", most_entries)) {
-            std::string text = scalar_text(*option, "options");
-            if (text.size() > 2 && (text.starts_with("-I") || text.starts_with("-L"))) {
-                text = text.substr(0, 2) + (folder_ / trim(text.substr(2))).string();
-            }
-            function.options.push_back(text);
-        }
+        Names typed;
+        for (const auto* option : table.list("options", most_entries))
+            typed.push_back(scalar_text(*option, "options"));
+        function.options = normalised_options(typed, folder_);
         return function;
     }
 
@@ -155,7 +153,7 @@ private:
         Names taken;
         for (const auto* node : root_.list("args", most_entries)) {
             const ManifestTable table(*node, "an argument",
-                                      {"name", "type", "value", "count", "access", "rtol", "atol"});
+                                      {"name", "type", "value", "count", "access", "range", "rtol", "atol"});
             claim_identifier(*node, table.text("name", "\"x\""), taken);
             const Parameter& added = codelet_.parameters.emplace_back(read_parameter(table, reference));
             if (added.access != Access::value) {
@@ -183,14 +181,35 @@ private:
                       : from_name<Access>(table.choice("access", {"read", "write", "readwrite"})).value();
         const char* key = is_scalar ? "value" : "count";
         const auto arithmetic = is_scalar && is_real(type) ? Arithmetic::real : Arithmetic::integer;
-        const auto tolerance = [&](std::string_view which) {
+        const auto tolerance = [&](std::string_view which) -> std::optional<Expression> {
             if (table.has(which)) return real_expression(table, which);
             if (reference.has(which)) return real_expression(reference, which);
-            return Expression(type == ElementType::f64 ? "1e-12" : "1e-5", {}, Arithmetic::real);
+            return std::nullopt;
         };
-        return {table.text("name", ""), type, access,
+        return {table.text("name", ""),
+                type,
+                access,
                 read_amount(table, key, arithmetic, is_scalar ? -INFINITY : 1),
-                Tolerance{tolerance("rtol"), tolerance("atol")}};
+                Tolerance{tolerance("rtol"), tolerance("atol")},
+                read_value_range(table, type, access)};
+    }
+
+    std::vector<Expression> read_value_range(const ManifestTable& table, ElementType type,
+                                             Access access) const {
+        if (!table.has("range")) return {};
+        if (!is_input(access)) table.fail("range", "only a buffer that is read has a 'range'; take it out");
+        std::vector<Expression> ends;
+        for (const auto* end : table.list("range", most_entries)) {
+            ends.push_back(read_expression(*end, "range", size_names_,
+                                           is_real(type) ? Arithmetic::real : Arithmetic::integer));
+        }
+        if (ends.size() != 2)
+            table.fail("range", R"('range' is the least and the greatest value, such as [0, "n - 1"])");
+        const Sizes top = codelet_.info.largest_sizes();
+        if (const std::vector<double> values(top.begin(), top.end());
+            !(ends[0].evaluate(values) <= ends[1].evaluate(values)))
+            table.fail("range", "'range' is empty; give the least value first");
+        return ends;
     }
 
     static std::vector<Tunable> read_tunables(const ManifestTable& variant, Names& variables) {
@@ -276,7 +295,16 @@ Codelet read_manifest(const fs::path& path) {
 
 std::vector<fs::path> files_of(const Function& function) {
     if (function.is_library) return {function.path};
-    return with_local_includes(function.path, function.options);
+    std::vector<fs::path> files = with_local_includes(function.path, function.options);
+    std::ranges::copy(paths_in(function.options, PathOption::Kind::other_file), std::back_inserter(files));
+    return files;
+}
+
+Fingerprints sources_of(const Codelet& codelet, const Variant& variant) {
+    Fingerprints sources;
+    for (const auto& file : codelet.files) sources[file] = fingerprint(file);
+    for (const auto& file : files_of(variant.function)) sources[file] = fingerprint(file);
+    return sources;
 }
 
 void require_library(const Variant& variant) {

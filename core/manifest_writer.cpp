@@ -2,6 +2,7 @@
 
 #include <sstream>
 
+#include "core/compiler_options.h"
 #include "core/manifest_table.h"
 
 namespace perfcal {
@@ -17,10 +18,11 @@ toml::table argument_table(const Parameter& parameter) {
     toml::table table{{"name", parameter.name}, {"type", name_of(parameter.type)}};
     table.insert(parameter.access == Access::value ? "value" : "count", parameter.amount.text());
     if (parameter.access != Access::value) table.insert("access", name_of(parameter.access));
-    if (is_output(parameter.access)) {
-        table.insert("rtol", parameter.tolerance.rtol.text());
-        table.insert("atol", parameter.tolerance.atol.text());
-    }
+    if (const auto& rtol = parameter.tolerance.rtol; rtol && is_output(parameter.access))
+        table.insert("rtol", rtol->text());
+    if (const auto& atol = parameter.tolerance.atol; atol && is_output(parameter.access))
+        table.insert("atol", atol->text());
+    if (!parameter.range.empty()) table.insert("range", texts_of(parameter.range));
     return table;
 }
 
@@ -31,7 +33,9 @@ std::string write_manifest(const Codelet& codelet, const Variant& variant, const
     const auto function_table = [&](const Function& function) {
         toml::array options;
         for (const auto& option : function.options) {
-            options.push_back(option.starts_with("-I/") ? "-I" + relocate(option.substr(2)) : option);
+            const auto named = path_option(option);
+            const bool is_copied = named && named->kind != PathOption::Kind::library_folder;
+            options.push_back(is_copied ? named->flag + relocate(named->path) : option);
         }
         return toml::table{{function.is_library ? "library" : "source", relocate(function.path)},
                            {"entry", function.entry},

@@ -9,13 +9,20 @@ bool has_same_stack(const SeriesRecord& a, const SeriesRecord& b) {
 }
 
 bool has_same_sources(const SeriesRecord& a, const SeriesRecord& b) {
-    const auto prints = [](const Fingerprints& files) {
-        std::vector<std::string> values;
-        for (const auto& [path, print] : files) values.push_back(print);
-        std::ranges::sort(values);
-        return values;
+    return have_same_contents(a.sources, b.sources);
+}
+
+bool has_same_binary(const SeriesRecord& a, const SeriesRecord& b) {
+    // A series that fails early has loaded nothing, and may have compiled nothing.
+    const auto agree = [](const Fingerprints& one, const Fingerprints& other) {
+        return one.empty() || other.empty() || have_same_contents(one, other);
     };
-    return prints(a.sources) == prints(b.sources);
+    return agree(a.libraries, b.libraries) &&
+           (!a.build || !b.build || agree(a.build->inputs, b.build->inputs));
+}
+
+bool has_same_build(const SeriesRecord& a, const SeriesRecord& b) {
+    return has_same_binary(a, b) && (!a.build || !b.build || a.build->environment == b.build->environment);
 }
 
 bool is_same_variant(const SeriesRecord& a, const SeriesRecord& b) {
@@ -48,6 +55,11 @@ void SeriesResults::add(const CellRecord& cell) {
 
 const std::pair<Sizes, Skipped>& SeriesResults::smallest_skip() const {
     return *std::ranges::min_element(skipped, {}, [](const auto& each) { return volume(each.first); });
+}
+
+bool SeriesResults::is_tuned() const {
+    return run_kind != RunKind::imported &&
+           record.tuning.configurations() != std::vector{record.constraints.defaults};
 }
 
 bool SeriesResults::has_passed_at(const Sizes& sizes) const {

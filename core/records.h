@@ -67,6 +67,20 @@ constexpr auto names(SeriesRole /*tag*/) {
     return std::array{"model", "link", "spot_check", "renewal"};
 }
 
+/// What went into a series' code and steered it, beside its sources and libraries.
+struct Build {
+    Fingerprints inputs;     ///< the other files that its compilers and linkers read
+    std::string run_path;    ///< the folders in which its libraries look for theirs, between colons
+    Properties environment;  ///< as `Steering` gave it
+};
+
+/// What bounds the sizes at which a series' model may be served.
+struct Constraints {
+    std::vector<std::string> require;  ///< over the sizes, and the tunables by name
+    Configuration defaults;            ///< any other configuration is a tuned one
+    Capacity capacity;
+};
+
 /// One variant of a codelet on one device, in one run.
 struct SeriesRecord {
     CodeletInfo codelet;
@@ -79,6 +93,8 @@ struct SeriesRecord {
     Fingerprints libraries;  ///< those that its code loaded
     Properties details;
     SeriesRole role = SeriesRole::model;
+    std::optional<Build> build;  ///< nothing for an import, or from format 1
+    Constraints constraints;
 };
 
 bool has_same_stack(const SeriesRecord& a, const SeriesRecord& b);
@@ -89,7 +105,13 @@ bool has_same_sources(const SeriesRecord& a, const SeriesRecord& b);
 /// Whether the two are one variant, built from the same sources on the same stack.
 bool is_same_variant(const SeriesRecord& a, const SeriesRecord& b);
 
-/// And with the same configuration: at every size, or at these.
+/// Whether nothing that both know of their libraries and of their compilers' inputs differs.
+bool has_same_binary(const SeriesRecord& a, const SeriesRecord& b);
+
+/// And nothing of the environment that steered them.
+bool has_same_build(const SeriesRecord& a, const SeriesRecord& b);
+
+/// `is_same_variant`, with the same configuration: at every size, or at these.
 bool ran_same_code(const SeriesRecord& a, const SeriesRecord& b);
 bool ran_same_code(const SeriesRecord& a, const SeriesRecord& b, const Sizes& sizes);
 
@@ -153,6 +175,9 @@ struct SeriesResults {
     bool is_for_a_model() const {
         return run_kind != RunKind::validation && run_kind != RunKind::qualification;
     }
+
+    /// Whether a search of perfcal's chose any of its configurations.
+    bool is_tuned() const;
 
     /// Needs `skipped` to have one.
     const std::pair<Sizes, Skipped>& smallest_skip() const;

@@ -20,14 +20,20 @@ std::string describe(const Configuration& configuration) {
     return join(parts, " ");
 }
 
-const Configuration& Tuning::at(std::span<const int64_t> sizes) const {
-    for (const auto& exception : exceptions) {
-        if (std::ranges::equal(exception.sizes, sizes)) return exception.configuration;
+size_t Tuning::place_of(std::span<const int64_t> sizes) const {
+    for (size_t i = 0; i < exceptions.size(); ++i) {
+        if (std::ranges::equal(exceptions[i].sizes, sizes)) return ranges.size() + i;
     }
     double product = 1;
     for (const int64_t size : sizes) product *= static_cast<double>(size);
-    return std::prev(std::ranges::upper_bound(ranges.begin() + 1, ranges.end(), product, {}, &Range::from))
-        ->configuration;
+    const auto next = std::ranges::upper_bound(ranges.begin() + 1, ranges.end(), product, {}, &Range::from);
+    return static_cast<size_t>(next - ranges.begin()) - 1;
+}
+
+const Configuration& Tuning::at(std::span<const int64_t> sizes) const {
+    const size_t place = place_of(sizes);
+    return place < ranges.size() ? ranges[place].configuration
+                                 : exceptions[place - ranges.size()].configuration;
 }
 
 std::vector<Configuration> Tuning::configurations() const {

@@ -36,6 +36,9 @@ struct Tuning {
     /// It allocates nothing.
     const Configuration& at(std::span<const int64_t> sizes) const;
 
+    /// Which entry `at` takes, counting the ranges and then the exceptions.
+    size_t place_of(std::span<const int64_t> sizes) const;
+
     /// The distinct ones.
     std::vector<Configuration> configurations() const;
 

@@ -11,6 +11,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BufferInfo, name, access, bytes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Tuning::Range, from, configuration)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Tuning::Exception, sizes, configuration)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Tuning, ranges, exceptions)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Capacity, total, largest_buffer)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Constraints, require, defaults, capacity)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Absence, device, codelet, reason)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Topology, packages, cores, threads, numa_nodes, caches)
 
@@ -40,10 +42,17 @@ Sizes sizes_from_column(std::string_view text) {
     return from_column<Sizes>(std::string(text));
 }
 
+std::optional<Build> read_build(Connection& connection, int64_t id) {
+    Rows row = connection.query("SELECT inputs, run_path, environment FROM build WHERE id = ?", {id});
+    if (!row.next()) return std::nullopt;
+    return Build{from_column<Fingerprints>(row.text(0)), row.text(1), from_column<Properties>(row.text(2))};
+}
+
 template std::string to_column(const Sizes&);
 template std::string to_column(const Properties&);
 template std::string to_column(const Topology&);
 template std::string to_column(const Tuning&);
+template std::string to_column(const Constraints&);
 template std::string to_column(const std::vector<SizeRange>&);
 template std::string to_column(const std::vector<BufferInfo>&);
 template std::string to_column(const std::vector<Absence>&);
@@ -52,6 +61,7 @@ template Sizes from_column(const std::string&);
 template Properties from_column(const std::string&);
 template Topology from_column(const std::string&);
 template Tuning from_column(const std::string&);
+template Constraints from_column(const std::string&);
 template std::vector<SizeRange> from_column(const std::string&);
 template std::vector<BufferInfo> from_column(const std::string&);
 template std::vector<Absence> from_column(const std::string&);

@@ -23,6 +23,9 @@ T from_column(const std::string& text);
 /// The same, and quicker: a database has millions.
 Sizes sizes_from_column(std::string_view text);
 
+/// Nothing for an id of 0, as a null reads.
+std::optional<Build> read_build(Connection& connection, int64_t id);
+
 /// Throws `Error` if the column's text is none of the enum's names.
 template <NamedEnum Enum>
 Enum named(const Rows& rows, int column) {

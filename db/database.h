@@ -61,7 +61,8 @@ public:
     std::unique_ptr<Transaction> hold_still();
 
     /// Just enough to tell what is served, at a cost that does not grow with the runs: each pool's newest
-    /// series, with one time for each clock. A codelet that has failed on a device is read whole there.
+    /// series, with one time for each clock. A codelet that has failed on a device, is tuned there, or comes
+    /// from several databases is read whole there.
     std::vector<SeriesResults> read_outlines(Cache cache, const std::vector<std::string>& codelets = {});
 
     /// Each stored codelet, with the manifest that it last came from; a transfer or an import has none.
@@ -113,9 +114,6 @@ public:
 
     /// Their samples stay, from which they can be fitted again.
     void forget_models(Clock clock);
-
-    /// To within 0.4%, so that they pack into half the room. The medians and intervals stay exact.
-    void round_samples();
 
     /// Gives free pages back to the file system, which needs room for a copy meanwhile.
     void compact();

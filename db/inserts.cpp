@@ -42,6 +42,14 @@ std::vector<SqlValue> identify(Connection& connection, int64_t run_id, const Ser
             to_column(series.sources)};
 }
 
+SqlValue identify(Connection& connection, const std::optional<Build>& build) {
+    if (!build) return nullptr;
+    return connection.run(
+        "INSERT INTO build (inputs, run_path, environment) VALUES (?, ?, ?) "
+        "ON CONFLICT DO UPDATE SET run_path = run_path RETURNING id",
+        {to_column(build->inputs), build->run_path, to_column(build->environment)});
+}
+
 }  // namespace
 
 int64_t insert_run(Connection& connection, const RunRecord& run) {
@@ -84,11 +92,12 @@ void finish_run(Connection& connection, int64_t run_id, RunStatus status) {
 
 int64_t insert_series(Connection& connection, int64_t run_id, const SeriesRecord& series) {
     std::vector<SqlValue> row = identify(connection, run_id, series);
-    row.insert(row.end(), {to_column(series.tuning), series.manifest, text(series.role)});
+    row.insert(row.end(),
+               {to_column(series.tuning), series.manifest, text(series.role), to_column(series.constraints)});
     return connection.run(
         "INSERT INTO series (run_id, codelet_id, hardware_id, stack_id, device, variant, loaded, sources, "
-        "tuning, manifest, role, libraries, details, serves) "
-        "SELECT ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, '{}', '{}', "
+        "tuning, manifest, role, constraints, libraries, details, serves) "
+        "SELECT ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, '{}', '{}', "
         "?11 != 'spot_check' AND kind NOT IN ('validate', 'qualify') FROM run WHERE id = ?1 RETURNING id",
         row);
 }
@@ -96,7 +105,19 @@ int64_t insert_series(Connection& connection, int64_t run_id, const SeriesRecord
 int64_t insert_search(Connection& connection, int64_t run_id, const StoredSearch& search) {
     std::vector<SqlValue> row = identify(connection, run_id, search.record);
     row.push_back(text(search.cache));
-    return connection.run("INSERT INTO search VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id", row);
+    return connection.run(
+        "INSERT INTO search VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL, '{}') RETURNING id", row);
+}
+
+void update_series(Connection& connection, int64_t series_id, const SeriesRecord& series) {
+    connection.run("UPDATE series SET libraries = ?, build_id = ?, details = ? WHERE id = ?",
+                   {to_column(series.libraries), identify(connection, series.build),
+                    to_column(series.details), series_id});
+}
+
+void update_search(Connection& connection, int64_t search_id, const SeriesRecord& record) {
+    connection.run("UPDATE search SET libraries = ?, build_id = ? WHERE id = ?",
+                   {to_column(record.libraries), identify(connection, record.build), search_id});
 }
 
 void insert_trial(Connection& connection, int64_t search_id, const TrialRecord& trial) {

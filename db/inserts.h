@@ -16,4 +16,8 @@ void insert_cell(Connection& connection, int64_t series_id, const CellRecord& ce
 int64_t insert_search(Connection& connection, int64_t run_id, const StoredSearch& search);
 void insert_trial(Connection& connection, int64_t search_id, const TrialRecord& trial);
 
+/// These store what is known only once the code has run, which may be after its row went in.
+void update_series(Connection& connection, int64_t series_id, const SeriesRecord& series);
+void update_search(Connection& connection, int64_t search_id, const SeriesRecord& record);
+
 }  // namespace perfcal

@@ -1,7 +1,5 @@
 // Checking, copying and shrinking a `Database`.
 
-#include <cstring>
-
 #include "db/database.h"
 #include "db/inserts.h"
 #include "db/schema.h"
@@ -60,31 +58,17 @@ void Database::delete_runs(const std::vector<int64_t>& run_ids) {
     Connection& connection = connection_.value();
     Transaction transaction(connection, Transaction::Kind::write);
     for (const int64_t id : run_ids) delete_run(connection, id);
-    for (const char* table : {"codelet", "hardware", "stack"}) {
-        connection.script(fmt::format(
-            "DELETE FROM {0} WHERE id NOT IN (SELECT {0}_id FROM series UNION SELECT {0}_id FROM search)",
-            table));
+    for (const char* table : {"codelet", "hardware", "stack", "build"}) {
+        connection.script(
+            fmt::format("DELETE FROM {0} WHERE id IN (SELECT id FROM {0} EXCEPT SELECT {0}_id FROM series "
+                        "EXCEPT SELECT {0}_id FROM search)",
+                        table));
     }
     transaction.commit();
 }
 
 void Database::forget_models(Clock clock) {
     connection_.value().run("DELETE FROM model WHERE clock = ?", {std::string(name_of(clock))});
-}
-
-void Database::round_samples() {
-    Connection& connection = connection_.value();
-    Transaction transaction(connection, Transaction::Kind::write);
-    // SQLite allows a query's current row to be changed, and rounding twice does no harm.
-    for (Rows rows = connection.query("SELECT cell_id, clock, cache, samples_us FROM timing"); rows.next();) {
-        const std::string_view stored = rows.view(3);
-        std::vector<uint32_t> floats(stored.size() / sizeof(float));
-        std::memcpy(floats.data(), stored.data(), floats.size() * sizeof(float));
-        for (uint32_t& bits : floats) bits = (bits + 0x8000) & 0xffff'0000;
-        connection.run("UPDATE timing SET samples_us = ? WHERE cell_id = ? AND clock = ? AND cache = ?",
-                       {std::as_bytes(std::span(floats)), rows.integer(0), rows.text(1), rows.text(2)});
-    }
-    transaction.commit();
 }
 
 void Database::compact() {

@@ -30,21 +30,25 @@ public:
           has_one_run_(from.run("SELECT count(*) FROM run") == 1),
           codelet_(share("codelet", "name, source_hash", "description, sizes, flops, bytes, buffers")),
           hardware_(share("hardware", "backend, name, resource, properties")),
-          stack_(share("stack", "driver, properties, files")) {}
+          stack_(share("stack", "driver, properties, files")),
+          build_(share("build", "inputs, run_path, environment")) {}
 
     void copy(int64_t run_id) {
         run_id_ = run_id;
         const Renumber run = copy_rows("run", "id = ?", {});
         to_.run("UPDATE run SET is_surveyed = FALSE WHERE id = ?", {run(run_id)});
-        const Connection::Renumbering identities{{1, run}, {2, codelet_}, {3, hardware_}, {4, stack_}};
-        const Renumber series = copy_rows("series", "run_id = ?", identities);
+        const auto identities = [&](int build_column) {
+            return Connection::Renumbering{
+                {1, run}, {2, codelet_}, {3, hardware_}, {4, stack_}, {build_column, build_}};
+        };
+        const Renumber series = copy_rows("series", "run_id = ?", identities(15));
         const Renumber cell = copy_rows("cell", of_its_series, {{1, series}});
         copy_dependents("timing", fmt::format("cell_id IN (SELECT id FROM cell WHERE {})", of_its_series),
                         {{0, cell}});
         copy_dependents("model", of_its_series, {{0, series}, {5, cell}});
         copy_rows("observation", of_its_series, {{1, series}});
         copy_dependents("correction", of_its_series, {{0, series}});
-        const Renumber search = copy_rows("search", "run_id = ?", identities);
+        const Renumber search = copy_rows("search", "run_id = ?", identities(10));
         copy_rows("trial", "search_id IN (SELECT id FROM search WHERE run_id = ?)", {{1, search}});
     }
 
@@ -57,13 +61,14 @@ private:
             "INSERT INTO {0} ({1}) VALUES ({2}) ON CONFLICT DO UPDATE SET {3} = {3} RETURNING id", table,
             columns, join(std::vector<std::string>(count, "?"), ", "), keys.substr(0, keys.find(',')));
         const std::string lookup = fmt::format("SELECT {} FROM {} WHERE id = ?", columns, table);
-        return [=, this, known = std::map<int64_t, int64_t>{}](int64_t id) mutable {
-            if (known.contains(id)) return known.at(id);
+        const auto known = std::make_shared<std::map<int64_t, int64_t>>();
+        return [=, this](int64_t id) {
+            if (known->contains(id)) return known->at(id);
             Rows row = from_.query(lookup.c_str(), {id});
             row.next();
             std::vector<SqlValue> values;
             for (int i = 0; i < count; ++i) values.emplace_back(row.text(i));
-            return known[id] = to_.run(upsert.c_str(), values);
+            return (*known)[id] = to_.run(upsert.c_str(), values);
         };
     }
 
@@ -94,6 +99,7 @@ private:
     Renumber codelet_;
     Renumber hardware_;
     Renumber stack_;
+    Renumber build_;
     int64_t run_id_ = 0;
 };
 

@@ -18,7 +18,7 @@ constexpr std::string_view series_query = R"(
     SELECT series.id, run.host,
            codelet.name, description, source_hash, sizes, flops, bytes, buffers, manifest,
            series.device, backend, hardware.name, driver, resource, hardware.properties, stack.properties, files,
-           variant, tuning, loaded, sources, libraries, details, role, run_id, run.kind, run.label,
+           variant, tuning, loaded, sources, libraries, details, role, build_id, constraints, run_id, run.kind, run.label,
            run.uuid, run.topology, run.status, run.target_error, run.started_at, run.origin,
            json_extract(run.system, '$.processor'), run.is_surveyed * lender.nodes,
            NOT run.is_surveyed OR run.host = ? OR lender.nodes AS is_in_view
@@ -41,6 +41,14 @@ constexpr const char* cell_query = R"(
 /// Many series have the same text in a column, and parsing it costs more than the rest of the reading.
 class Columns {
 public:
+    explicit Columns(Connection& connection) : connection_(connection) {}
+
+    const std::optional<Build>& build(int64_t id) {
+        const auto found = builds_.find(id);
+        return (found != builds_.end() ? found : builds_.emplace(id, read_build(connection_, id)).first)
+            ->second;
+    }
+
     template <class T>
     const T& get(const std::string& text) {
         auto& parsed = std::get<Parsed<T>>(parsed_);
@@ -52,8 +60,10 @@ private:
     template <class T>
     using Parsed = std::unordered_map<std::string, T>;
 
-    std::tuple<Parsed<Properties>, Parsed<Topology>, Parsed<Tuning>, Parsed<std::vector<SizeRange>>,
-               Parsed<std::vector<BufferInfo>>>
+    Connection& connection_;
+    std::map<int64_t, std::optional<Build>> builds_;
+    std::tuple<Parsed<Constraints>, Parsed<Properties>, Parsed<Topology>, Parsed<Tuning>,
+               Parsed<std::vector<SizeRange>>, Parsed<std::vector<BufferInfo>>>
         parsed_;
 };
 
@@ -86,6 +96,8 @@ SeriesResults read_record(const Rows& rows, Columns& columns) {
         properties(),
         properties(),
         named<SeriesRole>(rows, ++column),
+        columns.build(rows.integer(++column)),
+        columns.get<Constraints>(text()),
     };
     if (series.record.tuning.ranges.empty()) throw Error("its tuning has no range");
     series.run_id = rows.integer(++column);
@@ -148,6 +160,31 @@ void read_outline(Connection& connection, SeriesResults& series, Cache cache) {
     series.is_outline = true;
 }
 
+using CodeletOnDevice = std::pair<std::string, std::string>;
+
+/// Only the sizes show whether a failure is still open, how far a tuned configuration was verified, and which
+/// of a host's runs from different databases is the fuller.
+std::set<CodeletOnDevice> needing_every_size(Connection& connection,
+                                             const std::vector<SeriesResults>& outlines,
+                                             const std::vector<std::string>& codelets) {
+    std::set<CodeletOnDevice> places;
+    for (Rows rows =
+             connection.query("SELECT name, device FROM series JOIN codelet ON codelet.id = codelet_id "
+                              "WHERE series.id IN (SELECT series_id FROM cell WHERE phase IS NOT NULL)");
+         rows.next();) {
+        if (codelets.empty() || std::ranges::count(codelets, rows.text(0)) != 0)
+            places.emplace(rows.text(0), rows.text(1));
+    }
+    std::map<std::pair<CodeletOnDevice, std::string>, std::string> origins;
+    for (const auto& series : outlines) {
+        const CodeletOnDevice place{series.record.codelet.name, series.record.device.id};
+        if (series.is_tuned() ||
+            origins.try_emplace({place, series.host}, series.origin).first->second != series.origin)
+            places.insert(place);
+    }
+    return places;
+}
+
 const char* condition_for(const std::vector<std::string>& codelets) {
     return codelets.empty() ? "is_in_view" : "codelet.name = ? AND is_in_view";
 }
@@ -176,7 +213,7 @@ std::vector<SeriesResults> Database::read_series_where(const char* condition,
     if (!connection_) return {};
     const auto consistent_view = hold_still();
     std::vector<SeriesResults> all;
-    Columns columns;
+    Columns columns(*connection_);
     for (const auto& filter : filters) {
         for (Rows rows = query_series(*connection_, condition, filter); rows.next();) {
             reading_row(path_, "series", rows.integer(0),
@@ -192,7 +229,7 @@ std::vector<SeriesRecord> Database::read_tuned(const std::string& codelet) {
         "codelet.name = ? AND run.kind IN ('calibrate', 'tune') AND codelet_id IN (SELECT codelet_id FROM "
         "search) AND is_in_view AND series.id NOT IN (SELECT series_id FROM cell WHERE phase IS NOT NULL)";
     std::vector<SeriesRecord> all;
-    Columns columns;
+    Columns columns(*connection_);
     for (Rows rows = query_series(*connection_, condition, {codelet}); rows.next();) {
         reading_row(path_, "series", rows.integer(0),
                     [&] { all.push_back(read_record(rows, columns).record); });
@@ -207,30 +244,24 @@ std::unique_ptr<Transaction> Database::hold_still() {
 std::vector<SeriesResults> Database::read_outlines(Cache cache, const std::vector<std::string>& codelets) {
     if (!connection_) return {};
     const auto consistent_view = hold_still();
-    // Whether a failure is still open depends on every size that the codelet has passed on that device.
-    std::set<std::pair<std::string, std::string>> failed;
-    for (Rows rows =
-             connection_->query("SELECT name, device FROM series JOIN codelet ON codelet.id = codelet_id "
-                                "WHERE series.id IN (SELECT series_id FROM cell WHERE phase IS NOT NULL)");
-         rows.next();) {
-        if (codelets.empty() || std::ranges::count(codelets, rows.text(0)) != 0)
-            failed.emplace(rows.text(0), rows.text(1));
-    }
-    std::vector<std::vector<SqlValue>> places;
-    for (const auto& [codelet, device] : failed) places.push_back({codelet, device});
-    std::vector<SeriesResults> all =
-        read_series_where("codelet.name = ? AND series.device = ? AND is_in_view", places);
-
+    std::vector<SeriesResults> outlines;
+    Columns columns(*connection_);
     const std::string condition = fmt::format("serves AND {}", condition_for(codelets));
-    Columns columns;
     for (const auto& filter : filters_of(codelets)) {
         for (Rows rows = query_series(*connection_, condition, filter); rows.next();) {
-            reading_row(path_, "series", rows.integer(0), [&] {
-                SeriesResults series = read_record(rows, columns);
-                if (!failed.contains({series.record.codelet.name, series.record.device.id}))
-                    read_outline(*connection_, all.emplace_back(std::move(series)), cache);
-            });
+            reading_row(path_, "series", rows.integer(0),
+                        [&] { outlines.push_back(read_record(rows, columns)); });
         }
+    }
+    const std::set<CodeletOnDevice> whole = needing_every_size(*connection_, outlines, codelets);
+    std::vector<std::vector<SqlValue>> places;
+    for (const auto& [codelet, device] : whole) places.push_back({codelet, device});
+    std::vector<SeriesResults> all =
+        read_series_where("codelet.name = ? AND series.device = ? AND is_in_view", places);
+    for (auto& series : outlines) {
+        if (whole.contains({series.record.codelet.name, series.record.device.id})) continue;
+        reading_row(path_, "series", series.id, [&] { read_outline(*connection_, series, cache); });
+        all.push_back(std::move(series));
     }
     return all;
 }

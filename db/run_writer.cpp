@@ -1,7 +1,6 @@
 #include "db/run_writer.h"
 
 #include "core/ledger.h"
-#include "db/columns.h"
 #include "db/inserts.h"
 
 namespace perfcal {
@@ -55,15 +54,14 @@ void RunWriter::commit() {
         insert_cell(connection_, series_ids_.at(series), cell);
         changed_.insert(series);
     }
+    std::set<const StoredSearch*> searches;
     for (const auto& [search, trial] : waiting_trials_) {
         if (!search_ids_.contains(search)) search_ids_[search] = insert_search(connection_, run_id_, *search);
         insert_trial(connection_, search_ids_.at(search), trial);
+        searches.insert(search);
     }
-    // These are known only once the series has run, which may be after its first row went in.
-    for (const auto* series : changed_) {
-        connection_.run("UPDATE series SET libraries = ?, details = ? WHERE id = ?",
-                        {to_column(series->libraries), to_column(series->details), series_ids_.at(series)});
-    }
+    for (const auto* series : changed_) update_series(connection_, series_ids_.at(series), *series);
+    for (const auto* search : searches) update_search(connection_, search_ids_.at(search), search->record);
     transaction.commit();
     waiting_.clear();
     waiting_trials_.clear();

@@ -7,7 +7,7 @@
 namespace perfcal {
 namespace {
 
-// docs/database.md describes each column.
+// Format 1, from which `migrations` lead to today's. docs/database.md describes each column.
 constexpr const char* tables = R"(
 CREATE TABLE home (uuid TEXT NOT NULL) STRICT;
 INSERT INTO home VALUES (lower(hex(randomblob(16))));
@@ -215,14 +215,64 @@ SELECT run_id, kind, label, host, started_at, codelet, device, hardware, driver,
 FROM results WHERE phase IS NOT NULL;
 )";
 
-/// From format 1 to 2, from 2 to 3, and so on. A change to the tables adds one, and a database of the new
+// Format 1 did not store a series' constraints, so they are recovered as far as its rows show them: a
+// requirement from the sizes that were skipped for it, the default from a search's first trial, and a card's
+// memory from its CUDA identity.
+constexpr const char* add_builds_and_constraints = R"(
+CREATE TABLE build (
+    id          INTEGER PRIMARY KEY,
+    inputs      TEXT NOT NULL,
+    run_path    TEXT NOT NULL,
+    environment TEXT NOT NULL,
+    UNIQUE (inputs, run_path, environment)
+) STRICT;
+ALTER TABLE search ADD build_id INTEGER REFERENCES build;
+ALTER TABLE search ADD libraries TEXT NOT NULL DEFAULT '{}';
+ALTER TABLE series ADD build_id INTEGER REFERENCES build;
+ALTER TABLE series ADD constraints TEXT NOT NULL DEFAULT '';
+
+CREATE TEMP TABLE unmet AS
+SELECT DISTINCT codelet_id, variant, backend, substr(cause, length('it requires ') + 1) AS requirement
+FROM cell JOIN series ON series.id = series_id JOIN hardware ON hardware.id = hardware_id
+WHERE outcome = 'skipped' AND cause LIKE 'it requires %';
+
+CREATE TEMP TABLE first_trial AS
+SELECT codelet_id, variant, backend, configuration, min(trial.id)
+FROM trial JOIN search ON search.id = search_id JOIN hardware ON hardware.id = hardware_id
+GROUP BY codelet_id, variant, backend;
+
+CREATE TEMP TABLE card AS
+SELECT resource, max(CAST(json_extract(properties, '$.memory') AS INTEGER)) << 30 AS bytes
+FROM hardware WHERE backend = 'cuda' AND resource != '' GROUP BY resource;
+CREATE INDEX temp.card_by_resource ON card (resource);
+
+UPDATE series SET constraints = (
+    SELECT json_object(
+        'capacity', json_object(
+            'largest_buffer', 0,
+            'total', coalesce((SELECT bytes FROM card WHERE resource = hardware.resource), 0)),
+        'defaults', json(coalesce(
+            (SELECT configuration FROM first_trial
+             WHERE (codelet_id, variant, backend) = (series.codelet_id, series.variant, hardware.backend)),
+            json_extract(series.tuning, '$.ranges[0].configuration'))),
+        'require', json((
+            SELECT json_group_array(requirement) FROM unmet
+            WHERE (codelet_id, variant, backend) = (series.codelet_id, series.variant, hardware.backend))))
+    FROM hardware WHERE hardware.id = series.hardware_id);
+DROP TABLE unmet;
+DROP TABLE first_trial;
+DROP TABLE card;
+)";
+
+/// From format 1 to 2, from 2 to 3, and so on. A change to what is stored adds one, and a database of the new
 /// format to tests/db/formats.
-constexpr std::array<const char*, format_version - 1> migrations{};
+constexpr std::array<const char*, format_version - 1> migrations{add_builds_and_constraints};
 
 }  // namespace
 
 void create_schema(Connection& connection) {
     connection.script(tables);
+    for (const char* step : migrations) connection.script(step);
     connection.script(views);
     connection.script(
         fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}", application_id, format_version));

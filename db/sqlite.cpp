@@ -137,8 +137,10 @@ void Connection::copy_into(const std::string& table, Rows rows, const Renumberin
     while (rows.next()) {
         for (int i = 0; i < count; ++i)
             check(handle_.get(), sqlite3_bind_value(target, i + 1, sqlite3_column_value(source, i)));
-        for (const auto& [i, renumber] : renumbering)
-            sqlite3_bind_int64(target, i + 1, renumber(rows.integer(i)));
+        for (const auto& [i, renumber] : renumbering) {
+            if (sqlite3_column_type(source, i) != SQLITE_NULL)
+                sqlite3_bind_int64(target, i + 1, renumber(rows.integer(i)));
+        }
         insertion.next();
         sqlite3_reset(target);
     }

@@ -8,7 +8,7 @@ namespace {
 
 constexpr const char* search_query = R"(
     SELECT search.id, run.host, source_hash, sizes, device, backend, hardware.name, driver, resource,
-           hardware.properties, stack.properties, files, variant, loaded, sources, cache
+           hardware.properties, stack.properties, files, variant, loaded, sources, cache, libraries, build_id
     FROM search
     JOIN run ON run.id = run_id
     JOIN codelet ON codelet.id = codelet_id
@@ -18,7 +18,7 @@ constexpr const char* search_query = R"(
     ORDER BY run.started_at, run.uuid, search.id
 )";
 
-StoredSearch read_search(const Rows& rows) {
+StoredSearch read_search(Connection& connection, const Rows& rows) {
     const auto properties = [&](int column) { return from_column<Properties>(rows.text(column)); };
     return {.record = {.codelet = {.source_hash = rows.text(2),
                                    .sizes = from_column<std::vector<SizeRange>>(rows.text(3))},
@@ -26,7 +26,9 @@ StoredSearch read_search(const Rows& rows) {
                                   properties(9), properties(10), properties(11)},
                        .variant = rows.text(12),
                        .loaded = rows.integer(13) != 0,
-                       .sources = properties(14)},
+                       .sources = properties(14),
+                       .libraries = properties(16),
+                       .build = read_build(connection, rows.integer(17))},
             .cache = named<Cache>(rows, 15),
             .host = rows.text(1)};
 }
@@ -50,7 +52,7 @@ std::vector<StoredSearch> Database::read_searches(const std::string& codelet, co
     const auto consistent_view = hold_still();
     for (Rows rows = connection_->query(search_query, {codelet, variant}); rows.next();) {
         reading_row(path_, "search", rows.integer(0), [&] {
-            StoredSearch& search = all.emplace_back(read_search(rows));
+            StoredSearch& search = all.emplace_back(read_search(*connection_, rows));
             Rows trials = connection_->query(
                 "SELECT sizes, configuration, stage, outcome, time_us, phase, cause FROM trial WHERE "
                 "search_id = ? ORDER BY id",

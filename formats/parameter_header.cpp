@@ -8,6 +8,7 @@
 
 #include "core/expression.h"
 #include "core/text.h"
+#include "formats/c_expression.h"
 
 namespace perfcal {
 namespace {
@@ -56,9 +57,35 @@ std::string initialiser(const Configuration& configuration, const std::vector<Co
     return fmt::format("{{{}}}", join(values, ", "));
 }
 
-void write_function(std::ostream& out, const std::string& name, const SeriesRecord& record) {
+/// Statements that move `chosen` off any configuration that may not be given, to the defaults or to null.
+std::string refusals(const ServedTuning& served, const std::vector<Configuration>& all,
+                     const std::vector<std::string>& sizes) {
+    const auto defaults = std::ranges::find(all, served.record.constraints.defaults);
+    std::string others;
+    std::string last;
+    for (auto each = all.begin(); each != all.end(); ++each) {
+        std::vector<std::string> breaches;
+        if (const auto found = served.conditions.find(*each); found != served.conditions.end()) {
+            for (const auto& condition : found->second)
+                breaches.push_back(c_expression(condition, sizes) + " == 0");
+            if (breaches.empty()) continue;
+        }
+        (each == defaults ? last : others) += fmt::format(
+            "    if (chosen == &all[{}]{}) chosen = {};\n", each - all.begin(),
+            breaches.empty() ? "" : " && (" + join(breaches, " ||\n        ") + ")",
+            each == defaults || defaults == all.end() ? "0"
+                                                      : fmt::format("&all[{}]", defaults - all.begin()));
+    }
+    return others + last;
+}
+
+void write_function(std::ostream& out, const std::string& name, const ServedTuning& served) {
+    const SeriesRecord& record = served.record;
     const Tuning& tuning = record.tuning;
-    const std::vector<Configuration> all = tuning.configurations();
+    std::vector<Configuration> all = tuning.configurations();
+    for (const auto& [configuration, conditions] : served.conditions) {
+        if (std::ranges::count(all, configuration) == 0) all.push_back(configuration);
+    }
     const auto address = [&](const Configuration& each) {
         return fmt::format("&all[{}]", std::ranges::find(all, each) - all.begin());
     };
@@ -76,34 +103,38 @@ void write_function(std::ostream& out, const std::string& name, const SeriesReco
     out << fmt::format("    static const {}_parameters all[] = {{\n", name);
     for (const auto& configuration : all) out << "        " << initialiser(configuration, all) << ",\n";
     out << fmt::format("    }};\n    const double product = (double){};\n", join(sizes, " * (double)"));
+    out << fmt::format("    const {}_parameters *chosen = {};\n", name,
+                       address(tuning.ranges[0].configuration));
+    for (const auto& [from, configuration] : std::span(tuning.ranges).subspan(1))
+        out << fmt::format("    if (product >= {:.1f}) chosen = {};\n", from, address(configuration));
     for (const auto& [exact, configuration] : tuning.exceptions) {
         std::vector<std::string> tests;
         for (size_t i = 0; i < sizes.size(); ++i)
             tests.push_back(fmt::format("{} == {}", sizes[i], exact.at(i)));
-        out << fmt::format("    if ({}) return {};\n", join(tests, " && "), address(configuration));
-    }
-    for (size_t i = 1; i < tuning.ranges.size(); ++i) {
-        out << fmt::format("    if (product < {:.1f}) return {};\n", tuning.ranges[i].from,
-                           address(tuning.ranges[i - 1].configuration));
+        out << fmt::format("    if ({}) chosen = {};\n", join(tests, " && "), address(configuration));
     }
     if (tuning.ranges.size() == 1) out << "    (void)product;\n";
-    out << fmt::format("    return {};\n}}\n", address(tuning.ranges.back().configuration));
+    out << refusals(served, all, sizes) << "    return chosen;\n}\n";
 }
 
 }  // namespace
 
-std::vector<std::string> write_parameter_header(std::ostream& out, const std::vector<SeriesRecord>& records) {
+std::vector<std::string> write_parameter_header(std::ostream& out, const std::vector<ServedTuning>& tunings) {
     out << "/* Tuned parameters, from `perfcal export header`. Each function is named for a codelet, a "
            "variant and a\n"
-           " * device, and takes the codelet's sizes in the manifest's order. */\n";
+           " * device, and takes the codelet's sizes in the manifest's order. Where the tuned parameters are "
+           "not\n"
+           " * known to be right it gives the defaults, or null if those may not run either. */\n"
+        << c_expression_support();
     std::vector<std::string> names;
-    for (const auto& record : records) {
+    for (const auto& served : tunings) {
+        const SeriesRecord& record = served.record;
         std::string name = identifier(
             fmt::format("perfcal_{}_{}_{}", record.codelet.name, record.variant, record.device.id));
         while (std::ranges::count(names, name) != 0) name += "_2";
         names.push_back(name);
         out << fmt::format("\n#ifndef {}_DEVICE", name);
-        write_function(out, name, record);
+        write_function(out, name, served);
         out << "#endif\n";
     }
     return names;

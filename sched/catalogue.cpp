@@ -1,6 +1,7 @@
 #include "sched/catalogue.h"
 
 #include "core/machine.h"
+#include "sched/size_order.h"
 
 namespace perfcal {
 namespace {
@@ -13,13 +14,22 @@ bool is_same_model(const VariantModel& a, const VariantModel& b) {
     const auto identity = [](const VariantModel& each) {
         const ServedPool& pool = each.pool;
         return std::tuple(pool.series.front()->run_uuid, pool.series.front()->id, each.revision,
-                          pool.stale_reason, pool.open_failure.has_value(), each.is_makeshift);
+                          pool.stale_reason, pool.open_failure.has_value(), pool.wrong_configurations,
+                          each.is_makeshift);
     };
     return identity(a) == identity(b);
 }
 
 const SeriesResults& newest_series(const DeviceModel* model) {
     return *model->variants.front().pool.series.front();
+}
+
+/// Each snapshot has one model, of the same codelet.
+void agree_on_size_order(const std::vector<Snapshot*>& snapshots) {
+    std::vector<const DeviceModel*> models;
+    for (const auto* snapshot : snapshots) models.push_back(snapshot->models().data());
+    const std::vector<std::string> names = size_namer(models)->codelet().size_names();
+    for (auto* snapshot : snapshots) snapshot->take_sizes_in_order(names);
 }
 
 }  // namespace
@@ -60,13 +70,21 @@ std::map<Catalogue::Place, Catalogue::ByLoad<std::unique_ptr<Snapshot>>> Catalog
         idle = std::make_unique<Snapshot>(std::move(group), database, Conditions{Clock::host, cache_},
                                           staleness);
     }
+    std::map<std::string, std::vector<Snapshot*>> of_codelet;
+    for (const auto& [place, both] : fresh) {
+        for (const auto& snapshot : both) {
+            if (snapshot && !snapshot->models().empty()) of_codelet[place.first].push_back(snapshot.get());
+        }
+    }
+    for (const auto& [codelet, snapshots] : of_codelet) agree_on_size_order(snapshots);
     return fresh;
 }
 
 const DeviceModel* Catalogue::adopt(std::unique_ptr<Snapshot> fresh, const DeviceModel* current) {
     if (fresh->models().empty()) return nullptr;
     const DeviceModel& model = fresh->models().front();
-    if (current == nullptr || !std::ranges::equal(model.variants, current->variants, is_same_model)) {
+    if (current == nullptr || model.places_in_call != current->places_in_call ||
+        !std::ranges::equal(model.variants, current->variants, is_same_model)) {
         snapshots_.push_back(std::move(fresh));
         return &model;
     }

@@ -13,6 +13,11 @@ bool is_outdated(const Points& newer, const Points& older, const SeriesResults& 
            has_changed(newer, older);
 }
 
+/// Two runs with the same budget differ by less than a fifth in their sizes.
+bool is_as_good(const Points& newer, const Points& older) {
+    return is_as_full(newer, older) && 5 * newer.all.size() >= 4 * older.all.size();
+}
+
 }  // namespace
 
 std::vector<const StoredTime*> Pool::times_of(const SeriesResults& member) const {
@@ -27,18 +32,30 @@ std::vector<const StoredTime*> Pool::times_of(const SeriesResults& member) const
 }
 
 std::vector<const SeriesResults*> Pool::series_in_force() const {
-    constexpr size_t most_runs = 32;  // more would add only to the time that a fit takes
+    constexpr size_t most_runs = 32;  // more of the same would add only to the time that a fit takes
     std::vector<const SeriesResults*> kept;
     std::vector<const StoredTime*> newer;
+    std::optional<Points> so_far;
     for (const auto* member : series) {
         const auto times = times_of(*member);
         if (times.empty()) continue;
-        if (!kept.empty() && is_outdated(pool_visits(newer), pool_visits(times), *kept.back())) break;
+        if (!kept.empty()) {
+            if (!so_far) so_far = pool_visits(newer);
+            const Points own = pool_visits(times);
+            if (kept.size() >= most_runs && !is_imported() && is_as_good(*so_far, own)) continue;
+            if (is_outdated(*so_far, own, *kept.back())) break;
+        }
         kept.push_back(member);
         newer.insert(newer.end(), times.begin(), times.end());
-        if (kept.size() == most_runs && !is_imported()) break;
+        so_far.reset();
     }
     return kept;
+}
+
+bool Pool::displaces(const Pool& older) const {
+    const Points own = points();
+    const Points others = older.points();
+    return is_as_good(own, others) || is_outdated(own, others, *series.back());
 }
 
 Points Pool::points() const {

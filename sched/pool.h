@@ -21,6 +21,9 @@ struct Pool {
     std::vector<const StoredTime*> times_of(const SeriesResults& member) const;
     Points points() const;
 
+    /// Whether it is served in place of an older pool of the same code, with which it cannot be pooled.
+    bool displaces(const Pool& older) const;
+
     /// Changes whenever a fit might.
     ModelKey key() const;
 };

@@ -13,17 +13,24 @@ void add_served(const std::vector<SeriesResults>& all, const Conditions& conditi
     }
 }
 
+/// A later one of the same outcome, size and configuration says all that it does.
+bool is_last_open_failure(const Group& group, const SeriesResults& failed) {
+    const Group open = open_failures(group, failed);
+    const auto last = std::find_if(open.rbegin(), open.rend(), [&](const SeriesResults* each) {
+        return each->failure->outcome == failed.failure->outcome && each->failed_at == failed.failed_at &&
+               ran_same_code(each->record, failed.record, failed.failed_at);
+    });
+    return last != open.rend() && *last == &failed;
+}
+
 /// Returns whether it added any.
 bool add_witnesses(const Group& group, std::set<int64_t>& needed) {
     const size_t count = needed.size();
     for (const auto* failed : group) {
         if (!failed->has_fault() || !needed.contains(failed->run_id)) continue;
-        // Without the runs that passed at that size, a closed failure would open, or a model be discredited.
+        // Without the runs that passed at that size, a closed failure would open.
         for (const auto* other : group) {
-            if (!other->failure && ran_same_code(other->record, failed->record, failed->failed_at) &&
-                other->has_passed_at(failed->failed_at)) {
-                needed.insert(other->run_id);
-            }
+            if (passes_where_other_failed(*other, *failed)) needed.insert(other->run_id);
         }
     }
     return needed.size() != count;
@@ -48,10 +55,10 @@ std::set<int64_t> needed_runs(const std::vector<SeriesResults>& all, const Stale
         if (qualified != group.rend()) needed.insert((*qualified)->run_id);
         for (const auto* series : group) {
             const bool is_on_newest_stack = series->record.device == group.back()->record.device;
-            if (series->has_fault() && open_failure(group, *series) == series &&
+            if (series->has_fault() && is_last_open_failure(group, *series) &&
                 (is_on_newest_stack || needed.contains(series->run_id) ||
                  std::ranges::any_of(group, [&](const auto* other) {
-                     return needed.contains(other->run_id) && is_same_variant(other->record, series->record);
+                     return needed.contains(other->run_id) && other->record.variant == series->record.variant;
                  }))) {
                 needed.insert(series->run_id);
             }

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "sched/failures.h"
 #include "sched/pool.h"
-#include "sched/staleness.h"
 
 namespace perfcal {
 
@@ -17,26 +17,21 @@ struct Conditions {
     Clock clock_of(const DeviceIdentity& device) const;
 };
 
-/// The series of one codelet on one device.
-using Group = std::vector<const SeriesResults*>;
-
 /// By codelet, then by device.
 std::vector<Group> group_series(const std::vector<SeriesResults>& all);
-
-/// The series in which the subject's code last failed on its host and stack, unless a later one passed at
-/// that size.
-const SeriesResults* open_failure(const Group& group, const SeriesResults& subject);
 
 /// A pool that is served, with what may be said against it.
 struct ServedPool : Pool {
     std::string stale_reason;  ///< empty if it is current
     std::optional<Failure> open_failure;
-    bool is_borrowed = false;  ///< from another host
+    bool is_borrowed = false;                      ///< from another host
+    std::set<Configuration> wrong_configurations;  ///< never all of them
 };
 
 /// One pool for each variant, by codelet, device and variant. A codelet's variants on a device are all of one
-/// stack: this host's before another's, the most alike of those, a current one before a stale one, then the
-/// newest. A series that failed gives no times.
+/// stack: this host's before an imported one, and that before another host's; the most alike of those; a
+/// current one before a stale one; then the newest. A series that failed gives no times, and a variant with
+/// an open wrong result is not served. `Validity` says at which sizes the others are.
 std::vector<ServedPool> served_pools(const std::vector<SeriesResults>& all, const Conditions& conditions,
                                      Staleness staleness = {});
 

@@ -4,6 +4,10 @@
 
 namespace perfcal {
 
+/// Of one codelet's models, the one whose sizes a caller of libperfcal gives: the newest manifest's, or else
+/// those of the first import that has most. Null if there is none.
+const DeviceModel* size_namer(const std::vector<const DeviceModel*>& models);
+
 /// Turns a caller's named sizes into a model's, which may be from a file or an older manifest.
 class SizeOrder {
 public:

@@ -1,7 +1,10 @@
 #include "sched/snapshot.h"
 
 #include <algorithm>
+#include <numeric>
 #include <tuple>
+
+#include "core/text.h"
 
 namespace perfcal {
 namespace {
@@ -23,21 +26,29 @@ std::optional<Prediction> DeviceModel::predict(std::span<const int64_t> sizes,
                                                std::string_view variant_name) const {
     if (variant_name.empty()) return predict(sizes);
     const VariantModel* named = variant(variant_name);
-    if (named == nullptr) return std::nullopt;
-    return Prediction{named->predict(sizes), named};
+    return named != nullptr ? predict(sizes, *named) : std::nullopt;
 }
 
-Prediction DeviceModel::fastest_of_several(std::span<const int64_t> sizes) const {
+std::optional<Prediction> DeviceModel::fastest_of_several(std::span<const int64_t> sizes) const {
     const auto rank = [](const Prediction& each) {
         return std::tuple(each.variant->pool.open_failure.has_value(), each.variant->is_stale,
                           each.estimate.basis == Basis::extrapolated, each.estimate.time_us);
     };
-    Prediction best;
+    std::optional<Prediction> best;
     for (const auto& variant : variants) {
-        const Prediction candidate{variant.predict(sizes), &variant};
-        if (best.variant == nullptr || rank(candidate) < rank(best)) best = candidate;
+        const auto candidate = predict(sizes, variant);
+        if (candidate && (!best || rank(*candidate) < rank(*best))) best = candidate;
     }
     return best;
+}
+
+std::string DeviceModel::objections(std::span<const int64_t> sizes, std::string_view variant_name) const {
+    std::vector<std::string> all;
+    for (const auto& each : variants) {
+        if (variant_name.empty() || each.name() == variant_name)
+            all.push_back(fmt::format("{}: {}", each.name(), each.validity.objection(sizes)));
+    }
+    return join(all, "; ");
 }
 
 Snapshot::Snapshot(std::vector<SeriesResults> series, Database& database, const Conditions& conditions,
@@ -48,11 +59,20 @@ Snapshot::Snapshot(std::vector<SeriesResults> series, Database& database, const 
         if (models_.empty() || place_of(models_.back()) != place) models_.emplace_back();
         const bool is_stale = !pool.stale_reason.empty();
         auto& variant = models_.back().variants.emplace_back(
-            VariantModel{load_table(database, pool), std::move(pool), is_stale});
+            VariantModel{load_table(database, pool), Validity(pool), std::move(pool), is_stale});
         // Runtimes observe nothing else.
         if (variant.pool.clock == Clock::host && variant.pool.cache == Cache::warm) {
             variant.correction.set(database.read_correction(variant.pool.series.front()->id));
         }
+    }
+}
+
+void Snapshot::take_sizes_in_order(const std::vector<std::string>& names) {
+    Sizes places(names.size());
+    std::iota(places.begin(), places.end(), 0);
+    for (auto& model : models_) {
+        const auto own = model.codelet().in_order(names, places);
+        if (own && *own != places) model.places_in_call.assign(own->begin(), own->end());
     }
 }
 

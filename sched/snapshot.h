@@ -1,17 +1,19 @@
 #pragma once
 
 #include "sched/model_loading.h"
-#include "sched/serving.h"
+#include "sched/validity.h"
 
 namespace perfcal {
 
 struct VariantModel : LoadedTable {
+    Validity validity;
     ServedPool pool;
     bool is_stale = false;
     mutable LiveCorrection correction;  ///< from a runtime's feedback; all that may change in a snapshot
 
     const std::string& name() const { return pool.record().variant; }
 
+    /// Whether or not it may be served there.
     Estimate predict(std::span<const int64_t> sizes) const {
         Estimate estimate = table.predict(sizes);
         correction.apply(estimate);
@@ -40,17 +42,29 @@ struct DeviceModel {
     /// Null if there is none of that name.
     const VariantModel* variant(std::string_view name) const;
 
-    /// The fastest variant. One that has failed, is stale or was not measured this far is a last resort.
-    Prediction predict(std::span<const int64_t> sizes) const {
-        return variants.size() == 1 ? Prediction{variants[0].predict(sizes), variants.data()}
-                                    : fastest_of_several(sizes);
+    /// The fastest variant that is valid there, if any is. One that has failed, is stale or was not measured
+    /// this far is a last resort.
+    std::optional<Prediction> predict(std::span<const int64_t> sizes) const {
+        return variants.size() == 1 ? predict(sizes, variants[0]) : fastest_of_several(sizes);
     }
 
-    /// The same if the name is empty, else that variant's, if there is one.
+    /// The same if the name is empty, else that variant's, if there is one and it is valid there.
     std::optional<Prediction> predict(std::span<const int64_t> sizes, std::string_view variant_name) const;
 
+    static std::optional<Prediction> predict(std::span<const int64_t> sizes, const VariantModel& variant) {
+        if (!variant.validity.allows(sizes)) return std::nullopt;
+        return Prediction{variant.predict(sizes), &variant};
+    }
+
+    /// Why there is no prediction: each variant's objection, or the named one's.
+    std::string objections(std::span<const int64_t> sizes, std::string_view variant_name = "") const;
+
+    /// For each of its sizes, the place among those that a caller of libperfcal gives; empty if they are the
+    /// same.
+    std::vector<size_t> places_in_call;
+
 private:
-    Prediction fastest_of_several(std::span<const int64_t> sizes) const;
+    std::optional<Prediction> fastest_of_several(std::span<const int64_t> sizes) const;
 };
 
 /// The models that a database serves. It does not change once made, so any number of threads may read it.
@@ -71,6 +85,9 @@ public:
 
     /// By codelet, then by device.
     const std::vector<DeviceModel>& models() const { return models_; }
+
+    /// `names` are the codelet's sizes in the order that callers give them.
+    void take_sizes_in_order(const std::vector<std::string>& names);
 
     const std::vector<SeriesResults>& series() const { return series_; }
 

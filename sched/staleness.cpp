@@ -7,13 +7,22 @@
 
 namespace perfcal {
 
-Staleness::Staleness() : host_(host_name()), os_kernel_(os_kernel()) {}
+namespace {
 
-const std::string& Staleness::current(const std::string& path) {
-    const auto [entry, is_new] = current_->try_emplace(path);
-    if (is_new) entry->second = fingerprint(path);
-    return entry->second;
+std::string change_of_environment(const Properties& then, const Properties& now) {
+    for (const auto* side : {&then, &now}) {
+        for (const auto& [name, value] : *side) {
+            if (value_of(then, name) == value_of(now, name)) continue;
+            if (name.find(".so") != std::string::npos) return fmt::format("another {} would be loaded", name);
+            return fmt::format("{} was '{}', and is '{}'", name, value_of(then, name), value_of(now, name));
+        }
+    }
+    return "";
 }
+
+}  // namespace
+
+Staleness::Staleness() : host_(host_name()), os_kernel_(os_kernel()) {}
 
 std::string Staleness::reason(const SeriesResults& series) {
     return is_from_this_host(series) ? change_since(series.record) : "";
@@ -34,15 +43,21 @@ std::string Staleness::change_since(const SeriesRecord& record) {
         kernel != record.device.software.end() && kernel->second != os_kernel_) {
         return fmt::format("{} has become {}", kernel->second, os_kernel_);
     }
-    for (const auto* files : {&record.device.files, &record.libraries, &record.sources}) {
-        for (const auto& [path, then] : *files) {
-            const std::string& now = current(path);
+    const auto first_change = [&](const Fingerprints& files, bool is_loaded) -> std::string {
+        for (const auto& [path, then] : files) {
+            const std::string& now = steering_->print_of(path);
             // A source that was moved or deleted says nothing about the kernel that was built from it.
-            if (now == then || (now.empty() && files == &record.sources)) continue;
+            if (is_same_print(now, then) || (now.empty() && !is_loaded)) continue;
             return fmt::format("{} {}", path, now.empty() ? "is gone" : "has changed");
         }
-    }
-    return "";
+        return "";
+    };
+    std::string change = first_change(record.device.files, true);
+    if (change.empty()) change = first_change(record.libraries, true);
+    if (change.empty()) change = first_change(record.sources, false);
+    if (!record.build) return change;
+    if (change.empty()) change = first_change(record.build->inputs, false);
+    return change.empty() ? change_of_environment(record.build->environment, steering_->of(record)) : change;
 }
 
 }  // namespace perfcal

@@ -2,12 +2,12 @@
 
 #include <memory>
 
-#include "core/records.h"
+#include "core/steering.h"
 
 namespace perfcal {
 
-/// Tells from files alone, with no driver loaded, whether this machine's software has changed since a
-/// series was measured on it. Each file is read once, whichever copy of this object asks.
+/// Tells from files and the environment alone, with no driver loaded, whether this machine's software has
+/// changed since a series was measured on it. Each file is read once, whichever copy of this object asks.
 class Staleness {
 public:
     Staleness();
@@ -23,13 +23,13 @@ public:
     /// How unlike this machine the one is that measured the series; 0 if nothing tells them apart.
     int distance(const SeriesResults& series);
 
-private:
+    /// The same as `reason`, wherever the record was made.
     std::string change_since(const SeriesRecord& record);
-    const std::string& current(const std::string& path);
 
+private:
     std::string host_;
     std::string os_kernel_;
-    std::shared_ptr<Fingerprints> current_ = std::make_shared<Fingerprints>();
+    std::shared_ptr<Steering> steering_ = std::make_shared<Steering>();
 };
 
 }  // namespace perfcal

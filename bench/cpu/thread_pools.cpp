@@ -41,9 +41,26 @@ void spread_openblas(void* library, const Cores& cores) {
     }
 }
 
+/// Back to what they were when OpenMP's runtime was first seen.
+void reset_openmp_settings(void* library) {
+    auto* get_schedule = function_of<void(int*, int*)>(library, "omp_get_schedule");
+    if (get_schedule == nullptr) return;
+    static const int dynamic = function_of<int()>(library, "omp_get_dynamic")();
+    static const int levels = function_of<int()>(library, "omp_get_max_active_levels")();
+    static const auto schedule = [&] {
+        std::pair<int, int> kind_and_chunk;
+        get_schedule(&kind_and_chunk.first, &kind_and_chunk.second);
+        return kind_and_chunk;
+    }();
+    function_of<void(int)>(library, "omp_set_dynamic")(dynamic);
+    function_of<void(int)>(library, "omp_set_max_active_levels")(levels);
+    function_of<void(int, int)>(library, "omp_set_schedule")(schedule.first, schedule.second);
+}
+
 }  // namespace
 
 void size_thread_pools(void* library, int threads) {
+    reset_openmp_settings(library);
     for (const char* name : {"omp_set_num_threads", "openblas_set_num_threads"}) {
         if (auto* set_threads = function_of<void(int)>(library, name)) set_threads(threads);
     }

@@ -6,11 +6,13 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 #include <filesystem>
 
 #include "bench/worker/fault.h"
 #include "bench/worker/libraries.h"
 #include "core/code_cache.h"
+#include "core/compiler_options.h"
 #include "core/fingerprint.h"
 #include "core/includes.h"
 #include "core/text.h"
@@ -106,7 +108,17 @@ std::string run_compiler(int capability, const std::string& source, const Functi
         "--include-path=" + std::filesystem::path(function.path).parent_path().string(),
         fmt::format("--include-path={}", PERFCAL_CUDA_INCLUDE_DIR),
     };
-    options.insert(options.end(), function.options.begin(), function.options.end());
+    for (const auto& option : function.options) {
+        // NVRTC has one spelling for each of these, and always optimises: nvcc's -O is for host code.
+        const auto named = path_option(option);
+        if (named && named->kind == PathOption::Kind::include_folder) {
+            options.push_back("--include-path=" + named->path.string());
+        } else if (option.starts_with("-include")) {
+            options.push_back("--pre-include=" + option.substr(std::strlen("-include")));
+        } else if (option.size() != 3 || !option.starts_with("-O")) {
+            options.push_back(option);
+        }
+    }
     std::vector<const char*> option_texts;
     for (const auto& option : options) option_texts.push_back(option.c_str());
 
@@ -125,29 +137,22 @@ std::string run_compiler(int capability, const std::string& source, const Functi
                       : program.fetch(nvrtcGetPTXSize, nvrtcGetPTX));
 }
 
-/// All that the binary depends on; empty if the source may include files that cannot be told from its text.
+/// All that the binary depends on.
 std::string cache_key(int capability, const std::string& source, const Function& function) {
     static const std::string compiler = fingerprint(compiler_library());
-    std::vector<std::string> options = function.options;
-    options.push_back("-I" + std::filesystem::path(function.path).parent_path().string());
-    const auto is_opaque = [](const std::string& option) {
-        return option == "-I" || option == "-include" || option.starts_with("--include") ||
-               option.starts_with("--pre-include");
-    };
-    const auto files = with_local_includes(function.path, options);
-    if (std::ranges::any_of(options, is_opaque) || std::ranges::any_of(files, includes_by_macro)) return "";
-    return join({compiler, prelude, math_header, std::to_string(capability), source, hash_files(files),
-                 function.entry, join(options, "\n")},
+    return join({compiler, prelude, math_header, std::to_string(capability), source,
+                 hash_files(with_possible_includes(function.path, function.options)), function.entry,
+                 join(function.options, "\n")},
                 "\n");
 }
 
 std::string binary_of(int capability, const std::string& source, const Function& function) {
     const std::string key = cache_key(capability, source, function);
-    std::string binary = key.empty() ? "" : read_cached_code(key);
+    std::string binary = read_cached_code(key);
     if (!binary.empty()) return binary;
     binary = run_compiler(capability, source, function);
     // A file may have been saved meanwhile.
-    if (!key.empty() && key == cache_key(capability, source, function)) cache_code(key, binary);
+    if (key == cache_key(capability, source, function)) cache_code(key, binary);
     return binary;
 }
 

@@ -97,6 +97,7 @@ void list_devices(const MachineMap& machine, Inventory& inventory) {
         device.ordinal = ordinal;
         device.memory_bytes =
             static_cast<int64_t>(memory_bytes / 4 * 3);  // the rest is for libraries' workspaces
+        device.capacity.total = static_cast<int64_t>(memory_bytes);
         device.has_lazy_loading = true;
         device.numa_node = machine.node_near(pci_address(handle));
     }

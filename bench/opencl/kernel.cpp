@@ -5,12 +5,14 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <list>
 #include <thread>
 
 #include "bench/protocol/descriptor.h"
 #include "bench/worker/fault.h"
 #include "bench/worker/host_function.h"
 #include "bench/worker/libraries.h"
+#include "core/compiler_options.h"
 #include "core/includes.h"
 #include "core/text.h"
 
@@ -47,42 +49,67 @@ cl::NDRange range(const std::vector<size_t>& extents) {
     return {extents.at(0), extents.at(1), extents.at(2)};
 }
 
-/// Drivers split their options at spaces, and each has its own idea of quotes. A definition with either goes
-/// into the source, where it stays whole.
-std::pair<std::string, std::string> definitions_and_options(const Function& function) {
+/// Names for folders that drivers cannot mishandle, as they do spaces and quotes in paths. They are
+/// descriptors, with the same numbers in every process, or the drivers' caches would miss.
+class FolderAliases {
+public:
+    std::string alias_of(const std::filesystem::path& folder) {
+        const Descriptor opened(open(folder.c_str(), O_RDONLY | O_DIRECTORY));
+        const int number = descriptors_.emplace_back(fcntl(opened.get(), F_DUPFD, 200)).get();
+        return folders_.emplace(fmt::format("/proc/self/fd/{}", number), folder).first->first;
+    }
+
+    std::string include(const std::filesystem::path& file) {
+        return fmt::format("#include \"{}/{}\"\n", alias_of(file.parent_path()), file.filename().string());
+    }
+
+    std::string with_real_names(std::string text) const {
+        for (const auto& [alias, folder] : folders_) text = replace_all(text, alias, folder);
+        return text;
+    }
+
+private:
+    std::list<Descriptor> descriptors_;
+    std::map<std::string, std::string> folders_;
+};
+
+/// Drivers split their options at spaces, each has its own idea of quotes, and few force an include. A
+/// definition with either, and such an include, go into the source.
+std::pair<std::string, std::string> preamble_and_options(const Function& function, FolderAliases& aliases) {
     std::string definitions;
+    std::string includes;
     std::vector<std::string> others;
     for (const auto& option : function.options) {
         const size_t equals = option.find('=');
-        if (option.starts_with("-D") && equals != std::string::npos &&
-            option.find_first_of(" \t\"'\\") != std::string::npos &&
-            is_identifier(option.substr(2, equals - 2))) {
+        const auto named = path_option(option);
+        if (named && named->kind == PathOption::Kind::include_folder) {
+            others.push_back("-I" + aliases.alias_of(named->path));
+        } else if (named && named->kind == PathOption::Kind::forced_include) {
+            includes += aliases.include(named->path);
+        } else if (option.starts_with("-D") && equals != std::string::npos &&
+                   option.find_first_of(" \t\"'\\") != std::string::npos &&
+                   is_identifier(option.substr(2, equals - 2))) {
             definitions +=
                 fmt::format("#define {} {}\n\n", option.substr(2, equals - 2), option.substr(equals + 1));
         } else {
             others.push_back(option);
         }
     }
-    return {definitions, join(others, " ")};
+    return {definitions + includes, join(others, " ")};
 }
 
 cl::Kernel compile(const Context& context, const Function& function) {
     // The source is included, not passed as text, so that its own includes are found and the log names it.
-    // Its folder goes by descriptor, because drivers mishandle spaces and quotes in paths. That has the same
-    // number in every process, or the drivers' caches would miss.
-    const std::filesystem::path path = function.path;
-    const Descriptor opened(open(path.parent_path().c_str(), O_RDONLY | O_DIRECTORY));
-    const Descriptor folder(fcntl(opened.get(), F_DUPFD, 200));
-    const std::string alias = fmt::format("/proc/self/fd/{}", folder.get());
-    const auto [definitions, options] = definitions_and_options(function);
+    FolderAliases aliases;
+    const std::string source = aliases.include(function.path);
+    const auto [preamble, options] = preamble_and_options(function, aliases);
     // NVIDIA's cache does not notice when an included file changes; the hash makes it.
     const cl::Program program(
-        context.handle,
-        fmt::format("{}#include \"{}/{}\"\n// {}\n", definitions, alias, path.filename().string(),
-                    hash_files(with_local_includes(path, function.options))));
+        context.handle, fmt::format("{}{}// {}\n", preamble, source,
+                                    hash_files(with_possible_includes(function.path, function.options))));
     if (const cl_int status = program.build({context.device}, options.c_str()); status != CL_SUCCESS) {
-        const std::string log = replace_all(trim(program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(context.device)),
-                                            alias, path.parent_path().string());
+        const std::string log =
+            aliases.with_real_names(trim(program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(context.device)));
         throw Fault(
             Outcome::compile_error,
             log.empty() ? fmt::format("clBuildProgram failed with error {}", status) : first_error(log), log);

@@ -22,9 +22,11 @@ using nlohmann::json;
 
 #define PERFCAL_FIELDS NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE
 PERFCAL_FIELDS(Function, path, is_library, entry, options)
-PERFCAL_FIELDS(Argument, name, type, access, value, count, rtol, atol)
+PERFCAL_FIELDS(IntegerWidth, bits, is_signed)
+PERFCAL_FIELDS(Argument, name, type, access, value, count, rtol, atol, follows_scale, range, width)
 PERFCAL_FIELDS(Call, arguments, groups, group_size, check_tolerance)
-PERFCAL_FIELDS(KernelJob, kernel, init, reference, check, call, loaded, outputs_have_gaps)
+PERFCAL_FIELDS(KernelJob, kernel, init, reference, check, call, loaded, outputs_have_gaps, driver_library,
+               tries_reference_alone)
 PERFCAL_FIELDS(TransferPath, kind, variant, numa_node, peer)
 PERFCAL_FIELDS(TransferJob, path, bytes)
 PERFCAL_FIELDS(ProbeJob, kind, variant, size, numa_node)
@@ -35,8 +37,9 @@ PERFCAL_FIELDS(Sampling, caches, seconds, precision, checks, checking_s, watches
 PERFCAL_FIELDS(CompileRequest, ordinal, hardware, kernel)
 PERFCAL_FIELDS(CellRequest, ordinal, memory_bytes, seed, sampling, job, may_assist)
 PERFCAL_FIELDS(DeviceIdentity, id, backend, name, driver, resource, hardware, software, files)
+PERFCAL_FIELDS(Capacity, total, largest_buffer)
 PERFCAL_FIELDS(DeviceInfo, identity, ordinal, memory_bytes, has_lazy_loading, is_one_core, numa_node,
-               compiles_in_context)
+               compiles_in_context, capacity)
 PERFCAL_FIELDS(Unavailable, backend, reason, remedy)
 PERFCAL_FIELDS(Topology, packages, cores, threads, numa_nodes, caches)
 PERFCAL_FIELDS(Inventory, topology, devices, unavailable)
@@ -44,7 +47,8 @@ PERFCAL_FIELDS(Timing, clock, cache, method, batch, samples_us, tags)
 PERFCAL_FIELDS(Surroundings, clock_mhz, core_us, memory_us, load, watts)
 PERFCAL_FIELDS(Measurement, verification, error, timings, surroundings)
 PERFCAL_FIELDS(Costs, execution, reference, handling, first_use)
-PERFCAL_FIELDS(Measured, measurement, costs, details, libraries, outputs_have_gaps, no_power, ledger)
+PERFCAL_FIELDS(Loaded, libraries, run_path)
+PERFCAL_FIELDS(Measured, measurement, costs, details, outputs_have_gaps, no_power, ledger)
 PERFCAL_FIELDS(Skipped, reason, is_busy)
 PERFCAL_FIELDS(Failure, outcome, phase, cause, output)
 

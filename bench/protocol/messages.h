@@ -31,7 +31,9 @@ struct KernelJob {
     std::optional<Function> check;
     Call call;
     bool loaded = false;
-    bool outputs_have_gaps = false;  ///< the reference is known to leave elements unwritten
+    bool outputs_have_gaps = false;      ///< the reference is known to leave elements unwritten
+    std::string driver_library;          ///< the device's, if it has one
+    bool tries_reference_alone = false;  ///< to learn whether it can take these inputs; nothing else runs
 };
 
 struct TransferJob {
@@ -93,11 +95,16 @@ struct Use {
 
 using Request = std::variant<ListRequest, UseRequest, CompileRequest, CellRequest>;
 
+/// What a kernel has loaded. It is told before the kernel runs, so that a crash has it too.
+struct Loaded {
+    Fingerprints libraries;
+    std::string run_path;  ///< the folders in which they look for each other, between colons
+};
+
 struct Measured {
     Measurement measurement;
     Costs costs;
     Properties details;  ///< registers, shared memory, the route of a copy
-    Fingerprints libraries;
     bool outputs_have_gaps = false;
     std::string no_power;  ///< why none was measured, if it was asked for
     Ledger ledger{};
@@ -105,9 +112,9 @@ struct Measured {
 
 using CellResult = std::variant<Measured, Skipped, Failure>;
 
-/// A `Phase` restarts the deadline; anything else ends the request. A worker goes back to `start` while it
-/// builds those assisting kernels.
-using Reply = std::variant<Phase, Inventory, Use, Compiled, CellResult>;
+/// A `Phase` restarts the deadline; anything but that and `Loaded` ends the request. A worker goes back to
+/// `start` while it builds those assisting kernels.
+using Reply = std::variant<Phase, Inventory, Use, Compiled, CellResult, Loaded>;
 
 std::string encode(const Request& request);
 std::string encode(const Reply& reply);

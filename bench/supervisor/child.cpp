@@ -63,6 +63,8 @@ void kill_group_when_closed(int lifeline) {
 }  // namespace
 
 Child::Child(const std::vector<std::string>& command, int channel) {
+    // Daemons such as slurmd pass none, and a compiler then finds neither its passes nor the linker.
+    setenv("PATH", "/usr/local/bin:/usr/bin:/bin", 0);
     std::vector<char*> words;
     for (const auto& word : command) words.push_back(const_cast<char*>(word.c_str()));
     words.push_back(nullptr);

@@ -26,7 +26,10 @@ void add_answer(Inventory& all, const std::string& backend, Answer answer) {
     for (auto& device : found.devices) {
         device.identity.backend = backend;
         device.identity.software["os_kernel"] = os_kernel();
-        if (backend == host_backend) record_host_compiler(device.identity);
+        if (backend == host_backend) {
+            record_host_compiler(device.identity);
+            device.capacity.total = physical_memory();
+        }
         all.devices.push_back(std::move(device));
     }
     all.unavailable.insert(all.unavailable.end(), found.unavailable.begin(), found.unavailable.end());

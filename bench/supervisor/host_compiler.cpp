@@ -10,6 +10,7 @@
 #include <sstream>
 
 #include "bench/protocol/messages.h"
+#include "core/compiler_options.h"
 #include "core/error.h"
 #include "core/includes.h"
 #include "core/text.h"
@@ -32,46 +33,27 @@ Words compiler(bool for_cpp) {
     return words.empty() ? Words{for_cpp ? "c++" : "cc"} : words;
 }
 
-fs::path dependencies_of(fs::path library) {
-    return library.replace_extension(".d");
-}
-
-/// But for the stub and the output.
-Words command_for(const Function& function) {
-    const bool cpp = is_cpp(function.path);
-    Words command = compiler(cpp);
-    if (cpp) {
-        command.emplace_back("-std=gnu++20");
-    } else {
-        // Newer compilers turn these warnings into errors.
-        command.insert(command.end(),
-                       {"-std=gnu17", "-Wno-implicit-function-declaration", "-Wno-implicit-int",
-                        "-Wno-incompatible-pointer-types", "-Wno-int-conversion"});
-    }
-    command.insert(command.end(),
-                   {"-O3", "-march=native", "-fopenmp", "-fPIC", "-fno-semantic-interposition", "-shared",
-                    "-w", "-fmax-errors=3", "-Wl,-z,defs", "-Wl,-Bsymbolic", "-include", function.path});
-    return command;
-}
-
 /// The source is compiled inside a stub that exports a pointer to its entry. So the entry may be static,
 /// mangled or a template, and a name that is wrong is the compiler's error.
-Words prepare(const Function& function, const fs::path& library) {
+Words prepare(Words command, const Function& function, const fs::path& library) {
     const fs::path stub = fs::path(library).replace_extension(is_cpp(function.path) ? ".cpp" : ".c");
     std::ofstream(stub) << fmt::format(
         "#line 1 \"the manifest's entry\"\n__attribute__((visibility(\"default\"))) void *{} = (void "
         "*)&{};\n",
         entry_pointer, function.entry);
-    Words command = command_for(function);
-    command.insert(command.end(), {stub, "-o", library, "-MD", "-MF", dependencies_of(library)});
+    command.insert(command.end(), {stub, "-o", library});
+    std::ranges::copy(LibraryCache::listing_options(library), std::back_inserter(command));
     command.insert(command.end(), function.options.begin(), function.options.end());
+    // What it was linked with is found again as it loads, after LD_LIBRARY_PATH.
+    for (const auto& folder : paths_in(function.options, PathOption::Kind::library_folder))
+        command.insert(command.end(), {"-Wl,--enable-new-dtags", "-Xlinker", "-rpath=" + folder.string()});
     command.emplace_back("-lm");
     return command;
 }
 
 struct Compilation {
-    Compilation(Function own_source, const fs::path& own_library)
-        : source(std::move(own_source)), library(own_library), child(prepare(source, own_library)) {}
+    Compilation(const Words& command, Function own_source, const fs::path& own_library)
+        : source(std::move(own_source)), library(own_library), child(prepare(command, source, own_library)) {}
 
     Function source;
     fs::path library;
@@ -116,47 +98,79 @@ void record_host_compiler(DeviceIdentity& device) {
     }
 }
 
+/// But for the stub and the output.
+Words HostCompiler::command_for(const Function& function) {
+    const bool cpp = is_cpp(function.path);
+    Words command = compiler(cpp);
+    if (cpp) {
+        // GCC would have all libraries share the statics of inline functions and templates.
+        if (cache_.description_of(command).find("gcc version") != std::string::npos)
+            command.emplace_back("-fno-gnu-unique");
+        command.emplace_back("-std=gnu++20");
+    } else {
+        // Newer compilers turn these warnings into errors.
+        command.insert(command.end(),
+                       {"-std=gnu17", "-Wno-implicit-function-declaration", "-Wno-implicit-int",
+                        "-Wno-incompatible-pointer-types", "-Wno-int-conversion"});
+    }
+    command.insert(command.end(),
+                   {"-O3", "-march=native", "-fopenmp", "-fPIC", "-fno-semantic-interposition", "-shared",
+                    "-w", "-fmax-errors=3", "-Wl,-z,defs", "-Wl,-Bsymbolic", "-include", function.path});
+    return command;
+}
+
+/// Empty if it cannot be cached.
+std::string HostCompiler::key_of(const Function& function) {
+    std::string key = cache_.key_of(compiler(is_cpp(function.path)), function.options);
+    if (key.empty()) return key;
+    // A new header may hide one that the compiler read last time.
+    Words searched = function.options;
+    for (const char* name : {"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH"}) {
+        std::istringstream folders(environment(name));
+        for (std::string folder; std::getline(folders, folder, ':');)
+            searched.push_back("-I" + (fs::current_path() / folder).string());
+    }
+    for (const auto& file : with_local_includes(function.path, searched)) key += '\n' + file.string();
+    return join({key, join(command_for(function), "\n"), function.entry, join(function.options, "\n")}, "\n");
+}
+
 void HostCompiler::compile(const std::vector<Function>& functions, size_t jobs, double timeout_s,
                            const Tick& tick) {
     std::list<Compilation> running;
-    const auto key_of = [&](const Function& function) {
-        std::string key = cache_.key_of(compiler(is_cpp(function.path)), function.options);
-        // A new header may hide one that the compiler read last time.
-        for (const auto& file : with_local_includes(function.path, function.options))
-            key += key.empty() ? "" : '\n' + file.string();
-        return key.empty() ? key
-                           : join({key, join(command_for(function), "\n"), function.entry,
-                                   join(function.options, "\n")},
-                                  "\n");
-    };
     const auto finish_oldest = [&] {
         Compilation& job = running.front();
-        const auto failure = finish(job.child, timeout_s, tick);
-        if (!failure && !key_of(job.source).empty())
-            cache_.store(key_of(job.source), job.library, dependencies_of(job.library));
-        results_.emplace_back(job.source,
-                              failure ? Result(*failure) : Function{job.library, true, entry_pointer});
+        if (const auto failure = finish(job.child, timeout_s, tick)) {
+            results_.push_back({job.source, *failure});
+        } else {
+            results_.push_back({job.source, Function{job.library, true, entry_pointer},
+                                cache_.store(key_of(job.source), job.library)});
+        }
         running.pop_front();
     };
     for (const auto& function : functions) {
         if (function.is_library || std::ranges::count(running, function, &Compilation::source) != 0 ||
-            std::ranges::count(results_, function, &std::pair<Function, Result>::first) != 0) {
+            std::ranges::count(results_, function, &Product::source) != 0) {
             continue;
         }
         const fs::path library = folder_.path() / fmt::format("{}.so", started_++);
-        if (const std::string key = key_of(function); !key.empty() && cache_.restore(key, library)) {
-            results_.emplace_back(function, Function{library, true, entry_pointer});
+        if (auto inputs = cache_.restore(key_of(function), library)) {
+            results_.push_back({function, Function{library, true, entry_pointer}, std::move(*inputs)});
             continue;
         }
         if (!running.empty() && running.size() >= jobs) finish_oldest();
-        running.emplace_back(function, library);
+        running.emplace_back(command_for(function), function, library);
     }
     while (!running.empty()) finish_oldest();
 }
 
 HostCompiler::Result HostCompiler::result(const Function& function) const {
-    const auto found = std::ranges::find(results_, function, &std::pair<Function, Result>::first);
-    return found != results_.end() ? found->second : function;
+    const auto found = std::ranges::find(results_, function, &Product::source);
+    return found != results_.end() ? found->result : function;
+}
+
+Fingerprints HostCompiler::inputs_of(const Function& function) const {
+    const auto found = std::ranges::find(results_, function, &Product::source);
+    return found != results_.end() ? found->inputs : Fingerprints{};
 }
 
 }  // namespace perfcal

@@ -27,11 +27,23 @@ public:
     /// What became of a function given to `compile`. A library stays as it is.
     Result result(const Function& function) const;
 
+    /// Every file that the compiler and the linker read for it; none if it is a library, or failed.
+    Fingerprints inputs_of(const Function& function) const;
+
 private:
+    struct Product {
+        Function source;
+        Result result;
+        Fingerprints inputs;
+    };
+
+    std::vector<std::string> command_for(const Function& function);
+    std::string key_of(const Function& function);
+
     ScratchFolder folder_;
     LibraryCache cache_;
     size_t started_ = 0;
-    std::vector<std::pair<Function, Result>> results_;
+    std::vector<Product> results_;
 };
 
 }  // namespace perfcal

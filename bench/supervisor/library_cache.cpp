@@ -15,7 +15,8 @@ namespace fs = std::filesystem;
 
 bool is_plain(const std::string& option) {
     const auto starts = [&](const char* start) { return option.starts_with(start) && option != start; };
-    return std::ranges::any_of(std::array{"-D", "-U", "-O", "-f", "-m", "-I/", "-std="}, starts) &&
+    return std::ranges::any_of(
+               std::array{"-D", "-U", "-O", "-f", "-m", "-I/", "-isystem/", "-iquote/", "-std="}, starts) &&
            std::ranges::none_of(std::array{"-fprofile", "-fauto-profile", "-fplugin"}, starts);
 }
 
@@ -28,7 +29,30 @@ std::vector<std::string> prerequisites_of(const std::string& rule) {
     return paths;
 }
 
+/// A linker's rule has one to a line, and not every linker escapes their spaces.
+std::vector<std::string> linked_files(const std::string& rule) {
+    std::istringstream lines(rule);
+    std::vector<std::string> paths;
+    std::string line;
+    for (std::getline(lines, line); line.ends_with('\\') && std::getline(lines, line);)
+        paths.push_back(replace_all(trim(line.substr(0, line.find_last_not_of('\\') + 1)), "\\ ", " "));
+    return paths;
+}
+
+fs::path compiler_list(fs::path library) {
+    return library.replace_extension(".d");
+}
+
+fs::path linker_list(fs::path library) {
+    return library.replace_extension(".ld");
+}
+
 }  // namespace
+
+std::vector<std::string> LibraryCache::listing_options(const fs::path& library) {
+    return {"-MD", "-MF", compiler_list(library), "-Xlinker",
+            "--dependency-file=" + linker_list(library).string()};
+}
 
 const std::string& LibraryCache::print_of(const std::string& path) {
     const auto [entry, is_new] = prints_.try_emplace(path);
@@ -36,8 +60,7 @@ const std::string& LibraryCache::print_of(const std::string& path) {
     return entry->second;
 }
 
-std::string LibraryCache::key_of(const std::vector<std::string>& compiler,
-                                 const std::vector<std::string>& options) {
+const std::string& LibraryCache::description_of(const std::vector<std::string>& compiler) {
     const auto [entry, is_new] = compilers_.try_emplace(join(compiler, "\n"));
     if (is_new) {
         // This prints the version, the passes' paths and what -march=native stands for, and runs nothing.
@@ -46,36 +69,51 @@ std::string LibraryCache::key_of(const std::vector<std::string>& compiler,
         Child child(command);
         if (child.wait_for_end(5, {}) && child.kill() == 0) entry->second = child.take_output();
     }
-    if (entry->second.empty() || !std::ranges::all_of(options, is_plain)) return "";
-    std::string key = entry->first + entry->second;
+    return entry->second;
+}
+
+std::string LibraryCache::key_of(const std::vector<std::string>& compiler,
+                                 const std::vector<std::string>& options) {
+    if (description_of(compiler).empty() || !std::ranges::all_of(options, is_plain)) return "";
+    std::string key = join(compiler, "\n") + description_of(compiler);
     for (const char* name : {"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH", "LD_RUN_PATH"})
         key += '\n' + environment(name);
     return key;
 }
 
-bool LibraryCache::restore(const std::string& key, const fs::path& library) {
-    const std::string entry = read_cached_code(key);
+std::optional<Fingerprints> LibraryCache::restore(const std::string& key, const fs::path& library) {
+    const std::string entry = key.empty() ? "" : read_cached_code(key);
     const size_t end = entry.find('\0');
-    if (end == std::string::npos) return false;
+    if (end == std::string::npos) return std::nullopt;
+    Fingerprints inputs;
     std::istringstream lines(entry.substr(0, end));
     for (std::string path, print; std::getline(lines, path) && std::getline(lines, print);) {
-        if (print_of(path) != print) return false;
+        if (print_of(path) != print) return std::nullopt;
+        inputs[path] = print;
     }
-    return (std::ofstream(library, std::ios::binary) << std::string_view(entry).substr(end + 1))
-        .flush()
-        .good();
+    if (!(std::ofstream(library, std::ios::binary) << std::string_view(entry).substr(end + 1)).flush())
+        return std::nullopt;
+    return inputs;
 }
 
-void LibraryCache::store(const std::string& key, const fs::path& library, const fs::path& dependencies) {
-    std::string entry;
-    for (const auto& path : prerequisites_of(read_file(dependencies))) {
-        if (fs::path(path).parent_path() == dependencies.parent_path()) continue;
+Fingerprints LibraryCache::store(const std::string& key, const fs::path& library) {
+    std::vector<std::string> paths = prerequisites_of(read_file(compiler_list(library)));
+    std::ranges::move(linked_files(read_file(linker_list(library))), std::back_inserter(paths));
+    Fingerprints inputs;
+    bool has_settled = true;
+    for (const auto& path : paths) {
+        std::error_code gone;  // as the compiler's own temporary files are
+        const auto written = fs::last_write_time(path, gone);
+        if (gone || fs::path(path).parent_path() == library.parent_path()) continue;
         // It may have been saved again after the compiler read it.
-        std::error_code error;
-        if (fs::last_write_time(path, error) > start_ || error || print_of(path).empty()) return;
-        entry += path + '\n' + print_of(path) + '\n';
+        has_settled &= written <= start_;
+        const std::string tidy = tidy_path(path);
+        inputs[tidy] = print_of(tidy);
     }
-    if (!entry.empty()) cache_code(key, entry + '\0' + read_file(library));
+    std::string entry;
+    for (const auto& [path, print] : inputs) entry += path + '\n' + print + '\n';
+    if (has_settled && !key.empty() && !entry.empty()) cache_code(key, entry + '\0' + read_file(library));
+    return inputs;
 }
 
 }  // namespace perfcal

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -15,19 +16,25 @@ public:
     /// files that the compiler does not list.
     std::string key_of(const std::vector<std::string>& compiler, const std::vector<std::string>& options);
 
-    /// Writes the library, if there is one whose files are unchanged.
-    bool restore(const std::string& key, const std::filesystem::path& library);
+    /// Writes the library, if there is one whose files are unchanged, and gives those.
+    std::optional<Fingerprints> restore(const std::string& key, const std::filesystem::path& library);
 
-    /// `dependencies` is what `-MD` wrote. Files beside it are perfcal's own, and do not count.
-    void store(const std::string& key, const std::filesystem::path& library,
-               const std::filesystem::path& dependencies);
+    /// Keeps the library if it has a key, and gives the files that went into it. Those beside it are
+    /// perfcal's own, and do not count.
+    Fingerprints store(const std::string& key, const std::filesystem::path& library);
+
+    /// Has the compiler and the linker list what they read, where `store` looks for it.
+    static std::vector<std::string> listing_options(const std::filesystem::path& library);
+
+    /// What the compiler says of itself and of this processor; empty if it cannot be asked.
+    const std::string& description_of(const std::vector<std::string>& compiler);
 
 private:
     const std::string& print_of(const std::string& path);
 
     std::filesystem::file_time_type start_ = std::filesystem::file_time_type::clock::now();
     Fingerprints prints_;
-    std::map<std::string, std::string> compilers_;  ///< what each says of itself and of this processor
+    std::map<std::string, std::string> compilers_;
 };
 
 }  // namespace perfcal

@@ -46,6 +46,7 @@ void Worker::send(Request request) {
     cell_ = cell != nullptr ? std::optional(*cell) : std::nullopt;
     is_hiring_ = false;
     checks_ = 0;
+    loaded_.reset();
     progress_ = {};
     channel_->send(encode(request));  // if the worker is gone, `wait` finds out why
 }
@@ -85,17 +86,26 @@ std::optional<Answer> Worker::await_reply(const Deadlines& deadlines, bool may_w
     return std::nullopt;
 }
 
+/// Returns false if the reply ends the request.
+bool Worker::note_progress(Reply& reply) {
+    if (auto* loaded = std::get_if<Loaded>(&reply)) {
+        loaded_ = std::move(*loaded);
+        return true;
+    }
+    const auto* phase = std::get_if<Phase>(&reply);
+    if (phase == nullptr) return false;
+    is_hiring_ = *phase == Phase::start && cell_;
+    progress_ = {*phase, progress_.executions + (*phase == Phase::execute ? 1 : 0)};
+    checks_ += *phase == Phase::verify ? 1 : 0;
+    return true;
+}
+
 std::optional<Answer> Worker::read_replies() {
     if (!channel_->read_more()) return explain_death(progress_.phase);
     try {
         while (const auto message = channel_->next()) {
             Reply reply = decode_reply(*message);
-            if (const auto* phase = std::get_if<Phase>(&reply)) {
-                is_hiring_ = *phase == Phase::start && cell_;
-                progress_ = {*phase, progress_.executions + (*phase == Phase::execute ? 1 : 0)};
-                checks_ += *phase == Phase::verify ? 1 : 0;
-                continue;
-            }
+            if (note_progress(reply)) continue;
             if (auto* inventory = std::get_if<Inventory>(&reply)) return std::move(*inventory);
             if (const auto* use = std::get_if<Use>(&reply)) return *use;
             if (std::holds_alternative<Compiled>(reply)) return Compiled{};

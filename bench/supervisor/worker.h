@@ -59,6 +59,9 @@ public:
     /// How many executions of the last request reached their check.
     int checks() const { return checks_; }
 
+    /// What the last request's kernel loaded, if it came so far.
+    const std::optional<Loaded>& loaded() const { return loaded_; }
+
 private:
     struct Progress {
         /// The limit that the user knows, and what is allowed on top of it.
@@ -76,6 +79,7 @@ private:
 
     std::optional<Answer> look(const Deadlines& deadlines, bool may_wait);
     std::optional<Answer> await_reply(const Deadlines& deadlines, bool may_wait);
+    bool note_progress(Reply& reply);
     std::optional<Answer> read_replies();
     Failure fail(Outcome outcome, Phase phase, std::string cause);
     Failure explain_death(Phase phase);
@@ -86,6 +90,7 @@ private:
     int process_count_ = 0;
     Progress progress_;
     int checks_ = 0;
+    std::optional<Loaded> loaded_;
     std::optional<CellRequest> cell_;  ///< the last request, if it was one
     bool is_hiring_ = false;
     bool may_assist_ = true;

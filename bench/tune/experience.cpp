@@ -34,11 +34,12 @@ std::string kind_of(const Failure& failure) {
 
 }  // namespace
 
-Experience::Experience(const StoredSearch& current, const std::vector<StoredSearch>& earlier) {
+Experience::Experience(const StoredSearch& current, const std::vector<StoredSearch>& earlier,
+                       const std::function<bool(const SeriesRecord&)>& is_stale) {
     for (const auto& [record, cache, host, trials] : earlier) {
         if (is_same_variant(record, current.record) && record.loaded == current.record.loaded &&
-            cache == current.cache && host == current.host) {
-            for (const auto& trial : trials) add(trial);
+            cache == current.cache && host == current.host && !(is_stale && is_stale(record))) {
+            recall(trials);
             continue;
         }
         const DeviceIdentity& device = current.record.device;
@@ -48,6 +49,12 @@ Experience::Experience(const StoredSearch& current, const std::vector<StoredSear
         for (const auto& trial : trials) {
             if (trial.time_us) times[trial.sizes][trial.configuration].push_back(*trial.time_us);
         }
+    }
+}
+
+void Experience::recall(const std::vector<TrialRecord>& trials) {
+    for (const auto& trial : trials) {
+        if (!trial.failure || trial.failure->outcome != Outcome::compile_error) add(trial);
     }
 }
 

@@ -1,15 +1,19 @@
 #pragma once
 
+#include <functional>
+
 #include "core/records.h"
 
 namespace perfcal::tune {
 
 /// What this search and earlier ones have shown of a variant. Trials of the same code on the same host, stack
-/// and conditions count as they are; any others only suggest what to try.
+/// and conditions count as they are; any others only suggest what to try. A compile error is never carried
+/// over, since nothing tells when the header or library that it lacked has come.
 class Experience {
 public:
-    /// `current` has no trials yet.
-    Experience(const StoredSearch& current, const std::vector<StoredSearch>& earlier);
+    /// `current` has no trials yet. `is_stale` says whether what went into a search's code has changed since.
+    Experience(const StoredSearch& current, const std::vector<StoredSearch>& earlier,
+               const std::function<bool(const SeriesRecord&)>& is_stale = {});
 
     void add(const TrialRecord& trial);
 
@@ -39,6 +43,8 @@ public:
 
 private:
     using Times = std::map<Sizes, std::map<Configuration, std::vector<double>>>;
+
+    void recall(const std::vector<TrialRecord>& trials);
 
     bool has_finals_ = false;
     Times own_;

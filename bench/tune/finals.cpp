@@ -15,6 +15,13 @@ constexpr size_t fewest_rounds = 8;
 
 }  // namespace
 
+bool Finals::withdraw_if(const std::function<bool(const Configuration&)>& has_failed) {
+    const bool was_running = std::ranges::any_of(running(), has_failed);
+    std::erase_if(entries_, [&](const auto& entry) { return has_failed(entry.first); });
+    for (auto& [configuration, entry] : entries_) entry.is_running |= was_running;
+    return was_running;
+}
+
 void Finals::record(const Configuration& configuration, int round, double time_us) {
     entries_.at(configuration).log_times[round] = std::log(time_us);
 }

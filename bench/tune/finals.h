@@ -26,10 +26,9 @@ public:
 
     void enter(const Configuration& configuration) { entries_.try_emplace(configuration); }
 
-    /// Forgets those that have failed.
-    void withdraw_if(const std::function<bool(const Configuration&)>& has_failed) {
-        std::erase_if(entries_, [&](const auto& entry) { return has_failed(entry.first); });
-    }
+    /// Forgets those that have failed, and returns whether any was still running. Those that it may have put
+    /// out then run again.
+    bool withdraw_if(const std::function<bool(const Configuration&)>& has_failed);
 
     void record(const Configuration& configuration, int round, double time_us);
 

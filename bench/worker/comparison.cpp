@@ -25,13 +25,6 @@ struct Comparison::Findings {
 
 namespace {
 
-template <class T>
-T element(const std::byte* data, size_t index) {
-    T value;
-    std::memcpy(&value, data + index * sizeof value, sizeof value);
-    return value;
-}
-
 std::string describe(ElementType type, const std::byte* data) {
     if (size_of(type) > 1 && is_poison(type, data)) return "unwritten";
     return with_type(type, [&](auto zero) { return fmt::format("{}", +element<decltype(zero)>(data, 0)); });
@@ -56,13 +49,17 @@ bool is_within(const std::byte* actual, const std::byte* expected, double rtol, 
     return beyond == 0;
 }
 
-/// Calls `visit` with a zero of the real type.
-template <class Visitor>
-void with_real_type(ElementType type, Visitor visit) {
-    type == ElementType::f32 ? visit(float{}) : visit(double{});
-}
-
 }  // namespace
+
+bool are_finite(ElementType type, std::span<const std::byte> data) {
+    bool all = true;
+    if (!is_real(type)) return all;
+    with_real_type(type, [&](auto zero) {
+        for (size_t i = 0; i < data.size() / sizeof zero; ++i)
+            all &= std::isfinite(element<decltype(zero)>(data.data(), i));
+    });
+    return all;
+}
 
 void Comparison::exact(std::span<const std::byte> actual, size_t offset, const std::byte* expected) {
     if (std::memcmp(actual.data(), expected, actual.size()) == 0) return;
@@ -75,7 +72,7 @@ void Comparison::exact(std::span<const std::byte> actual, size_t offset, const s
 }
 
 void Comparison::close(std::span<const std::byte> actual, size_t offset, const std::byte* expected,
-                       double rtol, double atol) {
+                       double rtol, double atol, const double* slack) {
     if (!is_real(type_)) return exact(actual, offset, expected);
     Findings findings;
     with_real_type(type_, [&](auto zero) {
@@ -90,7 +87,7 @@ void Comparison::close(std::span<const std::byte> actual, size_t offset, const s
             const double got = element<T>(actual.data(), i);
             const double wanted = element<T>(expected, i);
             const double error = std::abs(got - wanted);
-            const double limit = atol + rtol * std::abs(wanted);
+            const double limit = atol + rtol * std::abs(wanted) + (slack != nullptr ? slack[i] : 0);
             // As a difference, the test also fails when the error and the limit are both infinite.
             if (error - limit <= 0) [[likely]] {
                 if (error > largest * limit) largest = error / limit;

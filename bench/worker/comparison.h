@@ -9,6 +9,9 @@
 
 namespace perfcal {
 
+/// Integers always are.
+bool are_finite(ElementType type, std::span<const std::byte> data);
+
 /// Compares a buffer, slice by slice and from any thread, and remembers the first element that is wrong.
 /// A slice starts `offset` bytes into the buffer; `expected` is the matching slice.
 class Comparison {
@@ -19,9 +22,10 @@ public:
     void exact(std::span<const std::byte> actual, size_t offset, const std::byte* expected);
 
     /// Reals must be within tolerance and not NaN, and integers equal. Elements that the reference
-    /// leaves unwritten must be unwritten.
+    /// leaves unwritten must be unwritten. `slack`, if given, adds to the tolerance of each of the slice's
+    /// elements.
     void close(std::span<const std::byte> actual, size_t offset, const std::byte* expected, double rtol,
-               double atol);
+               double atol, const double* slack = nullptr);
 
     /// With nothing to compare to: no real is NaN, or unwritten unless `allow_gaps`.
     void plausible(std::span<const std::byte> actual, size_t offset, bool allow_gaps);

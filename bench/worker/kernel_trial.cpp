@@ -12,13 +12,25 @@
 #include "bench/worker/core_load.h"
 #include "bench/worker/fault.h"
 #include "bench/worker/host_function.h"
+#include "bench/worker/inputs.h"
 #include "bench/worker/libraries.h"
+#include "bench/worker/process_state.h"
 #include "core/stopwatch.h"
 
 namespace perfcal {
 namespace {
 
 using Slice = std::span<const std::byte>;
+
+// However sensitive an output is to its inputs, it may not be off by this share of its scale.
+constexpr double gross_error = 0.25;
+
+constexpr int most_perturbations = 4;
+constexpr double perturbing_s = 1;
+
+std::span<std::byte> bytes_of(Region region) {
+    return {region.on_host(), region.bytes};
+}
 
 bool is_read_only(Access access) {
     return access == Access::read;
@@ -55,8 +67,9 @@ std::string host_contents(const KernelJob& job, uint64_t seed) {
         text += function ? fmt::format("\n{}\n{}", function->path, function->entry) : "\n";
     }
     for (const auto& argument : job.call.arguments) {
-        text += fmt::format("\n{} {} {} {}", name_of(argument.type), name_of(argument.access), argument.value,
-                            argument.count);
+        text += fmt::format("\n{} {} {} {} {} {}", name_of(argument.type), name_of(argument.access),
+                            argument.value, argument.count, argument.width.bits, argument.width.is_signed);
+        if (argument.range) text += fmt::format(" {} {}", argument.range->first, argument.range->second);
     }
     return text;
 }
@@ -77,7 +90,8 @@ KernelTrial::KernelTrial(const MachineMap& machine, Workspace& workspace, Kernel
       job_(job),
       arguments_(job.call.arguments),
       seed_(seed),
-      digests_(arguments_.size()) {
+      digests_(arguments_.size()),
+      slacks_(arguments_.size()) {
     const Charge charge(Activity::making_inputs);
     announce(Phase::prepare);
     // A search runs many kernels in a row on the same data, and the reference may cost more than all of them.
@@ -95,6 +109,7 @@ KernelTrial::KernelTrial(const MachineMap& machine, Workspace& workspace, Kernel
         const Stopwatch referring;
         run_reference();
         costs.reference = referring.seconds();
+        if (job.kernel.is_library) reset_floating_point();
     }
     workspace.on_host().contents = contents;
 
@@ -125,13 +140,11 @@ std::vector<void*> KernelTrial::host_addresses(bool (*is_from_inputs)(Access)) c
     return addresses;
 }
 
-Pattern KernelTrial::input_pattern(size_t index) const {
-    return {Pattern::Kind::input, arguments_[index].type, mix(seed_, index)};
-}
-
 void KernelTrial::make_inputs() {
-    for (size_t i = 0; i < arguments_.size(); ++i) workspace_.fill(inputs_[i], input_pattern(i));
-    if (job_.init) HostCall(load_function(*job_.init), job_.call, host_addresses(is_input))();
+    HostBuffers buffers;
+    for (size_t i = 0; i < arguments_.size(); ++i)
+        buffers.push_back(bytes_of((is_input(arguments_[i].access) ? inputs_ : outputs_)[i]));
+    perfcal::make_inputs(job_, seed_, buffers);
 }
 
 void KernelTrial::upload_inputs() {
@@ -144,7 +157,7 @@ void KernelTrial::upload_inputs() {
             const uint64_t digest = digest_of({inputs_[i].on_host(), start.bytes});
             if (is_read_only(argument.access)) digests_[i] = digest;
             // An init function may well have left this one as it was.
-            workspace_.fill(start, input_pattern(i));
+            workspace_.fill(start, input_pattern(argument, i, seed_));
             if (workspace_.digest(start) == digest) continue;
         }
         workspace_.copy_from_host(start, inputs_[i].on_host());
@@ -225,13 +238,62 @@ void KernelTrial::check_unchanged(size_t index) {
     fail_if_wrong(with_host_copy, arguments_[index], "changed a read-only input: ");
 }
 
+Summation KernelTrial::summation_of(size_t index, double magnitude) const {
+    Summation summation{arguments_[index].type, 1, static_cast<double>(arguments_[index].count)};
+    double input_magnitude = 0;
+    for (size_t i = 0; i < arguments_.size(); ++i) {
+        if (!is_input(arguments_[i].access)) continue;
+        summation.input_count += static_cast<double>(arguments_[i].count);
+        const double own = typical_magnitude(arguments_[i].type, bytes_of(inputs_[i]));
+        if (is_real(arguments_[i].type)) input_magnitude = std::max(input_magnitude, own);
+    }
+    summation.growth = input_magnitude > 0 ? magnitude / input_magnitude : magnitude;
+    return summation;
+}
+
+/// How far each of the reference's outputs moves when its real inputs are off by that share.
+std::vector<double> KernelTrial::sensitivity_of(size_t index, double input_error) {
+    reset_floating_point();
+    std::vector<std::vector<std::byte>> expected;
+    for (const Region region : outputs_)
+        expected.emplace_back(region.on_host(), region.on_host() + region.bytes);
+    std::vector<double> distances(arguments_[index].count);
+    const Stopwatch spent;
+    for (int run = 0; run < most_perturbations && spent.seconds() < perturbing_s; ++run) {
+        for (size_t i = 0; i < arguments_.size(); ++i)
+            perturb(arguments_[i].type, bytes_of(inputs_[i]), input_error, mix(mix(seed_, run), i));
+        run_reference();
+        note_distances(arguments_[index].type, expected[index].data(), outputs_[index].on_host(), distances);
+        make_inputs();
+    }
+    for (size_t i = 0; i < outputs_.size(); ++i) std::ranges::copy(expected[i], outputs_[i].on_host());
+    return distances;
+}
+
 void KernelTrial::compare_with_reference(size_t index, Measured& result) {
     const Argument& argument = arguments_[index];
-    Comparison comparison(argument.type);
     const std::byte* expected = outputs_[index].on_host();
-    workspace_.inspect(device_buffers[index], [&](Slice slice, size_t offset) {
-        comparison.close(slice, offset, expected + offset, argument.rtol, argument.atol);
-    });
+    std::vector<double>& slack = slacks_[index];
+    const auto compare = [&](double rtol, double atol) {
+        auto comparison = std::make_unique<Comparison>(argument.type);
+        workspace_.inspect(device_buffers[index], [&](Slice slice, size_t offset) {
+            comparison->close(slice, offset, expected + offset, rtol, atol,
+                              slack.empty() ? nullptr : &slack[offset / size_of(argument.type)]);
+        });
+        return comparison;
+    };
+    const bool follows_scale = argument.follows_scale && is_real(argument.type);
+    const double magnitude = follows_scale ? typical_magnitude(argument.type, bytes_of(outputs_[index])) : 0;
+    const Summation summation = follows_scale ? summation_of(index, magnitude) : Summation{};
+    const double atol = argument.atol + summation.rounding() * magnitude;
+    auto compared = compare(argument.rtol, atol);
+    // Where terms cancel, an output is small beside its own rounding errors, and only the reference can tell.
+    if (follows_scale && compared->wrong_count() != 0 && slack.empty() &&
+        compare(argument.rtol + gross_error, atol + gross_error * magnitude)->wrong_count() == 0) {
+        slack = sensitivity_of(index, summation.input_error());
+        compared = compare(argument.rtol, atol);
+    }
+    const Comparison& comparison = *compared;
     const bool reference_is_nan = comparison.complaint().ends_with("nan");
     fail_if_wrong(
         comparison, argument,
@@ -261,6 +323,7 @@ bool KernelTrial::fetch_output(size_t index) {
 
 /// Returns the residual as a share of its tolerance.
 double KernelTrial::run_cheap_check() {
+    if (job_.kernel.is_library) reset_floating_point();
     std::vector<void*> addresses = host_addresses(is_read_only);
     for (size_t i = 0; i < arguments_.size(); ++i) {
         if (arguments_[i].access == Access::readwrite) addresses.push_back(inputs_[i].on_host());

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "bench/worker/tolerance.h"
 #include "bench/worker/trial.h"
 #include "bench/worker/workspace.h"
 
@@ -18,13 +19,14 @@ public:
 private:
     void allocate();
     void make_inputs();
-    Pattern input_pattern(size_t index) const;
     void run_reference();
     void upload_inputs();
     void restore_in_place_buffers();
 
     void check_unchanged(size_t index);
     void compare_with_reference(size_t index, Measured& result);
+    Summation summation_of(size_t index, double magnitude) const;
+    std::vector<double> sensitivity_of(size_t index, double input_error);
     bool fetch_output(size_t index);
     double run_cheap_check();
 
@@ -41,6 +43,7 @@ private:
     std::vector<Region> outputs_;   ///< on the host: the reference's results, or else the variant's
     std::vector<Region> pristine_;  ///< on the device: starting contents of read-write buffers
     std::vector<std::optional<uint64_t>> digests_;  ///< of each buffer's contents that are known to be right
+    std::vector<std::vector<double>> slacks_;       ///< of each output's elements, once they have been needed
     bool has_passed_check_ = false;
 };
 

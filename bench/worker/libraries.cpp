@@ -6,8 +6,8 @@
 
 #include <cfenv>
 
-#include "bench/protocol/messages.h"
 #include "bench/worker/fault.h"
+#include "core/text.h"
 
 namespace perfcal {
 namespace {
@@ -18,16 +18,26 @@ const link_map* loaded(const char* name) {
     return handle != nullptr && dlinfo(handle, RTLD_DI_LINKMAP, &map) == 0 ? map : nullptr;
 }
 
-void add_dependencies(const link_map& library, Fingerprints& found) {
+void add_needed(const link_map& library, Loaded& found) {
     const char* strings = nullptr;
     for (const auto* entry = library.l_ld; entry->d_tag != DT_NULL; ++entry) {
         if (entry->d_tag == DT_STRTAB) strings = reinterpret_cast<const char*>(entry->d_un.d_ptr);
     }
     for (const auto* entry = library.l_ld; entry->d_tag != DT_NULL; ++entry) {
+        if (entry->d_tag == DT_RUNPATH || entry->d_tag == DT_RPATH) {
+            const std::string origin = std::filesystem::path(library.l_name).parent_path();
+            const std::string folders = replace_all(strings + entry->d_un.d_val, "${ORIGIN}", "$ORIGIN");
+            found.run_path += replace_all(folders, "$ORIGIN", origin) + ':';
+        }
         const link_map* needed = entry->d_tag == DT_NEEDED ? loaded(strings + entry->d_un.d_val) : nullptr;
         if (needed == nullptr) continue;
         const std::string path = std::filesystem::absolute(needed->l_name);
-        if (found.emplace(path, fingerprint(path)).second) add_dependencies(*needed, found);
+        if (found.libraries.contains(path)) continue;
+        // A worker's kernels have most of their libraries in common.
+        static Fingerprints known;
+        if (!known.contains(path)) known[path] = fingerprint(path);
+        found.libraries[path] = known[path];
+        add_needed(*needed, found);
     }
 }
 
@@ -51,10 +61,8 @@ void* load_function(const Function& function) {
     return function.entry == entry_pointer ? *static_cast<void**>(address) : address;
 }
 
-Fingerprints dependencies_of(const std::string& library) {
-    Fingerprints found;
-    if (const link_map* map = loaded(library.c_str())) add_dependencies(*map, found);
-    return found;
+void add_dependencies(const std::string& library, Loaded& found) {
+    if (const link_map* map = loaded(library.c_str())) add_needed(*map, found);
 }
 
 std::string library_at(const void* address) {

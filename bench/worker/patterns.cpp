@@ -1,8 +1,10 @@
 #include "bench/worker/patterns.h"
 
+#include <algorithm>
 #include <atomic>
 #include <bit>
 #include <cstring>
+#include <limits>
 #include <type_traits>
 
 #include "bench/worker/parallel.h"
@@ -36,6 +38,33 @@ T input(uint64_t bits) {
     } else {
         return static_cast<T>((bits >> 32) * 100 >> 32);
     }
+}
+
+template <class T>
+T in_range(uint64_t bits, const std::pair<double, double>& range) {
+    const auto [least, greatest] = range;
+    if constexpr (std::is_floating_point_v<T>) {
+        const double share = static_cast<double>(bits >> 11) * 0x1p-53;
+        return static_cast<T>(std::clamp((1 - share) * least + share * greatest, least, greatest));
+    } else {
+        // A 64-bit type's greatest value has been rounded up, out of the type.
+        const auto whole = [](double value) {
+            constexpr T most = std::numeric_limits<T>::max();
+            return static_cast<uint64_t>(value >= static_cast<double>(most) ? most : static_cast<T>(value));
+        };
+        const uint64_t count = whole(greatest) - whole(least) + 1;
+        return static_cast<T>(whole(least) + (count == 0 ? bits : bits % count));
+    }
+}
+
+template <class T>
+T wide(uint64_t bits, IntegerWidth width) {
+    // One in sixteen is an edge: no bit, every bit, the top one, or all but that.
+    constexpr std::array<uint64_t, 4> edges{0, ~0ULL, 1ULL << 63, ~0ULL >> 1};
+    if (const uint64_t lot = mix(bits, 0) % 64; lot < edges.size()) bits = edges.at(lot);
+    const int shift = 64 - width.bits;
+    return width.is_signed ? static_cast<T>(static_cast<int64_t>(bits) >> shift)
+                           : static_cast<T>(bits >> shift);
 }
 
 template <class T>
@@ -92,6 +121,11 @@ void Pattern::fill(std::span<std::byte> slice, size_t offset) const {
         using T = decltype(zero);
         if (kind == Kind::input) {
             generate<T>(slice, offset, [=](size_t i) { return input<T>(mix(key, i)); });
+        } else if (kind == Kind::in_range) {
+            generate<T>(slice, offset,
+                        [key, ends = range](size_t i) { return in_range<T>(mix(key, i), ends); });
+        } else if (kind == Kind::wide) {
+            generate<T>(slice, offset, [key, bits = width](size_t i) { return wide<T>(mix(key, i), bits); });
         } else if (kind == Kind::guard) {
             generate<T>(slice, offset, [=](size_t i) { return guard<T>(mix(key, i)); });
         } else {

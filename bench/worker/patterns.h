@@ -2,10 +2,11 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <functional>
 #include <span>
 
-#include "core/element_type.h"
+#include "core/call.h"
 
 namespace perfcal {
 
@@ -18,11 +19,18 @@ struct Pattern {
         poison,  ///< marks an element as unwritten: a signalling NaN, which arithmetic would change
         bytes,   ///< random bits
         inverted_bytes,  ///< differs from `bytes` everywhere
+        in_range,        ///< spread evenly over `range`, with both its ends
+        wide,            ///< integers of that `width`, with its least and greatest among them
     };
 
     Kind kind = Kind::input;
     ElementType type = ElementType::u8;
     uint64_t seed = 0;
+    std::pair<double, double> range;
+    IntegerWidth width;
+
+    /// The others are made only on the host.
+    bool can_be_made_on_device() const { return kind != Kind::in_range && kind != Kind::wide; }
 
     /// Writes the slice that starts `offset` bytes into the buffer; `offset` is a multiple of 8.
     void fill(std::span<std::byte> slice, size_t offset) const;
@@ -31,6 +39,19 @@ struct Pattern {
     void for_pieces(size_t offset, size_t length,
                     const std::function<void(std::span<const std::byte>, size_t)>& look) const;
 };
+
+template <class T>
+T element(const std::byte* data, size_t index) {
+    T value;
+    std::memcpy(&value, data + index * sizeof value, sizeof value);
+    return value;
+}
+
+/// Calls `visit` with a zero of the real type.
+template <class Visitor>
+void with_real_type(ElementType type, Visitor visit) {
+    type == ElementType::f32 ? visit(float{}) : visit(double{});
+}
 
 /// A well-mixed function of both numbers.
 uint64_t mix(uint64_t seed, uint64_t index);

@@ -9,8 +9,10 @@
 #include "bench/worker/copy_probe.h"
 #include "bench/worker/crash_report.h"
 #include "bench/worker/fault.h"
+#include "bench/worker/inputs.h"
 #include "bench/worker/kernel_trial.h"
 #include "bench/worker/libraries.h"
+#include "bench/worker/process_state.h"
 #include "bench/worker/sampling.h"
 #include "bench/worker/transfer_trial.h"
 #include "core/error.h"
@@ -74,20 +76,23 @@ private:
     struct Built {
         Function function;
         std::unique_ptr<Kernel> kernel;
-        Fingerprints libraries;
+        Loaded loaded;
     };
 
     void run(const CellRequest& request, const KernelJob& job, Measured& result) {
+        if (job.tries_reference_alone) return try_reference(job, request.seed, announce_);
         Workspace& workspace = open(request.ordinal, request);
+        std::optional<ProcessState> state;
+        if (job.kernel.is_library) state.emplace();
         announce_(Phase::compile);
         const Stopwatch building;
         const Built& built = build(workspace.device(), job);
         result.costs.first_use = building.seconds();
+        channel_.send(encode(Reply{built.loaded}));
         KernelTrial trial(machine_, workspace, *built.kernel, job, request.seed, announce_, result.costs);
         watch_addresses(job.call.arguments, trial.device_buffers);
         measure(trial, workspace.device(), request.sampling, announce_, result);
         result.details = built.kernel->details();
-        result.libraries = built.libraries;
     }
 
     void run(const CellRequest& request, const TransferJob& job, Measured& result) {
@@ -127,8 +132,10 @@ private:
         if (found != built_.end()) return *found;
         const Charge charge(Activity::loading_kernels);
         auto kernel = device.build(job.kernel, job.call);
-        auto libraries = job.kernel.is_library ? dependencies_of(job.kernel.path) : Fingerprints{};
-        return built_.emplace_back(Built{job.kernel, std::move(kernel), std::move(libraries)});
+        Loaded loaded;
+        if (job.kernel.is_library) add_dependencies(job.kernel.path, loaded);
+        if (!job.driver_library.empty()) add_dependencies(job.driver_library, loaded);
+        return built_.emplace_back(Built{job.kernel, std::move(kernel), std::move(loaded)});
     }
 
     void announce(Phase phase) {

@@ -153,7 +153,7 @@ std::optional<uint64_t> Workspace::digest(Region region) {
 }
 
 void Workspace::fill(Region region, const Pattern& pattern) {
-    if (region.offset % alignment == 0 && is_assisted(region)) {
+    if (region.offset % alignment == 0 && pattern.can_be_made_on_device() && is_assisted(region)) {
         if ((*assistant_)->fill(region, pattern)) return;
         assistant_->reset();
     }

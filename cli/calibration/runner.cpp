@@ -183,7 +183,7 @@ void Runner::check_spot(Station& station, Series& series, int round) {
     const auto* measured = std::get_if<Measurement>(&cell.result);
     if (measured == nullptr || cell.sizes != first.sizes)
         return conclude(SeriesRole::model, "the spot check failed");
-    if (series.record().libraries != precedent.libraries)
+    if (!have_same_contents(series.record().libraries, precedent.libraries))
         return conclude(SeriesRole::model, "it loads other libraries");
 
     const std::string miss = describe_miss(series, *measured);

@@ -97,10 +97,6 @@ void Shard::publish() const {
             Database::open_for_writing(database_path()).forget_models(Clock::device);
             packed = packed_copy(database_path());
         }
-        if (packed.size() > fair_shard_bytes) {
-            Database::open_for_writing(database_path()).round_samples();
-            packed = packed_copy(database_path());
-        }
         write_whole_file(path_, packed);
     } catch (const Error& error) {
         const fs::path kept = scratch_.path().string() + ".db";

@@ -39,7 +39,7 @@ public:
         return model.codelet().buffers.empty() || platform_.is_linked(place_of(model.device().id), model);
     }
 
-    Candidate consider(const DeviceModel& model, const Sizes& sizes) {
+    Candidate consider(const DeviceModel& model, const Sizes& sizes, double compute_us) {
         std::vector<perfcal_buffer> buffers;
         for (const auto& [bytes, access] :
              buffers_.try_emplace(&model, model.codelet()).first->second.at(sizes)) {
@@ -48,8 +48,7 @@ public:
                                    (is_output(access) ? PERFCAL_WRITE : 0) |
                                    (options_.results_stay ? 0 : PERFCAL_RETURN)});
         }
-        return queues_.consider(place_of(model.device().id), model.predict(sizes).estimate.time_us, buffers,
-                                0);
+        return queues_.consider(place_of(model.device().id), compute_us, buffers, 0);
     }
 
 private:
@@ -92,34 +91,43 @@ struct Offer {
     const DeviceModel* model = nullptr;
     Sizes sizes;
     Candidate candidate;
-    std::optional<Energy> energy;
+    Prediction prediction;
 };
 
 double cost_of(const Offer& offer, Objective objective) {
-    return objective == Objective::time ? offer.candidate.finish_us : offer.energy.value().joules;
+    return objective == Objective::time ? offer.candidate.finish_us
+                                        : offer.prediction.energy().value().joules;
 }
 
 /// The best comes first.
 std::vector<Offer> gather_offers(Query& query, Situation& situation, const PlaceOptions& options,
                                  const Links& links) {
     std::vector<Offer> offers;
-    for (const auto& [model, sizes] : query.questions()) {
+    std::vector<const Query::Question*> refused;
+    for (const auto& question : query.questions()) {
+        const auto& [model, sizes, row] = question;
+        const auto prediction = model->predict(sizes);
+        if (!prediction) {
+            refused.push_back(&question);
+            continue;
+        }
         const bool is_linked = situation.is_linked(*model);
-        const Candidate candidate = is_linked ? situation.consider(*model, sizes) : Candidate{};
+        const Candidate candidate =
+            is_linked ? situation.consider(*model, sizes, prediction->estimate.time_us) : Candidate{};
         if (candidate.finish_us == never) {
             query.add_gap(
                 links.names(), is_linked ? options.data_on : model->device().id,
                 is_linked ? "no model, so the data cannot leave" : "no model, so the device is left out");
             continue;
         }
-        const auto energy = model->predict(sizes).energy();
-        if (options.objective == Objective::energy && !energy) {
+        if (options.objective == Objective::energy && !prediction->energy()) {
             query.add_energy_gap(model->device().id);
             continue;
         }
-        offers.push_back({model, sizes, candidate, energy});
+        offers.push_back({model, sizes, candidate, *prediction});
         warn_if_copies_are_unknown(*model);
     }
+    for (const auto* question : refused) query.add_refusal(*question, "", !offers.empty());
     std::ranges::stable_sort(offers, {},
                              [&](const Offer& offer) { return cost_of(offer, options.objective); });
     return offers;
@@ -141,9 +149,13 @@ std::vector<Reign> reigns_of(const std::vector<Offer>& offers, Situation& situat
         std::vector<double> costs;
         for (const auto& offer : offers) {
             const Sizes own = offer.model->codelet().in_order(names, sizes).value();
-            const Offer there{offer.model, own, situation.consider(*offer.model, own),
-                              offer.model->predict(own).energy()};
-            costs.push_back(objective == Objective::time || there.energy ? cost_of(there, objective) : never);
+            const auto there = offer.model->predict(own);
+            const bool has_cost = there && (objective == Objective::time || there->energy());
+            costs.push_back(
+                has_cost ? cost_of({offer.model, own,
+                                    situation.consider(*offer.model, own, there->estimate.time_us), *there},
+                                   objective)
+                         : never);
         }
         return costs;
     });
@@ -185,8 +197,9 @@ ExitStatus run_place(const CommonOptions& common, const QueryOptions& asked, con
 
     Json rows = Json::array();
     Table table({"device", "variant", ">queue", ">transfer", ">compute", ">finish", "basis", ">"});
-    for (const auto& [model, sizes, candidate, energy] : offers) {
-        const auto [estimate, variant] = model->predict(sizes);
+    for (const auto& [model, sizes, candidate, prediction] : offers) {
+        const auto [estimate, variant] = prediction;
+        const auto energy = prediction.energy();
         rows.push_back(query.vouch_for(*variant, sizes));
         rows.back().update({{"sizes", sizes_json(model->codelet(), sizes)},
                             {"queue_us", candidate.wait_us},

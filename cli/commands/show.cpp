@@ -155,6 +155,7 @@ ExitStatus run_show(const CommonOptions& common, const QueryOptions& options) {
     const std::string codelet = options.codelet.empty() ? "" : finder.name_of(options.codelet);
     check_device_words(options.devices, database);
     std::vector<SeriesResults> all = database.read_series();
+    finder.keep_meant(options.codelet, all);
 
     const auto is_shown = [&](const std::string& name, const DeviceIdentity& device) {
         return (codelet.empty() || name == codelet) && is_wanted(options.devices, device);

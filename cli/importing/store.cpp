@@ -16,11 +16,15 @@ namespace {
 
 constexpr const char* unnamed_variant = "imported";
 
-/// Times cannot tell their own work or buffers; a built-in or a transfer with the same name and sizes can.
-CodeletInfo codelet_of(const PlainSeries& series, const std::map<std::string, std::string>& built_ins) {
-    CodeletInfo known;
-    if (const auto kind = from_name<TransferKind>(series.codelet)) known = transfer_info(*kind);
-    if (built_ins.contains(series.codelet)) known = read_manifest(built_ins.at(series.codelet)).info;
+/// Of the built-in or the transfer of that name; empty if there is none.
+CodeletInfo known_codelet(const std::string& name, const std::map<std::string, std::string>& built_ins) {
+    if (built_ins.contains(name)) return read_manifest(built_ins.at(name)).info;
+    const auto kind = from_name<TransferKind>(name);
+    return kind ? transfer_info(*kind) : CodeletInfo{};
+}
+
+/// Times cannot tell their own work or buffers; a known codelet with the same sizes can.
+CodeletInfo codelet_of(const PlainSeries& series, const CodeletInfo& known) {
     CodeletInfo codelet = known.size_names() == series.size_names ? known : CodeletInfo{};
     codelet.name = series.codelet;
     codelet.source_hash = hash_text(fmt::format("imported {}", join(series.size_names, "=")));
@@ -93,26 +97,47 @@ Tuning tuning_with(const Results& results, const SeriesRecord& record, Database&
     return tuning;
 }
 
-/// Gives the sizes the order and spelling of an earlier import's, so that the two are pooled.
-void follow_earlier_sizes(PlainSeries& series, const std::vector<SeriesResults>& stored,
-                          const std::string& label) {
+/// Gives the sizes the codelet's order and spelling. Returns false, and changes nothing, unless they are its
+/// sizes.
+bool follow_sizes(PlainSeries& series, const CodeletInfo& codelet) {
+    for (auto& row : series.rows) {
+        const auto sizes =
+            codelet.in_order(series.size_names, std::span(row.sizes).first(series.size_names.size()));
+        if (!sizes) return false;
+        std::ranges::copy(*sizes, row.sizes.begin());
+    }
+    series.size_names = codelet.size_names();
+    return true;
+}
+
+/// An earlier import that these times join decides the sizes' order, so that the two are pooled. Else it is
+/// the order that callers of libperfcal know: the manifest's, or that of whatever was stored first.
+void order_sizes(PlainSeries& series, const CodeletInfo& known, const std::vector<SeriesResults>& stored,
+                 const std::string& label) {
     const auto earlier = std::find_if(stored.rbegin(), stored.rend(), [&](const SeriesResults& each) {
         return each.run_kind == RunKind::imported && each.label == label &&
                each.record.device.id == series.device;
     });
-    if (earlier == stored.rend()) return;
-    const CodeletInfo& codelet = earlier->record.codelet;
-    for (auto& row : series.rows) {
-        const auto sizes =
-            codelet.in_order(series.size_names, std::span(row.sizes).first(series.size_names.size()));
-        if (!sizes) {
-            return warn(fmt::format(
-                "{} on {} had the sizes [{}], so these times are served in place of the earlier ones",
-                series.codelet, series.device, join(codelet.size_names(), ", ")));
-        }
-        std::ranges::copy(*sizes, row.sizes.begin());
+    if (earlier != stored.rend()) {
+        if (follow_sizes(series, earlier->record.codelet)) return;
+        warn(
+            fmt::format("{} on {} had the sizes [{}], so these times are served in place of the earlier ones",
+                        series.codelet, series.device, join(earlier->record.codelet.size_names(), ", ")));
     }
-    series.size_names = codelet.size_names();
+    if (!follow_sizes(series, known) && !stored.empty()) follow_sizes(series, stored.front().record.codelet);
+}
+
+void say_if_outranked(const PlainSeries& series, const std::vector<SeriesResults>& stored) {
+    const bool is_measured = std::ranges::any_of(stored, [&](const SeriesResults& each) {
+        return each.run_kind != RunKind::imported && each.host == host_name() &&
+               each.record.device.id == series.device;
+    });
+    if (is_measured) {
+        warn(
+            fmt::format("{} was measured on this host's {}, and that model is still the one served; --device "
+                        "can give these times another id",
+                        series.codelet, series.device));
+    }
 }
 
 }  // namespace
@@ -134,9 +159,13 @@ std::optional<int64_t> store_import(Results results, Database& database, const C
         if (!stored.contains(series.codelet))
             stored[series.codelet] = database.read_outlines(options.cache, {series.codelet});
     }
+    std::set<std::pair<std::string, std::string>> places;
     for (auto& series : results.series) {
-        follow_earlier_sizes(series, stored.at(series.codelet), options.label);
-        SeriesRecord record{codelet_of(series, built_ins), "", device_of(series.device, options.label),
+        const CodeletInfo known = known_codelet(series.codelet, built_ins);
+        order_sizes(series, known, stored.at(series.codelet), options.label);
+        if (places.emplace(series.codelet, series.device).second)
+            say_if_outranked(series, stored.at(series.codelet));
+        SeriesRecord record{codelet_of(series, known), "", device_of(series.device, options.label),
                             series.variant.empty() ? unnamed_variant : series.variant};
         if (!results.trials.empty()) {
             record.tuning = tuning_with(results, record, database);

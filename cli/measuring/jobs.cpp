@@ -2,6 +2,7 @@
 
 #include "core/backend.h"
 #include "core/error.h"
+#include "core/includes.h"
 #include "core/machine.h"
 #include "core/units.h"
 
@@ -132,7 +133,36 @@ Job Jobs::make(const Series& series, const Sizes& sizes, bool with_reference, ui
     job.call = resolve_call(codelet, *series.variant, series.record().tuning.at(sizes), sizes);
     job.loaded = series.record().loaded;
     job.outputs_have_gaps = series.outputs_have_gaps;
+    job.driver_library = value_of(series.device->identity.software, "driver_library");
     return job;
+}
+
+Function Jobs::strict_reference(const Codelet& codelet, double timeout_s, const Tick& tick) {
+    if (codelet.reference.is_library) return codelet.reference;
+    Function strict = codelet.reference;
+    strict.options.insert(strict.options.end(), {"-fsanitize=signed-integer-overflow,shift-exponent,integer-"
+                                                 "divide-by-zero,bounds,float-cast-overflow",
+                                                 "-fsanitize-undefined-trap-on-error"});
+    compiler_.compile({strict}, 1, timeout_s, tick);
+    return compiled(std::holds_alternative<Function>(compiler_.result(strict)) ? strict : codelet.reference);
+}
+
+void Jobs::describe_build(Series& series, const std::optional<Loaded>& loaded) {
+    SeriesRecord& record = series.results.record;
+    const bool has_new_libraries = loaded && loaded->libraries != record.libraries;
+    if (series.built_with == record.tuning && !has_new_libraries) return;
+    series.built_with = record.tuning;
+    Build& build = record.build ? *record.build : record.build.emplace();
+    if (loaded) std::tie(record.libraries, build.run_path) = std::tie(loaded->libraries, loaded->run_path);
+    for (const auto& [function, role] : host_functions(series))
+        build.inputs.merge(compiler_.inputs_of(function));
+    if (const Variant* variant = series.variant;
+        variant != nullptr && variant->backend != host_backend && !variant->function.is_library) {
+        for (const auto& file : with_possible_includes(variant->function.path, variant->function.options))
+            build.inputs[file] = steering_.print_of(file);
+    }
+    std::erase_if(build.inputs, [&](const auto& input) { return record.sources.contains(input.first); });
+    build.environment = steering_.of(record);
 }
 
 }  // namespace perfcal

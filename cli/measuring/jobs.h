@@ -3,6 +3,7 @@
 #include "bench/protocol/messages.h"
 #include "bench/supervisor/host_compiler.h"
 #include "cli/measuring/series.h"
+#include "core/steering.h"
 
 namespace perfcal {
 
@@ -22,12 +23,19 @@ public:
 
     Job make(const Series& series, const Sizes& sizes, bool with_reference, uint32_t seed) const;
 
+    /// The reference, built to crash on an overflow or a bad index if that can be done.
+    Function strict_reference(const Codelet& codelet, double timeout_s, const Tick& tick);
+
+    /// Adds what went into the series' compiled code, and what it loaded, to its record.
+    void describe_build(Series& series, const std::optional<Loaded>& loaded);
+
 private:
     Function compiled(const Function& function) const;
 
     Topology topology_;
     double host_bytes_;  ///< the most that one cell may use
     HostCompiler compiler_;
+    Steering steering_;
 };
 
 }  // namespace perfcal

@@ -114,6 +114,7 @@ std::deque<Series> Selection::series(const Inventory& inventory) const {
     }
     for (auto& series : all) {
         series.results.host = host_name();
+        series.results.record.constraints.capacity = series.device->capacity;
         if (!series.implied_up_to) series.plan.pins = pins_.of(series.record().codelet);
     }
     return all;
@@ -130,8 +131,10 @@ void Selection::add_variants(const Codelet& codelet, const DeviceInfo& device,
                             variant.name,
                             Tuning::everywhere(default_configuration(variant)),
                             options_.loaded && device.is_one_core};
-        for (const auto& file : codelet.files) record.sources[file] = fingerprint(file);
-        for (const auto& file : files_of(variant.function)) record.sources[file] = fingerprint(file);
+        record.sources = sources_of(codelet, variant);
+        record.constraints.defaults = default_configuration(variant);
+        for (const auto& requirement : variant.require)
+            record.constraints.require.push_back(requirement.text());
         if (const SeriesRecord* tuned = newest_like(record, tuned_)) record.tuning = tuned->tuning;
         all.push_back({.device = &device, .codelet = &codelet, .variant = &variant, .results = {record}});
     }

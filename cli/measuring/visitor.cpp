@@ -14,6 +14,7 @@ namespace {
 
 constexpr double grace_s = 5;  // for each phase of a first size, once the budget has ended
 constexpr double lazy_loading_s = 5;
+constexpr double dearest_wide_check_s = 0.05;  // for one execution with its reference, beyond the first size
 constexpr double slowest_reset_bytes_per_s = 2e8;
 
 /// The budget ended while the worker was busy. That is a hang only if the work should long have been done.
@@ -33,7 +34,8 @@ Visitor::Visitor(const CalibrateOptions& options, const Topology& topology, doub
     : jobs(topology),
       end(budget_end - std::min(0.2 + 0.015 * options.budget_s, 3.0)),
       options_(options),
-      tick_(std::move(tick)) {}
+      tick_(std::move(tick)),
+      wide_integers_(tick_) {}
 
 void Visitor::compile(const std::vector<Series*>& all) {
     const Charge charge(Activity::compiling);
@@ -65,23 +67,64 @@ Deadlines Visitor::deadlines(const Series& series, const Cell& cell) const {
 }
 
 Visit Visitor::visit(Worker& worker, Series& series, const Cell& cell, const Sampling& sampling,
-                     uint32_t seed) {
-    if (auto failure = jobs.build_failure(series)) return {{cell.sizes, cell.round, 0, *failure, 0, seed}};
+                     uint32_t seed, bool widens) {
+    if (auto failure = jobs.build_failure(series)) {
+        jobs.describe_build(series, std::nullopt);
+        return {{cell.sizes, cell.round, 0, *failure, 0, seed}};
+    }
     tick_();
     const Charge charge(Activity::waiting_for_workers);
-    worker.send(CellRequest{series.device->ordinal, series.device->memory_bytes, seed, sampling,
-                            jobs.make(series, cell.sizes, cell.with_reference, seed)});
+    const CellRequest request{series.device->ordinal, series.device->memory_bytes, seed, sampling,
+                              jobs.make(series, cell.sizes, cell.with_reference, seed)};
+    Visit visit = run_job(worker, series, cell, request);
+    if (widens && visit.is_measured() && series.codelet != nullptr && !series.probe && cell.with_reference)
+        check_wide_integers(worker, series, cell, request, visit);
+    return visit;
+}
+
+void Visitor::check_wide_integers(Worker& worker, Series& series, const Cell& cell, CellRequest request,
+                                  Visit& visit) {
+    const auto& job = std::get<KernelJob>(request.job);
+    if (std::ranges::none_of(job.call.arguments, is_free_integer)) return;
+    // Kernels change their method with the size, so each factor of four in it is a scale of its own.
+    const std::pair scale(series.record().tuning.at(cell.sizes), std::ilogb(volume(cell.sizes)) / 2);
+    const double usual_s = visit.costs.reference + visit.costs.handling + visit.costs.execution;
+    const bool is_owed = series.is_untried();
+    if (series.widened.contains(scale) || (!is_owed && (usual_s > dearest_wide_check_s || now_s() > end)))
+        return;
+
+    const Function strict = jobs.strict_reference(*series.codelet, options_.compile_timeout_s, tick_);
+    if (auto wide = wide_integers_.widen(job, strict, visit.record.seed, usual_s)) {
+        const std::string values = WideIntegers::describe(*wide);
+        request.sampling = {.caches = {}};
+        request.job = std::move(*wide);
+        Visit again = run_job(worker, series, cell, std::move(request));
+        visit.record.trials += again.record.trials;
+        if (auto* failure = std::get_if<Failure>(&again.record.result)) {
+            failure->cause +=
+                fmt::format("; with {} (if that cannot occur, give the argument a 'range')", values);
+            visit.record.result = *failure;
+            return;
+        }
+    }
+    series.widened.insert(scale);
+}
+
+Visit Visitor::run_job(Worker& worker, Series& series, const Cell& cell, CellRequest request) {
+    const auto seed = static_cast<uint32_t>(request.seed);
+    const bool measures_power = request.sampling.measures_power;
+    worker.send(std::move(request));
     Answer answer = worker.wait(deadlines(series, cell), tick_);
+    jobs.describe_build(series, worker.loaded());
 
     Visit visit{{cell.sizes, cell.round, worker.process_count(), {}, worker.checks(), seed}};
     if (auto* measured = std::get_if<Measured>(&answer)) {
         SeriesRecord& record = series.results.record;
         series.outputs_have_gaps |= measured->outputs_have_gaps;
-        if (sampling.measures_power) series.no_power = measured->no_power;
+        if (measures_power) series.no_power = measured->no_power;
         itemise(measured->ledger);
         measured->details.merge(record.details);
         record.details = std::move(measured->details);
-        record.libraries = std::move(measured->libraries);
         visit.record.result = std::move(measured->measurement);
         visit.costs = measured->costs;
     } else if (const auto* cut_off = std::get_if<CutOff>(&answer)) {

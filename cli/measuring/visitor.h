@@ -3,6 +3,7 @@
 #include "bench/supervisor/worker.h"
 #include "cli/commands/commands.h"
 #include "cli/measuring/jobs.h"
+#include "cli/measuring/wide_integers.h"
 #include "models/planning/campaign.h"
 
 namespace perfcal {
@@ -28,8 +29,10 @@ public:
     /// Compiles the host code of all the series, on every core.
     void compile(const std::vector<Series*>& all);
 
-    /// Notes in the series what the worker learnt of its code, but adds no result to it.
-    Visit visit(Worker& worker, Series& series, const Cell& cell, const Sampling& sampling, uint32_t seed);
+    /// Notes in the series what the worker learnt of its code, but adds no result to it. The first cell at
+    /// each scale is checked again with wide integers, unless `widens` is false.
+    Visit visit(Worker& worker, Series& series, const Cell& cell, const Sampling& sampling, uint32_t seed,
+                bool widens = true);
 
     double reference_limit_s() const;
 
@@ -39,9 +42,13 @@ public:
 
 private:
     Deadlines deadlines(const Series& series, const Cell& cell) const;
+    Visit run_job(Worker& worker, Series& series, const Cell& cell, CellRequest request);
+    void check_wide_integers(Worker& worker, Series& series, const Cell& cell, CellRequest request,
+                             Visit& visit);
 
     const CalibrateOptions& options_;
     Tick tick_;
+    WideIntegers wide_integers_;
 };
 
 /// The worker of the device's back end.

@@ -16,6 +16,22 @@ void add_own_data(TaskGraph& graph, const std::vector<std::vector<TaskBuffers::B
     }
 }
 
+/// For each kind, the most bytes that one of its tasks names, and the most in one piece.
+std::vector<std::pair<double, double>> most_data_of_kinds(const TaskGraph& graph) {
+    std::vector<std::pair<double, double>> most(graph.kinds.size());
+    for (const auto& task : graph.tasks) {
+        auto& [most_total, most_in_one] = most[task.kind];
+        double total = 0;
+        for (const auto& use : task.uses) {
+            const auto bytes = static_cast<double>(graph.data_bytes[use.data]);
+            total += bytes;
+            most_in_one = std::max(most_in_one, bytes);
+        }
+        most_total = std::max(most_total, total);
+    }
+    return most;
+}
+
 }  // namespace
 
 Costing::Costing(RuntimeModels& models, const QueryOptions& query, int cores, const Overheads& overheads)
@@ -85,6 +101,7 @@ std::optional<Plan> Costing::schedule(TaskGraph graph) {
         const TaskGraph::Task*& example = examples[task.kind];
         if (example == nullptr || (example->uses.empty() && !task.uses.empty())) example = &task;
     }
+    const auto data_bytes = most_data_of_kinds(graph);
     const size_t devices = platform_.devices().size();
     std::vector compute_us(examples.size(), std::vector(devices, never));
     std::vector is_extrapolated(examples.size(), std::vector(devices, false));
@@ -96,7 +113,9 @@ std::optional<Plan> Costing::schedule(TaskGraph graph) {
         if (graph.kinds[kind].has_own_data) own_buffers[kind] = buffers_of(answers);
         drop_unusable(answers, !examples[kind]->uses.empty() || !own_buffers[kind].empty());
         for (size_t device = 0; device < devices; ++device) {
-            if (!answers[device]) continue;
+            if (!answers[device] ||
+                !platform_.devices()[device].capacity.holds(data_bytes[kind].first, data_bytes[kind].second))
+                continue;
             compute_us[kind][device] = cost_us(*answers[device], graph, *examples[kind]);
             is_extrapolated[kind][device] = answers[device]->estimate.basis == Basis::extrapolated;
         }

@@ -22,7 +22,7 @@ double memory_bytes_per_us(const Catalogue& catalogue) {
     const DeviceModel* triad = catalogue.for_runtime("triad", host_backend);
     if (triad == nullptr || triad->is_imported()) return usual_bytes_per_us;
     const Sizes largest = triad->codelet().largest_sizes();
-    return triad->codelet().memory_at(largest) / triad->predict(largest).estimate.time_us;
+    return triad->codelet().memory_at(largest) / triad->variants.front().predict(largest).time_us;
 }
 
 }  // namespace

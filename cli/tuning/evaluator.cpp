@@ -18,7 +18,7 @@ constexpr double least_execution_limit_s = 1;
 }  // namespace
 
 Evaluator::Evaluator(const Session& session, const Workbench& bench, const Series& series,
-                     const StoredSearch& search, tune::Experience& experience)
+                     StoredSearch& search, tune::Experience& experience)
     : asked_(session.options),
       limits_(session.options),
       bench_(bench),
@@ -73,7 +73,8 @@ TrialRecord Evaluator::run(TrialRecord trial, const Sampling& sampling) {
     const Stopwatch visiting;
     Visit visit;
     try {
-        visit = visitor_.visit(worker_, series_, chosen_cell(series_, trial.sizes), sampling, seed_);
+        visit = visitor_.visit(worker_, series_, chosen_cell(series_, trial.sizes), sampling, seed_,
+                               trial.stage == TrialStage::check);
     } catch (const OutOfTime&) {
         worker_.stop();
         throw;
@@ -140,11 +141,13 @@ TrialRecord Evaluator::time(const Configuration& configuration, const Sizes& siz
 bool Evaluator::check(const Configuration& configuration, const Sizes& sizes, double usual_us) {
     const TrialRecord trial =
         run_within_limit({sizes, configuration, TrialStage::check}, {.caches = {}}, usual_us);
-    if (trial.failure || trial.verification != Verification::none) store(trial);
+    if (trial.failure) store(trial);
     return !trial.failure;
 }
 
 void Evaluator::store(const TrialRecord& trial) {
+    search_.record.libraries = series_.record().libraries;
+    search_.record.build = series_.record().build;
     experience_.add(trial);
     bench_.writer->add(search_, trial);
 }

@@ -27,8 +27,8 @@ public:
         Costs costs;
     };
 
-    Evaluator(const Session& session, const Workbench& bench, const Series& series,
-              const StoredSearch& search, tune::Experience& experience);
+    Evaluator(const Session& session, const Workbench& bench, const Series& series, StoredSearch& search,
+              tune::Experience& experience);
 
     /// Why the configuration cannot run at these sizes, if it cannot.
     std::optional<Skipped> refusal(const Configuration& configuration, const Sizes& sizes);
@@ -45,6 +45,7 @@ public:
                      double to_beat_us = INFINITY);
 
     /// Returns whether it passed, or could not be run. `usual_us` is its time at these sizes or larger ones.
+    /// Only a failure is stored.
     bool check(const Configuration& configuration, const Sizes& sizes, double usual_us);
 
     void store(const TrialRecord& trial);
@@ -69,7 +70,7 @@ private:
     const CalibrateOptions& asked_;
     CalibrateOptions limits_;  ///< the same, with the deadlines of the trial at hand
     const Workbench& bench_;
-    const StoredSearch& search_;
+    StoredSearch& search_;
     tune::Experience& experience_;
     Series series_;
     uint32_t seed_;

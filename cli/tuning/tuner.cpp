@@ -6,6 +6,7 @@
 #include "cli/output.h"
 #include "cli/tuning/live_search.h"
 #include "models/planning/size_grid.h"
+#include "sched/staleness.h"
 
 namespace perfcal {
 namespace {
@@ -28,6 +29,8 @@ constexpr double share_for_survey = 0.1;
 constexpr size_t most_surveyed = 32;  // configurations at each size
 constexpr double seconds_for_midpoints = 15;
 
+constexpr double dearest_remainder_s = 0.02;  // for a trial; dearer sizes get fewer checks
+
 constexpr int planned_rounds = 9;
 constexpr int most_rounds = 24;
 constexpr size_t fewest_evaluations = 10;
@@ -44,7 +47,10 @@ Tuner::Tuner(const Session& session, const TuneOptions& options, const Workbench
       baseline_(default_configuration(variant_)),
       requirements_(*series.codelet, variant_, pins_),
       search_{series.record(), session.options.caches.front(), series.results.host},
-      experience_(search_, earlier),
+      experience_(search_, earlier,
+                  [staleness = Staleness()](const SeriesRecord& each) mutable {
+                      return !staleness.change_since(each).empty();
+                  }),
       is_tuned_here_(experience_.has_finals() && record().tuning != Tuning::everywhere(baseline_)),
       evaluator_(session, bench, series, search_, experience_),
       random_(session.seed),
@@ -57,7 +63,6 @@ void Tuner::run(double seconds) {
         search_all(seconds);
         evaluator_.end = end_;
         if (pins_.empty()) survey(now_s() + share_for_survey * seconds);
-        enter_contenders();
         hold_finals();
     });
 }
@@ -231,27 +236,47 @@ void Tuner::survey(double end) {
     }
 }
 
+/// A failure goes into the experience.
+void Tuner::check_remainders(const Configuration& configuration, const Sizes& home) {
+    const std::vector<SizeRange>& ranges = record().codelet.sizes;
+    const auto& prices = evaluator_.prices();
+    const auto is_cheap = [&](const auto price) {
+        return price != prices.end() &&
+               price->second.trial_s + price->second.reference_s <= dearest_remainder_s;
+    };
+    std::vector<Sizes> all = small_remainders(ranges);
+    if (!is_cheap(prices.begin())) all.resize(std::min(all.size(), fewest_remainders));
+    all.push_back(requirements_.awkward_near(home));
+    if (is_cheap(prices.find(home)))
+        std::ranges::copy(remainders_below(ranges, home), std::back_inserter(all));
+    const double usual_us = experience_.known_at(home)[configuration].value_or(INFINITY);
+    for (const auto& sizes : all) {
+        if (!evaluator_.check(configuration, sizes, usual_us)) return;
+    }
+}
+
 /// The fastest there that are right at awkward sizes too.
 std::vector<Configuration> Tuner::contenders_from(const Sizes& home, size_t count) {
-    const std::array awkward{small_awkward(record().codelet.sizes), requirements_.awkward_near(home)};
     for (;;) {
         std::vector<Configuration> fastest = experience_.fastest_at(home, count);
-        std::vector<Configuration> unchecked;
-        std::ranges::copy_if(fastest, std::back_inserter(unchecked),
-                             [&](const auto& each) { return checked_.insert(each).second; });
+        std::vector<Configuration> unchecked = fastest;
+        // These two enter the finals whatever their times.
+        for (const auto& each : {baseline_, record().tuning.at(home)}) {
+            if (experience_.failure_of(each, home) == nullptr) unchecked.push_back(each);
+        }
+        std::erase_if(unchecked, [&](const auto& each) { return checked_.contains(each); });
         if (unchecked.empty()) return fastest;
         evaluator_.compilers().compile(unchecked);
-        const auto times_us = experience_.known_at(home);
-        for (const auto& sizes : awkward) {
-            std::erase_if(unchecked, [&](const auto& each) {
-                return !evaluator_.check(each, sizes, times_us.at(each).value_or(INFINITY));
-            });
+        for (const auto& each : unchecked) {
+            if (!checked_.contains(each)) check_remainders(each, home);
+            checked_.insert(each);
         }
     }
 }
 
+/// After a failure, this enters those that have moved up.
 void Tuner::enter_contenders() {
-    for (const auto& sizes : places()) {
+    for (const auto& sizes : finals_.empty() ? places() : std::vector<Sizes>{}) {
         tune::Finals& finals = finals_.emplace_back(sizes, holder_at(sizes), baseline_);
         finals.is_pinned = std::ranges::count(pins_, sizes) != 0;
         for (const auto& each : {baseline_, record().tuning.at(sizes)}) finals.enter(each);
@@ -271,11 +296,14 @@ void Tuner::enter_contenders() {
     }
 }
 
-void Tuner::withdraw_failures() {
+/// Returns whether any of them was still running.
+bool Tuner::withdraw_failures() {
+    bool was_running = false;
     for (auto& finals : finals_) {
-        finals.withdraw_if(
+        was_running |= finals.withdraw_if(
             [&](const auto& each) { return experience_.failure_of(each, finals.sizes) != nullptr; });
     }
+    return was_running;
 }
 
 void Tuner::run_round(tune::Finals& finals, int round) {
@@ -287,21 +315,19 @@ void Tuner::run_round(tune::Finals& finals, int round) {
         if (experience_.failure_of(configuration, finals.sizes) != nullptr) continue;
         // The two that must be beaten are never cut short.
         const bool is_challenger = configuration != baseline_ && configuration != finals.holder();
-        const auto time_us =
-            evaluator_
-                .time(configuration, finals.sizes, TrialStage::finals, is_challenger ? to_beat_us : INFINITY)
-                .time_us;
-        if (time_us) {
-            finals.record(configuration, round, *time_us);
-            to_beat_us = std::min(to_beat_us, *time_us);
-        } else {
+        const TrialRecord trial = evaluator_.time(configuration, finals.sizes, TrialStage::finals,
+                                                  is_challenger ? to_beat_us : INFINITY);
+        if (trial.time_us) {
+            finals.record(configuration, round, *trial.time_us);
+            to_beat_us = std::min(to_beat_us, *trial.time_us);
+        } else if (!trial.failure) {
             finals.withdraw_if([&](const auto& each) { return each == configuration; });
         }
     }
 }
 
-void Tuner::hold_finals() {
-    bench_.progress.begin(series_label(record()) + ", finals");
+/// Returns false if one that was running has failed, so that every size's result is open again.
+bool Tuner::run_rounds() {
     // Short of time, it is the sizes that were searched that must have their turn.
     std::vector<tune::Finals*> open;
     for (auto& finals : finals_) open.push_back(&finals);
@@ -310,28 +336,29 @@ void Tuner::hold_finals() {
     for (int round = 0; round < most_rounds && !open.empty(); ++round) {
         const Stopwatch watch;
         evaluator_.new_process();
-        for (auto* finals : open) run_round(*finals, round);
+        ++round_;
+        for (auto* finals : open) run_round(*finals, round_);
         evaluator_.compilers().stop();
-        withdraw_failures();
+        if (withdraw_failures()) return false;
         const bool is_tight = round + (end_ - now_s()) / watch.seconds() < (round == 0 ? 2 : 6);
         for (auto* finals : open) finals->thin(is_tight ? 1 : round < 2 ? 4 : round < 4 ? 3 : 2);
         std::erase_if(open, [](const auto* finals) { return finals->is_settled(); });
     }
+    return true;
+}
+
+void Tuner::hold_finals() {
+    bench_.progress.begin(series_label(record()) + ", finals");
+    do {
+        enter_contenders();
+        withdraw_failures();
+    } while (!run_rounds());
 }
 
 void Tuner::disqualify(const SeriesResults& failed, double seconds) {
     evaluator_.store(
         {failed.failed_at, failed.record.tuning.at(failed.failed_at), TrialStage::check, {}, failed.failure});
-    withdraw_failures();
-    // Those that it had put out of the finals deserve another chance.
-    auto before = std::exchange(finals_, {});
-    within(seconds, [&] {
-        enter_contenders();
-        hold_finals();
-    });
-    if (finals_.empty() ||
-        !std::ranges::all_of(finals_, [](const auto& each) { return each.winner().has_value(); }))
-        finals_ = std::move(before);
+    within(seconds, [&] { hold_finals(); });
 }
 
 bool Tuner::has_survivors() const {

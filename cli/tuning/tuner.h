@@ -59,9 +59,11 @@ private:
     void survey(double end);
     void enter_contenders();
     std::vector<Configuration> contenders_from(const Sizes& home, size_t count);
+    void check_remainders(const Configuration& configuration, const Sizes& home);
     void hold_finals();
+    bool run_rounds();
     void run_round(tune::Finals& finals, int round);
-    void withdraw_failures();
+    bool withdraw_failures();
 
     const TuneOptions& options_;
     const Workbench& bench_;
@@ -80,6 +82,7 @@ private:
     std::vector<Sizes> anchors_;                        ///< where it searches, the most important first
     std::set<Configuration> checked_;
     std::vector<tune::Finals> finals_;
+    int round_ = 0;  ///< of the finals
     double end_ = 0;
     bool has_tried_all_ = false;
 };

@@ -36,7 +36,41 @@ int64_t aligned(const SizeRange& range, double size) {
     return from_steps(range, static_cast<int64_t>((steps + grain / 2) / grain * grain));
 }
 
+/// `count` is a power of two. Each size goes through that many steps from its first, in an order of its own.
+std::vector<Sizes> consecutive(const std::vector<SizeRange>& ranges, const Sizes& first, int64_t count) {
+    std::vector<Sizes> all;
+    for (int64_t i = 0; i < count; ++i) {
+        Sizes sizes;
+        for (const auto& range : ranges) {
+            const auto axis = std::ssize(sizes);
+            sizes.push_back(
+                from_steps(range, first[axis] / range.multiple_of + (i * (2 * axis + 1) + axis) % count));
+        }
+        if (std::ranges::count(all, sizes) == 0) all.push_back(sizes);
+    }
+    return all;
+}
+
 }  // namespace
+
+std::vector<Sizes> small_remainders(const std::vector<SizeRange>& ranges) {
+    constexpr int64_t count = 32;
+    Sizes first;
+    for (const auto& range : ranges) {
+        // A tail should follow a whole block, unless the range is so short that its sizes may be dear.
+        const int64_t block = count * range.multiple_of;
+        first.push_back(range.to >= count * block ? std::max(range.from, block) : range.from);
+    }
+    return consecutive(ranges, first, count);
+}
+
+std::vector<Sizes> remainders_below(const std::vector<SizeRange>& ranges, const Sizes& top) {
+    constexpr auto count = static_cast<int64_t>(fewest_remainders);
+    Sizes first = top;
+    for (size_t axis = 0; axis < top.size(); ++axis)
+        first[axis] = std::max(ranges[axis].from, top[axis] - (count - 1) * ranges[axis].multiple_of);
+    return consecutive(ranges, first, count);
+}
 
 std::vector<Sizes> doublings(const std::vector<SizeRange>& ranges) {
     double widest = 0;

@@ -64,7 +64,17 @@ perfcal_status find(const char* function, const perfcal_models* models, const ch
                   {model.codelet().name, " takes ", counts[model.size_count()], ", each 1 or more"});
 }
 
-/// Checks the arguments, and hands the prediction to `use`.
+[[gnu::cold, gnu::noinline]] perfcal_status report_invalid(const VariantModel& variant,
+                                                           std::span<const int64_t> sizes) {
+    const SeriesRecord& record = variant.pool.record();
+    return report(PERFCAL_NO_MODEL,
+                  {record.codelet.name, "/", record.variant, " is not served on ", record.device.id,
+                   " at these sizes: ", variant.validity.objection(sizes)});
+}
+
+using OwnSizes = std::span<const int64_t>;
+
+/// Checks the arguments, and hands `use` the prediction and the sizes in the model's order.
 template <class Use>
 perfcal_status with_prediction(const char* function, const perfcal_model* handle, const char* variant_name,
                                const int64_t* first_size, size_t count, bool has_output, Use use) {
@@ -79,11 +89,16 @@ perfcal_status with_prediction(const char* function, const perfcal_model* handle
         return report(PERFCAL_NO_MODEL, {model->codelet().name, " has no model of the variant '",
                                          variant_name, "' on ", model->device().id});
     }
-    const std::span sizes(first_size, count);
-    const Prediction prediction =
-        named != nullptr ? Prediction{named->predict(sizes), named} : model->predict(sizes);
-    use(prediction);
-    return freshness_of(*prediction.variant);
+    std::span sizes(first_size, count);
+    std::array<int64_t, most_sizes> reordered;
+    if (count > 1 && !model->places_in_call.empty()) [[unlikely]] {
+        for (size_t axis = 0; axis < count; ++axis) reordered[axis] = sizes[model->places_in_call[axis]];
+        sizes = {reordered.data(), count};
+    }
+    const auto prediction = named != nullptr ? DeviceModel::predict(sizes, *named) : model->predict(sizes);
+    if (!prediction) return report_invalid(named != nullptr ? *named : model->variants.front(), sizes);
+    use(*prediction, sizes);
+    return freshness_of(*prediction->variant);
 }
 
 perfcal_parameter in_c(const Configuration::value_type& entry) {
@@ -155,7 +170,9 @@ perfcal_status perfcal_borrowed_from(const perfcal_model* model, const char** ou
 
 [[gnu::flatten]] perfcal_status perfcal_predict(const perfcal_model* model, const int64_t* sizes,
                                                 size_t count, perfcal_estimate* out) {
-    const auto give = [&](const Prediction& prediction) { *out = in_c(prediction.estimate); };
+    const auto give = [&](const Prediction& prediction, OwnSizes /*own*/) {
+        *out = in_c(prediction.estimate);
+    };
     // With the count a constant, the loops over sizes go.
     return count == 1 ? with_prediction(__func__, model, nullptr, sizes, 1, out != nullptr, give)
                       : with_prediction(__func__, model, nullptr, sizes, count, out != nullptr, give);
@@ -163,20 +180,22 @@ perfcal_status perfcal_borrowed_from(const perfcal_model* model, const char** ou
 
 perfcal_status perfcal_best_variant(const perfcal_model* model, const int64_t* sizes, size_t count,
                                     const char** out) {
-    return with_prediction(__func__, model, nullptr, sizes, count, out != nullptr,
-                           [&](const Prediction& prediction) { *out = prediction.variant->name().c_str(); });
+    return with_prediction(
+        __func__, model, nullptr, sizes, count, out != nullptr,
+        [&](const Prediction& prediction, OwnSizes /*own*/) { *out = prediction.variant->name().c_str(); });
 }
 
 perfcal_status perfcal_predict_variant(const perfcal_model* model, const char* variant_or_null,
                                        const int64_t* sizes, size_t count, perfcal_estimate* out) {
-    return with_prediction(__func__, model, variant_or_null, sizes, count, out != nullptr,
-                           [&](const Prediction& prediction) { *out = in_c(prediction.estimate); });
+    return with_prediction(
+        __func__, model, variant_or_null, sizes, count, out != nullptr,
+        [&](const Prediction& prediction, OwnSizes /*own*/) { *out = in_c(prediction.estimate); });
 }
 
 perfcal_status perfcal_predict_energy(const perfcal_model* model, const char* variant_or_null,
                                       const int64_t* sizes, size_t count, perfcal_energy* out) {
     const VariantModel* lacking = nullptr;
-    const auto give = [&](const Prediction& prediction) {
+    const auto give = [&](const Prediction& prediction, OwnSizes /*own*/) {
         const auto energy = prediction.energy();
         energy ? void(*out = {energy->joules, energy->low, energy->high})
                : void(lacking = prediction.variant);
@@ -191,9 +210,9 @@ perfcal_status perfcal_predict_energy(const perfcal_model* model, const char* va
 perfcal_status perfcal_parameters(const perfcal_model* model, const char* variant_or_null,
                                   const int64_t* sizes, size_t count, perfcal_parameter* out, size_t capacity,
                                   size_t* total) {
-    const auto give = [&](const Prediction& prediction) {
+    const auto give = [&](const Prediction& prediction, OwnSizes own) {
         *total = 0;
-        for (const auto& entry : prediction.variant->pool.record().tuning.at({sizes, count})) {
+        for (const auto& entry : prediction.variant->pool.record().tuning.at(own)) {
             if (*total < capacity) out[*total] = in_c(entry);
             ++*total;
         }
@@ -206,8 +225,8 @@ perfcal_status perfcal_find_parameter(const perfcal_model* model, const char* va
                                       const int64_t* sizes, size_t count, const char* name,
                                       perfcal_parameter* out) {
     const VariantModel* lacking = nullptr;
-    const auto give = [&](const Prediction& prediction) {
-        const Configuration& all = prediction.variant->pool.record().tuning.at({sizes, count});
+    const auto give = [&](const Prediction& prediction, OwnSizes own) {
+        const Configuration& all = prediction.variant->pool.record().tuning.at(own);
         const auto found = std::ranges::find_if(all, [&](const auto& entry) { return entry.first == name; });
         found != all.end() ? void(*out = in_c(*found)) : void(lacking = prediction.variant);
     };
@@ -221,8 +240,8 @@ perfcal_status perfcal_observe(const perfcal_model* model, const char* variant_o
                                size_t count, double time_us) {
     if (!std::isfinite(time_us) || time_us <= 0)
         return report(PERFCAL_BAD_ARGUMENT, {"an observed time must be positive and finite"});
-    const auto observe = [&](const Prediction& prediction) {
-        live(model).observe(*prediction.variant, {sizes, count}, time_us);
+    const auto observe = [&](const Prediction& prediction, OwnSizes own) {
+        live(model).observe(*prediction.variant, own, time_us);
     };
     return guarded(PERFCAL_BAD_ARGUMENT, [&] {
         return with_prediction("perfcal_observe", model, variant_or_null, sizes, count, true, observe);

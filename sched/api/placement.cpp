@@ -60,9 +60,10 @@ perfcal_status decide(perfcal_scheduler* handle, const perfcal_task* task, doubl
         const auto [best, variant] =
             scheduler.choose(task->codelet, {task->sizes, task->size_count}, buffers, now_us);
         if (variant == nullptr) {
-            return report(PERFCAL_NO_MODEL, {"no worker has models of ", task->codelet,
-                                             scheduler.us_per_joule > 0 ? ", of its energy" : "",
-                                             " and of the links that its buffers need; see `perfcal show`"});
+            return report(PERFCAL_NO_MODEL,
+                          {"no worker has models of ", task->codelet, " that are valid at these sizes",
+                           scheduler.us_per_joule > 0 ? ", of its energy" : "",
+                           " and of the links that its buffers need; see `perfcal show`"});
         }
         if (state == queued) scheduler.queues().add(best, buffers, now_us);
         *out = {best.worker,

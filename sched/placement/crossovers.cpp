@@ -43,6 +43,7 @@ std::vector<Reign> find_reigns(
     for (const auto& sizes : path) {
         const std::vector<double> times = finish_us(sizes);
         const auto best = static_cast<size_t>(std::ranges::min_element(times) - times.begin());
+        if (std::isinf(times[best])) continue;
         if (leader.from.empty() || leader.device != best) leader = {sizes, best};
         if (reigns.empty() || (times[reigns.back().device] > least_gain * times[best] &&
                                (!is_clear || is_clear(sizes, best, reigns.back().device))))

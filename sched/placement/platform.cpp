@@ -41,6 +41,8 @@ Platform::Platform(const std::vector<DeviceIdentity>& identities, const Lookup& 
         device.memory = memories_.size();
         memories_.push_back({identity.id, link_or_null(lookup(name_of(links.to_device), identity.id)),
                              link_or_null(lookup(name_of(links.to_host), identity.id))});
+        if (const DeviceModel* link = memories_.back().from_host)
+            device.capacity = link->variants.front().pool.record().constraints.capacity;
     }
     for (size_t from = 1; from < memories_.size(); ++from) {
         Memory& source = memories_[from];

@@ -42,6 +42,7 @@ public:
         size_t memory = host_memory;
         size_t hardware = 0;       ///< equal for devices that are the same hardware
         bool is_one_core = false;  ///< any other device takes all of its hardware
+        Capacity capacity;         ///< of a memory of its own, as its link knows it
     };
 
     /// A channel carries one copy at a time. Each device's memory has one in and one out.
@@ -89,7 +90,8 @@ public:
 private:
     static double time_of(const DeviceModel* link, int64_t bytes) {
         bytes = std::max<int64_t>(bytes, 1);
-        return link != nullptr ? link->predict({&bytes, 1}).estimate.time_us : never;
+        const auto prediction = link != nullptr ? link->predict({&bytes, 1}) : std::nullopt;
+        return prediction ? prediction->estimate.time_us : never;
     }
 
     struct Memory {

@@ -79,15 +79,9 @@ const Scheduler::Options& Scheduler::options_of(std::string_view codelet) {
     }
     if (const auto found = options_.find(codelet); found != options_.end()) return found->second;
 
-    // The caller's sizes are the manifest's, or else those of the file that has most.
-    const auto rank = [](const DeviceModel* model) {
-        return std::pair(!model->is_imported(), model->size_count());
-    };
-    const DeviceModel* namer = nullptr;
-    for (const auto* model : catalogue_.models()) {
-        if (model->codelet().name == codelet && (namer == nullptr || rank(model) > rank(namer)))
-            namer = model;
-    }
+    std::vector<const DeviceModel*> models = catalogue_.models();
+    std::erase_if(models, [&](const DeviceModel* model) { return model->codelet().name != codelet; });
+    const DeviceModel* namer = size_namer(models);
     Options options{{}, std::vector<Option>(ids_.size())};
     for (size_t device = 0; namer != nullptr && device < ids_.size(); ++device) {
         const DeviceModel* model = catalogue_.for_runtime(codelet, ids_[device]);
@@ -105,19 +99,26 @@ Scheduler::Decision Scheduler::choose(std::string_view codelet, std::span<const 
     const auto& [size_count, options] = options_of(codelet);
     if (size_count && *size_count != sizes.size())
         throw Error("{} takes {} size(s), not {}", codelet, *size_count, sizes.size());
+    double total_bytes = 0;
+    double largest_bytes = 0;
+    for (const auto& buffer : buffers) {
+        total_bytes += static_cast<double>(buffer.bytes);
+        largest_bytes = std::max(largest_bytes, static_cast<double>(buffer.bytes));
+    }
     SizeOrder::Values storage{};
     for (size_t device = 0; device < options.size(); ++device) {
         const auto& [model, order, is_linked] = options[device];
         compute_us_[device] = never;
         if (model == nullptr || (!is_linked && !buffers.empty())) continue;
         const auto own_sizes = order.apply(sizes, storage);
-        if (!own_sizes) continue;
-        const Prediction prediction = model->predict(*own_sizes);
-        const auto energy = us_per_joule > 0 ? prediction.energy() : Energy{};
+        if (!own_sizes || !platform_.devices()[device].capacity.holds(total_bytes, largest_bytes)) continue;
+        const auto prediction = model->predict(*own_sizes);
+        if (!prediction) continue;
+        const auto energy = us_per_joule > 0 ? prediction->energy() : Energy{};
         if (!energy) continue;
         penalties_us_[device] = us_per_joule * energy->joules;
-        compute_us_[device] = prediction.estimate.time_us;
-        variants_[device] = prediction.variant;
+        compute_us_[device] = prediction->estimate.time_us;
+        variants_[device] = prediction->variant;
     }
     const Candidate best = queues_.choose(compute_us_, buffers, now_us, penalties_us_);
     return {best, best.finish_us < never ? variants_[queues_.device_of(best.worker)] : nullptr};

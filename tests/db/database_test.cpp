@@ -61,17 +61,6 @@ TEST_F(Store, GivesBackWhatWasStored) {
     EXPECT_EQ(sql("SELECT hex(samples_us) FROM timing"), Words{"000020400000204000002040"});
 }
 
-TEST_F(Store, RoundingSamplesLeavesTheirMediansExact) {
-    store(record, {timed_cell({1}, 1.003), timed_cell({2}, 1.005), timed_cell({3}, 1.999)});
-    Database opened = Database::open_for_writing(database());
-    opened.round_samples();
-    // 1, 1 + 2^-7 and 2
-    EXPECT_EQ(sql("SELECT hex(samples_us) FROM timing"),
-              (Words{"0000803F0000803F0000803F", "0000813F0000813F0000813F", "000000400000004000000040"}));
-    EXPECT_EQ(sql("SELECT median_us FROM timing"), (Words{"1.003", "1.005", "1.999"}));
-    EXPECT_THAT(opened.find_damage(), testing::IsEmpty());
-}
-
 TEST_F(Store, RunsAppendAndShareTheirIdentities) {
     store(record, {timed_cell({1024}, 1)});
     store(record, {timed_cell({1024}, 2)});

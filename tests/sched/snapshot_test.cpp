@@ -16,7 +16,7 @@ public:
     Prediction predict(int64_t n, const Conditions& conditions = {}) {
         const DeviceModel* model =
             snapshot.emplace(all, empty, conditions).find("stream", all.at(0).record.device.id);
-        return model != nullptr ? model->predict(Sizes{n}) : Prediction{};
+        return model != nullptr ? model->predict(Sizes{n}).value_or(Prediction{}) : Prediction{};
     }
 
     Database empty = Database::open_for_reading(database());

@@ -1,0 +1,82 @@
+#include "bench/worker/tolerance.h"
+
+#include <algorithm>
+#include <bit>
+#include <cfloat>
+#include <cmath>
+#include <cstring>
+
+#include "bench/worker/patterns.h"
+#include "core/call.h"
+#include "core/statistics.h"
+
+namespace perfcal {
+namespace {
+
+constexpr size_t most_sampled = 512;
+constexpr double random_walk_margin =
+    8;  // the worst of millions of outputs, in epsilons for each root of a term
+
+}  // namespace
+
+double typical_magnitude(ElementType type, std::span<const std::byte> data) {
+    const size_t count = data.size() / size_of(type);
+    std::vector<double> magnitudes;
+    with_type(type, [&](auto zero) {
+        // At random places, since a stride may fall in step with the rows of a matrix.
+        for (size_t i = 0; i < std::min(count, most_sampled); ++i) {
+            const size_t place = count <= most_sampled ? i : mix(0, i) % count;
+            const double magnitude =
+                std::abs(static_cast<double>(element<decltype(zero)>(data.data(), place)));
+            if (std::isfinite(magnitude) && magnitude > 0) magnitudes.push_back(magnitude);
+        }
+    });
+    return magnitudes.empty() ? 0 : median(std::move(magnitudes));
+}
+
+/// A reduction shares the inputs among its outputs, and a matrix product takes a row of them.
+double Summation::terms() const {
+    return std::max(input_count / output_count, std::sqrt(input_count));
+}
+
+double Summation::epsilon() const {
+    return type == ElementType::f64 ? DBL_EPSILON : FLT_EPSILON;
+}
+
+double Summation::rounding() const {
+    // Errors add up as the root of the terms when they are random, and faster when small terms are lost.
+    // Outputs that have outgrown the inputs, as a prefix sum's do, are longer sums than their number shows.
+    return default_rtol(type) + epsilon() * (std::pow(terms(), 0.75) +
+                                             random_walk_margin * std::min(growth, std::sqrt(input_count)));
+}
+
+double Summation::input_error() const {
+    return default_rtol(type) + epsilon() * random_walk_margin * std::sqrt(terms());
+}
+
+void perturb(ElementType type, std::span<std::byte> data, double share, uint64_t seed) {
+    if (!is_real(type)) return;
+    with_real_type(type, [&](auto zero) {
+        using T = decltype(zero);
+        for (size_t i = 0; i < data.size() / sizeof(T); ++i) {
+            const T value = element<T>(data.data(), i);
+            if (value == std::trunc(value) || data[i * sizeof(T)] == std::byte{0}) continue;
+            const double random = static_cast<double>(std::bit_cast<int64_t>(mix(seed, i))) * 0x1p-63;
+            const auto moved = static_cast<T>(value * (1 + share * random));
+            std::memcpy(&data[i * sizeof(T)], &moved, sizeof(T));
+        }
+    });
+}
+
+void note_distances(ElementType type, const std::byte* one, const std::byte* other,
+                    std::vector<double>& largest) {
+    with_real_type(type, [&](auto zero) {
+        using T = decltype(zero);
+        for (size_t i = 0; i < largest.size(); ++i) {
+            const double distance = std::abs(double{element<T>(one, i)} - element<T>(other, i));
+            if (std::isfinite(distance)) largest[i] = std::max(largest[i], distance);
+        }
+    });
+}
+
+}  // namespace perfcal

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "bench/supervisor/worker.h"
+
+namespace perfcal {
+
+/// Whether it is an input that the manifest leaves free to hold any value of an integer type.
+bool is_free_integer(const Argument& argument);
+
+/// Finds how much of their types a codelet's integer inputs can take. The reference decides, in a worker of
+/// its own: it cannot take values on which it crashes, hangs, leaves a buffer or gives no finite result.
+class WideIntegers {
+public:
+    explicit WideIntegers(Tick tick);
+
+    /// The job with each free integer as wide as may be; nothing if none can be. `strict_reference` is the
+    /// reference built to crash on an overflow too, and `usual_s` what its usual values take.
+    std::optional<KernelJob> widen(KernelJob job, const Function& strict_reference, uint32_t seed,
+                                   double usual_s);
+
+    /// "keys from 0 to 2^31 - 1"
+    static std::string describe(const KernelJob& job);
+
+private:
+    struct Progress {
+        std::optional<Function> judge;       ///< the strictest build that takes the usual values
+        std::vector<size_t> widths_refused;  ///< of each argument
+    };
+
+    bool takes(KernelJob job, const Function& reference, uint32_t seed, double usual_s);
+
+    Tick tick_;
+    Worker worker_;
+    std::map<std::string, Progress> of_reference_;
+};
+
+}  // namespace perfcal
