@@ -1,22 +1,63 @@
 #include "cli/output.h"
 
+#include <unistd.h>
+
+#include <atomic>
+#include <cstring>
+
 #include "core/backend.h"
 #include "core/json.h"
 #include "core/text.h"
 
 namespace perfcal {
+namespace {
+
+std::atomic<int> first_output_errno = 0;
+std::atomic<bool> has_lost_warning = false;
+
+void note_output_failure() {
+    if (first_output_errno == 0) first_output_errno = errno != 0 ? errno : EIO;
+}
+
+}  // namespace
+
+void print_document(std::string_view text) {
+    std::fwrite(text.data(), 1, text.size(), stdout);
+    if (std::ferror(stdout) != 0) note_output_failure();
+}
+
+void flush_output() {
+    if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) note_output_failure();
+}
+
+bool finish_output() {
+    flush_output();
+    // Network file systems report a full disk only when a descriptor is closed.
+    if (const int copy = dup(STDOUT_FILENO); copy >= 0 && close(copy) != 0) note_output_failure();
+    if (const int cause = first_output_errno; cause != 0 && cause != EPIPE) {
+        warn(fmt::format(
+            "error: standard output cannot be written: {}; check where it goes, and the free space",
+            std::strerror(cause)));
+    }
+    return first_output_errno == 0 && !has_lost_warning;
+}
 
 void print_line(std::string_view text) {
-    fmt::print("{}\n", printable(text));
+    print_document(printable(text) + '\n');
 }
 
 void print_json(const Json& object) {
-    fmt::print("{}\n", json_text(object, 2));
+    print_document(json_text(object, 2) + '\n');
 }
 
 void warn(std::string_view message) {
-    std::fflush(stdout);
-    fmt::print(stderr, "perfcal: {}\n", printable(message));
+    flush_output();
+    if (std::fputs(fmt::format("perfcal: {}\n", printable(message)).c_str(), stderr) == EOF)
+        has_lost_warning = true;
+}
+
+void warn_of_skipped(size_t rows, const std::string& reason) {
+    warn(fmt::format("skipped {}: {}", counted(rows, "row"), reason));
 }
 
 void report_error(std::string_view message, bool as_json) {

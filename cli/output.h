@@ -15,12 +15,23 @@ struct Item {
     std::vector<std::string> notes;
 };
 
-// All text reaches the terminal through these, which strip what could drive it.
+// All text reaches the terminal through these, which strip what could drive it. A write that fails stops
+// nothing, so that what was measured is still stored; `finish_output` tells of it.
 
 void print_line(std::string_view text = "");
 void print_json(const Json& object);
 void warn(std::string_view message);
+void warn_of_skipped(size_t rows, const std::string& reason);
 void report_error(std::string_view message, bool as_json);
+
+/// A whole document that is already in its final form.
+void print_document(std::string_view text);
+
+/// Call it after writing to `std::cout`, while `errno` still tells why that failed.
+void flush_output();
+
+/// Whether all output and every warning was written. If not, it says why, unless a pipe's reader has left.
+bool finish_output();
 
 /// For files that allow neither control characters nor bytes that are not UTF-8.
 std::string valid_text(const std::string& text);

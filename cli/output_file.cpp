@@ -8,6 +8,7 @@
 #include <iostream>
 
 #include "bench/protocol/descriptor.h"
+#include "cli/output.h"
 #include "core/error.h"
 
 namespace perfcal {
@@ -90,7 +91,7 @@ Destination::Destination(fs::path file, bool prints_json) : file_(std::move(file
 void Destination::write(const Contents& contents) const {
     if (is_file()) return write_whole_file(file_, contents);
     contents(std::cout);
-    if (!std::cout.flush()) throw Error("standard output cannot be written; check free space");
+    flush_output();
 }
 
 }  // namespace perfcal

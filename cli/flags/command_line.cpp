@@ -23,7 +23,7 @@ constexpr const char* overview = R"(Examples:
 Exit status:
   0  all well
   1  a fault, a slowdown or drift was found
-  2  bad usage or input
+  2  bad usage or input, or output that cannot be written
   3  something that was asked for is missing)";
 
 /// Leaves out how often a word may come, which CLI11 writes like "(0x)".
@@ -144,15 +144,16 @@ std::string CommonOptions::on_this_database(const std::string& command) const {
 
 int run_command_line(const std::vector<std::string>& words) {
     CommandLine line;
+    ExitStatus status = ExitStatus::ok;
     // These two serve the build and the shells' completion scripts.
     if (words.size() == 2 && words[1] == "--man-page") {
-        fmt::print("{}", man_page(line.root()));
+        print_document(man_page(line.root()));
     } else if (words.size() > 2 && words[1] == "--complete") {
         for (const auto& word : completions(line.root(), {words.begin() + 2, words.end()})) print_line(word);
     } else {
-        return static_cast<int>(line.run(words));
+        status = line.run(words);
     }
-    return 0;
+    return static_cast<int>(finish_output() ? status : ExitStatus::error);
 }
 
 }  // namespace perfcal
