@@ -1,10 +1,12 @@
 #include "formats/csv_text.h"
 
 #include <algorithm>
+#include <array>
 
 #include "core/text.h"
 #include "core/units.h"
 #include "formats/chunks.h"
+#include "formats/numbers.h"
 
 namespace perfcal {
 namespace {
@@ -22,6 +24,17 @@ bool is_line_end(char c) {
 std::string_view trimmed(std::string_view text) {
     text.remove_prefix(std::min(text.size(), text.find_first_not_of(blanks)));
     return text.substr(0, text.find_last_not_of(blanks) + 1);
+}
+
+bool is_blank_row(std::string_view line) {
+    return line.find_first_not_of(" \t,;|\"") == std::string_view::npos;
+}
+
+/// A spreadsheet's errors start like comments, and are values.
+bool is_comment_line(std::string_view line) {
+    constexpr std::array errors{"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"};
+    return line.starts_with('#') &&
+           std::ranges::none_of(errors, [&](const char* each) { return line.starts_with(each); });
 }
 
 /// Takes a quoted text from the front of `rest`. False if it has no end.
@@ -90,6 +103,7 @@ bool CsvText::next_line(std::string_view& line) {
 
 bool CsvText::split(std::string_view line, char separator) {
     fields_.clear();
+    if (separator == ' ') line = trimmed(line);
     for (bool has_more = true; has_more;) {
         line.remove_prefix(std::min(line.size(), line.find_first_not_of(separator == '\t' ? " " : blanks)));
         std::string& field = fields_.emplace_back();
@@ -104,7 +118,7 @@ bool CsvText::split(std::string_view line, char separator) {
 }
 
 char CsvText::best_separator(std::string_view line, std::string_view separators,
-                             const std::function<bool(const Fields&)>& is_header) {
+                             const HeaderTest& is_header) {
     char best = 0;
     size_t most_fields = 0;
     for (const char separator : separators) {
@@ -126,37 +140,79 @@ void CsvText::refuse_wrapped_heading(size_t lines) {
     rewind();
 }
 
-bool CsvText::find_header(const std::function<bool(const Fields&)>& is_header) {
+std::optional<CsvText::Header> CsvText::header_with(std::string_view separators,
+                                                    const HeaderTest& is_header) {
+    // A title may look like a header. So the last such line above the first row counts or, of comments, the
+    // first that is as wide as the row.
+    std::vector<Header> found;
+    place_ = {};
+    for (std::string_view line; next_line(line) && place_.filled_lines <= most_title_lines;) {
+        const bool is_comment = is_comment_line(line);
+        if (is_blank_row(line) || (is_comment && !found.empty() && !found[0].is_comment)) continue;
+        if (!is_comment && !found.empty() && split(line, found.back().separator) &&
+            std::ranges::any_of(fields_, is_any_number)) {
+            const auto as_wide = std::ranges::find(found, fields_.size(), &Header::fields);
+            Header header = as_wide != found.end() ? *as_wide : found[0];
+            header.has_rows = true;
+            return header;
+        }
+        if (is_comment) line.remove_prefix(1);  // as NumPy and gnuplot write a header
+        const char separator = best_separator(line, separators, is_header);
+        if (separator == 0 || (!found.empty() && found.back().line == line)) continue;
+        if (!is_comment) found.clear();
+        split(line, separator);
+        found.push_back({line, place_, separator, fields_.size(), is_comment});
+    }
+    return found.empty() ? std::nullopt : std::optional(found[0]);
+}
+
+void CsvText::refuse_second_header(const Header& header, const HeaderTest& is_header) {
+    split(header.line, separator_);
+    const Fields names = fields_;
+    visit_titles_and_comments([&](bool is_comment) {
+        if (is_comment && fields_.size() == names.size() && is_header(fields_) &&
+            !std::ranges::equal(fields_, names, same_but_for_case)) {
+            throw error("this comment is another header than line {}; remove one, or give each table a file",
+                        header.place.line_number);
+        }
+    });
+}
+
+bool CsvText::find_header(const HeaderTest& is_header) {
     // A single column gets the first of these, so that its commas stay in its numbers. Any title has spaces,
     // so they are tried last.
-    for (const std::string_view separators : {usual_separators, std::string_view(" ")}) {
-        place_ = header_ = {};
-        std::string_view header;
-        for (std::string_view line; next_line(line) && place_.filled_lines <= most_title_lines;) {
-            if (line.find_first_not_of(" \t,;|") == std::string_view::npos) continue;
-            const bool is_comment = line.starts_with('#');
-            if (is_comment && !header.empty()) continue;
-            if (is_comment) line.remove_prefix(1);  // as NumPy and gnuplot write a header
-            // A title may look like a header, so of several in a row the last one counts.
-            if (const char separator = best_separator(line, separators, is_header); separator != 0) {
-                std::tie(header, header_, separator_) = std::tuple(line, place_, separator);
-            } else if (!header.empty()) {
-                break;
-            }
-        }
-        rewind();
-        if (header.empty()) continue;
-        if (std::ranges::count(header, '"') % 2 != 0) refuse_wrapped_heading(header_.filled_lines - 1);
-        check_rows(filled_lines_ - header_.filled_lines);
-        return split(header, separator_);
+    std::optional<Header> header = header_with(usual_separators, is_header);
+    if (!header || !header->has_rows) {
+        const std::optional<Header> spaced = header_with(" ", is_header);
+        if (!header || (spaced && spaced->has_rows)) header = spaced;
     }
-    refuse_wrapped_heading(most_title_lines);
-    return false;
+    header_ = header ? header->place : Place{};
+    if (!header) {
+        refuse_wrapped_heading(most_title_lines);
+        return false;
+    }
+    separator_ = header->separator;
+    if (std::ranges::count(header->line, '"') % 2 != 0) refuse_wrapped_heading(header_.filled_lines - 1);
+    check_rows(filled_lines_ - header_.filled_lines);
+    if (header->is_comment) refuse_second_header(*header, is_header);
+    rewind();
+    return split(header->line, separator_);
+}
+
+void CsvText::visit_titles_and_comments(const std::function<void(bool is_comment)>& visit) {
+    place_ = {};
+    for (std::string_view line; next_line(line);) {
+        const bool is_comment = is_comment_line(line);
+        if (line_number() == header_.line_number || (line_number() > header_.line_number && !is_comment))
+            continue;
+        if (split(line.substr(is_comment ? 1 : 0), separator_)) visit(is_comment);
+    }
+    rewind();
 }
 
 bool CsvText::next_row() {
     for (std::string_view line; next_line(line);) {
-        if (line.starts_with('#') || line.find_first_not_of(" \t,;|\"") == std::string_view::npos) continue;
+        if (is_comment_line(line) || is_blank_row(line)) continue;
         if (!split(line, separator_)) throw error("a quote is not closed; close it on the same line");
         return true;
     }

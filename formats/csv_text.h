@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -20,8 +21,14 @@ public:
 
     explicit CsvText(std::filesystem::path path);
 
-    /// Moves to the first line whose fields pass the test, and takes its separator. False if there is none.
-    bool find_header(const std::function<bool(const Fields&)>& is_header);
+    using HeaderTest = std::function<bool(const Fields&)>;
+
+    /// Moves to the line above the rows whose fields pass the test, and takes its separator. False if there
+    /// is none.
+    bool find_header(const HeaderTest& is_header);
+
+    /// Moves to each title and comment, split like a row, and then back to the header.
+    void visit_titles_and_comments(const std::function<void(bool is_comment)>& visit);
 
     /// Moves to the next row; false after the last.
     bool next_row();
@@ -49,13 +56,26 @@ private:
         size_t filled_lines = 0;  ///< up to and including this one
     };
 
+    struct Header {
+        std::string_view line;
+        Place place;
+        char separator = 0;
+        size_t fields = 0;
+        bool is_comment = false;
+        bool has_rows = false;  ///< with numbers, by its separator
+    };
+
     void load();
     void check_rows(size_t rows) const;
     bool next_line(std::string_view& line);
 
     /// The separator that gives a header with the most fields; 0 if none gives one.
-    char best_separator(std::string_view line, std::string_view separators,
-                        const std::function<bool(const Fields&)>& is_header);
+    char best_separator(std::string_view line, std::string_view separators, const HeaderTest& is_header);
+
+    std::optional<Header> header_with(std::string_view separators, const HeaderTest& is_header);
+
+    /// Throws at another comment that would be a different header for the same rows.
+    void refuse_second_header(const Header& header, const HeaderTest& is_header);
 
     /// Throws if a quote stays open in the first `lines`, as where a spreadsheet's heading has a line break.
     void refuse_wrapped_heading(size_t lines);

@@ -61,8 +61,7 @@ std::vector<std::string> size_columns(const std::vector<PlainSeries>& all) {
 
 }  // namespace
 
-std::vector<PlainSeries> read_measurements(const std::filesystem::path& path, const CsvOptions& options,
-                                           size_t* totals) {
+std::vector<PlainSeries> read_measurements(const std::filesystem::path& path, const CsvOptions& options) {
     struct Shape {
         std::vector<size_t> filled;
         size_t line;
@@ -73,10 +72,6 @@ std::vector<PlainSeries> read_measurements(const std::filesystem::path& path, co
     std::map<std::array<std::string, 2>, Shape> shapes;
     std::map<std::string, int> processes;
     while (table.next_row()) {
-        if (table.is_total()) {
-            if (totals != nullptr) ++*totals;
-            continue;
-        }
         const size_t line = table.text().line_number();
         PlainSeries::Row row{.time_us = table.time_us()};
         row.process =
@@ -99,23 +94,24 @@ std::vector<PlainSeries> read_measurements(const std::filesystem::path& path, co
     }
     if (all.empty())
         throw Error("{} has no rows below its header; add some, or name another file", path.string());
+    table.report_skipped();
     return all;
 }
 
 std::vector<Sizes> read_sizes(const std::filesystem::path& path, const CsvOptions& options,
                               const CodeletInfo& codelet) {
     if (codelet.sizes.empty()) throw Error("{} has no sizes; leave out --sizes", codelet.name);
-    MeasurementTable table(path, options, codelet.sizes[0].name);
+    MeasurementTable table(path, options, codelet.size_names());
     std::set<std::string> codelets;
-    while (table.next_row()) {
-        if (!table.is_total()) codelets.insert(table.label(Label::codelet));
-    }
+    while (table.next_row()) codelets.insert(table.label(Label::codelet));
     table.rewind();
 
     std::vector<Sizes> all;
     while (table.next_row()) {
-        if (table.is_total() || (codelets.size() > 1 && table.label(Label::codelet) != codelet.name))
+        if (codelets.size() > 1 && table.label(Label::codelet) != codelet.name) {
+            table.skip_row("it is of another codelet");
             continue;
+        }
         PlainSeries::Row row;
         const auto names = names_at(table, read_row_sizes(table, row));
         const auto sizes = codelet.in_order(names, row.sizes);
@@ -128,6 +124,7 @@ std::vector<Sizes> read_sizes(const std::filesystem::path& path, const CsvOption
     }
     if (all.empty())
         throw Error("{} has no rows for {}; add some, or name another file", path.string(), codelet.name);
+    table.report_skipped();
     return all;
 }
 

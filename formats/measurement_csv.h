@@ -24,9 +24,7 @@ struct PlainSeries {
 };
 
 /// In the order of their first rows; at least one. Throws `Error` at the first bad line.
-/// A spreadsheet's totals are passed over, and counted in `totals` if that is given.
-std::vector<PlainSeries> read_measurements(const std::filesystem::path& path, const CsvOptions& options,
-                                           size_t* totals = nullptr);
+std::vector<PlainSeries> read_measurements(const std::filesystem::path& path, const CsvOptions& options);
 
 /// The codelet's sizes in each row; of a file with several codelets, in each of this one's rows.
 std::vector<Sizes> read_sizes(const std::filesystem::path& path, const CsvOptions& options,

@@ -8,7 +8,9 @@
 #include "core/expression.h"
 #include "core/text.h"
 #include "core/units.h"
+#include "formats/decimal_mark.h"
 #include "formats/numbers.h"
+#include "formats/time_heading.h"
 
 namespace perfcal {
 namespace {
@@ -17,27 +19,20 @@ constexpr size_t most_columns = 1000;
 constexpr std::array<std::string_view, 4> label_names{"codelet", "device", "variant", "process"};
 constexpr const char* time_names = "time_us, time_ns, time_ms or time_s";
 
-/// "Time (µs)" is "timeus".
-std::string squeezed(const std::string& heading) {
-    std::string text = lower_case(heading);
-    for (const char* micro : {"\u00b5", "\u03bc"}) text = replace_all(text, micro, "u");
-    std::erase_if(text,
-                  [](char c) { return std::string_view(" _-./()[]").find(c) != std::string_view::npos; });
-    return text;
-}
-
-std::optional<double> time_unit_of(const std::string& heading) {
-    const std::string name = squeezed(heading);
-    if (!name.starts_with("time") || lower_case(heading) == "times") return std::nullopt;
-    return microseconds_in(name.substr(4));
-}
-
 bool is_time(const std::string& heading) {
     return time_unit_of(heading).has_value();
 }
 
-bool is_time_without_unit(const std::string& heading) {
-    return !is_time(heading) && (squeezed(heading) == "time" || squeezed(heading) == "times");
+/// Neither a title such as "Elapsed (s),12" nor a row of units such as "-,-,ms".
+bool is_header_of_times(const Fields& fields) {
+    const auto is_name = [](const std::string& field) { return !field.empty() && field != "-"; };
+    return std::ranges::any_of(fields, is_time) && std::ranges::none_of(fields, is_any_number) &&
+           (fields.size() == 1 || std::ranges::count_if(fields, is_name) > 1 ||
+            std::ranges::any_of(fields, is_plain_time));
+}
+
+bool is_among(const Fields& names, const std::string& heading) {
+    return std::ranges::any_of(names, [&](const auto& each) { return same_but_for_case(each, heading); });
 }
 
 /// "Total:", "Grand Total", or "blur Total" under a group of rows.
@@ -61,58 +56,68 @@ std::string excerpt(const std::string& field) {
 
 MeasurementTable::MeasurementTable(const std::filesystem::path& path, const CsvOptions& options,
                                    Columns columns)
-    : text_(path), columns_(columns) {
-    if (text_.find_header([](const Fields& fields) { return std::ranges::any_of(fields, is_time); })) {
-        read_header(options, true);
+    : text_(path), options_(options), columns_(columns) {
+    if (text_.find_header(is_header_of_times)) {
+        read_header({});
     } else if (text_.find_header(
                    [](const Fields& fields) { return std::ranges::any_of(fields, is_time_without_unit); })) {
         throw text_.error("the time column has no unit; name it {}", time_names);
     } else {
         throw Error(
-            "{} has no header with a time column; start it with a line such as `n,time_us` (or time_ns, "
-            "time_ms, time_s)",
+            "{} has no header with a time column and its unit; start it with a line such as `n,time_us` (or "
+            "time_ns, time_ms, time_s)",
             path.string());
     }
 }
 
 MeasurementTable::MeasurementTable(const std::filesystem::path& path, const CsvOptions& options,
-                                   const std::string& size_name)
-    : text_(path) {
+                                   const Fields& sizes)
+    : text_(path), options_(options) {
     const auto is_header = [&](const Fields& fields) {
         return std::ranges::any_of(fields, [&](const auto& each) {
-            return same_but_for_case(without_formula_guard(each), size_name);
+            return same_but_for_case(without_formula_guard(each), sizes.at(0));
         });
     };
     if (!text_.find_header(is_header)) {
         throw Error("{} has no header with the size '{}'; start it with a line that names each size",
-                    path.string(), size_name);
+                    path.string(), sizes.at(0));
     }
-    read_header(options, false);
+    read_header(sizes);
 }
 
-void MeasurementTable::read_header(const CsvOptions& options, bool wants_times) {
+void MeasurementTable::read_header(const Fields& sizes) {
     header_ = text_.fields();
     if (header_.size() > most_columns)
         throw text_.error("there are more than {} columns; keep only sizes and times", most_columns);
+    const bool wants_times = sizes.empty();
+    const auto is_used = [&](const std::string& heading) {
+        return !heading.empty() && !is_among(options_.ignored, heading);
+    };
+    const bool has_plain_time = wants_times && std::ranges::any_of(header_, [&](const auto& h) {
+                                    return is_used(h) && is_plain_time(h);
+                                });
+    const auto holds_times = [&](const std::string& heading) {
+        return !is_among(sizes, heading) && (is_time_without_unit(heading) ||
+                                             (has_plain_time ? is_plain_time(heading) : is_time(heading)));
+    };
+    const auto take = [&](std::optional<size_t>& slot, size_t column, const char* relation) {
+        if (slot) {
+            throw text_.error("'{}' and '{}' {}; remove one, or pass it to --ignore", header_[*slot],
+                              header_[column], relation);
+        }
+        slot = column;
+    };
     for (size_t column = 0; column < header_.size(); ++column) {
         const std::string& heading = header_[column];
-        // An unnamed column is a margin, or the row numbers that pandas and R write.
-        if (heading.empty() || std::ranges::any_of(options.ignored, [&](const auto& each) {
-                return same_but_for_case(each, heading);
-            }))
-            continue;
-        const auto* label = std::ranges::find(label_names, lower_case(heading));
-        if (label == label_names.end() && !is_time(heading) && !is_time_without_unit(heading)) {
+        if (!is_used(heading)) continue;
+        if (const auto* label = std::ranges::find(label_names, lower_case(heading));
+            label != label_names.end()) {
+            take(label_columns_.at(static_cast<size_t>(label - label_names.begin())), column,
+                 "mean the same");
+        } else if (!holds_times(heading)) {
             add_size_column(column, without_formula_guard(heading));
-        } else if (label != label_names.end() || wants_times) {
-            auto& slot = label != label_names.end()
-                             ? label_columns_.at(static_cast<size_t>(label - label_names.begin()))
-                             : time_column_;
-            if (slot) {
-                throw text_.error("'{}' and '{}' mean the same; remove one, or pass it to --ignore",
-                                  header_[*slot], heading);
-            }
-            slot = column;
+        } else if (wants_times) {
+            take(time_column_, column, has_plain_time ? "mean the same" : "are both times");
         }
     }
     if (wants_times && (!time_column_ || !is_time(header_[*time_column_]))) {
@@ -125,7 +130,8 @@ void MeasurementTable::read_header(const CsvOptions& options, bool wants_times) 
         if (heading != lower_case(heading) && columns_ == Columns::sizes)
             std::ranges::transform(size_names_, size_names_.begin(), lower_case);
     }
-    decimal_mark_ = options.decimal_mark ? *options.decimal_mark : likeliest_mark();
+    decimal_mark_ = options_.decimal_mark ? *options_.decimal_mark : find_decimal_mark();
+    count_rows_set_aside();
     rewind();
 }
 
@@ -140,46 +146,44 @@ void MeasurementTable::add_size_column(size_t column, const std::string& name) {
     size_names_.push_back(name);
 }
 
-std::optional<char> MeasurementTable::mark_of_sizes() const {
-    for (const size_t column : size_columns_) {
-        const std::string& size = field(column);
-        if (size.find_first_of(".,") == std::string::npos) continue;
-        if (const auto mark = telltale_mark(size)) return mark;
-        // A size is whole, so the mark in 1.024 can only group thousands.
-        if (columns_ == Columns::sizes && !size.ends_with("000"))
-            return size.find('.') != std::string::npos ? ',' : '.';
-    }
-    return std::nullopt;
+void MeasurementTable::count_rows_set_aside() {
+    const auto has_number = [&](size_t column) { return is_any_number(field(column)); };
+    const auto has_word = [&](size_t column) { return !field(column).empty() && !has_number(column); };
+    text_.visit_titles_and_comments([&](bool is_comment) {
+        const bool is_row =
+            (time_column_ ? has_number(*time_column_) : std::ranges::any_of(size_columns_, has_number)) &&
+            (columns_ == Columns::tunables || std::ranges::none_of(size_columns_, has_word));
+        if (is_row) skip_row(is_comment ? "it starts with #" : "it is above the header");
+    });
 }
 
-char MeasurementTable::likeliest_mark() {
-    // Any row that reads only one way settles it. Until then each is like 1,234: a fraction, or a thousand.
-    std::optional<char> of_sizes;
-    std::optional<Error> doubt;
-    std::map<char, size_t> times_with;
-    size_t rows = 0;
-    for (; next_row(); ++rows) {
-        if (!of_sizes) of_sizes = mark_of_sizes();
-        if (!time_column_) continue;
-        const std::string& time = field(*time_column_);
-        if (const auto mark = telltale_mark(time)) return *mark;
-        const size_t mark = time.find_first_of(".,");
-        if (mark == std::string::npos || !parse_number(time, '.')) continue;
-        ++times_with[time[mark]];
-        if (!doubt) {
-            doubt = text_.error(
-                "'{}' may be a fraction or have thousands, and no other row tells which; give "
-                "--decimal point or --decimal comma",
-                time);
-        }
+char MeasurementTable::find_decimal_mark() {
+    using Kind = DecimalMarkFinder::Kind;
+    DecimalMarkFinder finder(text_);
+    while (next_row()) {
+        if (time_column_) finder.see(Kind::time, *time_column_, field(*time_column_));
+        for (const size_t column : size_columns_)
+            finder.see(columns_ == Columns::sizes ? Kind::size : Kind::tunable, column, field(column));
     }
-    // Where commas are decimal marks, spreadsheets separate with semicolons.
-    const bool has_semicolons = text_.separator() == ';' && header_.size() > 1;
-    if (!has_semicolons && times_with[','] == 0 && (text_.separator() == ',' || of_sizes != ',')) return '.';
-    if (of_sizes) return *of_sizes;
-    if (!doubt || (has_semicolons && times_with['.'] == 0)) return has_semicolons ? ',' : '.';
-    if (times_with['.'] == rows) return '.';
-    throw Error(*doubt);
+    return finder.mark();
+}
+
+void MeasurementTable::rewind() {
+    text_.rewind();
+    rows_ = totals_ = 0;
+    word_columns_.clear();
+}
+
+void MeasurementTable::report_skipped() const {
+    if (!options_.on_skipped) return;
+    if (totals_ > 0) options_.on_skipped(totals_, "a total of other rows");
+    for (const auto& [reason, rows] : skipped_) options_.on_skipped(rows, reason);
+}
+
+bool MeasurementTable::may_be_tunable(size_t column) const {
+    // "total" may be one of a tunable's words, in a row that gives the other tunables too.
+    return columns_ == Columns::tunables && (rows_ == 1 || word_columns_.contains(column)) &&
+           std::ranges::none_of(size_columns_, [&](size_t each) { return field(each).empty(); });
 }
 
 bool MeasurementTable::is_total() const {
@@ -187,7 +191,9 @@ bool MeasurementTable::is_total() const {
     const auto labels = std::ranges::count_if(label_columns_, is_filled);
     if (labels > 1) return false;
     if (labels == 0) {
-        const auto has_word = [&](size_t column) { return means_total(field(column)); };
+        const auto has_word = [&](size_t column) {
+            return means_total(field(column)) && !may_be_tunable(column);
+        };
         return (header_[0].empty() && has_word(0)) || std::ranges::any_of(size_columns_, has_word);
     }
     const std::string& word = field(std::ranges::find_if(label_columns_, is_filled)->value());
@@ -201,7 +207,33 @@ bool MeasurementTable::is_total() const {
     return means_total(word);
 }
 
+void MeasurementTable::check_unnamed_columns() const {
+    // Such a column is a margin, or has the row numbers of pandas or R. If nothing else tells the rows apart,
+    // other numbers there are sizes.
+    const bool stands_alone = size_columns_.empty() && !label_columns_[static_cast<size_t>(Label::codelet)];
+    for (size_t column = 0; column < header_.size(); ++column) {
+        if (!header_[column].empty() || field(column).empty()) continue;
+        const double number = parse_number(field(column), '.').value_or(NAN);
+        if (number == std::floor(number) && (!stands_alone || number <= static_cast<double>(rows_))) continue;
+        throw text_.error("column {} has no name, and '{}' is no row number; name the column, or remove it",
+                          column + 1, excerpt(field(column)));
+    }
+}
+
 bool MeasurementTable::next_row() {
+    for (; next_row_or_total(); ++totals_) {
+        ++rows_;
+        if (is_total()) continue;
+        check_unnamed_columns();
+        for (const size_t column : size_columns_) {
+            if (columns_ == Columns::tunables && !is_any_number(field(column))) word_columns_.insert(column);
+        }
+        return true;
+    }
+    return false;
+}
+
+bool MeasurementTable::next_row_or_total() {
     while (text_.next_row()) {
         const Fields& fields = text_.fields();
         if (std::ranges::equal(fields, header_, same_but_for_case)) continue;  // where files were joined

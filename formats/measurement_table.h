@@ -1,6 +1,9 @@
 #pragma once
 
+#include <array>
+#include <map>
 #include <optional>
+#include <set>
 
 #include "formats/csv_text.h"
 
@@ -9,6 +12,9 @@ namespace perfcal {
 struct CsvOptions {
     std::optional<char> decimal_mark;  ///< else the numbers must show it
     std::vector<std::string> ignored;  ///< names of columns that are neither sizes nor known
+
+    /// Told how many rows were skipped for each reason, once the file is read.
+    std::function<void(size_t rows, const std::string& reason)> on_skipped;
 };
 
 /// The columns of a measurement CSV, and their values row by row. Errors are thrown as `Error`.
@@ -23,19 +29,23 @@ public:
     MeasurementTable(const std::filesystem::path& path, const CsvOptions& options,
                      Columns columns = Columns::sizes);
 
-    /// A table of sizes, one of which is `size_name`. Any times in it are not read.
-    MeasurementTable(const std::filesystem::path& path, const CsvOptions& options,
-                     const std::string& size_name);
+    /// A table with the first of these sizes, at least. Any times in it are not read.
+    MeasurementTable(const std::filesystem::path& path, const CsvOptions& options, const Fields& sizes);
 
     const std::vector<std::string>& size_names() const { return size_names_; }
 
-    /// Moves to the next row; false after the last.
+    /// Moves to the next row that is not a spreadsheet's total of others; false after the last. Throws
+    /// `Error` at one that may be either.
     bool next_row();
 
-    /// Whether the row is a spreadsheet's total of others. Throws `Error` if it may as well be a measurement.
-    bool is_total() const;
+    /// Counts a row that the caller does not use.
+    void skip_row(const std::string& reason) { ++skipped_[reason]; }
 
-    void rewind() { text_.rewind(); }
+    /// Tells `CsvOptions::on_skipped` of those, and of the rows that the table passed over.
+    void report_skipped() const;
+
+    /// Goes back to the header.
+    void rewind();
 
     /// Empty if the row or the table has none.
     std::string label(Label which) const;
@@ -59,14 +69,20 @@ public:
     const CsvText& text() const { return text_; }
 
 private:
-    void read_header(const CsvOptions& options, bool wants_times);
+    /// `sizes` are sizes whatever they are called; there are none in a table of times.
+    void read_header(const Fields& sizes);
     void add_size_column(size_t column, const std::string& name);
+    void count_rows_set_aside();
+    char find_decimal_mark();
 
-    char likeliest_mark();
-    std::optional<char> mark_of_sizes() const;  ///< the decimal mark that the current row's sizes imply
+    bool next_row_or_total();
+    bool is_total() const;
+    bool may_be_tunable(size_t column) const;
+    void check_unnamed_columns() const;
     const std::string& field(size_t column) const;
 
     CsvText text_;
+    CsvOptions options_;
     Columns columns_ = Columns::sizes;
     Fields header_;
     std::array<std::optional<size_t>, 4> label_columns_;
@@ -75,6 +91,10 @@ private:
     std::optional<size_t> time_column_;
     double time_unit_us_ = 1;
     char decimal_mark_ = '.';
+    size_t rows_ = 0;                ///< since the header, totals included
+    size_t totals_ = 0;              ///< the same
+    std::set<size_t> word_columns_;  ///< of tunables, in the rows so far
+    std::map<std::string, size_t> skipped_;
 };
 
 }  // namespace perfcal

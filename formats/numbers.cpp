@@ -45,6 +45,10 @@ std::optional<double> parse_number(std::string_view text, char decimal_mark) {
     return parse_plain(number);
 }
 
+bool is_any_number(std::string_view text) {
+    return parse_number(text, '.') || parse_number(text, ',');
+}
+
 std::optional<char> telltale_mark(std::string_view text) {
     if (text.find_first_of(".,") == std::string_view::npos) return std::nullopt;
     const bool with_point = parse_number(text, '.').has_value();

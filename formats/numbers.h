@@ -10,6 +10,9 @@ namespace perfcal {
 /// Nothing unless the text is a number with that decimal mark, and any thousands are properly grouped.
 std::optional<double> parse_number(std::string_view text, char decimal_mark);
 
+/// With either decimal mark.
+bool is_any_number(std::string_view text);
+
 /// The decimal mark, if the text is a number with one of the two and not with the other.
 std::optional<char> telltale_mark(std::string_view text);
 

@@ -81,6 +81,7 @@ Rows read_csv(const std::filesystem::path& path, const CsvOptions& options) {
         rows.times_us[numbers].push_back(table.time_or_failure_us().value_or(INFINITY));
     }
     if (rows.columns.back().count() > 1) rows.names.push_back(table.heading(Label::variant));
+    table.report_skipped();
     return rows;
 }
 

@@ -3,6 +3,7 @@
 // The kinds of flag that several commands have.
 
 #include "cli/flags/command_line.h"
+#include "cli/output.h"
 #include "core/error.h"
 #include "core/text.h"
 #include "core/units.h"
@@ -86,6 +87,7 @@ inline void add_served_conditions(Command& command, QueryOptions& query) {
 }
 
 inline void add_csv_options(Command& command, CsvOptions& csv) {
+    csv.on_skipped = warn_of_skipped;
     add_list(command, "--ignore", csv.ignored, "COLUMN", "A column of the file that is no size");
     add_choice(command, "--decimal", {"auto", "point", "comma"}, "The file's decimal mark",
                [&csv](const std::string& name) {

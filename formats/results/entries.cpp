@@ -70,6 +70,29 @@ void tidy_names(Entry& entry) {
     }
 }
 
+/// Benchmarks of one name add up to one codelet, as when each registers one size, unless they time one call.
+void separate_namesakes(std::vector<Entry>& entries) {
+    using Calls = std::set<std::tuple<std::string, decltype(Entry::numbers), Names>>;
+    std::map<std::string, std::map<decltype(Entry::benchmark), std::vector<Entry*>>> by_name;
+    for (Entry& entry : entries) by_name[entry.codelet][entry.benchmark].push_back(&entry);
+    for (const auto& [name, benchmarks] : by_name) {
+        std::vector<Calls> codelets;
+        for (const auto& [benchmark, members] : benchmarks) {
+            Calls calls;
+            for (const Entry* entry : members) calls.emplace(entry->device, entry->numbers, entry->traits);
+            const auto has_room = [&](const Calls& taken) {
+                return std::ranges::none_of(calls, [&](const auto& call) { return taken.contains(call); });
+            };
+            const auto place =
+                static_cast<size_t>(std::ranges::find_if(codelets, has_room) - codelets.begin());
+            if (place == codelets.size()) codelets.emplace_back();
+            codelets[place].merge(calls);
+            if (place == 0) continue;
+            for (Entry* entry : members) entry->codelet += fmt::format("({})", place + 1);
+        }
+    }
+}
+
 }  // namespace
 
 std::string fair_name(std::string_view text) {
@@ -80,6 +103,7 @@ std::string fair_name(std::string_view text) {
 }
 
 void arrange(std::vector<Entry> entries, Results& results) {
+    separate_namesakes(entries);
     std::map<std::string, std::map<Names, std::vector<const Entry*>>> families;
     for (Entry& entry : entries) {
         if (!is_fair_time(entry.time_us)) {

@@ -2,6 +2,7 @@
 
 #include <charconv>
 #include <cmath>
+#include <unordered_map>
 
 #include "core/json.h"
 #include "core/text.h"
@@ -10,7 +11,7 @@
 namespace perfcal {
 namespace {
 
-constexpr int deepest = 128;
+constexpr size_t deepest = 128;
 
 /// Turns the text into strict JSON as it comes, line for line.
 class Mender {
@@ -29,11 +30,11 @@ public:
 
     std::string finish() {
         end_word();
-        // Kernel Tuner appends each entry with a comma, and closes the file only when it ends well.
-        const size_t last = text_.find_last_not_of(" \t\r\n");
-        if (depth_ == 2 && !is_in_string_ && std::string_view(text_).substr(0, last + 1).ends_with("},") &&
-            text_.find("\"tune_params_keys\"") != std::string::npos) {
-            text_.replace(last, 1, "}}");
+        // Kernel Tuner closes its cache only when it ends well. The last entry may have a comma or not.
+        if (keys_.size() == 2 && !is_in_string_ && keys_[0].contains("tune_params_keys") &&
+            keys_[0].contains("cache")) {
+            text_.erase(text_.find_last_not_of(" \t\r\n,") + 1);
+            text_ += "}}";
         }
         return std::move(text_);
     }
@@ -48,6 +49,7 @@ private:
         was_unicode_escape_ = is_escaped_ && c == 'u';
         is_in_string_ = is_escaped_ || c != '"';
         is_escaped_ = !is_escaped_ && c == '\\';
+        if (!is_in_string_) string_end_ = text_.size();
         text_ += c;
     }
 
@@ -57,14 +59,31 @@ private:
         } else {
             end_word();
             is_in_string_ = c == '"';
-            depth_ += c == '{' || c == '[' ? 1 : c == '}' || c == ']' ? -1 : 0;
+            if (is_in_string_) string_start_ = string_end_ = text_.size() + 1;
+            if (c == '{' || c == '[') keys_.emplace_back();
+            if ((c == '}' || c == ']') && !keys_.empty()) keys_.pop_back();
+            if (c == ':' && !keys_.empty()) end_key();
         }
-        if (depth_ > deepest) {
+        if (keys_.size() > deepest) {
             throw Error(
                 "{}:{}: it is nested more than {} deep, as no benchmark's results are; name another file",
                 path_.string(), line_, deepest);
         }
         text_ += c;
+    }
+
+    /// A parser keeps only the last of equal keys, so each repeat gets a name of its own. A cache may repeat
+    /// a configuration, and Google Benchmark writes a counter such as "threads" after its own field.
+    void end_key() {
+        const size_t start = std::exchange(string_start_, 0);
+        if (start == 0) return;  // the parser will say what is wrong
+        const std::string key = text_.substr(start, string_end_ - start);
+        const int copy = ++keys_.back()[key];
+        if (copy == 1) return;
+        if (keys_.size() == 1)
+            throw Error("{}:{}: \"{:.40}\" is there twice; give each result a file", path_.string(), line_,
+                        key);
+        text_.insert(string_end_, fmt::format(" ({})", copy));
     }
 
     void end_word() {
@@ -82,7 +101,10 @@ private:
     std::string text_;
     size_t line_ = 1;
     size_t word_length_ = 0;
-    int64_t depth_ = 0;
+    size_t string_start_ = 0;  ///< of the last string's text, until it is taken as a key
+    size_t string_end_ = 0;
+    std::vector<std::unordered_map<std::string, int>>
+        keys_;  ///< and their counts, in each open object or list
     bool is_in_string_ = false;
     bool is_escaped_ = false;
     bool was_unicode_escape_ = false;

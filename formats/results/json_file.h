@@ -13,7 +13,8 @@ namespace perfcal {
 size_t start_of_json(std::string_view start);
 
 /// As benchmarks really write it: NaN and infinities become null, a Windows path may have bare backslashes,
-/// and a Kernel Tuner cache need not be closed. Throws `Error`, soon for a file that is too large or deep.
+/// a key that repeats becomes "key (2)", and a Kernel Tuner cache need not be closed. Throws `Error`, soon
+/// for a file that is too large or deep.
 nlohmann::json read_json_file(const std::filesystem::path& path);
 
 /// A value that knows where it is. What is absent or of the wrong type throws `Error`.

@@ -1,3 +1,5 @@
+#include <set>
+
 #include "core/call.h"
 #include "core/json.h"
 #include "core/text.h"
@@ -9,6 +11,8 @@ namespace {
 
 /// A cache names the card, and neither its index nor the API.
 std::string device_for(const std::string& card) {
+    // For host code, it is Python's `platform.processor()`.
+    if (std::set<std::string>{"x86_64", "aarch64", "ppc64le", "arm", "i386"}.contains(card)) return "cpu";
     for (const char* word : {"nvidia", "geforce", "tesla", "quadro", "titan", "rtx", "gtx", "sxm", "pcie"}) {
         if (lower_case(card).find(word) != std::string::npos) return "cuda0";
     }
@@ -36,6 +40,18 @@ Failure failure_for(const std::string& cause) {
     return {Outcome::unsupported, Phase::prepare, cause};
 }
 
+/// Until version 1.4, a failure is filed under the objective's key, whatever that is.
+std::optional<std::string> error_in(const JsonPlace& entry) {
+    static const std::set<std::string> errors{"ErrorConfig", "InvalidConfig", "CompilationFailedConfig",
+                                              "RuntimeFailedConfig"};
+    if (entry.has("__error__")) return entry["__error__"].text();
+    for (const auto& value : entry.value) {
+        if (value.is_string() && errors.contains(value.get_ref<const std::string&>()))
+            return value.get<std::string>();
+    }
+    return std::nullopt;
+}
+
 TrialRecord trial_of(const JsonPlace& entry, const std::vector<JsonPlace>& tunables,
                      const std::string& time_key) {
     TrialRecord trial;
@@ -43,8 +59,10 @@ TrialRecord trial_of(const JsonPlace& entry, const std::vector<JsonPlace>& tunab
         const JsonPlace value = entry[tunable.text()];
         trial.configuration[tunable.text()] = value.value.is_string() ? value.text() : json_text(value.value);
     }
-    if (entry.has("__error__")) {
-        trial.failure = failure_for(entry["__error__"].text());
+    if (const auto error = error_in(entry)) {
+        trial.failure = failure_for(*error);
+    } else if (!entry.has(time_key)) {
+        trial.failure = failure_for("no " + time_key);
     } else if (const JsonPlace time = entry[time_key];
                time.value.is_string() && !parse_number(time.text(), '.')) {
         trial.failure = failure_for(time.text());

@@ -50,7 +50,9 @@ Results read_nvbench(const JsonPlace& file, const ResultOptions& options) {
         options.time.empty() ? std::vector<std::string>(usual_times.begin(), usual_times.end())
                              : std::vector{options.time};
     std::vector<Entry> entries;
+    int64_t index = 0;
     for (const auto& benchmark : file["benchmarks"].items()) {
+        ++index;
         for (const auto& state : benchmark["states"].items()) {
             const auto tag = std::ranges::find_if(
                 tags, [&](const auto& each) { return seconds_of(state, each).has_value(); });
@@ -60,6 +62,7 @@ Results read_nvbench(const JsonPlace& file, const ResultOptions& options) {
                 ++results.skipped["it has no " + tags.front()];
             } else {
                 entries.push_back(entry_of(benchmark, state));
+                entries.back().benchmark.first = index;
                 entries.back().time_us = 1e6 * seconds_of(state, *tag).value();
             }
         }

@@ -22,10 +22,12 @@ struct Entry {
     std::vector<std::pair<std::string, int64_t>> numbers;  ///< by name
     std::vector<std::string> traits;                       ///< the other parameters, which make its variant
     double time_us = 0;
+    std::pair<int64_t, std::string> benchmark;  ///< tells benchmarks of one name apart, and orders them
 };
 
 /// Adds them as series. A number is a size unless it is ever 0 or less, as a device's index is, or comes
-/// after four others; those join the variant. What cannot be stored is counted as skipped.
+/// after four others; those join the variant. Benchmarks that share a name and any of their parameters'
+/// values become the codelets NAME, NAME(2) and so on. What cannot be stored is counted as skipped.
 void arrange(std::vector<Entry> entries, Results& results);
 
 /// Within the limits of a name, and still unlike any other.

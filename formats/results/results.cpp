@@ -27,9 +27,10 @@ Results read_any(const fs::path& path, const ResultOptions& options) {
     if (fs::is_directory(path) || is_starpu_model(start_of(path))) return read_starpu(path, options);
     if (start_of(path).starts_with("SQLite format"))
         throw Error("{0} is a database; `perfcal merge {0}` adds it to this one", path.string());
-    size_t totals = 0;
-    Results results{"CSV", read_measurements(path, options.csv, &totals)};
-    if (totals > 0) results.skipped["a total of other rows"] = totals;
+    Results results{"CSV"};
+    CsvOptions csv = options.csv;
+    csv.on_skipped = [&](size_t rows, const std::string& reason) { results.skipped[reason] = rows; };
+    results.series = read_measurements(path, csv);
     return results;
 }
 

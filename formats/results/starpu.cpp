@@ -8,7 +8,6 @@
 #include "core/machine.h"
 #include "core/text.h"
 #include "formats/chunks.h"
-#include "formats/numbers.h"
 #include "formats/results/readers.h"
 
 namespace perfcal {
@@ -83,15 +82,19 @@ void read_implementation(Records& records, int64_t format, Entry entry, std::vec
                          Results& results) {
     constexpr const char* an_entry = "an entry (footprint, size, flops, mean, deviation, two sums, count)";
     const int64_t count = records.count("the number of entries");
-    records.next(9, 9, "a power law's nine numbers");
+    const std::vector<std::string> power_law = records.next(9, 9, "a power law's nine numbers");
     records.next(3, 3, "the three numbers a, b and c");
     if (format >= 45) records.next(1, SIZE_MAX, "a multiple regression's coefficients");
+    constexpr size_t samples_place = 6;
+    if (count == 0 && power_law[samples_place] != "0")
+        ++results.skipped["it is a regression, with no entries"];
+    std::map<std::string, size_t> places;  // of the footprints
     for (int64_t i = 0; i < count; ++i) {
         const std::vector<std::string> words = records.next(7, 8, an_entry);
         const std::string& mean = words[words.size() - 5];
         const auto bytes = whole_number(words[1]);
         const auto samples = whole_number(words.back());
-        const auto mean_us = lower_case(mean).ends_with("nan") ? NAN : parse_number(mean, '.');
+        const auto mean_us = lower_case(mean).ends_with("nan") ? NAN : parse_plain(mean);
         if (!bytes || !samples || !mean_us) records.fail(an_entry);
         entry.numbers = {{"bytes", *bytes}};
         entry.time_us = *mean_us;
@@ -101,8 +104,11 @@ void read_implementation(Records& records, int64_t format, Entry entry, std::vec
             ++results.skipped["its symbol is an energy model's"];
         } else if (*samples < 1) {
             ++results.skipped["it has no samples"];
-        } else {
+        } else if (const auto [place, is_new] = places.try_emplace(words[0], entries.size()); is_new) {
             entries.push_back(entry);
+        } else {
+            entries[place->second] = entry;  // as StarPU does
+            ++results.skipped["a later entry has its footprint"];
         }
     }
 }
@@ -131,6 +137,24 @@ void read_model_file(const fs::path& path, const std::string& device_suffix, std
             read_implementation(records, format, entry, entries, results);
         }
     }
+    // StarPU does not read these either.
+    for (auto words = records.next_if_any(); !words.empty(); words = records.next_if_any()) {
+        if (words.size() == 7 || words.size() == 8)
+            ++results.skipped["it is past the file's last declared entry"];
+    }
+}
+
+void skip_other_hosts_file(const fs::path& path, Results& results) {
+    std::vector<Entry> entries;
+    Results own;
+    try {
+        read_model_file(path, "", entries, own);
+    } catch (const Error&) {
+        ++own.skipped["a fault"];  // which must not refuse the files that are wanted
+    }
+    size_t count = entries.size();
+    for (const auto& [reason, rows] : own.skipped) count += rows;
+    if (count > 0) results.skipped["it is of another host"] += count;
 }
 
 /// Files are named SYMBOL.HOST.
@@ -158,12 +182,11 @@ std::map<std::string, std::set<fs::path>> files_by_host(const fs::path& path) {
 }  // namespace
 
 bool is_starpu_model(std::string_view start) {
+    if (start.find("# Performance Model Version") != std::string_view::npos) return true;
     Records records("", start);
     const std::vector<std::string> first = records.next_if_any();
     const int64_t format = first.size() == 1 ? whole_number(first[0]).value_or(0) : 0;
-    return format >= 42 && format < 100 &&
-           (records.next_if_any().size() == 1 ||
-            start.find("Performance Model Version") != std::string_view::npos);
+    return format >= 42 && format < 100 && records.next_if_any().size() == 1;
 }
 
 Results read_starpu(const fs::path& path, const ResultOptions& options) {
@@ -178,7 +201,10 @@ Results read_starpu(const fs::path& path, const ResultOptions& options) {
     }
     std::vector<Entry> entries;
     for (const auto& [host, paths] : files) {
-        if (!options.host.empty() && host != options.host) continue;
+        if (!options.host.empty() && host != options.host) {
+            for (const auto& file : paths) skip_other_hosts_file(file, results);
+            continue;
+        }
         const bool needs_suffix = options.host.empty() && files.size() > 1 && host != own && !host.empty();
         for (const auto& file : paths)
             read_model_file(file, needs_suffix ? fmt::format("@{}", lower_case(fair_name(host))) : "",

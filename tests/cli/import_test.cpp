@@ -93,6 +93,21 @@ TEST_F(Import, FitRebuildsALostOrDamagedModelExactly) {
     answer({"fit", "triad"}, 3);
 }
 
+TEST_F(Import, FlagsCountTheRowsThatTheyLeaveOutAndMixNone) {
+    write("several.csv", "codelet,n,time_us\na,1,5\nb,1,6\nb,2,7\n");
+    const json picked = answer({"import", "several.csv", "--codelet", "a", "--device", "cpu"});
+    EXPECT_EQ(picked.at("imported"), 1);
+    EXPECT_EQ(row(picked.at("skipped"), "reason", "--codelet names another").at("rows"), 2);
+    EXPECT_THAT(perfcal({"predict", "a", "--sizes", "several.csv"}).err, HasSubstr("skipped 2 rows"));
+
+    write("gaps.csv", "codelet,device,n,time_us\nk,cuda0,1,5\nk,,2,60\n");
+    EXPECT_THAT(answer({"import", "gaps.csv", "--device", "cpu"}, 2).value("error", ""),
+                HasSubstr("gaps.csv:3: "));
+    EXPECT_EQ(answer({"import", "gaps.csv", "--device", "cuda0"}).at("models").size(), 1);
+    EXPECT_EQ(predicted("k", "n=1").at("time_us"), 5);
+    EXPECT_EQ(predicted("k", "n=2").at("time_us"), 60);
+}
+
 TEST_F(Import, SaysThatItSkippedATotal) {
     const json found =
         answer({"import", write("t.csv", "codelet,time_us\na,5\nb,10\nTotal,15\n"), "--device", "cpu"});

@@ -3,6 +3,7 @@
 #include <fstream>
 #include <sstream>
 
+#include "formats/space_file.h"
 #include "tests/support/sandbox.h"
 
 namespace perfcal::test {
@@ -26,6 +27,11 @@ public:
     std::string refusal(const std::string& text) const {
         return error_of([&] { read(text); });
     }
+
+    Words skipped;
+    const CsvOptions counting{.on_skipped = [this](size_t rows, const std::string& reason) {
+        skipped.push_back(fmt::format("{} {}", rows, reason));
+    }};
 };
 
 TEST_F(MeasurementCsv, ReadsFilesAsPeopleSaveThem) {
@@ -64,6 +70,108 @@ TEST_F(MeasurementCsv, NamesWhatIsAmbiguous) {
             << doubtful;
     EXPECT_EQ(read("codelet,device,n,time_us\nsum,cpu,,5\ntotal,cpu,,6\n"), "5; 6; ");
     EXPECT_EQ(read("n,note,time_us\n1,warm,5\n", {.ignored = {"Note"}}), "n=1 5; ");
+}
+
+TEST_F(MeasurementCsv, RefusesNumbersThatReadTwoWays) {
+    for (const char* text : {
+             "n\ttime_us\n500\t625\n1000\t1.250\n",
+             "n;time_us\n500;625\n1000;1,250\n",
+             "n;time_us\n500;625\n1000;1.250\n",
+             "n,time_us\n500,625\n1000,1.250\n",
+             "n,time_us\n500,625\n1000,\"1,250\"\n",
+             "n time_us\n500 625\n1000 1.125\n",
+             "n\ttime_us\n500\t12\n1.000\t120\n",
+             "n,time_us\n500,12\n1.000,120\n",
+             "n;time_us\n500;12\n1,000;120\n",
+             "n\ttime_us\n500\t0.125\n1.000\t0.250\n",
+             "time_us\n625\n1.250\n",
+         }) {
+        EXPECT_THAT(refusal(text), AllOf(HasSubstr("t.csv:3: '1"), HasSubstr("--decimal"))) << text;
+    }
+    EXPECT_THAT(refusal("n\trate\ttime_us\n8\t12.345\t1.250\n"), HasSubstr("--decimal"));
+    EXPECT_THAT(refusal("n\ttime_us\n1.000\t1.250\n"), HasSubstr("--decimal"));
+    EXPECT_EQ(read("n\ttime_us\n1.000\t1.250\n", {.decimal_mark = ','}), "n=1000 1250; ");
+    EXPECT_EQ(read("n\ttime_us\n1.000\t1.250\n", {.decimal_mark = '.'}), "n=1 1.25; ");
+    EXPECT_THAT(error_of([&] { read_sizes(write("s.csv", "n\n500\n1.000\n"), {}, {.sizes = {{"n"}}}); }),
+                HasSubstr("--decimal"));
+    EXPECT_THAT(error_of([&] { read_space(write("s.csv", "b\ttime_us\n1\t625\n2\t1.250\n"), {}); }),
+                HasSubstr("--decimal"));
+}
+
+TEST_F(MeasurementCsv, ReadsThreeDecimalsAsProgramsPrintThem) {
+    for (const char* text : {
+             "n,time_us\n8,1.125\n64,12.000\n",
+             "n\ttime_us\n8\t1.125\n64\t12.000\n",
+             "n time_us \n8 1.125 \n64 12.000 \n",
+             "n;time_us\n8;1.125\n64;12.000\n",
+             "n;time_us\n8;1,125\n64;12,000\n",
+             "n,time_us\n8,1.125\n64,12\n",
+             "n,time_us\n8.000,1.125\n64.000,12.000\n",
+         }) {
+        EXPECT_EQ(read(text), "n=8 1.125; n=64 12; ") << text;
+    }
+    EXPECT_EQ(read("n time_us\n8.000 0.125\n"), "n=8 0.125; ");
+    EXPECT_EQ(read("n\ttime_us\n512\t625\n1.024\t1.250\n"), "n=512 625; n=1024 1250; ");
+    EXPECT_EQ(read("n,time_us\n\"1,000\",12\n"), "n=1000 12; ");
+    EXPECT_EQ(read("n;time_us\n1.000;12\n"), "n=1000 12; ");
+    const RecordedSpace space = read_space(write("s.csv", "tile,time_us\n\"4,4\",1.250\n\"8,8\",0\n"), {});
+    EXPECT_EQ(space.times_us.at({0}), 1.25);
+}
+
+TEST_F(MeasurementCsv, KnowsATimeByItsHeading) {
+    for (const auto& [heading, time_us] : {std::pair("seconds", 2e6),
+                                           {"Time (sec)", 2e6},
+                                           {"time in seconds", 2e6},
+                                           {"Time/s", 2e6},
+                                           {"elapsed_s", 2e6},
+                                           {"runtime_ms", 2e3},
+                                           {"wallTimeMs", 2e3},
+                                           {"ms", 2e3},
+                                           {"TIMEMS", 2e3},
+                                           {"Duration [msec]", 2e3},
+                                           {"Latency (\u00b5s)", 2},
+                                           {"mean_usec", 2},
+                                           {"ns/op", 2e-3}}) {
+        EXPECT_EQ(read(fmt::format("n,{}\n8,2\n", heading)), fmt::format("n=8 {:g}; ", time_us)) << heading;
+    }
+    for (const char* heading :
+         {"GB/s", "gb_s", "run/s", "t/s", "items_per_second", "stddev_us", "runtimes", "s"})
+        EXPECT_THAT(refusal(fmt::format("n,{}\n8,2\n", heading)), HasSubstr("no header with a time"))
+            << heading;
+    EXPECT_THAT(refusal("n,cpu_ms,gpu_ms\n8,2,3\n"), HasSubstr("--ignore"));
+    EXPECT_EQ(read("n,cpu_ms,gpu_ms\n8,2,3\n", {.ignored = {"cpu_ms"}}), "n=8 3000; ");
+    EXPECT_EQ(read("duration_ms,time_us\n8,2\n"), "duration_ms=8 2; ");
+    EXPECT_EQ(read_sizes(write("s.csv", "seconds,gpu_ms\n8,0.5\n"), {}, {.sizes = {{"seconds"}}}),
+              std::vector<Sizes>{{8}});
+}
+
+TEST_F(MeasurementCsv, TakesNeitherATitleNorARowForTheHeader) {
+    for (const char* text :
+         {"Runtime (ms)\nof blur, on 3 May\nn,time_us\n8,2\n", "Time in seconds\nn time_us\n8 2\n",
+          "Elapsed (s),12\nRepeats,5\nn,time_us\n8,2\n", "# All times are wall seconds\n# n time_us\n8 2\n",
+          "codelet,n,time_us\ntime_s,8,2\n"})
+        EXPECT_EQ(read(text), "n=8 2; ") << text;
+    EXPECT_THAT(refusal("n,time\n,ms\n1,2\n"), HasSubstr("t.csv:1: the time column has no unit"));
+    EXPECT_THAT(refusal("# n time_us\n8 2\n# n time_ms\n16 3\n"),
+                HasSubstr("t.csv:3: this comment is another"));
+}
+
+TEST_F(MeasurementCsv, CountsOrRefusesEveryRowThatItDoesNotUse) {
+    EXPECT_EQ(read("Repeats,5\n4,1\nn,time_us\n8,2\n#16,3\n# a note\nTotal,2\n", counting), "n=8 2; ");
+    EXPECT_EQ(std::exchange(skipped, {}),
+              (Words{"1 a total of other rows", "1 it is above the header", "1 it starts with #"}));
+    EXPECT_EQ(
+        read_sizes(write("s.csv", "codelet,n\na,1\nc,2\nb,3\n"), counting, {.name = "c", .sizes = {{"n"}}}),
+        std::vector<Sizes>{{2}});
+    EXPECT_EQ(std::exchange(skipped, {}), Words{"2 it is of another codelet"});
+    EXPECT_EQ(read_space(write("s.csv", "time_us,b\n5,1\n#N/A,2\n5,Total\n"), counting).times_us.size(), 2);
+    EXPECT_EQ(skipped, Words{"1 a total of other rows"});
+    EXPECT_EQ(read_space(write("s.csv", "mode,time_us\npart,5\ntotal,4\n"), {}).times_us.size(), 2);
+
+    EXPECT_THAT(refusal("n,time_us\n8,2\n#REF!,3\n"), HasSubstr("t.csv:3: "));
+    for (const char* text : {",time_us\n1024,2\n2048,3\n", ",n,time_us\nblur,8,2\nscan,8,3\n"})
+        EXPECT_THAT(refusal(text), HasSubstr("t.csv:2: column 1 has no name")) << text;
+    EXPECT_EQ(read(",time_us\n1,2\n2,3\n"), "2; 3; ");
 }
 
 TEST_F(MeasurementCsv, ALineBreakIsNamedInAHeadingAndHarmlessInATitle) {

@@ -54,17 +54,86 @@ TEST_F(OtherTools, GoogleBenchmarksOldestLayout) {
 TEST_F(OtherTools, GoogleBenchmarksNamesAndRows) {
     const std::string text = "Running ./bench\n{\n" + benchmarks(R"(
         {"name": "Fix/Case/rows:64/0/min_time:0.1/real_time/threads:2", "run_type": "iteration", "real_time": 3,
-         "cpu_time": 6, "time_unit": "ms", "rate": Infinity, "label": "C:\Users\users"},
+         "cpu_time": 5, "time_unit": "ms", "rate": Infinity, "label": "C:\Users\users"},
         {"name": "gemm/2/3", "real_time": 1, "cpu_time": 1, "time_unit": "s", "M": 2.0, "K": 3.0},
         {"name": "only/4_mean", "run_name": "only/4", "run_type": "aggregate", "real_time": 9, "cpu_time": 9},
         {"name": "only/4_median", "run_name": "only/4", "run_type": "aggregate", "real_time": 8, "cpu_time": 8},
         {"name": "bad/1", "error_occurred": true, "error_message": "no GPU"},
         {"name": "empty", "real_time": 0, "cpu_time": 0})")
                                                           .substr(1);
-    EXPECT_EQ(read(text), (Words{"Fix/Case cpu arg2=0,threads:2 rows 64=3000", "gemm cpu  M K 2=1e+06",
+    EXPECT_EQ(read(text), (Words{"Fix/Case cpu arg2=0,threads:2 rows 64=6000", "gemm cpu  M K 2=1e+06",
                                  "only cpu  n 4=0.008", "1 it is an aggregate of other rows",
                                  "1 its time is not a positive number", "1 the benchmark failed: no GPU"}));
-    EXPECT_THAT(read(text, {.time = "cpu_time"}).at(0), HasSubstr("64=6000"));
+    EXPECT_THAT(read(text, {.time = "cpu_time"}).at(0), HasSubstr("64=5000"));
+}
+
+TEST_F(OtherTools, GoogleBenchmarksThreadsGiveACallsWallTimeInEveryVersion) {
+    const auto under = [&](const std::string& context) {
+        // The second "threads" of a row is a user's counter.
+        return read(R"({"context": {)" + context + R"(}, "benchmarks": [
+            {"name": "f/threads:4", "threads": 4, "real_time": 1000},
+            {"name": "g/threads:4", "threads": 1, "real_time": 1000, "threads": 4}]})");
+    };
+    for (const char* old : {"", R"("library_version": "v1.8.5-3-gabc")"})
+        EXPECT_EQ(under(old), (Words{"f cpu threads:4 0=4", "g cpu threads:4 0=1"})) << old;
+    for (const char* recent : {R"("library_version": "v1.9.0")", R"("library_version": "1.10.2")"})
+        EXPECT_EQ(under(recent), (Words{"f cpu threads:4 0=1", "g cpu threads:4 0=1"})) << recent;
+    EXPECT_THAT(under(R"("library_version": "v0.0.0")"),
+                testing::ElementsAre("g cpu threads:4 0=1", HasSubstr("library_version")));
+}
+
+TEST_F(OtherTools, BenchmarksOfOneNameStayApartIfTheyTimeTheSameCall) {
+    const Words apart{"f cpu  n 8=1", "f(2) cpu  n 8=100"};
+    for (
+        const char* rows : {
+            R"({"name": "f/8", "family_index": 1, "real_time": 1e5}, {"name": "f/8", "family_index": 0, "real_time": 1e3})",
+            R"({"name": "f/8", "repetition_index": 0, "real_time": 1e3}, {"name": "f/8", "repetition_index": 0, "real_time": 1e5})",
+            R"({"name": "f/8", "real_time": 1e3}, {"name": "f/8", "real_time": 1e5})",
+            R"({"name": "f/8", "real_time": 1e3}, {"name": "f/8/manual_time", "real_time": 1e5})",
+            R"({"name": "f/8", "family_index": 0, "real_time": 1e3},
+                {"name": "f/8_mean", "run_type": "aggregate", "family_index": 1, "real_time": 1e5})",
+        }) {
+        EXPECT_EQ(read(benchmarks(rows)), apart) << rows;
+    }
+    EXPECT_EQ(read(benchmarks(R"({"name": "f/8", "family_index": 0, "real_time": 1e3},
+        {"name": "f/8", "family_index": 0, "real_time": 2e3}, {"name": "f/9", "family_index": 1, "real_time": 3e3})")),
+              Words{"f cpu  n 8=1 8=2 9=3"});
+
+    const std::string nvbench = R"({"name": "f", "states": [{"device": 0,
+        "summaries": [{"tag": "nv/cold/time/gpu/mean", "data": [{"name": "value", "value": "1e-6"}]}]}]})";
+    EXPECT_EQ(
+        read(R"({"devices": [], "benchmarks": [)" + nvbench + "," + replaced(nvbench, "1e-6", "1e-4") + "]}"),
+        (Words{"f cuda0  0=1", "f(2) cuda0  0=100"}));
+}
+
+TEST_F(OtherTools, KernelTunersEveryEntryIsUsedOrCounted) {
+    const std::string entries = R"("1": {"block": 1, "time": 0.25}, "1": {"block": 1, "time": 0.5},
+        "2": {"block": 2, "GFLOP/s": "RuntimeFailedConfig"}, "4": {"block": 4})";
+    for (const char* ending : {"", "\n", ",", ",\r\n", "}\n}"}) {
+        EXPECT_EQ(read(cache(8, entries + ending)),
+                  (Words{"add cuda0  n 8=250", "1 the configuration failed: RuntimeFailedConfig",
+                         "1 the configuration failed: no time"}))
+            << ending;
+    }
+    EXPECT_THAT(complaint(cache(8, "")), HasSubstr("no times"));
+    EXPECT_THAT(complaint(cache(8, R"("1": {"block": 1, "time": 0.2)")), HasSubstr("cut short"));
+    EXPECT_THAT(complaint(cache(8, entries + R"(}, "cache": {}})")), HasSubstr("twice"));
+    EXPECT_EQ(read(replaced(cache(8, entries), "NVIDIA X", "x86_64")).at(0), "add cpu  n 8=250");
+}
+
+TEST_F(OtherTools, StarpusEveryEntryIsUsedOrCounted) {
+    EXPECT_EQ(read(replaced(starpu_44, "b2", "a1") + "d4 16 0 5 1 50 260 10\n", {}, "k.one"),
+              (Words{"k cuda2 impl0 bytes 800=50", "1 a later entry has its footprint", "1 it has no samples",
+                     "1 it is past the file's last declared entry"}));
+    write("models/k.one", starpu_44);
+    write("models/k.two", starpu_44);
+    write("models/law.one", "44\n1\n1\n0\n0\n1\n1\n0\n1 2 3 4 0.5 1 20 8 64\nnan nan nan\n");
+    EXPECT_EQ(read_results(folder / "models", {.host = "one"}).skipped,
+              (std::map<std::string, size_t>{{"it has no samples", 1},
+                                             {"it is a regression, with no entries", 1},
+                                             {"it is of another host", 3}}));
+    write("models/damaged.one", "# Performance Model Version\n4x\n");
+    EXPECT_THAT(error_of([&] { read_results(folder / "models", {}); }), HasSubstr("damaged.one:2: "));
 }
 
 TEST_F(OtherTools, NvbenchInBothLayouts) {
