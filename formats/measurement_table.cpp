@@ -96,10 +96,11 @@ void MeasurementTable::read_header(const Fields& sizes) {
     const bool has_plain_time = wants_times && std::ranges::any_of(header_, [&](const auto& h) {
                                     return is_used(h) && is_plain_time(h);
                                 });
+    const auto is_the_time = has_plain_time ? is_plain_time : is_time;
     const auto holds_times = [&](const std::string& heading) {
-        return !is_among(sizes, heading) && (is_time_without_unit(heading) ||
-                                             (has_plain_time ? is_plain_time(heading) : is_time(heading)));
+        return !is_among(sizes, heading) && (is_time_without_unit(heading) || is_the_time(heading));
     };
+    const char* of_two_times = has_plain_time ? "mean the same" : "are both times";
     const auto take = [&](std::optional<size_t>& slot, size_t column, const char* relation) {
         if (slot) {
             throw text_.error("'{}' and '{}' {}; remove one, or pass it to --ignore", header_[*slot],
@@ -117,7 +118,7 @@ void MeasurementTable::read_header(const Fields& sizes) {
         } else if (!holds_times(heading)) {
             add_size_column(column, without_formula_guard(heading));
         } else if (wants_times) {
-            take(time_column_, column, has_plain_time ? "mean the same" : "are both times");
+            take(time_column_, column, of_two_times);
         }
     }
     if (wants_times && (!time_column_ || !is_time(header_[*time_column_]))) {
