@@ -131,6 +131,8 @@ void list_devices(const MachineMap& machine, Inventory& inventory) {
         identity.driver = os_kernel();
         identity.resource = host_resource;
         identity.hardware = {{"model", machine.cpu_model()}, {"cores", std::to_string(cores)}};
+        if (device.is_one_core && !machine.core_kind().empty())
+            identity.hardware["core_kind"] = machine.core_kind();
     }
 }
 
