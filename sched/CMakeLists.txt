@@ -8,11 +8,11 @@ target_link_libraries(perfcal_sched PUBLIC perfcal_models perfcal_db PRIVATE nlo
 # Otherwise position-independent code inlines no function that has a name outside its file.
 target_compile_options(perfcal_sched PRIVATE -fno-semantic-interposition)
 
-add_library(libperfcal SHARED api/boundary.cpp api/models.cpp api/placement.cpp)
+add_library(libperfcal SHARED api/boundary.cpp api/models.cpp api/opencl.cpp api/placement.cpp)
 perfcal_configure(libperfcal)
 target_include_directories(libperfcal INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_compile_definitions(libperfcal PRIVATE PERFCAL_VERSION="${PROJECT_VERSION}")
-target_link_libraries(libperfcal PRIVATE perfcal_sched)
+target_link_libraries(libperfcal PRIVATE perfcal_sched ${CMAKE_DL_LIBS})
 target_link_options(libperfcal PRIVATE
     LINKER:--as-needed LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/api/exports.map)
 # Releases only add to the API, so the SOVERSION stays.

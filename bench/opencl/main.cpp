@@ -76,8 +76,10 @@ void list_devices(const MachineMap& machine, Inventory& inventory) {
             {"opencl", "no OpenCL driver offers a device",
              "install the GPU vendor's driver, or pocl-opencl-icd for the CPU, and check OCL_ICD_VENDORS"});
     }
-    for (int ordinal = 0; ordinal < std::ssize(devices); ++ordinal) {
-        const cl::Device& handle = devices[ordinal];
+    // The list keeps the loader's order, which is how StarPU numbers them.
+    for (const cl::Device& handle : devices_in_loader_order()) {
+        const auto ordinal =
+            static_cast<int>(std::ranges::find(devices, handle.get(), &cl::Device::get) - devices.begin());
         DeviceInfo& device = inventory.devices.emplace_back();
         device.identity = identify(handle, ordinal);
         device.ordinal = ordinal;

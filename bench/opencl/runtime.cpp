@@ -6,6 +6,7 @@
 #include <map>
 
 #include "bench/worker/fault.h"
+#include "core/opencl_ids.h"
 
 namespace perfcal::opencl {
 namespace {
@@ -72,19 +73,25 @@ void check(cl_int status, const char* function) {
     throw Fault(Outcome::launch_error, fmt::format("{} from {}", error_name(status), function));
 }
 
-std::vector<cl::Device> all_devices() {
+std::vector<cl::Device> devices_in_loader_order() {
     std::vector<cl::Platform> platforms;
     cl::Platform::get(&platforms);
-    // Loaders differ in their order, and a device's id should not.
-    std::ranges::stable_sort(platforms, {},
-                             [](const cl::Platform& each) { return each.getInfo<CL_PLATFORM_NAME>(); });
     std::vector<cl::Device> all;
     for (const auto& platform : platforms) {
         std::vector<cl::Device> devices;
         platform.getDevices(CL_DEVICE_TYPE_ALL, &devices);
         all.insert(all.end(), devices.begin(), devices.end());
     }
-    std::stable_partition(all.begin(), all.end(), [](const cl::Device& device) { return !is_cpu(device); });
+    return all;
+}
+
+std::vector<cl::Device> all_devices() {
+    std::vector<cl::Device> all = devices_in_loader_order();
+    std::ranges::stable_sort(all, {}, [](const cl::Device& device) {
+        cl_platform_id platform = nullptr;
+        device.getInfo(CL_DEVICE_PLATFORM, &platform);
+        return opencl_id_key(is_cpu(device), cl::Platform(platform).getInfo<CL_PLATFORM_NAME>());
+    });
     return all;
 }
 

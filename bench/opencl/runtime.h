@@ -11,7 +11,10 @@ namespace perfcal::opencl {
 /// Throws unless `status` is success.
 void check(cl_int status, const char* function);
 
-/// Every device of every platform, GPUs and accelerators first; a device's ordinal is its place here.
+/// Every device of every platform, as other programs find them.
+std::vector<cl::Device> devices_in_loader_order();
+
+/// The same devices; a device's ordinal is its place here.
 std::vector<cl::Device> all_devices();
 
 /// Throws `Fault` if it is gone.

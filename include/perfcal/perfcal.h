@@ -71,6 +71,11 @@ perfcal_status perfcal_find(const perfcal_models* models, const char* codelet, c
 perfcal_status perfcal_find_loaded(const perfcal_models* models, const char* codelet, const char* device,
                                    const perfcal_model** out);
 
+/* The same for a cl_device_id that the program got from the OpenCL loader, whose order need not be that of
+ * perfcal's ids. Imported times name no hardware, so they are not found. */
+perfcal_status perfcal_find_opencl(const perfcal_models* models, const char* codelet, void* device,
+                                   const perfcal_model** out);
+
 /* The hardware's name, as its driver gives it; empty for imported times. */
 perfcal_status perfcal_device_name(const perfcal_model* model, const char** out);
 

@@ -60,24 +60,22 @@ static inline double perfcal_starpu_cost(struct starpu_task* task, struct starpu
     return 1e12;
 }
 
-/* StarPU passes over some OpenCL devices, so its numbers need not be perfcal's: this takes the first device
- * from `*next` on that has the worker's name. An import has no name, and keeps its number. */
+/* StarPU's numbers for OpenCL devices need not be perfcal's, so measured times go by the device itself.
+ * Imported ones name no hardware, and keep their number. */
 static inline perfcal_status perfcal_starpu_find_opencl(const perfcal_models* models, const char* codelet,
-                                                        int worker, int* next, const perfcal_model** out) {
-    char worker_name[256];
-    starpu_worker_get_name(worker, worker_name, sizeof worker_name);
-    for (int number = *next; number < STARPU_NMAXWORKERS + 16; ++number) {
-        char id[32];
-        char start[48]; /* StarPU cuts long names */
-        const char* name = NULL;
-        snprintf(id, sizeof id, "opencl%d", number);
-        const perfcal_status status = perfcal_find_loaded(models, codelet, id, out);
-        if (status > PERFCAL_STALE || perfcal_device_name(*out, &name) != PERFCAL_OK) continue;
-        snprintf(start, sizeof start, "%.47s", name);
-        if (*name ? !strstr(worker_name, start) : number != starpu_worker_get_devid(worker)) continue;
-        *next = number + 1;
-        return status;
-    }
+                                                        int number, const perfcal_model** out) {
+#ifdef STARPU_USE_OPENCL
+    cl_device_id device = NULL;
+    starpu_opencl_get_device(number, &device);
+    const perfcal_status measured = perfcal_find_opencl(models, codelet, device, out);
+    if (measured <= PERFCAL_STALE) return measured;
+#endif
+    char id[32];
+    const char* name = NULL;
+    snprintf(id, sizeof id, "opencl%d", number);
+    const perfcal_status imported = perfcal_find_loaded(models, codelet, id, out);
+    if (imported <= PERFCAL_STALE && perfcal_device_name(*out, &name) == PERFCAL_OK && !*name)
+        return imported;
     *out = NULL;
     return PERFCAL_NO_MODEL;
 }
@@ -95,16 +93,16 @@ static inline perfcal_status perfcal_starpu_attach(perfcal_starpu_model* model, 
     model->sizes_of = sizes_of;
 
     perfcal_status result = perfcal_find_loaded(models, name, "cpu", &model->cpu);
-    int next_opencl = 0;
     for (int worker = 0; worker < (int)starpu_worker_get_count(); ++worker) {
         const enum starpu_worker_archtype type = starpu_worker_get_type(worker);
-        const perfcal_model** slot = perfcal_starpu_slot(model, type, starpu_worker_get_devid(worker));
+        const int number = starpu_worker_get_devid(worker);
+        const perfcal_model** slot = perfcal_starpu_slot(model, type, number);
         if (!slot || *slot || type == STARPU_CPU_WORKER) continue;
         char id[32];
-        snprintf(id, sizeof id, "cuda%d", starpu_worker_get_devid(worker));
-        const perfcal_status status =
-            type == STARPU_CUDA_WORKER ? perfcal_find_loaded(models, name, id, slot)
-                                       : perfcal_starpu_find_opencl(models, name, worker, &next_opencl, slot);
+        snprintf(id, sizeof id, "cuda%d", number);
+        const perfcal_status status = type == STARPU_CUDA_WORKER
+                                          ? perfcal_find_loaded(models, name, id, slot)
+                                          : perfcal_starpu_find_opencl(models, name, number, slot);
         if (status == PERFCAL_STALE || (status == PERFCAL_OK && result > PERFCAL_STALE)) result = status;
     }
     if (result <= PERFCAL_STALE) codelet->model = &model->perfmodel;
