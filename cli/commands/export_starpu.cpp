@@ -29,6 +29,45 @@ std::string host_of(const StarpuOptions& options) {
     return host;
 }
 
+bool is_for_this_machine(const StarpuOptions& options) {
+    const std::string own = host_name();
+    return environment("PERFCAL_HOST").empty() &&
+           (options.host.empty() || options.host == own || options.host == own.substr(0, own.find('.')));
+}
+
+/// The new text of each codelet file that has something to gain or to lose, by its path under the root.
+std::map<fs::path, std::string> codelet_files(const fs::path& root, const std::string& host,
+                                              const std::map<std::string, starpu::Revisions>& by_symbol) {
+    const fs::path codelet_folder = fs::path("codelets") / std::to_string(starpu::format_version);
+    std::map<fs::path, std::string> files;
+    for (const auto& [symbol, revisions] : by_symbol) {
+        // StarPU takes a symbol with a dot to name its host already.
+        const bool has_dot = symbol.find('.') != std::string::npos;
+        const fs::path name = codelet_folder / (has_dot ? symbol : symbol + "." + host);
+        const fs::path path = root / name;
+        starpu::ModelFile file;
+        std::string damage;
+        try {
+            if (std::error_code absent; fs::is_regular_file(path, absent))
+                file = starpu::parse_model(path.string(), read_file(path));
+        } catch (const Error& error) {
+            damage = error.what();
+        }
+        const auto [added, withdrawn] = starpu::revise(file, revisions);
+        if (added + withdrawn == 0) continue;
+        // StarPU would abort on it, so it cannot stay in place.
+        if (!damage.empty()) warn(damage + "; the file goes to the backup folder, and a new one is written");
+        if (withdrawn > 0) {
+            warn(
+                fmt::format("{} loses {} at sizes or on devices that are not served; StarPU will calibrate "
+                            "those itself, unless it is kept from them",
+                            path.string(), counted(withdrawn, "time")));
+        }
+        files[name] = starpu::model_text(file);
+    }
+    return files;
+}
+
 /// StarPU's folder of models. What is replaced in it is first copied to a new folder under backup/.
 class ModelFolder {
 public:
@@ -79,26 +118,22 @@ ExitStatus run_export_starpu(const CommonOptions& common, const QueryOptions& qu
     const fs::path root = options.folder.empty() ? default_folder() : options.folder;
     const std::string host = host_of(options);
     RuntimeModels models(common, query);
-    const std::vector<starpu::Worker> workers = starpu::workers_of(models, query.devices);
-    const auto codelets = starpu::codelet_models(application, workers, models);
+    const std::vector<starpu::Worker> workers =
+        starpu::workers_of(models, query.devices, is_for_this_machine(options));
+    const auto codelets = codelet_files(root, host, starpu::codelet_models(application, workers, models));
     const fs::path bus_stem = fs::path("bus") / host;
     const auto bus = codelets.empty() ? std::map<std::string, std::string>{}
                                       : starpu::bus_models(root / bus_stem, workers, models);
 
     ModelFolder folder(root);
-    const fs::path codelet_folder = fs::path("codelets") / std::to_string(starpu::format_version);
-    for (const auto& [symbol, file] : codelets) {
-        // StarPU takes a symbol with a dot to name its host already.
-        const bool has_dot = symbol.find('.') != std::string::npos;
-        folder.write(codelet_folder / (has_dot ? symbol : symbol + "." + host), starpu::model_text(file));
-    }
+    for (const auto& [name, text] : codelets) folder.write(name, text);
     for (const auto& [ending, text] : bus) folder.write(bus_stem.string() + ending, text);
 
     if (!common.json && !folder.written.empty()) {
         print_line(fmt::format("Wrote {} codelet files and {} bus files for the host {}.", codelets.size(),
                                bus.size(), host));
         if (!folder.backup.empty())
-            print_line(fmt::format("The files that they replace are in {}.", folder.backup.string()));
+            print_line(fmt::format("The files as they were are in {}.", folder.backup.string()));
         print_line(fmt::format("Run the application with STARPU_SCHED=dmdas STARPU_PERF_MODEL_DIR={}",
                                shell_word(fs::absolute(root).string())));
     }

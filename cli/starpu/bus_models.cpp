@@ -33,34 +33,59 @@ int count_of(const std::vector<Worker>& workers, WorkerType type, bool seen_only
     return count;
 }
 
+/// The variant of a link that stands for each of StarPU's NUMA rows, which are in hwloc's logical order, as
+/// the topology's nodes are. If StarPU has one row, it is the best variant. If it counts other nodes, such as
+/// a GPU's memory or those outside the job that measured, no row is known.
+std::vector<std::optional<std::string>> numa_variants(const BusConfig& config, const Topology& topology) {
+    if (config.numa_nodes == 1) return {""};
+    std::vector<std::optional<std::string>> variants;
+    if (std::cmp_equal(config.numa_nodes, topology.numa_nodes.size())) {
+        for (const int node : topology.numa_nodes) variants.emplace_back(fmt::format("numa{}", node));
+    } else {
+        warn(fmt::format(
+            "StarPU counts {} NUMA nodes and the models {}, so it keeps its own links to the host",
+            config.numa_nodes, topology.numa_nodes.size()));
+    }
+    variants.resize(static_cast<size_t>(config.numa_nodes));
+    return variants;
+}
+
 /// StarPU's memory nodes, and the time of a copy between two.
 class Bus {
 public:
     Bus(const BusConfig& config, const std::vector<Worker>& workers, RuntimeModels& models)
-        : models_(models), numa_nodes_(static_cast<size_t>(config.numa_nodes)) {
-        // Rows past those that the counts call for do no harm.
+        : models_(models), numa_variants_(numa_variants(config, models.catalogue().topology())) {
+        // Rows past those that the counts call for do no harm, unless they are another kind of device's.
         const int opencl_devices =
-            std::max(config.opencl_devices, count_of(workers, WorkerType::opencl, false));
-        owners_.resize(numa_nodes_ + static_cast<size_t>(config.cuda_devices + opencl_devices));
+            std::max(config.opencl_devices,
+                     config.has_other_devices ? 0 : count_of(workers, WorkerType::opencl, false));
+        owners_.resize(numa_variants_.size() + static_cast<size_t>(config.cuda_devices + opencl_devices));
         for (const auto& worker : workers) {
             const bool is_cuda = worker.type == WorkerType::cuda;
-            if (worker.type == WorkerType::cpu || (is_cuda && worker.index >= config.cuda_devices)) continue;
-            owners_[numa_nodes_ + static_cast<size_t>(worker.index + (is_cuda ? 0 : config.cuda_devices))] =
-                &worker;
+            if (worker.type == WorkerType::cpu ||
+                worker.index >= (is_cuda ? config.cuda_devices : opencl_devices))
+                continue;
+            const int place = worker.index + (is_cuda ? 0 : config.cuda_devices);
+            owners_[numa_variants_.size() + static_cast<size_t>(place)] = &worker;
         }
     }
 
     size_t size() const { return owners_.size(); }
 
+    /// Whether a device at either end was asked for.
+    bool is_wanted(size_t from, size_t to) const {
+        return std::ranges::any_of(std::array{owners_[from], owners_[to]},
+                                   [](const Worker* each) { return each != nullptr && each->is_wanted; });
+    }
+
     /// NaN if there is no model.
     double time_us(size_t from, size_t to, int64_t bytes) {
         const Worker* source = owners_[from];
         const Worker* target = owners_[to];
-        if (from < numa_nodes_ && target != nullptr)
-            return leg_us(links_of(*target, models_.catalogue()).to_device, *target, numa_variant(from),
-                          bytes);
-        if (to < numa_nodes_ && source != nullptr)
-            return leg_us(links_of(*source, models_.catalogue()).to_host, *source, numa_variant(to), bytes);
+        if (from < numa_variants_.size() && target != nullptr)
+            return host_leg_us(links_of(*target, models_.catalogue()).to_device, *target, from, bytes);
+        if (to < numa_variants_.size() && source != nullptr)
+            return host_leg_us(links_of(*source, models_.catalogue()).to_host, *source, to, bytes);
         if (source == nullptr || target == nullptr) return NAN;
         const double direct_us =
             source->type == WorkerType::cuda ? leg_us(TransferKind::peer, *source, target->id, bytes) : NAN;
@@ -68,19 +93,18 @@ public:
     }
 
 private:
-    /// If StarPU has one node, the best of them.
-    std::string numa_variant(size_t node) const {
-        return numa_nodes_ == 1 ? "" : fmt::format("numa{}", node);
+    double host_leg_us(TransferKind kind, const Worker& worker, size_t node, int64_t bytes) {
+        return numa_variants_[node] ? leg_us(kind, worker, *numa_variants_[node], bytes) : NAN;
     }
 
     double leg_us(TransferKind kind, const Worker& worker, const std::string& variant, int64_t bytes) {
         const auto answer =
-            models_.predict({std::string(name_of(kind)), {"bytes"}, {bytes}}, worker.id, variant);
+            predict_on(worker, models_, {std::string(name_of(kind)), {"bytes"}, {bytes}}, variant);
         return answer ? answer->estimate.time_us : NAN;
     }
 
     RuntimeModels& models_;
-    size_t numa_nodes_;
+    std::vector<std::optional<std::string>> numa_variants_;
     std::vector<const Worker*>
         owners_;  ///< null for the host's nodes, and for devices that were never measured
 };
@@ -124,9 +148,11 @@ std::map<std::string, std::string> bus_models(const std::string& stem, const std
         for (size_t to = 0; to < bus.size(); ++to) {
             if (from == to) {
                 latency[from][to] = bandwidth[from][to] = 0;
-            } else if (const double latency_us = bus.time_us(from, to, 1); !std::isnan(latency_us)) {
-                latency[from][to] = latency_us;
-                bandwidth[from][to] = bandwidth_bytes / bus.time_us(from, to, bandwidth_bytes);
+            } else if (bus.is_wanted(from, to) || std::isnan(latency[from][to] + bandwidth[from][to])) {
+                const std::pair link(bus.time_us(from, to, 1),
+                                     bandwidth_bytes / bus.time_us(from, to, bandwidth_bytes));
+                if (!std::isnan(link.first + link.second))
+                    std::tie(latency[from][to], bandwidth[from][to]) = link;
             }
             const bool is_counted = std::cmp_less(
                 std::max(from, to), config.numa_nodes + config.cuda_devices + config.opencl_devices);

@@ -25,6 +25,8 @@ struct Draft {
         Entry entry;
     };
     std::vector<Point> points;
+    std::set<uint32_t> refused;
+    bool is_all_refused = false;
 };
 
 std::vector<Shape> shapes_of(const Application::Task& task,
@@ -97,10 +99,12 @@ std::vector<double> coefficients_of(const Draft& draft) {
     return fit_combination(columns, observations).coefficients;
 }
 
-Implementation finished(const Draft& draft) {
-    Implementation implementation{{}, offset_law_of(draft), coefficients_of(draft)};
-    for (const auto& [shape, entry] : draft.points) implementation.entries[shape->footprint] = entry;
-    return implementation;
+Revision finished(const Draft& draft) {
+    Revision revision{.refused = draft.refused, .is_all_refused = draft.is_all_refused};
+    if (draft.points.empty()) return revision;
+    revision.predictions = {{}, offset_law_of(draft), coefficients_of(draft)};
+    for (const auto& [shape, entry] : draft.points) revision.predictions.entries[shape->footprint] = entry;
+    return revision;
 }
 
 /// Several tasks may have one symbol, so all are gathered before any is fitted.
@@ -117,8 +121,10 @@ public:
         bool is_anywhere = false;
         for (const auto& worker : workers) {
             if (!worker.is_wanted) continue;
-            if (add_on(worker, task, shapes, false)) {
-                (add_on(worker, task, shapes, true) ? metered : unmetered).push_back(worker.id);
+            const bool has_times = add_on(worker, task, shapes, false);
+            const bool has_energy = add_on(worker, task, shapes, true);
+            if (has_times) {
+                (has_energy ? metered : unmetered).push_back(worker.id);
                 is_anywhere = true;
             } else if (models_.may_run(task.codelet, backend_of_id(worker.id))) {
                 lacking.push_back(worker.id);
@@ -145,8 +151,8 @@ public:
             some_names(guessed_)));
     }
 
-    std::map<std::string, ModelFile> files() const {
-        std::map<std::string, ModelFile> all;
+    std::map<std::string, Revisions> revisions() const {
+        std::map<std::string, Revisions> all;
         for (const auto& [key, drafts] : drafts_) {
             auto& implementations = all[key.first][key.second];
             for (const auto& draft : drafts) implementations.push_back(finished(draft));
@@ -155,42 +161,57 @@ public:
     }
 
 private:
-    /// False if the worker has no model.
+    /// False if some implementation has no time there.
     bool add_on(const Worker& worker, const Application::Task& task, const std::vector<Shape>& shapes,
                 bool is_energy) {
+        // Of a device that the codelet never ran on, there is nothing to say.
+        if (models_.catalogue().find(task.codelet, worker.id, true) == nullptr && !worker.may_hold_others)
+            return false;
         const auto named = task.variants.find(std::string(backend_of_id(worker.id)));
         const std::vector<std::string> variants =
             named != task.variants.end() ? named->second : std::vector<std::string>(1);
-        std::vector<Draft> drafts;
-        for (const auto& variant : variants)
-            drafts.push_back(draft_of(task, shapes, worker.id, variant, is_energy));
-        if (std::ranges::any_of(drafts, [](const Draft& each) { return each.points.empty(); })) return false;
-        for (size_t i = 0; i < drafts.size(); ++i) {
+        bool is_whole = true;
+        for (size_t i = 0; i < variants.size(); ++i) {
+            const Draft draft = draft_of(task, shapes, worker, variants[i], is_energy);
+            is_whole = is_whole && !draft.points.empty();
             for (const auto& symbol : is_energy ? task.energy_symbols : task.symbols) {
-                auto& kept = drafts_[{symbol, {worker.type, worker.index}}];
-                kept.resize(std::max(kept.size(), drafts.size()));
-                std::ranges::copy(drafts[i].points, std::back_inserter(kept[i].points));
+                auto& all = drafts_[{symbol, {worker.type, worker.index}}];
+                all.resize(std::max(all.size(), variants.size()));
+                std::ranges::copy(draft.points, std::back_inserter(all[i].points));
+                all[i].refused.insert(draft.refused.begin(), draft.refused.end());
+                all[i].is_all_refused |= draft.is_all_refused;
             }
         }
-        return true;
+        return is_whole;
     }
 
-    Draft draft_of(const Application::Task& task, const std::vector<Shape>& shapes, const std::string& device,
+    /// A variant that has run, and failed, is no mistake in the mapping.
+    void require_known(const DeviceModel& model, const std::string& variant) const {
+        const auto is_it = [&](const SeriesResults& series) { return series.record.variant == variant; };
+        Database database = Database::open_for_reading(models_.catalogue().path());
+        if (std::ranges::any_of(database.read_series({model.codelet().name}), is_it)) return;
+        std::vector<std::string> known;
+        for (const auto& each : model.variants) known.push_back(each.name());
+        throw Error("{} on {} has no model of the variant '{}'; {}", model.codelet().name, model.device().id,
+                    variant, suggest(variant, known));
+    }
+
+    Draft draft_of(const Application::Task& task, const std::vector<Shape>& shapes, const Worker& worker,
                    const std::string& variant, bool is_energy) {
-        if (const DeviceModel* model = models_.catalogue().for_runtime(task.codelet, device);
-            model != nullptr && !variant.empty() && model->variant(variant) == nullptr) {
-            std::vector<std::string> known;
-            for (const auto& each : model->variants) known.push_back(each.name());
-            throw Error("{} on {} has no model of the variant '{}'; {}", task.codelet, device, variant,
-                        suggest(variant, known));
+        const DeviceModel* model = models_.catalogue().for_runtime(task.codelet, worker.id);
+        if (model == nullptr) return {.is_all_refused = true};
+        if (!variant.empty() && model->variant(variant) == nullptr) {
+            require_known(*model, variant);
+            return {.is_all_refused = true};
         }
         Draft draft;
         for (const auto& shape : shapes) {
             const auto answer =
-                models_.predict({task.codelet, task.size_names, shape.sizes}, device, variant);
+                predict_on(worker, models_, {task.codelet, task.size_names, shape.sizes}, variant);
+            if (!answer) draft.refused.insert(shape.footprint);
             if (!answer || (is_energy && !answer->energy)) continue;
             draft.points.push_back({&shape, entry_of(shape, *answer, is_energy)});
-            if (is_guess(answer->estimate)) guessed_.insert(fmt::format("{} on {}", task.codelet, device));
+            if (is_guess(answer->estimate)) guessed_.insert(fmt::format("{} on {}", task.codelet, worker.id));
         }
         return draft;
     }
@@ -198,12 +219,12 @@ private:
     RuntimeModels& models_;
     std::set<std::string> guessed_;
     std::deque<std::vector<Shape>> shapes_;  ///< the drafts point into them
-    std::map<std::pair<std::string, ModelFile::key_type>, std::vector<Draft>> drafts_;
+    std::map<std::pair<std::string, Revisions::key_type>, std::vector<Draft>> drafts_;
 };
 
 }  // namespace
 
-std::map<std::string, ModelFile> codelet_models(const Application& application,
+std::map<std::string, Revisions> codelet_models(const Application& application,
                                                 const std::vector<Worker>& workers, RuntimeModels& models) {
     const auto combinations = application.combinations();
     Gatherer gatherer(models);
@@ -217,7 +238,7 @@ std::map<std::string, ModelFile> codelet_models(const Application& application,
         }
     }
     gatherer.warn_of_guesses();
-    return gatherer.files();
+    return gatherer.revisions();
 }
 
 }  // namespace perfcal::starpu

@@ -1,11 +1,12 @@
 #pragma once
 
 #include "cli/starpu/workers.h"
+#include "formats/starpu/revision.h"
 
 namespace perfcal::starpu {
 
-/// A file for each of the application's symbols that has a model on some worker; a gap for what has none.
-std::map<std::string, ModelFile> codelet_models(const Application& application,
+/// What changes in the file of each of the application's symbols; a gap for what has no model.
+std::map<std::string, Revisions> codelet_models(const Application& application,
                                                 const std::vector<Worker>& workers, RuntimeModels& models);
 
 }  // namespace perfcal::starpu

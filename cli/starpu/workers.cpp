@@ -2,9 +2,9 @@
 
 #include <charconv>
 
+#include "cli/starpu/opencl_indexes.h"
 #include "core/backend.h"
 #include "core/text.h"
-#include "sched/placement/platform.h"
 
 namespace perfcal::starpu {
 namespace {
@@ -21,26 +21,10 @@ std::optional<Worker> accelerator(const std::string& id) {
                                                                            : std::nullopt;
 }
 
-/// Devices that StarPU does not see take no index. If it sees none, they keep theirs for when it is told to.
-void renumber_opencl(std::vector<Worker>& workers) {
-    const auto is_seen_opencl = [](const Worker& each) {
-        return each.type == WorkerType::opencl && each.is_seen;
-    };
-    if (std::ranges::none_of(workers, is_seen_opencl)) return;
-    int passed_over = 0;
-    for (auto& worker : workers) {
-        if (worker.type != WorkerType::opencl) continue;
-        worker.index -= passed_over;
-        if (worker.is_seen) continue;
-        ++passed_over;
-        warn(worker.id + " is the processor, and is left out; to keep it, set STARPU_OPENCL_ON_CPUS=1");
-    }
-    std::erase_if(workers, [](const Worker& each) { return !each.is_seen; });
-}
-
 }  // namespace
 
-std::vector<Worker> workers_of(const RuntimeModels& models, const std::vector<std::string>& device_words) {
+std::vector<Worker> workers_of(const RuntimeModels& models, const std::vector<std::string>& device_words,
+                               bool is_for_this_machine) {
     if (std::ranges::count(device_words, "cpu-all") != 0)
         throw Error("StarPU runs a task on one core; write --device cpu");
     std::vector<Worker> workers{{std::string(host_backend)}};
@@ -52,19 +36,21 @@ std::vector<Worker> workers_of(const RuntimeModels& models, const std::vector<st
         }
     }
     std::ranges::sort(workers, {}, [](const Worker& each) { return std::pair(each.type, each.index); });
-    const bool sees_processors = environment("STARPU_OPENCL_ON_CPUS", "0") != "0" ||
-                                 environment("STARPU_OPENCL_ONLY_ON_CPUS", "0") != "0";
-    for (auto& worker : workers) {
+    for (auto& worker : workers)
         worker.is_wanted = is_wanted(device_words, {worker.id, std::string(backend_of_id(worker.id))});
-        const auto is_this_on_host = [&](const DeviceModel* model) {
-            return model->device().id == worker.id && runs_on_host(model->device());
-        };
-        worker.is_seen = worker.type != WorkerType::opencl || sees_processors ||
-                         std::ranges::count(device_words, worker.id) != 0 ||
-                         std::ranges::none_of(models.catalogue().devices(), is_this_on_host);
-    }
-    renumber_opencl(workers);
+    renumber_opencl(workers, models.catalogue(), device_words, is_for_this_machine);
     return workers;
+}
+
+std::optional<RuntimeModels::Answer> predict_on(const Worker& worker, RuntimeModels& models,
+                                                const RuntimeModels::Call& call, const std::string& variant) {
+    auto answer = models.predict(call, worker.id, variant);
+    // The id may have been another device's when this codelet was measured.
+    if (answer && !worker.name.empty() && !answer->model->is_imported() &&
+        answer->model->device().name != worker.name) {
+        answer.reset();
+    }
+    return answer;
 }
 
 }  // namespace perfcal::starpu

@@ -27,18 +27,28 @@ BusMatrix rows_of(const std::string& text) {
 }  // namespace
 
 std::optional<BusConfig> parse_bus_config(const std::string& text) {
-    const BusMatrix rows = rows_of(text);
+    BusMatrix rows = rows_of(text);
+    // StarPU 1.2 has four counts, and none of NUMA nodes.
+    if (rows.size() == 4) rows.insert(rows.begin() + 1, {1});
     const auto is_within = [&](size_t row, int least, int most) {
         return row < rows.size() && rows[row][0] >= least && rows[row][0] <= most;
     };
     if (!is_within(0, 1, 1 << 20) || !is_within(1, 1, 256) || !is_within(2, 0, 256) || !is_within(3, 0, 256))
         return std::nullopt;
     const auto count = [&](size_t row) { return static_cast<int>(rows[row][0]); };
-    return BusConfig{count(0), count(1), count(2), count(3)};
+    return BusConfig{count(0), count(1), count(2), count(3),
+                     std::any_of(rows.begin() + 4, rows.end(), [](const auto& row) { return row[0] > 0; })};
 }
 
 BusMatrix parse_bus_matrix(const std::string& text, size_t nodes) {
     BusMatrix matrix = rows_of(text);
+    for (size_t from = 0; from < matrix.size(); ++from) {
+        for (size_t to = 0; to < matrix[from].size(); ++to) {
+            if (!std::isnan(matrix[from][to])) nodes = std::max({nodes, from + 1, to + 1});
+        }
+    }
+    constexpr size_t most_nodes = 1024;  // more than any counts call for, and a bound on a damaged file
+    nodes = std::min(nodes, most_nodes);
     matrix.resize(nodes);
     for (auto& row : matrix) row.resize(nodes, NAN);
     return matrix;
@@ -58,7 +68,7 @@ std::string bus_matrix_text(const BusMatrix& matrix) {
     std::string text = "# Written by perfcal. A row for each source, a column for each destination.\n";
     for (size_t from = 0; from < side; ++from) {
         for (size_t to = 0; to < side; ++to) {
-            text += std::max(from, to) < matrix.size() ? fmt::format("{:.6e}", matrix[from][to]) : "nan";
+            text += std::max(from, to) < matrix.size() ? fmt::format("{}", matrix[from][to]) : "nan";
             text += to + 1 < side ? '\t' : '\n';
         }
     }

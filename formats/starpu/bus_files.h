@@ -12,6 +12,7 @@ struct BusConfig {
     int numa_nodes = 1;
     int cuda_devices = 0;
     int opencl_devices = 0;
+    bool has_other_devices = false;  ///< whose rows follow
 };
 
 /// From each memory (the row) to each other: NUMA nodes, then CUDA devices, then OpenCL's. NaN is unknown.
@@ -20,7 +21,7 @@ using BusMatrix = std::vector<std::vector<double>>;
 /// Nothing if the text is no such file.
 std::optional<BusConfig> parse_bus_config(const std::string& text);
 
-/// `nodes` square, with whatever the text gives of it.
+/// Square, with `nodes` rows or as many more as hold all the text's numbers.
 BusMatrix parse_bus_matrix(const std::string& text, size_t nodes);
 
 std::string bus_config_text(const BusConfig& config);

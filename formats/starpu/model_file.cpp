@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <optional>
 
 namespace perfcal::starpu {
 namespace {
@@ -11,7 +12,7 @@ namespace {
 constexpr int samples = 10;
 
 /// Plain least squares, because StarPU fits it again from these sums with each new sample.
-std::string power_law_line(const Implementation& implementation) {
+std::optional<std::string> power_law_line(const Predictions& predictions) {
     double x = 0;
     double xx = 0;
     double y = 0;
@@ -19,7 +20,7 @@ std::string power_law_line(const Implementation& implementation) {
     int count = 0;
     int64_t least = INT64_MAX;
     int64_t greatest = 0;
-    for (const auto& [footprint, entry] : implementation.entries) {
+    for (const auto& [footprint, entry] : predictions.entries) {
         if (entry.size == 0) continue;
         const double log_size = std::log(entry.size);
         x += samples * log_size;
@@ -31,38 +32,58 @@ std::string power_law_line(const Implementation& implementation) {
         greatest = std::max(greatest, entry.size);
     }
     // StarPU uses no regression over a narrower range.
-    if (static_cast<double>(least) >= 0.9 * static_cast<double>(greatest)) return "0 0 0 0 nan nan 0 0 0";
+    if (static_cast<double>(least) >= 0.9 * static_cast<double>(greatest)) return std::nullopt;
     const double beta = (count * xy - x * y) / (count * xx - x * x);
     return fmt::format("{} {} {} {} {} {} {} {} {}", x, xx, y, xy, std::exp((y - beta * x) / count), beta,
                        count, least, greatest);
 }
 
+std::string entry_line(uint32_t footprint, const Entry& entry) {
+    const auto& [size, flops, mean, deviation] = entry;
+    return fmt::format("{:08x}\t{}\t{:.9e}\t{:.9e}\t{:.9e}\t{:.9e}\t{:.9e}\t{}", footprint, size, flops, mean,
+                       deviation, samples * mean, samples * (mean * mean + deviation * deviation), samples);
+}
+
 void append(std::string& text, const Implementation& implementation) {
     text += fmt::format("# entries\n{}\n", implementation.entries.size());
     text += fmt::format("# power law: four sums, alpha, beta, samples, least and greatest size\n{}\n",
-                        power_law_line(implementation));
-    text += fmt::format("# a * size^b + c\n{}\n", fmt::join(implementation.offset_law, " "));
-    text += fmt::format("# multiple regression: a count and coefficients\n{}",
-                        implementation.coefficients.size());
-    for (const double coefficient : implementation.coefficients) text += fmt::format(" {}", coefficient);
-    text += "\n# footprint, size, flops, mean (us), deviation, sum, sum of squares, samples\n";
-    for (const auto& [footprint, entry] : implementation.entries) {
-        const auto& [size, flops, mean, deviation] = entry;
-        text += fmt::format("{:08x}\t{}\t{:.9e}\t{:.9e}\t{:.9e}\t{:.9e}\t{:.9e}\t{}\n", footprint, size,
-                            flops, mean, deviation, samples * mean,
-                            samples * (mean * mean + deviation * deviation), samples);
-    }
+                        implementation.power_law);
+    text += fmt::format("# a * size^b + c\n{}\n", implementation.offset_law);
+    text += fmt::format("# multiple regression: a count and coefficients\n{}\n", implementation.coefficients);
+    text += "# footprint, size, flops, mean (us), deviation, sum, sum of squares, samples\n";
+    for (const auto& [footprint, line] : implementation.entries) text += line.text + "\n";
 }
 
 }  // namespace
 
+void Implementation::update(const Predictions& predictions) {
+    for (const auto& [footprint, entry] : predictions.entries)
+        entries[footprint] = {entry_line(footprint, entry), samples};
+    // The two laws share the first one's range of sizes.
+    if (const auto line = power_law_line(predictions)) {
+        power_law = *line;
+        offset_law = fmt::format("{}", fmt::join(predictions.offset_law, " "));
+    }
+    if (const auto& numbers = predictions.coefficients; !numbers.empty())
+        coefficients = fmt::format("{} {}", numbers.size(), fmt::join(numbers, " "));
+}
+
+size_t Implementation::withdraw(const std::function<bool(uint32_t footprint)>& is_chosen) {
+    const size_t count = std::erase_if(
+        entries, [&](const auto& each) { return each.second.samples == samples && is_chosen(each.first); });
+    if (count > 0) *this = {.entries = std::move(entries)};
+    return count;
+}
+
 std::string model_text(const ModelFile& file) {
     std::string text =
         fmt::format("# Written by perfcal. Format:\n{}\n# devices\n{}\n", format_version, file.size());
-    for (const auto& [device, implementations] : file) {
-        text +=
-            fmt::format("\n# one device: its type, index and cores\n1\n{}\n{}\n1\n# implementations\n{}\n",
-                        static_cast<int>(device.first), device.second, implementations.size());
+    for (const auto& [devices, implementations] : file) {
+        text += fmt::format("\n# {}: its type, index and cores\n{}\n",
+                            devices.size() == 1 ? "one device" : "of each device", devices.size());
+        for (const auto& [type, index, cores] : devices)
+            text += fmt::format("{}\n{}\n{}\n", type, index, cores);
+        text += fmt::format("# implementations\n{}\n", implementations.size());
         for (const auto& implementation : implementations) append(text, implementation);
     }
     return text;

@@ -3,6 +3,7 @@
 #include <array>
 #include <cmath>
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <string>
 #include <vector>
@@ -19,18 +20,62 @@ struct Entry {
     double deviation_us = 0;
 };
 
-/// All that StarPU knows of one implementation on one device. The power law follows from the entries.
-struct Implementation {
+/// What is predicted of one implementation on one device. The power law follows from the entries.
+struct Predictions {
     std::map<uint32_t, Entry> entries;                ///< by footprint
     std::array<double, 3> offset_law{NAN, NAN, NAN};  ///< a, b and c of a * size^b + c
     std::vector<double> coefficients;                 ///< of a multiple regression, the constant first
 };
 
-/// By type of worker and index of device, in the order of the application's implementations.
-using ModelFile = std::map<std::pair<WorkerType, int>, std::vector<Implementation>>;
+/// All that StarPU knows of one implementation on one device, as the lines of its file. What is kept of a
+/// file is then kept to the digit.
+struct Implementation {
+    /// Whatever the predictions lack stays as it is.
+    void update(const Predictions& predictions);
+
+    /// Removes the chosen entries that StarPU has added no samples to, and with them the regressions, which
+    /// were fitted to them. Gives how many. StarPU's rewriting leaves no other mark of who wrote an entry.
+    size_t withdraw(const std::function<bool(uint32_t footprint)>& is_chosen);
+
+    bool operator==(const Implementation&) const = default;
+
+    struct Line {
+        std::string text;
+        int64_t samples = 0;
+
+        bool operator==(const Line&) const = default;
+    };
+
+    std::map<uint32_t, Line> entries;  ///< by footprint
+    std::string power_law = "0 0 0 0 nan nan 0 0 0";
+    std::string offset_law = "nan nan nan";
+    std::string coefficients = "0";
+};
+
+/// The devices that run a task together, which are normally one.
+struct Combination {
+    struct Device {
+        int64_t type = 0;
+        int64_t index = 0;
+        int64_t cores = 1;
+
+        bool operator==(const Device&) const = default;
+    };
+
+    bool operator==(const Combination&) const = default;
+
+    std::vector<Device> devices;
+    std::vector<Implementation> implementations;  ///< in the order of the application's
+};
+
+using ModelFile = std::vector<Combination>;
 
 /// The format of StarPU 1.3 and later, and the name of its folder.
 inline constexpr int format_version = 45;
+
+/// Of format 44 or 45; a blank text is an empty file. Throws `Error`, which starts with the name and the
+/// line.
+ModelFile parse_model(const std::string& name, const std::string& text);
 
 std::string model_text(const ModelFile& file);
 
