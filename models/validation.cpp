@@ -11,8 +11,16 @@ namespace perfcal {
 namespace {
 
 constexpr double chance_of_a_miss = 0.05;  // on one side of a 90% interval
+constexpr double false_drift = 1e-4;       // for each model, so 1% among a hundred
 constexpr int most_rounds = 200;
 constexpr int most_anchors = 7;
+
+constexpr double most_median_error = 0.25;
+constexpr double least_coverage = 0.5;  // of intervals that are meant to hold nine times in ten
+
+/// A size that is off by this factor is beyond any noise, and a model may have no more than a share of them.
+constexpr double gross_miss = 2;
+constexpr double most_gross_misses = 0.2;
 
 Drift side_missed(const Check& check) {
     // Every visit must miss: one that was disturbed is no drift.
@@ -27,8 +35,6 @@ double chance_of_at_least(size_t misses, size_t count) {
     const boost::math::binomial by_chance(static_cast<double>(count), chance_of_a_miss);
     return misses == 0 ? 1 : cdf(complement(by_chance, static_cast<double>(misses - 1)));
 }
-
-}  // namespace
 
 std::vector<Sizes> fresh_sizes(const TimeTable& table, const std::vector<SizeRange>& ranges, int count,
                                std::mt19937_64& random) {
@@ -49,12 +55,24 @@ std::vector<Sizes> fresh_sizes(const TimeTable& table, const std::vector<SizeRan
     return {found.begin(), found.end()};
 }
 
-std::vector<Sizes> anchor_sizes(const TimeTable& table) {
+std::vector<Sizes> seen_sizes(const TimeTable& table) {
     std::vector<Sizes> seen;
     const auto count = static_cast<ptrdiff_t>(table.range.dimensions);
     const std::vector<int64_t>& all = table.measured.all_sizes();
     for (auto first = all.begin(); first != all.end(); first += count)
         seen.emplace_back(first, first + count);
+    return seen;
+}
+
+/// Whether enough sizes are left unseen to judge the model by those alone.
+bool has_fresh_sizes(const TimeTable& table, const std::vector<SizeRange>& ranges) {
+    std::mt19937_64 random;
+    return std::ssize(fresh_sizes(table, ranges, fewest_checks, random)) == fewest_checks;
+}
+
+/// A few of the sizes that a table has seen, spread over its range. They tell a changed device from a poor
+/// model.
+std::vector<Sizes> anchor_sizes(const std::vector<Sizes>& seen) {
     if (seen.empty()) return {};
 
     const auto log_volume = [](const Sizes& sizes) { return std::log(volume(sizes)); };
@@ -68,17 +86,9 @@ std::vector<Sizes> anchor_sizes(const TimeTable& table) {
     return {anchors.begin(), anchors.end()};
 }
 
-Score score(const std::vector<Check>& checks) {
-    std::vector<double> errors;
-    double inside = 0;
-    for (const auto& [sizes, predicted, times_us] : checks) {
-        errors.push_back(std::log(times_us[0] / predicted.time_us));
-        inside += predicted.low_us <= times_us[0] && times_us[0] <= predicted.high_us ? 1 : 0;
-    }
-    return {accuracy_of(errors), inside / static_cast<double>(checks.size()), std::expm1(median(errors))};
-}
-
-Drift drift_of(const std::vector<Check>& checks, const std::vector<Check>& anchors, size_t models) {
+/// Whether more sizes miss on one side than chance allows. If any anchors were measured, a miss counts only
+/// if the nearest of them misses on that side too.
+Drift drift_of(const std::vector<Check>& checks, const std::vector<Check>& anchors) {
     const auto side_confirmed = [&](const Check& check) {
         const auto distance = [&](const Check& anchor) {
             return std::abs(std::log(volume(anchor.sizes) / volume(check.sizes)));
@@ -90,9 +100,97 @@ Drift drift_of(const std::vector<Check>& checks, const std::vector<Check>& ancho
     };
     const auto slower = static_cast<size_t>(std::ranges::count(checks, Drift::slower, side_confirmed));
     const auto faster = static_cast<size_t>(std::ranges::count(checks, Drift::faster, side_confirmed));
-    const double false_alarms = std::min(1e-3, 1e-2 / static_cast<double>(models));
-    if (chance_of_at_least(std::max(slower, faster), checks.size()) > false_alarms) return Drift::none;
+    if (chance_of_at_least(std::max(slower, faster), checks.size()) > false_drift) return Drift::none;
     return slower >= faster ? Drift::slower : Drift::faster;
+}
+
+/// As a logarithm, of the visit that agrees best: one that was disturbed is not the model's fault.
+double least_error(const Check& check) {
+    const auto error = [&](double time_us) { return std::log(time_us / check.predicted.time_us); };
+    return error(std::ranges::min(check.times_us, {}, [&](double each) { return std::abs(error(each)); }));
+}
+
+bool is_grossly_off(const Check& check) {
+    return std::abs(least_error(check)) > std::log(gross_miss);
+}
+
+bool is_covered(const Check& check) {
+    const auto [least, greatest] = std::ranges::minmax(check.times_us);
+    return least <= check.predicted.high_us && greatest >= check.predicted.low_us;
+}
+
+Validity validity_of(const std::vector<Check>& checks) {
+    const auto share = [&](const auto& test) {
+        return static_cast<double>(std::ranges::count_if(checks, test)) / static_cast<double>(checks.size());
+    };
+    std::vector<double> errors;
+    std::ranges::transform(checks, std::back_inserter(errors), least_error);
+    if (is_far_off(accuracy_of(errors).median) || share(is_grossly_off) > most_gross_misses)
+        return Validity::large_errors;
+    return share(is_covered) < least_coverage ? Validity::poor_coverage : Validity::holds;
+}
+
+std::vector<Check> checks_of(const TimeTable& table, const std::vector<const StoredTime*>& times) {
+    std::vector<Check> checks;
+    for (const auto* time : times) {
+        auto check = std::ranges::find(checks, time->sizes, &Check::sizes);
+        if (check == checks.end())
+            check = checks.insert(check, {time->sizes, table.predict(time->sizes), {}, true});
+        check->times_us.push_back(time->summary.median_us);
+        check->is_disturbed &= time->summary.doubts != 0;
+    }
+    return checks;
+}
+
+}  // namespace
+
+std::vector<Sizes> validation_sizes(const TimeTable& table, const std::vector<SizeRange>& ranges, int count,
+                                    std::mt19937_64& random) {
+    std::vector<Sizes> sizes = fresh_sizes(table, ranges, count, random);
+    const std::vector<Sizes> seen = seen_sizes(table);
+    std::ranges::copy(has_fresh_sizes(table, ranges) ? anchor_sizes(seen) : seen, std::back_inserter(sizes));
+    return sizes;
+}
+
+Score score(const std::vector<Check>& checks) {
+    std::vector<double> errors;
+    double inside = 0;
+    for (const auto& [sizes, predicted, times_us, is_disturbed] : checks) {
+        errors.push_back(std::log(times_us[0] / predicted.time_us));
+        inside += predicted.low_us <= times_us[0] && times_us[0] <= predicted.high_us ? 1 : 0;
+    }
+    return {accuracy_of(errors), inside / static_cast<double>(checks.size()), std::expm1(median(errors))};
+}
+
+bool is_far_off(double median_error) {
+    return median_error > most_median_error;
+}
+
+Validation validate_model(const TimeTable& table, const std::vector<SizeRange>& ranges,
+                          const std::vector<const StoredTime*>& times) {
+    const bool has_anchors = has_fresh_sizes(table, ranges);
+    Validation validation;
+    std::vector<Check> checks;
+    std::vector<Check> anchors;
+    for (const Check& check : checks_of(table, times)) {
+        const bool is_anchor = has_anchors && table.measured.find(check.sizes) != nullptr;
+        if (!is_anchor) validation.checks.push_back(check);
+        if (!check.is_disturbed) (is_anchor ? anchors : checks).push_back(check);
+    }
+    const ptrdiff_t needed =
+        has_anchors ? fewest_checks : std::clamp<ptrdiff_t>(std::ssize(seen_sizes(table)), 1, fewest_checks);
+    validation.drift = drift_of(checks, anchors);
+    if (validation.drift != Drift::none) {
+        validation.validity = Validity::drift;
+    } else if (std::ssize(checks) >= needed) {
+        validation.validity = validity_of(checks);
+    } else {
+        // A kernel that has become far slower leaves time for few sizes.
+        checks.insert(checks.end(), anchors.begin(), anchors.end());
+        if (!checks.empty() && std::ranges::all_of(checks, is_grossly_off))
+            validation.validity = Validity::large_errors;
+    }
+    return validation;
 }
 
 }  // namespace perfcal

@@ -7,19 +7,20 @@
 
 namespace perfcal {
 
-/// Up to `count` sizes inside a table's range that it has not seen, spread at random on log axes.
-std::vector<Sizes> fresh_sizes(const TimeTable& table, const std::vector<SizeRange>& ranges, int count,
-                               std::mt19937_64& random);
+/// With fewer sizes, a model that is wrong over a quarter of its range would often pass.
+inline constexpr int fewest_checks = 8;
 
-/// A few of the sizes that a table has seen, spread over its range. They tell a changed device from a poor
-/// model.
-std::vector<Sizes> anchor_sizes(const TimeTable& table);
+/// What a validation measures: up to `count` sizes inside the table's range that it has not seen, spread at
+/// random on log axes, and a few that it has. Where hardly any is left unseen, it takes all that it has.
+std::vector<Sizes> validation_sizes(const TimeTable& table, const std::vector<SizeRange>& ranges, int count,
+                                    std::mt19937_64& random);
 
 /// A prediction beside the times that were then measured.
 struct Check {
     Sizes sizes;
     Estimate predicted;
     std::vector<double> times_us;  ///< of each visit; at least one
+    bool is_disturbed = false;     ///< in every visit, so it can tell nothing of the model
 };
 
 /// Processes on a shared machine differ by less than this factor for no reason.
@@ -40,8 +41,25 @@ struct Score {
 /// Needs one check at least.
 Score score(const std::vector<Check>& checks);
 
-/// Whether more sizes miss on one side than chance allows, when `models` models are judged together. If any
-/// anchors were measured, a miss counts only if the nearest of them misses on that side too.
-Drift drift_of(const std::vector<Check>& checks, const std::vector<Check>& anchors, size_t models);
+/// Whether a median error, cross-validated or validated, is too large for the model to be relied on.
+bool is_far_off(double median_error);
+
+enum class Validity { holds, too_few_sizes, poor_coverage, large_errors, drift };
+constexpr auto names(Validity /*tag*/) {
+    return std::array{"holds", "too_few_sizes", "poor_coverage", "large_errors", "drift"};
+}
+
+struct Validation {
+    std::vector<Check> checks;  ///< without the sizes that were measured again only to tell drift
+    Drift drift = Drift::none;
+    Validity validity = Validity::too_few_sizes;
+
+    /// Whether it has shown that the model does not hold.
+    bool refutes() const { return validity > Validity::too_few_sizes; }
+};
+
+/// Whether a model holds, by the times of one validation.
+Validation validate_model(const TimeTable& table, const std::vector<SizeRange>& ranges,
+                          const std::vector<const StoredTime*>& times);
 
 }  // namespace perfcal

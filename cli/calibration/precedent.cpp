@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "cli/validation/stored.h"
 #include "sched/model_loading.h"
 #include "sched/serving.h"
 
@@ -12,7 +13,6 @@ namespace {
 constexpr size_t few_series = 8;
 constexpr double reach_among_many = 1.0 / 16;
 
-constexpr size_t fewest_telling_times = 8;
 constexpr size_t fewest_sizes = 6;
 
 /// Why the pool does not stand for the series; empty if it does.
@@ -51,19 +51,6 @@ std::string shortfall(const Pool& pool, const Points& points, const LoadedTable&
     return stops_short && points.all.size() < fewest_sizes ? barely_measured : "";
 }
 
-/// Whether a validation since the pool's newest run has found other times.
-bool is_contradicted(const Pool& pool, const Points& points, const std::vector<SeriesResults>& stored) {
-    const SeriesResults& newest = *pool.series.front();
-    return std::ranges::any_of(stored, [&](const SeriesResults& each) {
-        if (each.run_kind != RunKind::validation || each.host != newest.host ||
-            each.started_at < newest.started_at || each.record.loaded != newest.record.loaded ||
-            !ran_same_code(each.record, newest.record))
-            return false;
-        const auto times = pool.times_of(each);
-        return times.size() >= fewest_telling_times && has_changed(pool_visits(times), points);
-    });
-}
-
 /// Only a pass at that very size closes a failure.
 void pin_open_failure(const std::vector<SeriesResults>& stored, Series& series) {
     for (const auto& group : group_series(stored)) {
@@ -95,11 +82,12 @@ void find_precedent(Database& database, const Stored& stored, Series& series, co
             return;
         }
         const Points points = pool->points();
-        if (is_contradicted(*pool, points, stored.series)) {
+        const LoadedTable model = load_table(database, *pool);
+        if (const auto validation = stored_validation(*pool, model.table, stored.series);
+            validation && validation->refutes()) {
             series.why_measured = "a validation has found other times";
             return;
         }
-        const LoadedTable model = load_table(database, *pool);
         if (series.why_measured.empty())
             series.why_measured = shortfall(*pool, points, model, series, options);
         // New times would not be pooled with those of a shard, so they must stand alone.

@@ -9,6 +9,7 @@
 #include "core/machine.h"
 #include "core/system.h"
 #include "core/text.h"
+#include "models/comparison/shortfalls.h"
 
 namespace perfcal {
 namespace {
@@ -49,6 +50,24 @@ bool was_never_run(const Series& series) {
     return series.is_untried() && !series.cells.empty() && !series.probe;
 }
 
+/// What was named, by `--at` or as a codelet to add, and not measured. A comparison misses only what the
+/// earlier run had.
+std::vector<std::string> skipped_requests(const Session& session) {
+    SkippedWork skipped;
+    for (const auto& series : session.series) {
+        const SeriesResults& results = series.results;
+        if (!results.failure && !session.options.pins.empty()) {
+            for (const auto& sizes : series.plan.rungs) {
+                if (series.baseline == nullptr || !has_tried(*series.baseline, sizes))
+                    skipped.add(results, sizes);
+            }
+        } else if (results.failure && !results.has_fault() && series.baseline == nullptr) {
+            skipped.add(results.record, results.failed_at, results.failure->cause);
+        }
+    }
+    return skipped.describe();
+}
+
 void add_results(Json& object, const Session& session, const RunSet& set) {
     object["results"] = Json::array();
     object["not_run"] = Json::array();
@@ -77,6 +96,12 @@ void print_baseline(const Session& session, const RunSet& set) {
     for (const auto& [why, names] : not_run) {
         print_line(fmt::format("Not measured on {}, {}: {}", why.first, some_names(names), why.second));
     }
+    for (const auto& series : set.series) {
+        if (const size_t count = unchecked_sizes(series.times).size(); count > 0) {
+            print_line(fmt::format("{}: at {}, only the guard zones were checked, and not the values",
+                                   series_label(series.record), counted(count, "size")));
+        }
+    }
     for (const auto& device : set.devices())
         print_line(fmt::format("{:<9} {}; {}", device.id, device.name, device.driver));
     print_line();
@@ -96,13 +121,15 @@ ExitStatus report_baseline(const Session& session, const RunSet& set) {
     // An earlier run with this label may have failed.
     if (std::ranges::any_of(set.series, &SeriesResults::has_fault)) status = ExitStatus::finding;
     bool is_incomplete = std::ranges::any_of(session.series, was_never_run);
+    for (const auto& reason : skipped_requests(session)) {
+        warn(reason);
+        is_incomplete = true;
+    }
     const auto busy = busy_devices(set);
     for (const auto& device : set.devices()) {
         if (const std::string mismatch = driver_mismatch(device); !mismatch.empty()) warn(mismatch);
         if (!busy.contains(device.id)) continue;
-        warn(
-            fmt::format("{} was busy with others' work: its results were checked, but its times are in doubt",
-                        device.id));
+        warn(fmt::format("{} was busy with others' work, so its times are in doubt", device.id));
         is_incomplete |= device.resource != host_resource;
     }
     if (is_incomplete) status = worse(status, ExitStatus::incomplete);
@@ -167,6 +194,7 @@ ExitStatus run_qualify(const CommonOptions& common, CalibrateOptions measuring,
     RunComparison comparison = compare_runs(*earlier, later);
     for (const auto& word : repeat.value().unmatched_devices())
         comparison.fall_short(fmt::format("{} has nothing on {}", earlier->name, word));
+    for (auto& reason : skipped_requests(session)) comparison.fall_short(std::move(reason));
     if (!others_failing.empty()) {
         comparison.caveats.push_back(
             fmt::format("{} also holds failures of {}, which this run did not repeat", later.name,

@@ -68,31 +68,36 @@ void plan_tests(std::deque<Series>& all, std::vector<ModelTest>& tests, int poin
         if (test == tests.end() || series.implied_up_to) continue;
         adopt_configuration(series, test->record());
         series.plan.extent = Sweep::Extent::revisits;
-        std::vector<Sizes>& rungs = series.plan.rungs;
-        rungs = fresh_sizes(test->model->table, record.codelet.sizes, points, random);
-        // Where every size has been measured, those are all that can be tested.
-        if (rungs.empty()) {
-            for (const auto& point : test->model->pool.points().all) rungs.push_back(point.sizes);
-        } else {
-            test->anchors = anchor_sizes(test->model->table);
-            rungs.insert(rungs.end(), test->anchors.begin(), test->anchors.end());
-        }
+        series.plan.rungs = validation_sizes(test->model->table, record.codelet.sizes, points, random);
         test->series = &all.emplace_back(std::move(series));
     }
 }
 
-void judge(ModelTest& test, size_t test_count) {
+void judge(ModelTest& test) {
     if (test.series == nullptr) return;
-    std::vector<Check> anchors;
-    for (const auto* time : test.model->pool.times_of(test.series->results)) {
-        auto& checks = std::ranges::count(test.anchors, time->sizes) != 0 ? anchors : test.checks;
-        const auto check = std::ranges::find(checks, time->sizes, &Check::sizes);
-        (check != checks.end()
-             ? *check
-             : checks.emplace_back(Check{time->sizes, test.model->table.predict(time->sizes)}))
-            .times_us.push_back(time->summary.median_us);
+    test.validation = validate_model(test.model->table, test.record().codelet.sizes,
+                                     test.model->pool.times_of(test.series->results));
+}
+
+/// Those that ran and could not tell, by device.
+void find_undecided(const std::vector<ModelTest>& tests, const CalibrateOptions& options, int points,
+                    Gaps& gaps) {
+    std::map<std::string, std::set<std::string>> of_device;
+    for (const auto& test : tests) {
+        if (test.validation.validity == Validity::too_few_sizes && !test.series->results.failure)
+            of_device[test.record().device.id].insert(test.record().codelet.name);
     }
-    test.drift = drift_of(test.checks, anchors, test_count);
+    for (const auto& [device, codelets] : of_device) {
+        std::vector<std::string> words{"perfcal", "validate"};
+        words.insert(words.end(), codelets.begin(), codelets.end());
+        words.insert(words.end(),
+                     {"--device", device, "--points", std::to_string(std::max(points, 2 * fewest_checks)),
+                      "--budget", fmt::format("{:.0f}s", std::ceil(4 * options.budget_s))});
+        if (options.caches.front() == Cache::cold) words.insert(words.end(), {"--cache", "cold"});
+        if (options.loaded) words.emplace_back("--loaded");
+        gaps.add({codelets.begin(), codelets.end()}, {device},
+                 "not validated: too few sizes were measured undisturbed", shell_command(words));
+    }
 }
 
 /// What was asked for and was not tested, each with the reason.
@@ -144,16 +149,16 @@ ExitStatus run_validate(const CommonOptions& common, const CalibrateOptions& opt
                             plan_tests(all, tests, points, session.seed);
                         }));
     }
-    for (auto& test : tests) judge(test, tests.size());
+    for (auto& test : tests) judge(test);
     const QueryOptions conditions{.cache = options.caches.front(), .loaded = options.loaded};
     Gaps gaps(common, conditions);
     find_gaps(tests, asked, options, gaps);
     std::erase_if(tests,
                   [](const ModelTest& test) { return test.series == nullptr || test.series->is_untried(); });
+    find_undecided(tests, options, points, gaps);
     const ExitStatus status = worse(report_validation(session, tests, gaps), session.exit_status());
-    const bool drifts =
-        std::ranges::any_of(tests, [](const ModelTest& test) { return test.drift != Drift::none; });
-    return drifts ? ExitStatus::finding : status;
+    const auto is_refuted = [](const ModelTest& test) { return test.validation.refutes(); };
+    return std::ranges::any_of(tests, is_refuted) ? ExitStatus::finding : status;
 }
 
 }  // namespace perfcal

@@ -63,7 +63,8 @@ Json findings_json(const SeriesChange& pair) {
                     {"old", side_json(cell.before)},
                     {"new", side_json(cell.after)},
                     {"code_changes", differences_json(find_code_changes(pair))}});
-        if (cell.change == Change::inconclusive) row["reason"] = cell.obstacle;
+        if (cell.change == Change::inconclusive)
+            row.update({{"reason", cell.obstacle}, {"may_be_slower", cell.may_be_slower}});
     }
     return rows;
 }

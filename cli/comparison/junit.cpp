@@ -54,6 +54,8 @@ void add_series(Suite& suite, const SeriesChange& pair) {
         add("failure", "slower", slower[0], join(slower, "\n"));
     } else if (pair.fate == Fate::missing) {
         add("error", "missing", pair.reason);
+    } else if (const auto doubts = describe_possible_slowdowns(pair); !doubts.empty()) {
+        add("error", "inconclusive", doubts[0], join(doubts, "\n"));
     } else if (pair.fate == Fate::known_failure) {
         add("skipped", "", "as before: " + describe_failure(*pair.after));
     } else if (pair.fate == Fate::unmeasured) {

@@ -10,6 +10,7 @@
 #include "core/text.h"
 #include "core/units.h"
 #include "models/comparison/differences.h"
+#include "models/comparison/shortfalls.h"
 
 namespace perfcal {
 namespace {
@@ -72,6 +73,15 @@ Section changes(const RunComparison& comparison, Change change, std::string titl
     return section;
 }
 
+Section possible_slowdowns(const RunComparison& comparison) {
+    Section section{"May be much slower"};
+    for (const auto& pair : comparison.series) {
+        Item item{series_label(pair.record()), describe_possible_slowdowns(pair)};
+        if (!item.notes.empty()) section.items.push_back(std::move(item));
+    }
+    return section;
+}
+
 Section not_covered(const RunComparison& comparison) {
     struct Gap {
         Names codelets;
@@ -85,13 +95,16 @@ Section not_covered(const RunComparison& comparison) {
             gap.sizes += sizes;
         };
         if (!pair.reason.empty()) add(pair.reason, 0);
-        if (pair.fate == Fate::added) add("right, but the old run has no times to compare with", 0);
+        if (pair.fate == Fate::added) add("the old run has no times to compare with", 0);
+        if (const size_t count = pair.after != nullptr ? unchecked_sizes(pair.after->times).size() : 0;
+            count > 0)
+            add("only the guard zones were checked, and not the values", count);
         if (pair.fate == Fate::known_failure || pair.fate == Fate::fixed)
             add("not timed, as it failed in the old run", 0);
         if (pair.fate != Fate::compared) continue;
         if (!pair.unrepeated.empty()) add("only in the old run", pair.unrepeated.size());
         for (const auto& cell : pair.cells) {
-            if (cell.change == Change::inconclusive)
+            if (cell.change == Change::inconclusive && !cell.may_be_slower)
                 add(fmt::format("inconclusive, {}", name_of(cell.obstacle)), 1);
         }
     }
@@ -129,6 +142,19 @@ std::vector<std::string> describe_changes(const SeriesChange& pair, Change chang
         });
         lines.push_back(describe_range(pair.record().codelet, {first, last}));
         first = std::ranges::find(last, end, change, &CellChange::change);
+    }
+    return lines;
+}
+
+std::vector<std::string> describe_possible_slowdowns(const SeriesChange& pair) {
+    std::vector<std::string> lines;
+    for (const auto& cell : pair.cells) {
+        if (!cell.may_be_slower) continue;
+        lines.push_back(fmt::format("{}: {}, {} -> {}{}{}; {}", pair.record().codelet.describe(cell.sizes),
+                                    signed_percent(cell.effect), format_time(cell.before.time_us),
+                                    format_time(cell.after.time_us),
+                                    cell.clock == Clock::device ? " on the device" : "",
+                                    cell.cache == Cache::cold ? ", cold" : "", name_of(cell.obstacle)));
     }
     return lines;
 }
@@ -189,6 +215,7 @@ std::vector<Section> describe_comparison(const RunComparison& comparison) {
         plain_section("Changes in the stack", stack),
         failures(comparison, Fate::new_failure, "New failures"),
         changes(comparison, Change::slower, "Slower"),
+        possible_slowdowns(comparison),
         changes(comparison, Change::faster, "Faster"),
         failures(comparison, Fate::known_failure, "Failing, as before"),
         failures(comparison, Fate::fixed, "No longer failing"),
@@ -216,14 +243,7 @@ std::string describe_verdict(const RunComparison& comparison) {
     std::string text = fmt::format("Verdict: {}", name_of(comparison.verdict));
     if (!grounds.empty())
         text += fmt::format(" (of {} series, {})", comparison.series.size(), join(grounds, ", "));
-    if (!comparison.shortfalls.empty()) {
-        text += "; " + join(comparison.shortfalls, "; ");
-    } else if (comparison.verdict == Verdict::incomplete && count(Fate::missing) == 0) {
-        text += fmt::format(
-            ". No cell could have shown a {:.0f}% slowdown; that needs more processes on each side, or a "
-            "quieter machine",
-            100 * must_see);
-    }
+    if (!comparison.shortfalls.empty()) text += "; " + join(comparison.shortfalls, "; ");
     return text +
            (count(Fate::new_failure) > 0 ? ". Next, perfcal repro packs a failure for the vendor." : ".");
 }

@@ -27,6 +27,9 @@ std::vector<std::string> describe_coverage(const RunComparison& comparison);
 /// One for each range of neighbouring sizes that changed in that way: "n=512 to 4096: +12% (+10% to +14%)".
 std::vector<std::string> describe_changes(const SeriesChange& pair, Change change);
 
+/// One for each size that may be much slower: "n=512: +80%, 10 us -> 18 us; the device was busy".
+std::vector<std::string> describe_possible_slowdowns(const SeriesChange& pair);
+
 std::string describe_difference(const Difference& difference);
 
 }  // namespace perfcal

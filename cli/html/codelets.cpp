@@ -6,7 +6,6 @@
 #include "core/text.h"
 #include "core/transfer.h"
 #include "core/units.h"
-#include "sched/model_store.h"
 
 namespace perfcal::html {
 namespace {
@@ -145,7 +144,7 @@ Markup draw_card(Subject& subject, const Figure& figure, Palette& palette) {
         const std::string& id = curve.record->device.id;
         entries.push_back(
             {{palette.colour_of(id), variants_of_device[id]++},
-             curve.model != nullptr ? load_report(subject.database, curve.model->pool) : ModelReport{}});
+             curve.model != nullptr ? subject.qualities.at(curve.model).report : ModelReport{}});
     }
     Markup charts;
     if (figure.has_extent()) {

@@ -3,6 +3,8 @@
 #include "cli/cluster/survey.h"
 #include "cli/coverage.h"
 #include "cli/lookup.h"
+#include "cli/validation/stored.h"
+#include "sched/model_store.h"
 
 namespace perfcal::html {
 namespace {
@@ -29,6 +31,15 @@ std::vector<SeriesResults> read_shown(Database& database, const std::vector<Stor
     std::vector<SeriesResults> series = database.read_series();
     std::erase_if(series, [&](const auto& each) { return std::ranges::count(ids, each.run_id) == 0; });
     return series;
+}
+
+/// Whatever their labels, since they are about the models of other runs.
+std::vector<SeriesResults> read_validations(Database& database) {
+    std::vector<int64_t> ids;
+    for (const auto& run : database.read_runs()) {
+        if (run.record.kind == RunKind::validation) ids.push_back(run.id);
+    }
+    return database.read_series_of_runs(ids);
 }
 
 }  // namespace
@@ -59,6 +70,14 @@ Subject::Subject(const CommonOptions& common, const QueryOptions& query, const R
     snapshot.emplace(std::move(series), database, conditions);
     figures = make_figures(*snapshot, conditions);
     latest = latest_series(snapshot->series());
+
+    const std::vector<SeriesResults> validations = read_validations(database);
+    for (const auto& model : snapshot->models()) {
+        for (const auto& variant : model.variants) {
+            qualities[&variant] = {load_report(database, variant.pool),
+                                   stored_validation(variant.pool, variant.table, validations)};
+        }
+    }
 }
 
 }  // namespace perfcal::html

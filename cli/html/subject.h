@@ -4,8 +4,15 @@
 #include "cli/commands/commands.h"
 #include "cli/comparison/compared_sides.h"
 #include "cli/plot/figure.h"
+#include "models/validation.h"
 
 namespace perfcal::html {
+
+/// What is known of how good a served model is.
+struct ModelQuality {
+    ModelReport report;
+    std::optional<Validation> validation;
+};
 
 /// Everything that a report is about. Its parts point into each other.
 struct Subject {
@@ -28,6 +35,7 @@ struct Subject {
     std::optional<Snapshot> snapshot;
     std::vector<Figure> figures;
     std::vector<const SeriesResults*> latest;  ///< of each variant on each device
+    std::map<const VariantModel*, ModelQuality> qualities;
 };
 
 }  // namespace perfcal::html

@@ -3,21 +3,80 @@
 #include "cli/comparison/sections.h"
 #include "cli/html/page.h"
 #include "core/node_list.h"
+#include "core/probe.h"
 #include "core/text.h"
+#include "core/units.h"
+#include "models/comparison/shortfalls.h"
 
 namespace perfcal::html {
 namespace {
 
 using Grounds = std::vector<std::pair<Grade, std::string>>;
 
+using Names = std::set<std::string>;
+
+/// A median withstands a few disturbed visits, and not a share like this.
+constexpr double most_disturbed = 0.25;
+
+/// Does nothing if there are no names.
+void add_ground(Grounds& grounds, Grade grade, std::string_view words, const Names& names) {
+    if (!names.empty()) grounds.emplace_back(grade, fmt::format("{}: {}.", words, some_names(names)));
+}
+
+/// For each variant on each device, by its label: the times behind its model, and those of its newest run.
+std::map<std::string, std::vector<StoredTime>> times_behind(const Subject& subject) {
+    std::set<const SeriesResults*> shown(subject.latest.begin(), subject.latest.end());
+    for (const auto& [model, quality] : subject.qualities) {
+        for (const auto* series : model->pool.series_in_force()) shown.insert(series);
+    }
+    std::map<std::string, std::vector<StoredTime>> times;
+    for (const auto* series : shown)
+        std::ranges::copy(series->times, std::back_inserter(times[series_label(series->record)]));
+    return times;
+}
+
+/// Returns the labels of the variants that have sizes whose values nothing checked.
+Names judge_times(const Subject& subject, Grounds& grounds) {
+    Names unchecked;
+    Names disturbed;
+    for (const auto& [label, times] : times_behind(subject)) {
+        if (!unchecked_sizes(times).empty()) unchecked.insert(label);
+        const auto count = std::ranges::count_if(times, [](const StoredTime& time) {
+            return time.summary.doubts != 0 || time.surroundings.load > 0;
+        });
+        if (static_cast<double>(count) > most_disturbed * static_cast<double>(times.size()))
+            disturbed.insert(label);
+    }
+    for (const auto& [model, quality] : subject.qualities) {
+        if (quality.report.doubts != 0) disturbed.insert(series_label(model->pool.record()));
+    }
+    add_ground(grounds, Grade::warning, "At some sizes only the guard zones were checked, and not the values",
+               unchecked);
+    add_ground(grounds, Grade::warning, "Many measurements were disturbed", disturbed);
+    return unchecked;
+}
+
 void judge_results(const Subject& subject, Grounds& grounds) {
+    const Names unchecked = judge_times(subject, grounds);
+    Names unmeasured;
     size_t faults = 0;
     size_t sound = 0;
+    size_t right = 0;
     size_t imported = 0;
     for (const auto* series : subject.latest) {
-        if (series->has_fault()) ++faults;
-        if (!series->failure) ++(series->run_kind == RunKind::imported ? imported : sound);
+        if (series->has_fault()) {
+            ++faults;
+        } else if (series->failure || series->times.empty()) {
+            // A probe that does not fit a device was not asked for by size.
+            if (!is_probe_name(series->record.codelet.name)) unmeasured.insert(series_label(series->record));
+        } else if (series->run_kind == RunKind::imported) {
+            ++imported;
+        } else {
+            ++sound;
+            right += unchecked.contains(series_label(series->record)) ? 0 : 1;
+        }
     }
+    add_ground(grounds, Grade::warning, "Could not be measured", unmeasured);
     if (!subject.nodes.empty()) {
         const std::set<std::string>& named = subject.fleet.named;
         grounds.emplace_back(named.empty() ? Grade::pass : Grade::fail,
@@ -28,9 +87,9 @@ void judge_results(const Subject& subject, Grounds& grounds) {
     } else if (faults > 0) {
         grounds.emplace_back(Grade::fail,
                              fmt::format("{} of {} failed.", faults, counted(faults + sound, "variant")));
-    } else if (sound > 0) {
+    } else if (right > 0) {
         grounds.emplace_back(
-            Grade::pass, fmt::format("{} gave right results, and none failed.", counted(sound, "variant")));
+            Grade::pass, fmt::format("{} gave right results, and none failed.", counted(right, "variant")));
     }
     if (imported > 0) {
         grounds.emplace_back(Grade::warning,
@@ -46,24 +105,42 @@ void judge_results(const Subject& subject, Grounds& grounds) {
 }
 
 void judge_models(const Subject& subject, Grounds& grounds) {
-    std::set<std::string> stale;
-    std::set<std::string> drifted;
-    for (const auto& model : subject.snapshot->models()) {
-        for (const auto& variant : model.variants) {
-            if (variant.is_stale) stale.insert(model.codelet().name);
-            if (variant.correction.get().drift != 1) drifted.insert(model.codelet().name);
+    Names stale;
+    Names drifted;
+    Names refuted;
+    Names undecided;
+    Names far_off;
+    double worst_error = 0;
+    for (const auto& [model, quality] : subject.qualities) {
+        const SeriesRecord& record = model->pool.record();
+        const auto& [report, validation] = quality;
+        if (model->is_stale) stale.insert(record.codelet.name);
+        if (model->correction.get().drift != 1) drifted.insert(record.codelet.name);
+        if (validation && validation->validity != Validity::holds)
+            (validation->refutes() ? refuted : undecided).insert(series_label(record));
+        if (const double error = report.chosen.error.value_or(Accuracy{}).median; is_far_off(error)) {
+            far_off.insert(series_label(record));
+            worst_error = std::max(worst_error, error);
         }
     }
-    if (!stale.empty()) {
-        grounds.emplace_back(
-            Grade::warning,
-            fmt::format("The software has changed since these were calibrated: {}.", some_names(stale)));
+    add_ground(grounds, Grade::fail, "A validation has shown that these models do not hold", refuted);
+    add_ground(grounds, Grade::warning, "A validation had too few sizes to tell whether these models hold",
+               undecided);
+    add_ground(grounds, Grade::warning,
+               fmt::format("These models are far off, with a median error of up to {}", percent(worst_error)),
+               far_off);
+    add_ground(grounds, Grade::warning, "The software has changed since these were calibrated", stale);
+    add_ground(grounds, Grade::warning, "A runtime has seen these drift from their models", drifted);
+}
+
+void judge_groups(const Subject& subject, Grounds& grounds) {
+    Names hosts;
+    for (const auto& group : subject.groups) {
+        if (group.nodes.size() < fewest_siblings) hosts.merge(hosts_of(group));
     }
-    if (!drifted.empty()) {
-        grounds.emplace_back(
-            Grade::warning,
-            fmt::format("A runtime has seen these drift from their models: {}.", some_names(drifted)));
-    }
+    if (hosts.empty()) return;
+    grounds.emplace_back(Grade::warning, fmt::format("Too few nodes are alike for these to be compared: {}.",
+                                                     fold_node_list(hosts)));
 }
 
 Markup failure_item(const SeriesResults& series) {
@@ -90,6 +167,7 @@ Grounds judge(const Subject& subject) {
                                          describe_verdict(comparison)));
     }
     judge_models(subject, grounds);
+    judge_groups(subject, grounds);
     if (subject.nodes.empty() && subject.side.runs.back().status != RunStatus::complete)
         grounds.emplace_back(Grade::warning, "The newest run has not finished.");
     std::ranges::stable_sort(grounds, std::greater{}, &Grounds::value_type::first);

@@ -53,6 +53,16 @@ Costs least_of(const Costs& a, const Costs& b) {
             std::min(a.handling, b.handling)};
 }
 
+/// A size that the plan has and the run lacks must not look as if nobody had asked for it.
+void note_unvisited_cells(Station& station) {
+    for (auto* series : station.members) {
+        for (const Cell& cell : series->cells) {
+            if (!series->results.failure && !has_met(series->results, cell.sizes))
+                station.store(*series, {cell.sizes, 0, 0, Skipped{"the budget ended"}});
+        }
+    }
+}
+
 bool is_worth_soaking(const Series& series) {
     const auto& failure = series.results.failure;
     if (series.probe == ProbeKind::compile_time || series.is_untried()) return false;
@@ -87,6 +97,7 @@ void Qualifier::run(std::deque<Series>& all) {
         for (auto& station : stations_) station.end_turn();
         throw;
     }
+    for (auto& station : stations_) note_unvisited_cells(station);
 }
 
 void Qualifier::prepare(Station& station, Series& series) {

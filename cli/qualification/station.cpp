@@ -22,6 +22,11 @@ bool was_disturbed(const Measurement& measurement) {
 
 }  // namespace
 
+bool has_met(const SeriesResults& series, const Sizes& sizes) {
+    return std::ranges::count(series.skipped, sizes, &std::pair<Sizes, Skipped>::first) != 0 ||
+           std::ranges::count(series.times, sizes, &StoredTime::sizes) != 0;
+}
+
 Station::Station(const DeviceInfo& info, Visitor& visitor, const Workbench& bench, double patience_s)
     : device(info),
       worker(executable_for(info)),
@@ -89,11 +94,7 @@ std::optional<Costs> Station::visit(Series& series, Cell cell, const Sampling& s
 
     auto* measurement = std::get_if<Measurement>(&visit.record.result);
     if (measurement == nullptr) {
-        const auto& skipped = series.results.skipped;
-        const bool is_known =
-            std::ranges::count(skipped, cell.sizes, &std::pair<Sizes, Skipped>::first) != 0 ||
-            std::ranges::count(series.results.times, cell.sizes, &StoredTime::sizes) != 0;
-        if (visit.failure() != nullptr || !is_known) store(series, visit.record);
+        if (visit.failure() != nullptr || !has_met(series.results, cell.sizes)) store(series, visit.record);
         return std::nullopt;
     }
     if (series.probe == ProbeKind::compile_time) {

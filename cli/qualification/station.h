@@ -6,6 +6,9 @@
 
 namespace perfcal {
 
+/// Whether the series has a time at these sizes, or a reason for having none.
+bool has_met(const SeriesResults& series, const Sizes& sizes);
+
 /// A device under qualification. It works in turns, each with a fresh worker process, a seed of its own and
 /// a note of who else was using the device.
 class Station {

@@ -1,8 +1,11 @@
 #include "cli/validation/report.h"
 
+#include <set>
+
 #include "cli/model_text.h"
 #include "cli/terminal/table.h"
 #include "core/json.h"
+#include "core/text.h"
 #include "core/units.h"
 
 namespace perfcal {
@@ -25,11 +28,13 @@ Json score_json(const std::vector<Check>& checks) {
 
 Json test_json(const ModelTest& test) {
     Json row = outcome_json(test.series->results);
-    row.update(score_json(test.checks));
-    row["drift"] = test.drift != Drift::none;
-    row["drift_direction"] = test.drift != Drift::none ? Json(test.drift) : Json();
+    row.update(score_json(test.validation.checks));
+    const Drift drift = test.validation.drift;
+    row["validity"] = test.validation.validity;
+    row["drift"] = drift != Drift::none;
+    row["drift_direction"] = drift != Drift::none ? Json(drift) : Json();
     row["checks"] = Json::array();
-    for (const auto& [sizes, predicted, times_us] : test.checks) {
+    for (const auto& [sizes, predicted, times_us, is_disturbed] : test.validation.checks) {
         Json& check = row["checks"].emplace_back(estimate_json(predicted));
         check.update({{"sizes", sizes_json(test.record().codelet, sizes)}, {"measured_us", times_us}});
     }
@@ -42,6 +47,32 @@ std::vector<std::string> score_row(std::vector<std::string> row, const std::vect
     row.insert(row.end(), {std::to_string(checks.size()), percent(error.median), percent(error.p90),
                            fmt::format("{:.0f}%", 100 * coverage), signed_percent(shift), verdict});
     return row;
+}
+
+std::string remark_on(const Validation& validation) {
+    if (validation.validity == Validity::holds) return "";
+    if (validation.validity == Validity::drift) return fmt::format("DRIFT: {}", name_of(validation.drift));
+    return replace_all(std::string(name_of(validation.validity)), "_", " ");
+}
+
+/// It says that the models hold only if every one that was asked for has been shown to.
+std::string conclusion(const Session& session, const std::vector<ModelTest>& tests, const Gaps& gaps,
+                       bool do_all_hold) {
+    if (do_all_hold) return "No drift: the models still hold.";
+    std::set<std::string> codelets;
+    size_t refuted = 0;
+    size_t holding = 0;
+    for (const auto& test : tests) {
+        holding += test.holds() ? 1 : 0;
+        if (!test.validation.refutes()) continue;
+        ++refuted;
+        codelets.insert(test.record().codelet.name);
+    }
+    if (refuted == 0)
+        return fmt::format("Not everything was validated; {} passed.", counted(holding, "model"));
+    return fmt::format(
+        "{} of {} models no longer hold; `{} --force` renews them.", refuted, tests.size(),
+        session.common.on_this_database(gaps.calibrate_command({codelets.begin(), codelets.end()}, {})));
 }
 
 }  // namespace
@@ -57,28 +88,28 @@ ExitStatus report_validation(const Session& session, const std::vector<ModelTest
         results.push_back(test_json(test));
         if (test.series->results.failure && !session.common.json)
             print_line(failure_line(test.series->results));
-        if (test.checks.empty()) continue;
+        const std::vector<Check>& checks = test.validation.checks;
+        if (checks.empty()) continue;
         for (auto* list : {&all, &of_device[record.device.id]})
-            list->insert(list->end(), test.checks.begin(), test.checks.end());
-        table.add(score_row({record.codelet.name, record.device.id, record.variant}, test.checks,
-                            test.drift == Drift::none ? "" : fmt::format("DRIFT: {}", name_of(test.drift))));
+            list->insert(list->end(), checks.begin(), checks.end());
+        table.add(score_row({record.codelet.name, record.device.id, record.variant}, checks,
+                            remark_on(test.validation)));
     }
     Json devices = Json::array();
     for (const auto& [device, checks] : of_device) {
         devices.emplace_back(Json{{"device", device}}).update(score_json(checks));
         table.add(score_row({"(all)", device, ""}, checks, ""));
     }
-    const auto steady = static_cast<size_t>(std::ranges::count(tests, Drift::none, &ModelTest::drift));
+    const bool drifts = std::ranges::any_of(
+        tests, [](const ModelTest& test) { return test.validation.drift != Drift::none; });
+    const bool do_all_hold = std::ranges::all_of(tests, &ModelTest::holds) && gaps.json().empty() &&
+                             session.exit_status() == ExitStatus::ok;
     Json object = score_json(all);
-    object.update({{"drift", steady < tests.size()}, {"devices", devices}, {"results", results}});
+    object.update({{"holds", do_all_hold}, {"drift", drifts}, {"devices", devices}, {"results", results}});
     session.describe_in(object);
-    if (!session.common.json && !all.empty()) {
-        table.print();
-        print_line(steady == tests.size()
-                       ? "\nNo drift: the models still hold."
-                       : fmt::format("\n{} of {} models no longer hold; `{}` renews them.",
-                                     tests.size() - steady, tests.size(),
-                                     session.common.on_this_database("perfcal calibrate --force")));
+    if (!session.common.json && !tests.empty()) {
+        if (!all.empty()) table.print();
+        print_line((all.empty() ? "" : "\n") + conclusion(session, tests, gaps, do_all_hold));
     }
     return gaps.finish(object);
 }

@@ -11,11 +11,10 @@ namespace perfcal {
 struct ModelTest {
     const VariantModel* model = nullptr;
     const Series* series = nullptr;
-    std::vector<Check> checks;
-    std::vector<Sizes> anchors;  ///< measured again beside the fresh sizes, and not scored
-    Drift drift = Drift::none;
+    Validation validation;
 
     const SeriesRecord& record() const { return model->pool.record(); }
+    bool holds() const { return validation.validity == Validity::holds && !series->results.failure; }
 };
 
 /// Of the tests that ran. It returns the gaps' status.

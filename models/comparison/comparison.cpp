@@ -1,7 +1,5 @@
 #include "models/comparison/comparison.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <boost/math/distributions/binomial.hpp>
 #include <set>
@@ -9,6 +7,7 @@
 #include "core/transfer.h"
 #include "models/comparison/devices.h"
 #include "models/comparison/differences.h"
+#include "models/comparison/shortfalls.h"
 
 namespace perfcal {
 namespace {
@@ -111,26 +110,19 @@ void demote_if_untimed(SeriesChange& pair) {
     if (pair.cells.empty()) {
         pair.reason = "the two runs have no size in common on one clock and cache state";
     } else if (pair.record().device.resource != host_resource && std::ranges::all_of(pair.cells, is_busy)) {
-        pair.reason = "the device was busy with others' work; its results were right";
+        pair.reason = "the device was busy with others' work";
     } else {
         return;
     }
     pair.fate = Fate::missing;
-    pair.cells.clear();
+    std::erase_if(pair.cells, [](const CellChange& cell) { return !cell.may_be_slower; });
 }
 
-Verdict verdict_of(const std::vector<SeriesChange>& all) {
-    bool is_any_missing = false;
-    bool could_see = false;
-    for (const auto& pair : all) {
-        if (pair.fate == Fate::new_failure) return Verdict::regression;
-        is_any_missing |= pair.fate == Fate::missing;
-        for (const auto& cell : pair.cells) {
-            if (cell.change == Change::slower) return Verdict::regression;
-            could_see |= cell.detectable <= must_see || cell.change == Change::faster;
-        }
-    }
-    return is_any_missing || !could_see ? Verdict::incomplete : Verdict::pass;
+Verdict verdict_of(const SeriesChange& pair) {
+    if (pair.fate == Fate::new_failure ||
+        std::ranges::count(pair.cells, Change::slower, &CellChange::change) != 0)
+        return Verdict::regression;
+    return pair.fate == Fate::missing ? Verdict::incomplete : Verdict::pass;
 }
 
 }  // namespace
@@ -156,12 +148,11 @@ RunComparison compare_runs(const RunSet& before, const RunSet& after, double sha
     compare_times(timed, judging);
     for (auto& pair : comparison.series) {
         if (pair.fate == Fate::compared) demote_if_untimed(pair);
+        comparison.verdict = std::max(comparison.verdict, verdict_of(pair));
     }
     comparison.caveats = find_caveats(comparison);
     comparison.stack = find_stack_changes(comparison);
-    comparison.verdict = verdict_of(comparison.series);
-    if (after.newest().status != RunStatus::complete)
-        comparison.fall_short(fmt::format("run {} did not finish", after.newest().id));
+    for (auto& reason : find_shortfalls(comparison)) comparison.fall_short(std::move(reason));
     return comparison;
 }
 

@@ -45,7 +45,7 @@ struct RunComparison {
     std::vector<Difference> stack;
     std::vector<SeriesChange> series;
     Verdict verdict = Verdict::pass;
-    std::vector<std::string> shortfalls;  ///< why it is incomplete, besides what its series say
+    std::vector<std::string> shortfalls;  ///< why it is incomplete, besides the series that are missing
 
     void fall_short(std::string reason);
 };

@@ -4,7 +4,11 @@
 #include <cmath>
 #include <tuple>
 
+#include "core/backend.h"
+#include "core/probe.h"
 #include "core/statistics.h"
+#include "core/transfer.h"
+#include "core/units.h"
 
 namespace perfcal {
 namespace {
@@ -21,6 +25,19 @@ constexpr double greatest_sensitivity = 3;
 
 constexpr double same_state = 0.05;  // the most that two processes' yardsticks may differ by
 constexpr size_t fewest_pairs = 4;
+
+/// Other users of a core's ports or of the host's caches can multiply a time by up to this.
+constexpr double most_from_sharing = 3;
+
+/// Programs that take turns on one core; a machine with more is hardly usable.
+constexpr double most_turns_on_a_core = 10;
+
+// One thread fills a smaller source, and a larger one is mostly in memory.
+constexpr int64_t least_cached_bytes = 512 * kib;
+constexpr int64_t most_cached_bytes = 32 * mib;
+
+/// Pinned copies differ by less from one process to the next, unless something disturbs them.
+constexpr double steady_deviation = 0.05;
 
 using PerYardstick = std::array<double, 2>;
 
@@ -74,6 +91,16 @@ Evidence excuse(const Shift& shift, double deviations, const PerYardstick& gaps,
     return {shift, shift.estimate, drift - least, drift + most};
 }
 
+/// 0 unless the device reads pinned memory.
+int64_t pinned_source_bytes(const SeriesRecord& record, const Sizes& sizes) {
+    const std::string& name = record.codelet.name;
+    if (name == name_of(ProbeKind::pitched_copy) && record.variant == name_of(CopyDirection::h2d))
+        return sizes.at(0) * kib;
+    const bool is_upload = name == name_of(TransferKind::h2d_pinned) ||
+                           name == name_of(TransferKind::duplex) || name == name_of(ProbeKind::async_copies);
+    return is_upload ? sizes.at(0) : 0;
+}
+
 }  // namespace
 
 std::vector<Evidence> weigh(const Replicates& before, const Replicates& after, double risk) {
@@ -110,6 +137,28 @@ std::vector<Evidence> weigh_on_host(const HostReplicates& before, const HostRepl
                              {mean(yardsticks[0]), mean(yardsticks[1])}, sensitivity));
     }
     return all;
+}
+
+bool exceeds_scatter(std::vector<double> before, std::vector<double> after) {
+    std::ranges::sort(before);
+    std::ranges::sort(after);
+    const auto slowest_before = [&](size_t ignored) { return before[before.size() - 1 - ignored]; };
+    const bool lie_apart = after[after.size() / 10] > slowest_before(before.size() / 10);
+    return lie_apart || median(after) > slowest_before(before.size() / 5) + std::log(most_from_sharing);
+}
+
+double most_added_by_load(const DeviceIdentity& device) {
+    // Threads that wait for each other lose a time slice at every barrier, and a GPU's launch waits for one.
+    const bool is_one_thread = device.backend == host_backend && value_of(device.hardware, "cores") == "1";
+    return is_one_thread ? std::log(most_turns_on_a_core) : INFINITY;
+}
+
+bool is_explained_by_host_caches(const SeriesRecord& record, const Sizes& sizes,
+                                 const std::vector<double>& before, const std::vector<double>& after) {
+    const int64_t bytes = pinned_source_bytes(record, sizes);
+    return record.device.resource != host_resource && bytes >= least_cached_bytes &&
+           bytes <= most_cached_bytes && median(after) - median(before) < std::log(most_from_sharing) &&
+           robust_deviation(before) < steady_deviation && robust_deviation(after) > steady_deviation;
 }
 
 }  // namespace perfcal

@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "core/records.h"
 #include "models/comparison/shift.h"
 
 namespace perfcal {
@@ -32,5 +33,18 @@ struct HostReplicates {
 /// the upgrade's doing, and is no excuse.
 std::vector<Evidence> weigh_on_host(const HostReplicates& before, const HostReplicates& after, double risk,
                                     bool has_new_host_stack);
+
+// What else than the stack may have made a cell much slower. Times are logarithms, one for each process.
+
+/// Whether the later times lie so far above the earlier ones that their scatter does not account for it.
+bool exceeds_scatter(std::vector<double> before, std::vector<double> after);
+
+/// The most that other programs can add to a time on the device, as a logarithm.
+double most_added_by_load(const DeviceIdentity& device);
+
+/// Whether an upload slowed as it does when its source lies in the caches of the host's cores: at a size that
+/// those hold, within what they cost, and unevenly. A slower link or driver leaves steady times steady.
+bool is_explained_by_host_caches(const SeriesRecord& record, const Sizes& sizes,
+                                 const std::vector<double>& before, const std::vector<double>& after);
 
 }  // namespace perfcal

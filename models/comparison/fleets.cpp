@@ -69,6 +69,7 @@ void add_alone(const FleetSide& side, const Node& node, const Concerns& concerns
             continue;
         device = kind_of(device);
         device.id += "@" + node.host;
+        set.single_nodes.insert(device.id);
         set.series.push_back(std::move(series));
     }
 }

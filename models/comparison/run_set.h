@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "core/records.h"
 
 namespace perfcal {
@@ -15,6 +17,9 @@ struct RunSet {
     std::vector<int64_t> superseded;      ///< runs that had series which a later run has replaced
     std::vector<int64_t> pooled;          ///< runs whose times count beside a later run's
     std::vector<int64_t> failed_earlier;  ///< runs whose faults stand, though a later one passed
+
+    /// Devices that show one node of a fleet by itself, beside the device that stands for its group.
+    std::set<std::string> single_nodes;
 
     const StoredRun& newest() const { return runs.back(); }
 

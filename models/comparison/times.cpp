@@ -5,6 +5,7 @@
 #include <set>
 
 #include "core/statistics.h"
+#include "core/transfer.h"
 #include "models/comparison/evidence.h"
 
 namespace perfcal {
@@ -66,12 +67,13 @@ struct Cell {
         return std::min(sides[0].processes.size(), sides[1].processes.size()) >= (depends_on_host() ? 4 : 2);
     }
 
-    bool is_on_host() const { return owner->after->record.device.resource == host_resource; }
+    const SeriesRecord& record() const { return owner->after->record; }
+    bool is_on_host() const { return record().device.resource == host_resource; }
 
-    /// Whether the host's cores do some of what was timed.
+    /// Whether the host's cores or memory do some of what was timed.
     bool depends_on_host() const {
         return sides[0].has_yardsticks() && sides[1].has_yardsticks() &&
-               (result.clock == Clock::host || is_on_host());
+               (result.clock == Clock::host || is_on_host() || is_link(record().codelet.name));
     }
 
     /// Each value's distance from the mean of both sides, in deviations within a side.
@@ -152,7 +154,7 @@ void choose_companions(std::deque<Cell>& cells) {
     std::map<std::pair<std::string, Clock>, std::vector<Cell*>> groups;
     for (auto& cell : cells) {
         if (cell.is_testable() && !cell.depends_on_host()) {
-            groups[{cell.owner->after->record.device.id, cell.result.clock}].push_back(&cell);
+            groups[{cell.record().device.id, cell.result.clock}].push_back(&cell);
         }
     }
     for (const auto& [key, peers] : groups) make_peers_companions(peers);
@@ -191,53 +193,80 @@ double detectable_by(const Evidence& evidence) {
 }
 
 /// Whether other users may be why one side took longer than the other by at least `shift`.
-bool is_explained_by_load(const Sample& slow, const Sample& fast, double shift) {
-    return slow.load > 0 && (slow.load > fast.load + 0.1 || shift < std::log1p(busy_drift));
+bool is_explained_by_load(const Cell& cell, const Sample& slow, const Sample& fast, double shift) {
+    if (slow.load == 0) return false;
+    const bool was_busier = !cell.is_on_host() || slow.load > fast.load + 0.1;
+    return shift < (was_busier ? most_added_by_load(cell.record().device) : std::log1p(busy_drift));
 }
 
-void judge(Cell& cell, double risk, const Judging& judging) {
-    const auto& [before, after] = cell.sides;
-    CellChange& result = cell.result;
-    result.before = before.side;
-    result.after = after.side;
-    result.effect = after.side.time_us / before.side.time_us - 1;
-    const bool was_busy = before.load > 0 || after.load > 0;
-    result.obstacle = was_busy ? Obstacle::busy : Obstacle::few_processes;
-    if (!cell.is_testable() || (was_busy && !cell.is_on_host())) return;
-
+/// Gives the cell its interval, and returns what the tests say before any disturbance is considered.
+Change test_cell(Cell& cell, double risk, const Judging& judging) {
     const std::vector<Evidence> all = evidence_of(cell, risk, judging);
     // Against the other cells, a slowdown that they share would look smaller than it is.
     const Evidence best = std::ranges::max(all, {}, [&](const Evidence& each) {
         return std::pair(change_by(each), cell.depends_on_host() ? -detectable_by(each) : 0);
     });
     const Shift& shown = best.shift;
-    result.change = change_by(best);
-    result.effect = std::expm1(shown.estimate);
-    result.low = std::expm1(shown.estimate - shown.margin);
-    result.high = std::expm1(shown.estimate + shown.margin);
+    cell.result.effect = std::expm1(shown.estimate);
+    cell.result.low = std::expm1(shown.estimate - shown.margin);
+    cell.result.high = std::expm1(shown.estimate + shown.margin);
+    cell.result.detectable = detectable_by(std::ranges::min(all, {}, detectable_by));
+    return change_by(best);
+}
 
-    if ((result.change == Change::slower &&
-         is_explained_by_load(after, before, shown.estimate - shown.margin)) ||
-        (result.change == Change::faster &&
-         is_explained_by_load(before, after, -shown.estimate - shown.margin))) {
-        result.change = Change::inconclusive;
+/// Sets the change and the obstacle by what the tests have `found`.
+void conclude(Cell& cell, Change found) {
+    const auto& [before, after] = cell.sides;
+    CellChange& result = cell.result;
+    const bool was_busy = before.load > 0 || after.load > 0;
+    const bool is_due_to_load =
+        found == Change::slower ? is_explained_by_load(cell, after, before, std::log1p(result.low))
+                                : (was_busy && !cell.is_on_host()) ||
+                                      (found == Change::faster &&
+                                       is_explained_by_load(cell, before, after, -std::log1p(result.high)));
+    if (is_due_to_load) result.detectable = INFINITY;
+    if (!is_due_to_load && (found > Change::same || result.detectable <= must_see)) {
+        result.change = found;
+    } else if (was_busy) {
+        result.obstacle = Obstacle::busy;
+    } else {
+        const bool has_enough = std::min(before.side.processes, after.side.processes) >= 4;
+        result.obstacle = has_enough ? Obstacle::noise : Obstacle::few_processes;
+    }
+}
+
+void judge(Cell& cell, double risk, const Judging& judging) {
+    const auto& [before, after] = cell.sides;
+    const auto& [earlier, later] = std::tie(before.replicates.values, after.replicates.values);
+    CellChange& result = cell.result;
+    result.before = before.side;
+    result.after = after.side;
+    const double plain_effect = result.effect = after.side.time_us / before.side.time_us - 1;
+    const Change found = cell.is_testable() ? test_cell(cell, risk, judging) : Change::inconclusive;
+    const bool looks_slower =
+        found == Change::slower || (plain_effect >= large_slowdown && exceeds_scatter(earlier, later));
+    if (looks_slower && cell.is_testable() && cell.depends_on_host() &&
+        is_explained_by_host_caches(cell.record(), result.sizes, earlier, later)) {
+        result.obstacle = Obstacle::host_caches;
+        result.detectable = INFINITY;
         return;
     }
+    conclude(cell, found);
+    if (result.change == Change::slower || !looks_slower || plain_effect < large_slowdown) return;
 
-    result.detectable = detectable_by(std::ranges::min(all, {}, detectable_by));
-    if (result.change != Change::same || result.detectable <= must_see) {
-        result.obstacle = Obstacle::none;
-        return;
-    }
+    // Whatever kept the tests from calling it slower, it must not pass.
+    result.may_be_slower = true;
     result.change = Change::inconclusive;
-    if (!was_busy && std::min(before.side.processes, after.side.processes) >= 4)
-        result.obstacle = Obstacle::noise;
+    result.obstacle = std::max(result.obstacle, Obstacle::noise);
+    std::tie(result.effect, result.low, result.high) = std::tuple(plain_effect, -1, INFINITY);
 }
 
 void keep_if_it_tells_most(const CellChange& cell, std::vector<CellChange>& kept) {
     // If both clocks are slower, the one that moved more points to the cause: the launch, or the kernel.
     const auto rank = [](const CellChange& each) {
-        return std::pair(each.change, each.change == Change::slower ? each.effect : -each.detectable);
+        const bool is_slower = each.change == Change::slower;
+        return std::tuple(is_slower, each.may_be_slower, each.change,
+                          is_slower || each.may_be_slower ? each.effect : -each.detectable);
     };
     if (kept.empty() || kept.back().sizes != cell.sizes || kept.back().cache != cell.cache) {
         kept.push_back(cell);

@@ -9,15 +9,19 @@ namespace perfcal {
 /// A comparison that could not have shown a slowdown of this share has said nothing.
 inline constexpr double must_see = 0.10;
 
+/// Each device must be able to show a slowdown of this share, and none that large may pass unexplained.
+inline constexpr double large_slowdown = 0.50;
+
 /// In the order in which one clock's finding outranks another's.
 enum class Change { inconclusive, same, faster, slower };
 constexpr auto names(Change /*tag*/) {
     return std::array{"inconclusive", "same", "faster", "slower"};
 }
 
-enum class Obstacle { none, noise, few_processes, busy };
+enum class Obstacle { none, noise, few_processes, busy, host_caches };
 constexpr auto names(Obstacle /*tag*/) {
-    return std::array{"none", "too noisy", "too few processes", "the device was busy"};
+    return std::array{"none", "too noisy", "too few processes", "the device was busy",
+                      "the host's caches disturbed the copy"};
 }
 
 /// One size of one series, before and after.
@@ -36,6 +40,9 @@ struct CellChange {
 
     Change change = Change::inconclusive;
     Obstacle obstacle = Obstacle::none;  ///< if it is inconclusive
+
+    /// It is inconclusive, though it slowed by `large_slowdown` or more and by more than its own noise.
+    bool may_be_slower = false;
 
     // Shares of the earlier time. The intervals of a whole comparison hold together.
     double effect = 0;

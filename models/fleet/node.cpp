@@ -12,7 +12,8 @@ std::string code_of(const SeriesResults& series) {
     const SeriesRecord& record = series.record;
     std::multiset<std::string> parts{record.codelet.source_hash};
     for (const auto& [path, print] : record.sources) parts.insert(print);
-    for (const auto& configuration : record.tuning.configurations()) parts.insert(describe(configuration));
+    for (const auto& configuration : record.tuning.configurations())
+        parts.insert(perfcal::describe(configuration));
     return hash_text(fmt::format("{} {} {}", fmt::join(parts, " "), record.loaded,
                                  series.run_kind == RunKind::qualification));
 }

@@ -61,6 +61,18 @@ TEST_F(Compare, OneProcessASideOrAMissingCodeletIsIncomplete) {
     answer({"compare", "blur alone", "both"});
 }
 
+TEST_F(Compare, ALargeSlowdownThatIsNotConfirmedIsInEveryFormat) {
+    for (const auto& [label, factor] : {std::pair{"old", 1.0}, {"new", 3.0}}) {
+        import(label, {{ "edge", 1 }});
+        import(label, {{ "blur", factor }}, 1);
+    }
+    const json found = answer({"compare", "old", "new", "-o", "report.xml", "-o", "report.txt"}, 3);
+    EXPECT_EQ(found.at("findings").at(0).at("may_be_slower"), false);
+    EXPECT_EQ(found.at("findings").at(2).at("may_be_slower"), true);
+    EXPECT_THAT(read_file(folder / "report.txt"), HasSubstr("May be much slower\n  blur/imported on cuda0"));
+    EXPECT_THAT(read_file(folder / "report.xml"), HasSubstr("<error message=\"n=400: +"));
+}
+
 TEST_F(Compare, ImportsWithOneLabelAreOneSide) {
     for (int i = 0; i < 6; ++i) import("old", {{ "blur", 1 }}, 1);
     import("new", {{ "blur", 1.2 }});

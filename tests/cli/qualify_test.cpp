@@ -97,9 +97,24 @@ TEST_F(Qualify, AReusedLabelKeepsItsSizesAndADeviceThatWasAskedForIsNotDropped) 
     for (const char* size : {"n=5000", "n=1000"})
         qualify({"scale.toml", "--device", "cpu", "--label", "old", "--at", size});
     EXPECT_THAT(qualify({"--against", "old", "--device", "cpu,cuda"}).at("shortfalls"),
-                ElementsAre("old has nothing on cuda"));
+                testing::Contains("old has nothing on cuda"));
     environment["BROKEN"] = "1";
     EXPECT_EQ(qualify({"--against", "old"}, true).at("findings").at(0).at("sizes").at("n"), 5000);
+}
+
+TEST_F(Qualify, ASizeThatWasNamedAndDoesNotFitIsIncomplete) {
+    const Finished finished = perfcal(
+        {"qualify", "d2d", "--device", "cpu", "--processes", "2", "--at", "bytes=4096,4000000000000"});
+    EXPECT_EQ(finished.status, 3);
+    EXPECT_THAT(finished.err, AllOf(HasSubstr("cpu skipped d2d/local at"), HasSubstr("memory")));
+}
+
+TEST_F(Qualify, SizesThatTheBudgetLeavesOutAreIncomplete) {
+    write_scale("cpu", {{"plain", sound_loop + if_broken("usleep(300000);")}}, small);
+    qualify({"scale.toml", "--device", "cpu", "--label", "old", "--at", "n=1000,2000,3000,4000,5000,6000"});
+    environment["BROKEN"] = "1";
+    EXPECT_THAT(qualify({"--against", "old", "--budget", "2s"}).at("shortfalls"),
+                testing::Contains(HasSubstr("(the budget ended)")));
 }
 
 TEST_F(Qualify, SoakingCountsFailuresOutOfTrials) {

@@ -58,6 +58,33 @@ TEST_F(Report, DrawsModelsCrossoversLinksAndARoofline) {
     EXPECT_THAT(page, Not(ContainsRegex("https?:|src=|href='[^#]|[^a-z](nan|inf)[^a-z]")));
 }
 
+TEST_F(Report, DisturbedTimesAreAWarning) {
+    crossing().store(database());
+    sql("UPDATE timing SET doubts = 4 WHERE cell_id = 1");
+    report({}, "pass");
+    sql("UPDATE timing SET doubts = 4 WHERE cell_id % 2 = 0");
+    EXPECT_THAT(report({}, "warning"), HasSubstr("Many measurements were disturbed: "));
+}
+
+TEST_F(Report, AModelThatIsFarOffIsAWarning) {
+    crossing().store(database());
+    sql("UPDATE timing SET median_us = median_us * (1 + 2 * (cell_id * 7 % 5)), high_us = median_us * 9");
+    sql("DELETE FROM model");
+    answer({"fit"});
+    EXPECT_THAT(report({}, "warning"), HasSubstr("These models are far off"));
+}
+
+TEST_F(Report, GuardZonesAloneAreNotRightResults) {
+    Machine machine;
+    machine.add("cpu", 0, 1e-2);
+    machine.store(database());
+    EXPECT_THAT(report({}, "pass"), HasSubstr("1 variant gave right results"));
+    sql("UPDATE cell SET verification = 'guards' WHERE id = (SELECT max(id) FROM cell)");
+    EXPECT_THAT(report({}, "warning"),
+                AllOf(HasSubstr("only the guard zones"), Not(HasSubstr("right results"))));
+    EXPECT_THAT(perfcal({"compare", "1", "1"}).out, HasSubstr("1 size of stream: only the guard zones"));
+}
+
 TEST_F(Report, MarksLieWhereTheAxesSay) {
     import("", "blur", 1);
     const std::string page = report({}, "warning");
@@ -121,6 +148,8 @@ TEST_F(Report, TwoLabelsAreCompared) {
 TEST_F(Report, AQualificationHasMarksAndNoModel) {
     write_scale("cpu", {{"v", sound_loop}});
     answer({"qualify", "scale.toml", "--device", "cpu", "--processes", "2", "--at", "n=1000,9000"});
+    sql("UPDATE cell SET load = NULL");
+    sql("UPDATE timing SET doubts = 0");
     EXPECT_THAT(report({}, "pass"), AllOf(HasSubstr("v on cpu\nn=9000"), Not(HasSubstr("class='band'"))));
     EXPECT_THAT(report({"--cache", "cold"}, "warning"),
                 HasSubstr("no times for the host clock and a cold cache"));

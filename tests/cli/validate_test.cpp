@@ -1,5 +1,7 @@
+#include "models/fitting/fit.h"
 #include "models/validation.h"
 #include "tests/support/program.h"
+#include "tests/support/records.h"
 
 namespace perfcal::test {
 namespace {
@@ -27,6 +29,10 @@ TEST_F(Validate, PassesAModelThatHoldsAndReportsDrift) {
     const json steady = answer(command);
     EXPECT_EQ(steady.at("measured_sizes"), 10);
     EXPECT_EQ(steady.at("drift"), false);
+    EXPECT_EQ(steady.at("holds"), true);
+    const Finished brief = perfcal({"validate", "scale", "--points", "3", "--budget", "3s"});
+    EXPECT_EQ(brief.status, 3);
+    EXPECT_THAT(brief.out, AllOf(HasSubstr("too few sizes"), testing::Not(HasSubstr("still hold"))));
 
     environment["SLOW"] = "1";
     const json slowed = answer(command, 1);
@@ -34,18 +40,71 @@ TEST_F(Validate, PassesAModelThatHoldsAndReportsDrift) {
     EXPECT_GT(slowed.at("median_error"), 0.3);
     EXPECT_LT(slowed.at("coverage"), 0.5);
     EXPECT_EQ(sql("SELECT hex(time_table) FROM model"), model);
+
+    // The report and the next calibration go by the same finding.
+    EXPECT_THAT(report({}, "fail"), HasSubstr("these models do not hold: scale/spins on cpu"));
+    environment.erase("SLOW");
+    const Finished again = perfcal({"calibrate", "scale.toml", "--device", "cpu", "--budget", "3s"});
+    EXPECT_THAT(again.out + again.err, HasSubstr("a validation has found other times"));
+    EXPECT_NE(answer({"report", "-o", "page.html"}).at("grade"), "fail");
 }
 
-TEST_F(Validate, APoorModelOfADeviceThatHasNotChangedIsNoDrift) {
-    const std::vector<Check> misses(16, {{1000}, {10, 9, 11}, {15, 15}});
-    std::vector<Check> anchors(5, {{1024}, {10, 9, 11}, {10, 15}});
-    EXPECT_EQ(drift_of(misses, anchors, 1), Drift::none);
-    anchors[0].times_us = {5, 5};
-    EXPECT_EQ(drift_of(misses, anchors, 1), Drift::none);
-    anchors[1] = {{1'000'000}, {10, 9, 11}, {15, 15}};
-    EXPECT_EQ(drift_of(misses, anchors, 1), Drift::none);
-    anchors[0].times_us = {15, 15};
-    EXPECT_EQ(drift_of(misses, anchors, 1), Drift::slower);
+/// Validates a model of n/100 us with made-up times.
+class Validating : public testing::Test {
+public:
+    /// `factor` gives a visit's time as a multiple of the model's, by its size and whether that is a fresh
+    /// one.
+    Validation validate(const std::function<double(int64_t, bool)>& factor, int points = 16,
+                        uint8_t doubts = 0) const {
+        std::map<int64_t, double> seen;
+        for (int64_t n = range.from; n <= range.to; n += 1 + n / 4) seen[n] = static_cast<double>(n) / 100;
+        const SeriesResults series = timed_series("cpu", "v", seen);
+        const TimeTable table =
+            fit_model(series.record.codelet, pool_visits(series.times), Effort::bounded, {}).table;
+        std::mt19937_64 random(1);
+        std::deque<StoredTime> visits;
+        std::vector<const StoredTime*> times;
+        for (const Sizes& sizes : validation_sizes(table, {range}, points, random)) {
+            const double time_us =
+                static_cast<double>(sizes[0]) / 100 * factor(sizes[0], !seen.contains(sizes[0]));
+            times.push_back(&visits.emplace_back(
+                StoredTime{.sizes = sizes, .summary = {.median_us = time_us, .doubts = doubts}}));
+        }
+        return validate_model(table, {range}, times);
+    }
+
+    static std::function<double(int64_t, bool)> by(double factor) {
+        return [=](int64_t /*n*/, bool /*is_fresh*/) { return factor; };
+    }
+
+    SizeRange range{"n", 1000, 1'000'000};
+};
+
+TEST_F(Validating, AModelHoldsOnlyIfItsIntervalsDo) {
+    EXPECT_EQ(validate(by(1.01)).validity, Validity::holds);
+    EXPECT_EQ(validate(by(1.08)).validity, Validity::poor_coverage);
+    EXPECT_EQ(validate(by(1.2)).drift, Drift::slower);
+    EXPECT_EQ(validate(by(0.8)).drift, Drift::faster);
+}
+
+TEST_F(Validating, APoorModelOfADeviceThatHasNotChangedIsNoDriftAndDoesNotHold) {
+    EXPECT_EQ(validate([](int64_t /*n*/, bool is_fresh) { return is_fresh ? 1.5 : 1; }).validity,
+              Validity::large_errors);
+    EXPECT_EQ(validate([](int64_t n, bool /*is_fresh*/) { return n > 180'000 ? 5 : 1; }).validity,
+              Validity::large_errors);
+}
+
+TEST_F(Validating, FewOrDisturbedSizesCannotShowThatItHolds) {
+    EXPECT_EQ(validate(by(1), 3).validity, Validity::too_few_sizes);
+    EXPECT_EQ(validate(by(1000), 2).validity, Validity::large_errors);
+    EXPECT_EQ(validate(by(1), 16, tag_shared).validity, Validity::too_few_sizes);
+    EXPECT_EQ(validate(by(3), 16, tag_shared).validity, Validity::too_few_sizes);
+}
+
+TEST_F(Validating, ASmallRangeIsJudgedByAllItsSizes) {
+    range = {"n", 1, 6};
+    EXPECT_EQ(validate(by(1)).validity, Validity::holds);
+    EXPECT_TRUE(validate(by(1.5)).refutes());
 }
 
 TEST_F(Validate, SaysWhatHasNoModel) {

@@ -4,6 +4,7 @@
 
 #include <random>
 
+#include "core/transfer.h"
 #include "models/comparison/devices.h"
 #include "tests/support/records.h"
 
@@ -21,6 +22,10 @@ DeviceIdentity gpu(const std::string& id, const std::string& uuid, const std::st
 
 DeviceIdentity pocl(const std::string& id, const std::string& name) {
     return {id, "opencl", name, "PoCL", "host", {{"model", name}, {"cores", "2"}}};
+}
+
+DeviceIdentity one_core() {
+    return {"cpu", "cpu", "Xeon", "Linux", "host", {{"model", "Xeon"}, {"cores", "1"}}};
 }
 
 struct Visit {
@@ -74,6 +79,30 @@ public:
             return Visit{factor * (is_crowded ? 180 : 100) * noise(0.01),
                          {0, yardstick(), yardstick(), load}};
         });
+    }
+
+    /// The second cell's processes take `times_us` in turn, beside a first cell that is steady and
+    /// undisturbed.
+    RunSet beside_steady(const DeviceIdentity& device, const std::vector<double>& times_us, float load = 0,
+                         float yardstick = 10) {
+        return run_of(device, 2, 12, [&](int cell, int process) {
+            if (cell == 1) return Visit{100 * noise(0.003), {0, 10, 10, 0}};
+            return Visit{times_us[process % times_us.size()] * noise(0.003), {0, yardstick, yardstick, load}};
+        });
+    }
+
+    /// Pinned uploads on the device's clock: 1 MiB take `times_us` in turn, and 1 GiB take `bulk_us`.
+    RunSet uploads(const std::vector<double>& times_us, const std::vector<double>& bulk_us = {20'000}) {
+        RunSet set = run_of(gpu("cuda0", "a", "1"), 2, 12, [&](int cell, int process) {
+            const auto& own = cell == 1 ? times_us : bulk_us;
+            return Visit{own[process % own.size()] * noise(0.003), {0, 10, 10, 0}};
+        });
+        set.series[0].record.codelet = transfer_info(TransferKind::h2d_pinned);
+        for (auto& time : set.series[0].times) {
+            time.sizes = {time.sizes[0] == 1 ? 1 << 20 : 1 << 30};
+            time.clock = Clock::device;
+        }
+        return set;
     }
 
 private:
@@ -148,6 +177,84 @@ TEST_F(Comparing, ABusyDeviceIsBusyAndNotSlower) {
     const RunComparison comparison = compare_runs(before, after);
     EXPECT_EQ(comparison.verdict, Verdict::incomplete);
     EXPECT_THAT(comparison.series[0].reason, HasSubstr("busy"));
+}
+
+TEST_F(Comparing, EveryDeviceMustBeAbleToShowALargeSlowdown) {
+    const auto with_card = [&](double deviation) {
+        RunSet set = on_host(1, 0);
+        set.series.push_back(on_gpu(1, 1, deviation, deviation).series[0]);
+        return set;
+    };
+    const RunSet noisy = with_card(0.6);
+    EXPECT_THAT(compare_runs(noisy, noisy).shortfalls,
+                ElementsAre(HasSubstr("no cell of cuda0 could have shown a 50% slowdown")));
+    EXPECT_EQ(compare_runs(with_card(0.04), with_card(0.04)).verdict, Verdict::pass);
+}
+
+TEST_F(Comparing, LoadExcusesOnlyWhatItCanCauseAndNeverGivesAPass) {
+    const auto under_load = [&](const DeviceIdentity& device, double time_us) {
+        const RunSet before = beside_steady(device, {100});
+        const RunSet after = beside_steady(device, {time_us}, 0.8);
+        const RunComparison comparison = compare_runs(before, after);
+        return std::pair(comparison.verdict, comparison.shortfalls);
+    };
+    EXPECT_EQ(under_load(one_core(), 130).first, Verdict::pass);
+    EXPECT_THAT(
+        under_load(one_core(), 350),
+        Pair(Verdict::incomplete, ElementsAre(testing::ContainsRegex("load may explain .* [+]2[45].%"))));
+    EXPECT_EQ(under_load(one_core(), 5000).first, Verdict::regression);
+    EXPECT_EQ(under_load(pocl("opencl0", "cpu"), 5000).first, Verdict::incomplete);
+    EXPECT_EQ(under_load(gpu("cuda0", "a", "1"), 5000).first, Verdict::incomplete);
+
+    const DeviceIdentity card = gpu("cuda0", "a", "1");
+    EXPECT_EQ(compare_runs(beside_steady(card, {100}, 1), beside_steady(card, {200})).verdict,
+              Verdict::regression)
+        << "load on the earlier run slows only that";
+}
+
+TEST_F(Comparing, ALargeSlowdownPassesOnlyWithinItsCellsOwnNoise) {
+    const auto verdict = [&](const std::vector<double>& before_us, const std::vector<double>& after_us,
+                             float yardstick = 10) {
+        return compare_runs(beside_steady(one_core(), before_us),
+                            beside_steady(one_core(), after_us, 0, yardstick))
+            .verdict;
+    };
+    EXPECT_EQ(verdict({100, 100, 250}, {100, 250, 250}), Verdict::pass);
+    EXPECT_EQ(verdict({100, 100, 250}, {300, 300, 750}), Verdict::incomplete);
+    EXPECT_EQ(verdict({100}, {100, 5000, 5000}), Verdict::incomplete);
+    EXPECT_EQ(verdict({100}, {300}, 20), Verdict::incomplete);
+}
+
+TEST_F(Comparing, NeitherFewProcessesNorASteadyDeviceClockHideALargeSlowdown) {
+    const auto with_host_time = [&](double time_us) {
+        RunSet set = on_gpu(1);
+        for (auto& time : set.series[0].times) time.clock = Clock::device;
+        set.series[0].times.push_back({.sizes = {3}, .summary = {time_us}});
+        return set;
+    };
+    EXPECT_EQ(compare_runs(with_host_time(10), with_host_time(12)).verdict, Verdict::pass);
+    EXPECT_THAT(compare_runs(with_host_time(10), with_host_time(20)).shortfalls,
+                ElementsAre(HasSubstr("too few processes saw a slowdown of +100%")));
+}
+
+TEST_F(Comparing, ALinkMayDriftAndMeetTheHostsCachesButNotSlowDown) {
+    const auto verdict = [&](const RunSet& after) { return compare_runs(uploads({28}), after).verdict; };
+    EXPECT_EQ(verdict(uploads({28}, {20'900})), Verdict::pass);
+    EXPECT_EQ(verdict(uploads({52, 60, 66, 75})), Verdict::pass);
+    EXPECT_EQ(verdict(uploads({28}, {23'000})), Verdict::regression);
+    EXPECT_EQ(verdict(uploads({56})), Verdict::regression);
+    EXPECT_EQ(verdict(uploads({104, 120, 132, 150})), Verdict::regression);
+    EXPECT_EQ(verdict(uploads({28}, {37'000, 43'000, 47'000, 53'000})), Verdict::regression);
+}
+
+TEST_F(Comparing, ASizeThatOnlyTheLaterRunSkippedIsIncomplete) {
+    const RunSet whole = on_gpu(1);
+    RunSet part = whole;
+    std::erase_if(part.series[0].times, [](const StoredTime& time) { return time.sizes[0] == 40; });
+    EXPECT_EQ(compare_runs(whole, part).verdict, Verdict::pass) << "it was not in the later plan";
+    part.series[0].add({.sizes = {40}, .result = Skipped{"out of memory"}});
+    EXPECT_THAT(compare_runs(whole, part).shortfalls, ElementsAre(HasSubstr("n=40 (out of memory)")));
+    EXPECT_EQ(compare_runs(part, part).verdict, Verdict::pass);
 }
 
 TEST_F(Comparing, ARunThatDidNotFinishCannotPass) {
