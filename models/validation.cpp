@@ -104,40 +104,29 @@ Drift drift_of(const std::vector<Check>& checks, const std::vector<Check>& ancho
     return slower >= faster ? Drift::slower : Drift::faster;
 }
 
-/// As a logarithm, of the visit that agrees best: one that was disturbed is not the model's fault.
-double least_error(const Check& check) {
-    const auto error = [&](double time_us) { return std::log(time_us / check.predicted.time_us); };
-    return error(std::ranges::min(check.times_us, {}, [&](double each) { return std::abs(error(each)); }));
-}
-
+/// In every visit.
 bool is_grossly_off(const Check& check) {
-    return std::abs(least_error(check)) > std::log(gross_miss);
-}
-
-bool is_covered(const Check& check) {
     const auto [least, greatest] = std::ranges::minmax(check.times_us);
-    return least <= check.predicted.high_us && greatest >= check.predicted.low_us;
+    return least > check.predicted.time_us * gross_miss || greatest < check.predicted.time_us / gross_miss;
 }
 
 Validity validity_of(const std::vector<Check>& checks) {
-    const auto share = [&](const auto& test) {
-        return static_cast<double>(std::ranges::count_if(checks, test)) / static_cast<double>(checks.size());
-    };
-    std::vector<double> errors;
-    std::ranges::transform(checks, std::back_inserter(errors), least_error);
-    if (is_far_off(accuracy_of(errors).median) || share(is_grossly_off) > most_gross_misses)
+    const auto [error, coverage, shift] = score(checks);
+    const auto gross_misses = static_cast<double>(std::ranges::count_if(checks, is_grossly_off));
+    if (is_far_off(error.median) || gross_misses > most_gross_misses * static_cast<double>(checks.size()))
         return Validity::large_errors;
-    return share(is_covered) < least_coverage ? Validity::poor_coverage : Validity::holds;
+    return coverage < least_coverage ? Validity::poor_coverage : Validity::holds;
 }
 
-std::vector<Check> checks_of(const TimeTable& table, const std::vector<const StoredTime*>& times) {
+std::vector<Check> checks_of(const TimeTable& table, std::vector<const StoredTime*> times) {
+    std::ranges::stable_partition(times, [](const StoredTime* time) { return time->summary.doubts == 0; });
     std::vector<Check> checks;
     for (const auto* time : times) {
         auto check = std::ranges::find(checks, time->sizes, &Check::sizes);
         if (check == checks.end())
-            check = checks.insert(check, {time->sizes, table.predict(time->sizes), {}, true});
+            check = checks.insert(check,
+                                  {time->sizes, table.predict(time->sizes), {}, time->summary.doubts != 0});
         check->times_us.push_back(time->summary.median_us);
-        check->is_disturbed &= time->summary.doubts != 0;
     }
     return checks;
 }

@@ -19,7 +19,7 @@ std::vector<Sizes> validation_sizes(const TimeTable& table, const std::vector<Si
 struct Check {
     Sizes sizes;
     Estimate predicted;
-    std::vector<double> times_us;  ///< of each visit; at least one
+    std::vector<double> times_us;  ///< of each visit, the undisturbed first; at least one
     bool is_disturbed = false;     ///< in every visit, so it can tell nothing of the model
 };
 

@@ -51,6 +51,8 @@ std::string mark_of(const SeriesChange& change) {
         return ran_same_code(change.before->record, change.after->record) ? "intermittent" : "fixed";
     if (change.cells.empty()) return "";
     const Change most = std::ranges::max(change.cells, {}, &CellChange::change).change;
+    if (most != Change::slower && std::ranges::any_of(change.cells, &CellChange::may_be_slower))
+        return std::string(name_of(Change::inconclusive));
     return most == Change::same ? "" : std::string(name_of(most));
 }
 
@@ -65,6 +67,8 @@ std::vector<std::string> notes_of(const Step& step) {
         for (const auto& line : describe_changes(step.change, change))
             notes.push_back(fmt::format("{} at {}", name_of(change), line));
     }
+    for (const auto& line : describe_possible_slowdowns(step.change))
+        notes.push_back("may be much slower at " + line);
     return notes;
 }
 

@@ -96,7 +96,8 @@ void find_undecided(const std::vector<ModelTest>& tests, const CalibrateOptions&
         if (options.caches.front() == Cache::cold) words.insert(words.end(), {"--cache", "cold"});
         if (options.loaded) words.emplace_back("--loaded");
         gaps.add({codelets.begin(), codelets.end()}, {device},
-                 "not validated: too few sizes were measured undisturbed", shell_command(words));
+                 "not validated: too few sizes were measured, or too few without disturbance",
+                 shell_command(words));
     }
 }
 

@@ -29,6 +29,9 @@ constexpr size_t fewest_pairs = 4;
 /// Other users of a core's ports or of the host's caches can multiply a time by up to this.
 constexpr double most_from_sharing = 3;
 
+/// A process that took this many times the median was stalled, which says nothing of the cell's noise.
+constexpr double least_stall = 10;
+
 /// Programs that take turns on one core; a machine with more is hardly usable.
 constexpr double most_turns_on_a_core = 10;
 
@@ -140,11 +143,14 @@ std::vector<Evidence> weigh_on_host(const HostReplicates& before, const HostRepl
 }
 
 bool exceeds_scatter(std::vector<double> before, std::vector<double> after) {
+    std::erase_if(before,
+                  [stall = median(before) + std::log(least_stall)](double each) { return each > stall; });
     std::ranges::sort(before);
     std::ranges::sort(after);
-    const auto slowest_before = [&](size_t ignored) { return before[before.size() - 1 - ignored]; };
-    const bool lie_apart = after[after.size() / 10] > slowest_before(before.size() / 10);
-    return lie_apart || median(after) > slowest_before(before.size() / 5) + std::log(most_from_sharing);
+    // Without the outer tenths, or many processes would always overlap.
+    const double slowest_before = before[before.size() - 1 - before.size() / 10];
+    return after[after.size() / 10] > slowest_before ||
+           median(after) > slowest_before + std::log(most_from_sharing);
 }
 
 double most_added_by_load(const DeviceIdentity& device) {

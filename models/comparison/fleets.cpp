@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/node_list.h"
+#include "core/units.h"
 
 namespace perfcal {
 namespace {
@@ -85,13 +86,19 @@ Concerns faults_of(const Node* node) {
 }
 
 /// One process cannot show a slowdown by itself, but it can beside all the earlier nodes.
-void mark_slower(const std::string& device, const SlowCell& slow, RunComparison& comparison) {
+void mark_slower(const std::string& device, double effect, const SlowCell& slow, RunComparison& comparison) {
     const auto pair = std::ranges::find_if(comparison.series, [&](const SeriesChange& each) {
         const SeriesRecord& record = each.record();
-        return each.before != nullptr && each.after != nullptr && record.device.id == device &&
+        return each.after != nullptr && record.device.id == device &&
                record.codelet.name == slow.series->codelet && record.variant == slow.series->variant;
     });
     if (pair == comparison.series.end() || pair->after->has_fault()) return;
+    if (pair->before == nullptr) {
+        const std::string reason =
+            fmt::format("{} is {} slower than its group, and has no earlier run", device, percent(effect));
+        if (std::ranges::count(comparison.shortfalls, reason) == 0) comparison.fall_short(reason);
+        return;
+    }
     const Sizes sizes(slow.time->sizes.begin(),
                       slow.time->sizes.begin() + std::ssize(slow.series->size_names));
     auto cell = std::ranges::find(pair->cells, sizes, &CellChange::sizes);
@@ -219,11 +226,14 @@ void FleetPair::add_odd_nodes(const NodeGroup& group) {
         if (group.nodes.size() != 2 || then == nullptr) continue;
         for (const auto& device : node->devices) odd.concerns.emplace(device.id, "");
     }
-    for (const auto& slowdown : new_slowdowns(group)) {
+    // With too few earlier nodes, only its own past can tell whether a slow node has become so.
+    const bool has_standard = counterparts(group).size() >= fewest_siblings;
+    for (const auto& slowdown :
+         has_standard ? new_slowdowns(group) : compare_siblings(group.nodes).slowdowns) {
         Odd& odd = of_host.at(slowdown.node->host);
         odd.urgency = std::max(odd.urgency, 1);
         for (const auto& cell : slowdown.cells) odd.concerns.emplace(slowdown.device, cell.series->codelet);
-        slowdowns_.push_back(slowdown);
+        if (has_standard || odd.then == nullptr) slowdowns_.push_back(slowdown);
     }
     std::vector<Odd> all;
     for (const auto& [host, odd] : of_host) {
@@ -264,7 +274,7 @@ void FleetPair::annotate(RunComparison& comparison) const {
                                           fmt::join(codelets, ", "), where.second));
     for (const auto& slowdown : slowdowns_) {
         for (const auto& cell : slowdown.cells)
-            mark_slower(slowdown.device + "@" + slowdown.node->host, cell, comparison);
+            mark_slower(slowdown.device + "@" + slowdown.node->host, slowdown.effect, cell, comparison);
     }
 }
 

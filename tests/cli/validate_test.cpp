@@ -1,3 +1,5 @@
+#include <deque>
+
 #include "models/fitting/fit.h"
 #include "models/validation.h"
 #include "tests/support/program.h"

@@ -6,6 +6,7 @@
 
 #include "core/transfer.h"
 #include "models/comparison/devices.h"
+#include "models/comparison/fleets.h"
 #include "tests/support/records.h"
 
 namespace perfcal::test {
@@ -223,6 +224,7 @@ TEST_F(Comparing, ALargeSlowdownPassesOnlyWithinItsCellsOwnNoise) {
     EXPECT_EQ(verdict({100, 100, 250}, {300, 300, 750}), Verdict::incomplete);
     EXPECT_EQ(verdict({100}, {100, 5000, 5000}), Verdict::incomplete);
     EXPECT_EQ(verdict({100}, {300}, 20), Verdict::incomplete);
+    EXPECT_EQ(verdict({100, 100, 5000}, {200}), Verdict::incomplete);
 }
 
 TEST_F(Comparing, NeitherFewProcessesNorASteadyDeviceClockHideALargeSlowdown) {
@@ -234,7 +236,7 @@ TEST_F(Comparing, NeitherFewProcessesNorASteadyDeviceClockHideALargeSlowdown) {
     };
     EXPECT_EQ(compare_runs(with_host_time(10), with_host_time(12)).verdict, Verdict::pass);
     EXPECT_THAT(compare_runs(with_host_time(10), with_host_time(20)).shortfalls,
-                ElementsAre(HasSubstr("too few processes saw a slowdown of +100%")));
+                ElementsAre(HasSubstr("too few processes saw a slowdown of +100.0%")));
 }
 
 TEST_F(Comparing, ALinkMayDriftAndMeetTheHostsCachesButNotSlowDown) {
@@ -255,6 +257,31 @@ TEST_F(Comparing, ASizeThatOnlyTheLaterRunSkippedIsIncomplete) {
     part.series[0].add({.sizes = {40}, .result = Skipped{"out of memory"}});
     EXPECT_THAT(compare_runs(whole, part).shortfalls, ElementsAre(HasSubstr("n=40 (out of memory)")));
     EXPECT_EQ(compare_runs(part, part).verdict, Verdict::pass);
+}
+
+TEST_F(Comparing, ASlowNodeWithNoPastCannotPass) {
+    const auto fleet = [&](int count, double last_factor) {
+        std::map<std::string, RunSet> sets;
+        FleetSide side;
+        for (int i = 0; i < count; ++i) {
+            RunSet set = on_gpu(1, i == count - 1 ? last_factor : 1, 0.002);
+            const std::string host = set.runs[0].record.host = set.series[0].host = "n" + std::to_string(i);
+            side.nodes.push_back(describe_node(set.runs, set.series));
+            sets.emplace(host, std::move(set));
+        }
+        side.load = [sets](const Node& node) { return sets.at(node.host); };
+        return side;
+    };
+    const auto shortfalls = [&](int earlier_nodes, double last_factor) {
+        const FleetPair pair(fleet(earlier_nodes, 1), fleet(8, last_factor));
+        RunComparison comparison = compare_runs(pair.earlier, pair.later);
+        pair.annotate(comparison);
+        return comparison.shortfalls;
+    };
+    for (const int earlier_nodes : {1, 7}) {
+        EXPECT_THAT(shortfalls(earlier_nodes, 1), ElementsAre());
+        EXPECT_THAT(shortfalls(earlier_nodes, 50), ElementsAre(HasSubstr("cuda0@n7 is")));
+    }
 }
 
 TEST_F(Comparing, ARunThatDidNotFinishCannotPass) {
