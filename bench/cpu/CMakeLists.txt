@@ -1,1 +1,1 @@
-perfcal_worker(cpu evict.cpp main.cpp thread_pools.cpp)
+perfcal_worker(cpu main.cpp thread_pools.cpp)

@@ -6,8 +6,8 @@
 #include <cstring>
 #include <utility>
 
-#include "bench/cpu/evict.h"
 #include "bench/cpu/thread_pools.h"
+#include "bench/worker/fault.h"
 #include "bench/worker/host_function.h"
 #include "bench/worker/host_memory.h"
 #include "bench/worker/libraries.h"
@@ -91,7 +91,11 @@ public:
     }
 
     void flush_cache(std::span<const Region> regions) override {
-        for (const auto& region : regions) evict(region.on_host(), region.bytes);
+        for (const auto& region : regions) {
+            if (!evict(region.on_host(), region.bytes))
+                throw Fault(Outcome::unsupported,
+                            "perfcal cannot flush this processor's caches; use --cache warm");
+        }
     }
 
     void settle() override {

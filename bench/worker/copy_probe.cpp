@@ -6,6 +6,7 @@
 
 #include "bench/worker/comparison.h"
 #include "bench/worker/fault.h"
+#include "bench/worker/host_memory.h"
 #include "core/units.h"
 
 namespace perfcal {
@@ -98,6 +99,7 @@ void CopyProbe::reset_outputs() {
         seed_ = mix(seed_, 0);
         Pattern{Pattern::Kind::bytes, ElementType::u8, seed_}.fill(buffer.expected, 0);
         workspace_.copy_from_host(buffer.region, buffer.expected.data());
+        evict_for_upload(workspace_.device(), buffer.region);
     }
     for (const auto& step : steps_) {
         auto& to = buffers_[step.to].expected;

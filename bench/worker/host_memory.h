@@ -21,4 +21,11 @@ private:
     std::byte* start_ = nullptr;
 };
 
+/// Writes the bytes back to memory and drops them from every core's caches; false if this processor cannot.
+bool evict(std::byte* start, size_t bytes);
+
+/// For a buffer that several threads have just written and that a card is to read. From idle cores' caches it
+/// reads up to three times slower than from memory, and how much lies there differs from run to run.
+void evict_for_upload(const Device& device, Region source);
+
 }  // namespace perfcal

@@ -6,6 +6,7 @@
 
 #include "bench/worker/comparison.h"
 #include "bench/worker/fault.h"
+#include "bench/worker/host_memory.h"
 #include "core/stopwatch.h"
 #include "core/units.h"
 
@@ -94,6 +95,7 @@ void TransferTrial::add_copy(Region to, Region from, Workspace& destination) {
     const uint64_t seed = mix(seed_, copies_.size());
     const Pattern sent{Pattern::Kind::bytes, ElementType::u8, seed};
     workspace_.fill(from, sent);
+    evict_for_upload(workspace_.device(), from);
     destination.write_guards(to, ElementType::u8, seed);
     copies_.push_back(
         {to, from, &destination, seed,
