@@ -159,7 +159,7 @@ void Query::add_refusal(const Question& question, const std::string& variant, bo
     // Measuring helps only where a tuned configuration has yet to be verified.
     const bool is_unverified = std::ranges::any_of(
         model->variants,
-        [&, &own = sizes](const VariantModel& each) { return each.validity.is_only_unverified(own); });
+        [&, &own = sizes](const VariantModel& each) { return each.valid_sizes.is_only_unverified(own); });
     const std::string command = is_unverified ? gaps_.calibrate_command({codelet_}, device) + " --at " +
                                                     model->codelet().describe(sizes)
                                               : "perfcal show " + shell_word(codelet_);

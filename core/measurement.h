@@ -105,6 +105,9 @@ struct Measurement {
     Surroundings surroundings;
 };
 
+/// The reason of a size that there was no time for.
+inline constexpr const char* budget_ended = "the budget ended";
+
 /// The size cannot be measured here; the variant is not at fault.
 struct Skipped {
     std::string reason;

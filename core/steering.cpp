@@ -76,8 +76,10 @@ void add_variables_read_by(const Fingerprints& libraries, Properties& steering) 
     }
 }
 
-/// Of a compiler's search path, only the folders that it read something from.
-void add_search_paths(const Fingerprints& inputs, const Fingerprints& sources, Properties& steering) {
+/// Of a compiler's search path, only the folders that it read something from. One that is not set says
+/// nothing, as a deleted source does: a runtime compiles nothing, and seldom has it.
+void add_search_paths(const SeriesRecord& record, Properties& steering) {
+    const Build& build = record.build.value();
     for (const char* name : {"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH"}) {
         std::vector<std::string> used;
         for (const auto& folder : entries_of(environment(name))) {
@@ -86,9 +88,9 @@ void add_search_paths(const Fingerprints& inputs, const Fingerprints& sources, P
                 const auto first = files.lower_bound(start);
                 return first != files.end() && first->first.starts_with(start);
             };
-            if (holds_one(inputs) || holds_one(sources)) used.push_back(start);
+            if (holds_one(build.inputs) || holds_one(record.sources)) used.push_back(start);
         }
-        steering[name] = join(used, ":");
+        steering[name] = environment(name).empty() ? value_of(build.environment, name) : join(used, ":");
     }
 }
 
@@ -167,7 +169,7 @@ Properties Steering::of(const SeriesRecord& record) {
     add_variables_read_by(libraries, steering);
     if (device.backend == host_backend && !build.inputs.empty()) {
         for (const char* name : {"CC", "CXX"}) steering[name] = trim(environment(name));
-        add_search_paths(build.inputs, record.sources, steering);
+        add_search_paths(record, steering);
     }
     if (device.id == "cpu-all" && lower_case(trim(environment("OMP_PROC_BIND"))) == "false")
         steering["OMP_PROC_BIND"] = "false";

@@ -51,7 +51,11 @@ std::set<std::string> nvidia_gpu_models() {
 }
 
 std::string processor_model(const fs::path& root) {
-    return field_of(root / "proc/cpuinfo", "model name");
+    const fs::path info = root / "proc/cpuinfo";
+    // Arm's have numbers in place of a name.
+    const std::string part = field_of(info, "CPU part");
+    return part.empty() ? field_of(info, "model name")
+                        : fmt::format("Arm {} {}", field_of(info, "CPU implementer"), part);
 }
 
 Properties describe_system(const fs::path& root) {

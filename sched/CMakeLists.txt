@@ -2,7 +2,7 @@ perfcal_library(perfcal_sched
     placement/crossovers.cpp placement/platform.cpp placement/queues.cpp placement/scheduler.cpp
     planning/list_scheduler.cpp planning/planner.cpp planning/timeline.cpp
     catalogue.cpp failures.cpp model_loading.cpp model_store.cpp pool.cpp pruning.cpp serving.cpp size_order.cpp snapshot.cpp
-    staleness.cpp validity.cpp)
+    staleness.cpp valid_sizes.cpp)
 target_link_libraries(perfcal_sched PUBLIC perfcal_models perfcal_db PRIVATE nlohmann_json::nlohmann_json Threads::Threads)
 # Otherwise position-independent code inlines no function that has a name outside its file.
 target_compile_options(perfcal_sched PRIVATE -fno-semantic-interposition)

@@ -31,7 +31,7 @@ struct ServedPool : Pool {
 /// One pool for each variant, by codelet, device and variant. A codelet's variants on a device are all of one
 /// stack: this host's before an imported one, and that before another host's; the most alike of those; a
 /// current one before a stale one; then the newest. A series that failed gives no times, and a variant with
-/// an open wrong result is not served. `Validity` says at which sizes the others are.
+/// an open wrong result is not served. `ValidSizes` says at which sizes the others are.
 std::vector<ServedPool> served_pools(const std::vector<SeriesResults>& all, const Conditions& conditions,
                                      Staleness staleness = {});
 

@@ -46,7 +46,7 @@ std::string DeviceModel::objections(std::span<const int64_t> sizes, std::string_
     std::vector<std::string> all;
     for (const auto& each : variants) {
         if (variant_name.empty() || each.name() == variant_name)
-            all.push_back(fmt::format("{}: {}", each.name(), each.validity.objection(sizes)));
+            all.push_back(fmt::format("{}: {}", each.name(), each.valid_sizes.objection(sizes)));
     }
     return join(all, "; ");
 }
@@ -59,7 +59,7 @@ Snapshot::Snapshot(std::vector<SeriesResults> series, Database& database, const 
         if (models_.empty() || place_of(models_.back()) != place) models_.emplace_back();
         const bool is_stale = !pool.stale_reason.empty();
         auto& variant = models_.back().variants.emplace_back(
-            VariantModel{load_table(database, pool), Validity(pool), std::move(pool), is_stale});
+            VariantModel{load_table(database, pool), ValidSizes(pool), std::move(pool), is_stale});
         // Runtimes observe nothing else.
         if (variant.pool.clock == Clock::host && variant.pool.cache == Cache::warm) {
             variant.correction.set(database.read_correction(variant.pool.series.front()->id));

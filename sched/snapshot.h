@@ -1,12 +1,12 @@
 #pragma once
 
 #include "sched/model_loading.h"
-#include "sched/validity.h"
+#include "sched/valid_sizes.h"
 
 namespace perfcal {
 
 struct VariantModel : LoadedTable {
-    Validity validity;
+    ValidSizes valid_sizes;
     ServedPool pool;
     bool is_stale = false;
     mutable LiveCorrection correction;  ///< from a runtime's feedback; all that may change in a snapshot
@@ -52,7 +52,7 @@ struct DeviceModel {
     std::optional<Prediction> predict(std::span<const int64_t> sizes, std::string_view variant_name) const;
 
     static std::optional<Prediction> predict(std::span<const int64_t> sizes, const VariantModel& variant) {
-        if (!variant.validity.allows(sizes)) return std::nullopt;
+        if (!variant.valid_sizes.allows(sizes)) return std::nullopt;
         return Prediction{variant.predict(sizes), &variant};
     }
 

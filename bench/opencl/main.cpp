@@ -86,6 +86,8 @@ void list_devices(const MachineMap& machine, Inventory& inventory) {
         device.memory_bytes =
             static_cast<int64_t>(std::min(handle.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>(),
                                           handle.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>() / 4 * 3));
+        device.capacity = {static_cast<int64_t>(handle.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>()),
+                           static_cast<int64_t>(handle.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>())};
         device.has_lazy_loading = true;
         device.numa_node = machine.node_near(pci_address(handle));
         device.compiles_in_context = !is_cpu(handle);

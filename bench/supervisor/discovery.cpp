@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <list>
 
 #include "bench/supervisor/host_compiler.h"
@@ -23,6 +24,7 @@ void add_answer(Inventory& all, const std::string& backend, Answer answer) {
     }
     auto& found = std::get<Inventory>(answer);
     if (backend == host_backend) all.topology = found.topology;
+    std::ranges::sort(found.devices, {}, &DeviceInfo::ordinal);
     for (auto& device : found.devices) {
         device.identity.backend = backend;
         device.identity.software["os_kernel"] = os_kernel();

@@ -75,7 +75,8 @@ const std::string& LibraryCache::description_of(const std::vector<std::string>& 
 std::string LibraryCache::key_of(const std::vector<std::string>& compiler,
                                  const std::vector<std::string>& options) {
     if (description_of(compiler).empty() || !std::ranges::all_of(options, is_plain)) return "";
-    std::string key = join(compiler, "\n") + description_of(compiler);
+    // An entry is only as good as its list of inputs, so how that is made is part of its key.
+    std::string key = join(compiler, "\n") + description_of(compiler) + join(listing_options("library"), " ");
     for (const char* name : {"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH", "LD_RUN_PATH"})
         key += '\n' + environment(name);
     return key;

@@ -26,6 +26,7 @@ std::string mismatch(const ServedPool* pool, const Series& series) {
     if (stored.device != record.device) return "the software stack has changed";
     if (!is_same_variant(stored, record)) return "the source has changed";
     if (stored.tuning != record.tuning) return "the parameters have changed";
+    if (!stored.build) return "it was measured by an earlier release, which checked less";
     if (pool->open_failure) return "it has failed since";
     return pool->stale_reason;
 }
@@ -52,12 +53,12 @@ std::string shortfall(const Pool& pool, const Points& points, const LoadedTable&
 }
 
 /// Only a pass at that very size closes a failure.
-void pin_open_failure(const std::vector<SeriesResults>& stored, Series& series) {
+void pin_open_failures(const std::vector<SeriesResults>& stored, Series& series) {
     for (const auto& group : group_series(stored)) {
-        const SeriesResults* failed = open_failure(group, series.results);
-        if (failed != nullptr && failed->failure.value().phase > Phase::compile &&
-            std::ranges::count(series.plan.pins, failed->failed_at) == 0) {
-            series.plan.pins.push_back(failed->failed_at);
+        for (const auto* failed : open_failures(group, series.results)) {
+            if (failed->failure.value().phase > Phase::compile &&
+                std::ranges::count(series.plan.pins, failed->failed_at) == 0)
+                series.plan.pins.push_back(failed->failed_at);
         }
     }
 }
@@ -100,7 +101,7 @@ void find_precedent(Database& database, const Stored& stored, Series& series, co
                 : precedent.spots.front().sizes;
         precedent.spots.push_back(spot_at(sizes, points, model.table, is_steady));
         if (precedent.spots.size() > 1) continue;
-        precedent.libraries = pool->record().libraries;
+        precedent.record = pool->record();
         for (const auto* member : pool->series_in_force()) {
             for (const auto* time : pool->times_of(*member)) precedent.times.push_back(*time);
         }
@@ -126,7 +127,7 @@ void find_precedents(Database& database, const std::vector<Series*>& all, const 
                 served_pools(stored.series, {Clock::host, cache, options.loaded}, staleness);
         for (auto* series : own) {
             if (series->why_measured.empty()) find_precedent(database, stored, *series, options, reach);
-            if (!series->precedent) pin_open_failure(stored.series, *series);
+            if (!series->precedent) pin_open_failures(stored.series, *series);
         }
     }
     std::vector<Spot*> on_host;

@@ -183,8 +183,8 @@ void Runner::check_spot(Station& station, Series& series, int round) {
     const auto* measured = std::get_if<Measurement>(&cell.result);
     if (measured == nullptr || cell.sizes != first.sizes)
         return conclude(SeriesRole::model, "the spot check failed");
-    if (!have_same_contents(series.record().libraries, precedent.libraries))
-        return conclude(SeriesRole::model, "it loads other libraries");
+    if (!has_same_build(series.record(), precedent.record))
+        return conclude(SeriesRole::model, "it is built from other files, or loads other libraries");
 
     const std::string miss = describe_miss(series, *measured);
     if (!miss.empty()) {

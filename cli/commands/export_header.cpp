@@ -28,7 +28,7 @@ bool have_defaults_failed(Database& database, const Group& group, const SeriesRe
                                });
 }
 
-Expression within(const Validity::Verified& verified, const CodeletInfo& codelet) {
+Expression within(const ValidSizes::Verified& verified, const CodeletInfo& codelet) {
     const std::vector<std::string> names = codelet.size_names();
     std::string text = fmt::format("{} <= {}", join(names, "*"), verified.greatest_volume);
     for (size_t i = 0; i < names.size(); ++i)
@@ -39,17 +39,17 @@ Expression within(const Validity::Verified& verified, const CodeletInfo& codelet
 
 ServedTuning served_tuning(Database& database, const Group& group, const ServedPool& pool) {
     const SeriesRecord& record = pool.record();
-    const Validity validity(pool);
+    const ValidSizes valid_sizes(pool);
     ServedTuning served{record};
     std::vector<Configuration> all = record.tuning.configurations();
     if (pool.series.front()->is_tuned() && !have_defaults_failed(database, group, *pool.series.front()))
         all.push_back(record.constraints.defaults);
     for (const auto& configuration : all) {
-        const Validity::Terms& terms = validity.terms_of(configuration);
+        const ValidSizes::Terms& terms = valid_sizes.terms_of(configuration);
         if (terms.is_wrong || served.conditions.contains(configuration)) continue;
         std::vector<Expression>& conditions = served.conditions[configuration];
         for (const auto& requirement : terms.requirements) conditions.push_back(requirement.condition);
-        if (terms.is_tuned) conditions.push_back(within(validity.verified(), record.codelet));
+        if (terms.is_tuned) conditions.push_back(within(valid_sizes.verified(), record.codelet));
     }
     return served;
 }

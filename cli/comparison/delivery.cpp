@@ -99,7 +99,7 @@ ExitStatus deliver_comparison(const CommonOptions& common, const Delivery& optio
         write_whole_file(file, render(format));
     }
     const ComparisonFormat usual = common.json ? ComparisonFormat::json : ComparisonFormat::text;
-    fmt::print("{}", render(options.files.empty() ? options.format.value_or(usual) : usual));
+    print_document(render(options.files.empty() ? options.format.value_or(usual) : usual));
     if (comparison.verdict == Verdict::regression) return ExitStatus::finding;
     return comparison.verdict == Verdict::pass ? ExitStatus::ok : ExitStatus::incomplete;
 }

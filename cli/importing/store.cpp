@@ -34,9 +34,9 @@ CodeletInfo codelet_of(const PlainSeries& series, const CodeletInfo& known) {
     return codelet;
 }
 
-DeviceIdentity device_of(const std::string& id, const std::string& label) {
-    // Times under another label are of another stack, and are never pooled with these.
-    return {id, std::string(backend_of_id(id)), "imported", label};
+DeviceIdentity device_of(const std::string& id, const std::string& card, const std::string& label) {
+    // Times of another card or under another label are of another stack, and are never pooled with these.
+    return {id, std::string(backend_of_id(id)), card.empty() ? "imported" : card, label};
 }
 
 /// One cell for each size and process, with its rows as samples.
@@ -165,7 +165,8 @@ std::optional<int64_t> store_import(Results results, Database& database, const C
         order_sizes(series, known, stored.at(series.codelet), options.label);
         if (places.emplace(series.codelet, series.device).second)
             say_if_outranked(series, stored.at(series.codelet));
-        SeriesRecord record{codelet_of(series, known), "", device_of(series.device, options.label),
+        SeriesRecord record{codelet_of(series, known), "",
+                            device_of(series.device, results.card, options.label),
                             series.variant.empty() ? unnamed_variant : series.variant};
         if (!results.trials.empty()) {
             record.tuning = tuning_with(results, record, database);

@@ -11,7 +11,7 @@ namespace perfcal {
 /// The served model of the same code on the same stack.
 struct Precedent {
     std::vector<Spot> spots;  ///< of one size, in each cache state
-    Fingerprints libraries;
+    SeriesRecord record;
     std::vector<StoredTime> times;  ///< on the host's clock, in the first cache state
 };
 

@@ -22,7 +22,7 @@ std::variant<Measurement, Skipped, Failure> judge_cut_off(const CutOff& cut_off,
                                                           const Cell& cell) {
     const bool is_overdue = cut_off.phase == Phase::execute &&
                             cut_off.seconds_in_phase >= std::max(100 * cell.expected_execution_s, overdue_s);
-    if (!series.is_untried() && !is_overdue) return Skipped{"the budget ended"};
+    if (!series.is_untried() && !is_overdue) return Skipped{budget_ended};
     return Failure{
         Outcome::timeout, cut_off.phase,
         fmt::format("not finished after {:.1f} s, when the budget had ended", cut_off.seconds_in_phase)};

@@ -7,6 +7,7 @@
 #include "cli/qualification/diagnosis.h"
 #include "models/comparison/times.h"
 #include "models/planning/rungs.h"
+#include "models/planning/size_grid.h"
 
 namespace perfcal {
 namespace {
@@ -15,6 +16,7 @@ constexpr int fewest_rounds = 10;
 constexpr double shortest_s = 15;             // a shared host can seem steady for seconds on end
 constexpr double sampling_s = 2.5e-3;         // short, as processes differ by more than samples do
 constexpr double dearest_reference_s = 0.02;  // where a cheap check can stand in
+constexpr double dearest_remainder_s = 2e-3;  // for one execution with its check, above the small sizes
 constexpr size_t diagnoses_owed = 3;          // whatever the budget
 constexpr int most_soak_failures = 100;
 
@@ -58,7 +60,7 @@ void note_unvisited_cells(Station& station) {
     for (auto* series : station.members) {
         for (const Cell& cell : series->cells) {
             if (!series->results.failure && !has_met(series->results, cell.sizes))
-                station.store(*series, {cell.sizes, 0, 0, Skipped{"the budget ended"}});
+                station.store(*series, {cell.sizes, 0, 0, Skipped{budget_ended}});
         }
     }
 }
@@ -102,6 +104,7 @@ void Qualifier::run(std::deque<Series>& all) {
 
 void Qualifier::prepare(Station& station, Series& series) {
     series.plan.has_cheap_check = series.codelet != nullptr && series.codelet->check;
+    if (!series.plan.pins.empty()) pinned_.insert(&series);
     for (const auto& sizes : std::exchange(series.plan.pins, {}))
         series.cells.push_back(chosen_cell(series, sizes));
     for (const auto& cell : series.cells) series.plan.rungs.push_back(cell.sizes);
@@ -199,6 +202,7 @@ void Qualifier::take_turn(Station& station, int round, double share_s) {
         const double spent_s = now_s() - start;
         climb(station, now_s() + std::max(share_s - spent_s, 0.4 * std::max(share_s, spent_s)));
     }
+    if (round == std::min(1, options_.processes - 1)) check_remainders(station, share_s / 2);
     station.end_turn();
 }
 
@@ -258,13 +262,64 @@ bool Qualifier::add_cell(Station& station, Series& series, const Cell& cell) {
     return false;
 }
 
-/// Runs a size once, to learn what the next will cost. Only a failure is kept.
-bool Qualifier::scout(Station& station, Series& series, const Cell& cell) {
-    const Visit visit = visitor_.visit(station.worker, series, cell, {.seconds = 0}, session_.seed);
+/// Only a failure is kept.
+Visit Qualifier::run_once(Station& station, Series& series, const Cell& cell, const Sampling& sampling) {
+    Visit visit = visitor_.visit(station.worker, series, cell, sampling, session_.seed);
     if (visit.failure() != nullptr) {
         series.cells.push_back(cell);
         station.store(series, visit.record);
     }
+    return visit;
+}
+
+/// The most telling first: a few small sizes, those below its largest cheap cell, and then the other small
+/// ones.
+std::vector<Cell> Qualifier::remainders_of(Series& series) {
+    const std::vector<SizeRange>& ranges = series.record().codelet.sizes;
+    std::vector<Cell> all;
+    for (const auto& sizes : small_remainders(ranges)) all.push_back(chosen_cell(series, sizes));
+    const Cell* largest = nullptr;
+    for (size_t i = 1; i < series.cells.size(); ++i) {
+        const auto& [count, last_s, costs] = visits_[{&series, i}];
+        if (count > 0 && costs.execution + costs.reference + costs.handling <= dearest_remainder_s &&
+            (largest == nullptr || volume(series.cells[i].sizes) > volume(largest->sizes)))
+            largest = &series.cells[i];
+    }
+    auto place = all.begin() + std::min<ptrdiff_t>(fewest_remainders, std::ssize(all));
+    for (const auto& sizes :
+         largest != nullptr ? remainders_below(ranges, largest->sizes) : std::vector<Sizes>{})
+        place = all.insert(place, {.sizes = sizes, .with_reference = largest->with_reference}) + 1;
+    std::erase_if(all,
+                  [&](const Cell& cell) { return visitor_.jobs.refusal(series, cell.sizes).has_value(); });
+    return all;
+}
+
+/// Each series' first few are part of the plan. The others get `seconds` in all.
+void Qualifier::check_remainders(Station& station, double seconds) {
+    std::multimap<size_t, std::pair<Series*, Cell>> in_turn;
+    for (auto* series : station.members) {
+        if (series->probe || series->results.failure || series->is_untried() || pinned_.contains(series))
+            continue;
+        size_t turn = 0;
+        for (auto& cell : remainders_of(*series)) in_turn.emplace(turn++, std::pair(series, std::move(cell)));
+    }
+    const double until = now_s() + seconds;
+    for (const auto& [turn, check] : in_turn) {
+        const auto& [series, cell] = check;
+        const bool is_planned = turn < fewest_remainders;
+        if (!is_planned && now_s() > std::min(until, visitor_.end)) return;
+        if (series->results.failure || has_met(series->results, cell.sizes)) continue;
+        if (now_s() < visitor_.end) {
+            run_once(station, *series, cell, {.caches = {}});
+        } else {
+            station.store(*series, {cell.sizes, 0, 0, Skipped{budget_ended}});
+        }
+    }
+}
+
+/// Runs a size once, to learn what the next will cost.
+bool Qualifier::scout(Station& station, Series& series, const Cell& cell) {
+    const Visit visit = run_once(station, series, cell, {.seconds = 0});
     SeriesResults scouted;
     scouted.add(visit.record);
     if (visit.is_measured()) series.sweep->record(visit.costs, scouted.times);

@@ -11,6 +11,7 @@ namespace perfcal {
 ///
 /// The first round gives every series a small size, whatever the budget. Series that came without cells get
 /// theirs in the second, when a process's own cost is known: as many as leave time for ten rounds or more.
+/// That round also checks, untimed, sizes with every small remainder.
 /// Rounds go on until the times are steady enough, or the budget ends.
 class Qualifier {
 public:
@@ -27,6 +28,9 @@ private:
     void climb(Station& station, double until);
     bool add_cell(Station& station, Series& series, const Cell& cell);
     bool scout(Station& station, Series& series, const Cell& cell);
+    Visit run_once(Station& station, Series& series, const Cell& cell, const Sampling& sampling);
+    std::vector<Cell> remainders_of(Series& series);
+    void check_remainders(Station& station, double seconds);
     bool measure(Station& station, const Entry& entry);
     void diagnose(Station& station);
     void soak(int round);
@@ -49,6 +53,7 @@ private:
     };
     std::map<Entry, Visits> visits_;
     std::set<const Series*> diagnosed_;
+    std::set<const Series*> pinned_;  ///< whose sizes the user has named
 };
 
 }  // namespace perfcal

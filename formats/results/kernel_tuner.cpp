@@ -94,8 +94,9 @@ Results read_kernel_tuner(const JsonPlace& file, const ResultOptions& options) {
     std::vector<std::string> names =
         sizes.size() == 1 ? std::vector<std::string>{"n"} : std::vector<std::string>{"x", "y", "z", "w"};
     names.resize(sizes.size());
+    results.card = one_line(file.text("device_name", ""));
     results.series.push_back(
-        {fair_name(file["kernel_name"].text()), device_for(file.text("device_name", "")), "", names, {best}});
+        {fair_name(file["kernel_name"].text()), device_for(results.card), "", names, {best}});
     return results;
 }
 

@@ -22,6 +22,7 @@ struct Results {
     /// Of a tuner: every configuration that it tried. Its one series has the best one's time.
     std::vector<TrialRecord> trials;
     Configuration best;
+    std::string card;  ///< the name of the device that it tuned on, if it says
 };
 
 /// Tells the format by the content. There is a series at least. Throws `Error`, with the place.

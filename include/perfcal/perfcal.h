@@ -17,7 +17,7 @@ extern "C" {
 typedef enum perfcal_status {
     PERFCAL_OK = 0,
     PERFCAL_STALE = 1,        /* the software has changed since the model was measured */
-    PERFCAL_NO_MODEL = 2,     /* nothing verified is stored for that codelet on that device */
+    PERFCAL_NO_MODEL = 2,     /* nothing valid is stored for that codelet, device and sizes */
     PERFCAL_BAD_ARGUMENT = 3, /* a null pointer, a wrong count, or a value out of range */
     PERFCAL_BAD_DATABASE = 4, /* missing, unreadable, damaged, newer, not perfcal's, or not writable */
     PERFCAL_NO_MEMORY = 5
@@ -83,7 +83,8 @@ perfcal_status perfcal_device_name(const perfcal_model* model, const char** out)
 perfcal_status perfcal_borrowed_from(const perfcal_model* model, const char** out);
 
 /* The fastest verified variant's time. `sizes` holds `count` values in the manifest's order, each 1 or more.
- * It takes no lock and allocates nothing. */
+ * It is PERFCAL_NO_MODEL where every variant breaks a requirement, does not fit the device, or is tuned and
+ * was not verified that far. It takes no lock and allocates nothing. */
 perfcal_status perfcal_predict(const perfcal_model* model, const int64_t* sizes, size_t count,
                                perfcal_estimate* out);
 

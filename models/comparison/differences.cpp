@@ -44,6 +44,21 @@ std::vector<Difference> known_differences(const Properties& before, const Proper
     return found;
 }
 
+/// Of the variables that steer its libraries, and of what its compilers read besides its sources.
+std::vector<Difference> build_changes(const SeriesRecord& before, const SeriesRecord& after) {
+    constexpr size_t most_inputs = 3;  // a new C library changes hundreds
+    if (!before.build || !after.build) return {};
+    std::vector<Difference> found = known_differences(before.build->inputs, after.build->inputs);
+    found.resize(std::min(found.size(), most_inputs));
+    // A series that failed early has loaded nothing that a variable could steer.
+    if (before.libraries.empty() != after.libraries.empty()) return found;
+    for (auto& each : differences(before.build->environment, after.build->environment)) {
+        if (each.what != "LD_PRELOAD" && each.what.find(".so") == std::string::npos)
+            found.push_back(std::move(each));
+    }
+    return found;
+}
+
 /// A driver may rename a device; where it is the same one, that is a change of the stack.
 bool is_renamed(const DevicePair& pair) {
     const auto& [before, after] = pair;
@@ -122,7 +137,9 @@ std::vector<Difference> file_changes(const Fingerprints& before, const Fingerpri
         for (const auto& [path, print] : files) named[std::filesystem::path(path).filename()] = print;
         return named;
     };
-    return differences(by_name(before), by_name(after));
+    std::vector<Difference> found = differences(by_name(before), by_name(after));
+    std::erase_if(found, [](const Difference& each) { return is_same_print(each.before, each.after); });
+    return found;
 }
 
 void add_once(std::vector<Difference>& all, std::vector<Difference> more, const std::string& device) {
@@ -187,6 +204,7 @@ std::vector<Difference> find_stack_changes(const RunComparison& comparison) {
         const Fingerprints& later = pair.after->record.libraries;
         if (!earlier.empty() && !later.empty())
             add_once(all, file_changes(earlier, later), pair.record().device.id);
+        add_once(all, build_changes(pair.before->record, pair.after->record), pair.record().device.id);
     }
     return all;
 }

@@ -79,7 +79,7 @@ private:
             }
             kept.failures += earlier.failures;
         } else if (kept.run_kind != RunKind::qualification && earlier.run_kind != RunKind::qualification &&
-                   kept.record.libraries == earlier.record.libraries) {
+                   has_same_build(kept.record, earlier.record)) {
             kept.times.insert(kept.times.end(), earlier.times.begin(), earlier.times.end());
             prepend_once(set_.pooled, run.id);
         } else if (unfinished_.contains(kept.run_id) && earlier.times.size() > kept.times.size()) {

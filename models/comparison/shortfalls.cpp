@@ -41,6 +41,12 @@ void add_skipped_sizes(const RunComparison& comparison, std::vector<std::string>
         for (const auto& sizes : planned) {
             if (const auto now = pair.record().codelet.in_order(names, sizes)) skipped.add(*pair.after, *now);
         }
+        // A qualification's plan also has sizes that it checks and does not time.
+        for (const auto& [sizes, skip] : pair.after->skipped) {
+            if (pair.after->run_kind == RunKind::qualification && skip.reason == budget_ended &&
+                !planned.contains(sizes))
+                skipped.add(*pair.after, sizes);
+        }
     }
     std::ranges::move(skipped.describe(), std::back_inserter(reasons));
 }

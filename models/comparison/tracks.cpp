@@ -18,8 +18,7 @@ bool is_more_of_the_same(const StoredRun& last, const std::vector<SeriesResults>
     if (run.record.kind == RunKind::qualification || key(run.record) != key(last.record)) return false;
     return std::ranges::all_of(own, [&](const SeriesResults& series) {
         return std::ranges::any_of(gathered, [&](const SeriesResults& other) {
-            return ran_same_code(series.record, other.record) &&
-                   series.record.libraries == other.record.libraries;
+            return ran_same_code(series.record, other.record) && has_same_build(series.record, other.record);
         });
     });
 }

@@ -11,16 +11,16 @@ constexpr double least_score = 32;  // searches of pure noise reach about 25
 
 /// Ways to cut the sizes into tiles; their numbers of units are yet to be set.
 std::vector<Feature> tilings(size_t dimensions) {
-    constexpr std::array tiles{32, 64, 128, 256};
+    constexpr std::array sides{32, 64, 128, 256};
     std::vector<Feature> all;
     for (size_t first = 0; first < dimensions; ++first) {
         all.push_back(Feature::wave(first, first, 1));
-        for (const int tile : tiles) {
+        for (const int tile : sides) {
             all.push_back(Feature::wave(first, first, 1, tile));
             // A single size may be the side of a square.
             for (size_t second = dimensions == 1 ? 0 : first + 1; second < dimensions; ++second) {
                 for (const int other : {tile / 2, tile, tile * 2}) {
-                    if (std::ranges::count(tiles, other) == 0 || (first == second && other > tile)) continue;
+                    if (std::ranges::count(sides, other) == 0 || (first == second && other > tile)) continue;
                     all.push_back(Feature::wave(first, second, 1, tile, other));
                 }
             }

@@ -10,9 +10,11 @@ namespace {
 /// Equal for equal devices.
 std::string print_of(const DeviceIdentity& device) {
     std::string text = fmt::format("{}\n{}\n{}", device.id, device.name, device.driver);
-    for (const auto* properties : {&device.hardware, &device.software, &device.files}) {
+    for (const auto* properties : {&device.hardware, &device.software}) {
         for (const auto& [name, value] : *properties) text += fmt::format("\n{}={}", name, value);
     }
+    // Only the part of a fingerprint that every format has.
+    for (const auto& [path, print] : device.files) text += fmt::format("\n{}={:.16}", path, print);
     return text;
 }
 

@@ -69,7 +69,7 @@ perfcal_status find(const char* function, const perfcal_models* models, const ch
     const SeriesRecord& record = variant.pool.record();
     return report(PERFCAL_NO_MODEL,
                   {record.codelet.name, "/", record.variant, " is not served on ", record.device.id,
-                   " at these sizes: ", variant.validity.objection(sizes)});
+                   " at these sizes: ", variant.valid_sizes.objection(sizes)});
 }
 
 using OwnSizes = std::span<const int64_t>;

@@ -62,6 +62,33 @@ TEST_F(Tune, FaultyConfigurationsAreStoredAndNeverWin) {
     EXPECT_EQ(served_at(5000).at("MODE"), 1);
 }
 
+TEST_F(Tune, AConfigurationThatIsWrongAtOneRemainderNeverWins) {
+    write_tunable("if (MODE == 2 && len % 16 == 6) --len;" + repeated("MODE == 0 ? 40 : MODE == 1 ? 8 : 1"),
+                  "MODE = [0, 1, 2]");
+    EXPECT_EQ(answer(tune_at_5000()).at("best").at("config").at("MODE"), 1);
+    EXPECT_EQ(sql("SELECT DISTINCT stage FROM trial WHERE outcome != 'ok'"), Words{"check"});
+}
+
+TEST_F(Tune, WhenTheLeaderOfTheFinalsFailsTheNextBestWins) {
+    write_tunable(R"(
+        static long process;
+        if (WORK == 1 && !process) { FILE* f = fopen("tally", "a"); fputc('x', f); process = ftell(f); fclose(f); }
+        if (process == 4) a += 1;)" +
+                      repeated("WORK"),
+                  "WORK = [40, 20, 8, 1]");
+    EXPECT_EQ(answer(tune_at_5000()).at("best").at("config").at("WORK"), 8);
+}
+
+TEST_F(Tune, AConfigurationIsCompiledAgainOnceItsHeaderIsThere) {
+    environment["CPATH"] = folder / "system";
+    write_tunable("#if WORK == 1\n#include <absent.h>\n#endif\n" + repeated("WORK"), "WORK = [20, 1]");
+    EXPECT_EQ(answer(tune_at_5000()).at("best").at("config").at("WORK"), 20);
+    write("system/absent.h", "a += 1;\n");
+    EXPECT_EQ(answer(tune_at_5000()).at("best").at("config").at("WORK"), 20);
+    write("system/absent.h", "\n");
+    EXPECT_EQ(answer(tune_at_5000()).at("best").at("config").at("WORK"), 1);
+}
+
 TEST_F(Tune, TheDefaultStaysWhenNothingBeatsIt) {
     write_tunable(repeated("WORK"), "WORK = [1, 5, 9]");
     const json best = answer(tune_at_5000()).at("best");

@@ -92,18 +92,29 @@ TEST_F(Upkeep, ViewsAreForPeopleAndTriggersNeverRun) {
 }
 
 TEST_F(Upkeep, ADatabaseOfEachFormatOpensWhole) {
+    environment["PERFCAL_HOST"] = "node1";
+    const auto served = [&](const char* size, int status = 0) {
+        return answer({"predict", "scale", size}, status).at("predictions");
+    };
     for (int64_t version = 1; version <= format_version; ++version) {
         fs::remove(database());
         Connection(database(), true)
             .script(read_file(build_folder() / "lib" / "formats" / fmt::format("{}.sql", version)));
-        const Words cells = sql("SELECT count(*) FROM cell");
+        constexpr const char* record =
+            "SELECT sizes || outcome || ifnull(hex(samples_us), '') FROM cell LEFT JOIN timing ON cell_id = "
+            "id ORDER BY id";
+        const Words cells = sql(record);
         for (const bool has_been_written : {false, true}) {
             if (has_been_written) answer({"fit"});
             EXPECT_TRUE(is_sound()) << version;
             EXPECT_NEAR(answer({"predict", "blur", "n=2000"}).at("predictions").at(0).at("time_us"), 20, 0.1);
-            EXPECT_EQ(answer({"runs"}).at("runs").size(), 3);
+            EXPECT_EQ(answer({"runs"}).at("runs").size(), 5);
+            EXPECT_EQ(served("n=1028").at(0).at("config").at("PASSES"), 1);
+            EXPECT_THAT(served("n=1029", 3), testing::IsEmpty()) << "the variant that allows it is wrong";
+            EXPECT_THAT(served("n=4096", 3), testing::IsEmpty()) << "its tuning was not verified so far";
         }
-        EXPECT_EQ(sql("SELECT count(*) FROM cell"), cells);
+        EXPECT_EQ(sql(record), cells);
+        EXPECT_EQ(sql("PRAGMA user_version"), Words{std::to_string(format_version)});
     }
 }
 

@@ -47,6 +47,18 @@ public:
     }
 };
 
+TEST_F(Manifest, AnInputMayHaveARange) {
+    const auto with_range = [](const std::string& range, const std::string& on = R"(access = "read")") {
+        return replaced(clean, on, on + ", range = " + range);
+    };
+    EXPECT_EQ(call_at(2000, with_range(R"([0.5, "n/3"])")).arguments[1].range, std::pair(0.5, 2000.0 / 3));
+    EXPECT_THAT(error_of([&] { read(with_range("[1]")); }),
+                AllOf(HasSubstr("saxpy.toml:6"), HasSubstr("least and the greatest")));
+    EXPECT_THAT(error_of([&] { read(with_range("[2, 1]")); }), HasSubstr("least value first"));
+    EXPECT_THAT(error_of([&] { read(with_range("[0, 1]", R"(value = "n")")); }),
+                HasSubstr("only a buffer that is read"));
+}
+
 TEST_F(Manifest, ResolvesToACall) {
     const Call call = call_at(2000);
     ASSERT_EQ(call.arguments.size(), 3);

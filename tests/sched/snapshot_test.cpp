@@ -23,6 +23,7 @@ public:
     std::vector<SeriesResults> all;
     std::optional<Snapshot> snapshot;
     const CellRecord failure{{1000}, 1, 1, Failure{Outcome::wrong_result}};
+    const CellRecord crash{{1000}, 1, 1, Failure{Outcome::crash}};
 };
 
 TEST_F(Serving, ServesTheFastestVariantAtEachSize) {
@@ -70,9 +71,65 @@ TEST_F(Serving, AFailedRunGivesNoTimesAndDisplacesNone) {
     add("v", {{10, 1}, {1000, 100}});
     SeriesResults& edited = add("v", {{10, 0.5}});
     edited.record.codelet.source_hash = "edited";
-    edited.add(failure);
+    edited.add(crash);
     EXPECT_EQ(predict(10).estimate.time_us, 1);
     EXPECT_FALSE(predict(10).variant->pool.open_failure);
+}
+
+TEST_F(Serving, AnOlderModelDoesNotStandInForCodeThatIsNowWrong) {
+    const auto with_driver = [&](SeriesResults& series, const char* contents) -> SeriesResults& {
+        const std::string driver = write("libdriver.so", contents);
+        series.record.device.files = {{driver, fingerprint(driver)}};
+        return series;
+    };
+    with_driver(add("v", {{10, 1}}), "old");
+    with_driver(add("v", {}), "new").add(failure);
+    EXPECT_EQ(predict(10).variant, nullptr);
+    write("libdriver.so", "old");
+    EXPECT_EQ(predict(10).estimate.time_us, 1);
+}
+
+TEST_F(Serving, ALaterFailureHidesNoWrongResult) {
+    add("v", {{10, 1}, {1000, 1}});
+    add("v", {}).add(failure);
+    add("v", {}).add({{20}, 1, 1, Failure{Outcome::timeout}});
+    add("v", {{20, 1}});
+    EXPECT_EQ(predict(10).variant, nullptr);
+}
+
+TEST_F(Serving, AWrongConfigurationIsServedAtNoSize) {
+    const Configuration small{{"B", "1"}};
+    add("v", {{10, 1}, {1000, 1}}).record.tuning = {{{1, small}, {100, {{"B", "2"}}}}};
+    SeriesResults& forced = add("v", {});
+    forced.record.tuning = Tuning::everywhere(small);
+    forced.add(failure);
+    EXPECT_EQ(predict(10).variant, nullptr);
+    EXPECT_NE(predict(1000).variant, nullptr);
+}
+
+TEST_F(Serving, AnImportNeitherDisplacesAMeasuredModelNorMakesGoodAWrongOne) {
+    add("v", {{10, 1}});
+    SeriesResults& imported = add("imported", {{10, 0.5}});
+    imported.run_kind = RunKind::imported;
+    imported.record.device.driver = "a label";
+    EXPECT_EQ(predict(10).estimate.time_us, 1);
+    add("v", {}).add(failure);
+    EXPECT_EQ(predict(10).variant, nullptr);
+}
+
+TEST_F(Serving, AShortRunNeverDisplacesABetterOne) {
+    const auto line = [](int64_t count, double us_per_element) {
+        std::map<int64_t, double> times;
+        for (int64_t n = 1; n <= count; ++n) times[100 * n] = us_per_element * static_cast<double>(100 * n);
+        return times;
+    };
+    add("v", line(20, 1));
+    for (int run = 0; run < 40; ++run) add("v", line(2, 1));
+    EXPECT_EQ(predict(2000).estimate.basis, Basis::measured);
+    add("v", line(12, 1)).origin = "a shard";
+    EXPECT_EQ(predict(2000).estimate.basis, Basis::measured);
+    add("v", line(12, 2)).origin = "a shard of a device that has changed";
+    EXPECT_EQ(predict(1000).estimate.time_us, 2000);
 }
 
 TEST_F(Serving, OnlyAPassAtTheSameSizeClearsAWrongResult) {
@@ -86,9 +143,9 @@ TEST_F(Serving, OnlyAPassAtTheSameSizeClearsAWrongResult) {
     EXPECT_FALSE(predict(10).variant->pool.open_failure);
 }
 
-TEST_F(Serving, AVariantThatPassedAndThenFailedIsALastResort) {
+TEST_F(Serving, AVariantThatPassedAndThenCrashedIsALastResort) {
     add("erratic", {{10, 1}, {1000, 1}});
-    add("erratic", {}).add(failure);
+    add("erratic", {}).add(crash);
     EXPECT_TRUE(predict(10).variant->pool.open_failure);
     add("sound", {{10, 2}});
     EXPECT_EQ(predict(10).variant->name(), "sound");

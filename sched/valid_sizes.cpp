@@ -1,4 +1,4 @@
-#include "sched/validity.h"
+#include "sched/valid_sizes.h"
 
 #include <fmt/core.h>
 
@@ -11,10 +11,10 @@
 namespace perfcal {
 namespace {
 
-Validity::Terms terms_for(const Configuration& configuration, const ServedPool& pool) {
+ValidSizes::Terms terms_for(const Configuration& configuration, const ServedPool& pool) {
     const SeriesRecord& record = pool.record();
-    Validity::Terms terms{pool.wrong_configurations.contains(configuration),
-                          !pool.is_imported() && configuration != record.constraints.defaults};
+    ValidSizes::Terms terms{pool.wrong_configurations.contains(configuration),
+                            !pool.is_imported() && configuration != record.constraints.defaults};
     std::vector<std::string> variables = record.codelet.size_names();
     std::vector<double> tunables;
     for (const auto& [name, value] : configuration) {
@@ -29,9 +29,9 @@ Validity::Terms terms_for(const Configuration& configuration, const ServedPool& 
     return terms;
 }
 
-Validity::Verified verified_sizes(const Pool& pool) {
+ValidSizes::Verified verified_sizes(const Pool& pool) {
     const size_t count = pool.record().codelet.sizes.size();
-    Validity::Verified verified{Sizes(count, INT64_MAX), Sizes(count, 0)};
+    ValidSizes::Verified verified{Sizes(count, INT64_MAX), Sizes(count, 0)};
     for (const auto* member : pool.series) {
         for (const auto* time : pool.times_of(*member)) {
             if (time->verification <= Verification::guards) continue;
@@ -47,7 +47,7 @@ Validity::Verified verified_sizes(const Pool& pool) {
 
 }  // namespace
 
-bool Validity::Verified::contains(std::span<const int64_t> sizes) const {
+bool ValidSizes::Verified::contains(std::span<const int64_t> sizes) const {
     double product = 1;
     for (size_t axis = 0; axis < sizes.size(); ++axis) {
         if (sizes[axis] < least[axis] || sizes[axis] > greatest[axis]) return false;
@@ -56,7 +56,7 @@ bool Validity::Verified::contains(std::span<const int64_t> sizes) const {
     return product <= greatest_volume;
 }
 
-Validity::Validity(const ServedPool& pool)
+ValidSizes::ValidSizes(const ServedPool& pool)
     : tuning_(pool.record().tuning), capacity_(pool.record().constraints.capacity) {
     const SeriesRecord& record = pool.record();
     const CodeletInfo& codelet = record.codelet;
@@ -93,7 +93,7 @@ Validity::Validity(const ServedPool& pool)
     surely_allowed_ = has_terms ? 0 : surely_fitting_;
 }
 
-bool Validity::fits(std::span<const double> sizes) const {
+bool ValidSizes::fits(std::span<const double> sizes) const {
     double total = 0;
     double largest = 0;
     for (const auto& buffer : buffer_bytes_) {
@@ -105,14 +105,14 @@ bool Validity::fits(std::span<const double> sizes) const {
 }
 
 /// With all the sizes equal, to within a factor of two. Buffers grow with their sizes.
-int64_t Validity::largest_fitting_size(size_t count) const {
+int64_t ValidSizes::largest_fitting_size(size_t count) const {
     int64_t size = 1;
     while (size <= static_cast<int64_t>(largest_exact) && fits(std::vector(count, static_cast<double>(size))))
         size *= 2;
     return size / 2;
 }
 
-std::string_view Validity::objection(std::span<const int64_t> sizes) const {
+std::string_view ValidSizes::objection(std::span<const int64_t> sizes) const {
     const Terms& terms = terms_by_place_[tuning_.place_of(sizes)];
     if (terms.is_wrong) return "its configuration has given a wrong result there";
     std::array<double, most_sizes> values{};

@@ -8,9 +8,9 @@ namespace perfcal {
 /// The one rule for where a served variant may answer. It may not where its configuration has an open wrong
 /// result or breaks a requirement, where its buffers do not fit the device, or where a tuned configuration is
 /// beyond the sizes that were verified. Asking takes no lock and allocates nothing.
-class Validity {
+class ValidSizes {
 public:
-    explicit Validity(const ServedPool& pool);
+    explicit ValidSizes(const ServedPool& pool);
 
     bool allows(std::span<const int64_t> sizes) const {
         return std::ranges::all_of(sizes, [&](int64_t size) { return size <= surely_allowed_; }) ||
