@@ -201,8 +201,8 @@ void Qualifier::take_turn(Station& station, int round, double share_s) {
         // Where starting a process takes all the share, there will be fewer rounds.
         const double spent_s = now_s() - start;
         climb(station, now_s() + std::max(share_s - spent_s, 0.4 * std::max(share_s, spent_s)));
+        check_remainders(station, share_s / 2);
     }
-    if (round == std::min(1, options_.processes - 1)) check_remainders(station, share_s / 2);
     station.end_turn();
 }
 

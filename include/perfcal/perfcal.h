@@ -71,8 +71,8 @@ perfcal_status perfcal_find(const perfcal_models* models, const char* codelet, c
 perfcal_status perfcal_find_loaded(const perfcal_models* models, const char* codelet, const char* device,
                                    const perfcal_model** out);
 
-/* The same for a cl_device_id that the program got from the OpenCL loader, whose order need not be that of
- * perfcal's ids. Imported times name no hardware, so they are not found. */
+/* The same for a cl_device_id that the program got from the OpenCL loader that it is linked with, whose order
+ * need not be that of perfcal's ids. Imported times name no hardware, so they are not found. */
 perfcal_status perfcal_find_opencl(const perfcal_models* models, const char* codelet, void* device,
                                    const perfcal_model** out);
 

@@ -12,16 +12,14 @@ using namespace perfcal;
 
 namespace {
 
-/// The loader that the program has loaded already. The library is built without OpenCL, so the few types and
+/// The loader that the program is linked with. The library is built without OpenCL, so the few types and
 /// numbers that it needs of the specification are written out.
 class OpenclLoader {
 public:
     using Handle = void*;
 
-    OpenclLoader() : library_(dlopen("libOpenCL.so.1", RTLD_LAZY | RTLD_NOLOAD), dlclose) {}
-
     /// In the order of their ids.
-    std::vector<Handle> devices() const {
+    static std::vector<Handle> devices() {
         std::vector<Handle> all;
         for (Handle platform : list("clGetPlatformIDs"))
             std::ranges::copy(list("clGetDeviceIDs", platform, all_types), std::back_inserter(all));
@@ -32,7 +30,7 @@ public:
     }
 
     /// As much of what the worker records as `match_devices` reads.
-    DeviceIdentity identify(Handle device, size_t ordinal) const {
+    static DeviceIdentity identify(Handle device, size_t ordinal) {
         const auto ask = [&](uint32_t name) { return trim(text("clGetDeviceInfo", device, name)); };
         DeviceIdentity identity{fmt::format("opencl{}", ordinal), "opencl", ask(device_name),
                                 fmt::format("{} {}", trim(platform_of(device)), ask(driver_version))};
@@ -56,16 +54,14 @@ private:
 
     /// A call that fails leaves its outputs as they were, which is empty.
     template <class... Arguments>
-    void call(const char* name, Arguments... arguments) const {
+    static void call(const char* name, Arguments... arguments) {
         void* function = dlsym(RTLD_DEFAULT, name);
-        // An interpreter's modules keep their libraries to themselves.
-        if (function == nullptr && library_) function = dlsym(library_.get(), name);
-        if (function == nullptr) throw Error("this program has not loaded OpenCL");
+        if (function == nullptr) throw Error("this program is not linked with the OpenCL loader");
         reinterpret_cast<int32_t (*)(Arguments...)>(function)(arguments...);
     }
 
     template <class... Arguments>
-    std::vector<Handle> list(const char* function, Arguments... arguments) const {
+    static std::vector<Handle> list(const char* function, Arguments... arguments) {
         uint32_t count = 0;
         call(function, arguments..., uint32_t{0}, nullptr, &count);
         std::vector<Handle> handles(count);
@@ -74,13 +70,13 @@ private:
     }
 
     template <class T>
-    T value(Handle device, uint32_t name) const {
+    static T value(Handle device, uint32_t name) {
         T result{};
         call("clGetDeviceInfo", device, name, sizeof(T), &result, nullptr);
         return result;
     }
 
-    std::string text(const char* function, Handle object, uint32_t name) const {
+    static std::string text(const char* function, Handle object, uint32_t name) {
         size_t bytes = 0;
         call(function, object, name, size_t{0}, nullptr, &bytes);
         std::vector<char> letters(bytes + 1);
@@ -88,11 +84,9 @@ private:
         return letters.data();
     }
 
-    std::string platform_of(Handle device) const {
+    static std::string platform_of(Handle device) {
         return text("clGetPlatformInfo", value<Handle>(device, device_platform), platform_name);
     }
-
-    std::unique_ptr<void, int (*)(void*)> library_;
 };
 
 /// Those on which the codelet has a model that is not imported.
@@ -113,12 +107,11 @@ perfcal_status perfcal_find_opencl(const perfcal_models* models, const char* cod
     if (models == nullptr || codelet == nullptr || device == nullptr || out == nullptr)
         return report_null(__func__);
     return guarded(PERFCAL_BAD_ARGUMENT, [&] {
-        const OpenclLoader loader;
-        const auto handles = loader.devices();
+        const auto handles = OpenclLoader::devices();
         const auto place = static_cast<size_t>(std::ranges::find(handles, device) - handles.begin());
         if (place == handles.size()) throw Error("the OpenCL loader does not list that device");
         std::vector<DeviceIdentity> present;
-        for (const auto handle : handles) present.push_back(loader.identify(handle, present.size()));
+        for (const auto handle : handles) present.push_back(OpenclLoader::identify(handle, present.size()));
 
         const std::vector<DeviceIdentity> measured = devices_measured_with(models->catalogue, codelet);
         const DeviceIdentity* match = match_devices(present, measured)[place];

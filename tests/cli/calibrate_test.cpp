@@ -145,7 +145,7 @@ TEST_F(Calibrate, TakesCppTemplatesInitFunctionsAndOutputsWithGaps) {
         reference = { source = "k.cpp", entry = "lib::roots<double>" }
         variant = [{ name = "v", backend = "cpu", source = "k.cpp", entry = "lib::roots<double>" }]
         )");
-    EXPECT_THAT(perfcal({"calibrate", "k.toml", "--device", "cpu"}).out,
+    EXPECT_THAT(perfcal({"calibrate", "k.toml", "--device", "cpu", "--seed", "1"}).out,
                 HasSubstr("the reference gives NaN too"));
     write("k.toml", read_file(folder / "k.toml") + "init = { source = 'k.cpp', entry = 'lib::positive' }\n");
     EXPECT_EQ(perfcal({"calibrate", "k.toml", "--device", "cpu"}).status, 0);

@@ -15,10 +15,11 @@ TEST_F(Commands, ANewCodeletWorksAsItIsFromCalibrateToPlace) {
     EXPECT_EQ(row(answer({"codelets"}).at("codelets"), "name", "my-blur").at("variants").size(), 3);
 
     const json predictions =
-        answer({"predict", "my-blur/my-blur.toml", "n=2^40", "--device", "cpu"}).at("predictions");
+        answer({"predict", "my-blur/my-blur.toml", "n=2^26", "--device", "cpu"}).at("predictions");
     ASSERT_EQ(predictions.size(), 1);
     EXPECT_EQ(predictions[0].at("basis"), "extrapolated");
-    EXPECT_EQ(predictions[0].at("sizes"), json({{"n", 1LL << 40}}));
+    EXPECT_EQ(predictions[0].at("sizes"), json({{"n", 1 << 26}}));
+    EXPECT_THAT(answer({"place", "my-blur", "n=2^50"}, 3).at("missing").dump(), HasSubstr("do not fit"));
 
     const json placed = answer({"place", "my-blur", "n=5000"});
     ASSERT_EQ(placed.at("candidates").size(), devices);

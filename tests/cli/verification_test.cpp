@@ -99,7 +99,7 @@ TEST_F(Verifying, ASumWhoseTermsCancelIsJudgedByItsTerms) {
     write_codelet("from = 64, to = 256", buffers("f32", "1"), floats, sum("float"),
                   {{"exact", sum("double")}, {"zero", "y[0] = 0;"}},
                   "init = { source = 'init.c', entry = 'init' }");
-    EXPECT_EQ(faulty({"qualify", "--at", "n=200", "--processes", "1", "--seed", "1"}), Words{"zero"})
+    EXPECT_EQ(faulty({"qualify", "--at", "n=200", "--processes", "2", "--seed", "1"}), Words{"zero"})
         << results;
 }
 
