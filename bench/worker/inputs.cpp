@@ -51,9 +51,9 @@ public:
     FencedMemory& operator=(const FencedMemory&) = delete;
     ~FencedMemory() { munmap(start_, page_bytes_ + 2 * fence_bytes); }
 
-    /// Against one fence, as near as a vector's alignment allows.
+    /// Right against one fence.
     std::span<std::byte> part(size_t bytes, bool is_at_end) const {
-        return {start_ + fence_bytes + (is_at_end ? page_bytes_ - rounded_up(bytes, 64) : 0), bytes};
+        return {start_ + fence_bytes + (is_at_end ? page_bytes_ - bytes : 0), bytes};
     }
 
 private:

@@ -8,13 +8,13 @@
 #include <cstring>
 #include <utility>
 
-#include "bench/worker/comparison.h"
 #include "bench/worker/core_load.h"
 #include "bench/worker/fault.h"
 #include "bench/worker/host_function.h"
 #include "bench/worker/inputs.h"
 #include "bench/worker/libraries.h"
 #include "bench/worker/process_state.h"
+#include "bench/worker/tolerance.h"
 #include "core/stopwatch.h"
 
 namespace perfcal {
@@ -238,17 +238,14 @@ void KernelTrial::check_unchanged(size_t index) {
     fail_if_wrong(with_host_copy, arguments_[index], "changed a read-only input: ");
 }
 
-Summation KernelTrial::summation_of(size_t index, double magnitude) const {
-    Summation summation{arguments_[index].type, 1, static_cast<double>(arguments_[index].count)};
-    double input_magnitude = 0;
+/// The typical one of the largest real input; 1 if there is none.
+double KernelTrial::input_magnitude() const {
+    double largest = 0;
     for (size_t i = 0; i < arguments_.size(); ++i) {
-        if (!is_input(arguments_[i].access)) continue;
-        summation.input_count += static_cast<double>(arguments_[i].count);
-        const double own = typical_magnitude(arguments_[i].type, bytes_of(inputs_[i]));
-        if (is_real(arguments_[i].type)) input_magnitude = std::max(input_magnitude, own);
+        if (is_real(arguments_[i].type))
+            largest = std::max(largest, magnitudes_of(arguments_[i].type, bytes_of(inputs_[i])).typical);
     }
-    summation.growth = input_magnitude > 0 ? magnitude / input_magnitude : magnitude;
-    return summation;
+    return largest > 0 ? largest : 1;
 }
 
 /// How far each of the reference's outputs moves when its real inputs are off by that share.
@@ -270,29 +267,51 @@ std::vector<double> KernelTrial::sensitivity_of(size_t index, double input_error
     return distances;
 }
 
+std::unique_ptr<Comparison> KernelTrial::compare(size_t index, double rtol, double atol,
+                                                 const std::vector<double>& slack) {
+    const ElementType type = arguments_[index].type;
+    auto comparison = std::make_unique<Comparison>(type);
+    workspace_.inspect(device_buffers[index], [&](Slice slice, size_t offset) {
+        comparison->close(slice, offset, outputs_[index].on_host() + offset, rtol, atol,
+                          slack.empty() ? nullptr : &slack[offset / size_of(type)]);
+    });
+    return comparison;
+}
+
+std::unique_ptr<Comparison> KernelTrial::compare_by_scale(size_t index) {
+    const Argument& argument = arguments_[index];
+    const auto [typical, small] = magnitudes_of(argument.type, bytes_of(outputs_[index]));
+    // Outputs that are all zero have no scale of their own.
+    const double magnitude = typical > 0 ? typical : input_magnitude();
+    Summation summation{argument.type, 1, static_cast<double>(argument.count), magnitude / input_magnitude()};
+    for (const auto& each : arguments_)
+        summation.input_count += is_input(each.access) ? static_cast<double>(each.count) : 0;
+    const double atol = argument.atol + summation.rounding() * magnitude;
+    std::vector<double>& slack = slacks_[index];
+
+    auto compared = compare(index, argument.rtol, atol, slack);
+    // Where terms cancel, an output is small beside its own rounding errors, and only the reference can tell.
+    if (compared->wrong_count() != 0 && slack.empty() &&
+        compare(index, argument.rtol + gross_error, atol + gross_error * magnitude)->wrong_count() == 0) {
+        slack = sensitivity_of(index, summation.input_error());
+        compared = compare(index, argument.rtol, atol, slack);
+    }
+    // Many outputs may be so much smaller than the typical one that its tolerance would pass anything there.
+    if (compared->wrong_count() != 0 || typical == 0 || gross_error * small > atol || argument.atol > 0 ||
+        compare(index, gross_error, 0)->wrong_count() == 0)
+        return compared;
+    if (slack.empty()) slack = sensitivity_of(index, summation.input_error());
+    auto of_small = compare(index, argument.rtol + gross_error, 0,
+                            exempting_noise(argument.type, outputs_[index].on_host(), slack));
+    return std::move(of_small->wrong_count() != 0 ? of_small : compared);
+}
+
 void KernelTrial::compare_with_reference(size_t index, Measured& result) {
     const Argument& argument = arguments_[index];
     const std::byte* expected = outputs_[index].on_host();
-    std::vector<double>& slack = slacks_[index];
-    const auto compare = [&](double rtol, double atol) {
-        auto comparison = std::make_unique<Comparison>(argument.type);
-        workspace_.inspect(device_buffers[index], [&](Slice slice, size_t offset) {
-            comparison->close(slice, offset, expected + offset, rtol, atol,
-                              slack.empty() ? nullptr : &slack[offset / size_of(argument.type)]);
-        });
-        return comparison;
-    };
-    const bool follows_scale = argument.follows_scale && is_real(argument.type);
-    const double magnitude = follows_scale ? typical_magnitude(argument.type, bytes_of(outputs_[index])) : 0;
-    const Summation summation = follows_scale ? summation_of(index, magnitude) : Summation{};
-    const double atol = argument.atol + summation.rounding() * magnitude;
-    auto compared = compare(argument.rtol, atol);
-    // Where terms cancel, an output is small beside its own rounding errors, and only the reference can tell.
-    if (follows_scale && compared->wrong_count() != 0 && slack.empty() &&
-        compare(argument.rtol + gross_error, atol + gross_error * magnitude)->wrong_count() == 0) {
-        slack = sensitivity_of(index, summation.input_error());
-        compared = compare(argument.rtol, atol);
-    }
+    const auto compared = argument.follows_scale && is_real(argument.type)
+                              ? compare_by_scale(index)
+                              : compare(index, argument.rtol, argument.atol);
     const Comparison& comparison = *compared;
     const bool reference_is_nan = comparison.complaint().ends_with("nan");
     fail_if_wrong(

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "bench/worker/tolerance.h"
+#include "bench/worker/comparison.h"
 #include "bench/worker/trial.h"
 #include "bench/worker/workspace.h"
 
@@ -25,7 +25,10 @@ private:
 
     void check_unchanged(size_t index);
     void compare_with_reference(size_t index, Measured& result);
-    Summation summation_of(size_t index, double magnitude) const;
+    std::unique_ptr<Comparison> compare(size_t index, double rtol, double atol,
+                                        const std::vector<double>& slack = {});
+    std::unique_ptr<Comparison> compare_by_scale(size_t index);
+    double input_magnitude() const;
     std::vector<double> sensitivity_of(size_t index, double input_error);
     bool fetch_output(size_t index);
     double run_cheap_check();

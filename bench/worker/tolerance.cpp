@@ -14,29 +14,34 @@ namespace perfcal {
 namespace {
 
 constexpr size_t most_sampled = 512;
+constexpr double steady_share = 0.01;  // rounding noise moves by about its own size
 constexpr double random_walk_margin =
     8;  // the worst of millions of outputs, in epsilons for each root of a term
 
 }  // namespace
 
-double typical_magnitude(ElementType type, std::span<const std::byte> data) {
+Magnitudes magnitudes_of(ElementType type, std::span<const std::byte> data) {
     const size_t count = data.size() / size_of(type);
-    std::vector<double> magnitudes;
+    std::vector<double> sample;
     with_type(type, [&](auto zero) {
-        // At random places, since a stride may fall in step with the rows of a matrix.
-        for (size_t i = 0; i < std::min(count, most_sampled); ++i) {
-            const size_t place = count <= most_sampled ? i : mix(0, i) % count;
+        const auto take = [&](size_t place) {
             const double magnitude =
                 std::abs(static_cast<double>(element<decltype(zero)>(data.data(), place)));
-            if (std::isfinite(magnitude) && magnitude > 0) magnitudes.push_back(magnitude);
-        }
+            if (std::isfinite(magnitude) && magnitude > 0) sample.push_back(magnitude);
+        };
+        // At random places, since a stride may fall in step with the rows of a matrix.
+        for (size_t i = 0; count > most_sampled && i < most_sampled; ++i) take(mix(0, i) % count);
+        if (!sample.empty()) return;
+        for (size_t i = 0; i < count && sample.size() < most_sampled; ++i) take(i);
     });
-    return magnitudes.empty() ? 0 : median(std::move(magnitudes));
+    return sample.empty() ? Magnitudes{} : Magnitudes{median(sample), quantile(sample, 0.02)};
 }
 
-/// A reduction shares the inputs among its outputs, and a matrix product takes a row of them.
+/// A reduction shares the inputs among its outputs, and a matrix product takes a row of them. Outputs that
+/// are far smaller than the inputs may have been divided by a sum of them all, as a softmax's are.
 double Summation::terms() const {
-    return std::max(input_count / output_count, std::sqrt(input_count));
+    return std::max(
+        {input_count / output_count, std::sqrt(input_count), std::min(input_count, 1 / (growth * growth))});
 }
 
 double Summation::epsilon() const {
@@ -77,6 +82,19 @@ void note_distances(ElementType type, const std::byte* one, const std::byte* oth
             if (std::isfinite(distance)) largest[i] = std::max(largest[i], distance);
         }
     });
+}
+
+std::vector<double> exempting_noise(ElementType type, const std::byte* expected,
+                                    const std::vector<double>& sensitivity) {
+    std::vector<double> slack(sensitivity.size(), INFINITY);
+    with_real_type(type, [&](auto zero) {
+        for (size_t i = 0; i < slack.size(); ++i) {
+            const auto value = element<decltype(zero)>(expected, i);
+            if (std::isnormal(value) && sensitivity[i] > 0 && sensitivity[i] < steady_share * std::abs(value))
+                slack[i] = 0;
+        }
+    });
+    return slack;
 }
 
 }  // namespace perfcal

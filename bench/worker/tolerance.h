@@ -10,8 +10,12 @@ namespace perfcal {
 
 // The default tolerance of real outputs. It goes by their scale, and by how long a sum each may be.
 
-/// The median magnitude of a sample of the elements that are finite and not zero; 0 if there is none.
-double typical_magnitude(ElementType type, std::span<const std::byte> data);
+/// Of a sample of the elements that are finite and not zero; 0 if there is none.
+struct Magnitudes {
+    double typical = 0;  ///< the median
+    double small = 0;    ///< one in fifty is below it
+};
+Magnitudes magnitudes_of(ElementType type, std::span<const std::byte> data);
 
 /// What is known of how an output came about.
 struct Summation {
@@ -38,5 +42,10 @@ void perturb(ElementType type, std::span<std::byte> data, double share, uint64_t
 /// Raises each of `largest` to the distance between the two buffers' reals there.
 void note_distances(ElementType type, const std::byte* one, const std::byte* other,
                     std::vector<double>& largest);
+
+/// A slack for each expected real: none if it hardly moves with the inputs, and so is no mere rounding noise;
+/// else without limit.
+std::vector<double> exempting_noise(ElementType type, const std::byte* expected,
+                                    const std::vector<double>& sensitivity);
 
 }  // namespace perfcal

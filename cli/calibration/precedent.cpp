@@ -52,15 +52,33 @@ std::string shortfall(const Pool& pool, const Points& points, const LoadedTable&
     return stops_short && points.all.size() < fewest_sizes ? barely_measured : "";
 }
 
-/// Only a pass at that very size closes a failure.
+bool is_in_range(const CodeletInfo& codelet, const Sizes& sizes) {
+    return std::ranges::equal(codelet.sizes, sizes, [](const SizeRange& range, int64_t size) {
+        return size >= range.from && size <= range.to && size % range.multiple_of == 0;
+    });
+}
+
+/// Only a pass at that very size closes a failure, and an edit or an upgrade need not have mended it.
 void pin_open_failures(const std::vector<SeriesResults>& stored, Series& series) {
+    const SeriesRecord& record = series.record();
+    std::set<Sizes> sizes;
+    for (const auto& each : stored) {
+        if (each.host != series.results.host || each.record.device.id != record.device.id ||
+            each.record.variant != record.variant)
+            continue;
+        if (!each.failure)
+            std::erase_if(sizes, [&](const Sizes& failed_at) { return each.has_passed_at(failed_at); });
+        if (each.has_fault() && each.failure->phase > Phase::compile &&
+            is_in_range(record.codelet, each.failed_at))
+            sizes.insert(each.failed_at);
+    }
     for (const auto& group : group_series(stored)) {
         for (const auto* failed : open_failures(group, series.results)) {
-            if (failed->failure.value().phase > Phase::compile &&
-                std::ranges::count(series.plan.pins, failed->failed_at) == 0)
-                series.plan.pins.push_back(failed->failed_at);
+            if (failed->failure.value().phase > Phase::compile) sizes.insert(failed->failed_at);
         }
     }
+    for (const auto& pin : series.plan.pins) sizes.erase(pin);
+    series.plan.pins.insert(series.plan.pins.end(), sizes.begin(), sizes.end());
 }
 
 /// What is stored of one codelet.

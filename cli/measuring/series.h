@@ -33,9 +33,8 @@ struct Series {
     std::vector<Cell> cells;                  ///< that a qualification repeats
     const SeriesResults* baseline = nullptr;  ///< what it will be compared with
     bool outputs_have_gaps = false;
-    std::optional<Tuning> built_with;  ///< when its record's build was last described
-    std::set<std::pair<Configuration, int>>
-        widened;  ///< the scales at which it has passed with wide integers
+    std::optional<Tuning> built_with;                   ///< when its record's build was last described
+    std::set<std::pair<Configuration, Sizes>> widened;  ///< the kinds of size that passed with wide integers
     std::optional<Precedent> precedent;
     std::string why_measured;  ///< and not only spot-checked
     std::string no_power;      ///< why it could not be read

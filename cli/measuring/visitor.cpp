@@ -6,6 +6,7 @@
 
 #include "bench/supervisor/discovery.h"
 #include "cli/installation.h"
+#include "core/backend.h"
 #include "core/stopwatch.h"
 #include "core/units.h"
 
@@ -14,7 +15,7 @@ namespace {
 
 constexpr double grace_s = 5;  // for each phase of a first size, once the budget has ended
 constexpr double lazy_loading_s = 5;
-constexpr double dearest_wide_check_s = 0.05;  // for one execution with its reference, beyond the first size
+constexpr double dearest_wide_check_s = 0.02;  // for one execution with its reference, beyond the first size
 constexpr double slowest_reset_bytes_per_s = 2e8;
 
 /// The budget ended while the worker was busy. That is a hang only if the work should long have been done.
@@ -26,6 +27,19 @@ std::variant<Measurement, Skipped, Failure> judge_cut_off(const CutOff& cut_off,
     return Failure{
         Outcome::timeout, cut_off.phase,
         fmt::format("not finished after {:.1f} s, when the budget had ended", cut_off.seconds_in_phase)};
+}
+
+/// The shared libraries that the manifest names for the series' variant, but for those that keep no state.
+std::vector<std::string> named_libraries(const Series& series) {
+    if (series.variant == nullptr) return {};
+    const Function& function = series.variant->function;
+    if (function.is_library) return {function.path};
+    std::vector<std::string> libraries;
+    std::ranges::copy_if(function.options, std::back_inserter(libraries), [&](const std::string& option) {
+        return series.variant->backend == host_backend &&
+               (option.ends_with(".so") || (option.starts_with("-l") && option != "-lm"));
+    });
+    return libraries;
 }
 
 }  // namespace
@@ -86,11 +100,17 @@ void Visitor::check_wide_integers(Worker& worker, Series& series, const Cell& ce
                                   Visit& visit) {
     const auto& job = std::get<KernelJob>(request.job);
     if (std::ranges::none_of(job.call.arguments, is_free_integer)) return;
-    // Kernels change their method with the size, so each factor of four in it is a scale of its own.
-    const std::pair scale(series.record().tuning.at(cell.sizes), std::ilogb(volume(cell.sizes)) / 2);
+    // A size that was named, or chosen for its remainder, stands for itself. Any other stands for those of
+    // its remainder by four within a factor of four, as kernels change their method with both.
+    const bool is_chosen = request.sampling.caches.empty() ||
+                           std::ranges::count(series.plan.pins, cell.sizes) != 0 ||
+                           std::ranges::count(series.plan.rungs, cell.sizes) != 0;
+    const std::pair kind(
+        series.record().tuning.at(cell.sizes),
+        is_chosen ? cell.sizes : Sizes{0, std::ilogb(volume(cell.sizes)) / 2, cell.sizes.back() % 4});
     const double usual_s = visit.costs.reference + visit.costs.handling + visit.costs.execution;
-    const bool is_owed = series.is_untried();
-    if (series.widened.contains(scale) || (!is_owed && (usual_s > dearest_wide_check_s || now_s() > end)))
+    const bool is_owed = series.is_untried() || std::ranges::count(series.plan.pins, cell.sizes) != 0;
+    if (series.widened.contains(kind) || (!is_owed && (usual_s > dearest_wide_check_s || now_s() > end)))
         return;
 
     const Function strict = jobs.strict_reference(*series.codelet, options_.compile_timeout_s, tick_);
@@ -107,13 +127,23 @@ void Visitor::check_wide_integers(Worker& worker, Series& series, const Cell& ce
             return;
         }
     }
-    series.widened.insert(scale);
+    series.widened.insert(kind);
 }
 
 Visit Visitor::run_job(Worker& worker, Series& series, const Cell& cell, CellRequest request) {
     const auto seed = static_cast<uint32_t>(request.seed);
     const bool measures_power = request.sampling.measures_power;
+    const std::vector<std::string> libraries = named_libraries(series);
+    const auto user_of = [&](const std::string& library) -> std::string& {
+        return library_users_[{&worker, worker.process_count(), series.record().codelet.name, library}];
+    };
+    // Nothing but a new process resets what another variant has left in a library's data.
+    if (std::ranges::any_of(libraries, [&](const auto& each) {
+            return !user_of(each).empty() && user_of(each) != series.record().variant;
+        }))
+        worker.stop();
     worker.send(std::move(request));
+    for (const auto& library : libraries) user_of(library) = series.record().variant;
     Answer answer = worker.wait(deadlines(series, cell), tick_);
     jobs.describe_build(series, worker.loaded());
 

@@ -29,8 +29,8 @@ public:
     /// Compiles the host code of all the series, on every core.
     void compile(const std::vector<Series*>& all);
 
-    /// Notes in the series what the worker learnt of its code, but adds no result to it. The first cell at
-    /// each scale is checked again with wide integers, unless `widens` is false.
+    /// Notes in the series what the worker learnt of its code, but adds no result to it. The first cell of
+    /// each kind is checked again with wide integers, unless `widens` is false.
     Visit visit(Worker& worker, Series& series, const Cell& cell, const Sampling& sampling, uint32_t seed,
                 bool widens = true);
 
@@ -49,6 +49,9 @@ private:
     const CalibrateOptions& options_;
     Tick tick_;
     WideIntegers wide_integers_;
+
+    /// The variant that has run in each library, by worker, process, codelet and library.
+    std::map<std::tuple<const Worker*, int, std::string, std::string>, std::string> library_users_;
 };
 
 /// The worker of the device's back end.

@@ -16,22 +16,17 @@ namespace {
 constexpr double least_patience_s = 0.3;
 constexpr double greatest_slowdown = 20;
 
-/// From the whole type down, with room for a sum of two, a long sum and a product.
-std::vector<IntegerWidth> widths_of(ElementType type) {
+// They leave room for a product, a long sum and a sum of two.
+constexpr std::array rising_bits{8, 12, 16, 24, 30, 32, 48, 62, 64};
+
+/// So many of the type's bits; without negative values, a signed type has one fewer.
+IntegerWidth width_of(ElementType type, int bits, bool may_be_negative) {
     const bool is_signed = with_type(type, [](auto zero) { return std::is_signed_v<decltype(zero)>; });
-    std::vector<IntegerWidth> widths;
-    for (const int bits : {64, 62, 48, 32, 30, 24, 16, 12, 8}) {
-        if (bits > 8 * static_cast<int>(size_of(type))) continue;
-        if (is_signed) widths.push_back({bits, true});
-        widths.push_back({is_signed ? bits - 1 : bits, false});
-    }
-    return widths;
+    return {is_signed && !may_be_negative ? bits - 1 : bits, is_signed && may_be_negative};
 }
 
-/// None if all have been refused.
-IntegerWidth width_after(ElementType type, size_t refused) {
-    const std::vector<IntegerWidth> widths = widths_of(type);
-    return refused < widths.size() ? widths[refused] : IntegerWidth{};
+int bits_in(ElementType type) {
+    return 8 * static_cast<int>(size_of(type));
 }
 
 bool is_wide(const Argument& argument) {
@@ -60,31 +55,52 @@ bool WideIntegers::takes(KernelJob job, const Function& reference, uint32_t seed
     }
 }
 
+/// All grow together, so that one factor of a product does not take all the room; and each stops by itself,
+/// so that an index does not hold the data back.
+void WideIntegers::search_widths(KernelJob& job, const Function& reference, uint32_t seed, double usual_s) {
+    std::vector<Argument*> growing;
+    for (auto& argument : job.call.arguments) {
+        argument.width = {};
+        if (is_free_integer(argument)) growing.push_back(&argument);
+    }
+    for (const int bits : rising_bits) {
+        const auto grows = [&](Argument& argument, bool may_be_negative) {
+            const IntegerWidth before =
+                std::exchange(argument.width, width_of(argument.type, bits, may_be_negative));
+            if (takes(job, reference, seed, usual_s)) return true;
+            argument.width = before;
+            return false;
+        };
+        std::erase_if(growing, [&](Argument* each) {
+            if (bits > bits_in(each->type)) return true;
+            return is_wide(*each) ? !grows(*each, each->width.is_signed)
+                                  : !grows(*each, true) && !grows(*each, false);
+        });
+    }
+}
+
 std::optional<KernelJob> WideIntegers::widen(KernelJob job, const Function& strict_reference, uint32_t seed,
                                              double usual_s) {
     std::vector<Argument>& arguments = job.call.arguments;
     std::string key = job.reference.value().path + job.reference->entry;
     for (const auto& argument : arguments)
         key += fmt::format(" {} {}", argument.name, name_of(argument.type));
-    auto& [judge, refused] = of_reference_[key];
+    auto& [judge, widths] = of_reference_[key];
     for (const auto& reference : {strict_reference, *job.reference}) {
         if (!judge && takes(job, reference, seed, usual_s)) judge = reference;
     }
     if (!judge) return std::nullopt;
 
-    refused.resize(arguments.size());
-    const auto set_width = [&, &counts = refused](size_t i) {
-        if (is_free_integer(arguments[i])) arguments[i].width = width_after(arguments[i].type, counts[i]);
-        return is_wide(arguments[i]);
-    };
-    for (size_t i = 0; i < arguments.size(); ++i) set_width(i);
-    if (std::ranges::any_of(arguments, is_wide) && !takes(job, *judge, seed, usual_s)) {
-        // One at a time, so that an index does not hold the data back.
-        for (auto& argument : arguments) argument.width = {};
-        for (size_t i = 0; i < arguments.size(); ++i) {
-            while (set_width(i) && !takes(job, *judge, seed, usual_s)) ++refused[i];
-        }
+    for (size_t i = 0; i < arguments.size(); ++i) {
+        Argument& argument = arguments[i];
+        if (is_free_integer(argument))
+            argument.width =
+                widths.empty() ? width_of(argument.type, bits_in(argument.type), true) : widths[i];
     }
+    if (std::ranges::any_of(arguments, is_wide) && !takes(job, *judge, seed, usual_s))
+        search_widths(job, *judge, seed, usual_s);
+    widths.clear();
+    for (const auto& argument : arguments) widths.push_back(argument.width);
     if (std::ranges::none_of(arguments, is_wide)) return std::nullopt;
     // A tolerance in the manifest was chosen for the usual values.
     for (auto& argument : arguments) argument.follows_scale |= argument.atol > 0;

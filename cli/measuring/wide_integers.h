@@ -23,11 +23,13 @@ public:
 
 private:
     struct Progress {
-        std::optional<Function> judge;       ///< the strictest build that takes the usual values
-        std::vector<size_t> widths_refused;  ///< of each argument
+        std::optional<Function> judge;     ///< the strictest build that takes the usual values
+        std::vector<IntegerWidth> widths;  ///< of each argument, as last found
     };
 
     bool takes(KernelJob job, const Function& reference, uint32_t seed, double usual_s);
+
+    void search_widths(KernelJob& job, const Function& reference, uint32_t seed, double usual_s);
 
     Tick tick_;
     Worker worker_;

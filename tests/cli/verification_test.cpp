@@ -103,6 +103,27 @@ TEST_F(Verifying, ASumWhoseTermsCancelIsJudgedByItsTerms) {
         << results;
 }
 
+TEST_F(Verifying, SmallOutputsAmongLargeOnesAreHeldToTheirOwnScale) {
+    const auto thirds = [](const std::string& last) {
+        return "EACH y[i] = i % 3 < 2 ? x[i] : " + last + ";";
+    };
+    write_codelet("from = 64, to = 512", buffers("f32"), floats, thirds("1e-7f * x[i]"),
+                  {{"rounded", thirds("x[i] / 1e7")}, {"zeros", thirds("0")}});
+    EXPECT_EQ(faulty(), Words{"zeros"});
+    write_codelet("from = 64, to = 512", buffers("f32"), floats, thirds("x[i] - 3.0 * (x[i] / 3)"),
+                  {{"other_noise", thirds("x[i] - 7.0 * (x[i] / 7)")}});
+    EXPECT_EQ(faulty(), Words{}) << results;
+}
+
+TEST_F(Verifying, ASoftmaxPasses) {
+    const auto softmax = [](const char* type) {
+        return fmt::format("{} s = 0; EACH s += expf(x[i]); EACH y[i] = expf(x[i]) / s;", type);
+    };
+    write_codelet("from = 64, to = 1048576", buffers("f32"), floats, softmax("double"),
+                  {{"single", softmax("float")}});
+    EXPECT_EQ(faulty({"calibrate", "--budget", "3s", "--at", "n=1048576"}), Words{}) << results;
+}
+
 TEST_F(Verifying, APrefixSumPasses) {
     const auto scan = [](const char* type) { return fmt::format("{} s = 0; EACH y[i] = s += x[i];", type); };
     write_codelet("from = 64, to = 1048576", buffers("f32"), floats, scan("double"),
@@ -124,9 +145,10 @@ TEST_F(Verifying, IntegersAreTriedOverTheirWholeTypeUnlessARangeLimitsThem) {
 
 TEST_F(Verifying, IntegersStayWithinWhatTheReferenceCanTake) {
     for (const std::string reference :
-         {"EACH y[i] = x[x[i]];", "static int table[100] = {3, 1, 4}; EACH y[i] = table[x[i]];",
+         {"EACH y[i] = x[x[i]];", "EACH y[i] = 0; EACH ++y[x[i]];",
+          "static int table[100] = {3, 1, 4}; EACH y[i] = table[x[i]];",
           "EACH { y[i] = 0; for (volatile int r = 0; r < x[i]; ++r) ++y[i]; }"}) {
-        write_codelet("from = 100, to = 128", buffers("i32"), ints, reference, {{"same", reference}});
+        write_codelet("from = 113, to = 127", buffers("i32"), ints, reference, {{"same", reference}});
         EXPECT_EQ(faulty(), Words{}) << reference << results;
     }
     write_codelet("from = 100, to = 128", buffers("i32"), ints, "EACH y[i] = (x[i] + x[0]) / 2;",
@@ -146,6 +168,42 @@ TEST_F(Verifying, AnIndexOrAnInitDoesNotHoldOtherIntegersBack) {
                       init);
         EXPECT_EQ(faulty(), Words{"low_bits"}) << init;
     }
+}
+
+TEST_F(Verifying, BothFactorsOfAProductAreWidened) {
+    write_codelet(
+        "from = 100, to = 128",
+        "{ name = 'z', type = 'i32', count = 'n', access = 'read' }, " + buffers("i32"),
+        "const int* z, " + ints, "EACH y[i] = z[i] * x[i];",
+        {{"narrow_x", "EACH y[i] = z[i] * (char)x[i];"}, {"narrow_z", "EACH y[i] = (char)z[i] * x[i];"}});
+    EXPECT_EQ(faulty(), (Words{"narrow_x", "narrow_z"}));
+}
+
+TEST_F(Verifying, AWrongResultIsTriedAgainAtItsSizeWithItsValuesEvenAfterAnEdit) {
+    write_codelet("from = 1000, to = 9000", buffers("i32"), ints, "EACH y[i] = x[i] >> 1;",
+                  {{"v", "EACH y[i] = n == 1237 ? (int)((unsigned)x[i] >> 1) : x[i] >> 1;"}});
+    EXPECT_EQ(faulty({"qualify", "--processes", "2", "--at", "n=1003,1237"}), Words{"v"});
+    EXPECT_EQ(faulty(), Words{"v"});
+    write("k.toml", read_file(folder / "k.toml") + "# a note\n");
+    EXPECT_EQ(faulty(), Words{"v"});
+}
+
+TEST_F(Verifying, NoVariantInheritsWhatAnotherLeftInTheirLibrary) {
+    write_codelet("from = 64, to = 128", buffers("f32"), floats, "EACH y[i] = 2 * x[i];", {});
+    write("both.c", R"(static float factor;
+        void forgetful(long n, const float* x, float* y) { for (long i = 0; i < n; ++i) y[i] = factor * x[i]; }
+        void careful(long n, const float* x, float* y) { factor = 2; forgetful(n, x, y); })");
+    ASSERT_EQ(
+        std::system(
+            fmt::format("cd {} && cc -shared -fPIC both.c -o both.so", shell_word(folder.string())).c_str()),
+        0);
+    for (const char* name : {"careful", "forgetful"}) {
+        write(
+            "k.toml",
+            fmt::format("{0}[[variant]]\nname = '{1}'\nbackend = 'cpu'\nlibrary = 'both.so'\nentry = '{1}'\n",
+                        read_file(folder / "k.toml"), name));
+    }
+    EXPECT_EQ(faulty(), Words{"forgetful"});
 }
 
 TEST_F(Verifying, QualifyTriesEverySmallRemainder) {
