@@ -162,7 +162,7 @@ double most_added_by_load(const DeviceIdentity& device) {
 bool is_explained_by_host_caches(const SeriesRecord& record, const Sizes& sizes,
                                  const std::vector<double>& before, const std::vector<double>& after) {
     const int64_t bytes = pinned_source_bytes(record, sizes);
-    return record.device.resource != host_resource && bytes >= least_cached_bytes &&
+    return !record.build && record.device.resource != host_resource && bytes >= least_cached_bytes &&
            bytes <= most_cached_bytes && median(after) - median(before) < std::log(most_from_sharing) &&
            robust_deviation(before) < steady_deviation && robust_deviation(after) > steady_deviation;
 }

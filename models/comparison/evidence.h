@@ -44,6 +44,7 @@ double most_added_by_load(const DeviceIdentity& device);
 
 /// Whether an upload slowed as it does when its source lies in the caches of the host's cores: at a size that
 /// those hold, within what they cost, and unevenly. A slower link or driver leaves steady times steady.
+/// Only times of format 1 can: a worker now flushes the source.
 bool is_explained_by_host_caches(const SeriesRecord& record, const Sizes& sizes,
                                  const std::vector<double>& before, const std::vector<double>& after);
 

@@ -247,6 +247,10 @@ TEST_F(Comparing, ALinkMayDriftAndMeetTheHostsCachesButNotSlowDown) {
     EXPECT_EQ(verdict(uploads({56})), Verdict::regression);
     EXPECT_EQ(verdict(uploads({104, 120, 132, 150})), Verdict::regression);
     EXPECT_EQ(verdict(uploads({28}, {37'000, 43'000, 47'000, 53'000})), Verdict::regression);
+
+    RunSet flushed = uploads({52, 60, 66, 75});
+    for (auto& series : flushed.series) series.record.build.emplace();
+    EXPECT_EQ(verdict(flushed), Verdict::regression);
 }
 
 TEST_F(Comparing, ASizeThatOnlyTheLaterRunSkippedIsIncomplete) {
