@@ -13,6 +13,33 @@ namespace perfcal {
 
 namespace fs = std::filesystem;
 
+namespace {
+
+/// Has the record name the files that lie in the same places around another manifest, if all are the same
+/// there.
+void move_if_same(SeriesRecord& record, const fs::path& manifest, const Fingerprints& sources) {
+    if (!have_same_contents(record.sources, sources)) return;
+    SeriesRecord moved = record;
+    bool is_same = true;
+    const auto move = [&](Fingerprints& files) {
+        for (const auto& [path, print] : std::exchange(files, {})) {
+            const fs::path there = (manifest.parent_path() / fs::path(path).lexically_relative(
+                                                                 fs::path(record.manifest).parent_path()))
+                                       .lexically_normal();
+            const std::string found = there == path ? "" : fingerprint(there);
+            is_same &= found.empty() || is_same_print(found, print);
+            files[found.empty() ? path : there.string()] = print;
+        }
+    };
+    move(moved.libraries);
+    if (moved.build) move(moved.build->inputs);
+    moved.manifest = manifest;
+    moved.sources = sources;
+    if (is_same) record = std::move(moved);
+}
+
+}  // namespace
+
 CodeletFinder::CodeletFinder(Database& database) : built_ins_(built_in_manifests()) {
     for (const auto& [name, manifest] : database.read_manifests()) {
         if (built_ins_.contains(name) || from_name<TransferKind>(name) || from_name<ProbeKind>(name))
@@ -69,10 +96,8 @@ void CodeletFinder::keep_meant(const std::string& word, std::vector<SeriesResult
     for (const auto& variant : codelet.variants) {
         const Fingerprints sources = sources_of(codelet, variant);
         for (auto& series : all) {
-            SeriesRecord& record = series.record;
-            if (is_of_another(series) && record.variant == variant.name &&
-                have_same_contents(record.sources, sources))
-                std::tie(record.manifest, record.sources) = std::pair(codelet.manifest.string(), sources);
+            if (is_of_another(series) && series.record.variant == variant.name)
+                move_if_same(series.record, codelet.manifest, sources);
         }
     }
     std::erase_if(all, is_of_another);

@@ -4,6 +4,7 @@
 #include <array>
 #include <cctype>
 #include <iterator>
+#include <set>
 #include <sstream>
 
 #include "core/text.h"
@@ -91,6 +92,11 @@ std::string normalised(const ValueFlag& flag, std::string value, const fs::path&
 }
 
 }  // namespace
+
+bool is_cpp(const fs::path& source) {
+    static const std::set<std::string> endings{".cpp", ".cc", ".cxx", ".c++", ".hpp"};
+    return source.extension() == ".C" || endings.contains(lower_case(source.extension().string()));
+}
 
 std::vector<std::string> normalised_options(const std::vector<std::string>& typed, const fs::path& folder) {
     const std::vector<std::string> split = split_options(typed);

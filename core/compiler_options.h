@@ -7,6 +7,9 @@
 
 namespace perfcal {
 
+/// By its ending.
+bool is_cpp(const std::filesystem::path& source);
+
 /// The options in one spelling: one to a string, each joined to its value, with paths absolute. As typed,
 /// they may be "-O2 -g", "-I", "inc" or "--include-path=inc", with paths relative to `folder`.
 std::vector<std::string> normalised_options(const std::vector<std::string>& typed,

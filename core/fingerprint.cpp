@@ -86,9 +86,16 @@ bool have_same_contents(const Fingerprints& a, const Fingerprints& b) {
 }
 
 fs::path tidy_path(const fs::path& file) {
+    fs::path tidy;
     std::error_code unreadable;
-    const fs::path folder = fs::weakly_canonical(fs::absolute(file).parent_path(), unreadable);
-    return unreadable ? fs::absolute(file) : folder / file.filename();
+    for (const auto& part : fs::absolute(file)) {
+        if (part == "..") {
+            tidy = fs::weakly_canonical(tidy, unreadable).parent_path();
+        } else if (part != ".") {
+            tidy /= part;
+        }
+    }
+    return unreadable ? fs::absolute(file) : tidy;
 }
 
 }  // namespace perfcal

@@ -26,7 +26,7 @@ std::string fingerprint(const std::filesystem::path& file);
 bool is_same_print(std::string_view a, std::string_view b);
 bool have_same_contents(const Fingerprints& a, const Fingerprints& b);  ///< wherever they lie
 
-/// Absolute and without `..`. The file's own name stays, even if it is a link that may be pointed elsewhere.
+/// Absolute and without `..`. Links stay where they can, since they may be pointed elsewhere.
 std::filesystem::path tidy_path(const std::filesystem::path& file);
 
 }  // namespace perfcal

@@ -38,36 +38,61 @@ std::set<fs::path> headers_under(const fs::path& folder) {
     return headers;
 }
 
-}  // namespace
+/// Where the line's header is looked for, in order; nowhere if it names none.
+std::vector<fs::path> candidates_of(const std::string& line, const fs::path& file,
+                                    const std::vector<fs::path>& folders) {
+    const size_t open = line.find_first_of("\"<");
+    const size_t close = line.find_first_of("\">", open + 1);
+    // A macro may name a header for a later #include.
+    if (open == std::string::npos || close == std::string::npos || line.find('#') > open ||
+        std::min(line.find("include"), line.find("define")) > open)
+        return {};
+    const std::string name = line.substr(open + 1, close - open - 1);
+    std::vector<fs::path> candidates;
+    if (line[open] == '"') candidates.push_back(file.parent_path() / name);
+    for (const auto& folder : folders) candidates.push_back(folder / name);
+    return candidates;
+}
 
-std::vector<fs::path> with_local_includes(const fs::path& source, const std::vector<std::string>& options) {
-    const std::vector<fs::path> folders = paths_in(options, PathOption::Kind::include_folder);
+struct Includes {
     std::vector<fs::path> files;
+    std::set<fs::path> hiding_places;
+};
+
+Includes scan_includes(const fs::path& source, const std::vector<std::string>& options) {
+    const std::vector<fs::path> folders = paths_in(options, PathOption::Kind::include_folder);
+    Includes found;
     std::set<fs::path> seen;
     const auto add = [&](const fs::path& file) {
         std::error_code unreadable;
-        if (fs::is_regular_file(file, unreadable) && seen.insert(fs::canonical(file)).second) {
-            files.push_back(tidy_path(file));
-        }
+        if (!fs::is_regular_file(file, unreadable)) return false;
+        if (seen.insert(fs::canonical(file)).second) found.files.push_back(tidy_path(file));
+        return true;
     };
     add(source);
     std::ranges::for_each(paths_in(options, PathOption::Kind::forced_include), add);
-    for (size_t next = 0; next < files.size();) {
-        const fs::path file = files[next++];
+    for (size_t next = 0; next < found.files.size();) {
+        const fs::path file = found.files[next++];
         std::ifstream stream(file);
         for (std::string line; std::getline(stream, line);) {
-            const size_t open = line.find_first_of("\"<");
-            const size_t close = line.find_first_of("\">", open + 1);
-            // A macro may name a header for a later #include.
-            if (open == std::string::npos || close == std::string::npos || line.find('#') > open ||
-                std::min(line.find("include"), line.find("define")) > open)
-                continue;
-            const std::string name = line.substr(open + 1, close - open - 1);
-            if (line[open] == '"') add(file.parent_path() / name);
-            for (const auto& folder : folders) add(folder / name);
+            const std::vector<fs::path> candidates = candidates_of(line, file, folders);
+            const auto first = std::ranges::find_if(candidates, add);
+            if (first == candidates.end()) continue;
+            found.hiding_places.insert(candidates.begin(), first);
+            std::for_each(first + 1, candidates.end(), add);
         }
     }
-    return files;
+    return found;
+}
+
+}  // namespace
+
+std::vector<fs::path> with_local_includes(const fs::path& source, const std::vector<std::string>& options) {
+    return scan_includes(source, options).files;
+}
+
+std::set<fs::path> hiding_places(const fs::path& source, const std::vector<std::string>& options) {
+    return scan_includes(source, options).hiding_places;
 }
 
 std::vector<fs::path> with_possible_includes(const fs::path& source, std::vector<std::string> options) {

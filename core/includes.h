@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -12,8 +13,12 @@ namespace perfcal {
 std::vector<std::filesystem::path> with_local_includes(const std::filesystem::path& source,
                                                        const std::vector<std::string>& options);
 
-/// The same for a driver's compiler, which cannot be asked what it read. Where a macro names a header, every
-/// header in those folders counts.
+/// Where a new file would be included in place of one of those.
+std::set<std::filesystem::path> hiding_places(const std::filesystem::path& source,
+                                              const std::vector<std::string>& options);
+
+/// `with_local_includes` for a driver's compiler, which cannot be asked what it read. Where a macro names a
+/// header, every header in those folders counts.
 std::vector<std::filesystem::path> with_possible_includes(const std::filesystem::path& source,
                                                           std::vector<std::string> options);
 

@@ -39,8 +39,8 @@ public:
         : root_(root, "the manifest",
                 {"name", "description", "sizes", "flops", "bytes", "args", "reference", "init", "check",
                  "variant"}),
-          folder_(tidy_path(path).parent_path()) {
-        codelet_.manifest = tidy_path(path);
+          folder_(fs::weakly_canonical(fs::absolute(path).parent_path())) {
+        codelet_.manifest = folder_ / path.filename();
     }
 
     Codelet read() {

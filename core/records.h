@@ -69,7 +69,7 @@ constexpr auto names(SeriesRole /*tag*/) {
 
 /// What went into a series' code and steered it, beside its sources and libraries.
 struct Build {
-    Fingerprints inputs;     ///< the other files that its compilers and linkers read
+    Fingerprints inputs;     ///< the other files that its compilers and linkers read or missed
     std::string run_path;    ///< the folders in which its libraries look for theirs, between colons
     Properties environment;  ///< as `Steering` gave it
 };

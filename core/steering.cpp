@@ -6,6 +6,7 @@
 #include <set>
 
 #include "core/backend.h"
+#include "core/compiler_options.h"
 #include "core/text.h"
 
 namespace perfcal {
@@ -32,10 +33,21 @@ constexpr std::array<std::pair<std::string_view, std::string_view>, 15> other_pr
     {"igdrcl", "igc_"},
 }};
 
-// Variables with these in their names change no time, are secret, or are set by the workers themselves.
-constexpr std::array idle_words{
-    "version", "verbose", "debug",     "log",     "cache",      "color",         "key",         "token",
-    "secret",  "pass",    "stacksize", "visible", "omp_places", "omp_proc_bind", "num_threads", "display"};
+/// Whether a variable, in lower case, changes no time, is a secret, or is one that the workers set
+/// themselves.
+bool is_left_out(std::string_view name) {
+    constexpr std::array endings{"_version",  "_verbose", "_debug",    "_log",
+                                 "_loglevel", "_colors",  "_stacksize"};
+    constexpr std::array parts{"key", "token", "secret", "passw", "auth", "credential"};
+    constexpr std::array starts{"omp_num_threads",  "openblas_num_threads", "mkl_num_threads",
+                                "blis_num_threads", "omp_places",           "omp_proc_bind",
+                                "omp_display",      "cuda_visible_devices", "cuda_cache",
+                                "pocl_kernel_cache"};
+    return std::ranges::any_of(endings, [&](const char* ending) { return name.ends_with(ending); }) ||
+           std::ranges::any_of(parts,
+                               [&](const char* part) { return name.find(part) != std::string_view::npos; }) ||
+           std::ranges::any_of(starts, [&](const char* start) { return name.starts_with(start); });
+}
 
 std::vector<std::string> entries_of(std::string_view list, std::string_view separators = ":") {
     std::vector<std::string> entries;
@@ -67,12 +79,27 @@ void add_variables_read_by(const Fingerprints& libraries, Properties& steering) 
         const size_t equals = std::min(text.find('='), text.size());
         const std::string name = lower_case(text.substr(0, equals));
         if (std::ranges::none_of(prefixes, [&](const auto& prefix) { return name.starts_with(prefix); }) ||
-            std::ranges::any_of(idle_words,
-                                [&](const char* word) { return name.find(word) != std::string::npos; }))
+            is_left_out(name))
             continue;
         // One that holds a path only says where a package is, as environment modules do.
         const std::string_view value = text.substr(std::min(equals + 1, text.size()));
         if (value.find('/') == std::string_view::npos) steering[std::string(text.substr(0, equals))] = value;
+    }
+}
+
+/// The file and the flags that CC or CXX leads to. Where there is no such file, that says nothing.
+void add_compiler(const char* variable, const char* usual, const Build& build, Properties& steering) {
+    std::vector<std::string> words = entries_of(environment(variable), " ");
+    if (words.empty()) words.emplace_back(usual);
+    steering[variable] = value_of(build.environment, variable);
+    for (const auto& folder : words[0].find('/') != std::string::npos ? std::vector<std::string>{"."}
+                                                                      : entries_of(environment("PATH"))) {
+        std::error_code absent;
+        const fs::path file = fs::canonical(fs::path(folder) / words[0], absent);
+        if (absent) continue;
+        words[0] = file;
+        steering[variable] = join(words, " ");
+        return;
     }
 }
 
@@ -168,7 +195,10 @@ Properties Steering::of(const SeriesRecord& record) {
         steering[fs::path(path).filename()] = substitute_for(path, print, build.run_path);
     add_variables_read_by(libraries, steering);
     if (device.backend == host_backend && !build.inputs.empty()) {
-        for (const char* name : {"CC", "CXX"}) steering[name] = trim(environment(name));
+        for (const auto& [path, print] : record.sources) {
+            if (is_cpp(path) && !steering.contains("CXX")) add_compiler("CXX", "c++", build, steering);
+        }
+        add_compiler("CC", "cc", build, steering);
         add_search_paths(record, steering);
     }
     if (device.id == "cpu-all" && lower_case(trim(environment("OMP_PROC_BIND"))) == "false")

@@ -6,7 +6,6 @@
 #include <fstream>
 #include <iterator>
 #include <list>
-#include <set>
 #include <sstream>
 
 #include "bench/protocol/messages.h"
@@ -20,11 +19,6 @@ namespace {
 
 namespace fs = std::filesystem;
 using Words = std::vector<std::string>;
-
-bool is_cpp(const fs::path& source) {
-    static const std::set<std::string> endings{".cpp", ".cc", ".cxx", ".c++", ".hpp"};
-    return source.extension() == ".C" || endings.contains(lower_case(source.extension().string()));
-}
 
 /// As in make, $CC and $CXX may hold several words.
 Words compiler(bool for_cpp) {
@@ -44,6 +38,7 @@ Words prepare(Words command, const Function& function, const fs::path& library) 
     command.insert(command.end(), {stub, "-o", library});
     std::ranges::copy(LibraryCache::listing_options(library), std::back_inserter(command));
     command.insert(command.end(), function.options.begin(), function.options.end());
+    command.insert(command.end(), {"-include", function.path});  // after the headers that the options force
     // What it was linked with is found again as it loads, after LD_LIBRARY_PATH.
     for (const auto& folder : paths_in(function.options, PathOption::Kind::library_folder))
         command.insert(command.end(), {"-Wl,--enable-new-dtags", "-Xlinker", "-rpath=" + folder.string()});
@@ -98,7 +93,7 @@ void record_host_compiler(DeviceIdentity& device) {
     }
 }
 
-/// But for the stub and the output.
+/// But for the files and the function's own options.
 Words HostCompiler::command_for(const Function& function) {
     const bool cpp = is_cpp(function.path);
     Words command = compiler(cpp);
@@ -113,9 +108,8 @@ Words HostCompiler::command_for(const Function& function) {
                        {"-std=gnu17", "-Wno-implicit-function-declaration", "-Wno-implicit-int",
                         "-Wno-incompatible-pointer-types", "-Wno-int-conversion"});
     }
-    command.insert(command.end(),
-                   {"-O3", "-march=native", "-fopenmp", "-fPIC", "-fno-semantic-interposition", "-shared",
-                    "-w", "-fmax-errors=3", "-Wl,-z,defs", "-Wl,-Bsymbolic", "-include", function.path});
+    command.insert(command.end(), {"-O3", "-march=native", "-fopenmp", "-fPIC", "-fno-semantic-interposition",
+                                   "-shared", "-w", "-fmax-errors=3", "-Wl,-z,defs", "-Wl,-Bsymbolic"});
     return command;
 }
 

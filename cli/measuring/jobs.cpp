@@ -156,10 +156,13 @@ void Jobs::describe_build(Series& series, const std::optional<Loaded>& loaded) {
     if (loaded) std::tie(record.libraries, build.run_path) = std::tie(loaded->libraries, loaded->run_path);
     for (const auto& [function, role] : host_functions(series))
         build.inputs.merge(compiler_.inputs_of(function));
-    if (const Variant* variant = series.variant;
-        variant != nullptr && variant->backend != host_backend && !variant->function.is_library) {
-        for (const auto& file : with_possible_includes(variant->function.path, variant->function.options))
-            build.inputs[file] = steering_.print_of(file);
+    if (series.variant != nullptr && !series.variant->function.is_library) {
+        const Function& function = series.variant->function;
+        for (const auto& place : hiding_places(function.path, function.options)) build.inputs[place] = "";
+        if (series.variant->backend != host_backend) {
+            for (const auto& file : with_possible_includes(function.path, function.options))
+                build.inputs[file] = steering_.print_of(file);
+        }
     }
     std::erase_if(build.inputs, [&](const auto& input) { return record.sources.contains(input.first); });
     build.environment = steering_.of(record);

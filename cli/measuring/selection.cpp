@@ -93,9 +93,9 @@ void Selection::add_manifest(const std::filesystem::path& path,
                         codelet.info.name);
         }
     }
-    if (const auto same = built_ins.find(codelet.info.name); purpose_ == Purpose::models &&
-                                                             same != built_ins.end() &&
-                                                             tidy_path(same->second) != codelet.manifest) {
+    const auto same = built_ins.find(codelet.info.name);
+    if (purpose_ == Purpose::models && same != built_ins.end() &&
+        !std::filesystem::equivalent(same->second, codelet.manifest)) {
         warn(fmt::format(
             "{} has the name of the built-in '{}', and its models will be served in place of that one's",
             path.string(), same->first));

@@ -81,6 +81,31 @@ TEST_F(Identity, AnEditToAHeaderThatAMacroNamesIsNoticedOnCuda) {
     expect_device_header_edit_noticed("cuda");
 }
 
+TEST_F(Identity, SoIsAHeaderThatIsForcedHiddenOrBehindAnotherLink) {
+    write("v1/factor.h", "#define FACTOR ONE\n");
+    write("v2/factor.h", "#define FACTOR 2\n");
+    write("one.h", "#define ONE 1\n");
+    shell("ln -s v1 current");
+    write_variant("#include <factor.h>", by_factor, "'-Ifirst -Icurrent -include one.h'");
+    EXPECT_EQ(calibrate().at("outcome"), "ok");
+    for (const auto& [change, undoing] :
+         {std::pair{"ln -sfn v2 current", "ln -sfn v1 current"}, {"cp -r v2 first", "rm -r first"}}) {
+        shell(change);
+        EXPECT_EQ(served().at("stale"), true) << change;
+        shell(undoing);
+        EXPECT_EQ(served().at("stale"), false) << change;
+    }
+}
+
+TEST_F(Identity, TheCompilerCountsAndNotHowItIsNamed) {
+    write_variant("", sound_loop, "");
+    calibrate();
+    environment.insert({{"CC", "cc"}, {"CXX", "another"}});
+    EXPECT_EQ(served().at("stale"), false);
+    environment["PATH"] = write("bin/cc", "").parent_path();
+    EXPECT_EQ(served().at("stale"), true);
+}
+
 TEST_F(Identity, AStaticLibraryIsPartOfTheCode) {
     const auto build = [&](int factor) {
         write("lib/factor.c", fmt::format("int factor(void) {{ return {}; }}", factor));
@@ -89,6 +114,10 @@ TEST_F(Identity, AStaticLibraryIsPartOfTheCode) {
     write_variant("int factor(void);", "a *= factor();" + sound_loop, "'-L', 'lib', '-l', 'factor'");
     build(1);
     calibrate();
+    shell("mkdir copy && cp -r *.c scale.toml lib copy");
+    EXPECT_EQ(served("copy/scale.toml").at("stale"), false);
+    shell("echo >> copy/lib/libfactor.a");
+    EXPECT_EQ(perfcal({"predict", "copy/scale.toml", "n=1050"}).status, 3);
     build(2);
     EXPECT_EQ(served().at("stale"), true);
     EXPECT_EQ(calibrate(1).at("outcome"), "wrong_result");
