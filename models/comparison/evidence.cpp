@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 #include <tuple>
 
 #include "core/backend.h"
@@ -28,6 +29,9 @@ constexpr size_t fewest_pairs = 4;
 
 /// Other users of a core's ports or of the host's caches can multiply a time by up to this.
 constexpr double most_from_sharing = 3;
+
+/// Half of a large slowdown, and more than a few steps of a core's clock.
+constexpr double least_gain_of_fastest = 0.2;
 
 /// A process that took this many times the median was stalled, which says nothing of the cell's noise.
 constexpr double least_stall = 10;
@@ -94,6 +98,24 @@ Evidence excuse(const Shift& shift, double deviations, const PerYardstick& gaps,
     return {shift, shift.estimate, drift - least, drift + most};
 }
 
+/// The shift that is left when each time is adjusted for its own process's yardsticks.
+std::optional<Evidence> adjust_for_yardsticks(const HostReplicates& before, const HostReplicates& after,
+                                              double risk, const PerYardstick& gaps,
+                                              const PerYardstick& sensitivity) {
+    const auto with_companions = [](const HostReplicates& side) {
+        Replicates replicates{side.values};
+        std::ranges::transform(side.yardsticks[0], side.yardsticks[1],
+                               std::back_inserter(replicates.companions), std::plus{});
+        return replicates;
+    };
+    const auto shift = adjusted_shift(with_companions(before), with_companions(after), risk);
+    if (!shift) return std::nullopt;
+    // The slope has taken up half of the bound, and may be off by the rest in either direction.
+    const double left = std::max(sensitivity[0] * std::abs(gaps[0]), sensitivity[1] * std::abs(gaps[1])) / 2;
+    const double excused = std::max(least_host_drift, drift_of_pairs * shift->deviation) + left;
+    return Evidence{*shift, trimmed_mean(after.values) - trimmed_mean(before.values), excused, excused};
+}
+
 /// 0 unless the device reads pinned memory.
 int64_t pinned_source_bytes(const SeriesRecord& record, const Sizes& sizes) {
     const std::string& name = record.codelet.name;
@@ -133,12 +155,14 @@ std::vector<Evidence> weigh_on_host(const HostReplicates& before, const HostRepl
         if (!has_new_host_stack || !is_steady) gaps[k] = trimmed_mean(second) - trimmed_mean(first);
     }
     std::vector all{
-        excuse(trimmed_shift({before.values}, {after.values}, risk / 2), drift_of_all, gaps, sensitivity)};
+        excuse(trimmed_shift({before.values}, {after.values}, risk / 3), drift_of_all, gaps, sensitivity)};
     if (const auto [values, yardsticks] = differences_in_like_states(before, after);
         values.size() >= fewest_pairs) {
-        all.push_back(excuse(paired_shift(values, risk / 2), drift_of_pairs,
+        all.push_back(excuse(paired_shift(values, risk / 3), drift_of_pairs,
                              {mean(yardsticks[0]), mean(yardsticks[1])}, sensitivity));
     }
+    if (const auto adjusted = adjust_for_yardsticks(before, after, risk / 3, gaps, sensitivity))
+        all.push_back(*adjusted);
     return all;
 }
 
@@ -149,7 +173,9 @@ bool exceeds_scatter(std::vector<double> before, std::vector<double> after) {
     std::ranges::sort(after);
     // Without the outer tenths, or many processes would always overlap.
     const double slowest_before = before[before.size() - 1 - before.size() / 10];
-    return after[after.size() / 10] > slowest_before ||
+    const double fastest_after = after[after.size() / 10];
+    // Disturbances only add time, so code that is much slower has no process near the old times.
+    return (fastest_after > slowest_before && fastest_after > median(before) + least_gain_of_fastest) ||
            median(after) > slowest_before + std::log(most_from_sharing);
 }
 

@@ -29,8 +29,8 @@ struct HostReplicates {
 };
 
 /// For times that the host's cores have a part in. Besides comparing all the processes, it pairs those that
-/// met the host in the same state. `has_new_host_stack` says that a steady change in the yardsticks may be
-/// the upgrade's doing, and is no excuse.
+/// met the host in the same state, and adjusts them all for that state. `has_new_host_stack` says that a
+/// steady change in the yardsticks may be the upgrade's doing, and is no excuse.
 std::vector<Evidence> weigh_on_host(const HostReplicates& before, const HostReplicates& after, double risk,
                                     bool has_new_host_stack);
 

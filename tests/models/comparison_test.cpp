@@ -149,6 +149,33 @@ TEST_F(Comparing, ANeighbourOnTheCoreIsNoRegressionAndHidesNone) {
     EXPECT_EQ(compare_runs(on_host(1, 0), on_host(1, 1)).verdict, Verdict::incomplete);
 }
 
+TEST_F(Comparing, AFewProcessesOnAHostOfEverChangingSpeedStillShowASlowdown) {
+    const auto restless = [&](double factor, double slowness) {
+        return run_of(one_core(), 1, 9, [&](int /*cell*/, int /*process*/) {
+            const double state = slowness * noise(0.25);
+            const auto yardstick = [&] { return static_cast<float>(10 * state * noise(0.02)); };
+            return Visit{100 * factor * state * noise(0.02), {0, yardstick(), yardstick(), 0}};
+        });
+    };
+    size_t caught = 0;
+    size_t alarms = 0;
+    for (int i = 0; i < 100; ++i) {
+        caught += slower_cells(restless(1, 1), restless(1.5, 1)).size();
+        alarms += slower_cells(restless(1, 1), restless(1, 1.5)).size();
+        alarms += slower_cells(restless(1, 1.5), restless(1, 1)).size();
+    }
+    EXPECT_GE(caught, 90);
+    EXPECT_EQ(alarms, 0);
+}
+
+TEST_F(Comparing, CodeThatOftenRunsAlmostAsFastAsBeforeIsNotMuchSlower) {
+    const auto verdict = [&](const std::vector<double>& times_us) {
+        return compare_runs(beside_steady(one_core(), {70}), beside_steady(one_core(), times_us)).verdict;
+    };
+    EXPECT_EQ(verdict({78, 125, 150}), Verdict::pass);
+    EXPECT_NE(verdict({95, 125, 150}), Verdict::pass);
+}
+
 TEST_F(Comparing, ARunAgainstItselfIsNoSteadierThanItWas) {
     RunSet run = on_host(1, 0);
     for (auto& time : run.series[0].times) time.summary.median_us *= noise(0.2);
