@@ -18,7 +18,7 @@ std::string c_number(double value) {
 }
 
 const std::map<Operation, std::pair<size_t, std::string_view>>& c_forms() {
-    using enum Operation;
+    using enum Expression::Operation;
     // Each with the number of its operands. A comparison's 0 or 1 must divide as a double does.
     static const std::map<Operation, std::pair<size_t, std::string_view>> forms{
         {choose, {3, "({} != 0 ? {} : {})"}},

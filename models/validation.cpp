@@ -119,7 +119,7 @@ Validity validity_of(const std::vector<Check>& checks) {
 }
 
 std::vector<Check> checks_of(const TimeTable& table, std::vector<const StoredTime*> times) {
-    std::ranges::stable_partition(times, [](const StoredTime* time) { return time->summary.doubts == 0; });
+    std::ranges::stable_sort(times, {}, [](const StoredTime* time) { return time->summary.doubts != 0; });
     std::vector<Check> checks;
     for (const auto* time : times) {
         auto check = std::ranges::find(checks, time->sizes, &Check::sizes);

@@ -82,6 +82,24 @@ Section possible_slowdowns(const RunComparison& comparison) {
     return section;
 }
 
+/// Each reason, with the number of sizes that it is about; 0 if all.
+std::vector<std::pair<std::string, size_t>> gaps_of(const SeriesChange& pair) {
+    std::vector<std::pair<std::string, size_t>> gaps;
+    if (!pair.reason.empty()) gaps.emplace_back(pair.reason, 0);
+    if (pair.fate == Fate::added) gaps.emplace_back("the old run has no times to compare with", 0);
+    if (const size_t count = pair.after != nullptr ? unchecked_sizes(pair.after->times).size() : 0; count > 0)
+        gaps.emplace_back("only the guard zones were checked, and not the values", count);
+    if (pair.fate == Fate::known_failure || pair.fate == Fate::fixed)
+        gaps.emplace_back("not timed, as it failed in the old run", 0);
+    if (pair.fate != Fate::compared) return gaps;
+    if (!pair.unrepeated.empty()) gaps.emplace_back("only in the old run", pair.unrepeated.size());
+    for (const auto& cell : pair.cells) {
+        if (cell.change == Change::inconclusive && !cell.may_be_slower)
+            gaps.emplace_back(fmt::format("inconclusive, {}", name_of(cell.obstacle)), 1);
+    }
+    return gaps;
+}
+
 Section not_covered(const RunComparison& comparison) {
     struct Gap {
         Names codelets;
@@ -89,23 +107,10 @@ Section not_covered(const RunComparison& comparison) {
     };
     std::map<std::tuple<bool, std::string, std::string>, Gap> gaps;  // what is missing comes first
     for (const auto& pair : comparison.series) {
-        const auto add = [&](const std::string& reason, size_t sizes) {
+        for (const auto& [reason, sizes] : gaps_of(pair)) {
             Gap& gap = gaps[{pair.fate != Fate::missing, pair.record().device.id, reason}];
             gap.codelets.insert(pair.record().codelet.name);
             gap.sizes += sizes;
-        };
-        if (!pair.reason.empty()) add(pair.reason, 0);
-        if (pair.fate == Fate::added) add("the old run has no times to compare with", 0);
-        if (const size_t count = pair.after != nullptr ? unchecked_sizes(pair.after->times).size() : 0;
-            count > 0)
-            add("only the guard zones were checked, and not the values", count);
-        if (pair.fate == Fate::known_failure || pair.fate == Fate::fixed)
-            add("not timed, as it failed in the old run", 0);
-        if (pair.fate != Fate::compared) continue;
-        if (!pair.unrepeated.empty()) add("only in the old run", pair.unrepeated.size());
-        for (const auto& cell : pair.cells) {
-            if (cell.change == Change::inconclusive && !cell.may_be_slower)
-                add(fmt::format("inconclusive, {}", name_of(cell.obstacle)), 1);
         }
     }
     Section section{"Not covered"};

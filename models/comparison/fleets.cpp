@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <span>
 
 #include "core/node_list.h"
 #include "core/units.h"
@@ -241,11 +242,9 @@ void FleetPair::add_odd_nodes(const NodeGroup& group) {
     }
     std::ranges::stable_sort(all, std::greater{}, &Odd::urgency);
     std::vector<const Node*> unlisted;
-    for (const auto& odd : all) {
-        if (&odd - all.data() >= most_odd_nodes) {
-            unlisted.push_back(odd.now);
-            continue;
-        }
+    for (auto rank = static_cast<size_t>(most_odd_nodes); rank < all.size(); ++rank)
+        unlisted.push_back(all[rank].now);
+    for (const auto& odd : std::span(all).first(all.size() - unlisted.size())) {
         if (odd.then != nullptr) add_alone(before_, *odd.then, odd.concerns, earlier);
         add_alone(after_, *odd.now, odd.concerns, later);
     }
