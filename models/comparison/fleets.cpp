@@ -237,9 +237,9 @@ void FleetPair::add_odd_nodes(const NodeGroup& group) {
         if (has_standard || odd.then == nullptr) slowdowns_.push_back(slowdown);
     }
     std::vector<Odd> all;
-    for (const auto& [host, odd] : of_host) {
-        if (!odd.concerns.empty()) all.push_back(odd);
-    }
+    all.reserve(of_host.size());
+    for (const auto& [host, odd] : of_host) all.push_back(odd);
+    std::erase_if(all, [](const Odd& odd) { return odd.concerns.empty(); });
     std::ranges::stable_sort(all, std::greater{}, &Odd::urgency);
     std::vector<const Node*> unlisted;
     for (auto rank = static_cast<size_t>(most_odd_nodes); rank < all.size(); ++rank)
