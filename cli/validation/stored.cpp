@@ -6,7 +6,8 @@ std::optional<Validation> stored_validation(const Pool& pool, const TimeTable& t
                                             const std::vector<SeriesResults>& stored) {
     const SeriesResults& newest = *pool.series.front();
     std::optional<Validation> found;
-    for (const auto& each : stored) {
+    for (size_t left = stored.size(); left > 0; --left) {
+        const SeriesResults& each = stored[left - 1];
         if (each.run_kind != RunKind::validation || each.host != newest.host ||
             each.started_at < newest.started_at || each.record.loaded != newest.record.loaded ||
             each.record.codelet.name != newest.record.codelet.name ||
@@ -15,9 +16,8 @@ std::optional<Validation> stored_validation(const Pool& pool, const TimeTable& t
         const auto times = pool.times_of(each);
         if (times.empty()) continue;
         Validation validation = validate_model(table, newest.record.codelet.sizes, times);
-        if (!found || found->validity == Validity::too_few_sizes ||
-            validation.validity != Validity::too_few_sizes)
-            found = std::move(validation);
+        if (validation.validity != Validity::too_few_sizes) return validation;
+        if (!found) found = std::move(validation);
     }
     return found;
 }
