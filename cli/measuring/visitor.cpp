@@ -100,16 +100,16 @@ void Visitor::check_wide_integers(Worker& worker, Series& series, const Cell& ce
                                   Visit& visit) {
     const auto& job = std::get<KernelJob>(request.job);
     if (std::ranges::none_of(job.call.arguments, is_free_integer)) return;
+    const bool is_pinned = std::ranges::count(series.plan.pins, cell.sizes) != 0;
     // A size that was named, or chosen for its remainder, stands for itself. Any other stands for those of
     // its remainder by four within a factor of four, as kernels change their method with both.
-    const bool is_chosen = request.sampling.caches.empty() ||
-                           std::ranges::count(series.plan.pins, cell.sizes) != 0 ||
+    const bool is_chosen = request.sampling.caches.empty() || is_pinned ||
                            std::ranges::count(series.plan.rungs, cell.sizes) != 0;
     const std::pair kind(
         series.record().tuning.at(cell.sizes),
         is_chosen ? cell.sizes : Sizes{0, std::ilogb(volume(cell.sizes)) / 2, cell.sizes.back() % 4});
     const double usual_s = visit.costs.reference + visit.costs.handling + visit.costs.execution;
-    const bool is_owed = series.is_untried() || std::ranges::count(series.plan.pins, cell.sizes) != 0;
+    const bool is_owed = series.is_untried() || is_pinned;
     if (series.widened.contains(kind) || (!is_owed && (usual_s > dearest_wide_check_s || now_s() > end)))
         return;
 
