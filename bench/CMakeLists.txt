@@ -2,15 +2,10 @@ pkg_check_modules(hwloc REQUIRED IMPORTED_TARGET hwloc>=2.5)
 pkg_check_modules(ffi REQUIRED IMPORTED_TARGET libffi)
 
 perfcal_library(perfcal_protocol protocol/*.cpp)
-target_link_libraries(perfcal_protocol PUBLIC perfcal_core PRIVATE nlohmann_json::nlohmann_json)
+target_link_libraries(perfcal_protocol PUBLIC perfcal_host PRIVATE nlohmann_json::nlohmann_json)
 
 perfcal_library(perfcal_supervisor supervisor/*.cpp)
 target_link_libraries(perfcal_supervisor PUBLIC perfcal_protocol)
-
-find_package(Eigen3 3.4 REQUIRED NO_MODULE)
-find_package(Boost REQUIRED NO_MODULE)
-perfcal_library(perfcal_tune tune/*.cpp)
-target_link_libraries(perfcal_tune PUBLIC perfcal_models PRIVATE Eigen3::Eigen Boost::headers)
 
 perfcal_library(perfcal_worker worker/*.cpp)
 # Or the hash behind every input byte would be called, and not inlined.

@@ -1,19 +1,12 @@
 #pragma once
 
-#include <nlohmann/json_fwd.hpp>
 #include <string>
 
-#include "core/records.h"
+#include "cli/commands/commands.h"
+#include "host/whole_file.h"
+#include "report/wording.h"
 
 namespace perfcal {
-
-using Json = nlohmann::ordered_json;
-
-/// A line, and those that go under it.
-struct Item {
-    std::string text;
-    std::vector<std::string> notes;
-};
 
 // All text reaches the terminal through these, which strip what could drive it. A write that fails stops
 // nothing, so that what was measured is still stored; `finish_output` tells of it.
@@ -33,58 +26,26 @@ void flush_output();
 /// Whether all output and every warning was written. If not, it says why, unless a pipe's reader has left.
 bool finish_output();
 
-/// For files that allow neither control characters nor bytes that are not UTF-8.
-std::string valid_text(const std::string& text);
-
-/// {"m": 64, "n": 32}
-Json sizes_json(const CodeletInfo& codelet, const Sizes& sizes);
-
-/// Its `codelet`, `device` and `variant`.
-Json series_json(const SeriesRecord& record);
-
-Json text_or_null(const std::string& text);
-
-/// A count that may be too large for an integer.
-Json whole_json(double value);
-
-/// Tunables whose values are numbers are numbers here.
-Json tunable_json(const std::string& value);
-Json config_json(const Configuration& configuration);
-
-/// Each range's `from`, `to` (of the sizes' product; null for no end) and `config`, then each exception's
-/// `sizes` and `config`.
-Json ranges_json(const Tuning& tuning, const CodeletInfo& codelet);
-
-/// A line for each of those; none if the variant has no tunables.
+/// A line for each range; none if the variant has no tunables.
 void print_ranges(const Tuning& tuning, const CodeletInfo& codelet, const Configuration& baseline = {});
 
-Json unavailable_json(const std::vector<Unavailable>& unavailable);
+/// Where `-o` sends a command's one product: to a file or, with none or `-`, to standard output.
+class Destination {
+public:
+    /// Throws `Error` if it cannot be written, or if standard output is needed for JSON.
+    Destination(std::filesystem::path file, bool prints_json);
 
-/// The keys that name a series, its outcome and, if it failed, how.
-Json outcome_json(const SeriesResults& series);
+    bool is_file() const { return !file_.empty() && file_ != "-"; }
+    void write(const Contents& contents) const;
 
-/// Those that name a series that was never tried, and the reason.
-Json not_run_json(const SeriesResults& series);
+private:
+    std::filesystem::path file_;
+};
 
-/// "blur/plain on cpu"
-std::string series_label(const SeriesRecord& record);
+/// An entry for each codelet on each device.
+Json gaps_json(const CommonOptions& common, const Gaps& gaps);
 
-/// "wrong_result at n=1027 (verify): y[1024] is 0, expected 1"
-std::string describe_failure(const Failure& failure, const CodeletInfo& codelet, const Sizes& sizes);
-
-/// That, after the series' label.
-std::string describe_failure(const SeriesResults& series);
-
-/// The same, marked for a list of results.
-std::string failure_line(const SeriesResults& series);
-
-/// How often it failed, and what trying it again showed.
-std::vector<std::string> failure_notes(const SeriesResults& series);
-
-/// "2026-03-01 09:30"
-std::string short_date(const StoredRun& run);
-
-/// How many sizes a series skipped, and why it skipped the smallest of them.
-std::string skip_line(const SeriesResults& series);
+/// Warns of each, adds them to `result` as "missing", and prints that if JSON was asked for.
+ExitStatus finish_with_gaps(const CommonOptions& common, const Gaps& gaps, Json result);
 
 }  // namespace perfcal

@@ -2,14 +2,14 @@
 
 #include <algorithm>
 
-#include "cli/coverage.h"
-#include "cli/model_text.h"
+#include "cli/model_output.h"
 #include "core/backend.h"
 #include "core/json.h"
 #include "core/text.h"
 #include "core/units.h"
 #include "formats/measurement_csv.h"
-#include "sched/model_store.h"
+#include "serve/model_store.h"
+#include "serve/query/coverage.h"
 
 namespace perfcal {
 namespace {
@@ -50,45 +50,6 @@ Asked read_asked(const std::filesystem::path& file, const CsvOptions& csv,
 
 }  // namespace
 
-std::string device_label(const SeriesRecord& record) {
-    return record.device.id + (record.loaded ? " (loaded)" : "");
-}
-
-void warn_about(const ServedPool& pool) {
-    const auto say = [&](const std::string& what) {
-        warn(fmt::format("{} {}", series_label(pool.record()), what));
-    };
-    if (!pool.stale_reason.empty()) say(fmt::format("is stale: {}; calibrate it again", pool.stale_reason));
-    if (const SeriesResults& newest = *pool.series.front(); pool.is_borrowed) {
-        say(fmt::format(
-            "is borrowed: it was measured on {}{}", newest.host,
-            newest.typical_of > 1 ? fmt::format(", which is typical of {} nodes", newest.typical_of) : ""));
-    }
-    if (const auto& failure = pool.open_failure) {
-        say(fmt::format("failed in another run: {}: {}", name_of(failure->outcome), failure->cause));
-    }
-}
-
-void warn_about(const VariantModel& variant, const CommonOptions& common) {
-    warn_about(variant.pool);
-    if (const double drift = variant.correction.get().drift; drift != 1) {
-        warn(fmt::format("{} has drifted: a runtime saw {:.2f} times its calibrated time; see `{}`",
-                         series_label(variant.pool.record()), drift,
-                         common.on_this_database("perfcal feedback")));
-    }
-    if (variant.is_makeshift) {
-        warn(fmt::format("{} has samples newer than its model, so a rougher one answers; run `{}`",
-                         series_label(variant.pool.record()), common.on_this_database("perfcal fit")));
-    }
-}
-
-void warn_if_copies_are_unknown(const DeviceModel& model) {
-    if (model.is_imported() && model.codelet().buffers.empty() && model.device().backend != host_backend) {
-        warn(fmt::format("{} on {} was imported and its buffers are unknown, so no copies are counted",
-                         model.codelet().name, model.device().id));
-    }
-}
-
 Query::Query(const CommonOptions& common, const QueryOptions& options, const Conditions& conditions,
              const std::vector<std::string>& links)
     : common_(common),
@@ -96,7 +57,7 @@ Query::Query(const CommonOptions& common, const QueryOptions& options, const Con
       database_(Database::open_for_reading(common.database_path())),
       finder_(database_),
       codelet_(finder_.name_of(options.codelet)),
-      gaps_(common, options) {
+      gaps_(options.cache, options.loaded) {
     check_device_words(options.devices, database_);
     auto consistent_view = database_.hold_still();
     std::vector<std::string> wanted = links;
@@ -226,7 +187,7 @@ Json Query::vouch_for(const VariantModel& variant, const Sizes& sizes) {
 }
 
 ExitStatus Query::finish(Json result) const {
-    return gaps_.finish(std::move(result));
+    return finish_with_gaps(common_, gaps_, std::move(result));
 }
 
 }  // namespace perfcal

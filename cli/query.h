@@ -2,19 +2,10 @@
 
 #include <set>
 
-#include "cli/gaps.h"
-#include "cli/lookup.h"
-#include "sched/snapshot.h"
+#include "cli/output.h"
+#include "serve/query/lookup.h"
 
 namespace perfcal {
-
-/// The device's id, marked if the model is of a loaded core.
-std::string device_label(const SeriesRecord& record);
-
-/// Warns of whatever makes a served pool, or its model, doubtful.
-void warn_about(const ServedPool& pool);
-void warn_about(const VariantModel& variant, const CommonOptions& common);
-void warn_if_copies_are_unknown(const DeviceModel& model);
 
 /// What `predict` and `place` share: one codelet's models on the devices asked for, at given sizes.
 class Query {
@@ -24,6 +15,7 @@ public:
           const std::vector<std::string>& links = {});
 
     const std::string& codelet() const { return codelet_; }
+    const CommonOptions& common() const { return common_; }
     const Snapshot& snapshot() const { return *snapshot_; }
 
     struct Question {

@@ -82,4 +82,9 @@ double volume(const Sizes& sizes) {
     return product;
 }
 
+int64_t nearest_allowed(const SizeRange& range, double size) {
+    return std::max<int64_t>(1, std::llround(size / static_cast<double>(range.multiple_of))) *
+           range.multiple_of;
+}
+
 }  // namespace perfcal

@@ -22,6 +22,9 @@ struct SizeRange {
     int64_t multiple_of = 1;
 };
 
+/// The multiple that is nearest to a size. It may lie outside the range.
+int64_t nearest_allowed(const SizeRange& range, double size);
+
 enum class Access { value, read, write, readwrite };
 constexpr auto names(Access /*tag*/) {
     return std::array{"value", "read", "write", "readwrite"};

@@ -1,16 +1,22 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
 #include <map>
 #include <string>
 #include <tuple>
 #include <vector>
 
-#include "core/fingerprint.h"
-
 namespace perfcal {
 
 using Properties = std::map<std::string, std::string>;
+
+/// Paths, each with the fingerprint that its file had.
+using Fingerprints = std::map<std::string, std::string>;
+
+/// Use these to compare stored fingerprints: format 1 kept only the start of a large library's.
+bool is_same_print(std::string_view a, std::string_view b);
+bool have_same_contents(const Fingerprints& a, const Fingerprints& b);  ///< wherever they lie
 
 /// The `resource` of every device that runs on the host's cores.
 inline constexpr std::string_view host_resource = "host";
@@ -48,6 +54,12 @@ inline std::string value_of(const Properties& properties, const std::string& nam
     const auto found = properties.find(name);
     return found != properties.end() ? found->second : "";
 }
+
+/// "1.2.3" of ".../libx.so.1.2.3"; empty if the file's name has none.
+std::string version_in_name(const std::filesystem::path& library);
+
+/// A sentence if the driver's library and its kernel module are of different versions; else empty.
+std::string driver_mismatch(const DeviceIdentity& device);
 
 /// What a device's memory holds, in bytes. A 0 is unknown.
 struct Capacity {

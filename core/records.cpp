@@ -1,5 +1,7 @@
 #include "core/records.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 namespace perfcal {
@@ -66,6 +68,22 @@ bool SeriesResults::has_passed_at(const Sizes& sizes) const {
     return std::ranges::any_of(times, [&](const StoredTime& time) {
         return time.sizes == sizes && time.verification > Verification::guards;
     });
+}
+
+std::string series_label(const SeriesRecord& record) {
+    return fmt::format("{}/{} on {}", record.codelet.name, record.variant, record.device.id);
+}
+
+std::string describe_failure(const Failure& failure, const CodeletInfo& codelet, const Sizes& sizes) {
+    const bool has_size = failure.phase > Phase::compile && failure.outcome != Outcome::compile_error;
+    return fmt::format("{}{} ({}): {}", name_of(failure.outcome),
+                       has_size ? " at " + codelet.describe(sizes) : "", name_of(failure.phase),
+                       failure.cause);
+}
+
+std::string describe_failure(const SeriesResults& series) {
+    return fmt::format("{}: {}", series_label(series.record),
+                       describe_failure(series.failure.value(), series.record.codelet, series.failed_at));
 }
 
 }  // namespace perfcal

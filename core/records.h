@@ -183,6 +183,15 @@ struct SeriesResults {
     const std::pair<Sizes, Skipped>& smallest_skip() const;
 };
 
+/// "blur/plain on cpu"
+std::string series_label(const SeriesRecord& record);
+
+/// "wrong_result at n=1027 (verify): y[1024] is 0, expected 1"
+std::string describe_failure(const Failure& failure, const CodeletInfo& codelet, const Sizes& sizes);
+
+/// That, after the series' label.
+std::string describe_failure(const SeriesResults& series);
+
 /// The node whose model of a codelet on a device stands for its group's.
 struct Lender {
     std::string codelet;

@@ -1,6 +1,7 @@
 #include "core/text.h"
 
 #include <fmt/format.h>
+#include <xxhash.h>
 
 #include <algorithm>
 #include <cctype>
@@ -171,6 +172,10 @@ std::string read_file(const std::filesystem::path& path) {
 std::string environment(const char* name, std::string_view fallback) {
     const char* value = std::getenv(name);
     return value != nullptr && *value != '\0' ? value : std::string(fallback);
+}
+
+std::string hash_text(std::string_view text) {
+    return fmt::format("{:016x}", XXH3_64bits(text.data(), text.size()));
 }
 
 }  // namespace perfcal

@@ -60,4 +60,7 @@ std::string read_file(const std::filesystem::path& path);
 /// An environment variable, or `fallback` if it is unset or empty.
 std::string environment(const char* name, std::string_view fallback = "");
 
+/// 16 hexadecimal digits.
+std::string hash_text(std::string_view text);
+
 }  // namespace perfcal

@@ -2,9 +2,9 @@
 
 #include <cstring>
 
-#include "core/machine.h"
 #include "db/columns.h"
 #include "db/database.h"
+#include "host/machine.h"
 
 namespace perfcal {
 namespace {

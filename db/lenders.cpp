@@ -1,7 +1,7 @@
 // Which of a fleet's nodes lend their models to the others, in a `Database`.
 
-#include "core/machine.h"
 #include "db/database.h"
+#include "host/machine.h"
 
 namespace perfcal {
 

@@ -7,9 +7,9 @@
 
 #include "core/backend.h"
 #include "core/error.h"
-#include "core/machine.h"
 #include "db/columns.h"
 #include "db/database.h"
+#include "host/machine.h"
 
 namespace perfcal {
 namespace {

@@ -5,8 +5,8 @@
 
 #include "core/text.h"
 #include "core/units.h"
-#include "formats/chunks.h"
 #include "formats/numbers.h"
+#include "host/chunks.h"
 
 namespace perfcal {
 namespace {

@@ -41,14 +41,14 @@ private:
     std::map<std::string, int> numbers_;
 };
 
-struct Rows {
+struct SpaceRows {
     std::vector<std::string> names;
     std::vector<Values> columns;                               ///< one for each name, and perhaps one more
     std::map<std::vector<int>, std::vector<double>> times_us;  ///< a failure is infinite
 };
 
-Rows read_cache(const std::filesystem::path& path) {
-    Rows rows;
+SpaceRows read_cache(const std::filesystem::path& path) {
+    SpaceRows rows;
     for (const auto& trial : read_results(path, {}).trials) {
         rows.names.clear();
         rows.columns.resize(trial.configuration.size());
@@ -64,10 +64,10 @@ Rows read_cache(const std::filesystem::path& path) {
     return rows;
 }
 
-Rows read_csv(const std::filesystem::path& path, const CsvOptions& options) {
+SpaceRows read_csv(const std::filesystem::path& path, const CsvOptions& options) {
     MeasurementTable table(path, options, MeasurementTable::Columns::tunables);
     const size_t tunables = table.size_names().size();
-    Rows rows{table.size_names(), std::vector<Values>(tunables + 1)};
+    SpaceRows rows{table.size_names(), std::vector<Values>(tunables + 1)};
     Values origins;
     while (table.next_row()) {
         if (origins.number_of(table.label(Label::codelet) + '\n' + table.label(Label::device)) != 0) {
@@ -88,7 +88,7 @@ Rows read_csv(const std::filesystem::path& path, const CsvOptions& options) {
 }  // namespace
 
 RecordedSpace read_space(const std::filesystem::path& path, const CsvOptions& options) {
-    const Rows rows = is_json_file(path) ? read_cache(path) : read_csv(path, options);
+    const SpaceRows rows = is_json_file(path) ? read_cache(path) : read_csv(path, options);
     if (rows.times_us.empty())
         throw Error("{} has no rows below its header; add some, or name another file", path.string());
     const std::vector<std::string>& names = rows.names;

@@ -5,7 +5,6 @@
 
 #include "core/statistics.h"
 #include "models/fitting/fit.h"
-#include "models/planning/size_grid.h"
 
 namespace perfcal {
 namespace {

@@ -8,18 +8,19 @@ target_compile_options(test_support PRIVATE -O0)
 target_link_libraries(test_support PUBLIC perfcal_sched GTest::gmock)
 
 # In a batch of their own, as the C++ header has names that the library's insides have too.
-file(GLOB api_sources CONFIGURE_DEPENDS sched/api/*_test.cpp)
+file(GLOB api_sources CONFIGURE_DEPENDS api/*_test.cpp)
 add_library(api_tests OBJECT ${api_sources})
 perfcal_configure(api_tests)
 target_compile_options(api_tests PRIVATE -O0)
 target_link_libraries(api_tests PRIVATE test_support rapidcheck nlohmann_json::nlohmann_json)
 
 file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*_test.cpp)
+list(FILTER sources EXCLUDE REGEX ^api/)
 add_executable(perfcal-tests support/main.cpp ${sources})
 perfcal_configure(perfcal-tests)
 target_compile_options(perfcal-tests PRIVATE -O0)
 target_link_libraries(perfcal-tests PRIVATE
-    api_tests perfcal_formats perfcal_sched perfcal_supervisor perfcal_tune perfcal_worker libperfcal test_support
+    api_tests perfcal_engine perfcal_graph perfcal_worker libperfcal test_support
     rapidcheck nlohmann_json::nlohmann_json)
 add_dependencies(perfcal-tests product examples)
 find_program(STARPU_CHOLESKY cholesky_implicit REQUIRED
@@ -32,7 +33,7 @@ target_link_libraries(faulty_driver PRIVATE OpenCL::OpenCL ${CMAKE_DL_LIBS})
 add_dependencies(perfcal-tests faulty_driver)
 
 # Small enough to build again under ThreadSanitizer.
-add_executable(perfcal-thread-tests EXCLUDE_FROM_ALL sched/api/threads_test.cpp)
+add_executable(perfcal-thread-tests EXCLUDE_FROM_ALL api/threads_test.cpp)
 target_include_directories(perfcal-thread-tests PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(perfcal-thread-tests PRIVATE libperfcal test_support GTest::gtest_main)
 

@@ -12,8 +12,8 @@
 #include "bench/worker/host_memory.h"
 #include "bench/worker/libraries.h"
 #include "bench/worker/machine_map.h"
-#include "core/machine.h"
 #include "core/text.h"
+#include "host/machine.h"
 
 namespace perfcal {
 namespace {

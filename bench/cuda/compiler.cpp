@@ -11,11 +11,11 @@
 
 #include "bench/worker/fault.h"
 #include "bench/worker/libraries.h"
-#include "core/code_cache.h"
 #include "core/compiler_options.h"
-#include "core/fingerprint.h"
-#include "core/includes.h"
 #include "core/text.h"
+#include "host/code_cache.h"
+#include "host/fingerprint.h"
+#include "host/includes.h"
 
 namespace perfcal::cuda {
 namespace {

@@ -8,13 +8,14 @@
 #include <list>
 #include <thread>
 
-#include "bench/protocol/descriptor.h"
 #include "bench/worker/fault.h"
 #include "bench/worker/host_function.h"
 #include "bench/worker/libraries.h"
 #include "core/compiler_options.h"
-#include "core/includes.h"
 #include "core/text.h"
+#include "host/descriptor.h"
+#include "host/fingerprint.h"
+#include "host/includes.h"
 
 namespace perfcal::opencl {
 namespace {

@@ -12,8 +12,9 @@
 #include "bench/worker/libraries.h"
 #include "bench/worker/machine_map.h"
 #include "bench/worker/nvml.h"
-#include "core/system.h"
 #include "core/text.h"
+#include "host/fingerprint.h"
+#include "host/system.h"
 
 namespace perfcal::opencl {
 namespace {

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "bench/protocol/descriptor.h"
+#include "host/descriptor.h"
 
 namespace perfcal {
 

@@ -8,8 +8,8 @@
 
 #include "bench/protocol/messages.h"
 #include "bench/supervisor/child.h"
-#include "core/system.h"
 #include "core/text.h"
+#include "host/fingerprint.h"
 
 namespace perfcal {
 namespace {

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "bench/protocol/descriptor.h"
+#include "host/descriptor.h"
 
 namespace perfcal {
 

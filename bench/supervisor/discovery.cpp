@@ -8,7 +8,7 @@
 #include "bench/supervisor/host_compiler.h"
 #include "bench/supervisor/worker.h"
 #include "core/backend.h"
-#include "core/machine.h"
+#include "host/machine.h"
 
 namespace perfcal {
 namespace {

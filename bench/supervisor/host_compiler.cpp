@@ -11,8 +11,9 @@
 #include "bench/protocol/messages.h"
 #include "core/compiler_options.h"
 #include "core/error.h"
-#include "core/includes.h"
 #include "core/text.h"
+#include "host/fingerprint.h"
+#include "host/includes.h"
 
 namespace perfcal {
 namespace {

@@ -6,10 +6,10 @@
 
 #include "bench/supervisor/child.h"
 #include "bench/supervisor/library_cache.h"
-#include "bench/supervisor/scratch_folder.h"
 #include "core/codelet.h"
 #include "core/device_info.h"
 #include "core/measurement.h"
+#include "host/scratch_folder.h"
 
 namespace perfcal {
 

@@ -5,8 +5,9 @@
 #include <sstream>
 
 #include "bench/supervisor/child.h"
-#include "core/code_cache.h"
 #include "core/text.h"
+#include "host/code_cache.h"
+#include "host/fingerprint.h"
 
 namespace perfcal {
 namespace {

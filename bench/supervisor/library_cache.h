@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "core/fingerprint.h"
+#include "host/fingerprint.h"
 
 namespace perfcal {
 

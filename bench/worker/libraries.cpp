@@ -8,6 +8,7 @@
 
 #include "bench/worker/fault.h"
 #include "core/text.h"
+#include "host/fingerprint.h"
 
 namespace perfcal {
 namespace {

@@ -8,9 +8,9 @@
 #include <ctime>
 
 #include "bench/worker/yardstick.h"
-#include "core/cgroups.h"
 #include "core/statistics.h"
 #include "core/stopwatch.h"
+#include "host/cgroups.h"
 
 namespace perfcal {
 namespace {

@@ -12,9 +12,9 @@
 #include "bench/worker/machine_map.h"
 #include "bench/worker/parallel.h"
 #include "core/ledger.h"
-#include "core/machine.h"
 #include "core/stopwatch.h"
 #include "core/units.h"
+#include "host/machine.h"
 
 namespace perfcal {
 namespace {

@@ -5,7 +5,7 @@
 #include <set>
 
 #include "cli/calibration/precedent.h"
-#include "cli/model_text.h"
+#include "cli/model_output.h"
 #include "cli/terminal/table.h"
 #include "core/json.h"
 #include "core/text.h"

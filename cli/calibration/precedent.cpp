@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "cli/validation/stored.h"
-#include "sched/model_loading.h"
-#include "sched/serving.h"
+#include "serve/model_loading.h"
+#include "serve/query/validations.h"
+#include "serve/serving.h"
 
 namespace perfcal {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "cli/measuring/session.h"
 #include "cli/output.h"
-#include "sched/model_store.h"
+#include "serve/model_store.h"
 
 namespace perfcal {
 

@@ -1,13 +1,13 @@
 #include <algorithm>
 
 #include "cli/commands/commands.h"
-#include "cli/lookup.h"
 #include "cli/output.h"
 #include "cli/terminal/table.h"
 #include "core/json.h"
-#include "core/manifest.h"
 #include "core/probe.h"
 #include "core/text.h"
+#include "serve/query/lookup.h"
+#include "spec/manifest.h"
 
 namespace perfcal {
 namespace {

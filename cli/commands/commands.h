@@ -5,9 +5,14 @@
 #include <string>
 #include <vector>
 
-#include "bench/tune/search.h"
 #include "core/measurement.h"
+#include "db/invocation.h"
+#include "engine/search/search.h"
 #include "formats/measurement_table.h"
+#include "formats/results/store.h"
+#include "formats/starpu/export/export.h"
+#include "serve/query/compared_sides.h"
+#include "serve/query/gaps.h"
 
 namespace perfcal {
 
@@ -21,16 +26,9 @@ constexpr ExitStatus worse(ExitStatus a, ExitStatus b) {
     return ExitStatus::ok;
 }
 
-struct CommonOptions {
-    std::string database;  ///< empty for the default
+struct CommonOptions : Invocation {
     bool json = false;
-    std::string command_line;
     CsvOptions csv;
-
-    std::filesystem::path database_path() const;
-
-    /// A command for the user to run next, with `--db` if this one had it.
-    std::string on_this_database(const std::string& command) const;
 };
 
 struct CalibrateOptions {
@@ -86,14 +84,6 @@ struct QualifyOptions {
     Delivery delivery;
 };
 
-struct CompareOptions {
-    std::string before;
-    std::string after;
-    std::vector<std::string> codelets;
-    std::vector<std::string> devices;
-    Delivery delivery;
-};
-
 struct ReportOptions {
     std::vector<std::string> sides;  ///< none for all runs, and two for a comparison
     std::filesystem::path file = "perfcal-report.html";
@@ -114,30 +104,6 @@ struct ReproOptions {
     std::vector<std::string> words;  ///< a run, a codelet, or both
     std::string variant;
     std::filesystem::path folder;
-};
-
-/// Which stored times a command reads.
-struct QueryOptions {
-    std::string codelet;
-    std::vector<std::string> sizes;  ///< "n=960"
-    std::filesystem::path sizes_file;
-    std::vector<std::string> devices;
-    std::string variant;
-    Clock clock = Clock::host;
-    Cache cache = Cache::warm;
-    bool loaded = false;
-    bool pageable = false;
-};
-
-struct ImportOptions {
-    std::filesystem::path file;
-    std::string codelet;
-    std::string device;
-    std::string label;
-    std::string time;
-    std::string host;
-    Clock clock = Clock::host;
-    Cache cache = Cache::warm;
 };
 
 struct ExportOptions {
@@ -165,15 +131,9 @@ struct PlanOptions {
     std::optional<double> overhead_us;
 };
 
-struct StarpuOptions {
-    std::string application;
-    std::filesystem::path folder;  ///< empty for StarPU's default
-    std::string host;              ///< the same
-};
-
 ExitStatus run_calibrate(const CommonOptions& common, const CalibrateOptions& options);
 ExitStatus run_codelets(const CommonOptions& common, const std::vector<std::string>& codelets);
-ExitStatus run_compare(const CommonOptions& common, const CompareOptions& options);
+ExitStatus run_compare(const CommonOptions& common, const CompareOptions& options, const Delivery& delivery);
 ExitStatus run_db_backup(const CommonOptions& common, const std::filesystem::path& file);
 ExitStatus run_db_check(const CommonOptions& common);
 ExitStatus run_db_prune(const CommonOptions& common, const PruneOptions& options);
@@ -183,7 +143,7 @@ ExitStatus run_export_csv(const CommonOptions& common, const QueryOptions& query
 ExitStatus run_export_header(const CommonOptions& common, const QueryOptions& query,
                              const ExportOptions& options);
 ExitStatus run_export_starpu(const CommonOptions& common, const QueryOptions& query,
-                             const StarpuOptions& options);
+                             const starpu::Options& options);
 ExitStatus run_feedback(const CommonOptions& common, const QueryOptions& options, bool clears);
 ExitStatus run_fit(const CommonOptions& common, const std::vector<std::string>& codelets,
                    const std::vector<std::string>& devices);

@@ -1,12 +1,12 @@
-#include "cli/comparison/compared_sides.h"
-#include "cli/comparison/delivery.h"
+#include "cli/delivery.h"
 #include "core/json.h"
+#include "serve/query/compared_sides.h"
 
 namespace perfcal {
 
-ExitStatus run_compare(const CommonOptions& common, const CompareOptions& options) {
-    check_delivery(common, options.delivery);
-    return deliver_comparison(common, options.delivery, ComparedSides(common, options).comparison, {});
+ExitStatus run_compare(const CommonOptions& common, const CompareOptions& options, const Delivery& delivery) {
+    check_delivery(common, delivery);
+    return deliver_comparison(common, delivery, ComparedSides(common, options).comparison, {});
 }
 
 }  // namespace perfcal

@@ -2,13 +2,13 @@
 
 #include "cli/commands/commands.h"
 #include "cli/output.h"
-#include "cli/output_file.h"
 #include "cli/terminal/table.h"
 #include "core/json.h"
-#include "core/machine.h"
 #include "core/units.h"
-#include "sched/model_store.h"
-#include "sched/pruning.h"
+#include "host/machine.h"
+#include "host/whole_file.h"
+#include "serve/model_store.h"
+#include "serve/pruning.h"
 
 namespace perfcal {
 namespace {

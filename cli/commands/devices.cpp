@@ -1,10 +1,10 @@
 #include "bench/supervisor/discovery.h"
 #include "cli/commands/commands.h"
-#include "cli/installation.h"
 #include "cli/output.h"
 #include "core/json.h"
-#include "core/machine.h"
 #include "core/text.h"
+#include "host/installation.h"
+#include "host/machine.h"
 
 namespace perfcal {
 namespace {

@@ -1,14 +1,14 @@
 #include "cli/commands/commands.h"
-#include "cli/comparison/sides.h"
-#include "cli/coverage.h"
-#include "cli/lookup.h"
 #include "cli/output.h"
-#include "cli/output_file.h"
 #include "core/json.h"
 #include "core/statistics.h"
 #include "core/text.h"
 #include "formats/measurement_csv.h"
-#include "sched/serving.h"
+#include "host/whole_file.h"
+#include "serve/query/coverage.h"
+#include "serve/query/lookup.h"
+#include "serve/query/sides.h"
+#include "serve/serving.h"
 
 namespace perfcal {
 namespace {

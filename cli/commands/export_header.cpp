@@ -1,13 +1,13 @@
 #include <sstream>
 
 #include "cli/commands/commands.h"
-#include "cli/lookup.h"
 #include "cli/output.h"
-#include "cli/output_file.h"
 #include "cli/query.h"
 #include "core/json.h"
 #include "core/text.h"
 #include "formats/parameter_header.h"
+#include "host/whole_file.h"
+#include "serve/query/lookup.h"
 
 namespace perfcal {
 namespace {
@@ -67,7 +67,7 @@ ExitStatus run_export_header(const CommonOptions& common, const QueryOptions& qu
     for (const auto& pool : served_pools(all, {Clock::host, query.cache, query.loaded})) {
         const SeriesRecord& record = pool.record();
         if (record.tuning.ranges[0].configuration.empty()) continue;
-        warn_about(pool);
+        warn_about(pool, common);
         tunings.push_back(served_tuning(database, every_series, pool));
     }
     if (tunings.empty()) {

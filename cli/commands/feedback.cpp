@@ -1,8 +1,8 @@
-#include "cli/lookup.h"
 #include "cli/query.h"
 #include "cli/terminal/table.h"
 #include "core/json.h"
-#include "sched/catalogue.h"
+#include "serve/catalogue.h"
+#include "serve/query/lookup.h"
 
 namespace perfcal {
 namespace {

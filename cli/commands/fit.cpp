@@ -1,11 +1,11 @@
 #include <set>
 
 #include "cli/commands/commands.h"
-#include "cli/lookup.h"
-#include "cli/model_text.h"
+#include "cli/model_output.h"
 #include "core/json.h"
-#include "core/machine.h"
-#include "sched/serving.h"
+#include "host/machine.h"
+#include "serve/query/lookup.h"
+#include "serve/serving.h"
 
 namespace perfcal {
 

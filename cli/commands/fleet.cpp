@@ -1,11 +1,11 @@
 #include <sstream>
 
-#include "cli/cluster/findings.h"
-#include "cli/cluster/survey.h"
 #include "cli/commands/commands.h"
-#include "cli/comparison/sides.h"
 #include "core/node_list.h"
 #include "core/text.h"
+#include "report/fleet_findings.h"
+#include "serve/query/sides.h"
+#include "serve/query/survey.h"
 
 namespace perfcal {
 namespace {

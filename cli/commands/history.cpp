@@ -1,8 +1,6 @@
 #include <algorithm>
 
-#include "cli/comparison/delivery.h"
-#include "cli/comparison/sections.h"
-#include "cli/lookup.h"
+#include "cli/delivery.h"
 #include "cli/terminal/table.h"
 #include "core/json.h"
 #include "core/statistics.h"
@@ -11,6 +9,8 @@
 #include "models/comparison/devices.h"
 #include "models/comparison/differences.h"
 #include "models/comparison/tracks.h"
+#include "report/comparison/sections.h"
+#include "serve/query/lookup.h"
 
 namespace perfcal {
 namespace {

@@ -3,11 +3,11 @@
 #include <set>
 
 #include "cli/commands/commands.h"
-#include "cli/importing/store.h"
-#include "cli/model_text.h"
+#include "cli/model_output.h"
 #include "core/json.h"
-#include "core/machine.h"
 #include "core/text.h"
+#include "formats/results/store.h"
+#include "host/machine.h"
 
 namespace perfcal {
 namespace {

@@ -1,137 +1,26 @@
-#include <deque>
-#include <future>
-#include <set>
+#include "formats/shards/merge.h"
 
-#include "cli/cluster/shard.h"
-#include "cli/cluster/survey.h"
-#include "cli/commands/commands.h"
 #include "cli/output.h"
 #include "core/json.h"
-#include "core/machine.h"
-#include "core/text.h"
-#include "db/merger.h"
-#include "formats/chunks.h"
-#include "sched/model_store.h"
 
 namespace perfcal {
-namespace {
 
-namespace fs = std::filesystem;
-
-constexpr int most_unpackers = 4;
-
-/// A job's logs and half-written files may lie beside its shards.
-bool looks_like_database(const fs::path& file) {
-    const std::string name = lower_case(file.filename().string());
-    if (name.starts_with('.') || name.ends_with(".part") || fs::is_directory(file)) return false;
-    return name.ends_with(".db") || name.ends_with(".db.gz") || start_of(file).starts_with("SQLite format 3");
-}
-
-std::set<fs::path> find_sources(const std::vector<fs::path>& words, const fs::path& destination) {
-    std::set<fs::path> files;
-    for (const auto& word : words) {
-        if (!fs::exists(word))
-            throw Error("{} does not exist; name shards, databases or folders of them", word.string());
-        if (!fs::is_directory(word)) {
-            files.insert(word.lexically_normal());
-            continue;
-        }
-        std::set<fs::path> within;
-        for (const auto& entry : fs::recursive_directory_iterator(word)) {
-            if (looks_like_database(entry)) within.insert(entry.path().lexically_normal());
-        }
-        if (within.empty()) within.insert(word);  // to be named as skipped
-        files.merge(within);
-    }
-    std::erase_if(files, [&](const fs::path& file) {
-        std::error_code absent;
-        return fs::equivalent(file, destination, absent);
-    });
-    return files;
-}
-
-struct Source {
-    fs::path file;
-    std::unique_ptr<ScratchFolder> scratch;
-    std::optional<Database> database;  ///< if it is sound
-    std::string flaw;
-};
-
-Source open_source(const fs::path& file) {
-    Source source{file};
-    fs::path plain = file;
-    if (is_gzipped(file)) plain = (source.scratch = std::make_unique<ScratchFolder>())->path() / "shard.db";
-    try {
-        if (fs::is_directory(file)) throw Error("{} has no shard or database; check the path", file.string());
-        if (source.scratch) unpack_shard(file, plain);
-        Database database = Database::open_for_reading(plain);
-        const std::vector<std::string> damage = database.find_damage();
-        if (database.is_empty()) throw Error("{} is absent or empty; copy or make it again", file.string());
-        if (!damage.empty()) throw Error("{} is damaged: {}", file.string(), damage.front());
-        source.database = std::move(database);
-    } catch (const Error& error) {
-        source.flaw = replace_all(error.what(), fs::absolute(plain).string(), file.string());
-    }
-    return source;
-}
-
-/// Opens and checks the next few while the last is being merged.
-class Sources {
-public:
-    explicit Sources(std::set<fs::path> files) : files_(std::move(files)) {}
-
-    std::optional<Source> next() {
-        while (!files_.empty() && std::ssize(opening_) <= std::min(usable_threads(), most_unpackers))
-            opening_.push_back(
-                std::async(std::launch::async, open_source, files_.extract(files_.begin()).value()));
-        if (opening_.empty()) return std::nullopt;
-        auto first = std::move(opening_.front());
-        opening_.pop_front();
-        return first.get();
-    }
-
-private:
-    std::set<fs::path> files_;
-    std::deque<std::future<Source>> opening_;
-};
-
-}  // namespace
-
-ExitStatus run_merge(const CommonOptions& common, const std::vector<fs::path>& words) {
-    const std::set<fs::path> files = find_sources(words, common.database_path());
-    Database database = Database::open_for_writing(common.database_path());
+ExitStatus run_merge(const CommonOptions& common, const std::vector<std::filesystem::path>& words) {
+    const auto [tally, files, flaws] = merge_files(common, words);
+    const std::string database = std::filesystem::absolute(common.database_path());
     Json skipped = Json::array();
-    Merger::Tally tally;
-    {
-        Merger merger(database);
-        Sources sources(files);
-        while (auto source = sources.next()) {
-            if (source->database) {
-                merger.add(*source->database);
-            } else {
-                warn("skipped: " + source->flaw);
-                skipped.push_back({{"file", source->file.string()}, {"reason", source->flaw}});
-            }
-        }
-        merger.commit();
-        tally = merger.tally();
-    }
-    // These are derived, so a merge that stops here has lost nothing, and the next one does them.
-    if (database.has_unsurveyed_runs() || tally.added + tally.replaced > 0) appoint_lenders(database);
-    fit_missing(database, usable_threads());
-
+    for (const auto& [file, flaw] : flaws) skipped.push_back({{"file", file}, {"reason", flaw}});
     if (common.json) {
         print_json({{"runs_added", tally.added},
                     {"runs_replaced", tally.replaced},
                     {"runs_known", tally.known},
-                    {"files_read", files.size()},
+                    {"files_read", files},
                     {"skipped", skipped},
-                    {"database", database.path().string()}});
+                    {"database", database}});
     } else {
         print_line(fmt::format(
-            "Added {} runs from {} files to {}{}{}. Next, `{}`.", tally.added, files.size() - skipped.size(),
-            database.path().string(),
-            tally.known > 0 ? fmt::format("; {} were there already", tally.known) : "",
+            "Added {} runs from {} files to {}{}{}. Next, `{}`.", tally.added, files - skipped.size(),
+            database, tally.known > 0 ? fmt::format("; {} were there already", tally.known) : "",
             tally.replaced > 0 ? fmt::format("; {} were replaced by fuller copies", tally.replaced) : "",
             common.on_this_database("perfcal fleet")));
     }

@@ -1,12 +1,12 @@
 #include "cli/commands/commands.h"
-#include "cli/installation.h"
 #include "cli/output.h"
-#include "cli/output_file.h"
 #include "core/error.h"
 #include "core/json.h"
 #include "core/probe.h"
 #include "core/text.h"
 #include "core/transfer.h"
+#include "host/installation.h"
+#include "host/whole_file.h"
 
 namespace perfcal {
 namespace {

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "cli/model_text.h"
+#include "cli/model_output.h"
 #include "cli/query.h"
 #include "cli/terminal/table.h"
 #include "core/json.h"
@@ -125,7 +125,7 @@ std::vector<Offer> gather_offers(Query& query, Situation& situation, const Place
             continue;
         }
         offers.push_back({model, sizes, candidate, *prediction});
-        warn_if_copies_are_unknown(*model);
+        warn_if_copies_are_unknown(*model, query.common());
     }
     for (const auto* question : refused) query.add_refusal(*question, "", !offers.empty());
     std::ranges::stable_sort(offers, {},

@@ -1,12 +1,13 @@
-#include "cli/output_file.h"
-#include "cli/planning/costing.h"
-#include "cli/planning/tiles.h"
+#include "cli/output.h"
 #include "cli/terminal/table.h"
 #include "core/json.h"
 #include "core/text.h"
 #include "core/units.h"
 #include "formats/chrome_trace.h"
-#include "formats/task_graph_json.h"
+#include "host/whole_file.h"
+#include "sched/graph/costing.h"
+#include "sched/graph/tiles.h"
+#include "spec/task_graph_json.h"
 
 namespace perfcal {
 namespace {
@@ -126,7 +127,7 @@ ExitStatus run_plan(const CommonOptions& common, const QueryOptions& query, cons
     Json result = {{"makespan_us", nullptr}};
     const std::optional<Plan> plan = is_file ? costing.schedule(read_task_graph(options.words[0]))
                                              : plan_application(options, costing, result);
-    if (!plan) return models.gaps.finish({{"makespan_us", nullptr}});
+    if (!plan) return finish_with_gaps(common, models.gaps, {{"makespan_us", nullptr}});
     result.update({{"makespan_us", plan->schedule.makespan_us},
                    {"tasks", plan->graph.tasks.size()},
                    {"extrapolated", plan->is_extrapolated},
@@ -139,7 +140,7 @@ ExitStatus run_plan(const CommonOptions& common, const QueryOptions& query, cons
         result["file"] = options.trace.string();
     }
     if (!common.json) print_plan(result);
-    return models.gaps.finish(std::move(result));
+    return finish_with_gaps(common, models.gaps, std::move(result));
 }
 
 }  // namespace perfcal

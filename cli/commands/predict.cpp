@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <set>
 
-#include "cli/model_text.h"
+#include "cli/model_output.h"
 #include "cli/query.h"
 #include "cli/terminal/table.h"
 #include "core/backend.h"

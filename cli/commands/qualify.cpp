@@ -1,15 +1,14 @@
-#include "bench/supervisor/scratch_folder.h"
-#include "cli/comparison/delivery.h"
-#include "cli/comparison/sections.h"
-#include "cli/comparison/sides.h"
+#include "cli/delivery.h"
 #include "cli/qualification/qualifier.h"
 #include "cli/qualification/repeat.h"
 #include "cli/terminal/table.h"
 #include "core/json.h"
-#include "core/machine.h"
-#include "core/system.h"
 #include "core/text.h"
+#include "host/machine.h"
+#include "host/scratch_folder.h"
 #include "models/comparison/shortfalls.h"
+#include "report/comparison/sections.h"
+#include "serve/query/sides.h"
 
 namespace perfcal {
 namespace {

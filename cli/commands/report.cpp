@@ -1,13 +1,13 @@
-#include "cli/html/page.h"
-#include "cli/output_file.h"
 #include "core/json.h"
 #include "core/units.h"
+#include "host/whole_file.h"
+#include "report/html/page.h"
 
 namespace perfcal {
 
 ExitStatus run_report(const CommonOptions& common, const QueryOptions& query, const ReportOptions& options) {
     const Destination destination(options.file, common.json);
-    html::Subject subject(common, query, options);
+    html::Subject subject(common, query, options.sides);
     if (subject.side.runs.empty()) {
         warn(fmt::format("{} has no runs to report on; run `{}` first", subject.side.database.string(),
                          common.on_this_database("perfcal calibrate")));

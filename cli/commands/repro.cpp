@@ -1,15 +1,15 @@
 #include <algorithm>
 
-#include "bench/supervisor/scratch_folder.h"
-#include "cli/comparison/sides.h"
-#include "cli/lookup.h"
 #include "cli/output.h"
 #include "cli/qualification/diagnosis.h"
 #include "cli/qualification/repeat.h"
 #include "cli/qualification/repro_folder.h"
 #include "core/json.h"
-#include "core/manifest.h"
 #include "core/text.h"
+#include "host/scratch_folder.h"
+#include "serve/query/lookup.h"
+#include "serve/query/sides.h"
+#include "spec/manifest.h"
 
 namespace perfcal {
 namespace {

@@ -1,14 +1,14 @@
 #include <algorithm>
 
-#include "cli/coverage.h"
-#include "cli/model_text.h"
+#include "cli/model_output.h"
 #include "cli/query.h"
 #include "cli/terminal/drawing.h"
 #include "cli/terminal/table.h"
 #include "core/json.h"
 #include "core/text.h"
 #include "core/units.h"
-#include "sched/model_store.h"
+#include "serve/model_store.h"
+#include "serve/query/coverage.h"
 
 namespace perfcal {
 namespace {
@@ -96,7 +96,7 @@ void print_view(const CommonOptions& common, const View& view, bool is_detailed)
     if (!is_detailed) print_overview(view);
     for (const auto& model : view.models) {
         if (is_detailed) print_curve(model);
-        warn_about(model.pool);
+        warn_about(model.pool, common);
     }
     std::ranges::for_each(view.figures, print_figure);
     for (const auto* series : view.latest) {
@@ -134,12 +134,12 @@ Json model_json(const Shown& model) {
     return object;
 }
 
-void print_as_json(const View& view) {
+void print_as_json(const CommonOptions& common, const View& view) {
     Json object{{"clock", view.conditions.clock},
                 {"cache", view.conditions.cache},
                 {"models", Json::array()},
                 {"failures", Json::array()},
-                {"missing", view.gaps.json()}};
+                {"missing", gaps_json(common, view.gaps)}};
     for (const auto& model : view.models) object["models"].push_back(model_json(model));
     for (const auto* series : view.latest) {
         if (series->failure) object["failures"].push_back(outcome_json(*series));
@@ -160,7 +160,7 @@ ExitStatus run_show(const CommonOptions& common, const QueryOptions& options) {
     const auto is_shown = [&](const std::string& name, const DeviceIdentity& device) {
         return (codelet.empty() || name == codelet) && is_wanted(options.devices, device);
     };
-    View view{{options.clock, options.cache, options.loaded}, {common, options}};
+    View view{{options.clock, options.cache, options.loaded}, {options.cache, options.loaded}};
     for (const auto& [name, device] : missing_models(all, options.cache, finder)) {
         if (!is_shown(name, device)) continue;
         view.missing[device.id].push_back(name);
@@ -175,7 +175,7 @@ ExitStatus run_show(const CommonOptions& common, const QueryOptions& options) {
             view.models.push_back({each.pool, each.pool.points(), load_report(database, each.pool)});
     }
     if (!codelet.empty()) view.figures = make_figures(snapshot, view.conditions);
-    common.json ? print_as_json(view) : print_view(common, view, !codelet.empty());
+    common.json ? print_as_json(common, view) : print_view(common, view, !codelet.empty());
 
     Gaps::Names absent = options.devices;
     std::erase_if(absent, [&](const std::string& word) {

@@ -1,11 +1,11 @@
 #include <algorithm>
 
-#include "bench/tune/replay.h"
 #include "cli/tuning/report.h"
 #include "core/json.h"
 #include "core/units.h"
+#include "engine/search/replay.h"
 #include "formats/space_file.h"
-#include "sched/model_store.h"
+#include "serve/model_store.h"
 
 namespace perfcal {
 namespace {

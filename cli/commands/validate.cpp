@@ -1,12 +1,12 @@
 #include <set>
 
 #include "cli/calibration/runner.h"
-#include "cli/lookup.h"
 #include "cli/qualification/repeat.h"
 #include "cli/query.h"
 #include "cli/validation/report.h"
-#include "core/machine.h"
 #include "core/text.h"
+#include "host/machine.h"
+#include "serve/query/lookup.h"
 
 namespace perfcal {
 namespace {
@@ -151,8 +151,7 @@ ExitStatus run_validate(const CommonOptions& common, const CalibrateOptions& opt
                         }));
     }
     for (auto& test : tests) judge(test);
-    const QueryOptions conditions{.cache = options.caches.front(), .loaded = options.loaded};
-    Gaps gaps(common, conditions);
+    Gaps gaps(options.caches.front(), options.loaded);
     find_gaps(tests, asked, options, gaps);
     std::erase_if(tests,
                   [](const ModelTest& test) { return test.series == nullptr || test.series->is_untried(); });

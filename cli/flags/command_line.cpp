@@ -1,11 +1,11 @@
 #include "cli/flags/command_line.h"
 
 #include "cli/flags/run.h"
-#include "cli/installation.h"
 #include "cli/output.h"
 #include "core/error.h"
 #include "core/text.h"
 #include "db/database.h"
+#include "host/installation.h"
 
 namespace perfcal {
 namespace {
@@ -44,6 +44,7 @@ Words names_under(const Command& command) {
 }  // namespace
 
 CommandLine::CommandLine() {
+    common.warn = warn;
     root_.formatter(std::make_shared<PlainUsage>());
     root_.footer(overview);
     root_.set_version_flag("--version", "perfcal " + version());
@@ -132,14 +133,6 @@ Words spellings_of(const CLI::Option& option) {
 std::string full_name(const Command& command) {
     return (command.get_parent() != nullptr ? full_name(*command.get_parent()) + " " : "") +
            command.get_name();
-}
-
-std::filesystem::path CommonOptions::database_path() const {
-    return database.empty() ? default_database_path() : std::filesystem::path(database);
-}
-
-std::string CommonOptions::on_this_database(const std::string& command) const {
-    return database.empty() ? command : fmt::format("{} --db {}", command, shell_word(database));
 }
 
 int run_command_line(const std::vector<std::string>& words) {

@@ -1,10 +1,10 @@
 // The words that the shells' completion scripts offer.
 
 #include "cli/flags/command_line.h"
-#include "cli/installation.h"
-#include "cli/lookup.h"
 #include "core/backend.h"
 #include "core/text.h"
+#include "host/installation.h"
+#include "serve/query/lookup.h"
 
 namespace perfcal {
 namespace {

@@ -53,7 +53,7 @@ void add_exports(CommandLine& line) {
         ->type_name("LABEL");
     add_served_conditions(csv, query);
 
-    auto& target = line.keep<StarpuOptions>();
+    auto& target = line.keep<starpu::Options>();
     Command& starpu = line.add(
         "starpu", "Write an application's models and the bus's, for StarPU 1.3 and 1.4",
         {"perfcal export starpu --app cholesky --dir models", "perfcal export starpu --app solver.toml"},

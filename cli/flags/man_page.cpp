@@ -1,8 +1,8 @@
 // The man page is derived from the flags, and so cannot disagree with them.
 
 #include "cli/flags/command_line.h"
-#include "cli/installation.h"
 #include "core/text.h"
+#include "host/installation.h"
 
 namespace perfcal {
 namespace {

@@ -110,15 +110,16 @@ void add_feedback(CommandLine& line) {
 
 void add_compare(CommandLine& line) {
     auto& options = line.keep<CompareOptions>();
+    auto& delivery = line.keep<Delivery>();
     Command& command = line.add("compare", "Say what broke or slowed between two runs",
                                 {"perfcal compare old new", "perfcal compare 3 7 --format markdown",
                                  "perfcal compare node1.db node2.db:new -o report.xml"},
-                                [&] { return run_compare(line.common, options); });
+                                [&] { return run_compare(line.common, options, delivery); });
     command.add_option("OLD", options.before, side_help)->required();
     command.add_option("NEW", options.after, "The same")->required();
     add_list(command, "--codelet", options.codelets, "CODELET", "Only this one");
     add_devices(command, options.devices);
-    add_delivery(command, options.delivery);
+    add_delivery(command, delivery);
 }
 
 void add_history(CommandLine& line) {

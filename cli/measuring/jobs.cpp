@@ -2,9 +2,9 @@
 
 #include "core/backend.h"
 #include "core/error.h"
-#include "core/includes.h"
-#include "core/machine.h"
 #include "core/units.h"
+#include "host/includes.h"
+#include "host/machine.h"
 
 namespace perfcal {
 namespace {

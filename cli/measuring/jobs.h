@@ -3,7 +3,7 @@
 #include "bench/protocol/messages.h"
 #include "bench/supervisor/host_compiler.h"
 #include "cli/measuring/series.h"
-#include "core/steering.h"
+#include "host/steering.h"
 
 namespace perfcal {
 

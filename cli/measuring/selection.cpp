@@ -2,13 +2,13 @@
 
 #include <algorithm>
 
-#include "cli/installation.h"
 #include "cli/output.h"
 #include "core/backend.h"
 #include "core/error.h"
-#include "core/machine.h"
-#include "core/manifest.h"
+#include "host/installation.h"
+#include "host/machine.h"
 #include "sched/placement/platform.h"
+#include "spec/manifest.h"
 
 namespace perfcal {
 namespace {

@@ -4,10 +4,10 @@
 #include <set>
 
 #include "cli/commands/commands.h"
-#include "cli/lookup.h"
 #include "cli/measuring/pins.h"
 #include "cli/measuring/series.h"
 #include "db/database.h"
+#include "serve/query/lookup.h"
 
 namespace perfcal {
 

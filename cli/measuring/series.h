@@ -3,8 +3,8 @@
 #include "core/probe.h"
 #include "core/records.h"
 #include "core/transfer.h"
-#include "models/planning/campaign.h"
-#include "models/planning/spots.h"
+#include "engine/sizes/campaign.h"
+#include "engine/sizes/spots.h"
 
 namespace perfcal {
 

@@ -4,13 +4,13 @@
 #include <random>
 
 #include "bench/supervisor/discovery.h"
-#include "cli/installation.h"
 #include "cli/output.h"
-#include "core/code_cache.h"
 #include "core/error.h"
 #include "core/json.h"
-#include "core/machine.h"
-#include "core/system.h"
+#include "host/code_cache.h"
+#include "host/installation.h"
+#include "host/machine.h"
+#include "host/system.h"
 
 namespace perfcal {
 namespace {

@@ -1,11 +1,11 @@
 #pragma once
 
 #include "bench/supervisor/discovery.h"
-#include "cli/cluster/shard.h"
 #include "cli/measuring/selection.h"
 #include "cli/output.h"
 #include "cli/terminal/progress.h"
 #include "db/run_writer.h"
+#include "formats/shards/shard.h"
 
 namespace perfcal {
 

@@ -5,10 +5,10 @@
 #include <algorithm>
 
 #include "bench/supervisor/discovery.h"
-#include "cli/installation.h"
 #include "core/backend.h"
 #include "core/stopwatch.h"
 #include "core/units.h"
+#include "host/installation.h"
 
 namespace perfcal {
 namespace {

@@ -4,7 +4,7 @@
 #include "cli/commands/commands.h"
 #include "cli/measuring/jobs.h"
 #include "cli/measuring/wide_integers.h"
-#include "models/planning/campaign.h"
+#include "engine/sizes/campaign.h"
 
 namespace perfcal {
 

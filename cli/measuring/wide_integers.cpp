@@ -5,9 +5,9 @@
 #include <algorithm>
 
 #include "bench/supervisor/discovery.h"
-#include "cli/installation.h"
 #include "core/backend.h"
 #include "core/text.h"
+#include "host/installation.h"
 
 namespace perfcal {
 namespace {

@@ -5,9 +5,9 @@
 #include <algorithm>
 
 #include "cli/qualification/diagnosis.h"
+#include "engine/sizes/rungs.h"
+#include "engine/sizes/size_grid.h"
 #include "models/comparison/times.h"
-#include "models/planning/rungs.h"
-#include "models/planning/size_grid.h"
 
 namespace perfcal {
 namespace {

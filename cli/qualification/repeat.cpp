@@ -2,14 +2,14 @@
 
 #include <algorithm>
 
-#include "cli/comparison/sides.h"
-#include "cli/installation.h"
-#include "cli/lookup.h"
 #include "cli/qualification/diagnosis.h"
-#include "core/manifest.h"
 #include "core/text.h"
+#include "host/installation.h"
 #include "models/comparison/comparison.h"
 #include "models/comparison/devices.h"
+#include "serve/query/lookup.h"
+#include "serve/query/sides.h"
+#include "spec/manifest.h"
 
 namespace perfcal {
 namespace {

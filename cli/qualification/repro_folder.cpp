@@ -6,13 +6,13 @@
 #include <set>
 
 #include "cli/output.h"
-#include "cli/output_file.h"
 #include "core/error.h"
-#include "core/manifest.h"
-#include "core/manifest_writer.h"
-#include "core/system.h"
 #include "core/text.h"
 #include "core/units.h"
+#include "host/fingerprint.h"
+#include "host/whole_file.h"
+#include "spec/manifest.h"
+#include "spec/manifest_writer.h"
 
 namespace perfcal {
 namespace {

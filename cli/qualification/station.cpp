@@ -6,7 +6,7 @@
 #include <thread>
 
 #include "cli/output.h"
-#include "core/machine.h"
+#include "host/machine.h"
 
 namespace perfcal {
 namespace {

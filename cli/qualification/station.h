@@ -2,7 +2,7 @@
 
 #include "cli/measuring/session.h"
 #include "cli/measuring/visitor.h"
-#include "core/host_load.h"
+#include "host/host_load.h"
 
 namespace perfcal {
 

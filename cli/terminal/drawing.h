@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cli/plot/figure.h"
+#include "report/plot/figure.h"
 
 namespace perfcal {
 

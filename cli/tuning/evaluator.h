@@ -1,10 +1,10 @@
 #pragma once
 
-#include "bench/tune/experience.h"
 #include "cli/measuring/session.h"
 #include "cli/qualification/diagnosis.h"
 #include "cli/tuning/compilers.h"
-#include "models/planning/size_grid.h"
+#include "engine/search/experience.h"
+#include "engine/sizes/size_grid.h"
 
 namespace perfcal {
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "bench/tune/search.h"
 #include "cli/tuning/evaluator.h"
+#include "engine/search/search.h"
 
 namespace perfcal {
 

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "bench/tune/space.h"
 #include "core/error.h"
-#include "models/planning/size_grid.h"
+#include "engine/search/space.h"
+#include "engine/sizes/size_grid.h"
 
 namespace perfcal {
 namespace {

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
-#include "bench/tune/ranges.h"
 #include "cli/output.h"
 #include "cli/tuning/live_search.h"
-#include "models/planning/size_grid.h"
-#include "sched/staleness.h"
+#include "engine/search/ranges.h"
+#include "engine/sizes/size_grid.h"
+#include "serve/staleness.h"
 
 namespace perfcal {
 namespace {

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "bench/tune/finals.h"
-#include "bench/tune/search.h"
 #include "cli/tuning/evaluator.h"
 #include "cli/tuning/requirements.h"
+#include "engine/search/finals.h"
+#include "engine/search/search.h"
 
 namespace perfcal {
 

@@ -4,7 +4,7 @@
 
 #include "cli/calibration/runner.h"
 #include "cli/output.h"
-#include "sched/serving.h"
+#include "serve/serving.h"
 
 namespace perfcal {
 namespace {

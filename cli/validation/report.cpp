@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "cli/model_text.h"
+#include "cli/model_output.h"
 #include "cli/terminal/table.h"
 #include "core/json.h"
 #include "core/text.h"
@@ -102,7 +102,7 @@ ExitStatus report_validation(const Session& session, const std::vector<ModelTest
     }
     const bool drifts = std::ranges::any_of(
         tests, [](const ModelTest& test) { return test.validation.drift != Drift::none; });
-    const bool do_all_hold = std::ranges::all_of(tests, &ModelTest::holds) && gaps.json().empty() &&
+    const bool do_all_hold = std::ranges::all_of(tests, &ModelTest::holds) && gaps.all().empty() &&
                              session.exit_status() == ExitStatus::ok;
     Json object = score_json(all);
     object.update({{"holds", do_all_hold}, {"drift", drifts}, {"devices", devices}, {"results", results}});
@@ -111,7 +111,7 @@ ExitStatus report_validation(const Session& session, const std::vector<ModelTest
         if (!all.empty()) table.print();
         print_line((all.empty() ? "" : "\n") + conclusion(session, tests, gaps, do_all_hold));
     }
-    return gaps.finish(object);
+    return finish_with_gaps(session.common, gaps, object);
 }
 
 }  // namespace perfcal

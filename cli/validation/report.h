@@ -1,9 +1,9 @@
 #pragma once
 
-#include "cli/gaps.h"
 #include "cli/measuring/session.h"
 #include "models/validation.h"
-#include "sched/snapshot.h"
+#include "serve/query/gaps.h"
+#include "serve/snapshot.h"
 
 namespace perfcal {
 

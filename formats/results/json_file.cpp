@@ -6,7 +6,7 @@
 
 #include "core/json.h"
 #include "core/text.h"
-#include "formats/chunks.h"
+#include "host/chunks.h"
 
 namespace perfcal {
 namespace {

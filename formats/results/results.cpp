@@ -2,8 +2,8 @@
 
 #include "core/json.h"
 #include "core/text.h"
-#include "formats/chunks.h"
 #include "formats/results/readers.h"
+#include "host/chunks.h"
 
 namespace perfcal {
 namespace {

@@ -5,10 +5,10 @@
 #include <set>
 #include <sstream>
 
-#include "core/machine.h"
 #include "core/text.h"
-#include "formats/chunks.h"
 #include "formats/results/readers.h"
+#include "host/chunks.h"
+#include "host/machine.h"
 
 namespace perfcal {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/application.h"
+#include "spec/application.h"
 
 namespace perfcal::starpu {
 

@@ -6,7 +6,6 @@
 #include <set>
 
 #include "core/backend.h"
-#include "core/system.h"
 #include "models/comparison/devices.h"
 
 namespace perfcal {

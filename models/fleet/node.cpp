@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <set>
 
+#include "core/text.h"
+
 namespace perfcal {
 namespace {
 

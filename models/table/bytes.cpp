@@ -2,7 +2,7 @@
 
 #include <cstring>
 
-#include "core/fingerprint.h"
+#include "core/text.h"
 #include "models/table/time_table.h"
 
 namespace perfcal {

@@ -3,7 +3,7 @@
 #include <functional>
 
 #include "core/transfer.h"
-#include "sched/snapshot.h"
+#include "serve/snapshot.h"
 
 namespace perfcal {
 

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "sched/catalogue.h"
 #include "sched/placement/queues.h"
-#include "sched/size_order.h"
+#include "serve/catalogue.h"
+#include "serve/size_order.h"
 
 namespace perfcal {
 

@@ -3,8 +3,8 @@
 #include "core/node_list.h"
 #include "core/text.h"
 #include "db/run_writer.h"
-#include "formats/chunks.h"
-#include "sched/model_store.h"
+#include "host/chunks.h"
+#include "serve/model_store.h"
 #include "tests/support/program.h"
 #include "tests/support/records.h"
 

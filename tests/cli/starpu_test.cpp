@@ -1,12 +1,12 @@
 #include <sstream>
 
-#include "core/machine.h"
 #include "core/text.h"
 #include "db/run_writer.h"
 #include "db/sqlite.h"
 #include "formats/starpu/bus_files.h"
 #include "formats/starpu/footprint.h"
 #include "formats/starpu/revision.h"
+#include "host/machine.h"
 #include "tests/support/machine.h"
 #include "tests/support/program.h"
 

@@ -2,9 +2,9 @@
 
 #include <perfcal/perfcal.h>
 
-#include "core/machine.h"
 #include "core/units.h"
 #include "db/run_writer.h"
+#include "host/machine.h"
 #include "tests/support/machine.h"
 #include "tests/support/program.h"
 

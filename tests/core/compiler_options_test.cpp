@@ -1,6 +1,6 @@
 #include "core/compiler_options.h"
 
-#include "core/fingerprint.h"
+#include "host/fingerprint.h"
 #include "tests/support/sandbox.h"
 
 namespace perfcal::test {

@@ -1,6 +1,6 @@
 #include "formats/results/results.h"
 
-#include "formats/chunks.h"
+#include "host/chunks.h"
 #include "tests/support/program.h"
 
 namespace perfcal::test {

@@ -6,11 +6,11 @@
 #include <functional>
 
 #include "bench/protocol/messages.h"
-#include "core/manifest.h"
 #include "core/node_list.h"
 #include "core/text.h"
 #include "formats/results/results.h"
 #include "formats/space_file.h"
+#include "spec/manifest.h"
 
 namespace perfcal {
 namespace {

@@ -1,7 +1,7 @@
 #include "bench/worker/host_function.h"
 #include "bench/worker/libraries.h"
 #include "bench/worker/patterns.h"
-#include "core/manifest.h"
+#include "spec/manifest.h"
 #include "tests/support/sandbox.h"
 
 namespace perfcal::test {

@@ -4,7 +4,7 @@
 
 #include <random>
 
-#include "models/planning/size_grid.h"
+#include "engine/sizes/size_grid.h"
 #include "tests/support/records.h"
 
 namespace perfcal::test {
@@ -28,7 +28,7 @@ Points sampled(const CodeletInfo& codelet, int count, const Law& law, double noi
 }
 
 /// At sizes that `sampled` does not use.
-Accuracy error_of(const Model& model, const CodeletInfo& codelet, const Law& law) {
+Accuracy accuracy_on(const Model& model, const CodeletInfo& codelet, const Law& law) {
     std::vector<double> errors;
     for (const auto& sizes : scattered(codelet.sizes, 200, 100'000)) {
         errors.push_back(std::log(law(sizes) / model.table.predict(sizes).time_us));
@@ -67,7 +67,7 @@ TEST(Fit, ChoosesTheSimplestFamilyThatExplainsTheTimes) {
     for (const auto& [family, law] : cases) {
         const Model model = fit_model(one_size, sampled(one_size, 60, law));
         EXPECT_EQ(model.report.chosen.family, family) << model.report.chosen.formula;
-        EXPECT_LT(error_of(model, one_size, law).p90, 0.02) << name_of(family);
+        EXPECT_LT(accuracy_on(model, one_size, law).p90, 0.02) << name_of(family);
     }
     EXPECT_EQ(fit_model(one_size, sampled(one_size, 20, cases[0].second)).report.chosen.formula,
               "0.01*n^1.5");
@@ -80,7 +80,7 @@ TEST(Fit, FindsABreakpoint) {
     const auto [below, above, factor] = model.report.breakpoints[0];
     EXPECT_TRUE(below <= 300'000 && above > 300'000) << below;
     EXPECT_NEAR(factor, 3, 0.1);
-    EXPECT_LT(error_of(model, one_size, law).p90, 0.02);
+    EXPECT_LT(accuracy_on(model, one_size, law).p90, 0.02);
 }
 
 TEST(Fit, LearnsPaddingAndAlignmentOfSeveralSizes) {
@@ -90,7 +90,7 @@ TEST(Fit, LearnsPaddingAndAlignmentOfSeveralSizes) {
     };
     const Model model = fit_model(three_sizes, sampled(three_sizes, 200, law, 0.005));
     EXPECT_EQ(model.report.chosen.family, Family::learned);
-    EXPECT_LT(error_of(model, three_sizes, law).median, 0.02);
+    EXPECT_LT(accuracy_on(model, three_sizes, law).median, 0.02);
     EXPECT_EQ(model.table.predict(Sizes{961, 960, 960}).basis, Basis::interpolated);
     EXPECT_EQ(model.table.predict(Sizes{8192, 32, 32}).basis, Basis::extrapolated);
 }

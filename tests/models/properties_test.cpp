@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "engine/sizes/size_grid.h"
 #include "models/fitting/fit.h"
-#include "models/planning/size_grid.h"
 #include "tests/support/records.h"
 
 namespace perfcal::test {

@@ -1,7 +1,7 @@
 find_package(Boost REQUIRED NO_MODULE)
 
 perfcal_library(perf_datasets dataset.cpp)
-target_link_libraries(perf_datasets PUBLIC perfcal_formats perfcal_models)
+target_link_libraries(perf_datasets PUBLIC perfcal_engine)
 
 add_executable(perfcal-accuracy accuracy.cpp)
 perfcal_configure(perfcal-accuracy)
@@ -13,11 +13,11 @@ target_link_libraries(perfcal-alarms PRIVATE perf_datasets)
 
 add_executable(perfcal-fleet fleet.cpp)
 perfcal_configure(perfcal-fleet)
-target_link_libraries(perfcal-fleet PRIVATE perfcal_db perfcal_formats perfcal_supervisor)
+target_link_libraries(perfcal-fleet PRIVATE perfcal_formats)
 
 add_executable(perfcal-search search.cpp)
 perfcal_configure(perfcal-search)
-target_link_libraries(perfcal-search PRIVATE perfcal_formats perfcal_tune)
+target_link_libraries(perfcal-search PRIVATE perfcal_engine)
 
 find_package(benchmark REQUIRED)
 add_executable(perfcal-speed speed.cpp sample_databases.cpp)

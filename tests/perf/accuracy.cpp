@@ -8,10 +8,10 @@
 #include <set>
 
 #include "core/stopwatch.h"
+#include "engine/sizes/chooser.h"
 #include "models/families/history.h"
 #include "models/families/power_laws.h"
 #include "models/fitting/fit.h"
-#include "models/planning/chooser.h"
 #include "tests/perf/dataset.h"
 
 namespace perfcal::perf {

@@ -8,13 +8,13 @@
 #include <fstream>
 #include <random>
 
-#include "bench/supervisor/scratch_folder.h"
 #include "core/statistics.h"
 #include "core/text.h"
 #include "core/transfer.h"
 #include "db/database.h"
-#include "formats/chunks.h"
 #include "formats/measurement_csv.h"
+#include "host/chunks.h"
+#include "host/scratch_folder.h"
 
 namespace perfcal {
 namespace {

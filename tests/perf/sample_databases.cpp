@@ -2,10 +2,11 @@
 
 #include <deque>
 
-#include "core/machine.h"
 #include "core/transfer.h"
 #include "db/run_writer.h"
-#include "sched/model_store.h"
+#include "host/fingerprint.h"
+#include "host/machine.h"
+#include "serve/model_store.h"
 #include "tests/perf/dataset.h"
 #include "tests/support/records.h"
 

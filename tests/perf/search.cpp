@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "bench/tune/replay.h"
 #include "core/stopwatch.h"
+#include "engine/search/replay.h"
 #include "formats/space_file.h"
 
 namespace perfcal::perf {

@@ -1,10 +1,10 @@
-#include "sched/planning/planner.h"
+#include "sched/graph/planner.h"
 
 #include <rapidcheck.h>
 
 #include <random>
 
-#include "sched/catalogue.h"
+#include "serve/catalogue.h"
 #include "tests/support/machine.h"
 #include "tests/support/sandbox.h"
 

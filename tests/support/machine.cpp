@@ -1,8 +1,8 @@
 #include "tests/support/machine.h"
 
-#include "core/machine.h"
 #include "db/run_writer.h"
-#include "sched/model_store.h"
+#include "host/machine.h"
+#include "serve/model_store.h"
 
 namespace perfcal::test {
 

@@ -1,6 +1,6 @@
 #include "tests/support/records.h"
 
-#include "core/machine.h"
+#include "host/machine.h"
 
 namespace perfcal::test {
 

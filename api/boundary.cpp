@@ -1,0 +1,31 @@
+#include "api/boundary.h"
+
+namespace perfcal {
+namespace {
+
+// A plain array: a thread-local with a destructor would keep the library from being unloaded.
+thread_local std::array<char, 1024> last_error{};
+
+}  // namespace
+
+perfcal_status report(perfcal_status status, std::initializer_list<std::string_view> pieces) noexcept {
+    size_t length = 0;
+    for (const auto piece : pieces)
+        length += piece.copy(last_error.data() + length, last_error.size() - 1 - length);
+    last_error[length] = '\0';
+    return status;
+}
+
+perfcal_status report_null(const char* function) noexcept {
+    return report(PERFCAL_BAD_ARGUMENT, {function, ": an argument is null"});
+}
+
+}  // namespace perfcal
+
+const char* perfcal_last_error() {
+    return perfcal::last_error.data();
+}
+
+const char* perfcal_version() {
+    return PERFCAL_VERSION;
+}

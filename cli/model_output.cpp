@@ -1,0 +1,48 @@
+#include "cli/model_output.h"
+
+#include "cli/terminal/table.h"
+#include "core/text.h"
+#include "core/units.h"
+
+namespace perfcal {
+
+void print_report(const ModelReport& report, const CodeletInfo& codelet) {
+    constexpr size_t most_listed = 8;
+    const Contender& chosen = report.chosen;
+    print_line(fmt::format(
+        "Model:       {}; {}", name_of(chosen.family),
+        chosen.error ? fmt::format("cross-validated error {} at the median, {} at the 90th percentile",
+                                   percent(chosen.error->median), percent(chosen.error->p90))
+                     : "too few sizes to tell its error"));
+    print_line(fmt::format("Formula:     time_us = {}", chosen.formula));
+
+    std::vector<std::string> others;
+    for (const auto& each : report.contenders) {
+        if (each.family != chosen.family)
+            others.push_back(fmt::format("{} {}", name_of(each.family), error_text(each)));
+    }
+    if (!others.empty()) print_line("Not chosen:  " + join(others, ", "));
+
+    std::vector<std::string> breakpoints;
+    for (const auto& [below, above, factor] : report.breakpoints) {
+        breakpoints.push_back(fmt::format("{}={:.0f}..{:.0f} (x{:.2f})", join(codelet.size_names(), "*"),
+                                          below, above, factor));
+    }
+    print_line("Breakpoints: " + (breakpoints.empty() ? "none" : join(breakpoints, "; ")));
+
+    std::vector<std::string> outliers;
+    for (const auto& sizes : report.outliers) outliers.push_back(codelet.describe(sizes));
+    if (!outliers.empty()) print_line("Outliers:    " + some_of(outliers, most_listed, "; "));
+}
+
+void print_fitted(const std::vector<FittedModel>& models) {
+    Table table({"codelet", "device", "variant", "clock", "cache", ">sizes", "model", ">median error"});
+    for (const auto& [record, clock, cache, points, report] : models) {
+        table.add({record.codelet.name, record.device.id, record.variant, std::string(name_of(clock)),
+                   std::string(name_of(cache)), std::to_string(points),
+                   std::string(name_of(report.chosen.family)), error_text(report.chosen)});
+    }
+    table.print();
+}
+
+}  // namespace perfcal

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <vector>
+
+#include "core/codelet_info.h"
+
+namespace perfcal {
+
+// The sizes worth measuring in a codelet's ranges. They are the same in every run, so runs can be pooled.
+
+/// From the smallest sizes to the largest, through the powers of two between.
+std::vector<Sizes> doublings(const std::vector<SizeRange>& ranges);
+
+/// Just above the smallest, and no multiple of any likely block or vector width.
+Sizes small_awkward(const std::vector<SizeRange>& ranges);
+
+/// So many of `small_remainders`, from its first, have every remainder by the divisors up to this.
+inline constexpr size_t fewest_remainders = 8;
+
+/// Small sizes among which each size leaves every remainder, in its own multiples, by every divisor up to 32.
+/// A kernel's tail may be wrong for any one of them.
+std::vector<Sizes> small_remainders(const std::vector<SizeRange>& ranges);
+
+/// The same up to 8, at and just below `top`, where a kernel may take another path.
+std::vector<Sizes> remainders_below(const std::vector<SizeRange>& ranges, const Sizes& top);
+
+/// `count` points of an endless sequence, after its first `skipped`. They are awkward, aligned or as they
+/// fall, and every stretch of them is spread evenly on a log scale.
+std::vector<Sizes> scattered(const std::vector<SizeRange>& ranges, int count, int skipped = 0);
+
+}  // namespace perfcal

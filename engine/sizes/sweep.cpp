@@ -1,0 +1,125 @@
+#include "engine/sizes/sweep.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "engine/sizes/size_grid.h"
+
+namespace perfcal {
+namespace {
+
+constexpr double ladder_step = 3.5;
+
+}  // namespace
+
+Sweep::Sweep(CodeletInfo codelet, Plan plan, Gate gate)
+    : codelet_(std::move(codelet)), plan_(std::move(plan)), gate_(std::move(gate)) {
+    std::vector<Sizes> rungs = plan_.rungs.empty() ? usual_rungs() : admitted(plan_.rungs);
+    std::ranges::copy(admitted(plan_.pins), std::back_inserter(rungs));
+    std::ranges::stable_sort(rungs, {}, volume);
+    if (plan_.rungs.empty()) {
+        for (const auto& sizes : admitted({small_awkward(codelet_.sizes)})) ladder.push_back(sizes);
+    }
+    for (const auto& sizes : rungs) {
+        if (std::ranges::count(ladder, sizes) == 0) ladder.push_back(sizes);
+    }
+}
+
+bool Sweep::admits(const Sizes& sizes) {
+    const auto [entry, is_new] = verdicts_.try_emplace(sizes);
+    if (is_new) entry->second = gate_(sizes);
+    return entry->second;
+}
+
+std::vector<Sizes> Sweep::admitted(std::vector<Sizes> candidates) {
+    std::erase_if(candidates, [&](const Sizes& sizes) { return !admits(sizes); });
+    return candidates;
+}
+
+std::vector<Sizes> Sweep::usual_rungs() {
+    std::vector<Sizes> steps = admitted(doublings(codelet_.sizes));
+    if (steps.size() < 3) {  // a requirement may rule out every power of two
+        const int count = 32 * static_cast<int>(codelet_.sizes.size());
+        std::ranges::copy(admitted(scattered(codelet_.sizes, count)), std::back_inserter(steps));
+        std::ranges::stable_sort(steps, {}, volume);
+    }
+    std::vector<Sizes> rungs;
+    for (const auto& sizes : steps) {
+        if (rungs.empty() || sizes == steps.back() ||
+            growth(load_at(rungs.back()), load_at(sizes)) >= ladder_step) {
+            rungs.push_back(sizes);
+        }
+    }
+    return rungs;
+}
+
+void Sweep::record(const Costs& costs, std::span<const StoredTime> times) {
+    timings_per_cell_ = times.size();
+    const Sizes& sizes = times_.emplace_back(times.front()).sizes;
+    const double reference = costs.reference > 0 ? costs.reference : costs_[sizes].second.reference;
+    costs_[sizes] = {load_at(sizes), {costs.execution, reference, costs.handling}};
+}
+
+void Sweep::recall(const std::vector<StoredTime>& times) {
+    for (const auto& time : times) recalled_.insert(times_.emplace_back(time).sizes);
+}
+
+const Sweep::Load& Sweep::load_at(const Sizes& sizes) const {
+    const auto [entry, is_new] = loads_.try_emplace(sizes);
+    if (is_new) {
+        const double bytes = std::max(1.0, codelet_.memory_at(sizes));
+        entry->second = {std::max(codelet_.flops_at(sizes), bytes), bytes, volume(sizes)};
+    }
+    return entry->second;
+}
+
+double Sweep::growth(const Load& from, const Load& to) {
+    // A manifest need not declare its work, and its buffers may not show it.
+    return std::max(to.work / from.work, to.volume / from.volume);
+}
+
+/// Scales one part of the cost from the nearest size that has it.
+double Sweep::scale(const Load& load, double Costs::*part) const {
+    struct Known {
+        double ratio;  ///< of the growth up to `load`
+        double seconds;
+    };
+    const auto nearest = [&](double least_ratio) {
+        std::optional<Known> best;
+        for (const auto& [sizes, entry] : costs_) {
+            const auto& [other, costs] = entry;
+            const double ratio = part == &Costs::handling ? load.bytes / other.bytes : growth(other, load);
+            const bool is_nearer = !best || ratio + 1 / ratio < best->ratio + 1 / best->ratio;
+            if (costs.*part > 0 && ratio >= least_ratio && is_nearer) best = {ratio, costs.*part};
+        }
+        return best;
+    };
+    const auto near = nearest(0);
+    if (!near) return 0;
+
+    // Going up, follow a cost that has been growing faster than the work.
+    double exponent = 1;
+    const auto farther =
+        part != &Costs::handling && near->ratio > 1 ? nearest(2 * near->ratio) : std::nullopt;
+    if (farther) {
+        exponent = std::clamp(
+            std::log(near->seconds / farther->seconds) / std::log(farther->ratio / near->ratio), 1.0, 3.0);
+    }
+    return near->seconds * std::pow(near->ratio, exponent);
+}
+
+Costs Sweep::predict(const Sizes& sizes) const {
+    const Load& load = load_at(sizes);
+    return {scale(load, &Costs::execution), scale(load, &Costs::reference), scale(load, &Costs::handling)};
+}
+
+void Sweep::stop() {
+    is_stopped_ = true;
+    ladder.clear();
+}
+
+bool Sweep::is_below_a_pin() const {
+    return std::ranges::find_first_of(ladder, plan_.pins) != ladder.end();
+}
+
+}  // namespace perfcal

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "db/database.h"
+#include "db/invocation.h"
+#include "formats/results/results.h"
+
+namespace perfcal {
+
+struct ImportOptions {
+    std::filesystem::path file;
+    std::string codelet;
+    std::string device;
+    std::string label;
+    std::string time;
+    std::string host;
+    Clock clock = Clock::host;
+    Cache cache = Cache::warm;
+};
+
+/// Returns the run's id, or nothing if the database has the same times already.
+std::optional<int64_t> store_import(Results results, Database& database, const Invocation& invocation,
+                                    const ImportOptions& options);
+
+}  // namespace perfcal

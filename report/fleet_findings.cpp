@@ -1,0 +1,131 @@
+#include "report/fleet_findings.h"
+
+#include "core/node_list.h"
+#include "core/text.h"
+#include "core/units.h"
+#include "report/model_text.h"
+
+namespace perfcal {
+namespace {
+
+CodeletInfo sizes_of(const NodeSeries& series) {
+    CodeletInfo codelet;
+    for (const auto& name : series.size_names) codelet.sizes.push_back({name});
+    return codelet;
+}
+
+/// The properties and files in which its devices differ from another group's of the same names and drivers.
+std::set<std::string> hidden_differences(const NodeGroup& group, const NodeGroup& other) {
+    std::set<std::string> names;
+    for (const auto& device : group.devices) {
+        const auto twin = std::ranges::find(other.devices, device.id, &DeviceIdentity::id);
+        if (twin == other.devices.end() || twin->name != device.name || twin->driver != device.driver)
+            continue;
+        for (const auto part :
+             {&DeviceIdentity::hardware, &DeviceIdentity::software, &DeviceIdentity::files}) {
+            for (const auto& [name, value] : device.*part) {
+                if (!((*twin).*part).contains(name) || ((*twin).*part).at(name) != value) names.insert(name);
+            }
+        }
+    }
+    return names;
+}
+
+}  // namespace
+
+void FleetFindings::add_group(const NodeGroup& group) {
+    for (const Node* node : group.nodes) {
+        for (const auto& series : node->series) {
+            if (series.has_fault()) add_failure(*node, series);
+        }
+    }
+    for (const auto& [node, device, codelets, reason] : group.lacks) {
+        add_missing(node->host, device, codelets, reason);
+    }
+    for (const auto& slowdown : group.speeds.slowdowns) add_slowdown(slowdown);
+}
+
+void FleetFindings::add_missing(const std::string& host, const std::string& device,
+                                const std::set<std::string>& codelets, const std::string& reason) {
+    const std::string what =
+        codelets.empty() ? device : fmt::format("{} on {}", some_names(codelets), device);
+    add({{"kind", "missing"},
+         {"node", host},
+         {"device", text_or_null(device)},
+         {"codelets", codelets},
+         {"reason", reason}},
+        {"MISSING", what.empty() ? reason : what + ": " + reason});
+}
+
+void FleetFindings::add(Json row, Line line) {
+    const std::string host = row.at("node");
+    const auto [entry, is_new] = place_of_line_.try_emplace(line.text + join(line.notes, ""), lines.size());
+    if (is_new) lines.push_back(std::move(line));
+    lines[entry->second].hosts.insert(host);
+    named.insert(host);
+    rows.push_back(std::move(row));
+}
+
+void FleetFindings::add_failure(const Node& node, const NodeSeries& series) {
+    const Failure& failure = series.failure.value();
+    add({{"kind", failure.outcome},
+         {"node", node.host},
+         {"device", series.device},
+         {"codelet", series.codelet},
+         {"variant", series.variant},
+         {"sizes", sizes_json(sizes_of(series), series.failed_at)},
+         {"phase", failure.phase},
+         {"cause", failure.cause}},
+        {"FAILED", fmt::format("{}/{} on {}: {}", series.codelet, series.variant, series.device,
+                               describe_failure(failure, sizes_of(series), series.failed_at))});
+}
+
+void FleetFindings::add_slowdown(const Slowdown& slowdown) {
+    const NodeSeries* only = slowdown.series;
+    Json row{{"kind", "slower"},
+             {"node", slowdown.node->host},
+             {"device", slowdown.device},
+             {"codelet", only != nullptr ? Json(only->codelet) : Json()},
+             {"variant", only != nullptr ? Json(only->variant) : Json()},
+             {"effect", slowdown.effect},
+             {"cells", Json::array()}};
+    Line line{"SLOWER", fmt::format("{} takes {} longer than on its siblings",
+                                    only != nullptr ? fmt::format("{}/{} on {}", only->codelet, only->variant,
+                                                                  slowdown.device)
+                                                    : "everything on " + slowdown.device,
+                                    percent(slowdown.effect))};
+    for (const auto& [series, time, typical_us] : slowdown.cells) {
+        const Sizes sizes(time->sizes.begin(), time->sizes.begin() + std::ssize(series->size_names));
+        row["cells"].push_back({{"codelet", series->codelet},
+                                {"variant", series->variant},
+                                {"sizes", sizes_json(sizes_of(*series), sizes)},
+                                {"clock", time->clock},
+                                {"cache", time->cache},
+                                {"time_us", time->time_us},
+                                {"typical_us", typical_us}});
+        line.notes.push_back(fmt::format("{}/{} {}: {} against {}", series->codelet, series->variant,
+                                         sizes_of(*series).describe(sizes), format_time(time->time_us),
+                                         format_time(typical_us)));
+    }
+    add(std::move(row), std::move(line));
+}
+
+std::set<std::string> hosts_of(const NodeGroup& group) {
+    std::set<std::string> hosts;
+    for (const Node* node : group.nodes) hosts.insert(node->host);
+    return hosts;
+}
+
+Item describe_group(const std::vector<NodeGroup>& groups, size_t place) {
+    const NodeGroup& group = groups[place];
+    Item item{fmt::format("Group {}, {}{}: {}", place + 1, counted(group.nodes.size(), "node"),
+                          group.nodes.size() < fewest_siblings ? " (too few to compare speeds)" : "",
+                          fold_node_list(hosts_of(group)))};
+    for (const auto& device : group.devices)
+        item.notes.push_back(fmt::format("{:<9} {}; {}", device.id, device.name, device.driver));
+    if (const auto names = hidden_differences(group, groups[0]); !names.empty())
+        item.notes.push_back(fmt::format("It differs from group 1 in {}.", some_names(names)));
+    return item;
+}
+
+}  // namespace perfcal

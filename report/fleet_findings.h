@@ -1,0 +1,44 @@
+#pragma once
+
+#include "core/json.h"
+#include "models/fleet/fleet.h"
+#include "report/wording.h"
+
+namespace perfcal {
+
+/// What is wrong with a fleet's nodes, in words and as JSON.
+class FleetFindings {
+public:
+    /// Nodes of which the same is said share one.
+    struct Line {
+        std::string mark;
+        std::string text;
+        std::vector<std::string> notes;
+        std::set<std::string> hosts;
+    };
+
+    void add_group(const NodeGroup& group);
+    void add_missing(const std::string& host, const std::string& device,
+                     const std::set<std::string>& codelets, const std::string& reason);
+
+    std::vector<Line> lines;
+    Json rows = Json::array();
+    std::set<std::string> named;
+
+private:
+    void add(Json row, Line line);
+    void add_failure(const Node& node, const NodeSeries& series);
+    void add_slowdown(const Slowdown& slowdown);
+
+    std::map<std::string, size_t> place_of_line_;
+};
+
+inline constexpr std::string_view sound_fleet =
+    "No node fails, is missing results or is slower than its siblings.";
+
+std::set<std::string> hosts_of(const NodeGroup& group);
+
+/// A group's nodes, and then its devices and how it differs from the first.
+Item describe_group(const std::vector<NodeGroup>& groups, size_t place);
+
+}  // namespace perfcal

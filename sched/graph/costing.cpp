@@ -1,0 +1,136 @@
+#include "sched/graph/costing.h"
+
+#include "core/backend.h"
+#include "core/text.h"
+
+namespace perfcal {
+namespace {
+
+/// Gives each task that names no data the buffers of its codelet. `buffers` is by kind.
+void add_own_data(TaskGraph& graph, const std::vector<std::vector<TaskBuffers::Buffer>>& buffers) {
+    for (auto& task : graph.tasks) {
+        for (const auto& [bytes, access] : buffers[task.kind]) {
+            task.uses.push_back({static_cast<uint32_t>(graph.data_bytes.size()), access});
+            graph.data_bytes.push_back(bytes);
+        }
+    }
+}
+
+/// For each kind, the most bytes that one of its tasks names, and the most in one piece.
+std::vector<std::pair<double, double>> most_data_of_kinds(const TaskGraph& graph) {
+    std::vector<std::pair<double, double>> most(graph.kinds.size());
+    for (const auto& task : graph.tasks) {
+        auto& [most_total, most_in_one] = most[task.kind];
+        double total = 0;
+        for (const auto& use : task.uses) {
+            const auto bytes = static_cast<double>(graph.data_bytes[use.data]);
+            total += bytes;
+            most_in_one = std::max(most_in_one, bytes);
+        }
+        most_total = std::max(most_total, total);
+    }
+    return most;
+}
+
+}  // namespace
+
+Costing::Costing(RuntimeModels& models, const QueryOptions& query, int cores, const Overheads& overheads)
+    : models_(models),
+      query_(query),
+      links_(query.pageable ? pageable_links : pinned_links),
+      platform_(models.devices(), std::bind_front(&Catalogue::for_runtime, &models.catalogue()), links_),
+      cores_(cores),
+      overheads_(overheads) {}
+
+Costing::Answers Costing::ask(const TaskGraph& graph, const TaskGraph::Task& task) {
+    const TaskGraph::Kind& kind = graph.kinds[task.kind];
+    Answers answers;
+    try {
+        const RuntimeModels::Call call{models_.name_of(kind.codelet), kind.size_names, kind.sizes};
+        for (const auto& device : platform_.devices())
+            answers.push_back(models_.predict(call, device.identity.id));
+    } catch (const Error& error) {
+        throw Error("{}: {}", graph.where(task), error.what());
+    }
+    return answers;
+}
+
+void Costing::drop_unusable(Answers& answers, bool has_data) {
+    const auto has_one_core = [](const auto& answer) {
+        return answer && answer->model->device().id == host_backend;
+    };
+    // A runtime runs a task on each core, unless it is told otherwise.
+    const bool keeps_to_one_core = query_.devices.empty() && std::ranges::any_of(answers, has_one_core);
+    for (size_t place = 0; place < answers.size(); ++place) {
+        const Platform::Device& device = platform_.devices()[place];
+        if (!answers[place]) continue;
+        if (keeps_to_one_core && device.memory == host_memory && !device.is_one_core) {
+            answers[place].reset();
+        } else if (has_data && !platform_.is_linked(place, *answers[place]->model)) {
+            answers[place].reset();
+            models_.gaps.add(links_.names(), {device.identity.id}, "no model, so the device is left out");
+        }
+    }
+}
+
+std::vector<TaskBuffers::Buffer> Costing::buffers_of(const Answers& answers) {
+    for (const auto& answer : answers) {
+        if (answer && !answer->model->codelet().buffers.empty())
+            return buffers_.try_emplace(answer->model, answer->model->codelet())
+                .first->second.at(answer->sizes);
+    }
+    for (const auto& answer : answers) {
+        if (answer && buffers_.try_emplace(answer->model, answer->model->codelet()).second)
+            warn_if_copies_are_unknown(*answer->model, models_.invocation);
+    }
+    return {};
+}
+
+double Costing::cost_us(const RuntimeModels::Answer& answer, const TaskGraph& graph,
+                        const TaskGraph::Task& task) const {
+    double bytes = 0;
+    if (answer.model->device().id == host_backend && !answer.model->is_imported()) {
+        for (const auto& use : task.uses) bytes += static_cast<double>(graph.data_bytes[use.data]);
+    }
+    return answer.estimate.time_us + overheads_.per_task_us + overheads_.refill_us(bytes);
+}
+
+std::optional<Plan> Costing::schedule(TaskGraph graph) {
+    std::vector<const TaskGraph::Task*> examples(graph.kinds.size());
+    for (const auto& task : graph.tasks) {
+        const TaskGraph::Task*& example = examples[task.kind];
+        if (example == nullptr || (example->uses.empty() && !task.uses.empty())) example = &task;
+    }
+    const auto data_bytes = most_data_of_kinds(graph);
+    const size_t devices = platform_.devices().size();
+    std::vector compute_us(examples.size(), std::vector(devices, never));
+    std::vector is_extrapolated(examples.size(), std::vector(devices, false));
+    std::vector<std::vector<TaskBuffers::Buffer>> own_buffers(examples.size());
+    bool is_complete = true;
+    for (size_t kind = 0; kind < examples.size(); ++kind) {
+        if (examples[kind] == nullptr) continue;
+        Answers answers = ask(graph, *examples[kind]);
+        if (graph.kinds[kind].has_own_data) own_buffers[kind] = buffers_of(answers);
+        drop_unusable(answers, !examples[kind]->uses.empty() || !own_buffers[kind].empty());
+        for (size_t device = 0; device < devices; ++device) {
+            if (!answers[device] ||
+                !platform_.devices()[device].capacity.holds(data_bytes[kind].first, data_bytes[kind].second))
+                continue;
+            compute_us[kind][device] = cost_us(*answers[device], graph, *examples[kind]);
+            is_extrapolated[kind][device] = answers[device]->estimate.basis == Basis::extrapolated;
+        }
+        if (std::ranges::count(compute_us[kind], never) < std::ssize(answers)) continue;
+        models_.add_nowhere(models_.name_of(graph.kinds[kind].codelet), "no device can run it");
+        is_complete = false;
+    }
+    if (!is_complete) return std::nullopt;
+
+    add_own_data(graph, own_buffers);
+    Plan result{{}, plan({graph, platform_, cores_, std::move(compute_us)})};
+    for (size_t task = 0; task < graph.tasks.size(); ++task)
+        result.is_extrapolated |= is_extrapolated[graph.tasks[task].kind][result.schedule.runs[task].device];
+    result.graph = std::move(graph);
+    return result;
+}
+
+}  // namespace perfcal

@@ -1,0 +1,47 @@
+#pragma once
+
+#include "core/task_buffers.h"
+#include "sched/graph/overheads.h"
+#include "sched/graph/planner.h"
+#include "serve/query/runtime_models.h"
+
+namespace perfcal {
+
+/// A graph with its schedule.
+struct Plan {
+    TaskGraph graph;
+    Schedule schedule;
+    bool is_extrapolated = false;  ///< some task is placed on a time from outside the measured range
+};
+
+/// Gives graphs their costs on the devices that were asked for, and schedules them.
+class Costing {
+public:
+    Costing(RuntimeModels& models, const QueryOptions& query, int cores, const Overheads& overheads);
+
+    const Platform& platform() const { return platform_; }
+
+    /// Nothing, and a gap for each, if some kinds of task can run nowhere. Throws `Error`, naming a task, on
+    /// an unknown codelet or the wrong sizes.
+    std::optional<Plan> schedule(TaskGraph graph);
+
+private:
+    using Answers = std::vector<std::optional<RuntimeModels::Answer>>;  // by device
+
+    Answers ask(const TaskGraph& graph, const TaskGraph::Task& task);
+    void drop_unusable(Answers& answers, bool has_data);
+    std::vector<TaskBuffers::Buffer> buffers_of(const Answers& answers);
+    double cost_us(const RuntimeModels::Answer& answer, const TaskGraph& graph,
+                   const TaskGraph::Task& task) const;
+
+    RuntimeModels& models_;
+    const QueryOptions& query_;
+    Links links_;
+    Platform platform_;
+    int cores_;
+    Overheads overheads_;
+
+    std::map<const DeviceModel*, TaskBuffers> buffers_;
+};
+
+}  // namespace perfcal

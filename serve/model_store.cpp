@@ -1,0 +1,86 @@
+#include "serve/model_store.h"
+
+#include <atomic>
+#include <future>
+
+#include "core/json.h"
+#include "core/ledger.h"
+#include "models/fitting/fit.h"
+#include "serve/model_loading.h"
+#include "serve/serving.h"
+
+namespace perfcal {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Accuracy, median, p90, mean)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Contender, family, formula, error)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Breakpoint, below, above, factor)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CheckedRange, from, verification)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ModelReport, chosen, contenders, breakpoints, outliers, checks, doubts)
+
+namespace {
+
+StoredModel stored_form(const Pool& pool, const Model& model) {
+    StoredModel stored{pool.key(), json_text(nlohmann::json(model.report)), model.table.to_bytes()};
+    for (const auto* older : std::span(pool.series).subspan(1)) stored.older_series.push_back(older->id);
+    return stored;
+}
+
+std::vector<FittedModel> fit_where_needed(Database& database, const std::vector<std::string>& codelets,
+                                          std::optional<int64_t> run_id, int threads) {
+    const Charge charge(Activity::fitting);
+    const std::vector<SeriesResults> all = database.read_series(codelets);
+    std::vector<Pool> pools = all_pools(all);
+    std::erase_if(pools, [&](const Pool& pool) {
+        const auto is_of_run = [&](const SeriesResults* series) { return series->run_id == run_id; };
+        return std::ranges::none_of(pool.series, is_of_run) && database.read_model(pool.key());
+    });
+    return fit_and_store(database, pools, threads);
+}
+
+}  // namespace
+
+ModelReport load_report(Database& database, const Pool& pool) {
+    try {
+        if (const auto stored = database.read_model(pool.key())) return nlohmann::json::parse(stored->report);
+    } catch (const nlohmann::json::exception&) {
+        // A damaged model is as good as none: the samples give another.
+    }
+    return quick_fit(database, pool).report;
+}
+
+std::vector<FittedModel> fit_and_store(Database& database, const std::vector<Pool>& pools, int threads) {
+    std::vector<FittedModel> fitted(pools.size());
+    std::vector<StoredModel> stored(pools.size());
+    std::atomic<size_t> next = 0;
+    const auto fit_some = [&] {
+        for (size_t i = next++; i < pools.size(); i = next++) {
+            const Pool& pool = pools[i];
+            const Points points = pool.points();
+            const Model model =
+                fit_model(pool.record().codelet, points, pool.is_imported() ? Effort::full : Effort::bounded,
+                          declared_work(pool.record().codelet));
+            stored[i] = stored_form(pool, model);
+            fitted[i] = {pool.record(), pool.clock, pool.cache, points.all.size(), model.report};
+        }
+    };
+    std::vector<std::future<void>> helpers;
+    while (std::ssize(helpers) + 1 < std::min<ptrdiff_t>(threads, std::ssize(pools))) {
+        helpers.push_back(std::async(std::launch::async, fit_some));
+    }
+    fit_some();
+    for (auto& helper : helpers) helper.get();
+    if (!stored.empty()) database.write_models(stored);
+    return fitted;
+}
+
+std::vector<FittedModel> fit_run(Database& database, int64_t run_id, int threads) {
+    const std::vector<std::string> codelets = database.read_codelets_of(run_id);
+    return codelets.empty() ? std::vector<FittedModel>{}
+                            : fit_where_needed(database, codelets, run_id, threads);
+}
+
+std::vector<FittedModel> fit_missing(Database& database, int threads) {
+    return fit_where_needed(database, {}, std::nullopt, threads);
+}
+
+}  // namespace perfcal

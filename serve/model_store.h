@@ -1,0 +1,28 @@
+#pragma once
+
+#include "models/model.h"
+#include "serve/pool.h"
+
+namespace perfcal {
+
+/// The stored one, or else a quick fit's.
+ModelReport load_report(Database& database, const Pool& pool);
+
+struct FittedModel {
+    SeriesRecord record;
+    Clock clock = Clock::host;
+    Cache cache = Cache::warm;
+    size_t points = 0;
+    ModelReport report;
+};
+
+/// Fits on up to `threads` threads, and stores all the models together.
+std::vector<FittedModel> fit_and_store(Database& database, const std::vector<Pool>& pools, int threads);
+
+/// The same for every pool that a run has added to, and any other of its codelets that lacks a model.
+std::vector<FittedModel> fit_run(Database& database, int64_t run_id, int threads);
+
+/// And for every pool in view that lacks a model.
+std::vector<FittedModel> fit_missing(Database& database, int threads);
+
+}  // namespace perfcal

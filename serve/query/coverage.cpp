@@ -1,0 +1,73 @@
+#include "serve/query/coverage.h"
+
+#include <set>
+
+#include "core/backend.h"
+#include "host/machine.h"
+#include "spec/manifest.h"
+
+namespace perfcal {
+
+std::vector<const SeriesResults*> latest_series(const std::vector<SeriesResults>& all) {
+    std::vector<const SeriesResults*> latest;
+    for (const auto& group : group_series(all)) {
+        std::map<std::string, const SeriesResults*> of_variant;
+        for (const auto* series : group) {
+            if (series->record.codelet.source_hash == group.back()->record.codelet.source_hash) {
+                of_variant[series->record.variant] = series;
+            }
+        }
+        for (const auto& [variant, series] : of_variant) {
+            const SeriesResults* failed = open_failure(group, *series);
+            latest.push_back(failed != nullptr ? failed : series);
+        }
+    }
+    return latest;
+}
+
+std::vector<Pool> latest_pools(const std::vector<SeriesResults>& all, const Conditions& conditions) {
+    std::vector<Pool> pools;
+    for (const auto* series : latest_series(all)) {
+        const Pool pool{{series}, conditions.clock_of(series->record.device), conditions.cache};
+        if (!series->failure && !pool.times_of(*series).empty()) pools.push_back(pool);
+    }
+    return pools;
+}
+
+std::vector<std::pair<std::string, DeviceIdentity>> missing_models(const std::vector<SeriesResults>& all,
+                                                                   Cache cache, const CodeletFinder& finder) {
+    std::map<std::string, DeviceIdentity> devices;
+    std::map<std::string, std::set<std::string>> codelets_of_backend;
+    const std::string host = host_name();
+    for (const auto& series : all) {
+        if (series.host != host || series.run_kind == RunKind::imported) continue;
+        const SeriesRecord& record = series.record;
+        devices[record.device.id] = record.device;
+        if (!record.manifest.empty()) codelets_of_backend[record.device.backend].insert(record.codelet.name);
+    }
+    for (const auto& [name, manifest] : finder.built_ins()) {
+        for (const auto& variant : read_manifest(manifest).variants) {
+            codelets_of_backend[variant.backend].insert(name);
+        }
+    }
+
+    // Some copies have no time on the device's clock, and measuring again would not give them one.
+    std::set<std::pair<std::string, std::string>> served;
+    for (const auto& pool : served_pools(all, {Clock::host, cache}))
+        served.emplace(pool.record().codelet.name, pool.record().device.id);
+
+    std::vector<std::pair<std::string, DeviceIdentity>> missing;
+    for (const auto& [id, device] : devices) {
+        std::set<std::string> expected = codelets_of_backend[device.backend];
+        for (const TransferKind kind : transfer_kinds()) {
+            // Whether a device has peers, or the host several nodes, only a worker can tell.
+            if (device.backend != host_backend && kind != TransferKind::peer) expected.emplace(name_of(kind));
+        }
+        for (const auto& name : expected) {
+            if (!served.contains({name, id})) missing.emplace_back(name, device);
+        }
+    }
+    return missing;
+}
+
+}  // namespace perfcal

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "serve/query/lookup.h"
+#include "serve/serving.h"
+
+namespace perfcal {
+
+/// For each variant of each codelet's last manifest on each device: its open failure, or else its newest
+/// series.
+std::vector<const SeriesResults*> latest_series(const std::vector<SeriesResults>& all);
+
+/// Those of `latest_series` that passed and have times in these conditions, each alone. They are all that
+/// there is to show of a variant that was only qualified.
+std::vector<Pool> latest_pools(const std::vector<SeriesResults>& all, const Conditions& conditions);
+
+/// The codelets that could have a model and have none, on each device that this host has been measured with.
+std::vector<std::pair<std::string, DeviceIdentity>> missing_models(const std::vector<SeriesResults>& all,
+                                                                   Cache cache, const CodeletFinder& finder);
+
+}  // namespace perfcal
