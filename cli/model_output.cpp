@@ -8,7 +8,7 @@ namespace perfcal {
 
 void print_report(const ModelReport& report, const CodeletInfo& codelet) {
     constexpr size_t most_listed = 8;
-    const Contender& chosen = report.chosen;
+    const FamilyFit& chosen = report.chosen;
     print_line(fmt::format(
         "Model:       {}; {}", name_of(chosen.family),
         chosen.error ? fmt::format("cross-validated error {} at the median, {} at the 90th percentile",

@@ -59,7 +59,7 @@ Query::Query(const CommonOptions& common, const QueryOptions& options, const Con
       codelet_(finder_.name_of(options.codelet)),
       gaps_(options.cache, options.loaded) {
     check_device_words(options.devices, database_);
-    auto consistent_view = database_.hold_still();
+    auto consistent_view = database_.begin_read();
     std::vector<std::string> wanted = links;
     if (std::ranges::count(links, codelet_) == 0) wanted.push_back(codelet_);
     std::vector<const DeviceModel*> models;
@@ -157,9 +157,9 @@ void Query::add_energy_gap(const std::string& device) {
               gaps_.calibrate_command({codelet_}, {device}) + " --energy");
 }
 
-Json Query::vouch_for(const VariantModel& variant, const Sizes& sizes) {
+Json Query::provenance_of(const VariantModel& variant, const Sizes& sizes) {
     const ServedPool& pool = variant.pool;
-    const auto [report, is_first] = vouched_for_.try_emplace(&variant);
+    const auto [report, is_first] = reports_.try_emplace(&variant);
     if (is_first) {
         warn_about(variant, common_);
         report->second = load_report(database_, pool);

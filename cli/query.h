@@ -36,7 +36,7 @@ public:
     void add_energy_gap(const std::string& device);
 
     /// The keys that say what served an answer, and how far to trust it. Warns once of each doubt.
-    Json vouch_for(const VariantModel& variant, const Sizes& sizes);
+    Json provenance_of(const VariantModel& variant, const Sizes& sizes);
 
     ExitStatus finish(Json result) const;
 
@@ -52,7 +52,7 @@ private:
     std::string codelet_;
     std::optional<Snapshot> snapshot_;
     std::vector<Question> questions_;
-    std::map<const VariantModel*, ModelReport> vouched_for_;
+    std::map<const VariantModel*, ModelReport> reports_;
     std::set<const VariantModel*> said_unchecked_;
     Gaps gaps_;
 };

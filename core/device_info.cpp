@@ -6,7 +6,7 @@
 
 namespace perfcal {
 
-bool is_same_print(std::string_view a, std::string_view b) {
+bool is_same_fingerprint(std::string_view a, std::string_view b) {
     return a.empty() == b.empty() && (a.starts_with(b) || b.starts_with(a));
 }
 
@@ -17,7 +17,7 @@ bool have_same_contents(const Fingerprints& a, const Fingerprints& b) {
         std::ranges::sort(values);
         return values;
     };
-    return a.size() == b.size() && (a == b || std::ranges::equal(prints(a), prints(b), is_same_print));
+    return a.size() == b.size() && (a == b || std::ranges::equal(prints(a), prints(b), is_same_fingerprint));
 }
 
 std::string version_in_name(const std::filesystem::path& library) {

@@ -15,7 +15,7 @@ using Properties = std::map<std::string, std::string>;
 using Fingerprints = std::map<std::string, std::string>;
 
 /// Use these to compare stored fingerprints: format 1 kept only the start of a large library's.
-bool is_same_print(std::string_view a, std::string_view b);
+bool is_same_fingerprint(std::string_view a, std::string_view b);
 bool have_same_contents(const Fingerprints& a, const Fingerprints& b);  ///< wherever they lie
 
 /// The `resource` of every device that runs on the host's cores.

@@ -89,9 +89,9 @@ struct TimingSummary {
 TimingSummary summarise(const Timing& timing);
 
 /// The state of the machine while a cell was timed. A 0 is unknown.
-struct Surroundings {
+struct MachineState {
     float clock_mhz = 0;  ///< a GPU's
-    float core_us = 0;    ///< what two fixed loops, the yardsticks, took on the host
+    float core_us = 0;    ///< what two fixed loops, the control loops, took on the host
     float memory_us = 0;
     float load = 0;   ///< the share of the device that others were using; on a GPU, 0 or 1
     float watts = 0;  ///< that the device drew while it did the work again and again
@@ -102,7 +102,7 @@ struct Measurement {
     Verification verification = Verification::full;
     double error = 0;             ///< the largest error seen, as a share of its tolerance
     std::vector<Timing> timings;  ///< none if it was only checked
-    Surroundings surroundings;
+    MachineState machine_state;
 };
 
 /// The reason of a size that there was no time for.

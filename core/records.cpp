@@ -44,7 +44,7 @@ void SeriesResults::add(const CellRecord& cell) {
     if (const auto* measurement = std::get_if<Measurement>(&cell.result)) {
         for (const auto& timing : measurement->timings) {
             times.push_back({cell.sizes, timing.clock, timing.cache, measurement->verification,
-                             summarise(timing), cell.process, measurement->surroundings});
+                             summarise(timing), cell.process, measurement->machine_state});
         }
     } else if (const auto* skip = std::get_if<Skipped>(&cell.result)) {
         skipped.emplace_back(cell.sizes, *skip);

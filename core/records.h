@@ -71,7 +71,7 @@ constexpr auto names(SeriesRole /*tag*/) {
 struct Build {
     Fingerprints inputs;     ///< the other files that its compilers and linkers read or missed
     std::string run_path;    ///< the folders in which its libraries look for theirs, between colons
-    Properties environment;  ///< as `Steering` gave it
+    Properties environment;  ///< as `EnvironmentReader` gave it
 };
 
 /// What bounds the sizes at which a series' model may be served.
@@ -133,7 +133,7 @@ struct StoredTime {
     Verification verification = Verification::full;
     TimingSummary summary;
     int process = 0;
-    Surroundings surroundings;
+    MachineState machine_state;
 };
 
 /// A series with its results, as models and summaries read it.
@@ -200,18 +200,18 @@ struct Lender {
     int nodes = 0;  ///< in the group
 };
 
-/// Scouting learns what each size costs, a search tries each configuration once, and the best are checked at
-/// awkward sizes and timed again in the finals.
-enum class TrialStage { scouting, search, survey, check, finals };
-constexpr auto names(TrialStage /*tag*/) {
+/// A pilot run learns what each size costs, a search tries each configuration once, and the best are checked
+/// at awkward sizes and timed again in the finals.
+enum class SearchStage { pilot, search, survey, check, finals };
+constexpr auto names(SearchStage /*tag*/) {
     return std::array{"scouting", "search", "survey", "check", "finals"};
 }
 
 /// One configuration at one size, in a search for the best.
-struct TrialRecord {
+struct EvaluationRecord {
     Sizes sizes;
     Configuration configuration;
-    TrialStage stage = TrialStage::search;
+    SearchStage stage = SearchStage::search;
     std::optional<double> time_us;  ///< on the host's clock; nothing if it failed, or was only checked
     std::optional<Failure> failure;
     Verification verification = Verification::none;
@@ -222,7 +222,7 @@ struct StoredSearch {
     SeriesRecord record;
     Cache cache = Cache::warm;
     std::string host;
-    std::vector<TrialRecord> trials;
+    std::vector<EvaluationRecord> evaluations;
 };
 
 }  // namespace perfcal

@@ -58,7 +58,7 @@ public:
     std::vector<StoredRun> read_runs();
 
     /// While the result lives, reads see one state of the file, and take no lock each.
-    std::unique_ptr<Transaction> hold_still();
+    std::unique_ptr<Transaction> begin_read();
 
     /// Just enough to tell what is served, at a cost that does not grow with the runs: each pool's newest
     /// series, with one time for each clock. A codelet that has failed on a device, is tuned there, or comes

@@ -20,7 +20,8 @@ public:
 
     void add(const StoredSearch& search) {
         const int64_t search_id = insert_search(connection_, run_id_, search);
-        for (const auto& trial : search.trials) insert_trial(connection_, search_id, trial);
+        for (const auto& evaluation : search.evaluations)
+            insert_evaluation(connection_, search_id, evaluation);
     }
 
     void begin_series(const SeriesRecord& series) {

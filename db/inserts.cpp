@@ -120,7 +120,7 @@ void update_search(Connection& connection, int64_t search_id, const SeriesRecord
                    {to_column(record.libraries), identify(connection, record.build), search_id});
 }
 
-void insert_trial(Connection& connection, int64_t search_id, const TrialRecord& trial) {
+void insert_evaluation(Connection& connection, int64_t search_id, const EvaluationRecord& trial) {
     const auto& failure = trial.failure;
     std::vector<SqlValue> row{search_id,
                               to_column(trial.sizes),
@@ -139,7 +139,7 @@ void insert_cell(Connection& connection, int64_t series_id, const CellRecord& ce
                               int64_t{cell.seed},  int64_t{cell.trials}};
     const auto* measurement = std::get_if<Measurement>(&cell.result);
     if (measurement != nullptr) {
-        const auto [clock_mhz, core_us, memory_us, load, watts] = measurement->surroundings;
+        const auto [clock_mhz, core_us, memory_us, load, watts] = measurement->machine_state;
         row.insert(row.end(),
                    {text(Outcome::ok), text(measurement->verification), measurement->error, nullptr, nullptr,
                     nullptr, double{clock_mhz}, double{core_us}, double{memory_us}, double{load},

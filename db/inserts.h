@@ -14,7 +14,7 @@ int64_t insert_series(Connection& connection, int64_t run_id, const SeriesRecord
 void insert_cell(Connection& connection, int64_t series_id, const CellRecord& cell);
 
 int64_t insert_search(Connection& connection, int64_t run_id, const StoredSearch& search);
-void insert_trial(Connection& connection, int64_t search_id, const TrialRecord& trial);
+void insert_evaluation(Connection& connection, int64_t search_id, const EvaluationRecord& evaluation);
 
 /// These store what is known only once the code has run, which may be after its row went in.
 void update_series(Connection& connection, int64_t series_id, const SeriesRecord& series);

@@ -24,7 +24,7 @@ std::vector<std::string> Database::find_damage() {
     std::vector<std::string> complaints;
     if (!connection_) return complaints;
     try {
-        const auto consistent_view = hold_still();
+        const auto consistent_view = begin_read();
         if (const std::string table = first_altered_table(*connection_); !table.empty())
             return {fmt::format("the table {} is absent, or has other columns than its format", table)};
         for (const char* check : structural_checks) {

@@ -123,7 +123,7 @@ void Merger::commit() {
 void Merger::add(Database& source) {
     if (!source.connection_) return;
     Connection& from = *source.connection_;
-    const auto consistent_view = source.hold_still();
+    const auto consistent_view = source.begin_read();
     Copier copier(from, connection_);
     for (Rows runs = from.query("SELECT id, uuid FROM run ORDER BY id"); runs.next();) {
         const int64_t own_id = connection_.run("SELECT id FROM run WHERE uuid = ?", {runs.text(1)});

@@ -138,7 +138,7 @@ void read_cells(Rows rows, SeriesResults& series) {
                  TimingSummary{rows.real(8), rows.real(9), rows.real(10),
                                static_cast<uint8_t>(rows.integer(11))},
                  static_cast<int>(rows.integer(12)),
-                 Surroundings{single(16), single(17), single(18), single(19), single(20)}});
+                 MachineState{single(16), single(17), single(18), single(19), single(20)}});
         }
     }
 }
@@ -211,7 +211,7 @@ std::vector<SeriesResults> Database::read_series_of_runs(const std::vector<int64
 std::vector<SeriesResults> Database::read_series_where(const char* condition,
                                                        const std::vector<std::vector<SqlValue>>& filters) {
     if (!connection_) return {};
-    const auto consistent_view = hold_still();
+    const auto consistent_view = begin_read();
     std::vector<SeriesResults> all;
     Columns columns(*connection_);
     for (const auto& filter : filters) {
@@ -237,13 +237,13 @@ std::vector<SeriesRecord> Database::read_tuned(const std::string& codelet) {
     return all;
 }
 
-std::unique_ptr<Transaction> Database::hold_still() {
+std::unique_ptr<Transaction> Database::begin_read() {
     return connection_ ? std::make_unique<Transaction>(*connection_, Transaction::Kind::read) : nullptr;
 }
 
 std::vector<SeriesResults> Database::read_outlines(Cache cache, const std::vector<std::string>& codelets) {
     if (!connection_) return {};
-    const auto consistent_view = hold_still();
+    const auto consistent_view = begin_read();
     std::vector<SeriesResults> outlines;
     Columns columns(*connection_);
     const std::string condition = fmt::format("serves AND {}", condition_for(codelets));

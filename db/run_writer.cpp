@@ -1,6 +1,6 @@
 #include "db/run_writer.h"
 
-#include "core/ledger.h"
+#include "core/activity.h"
 #include "db/inserts.h"
 
 namespace perfcal {
@@ -15,9 +15,9 @@ void RunWriter::add(const SeriesRecord& series, CellRecord cell) {
     is_failure ? try_commit() : commit_if_due();
 }
 
-void RunWriter::add(const StoredSearch& search, TrialRecord trial) {
-    const bool is_failure = trial.failure.has_value();
-    waiting_trials_.emplace_back(&search, std::move(trial));
+void RunWriter::add(const StoredSearch& search, EvaluationRecord evaluation) {
+    const bool is_failure = evaluation.failure.has_value();
+    waiting_evaluations_.emplace_back(&search, std::move(evaluation));
     is_failure ? try_commit() : commit_if_due();
 }
 
@@ -31,13 +31,13 @@ void RunWriter::commit_if_due() {
 }
 
 void RunWriter::try_commit() {
-    connection_.set_patience(50);
+    connection_.set_busy_timeout(50);
     try {
         commit();
     } catch (const DatabaseBusy&) {
         since_commit_ = {};  // the cells wait, and the measuring goes on
     }
-    connection_.set_patience();
+    connection_.set_busy_timeout();
 }
 
 void RunWriter::finish(RunStatus status) {
@@ -46,8 +46,8 @@ void RunWriter::finish(RunStatus status) {
 }
 
 void RunWriter::commit() {
-    if (waiting_.empty() && waiting_trials_.empty() && changed_.empty()) return;
-    const Charge charge(Activity::database);
+    if (waiting_.empty() && waiting_evaluations_.empty() && changed_.empty()) return;
+    const ActivityTimer timer(Activity::database);
     Transaction transaction(connection_, Transaction::Kind::write);
     for (const auto& [series, cell] : waiting_) {
         if (!series_ids_.contains(series)) series_ids_[series] = insert_series(connection_, run_id_, *series);
@@ -55,16 +55,16 @@ void RunWriter::commit() {
         changed_.insert(series);
     }
     std::set<const StoredSearch*> searches;
-    for (const auto& [search, trial] : waiting_trials_) {
+    for (const auto& [search, evaluation] : waiting_evaluations_) {
         if (!search_ids_.contains(search)) search_ids_[search] = insert_search(connection_, run_id_, *search);
-        insert_trial(connection_, search_ids_.at(search), trial);
+        insert_evaluation(connection_, search_ids_.at(search), evaluation);
         searches.insert(search);
     }
     for (const auto* series : changed_) update_series(connection_, series_ids_.at(series), *series);
     for (const auto* search : searches) update_search(connection_, search_ids_.at(search), search->record);
     transaction.commit();
     waiting_.clear();
-    waiting_trials_.clear();
+    waiting_evaluations_.clear();
     changed_.clear();
     since_commit_ = {};
 }

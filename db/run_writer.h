@@ -16,8 +16,8 @@ public:
     /// `series` must outlive this object, and identifies the series by its address.
     void add(const SeriesRecord& series, CellRecord cell);
 
-    /// The same for a search, whose own `trials` are not read.
-    void add(const StoredSearch& search, TrialRecord trial);
+    /// The same for a search, whose own `evaluations` are not read.
+    void add(const StoredSearch& search, EvaluationRecord evaluation);
 
     /// Has the series' `details` stored again, after a change that came with no cell.
     void update(const SeriesRecord& series) { changed_.insert(&series); }
@@ -42,7 +42,7 @@ private:
     std::vector<std::pair<const SeriesRecord*, CellRecord>> waiting_;
     std::set<const SeriesRecord*> changed_;
     std::map<const StoredSearch*, int64_t> search_ids_;
-    std::vector<std::pair<const StoredSearch*, TrialRecord>> waiting_trials_;
+    std::vector<std::pair<const StoredSearch*, EvaluationRecord>> waiting_evaluations_;
     Stopwatch since_commit_;
 };
 

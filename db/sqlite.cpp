@@ -83,7 +83,7 @@ Connection::Connection(const std::string& path, bool create) : handle_(nullptr, 
         SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX | (create ? SQLITE_OPEN_CREATE : 0), nullptr);
     handle_.reset(handle);
     if (status != SQLITE_OK) throw Error("{}: {}; {}", path, sqlite3_errstr(status), remedy_for(status));
-    set_patience();
+    set_busy_timeout();
     // Views and triggers are programs, and a file may come from anywhere.
     for (const int option :
          {SQLITE_DBCONFIG_ENABLE_VIEW, SQLITE_DBCONFIG_ENABLE_TRIGGER, SQLITE_DBCONFIG_TRUSTED_SCHEMA})
@@ -101,7 +101,7 @@ Connection Connection::temporary_copy() const {
     return copy;
 }
 
-void Connection::set_patience(int milliseconds) {
+void Connection::set_busy_timeout(int milliseconds) {
     sqlite3_busy_timeout(handle_.get(), milliseconds);
 }
 

@@ -65,7 +65,7 @@ public:
     Connection temporary_copy() const;
 
     /// How long to wait for a lock.
-    void set_patience(int milliseconds = 600'000);
+    void set_busy_timeout(int milliseconds = 600'000);
 
     /// Runs statements that take no values.
     void script(const std::string& sql);

@@ -32,7 +32,7 @@ void DecimalMarkFinder::see(Kind kind, size_t place, const std::string& field) {
     if (at == std::string::npos) return;
     if (field.size() - at == std::string_view(".000").size()) ++column.with_three_decimals[field[at]];
     if (column.shown) return;
-    column.shown = telltale_mark(field);
+    column.shown = unambiguous_mark(field);
     if (column.shown || !parse_number(field, '.')) return;
     column.marks.insert(field[at]);
     column.has_final_zero |= field.ends_with('0');

@@ -49,7 +49,7 @@ bool is_any_number(std::string_view text) {
     return parse_number(text, '.') || parse_number(text, ',');
 }
 
-std::optional<char> telltale_mark(std::string_view text) {
+std::optional<char> unambiguous_mark(std::string_view text) {
     if (text.find_first_of(".,") == std::string_view::npos) return std::nullopt;
     const bool with_point = parse_number(text, '.').has_value();
     if (with_point == parse_number(text, ',').has_value()) return std::nullopt;

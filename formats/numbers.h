@@ -14,7 +14,7 @@ std::optional<double> parse_number(std::string_view text, char decimal_mark);
 bool is_any_number(std::string_view text);
 
 /// The decimal mark, if the text is a number with one of the two and not with the other.
-std::optional<char> telltale_mark(std::string_view text);
+std::optional<char> unambiguous_mark(std::string_view text);
 
 /// Whether a file's time can be a measurement. Some tools write 1e20 for a failure.
 constexpr bool is_fair_time(double time_us) {

@@ -64,15 +64,15 @@ std::string refusals(const ServedTuning& served, const std::vector<Configuration
     std::string others;
     std::string last;
     for (auto each = all.begin(); each != all.end(); ++each) {
-        std::vector<std::string> breaches;
+        std::vector<std::string> violations;
         if (const auto found = served.conditions.find(*each); found != served.conditions.end()) {
             for (const auto& condition : found->second)
-                breaches.push_back(c_expression(condition, sizes) + " == 0");
-            if (breaches.empty()) continue;
+                violations.push_back(c_expression(condition, sizes) + " == 0");
+            if (violations.empty()) continue;
         }
         (each == defaults ? last : others) += fmt::format(
             "    if (chosen == &all[{}]{}) chosen = {};\n", each - all.begin(),
-            breaches.empty() ? "" : " && (" + join(breaches, " ||\n        ") + ")",
+            violations.empty() ? "" : " && (" + join(violations, " ||\n        ") + ")",
             each == defaults || defaults == all.end() ? "0"
                                                       : fmt::format("&all[{}]", defaults - all.begin()));
     }

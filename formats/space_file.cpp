@@ -49,15 +49,15 @@ struct SpaceRows {
 
 SpaceRows read_cache(const std::filesystem::path& path) {
     SpaceRows rows;
-    for (const auto& trial : read_results(path, {}).trials) {
+    for (const auto& evaluation : read_results(path, {}).evaluations) {
         rows.names.clear();
-        rows.columns.resize(trial.configuration.size());
+        rows.columns.resize(evaluation.configuration.size());
         std::vector<int> numbers;
-        for (const auto& [name, value] : trial.configuration) {
+        for (const auto& [name, value] : evaluation.configuration) {
             rows.names.push_back(name);
             numbers.push_back(rows.columns[numbers.size()].number_of(value));
         }
-        rows.times_us[numbers].push_back(trial.time_us.value_or(INFINITY));
+        rows.times_us[numbers].push_back(evaluation.time_us.value_or(INFINITY));
     }
     if (rows.times_us.empty())
         throw Error("{} is not a tuner's record; name a Kernel Tuner cache or a CSV file", path.string());

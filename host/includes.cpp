@@ -56,7 +56,7 @@ std::vector<fs::path> candidates_of(const std::string& line, const fs::path& fil
 
 struct Includes {
     std::vector<fs::path> files;
-    std::set<fs::path> hiding_places;
+    std::set<fs::path> shadowing_paths;
 };
 
 Includes scan_includes(const fs::path& source, const std::vector<std::string>& options) {
@@ -78,7 +78,7 @@ Includes scan_includes(const fs::path& source, const std::vector<std::string>& o
             const std::vector<fs::path> candidates = candidates_of(line, file, folders);
             const auto first = std::ranges::find_if(candidates, add);
             if (first == candidates.end()) continue;
-            found.hiding_places.insert(candidates.begin(), first);
+            found.shadowing_paths.insert(candidates.begin(), first);
             std::for_each(first + 1, candidates.end(), add);
         }
     }
@@ -91,8 +91,8 @@ std::vector<fs::path> with_local_includes(const fs::path& source, const std::vec
     return scan_includes(source, options).files;
 }
 
-std::set<fs::path> hiding_places(const fs::path& source, const std::vector<std::string>& options) {
-    return scan_includes(source, options).hiding_places;
+std::set<fs::path> shadowing_paths(const fs::path& source, const std::vector<std::string>& options) {
+    return scan_includes(source, options).shadowing_paths;
 }
 
 std::vector<fs::path> with_possible_includes(const fs::path& source, std::vector<std::string> options) {

@@ -14,8 +14,8 @@ std::vector<std::filesystem::path> with_local_includes(const std::filesystem::pa
                                                        const std::vector<std::string>& options);
 
 /// Where a new file would be included in place of one of those.
-std::set<std::filesystem::path> hiding_places(const std::filesystem::path& source,
-                                              const std::vector<std::string>& options);
+std::set<std::filesystem::path> shadowing_paths(const std::filesystem::path& source,
+                                                const std::vector<std::string>& options);
 
 /// `with_local_includes` for a driver's compiler, which cannot be asked what it read. Where a macro names a
 /// header, every header in those folders counts.

@@ -25,7 +25,7 @@ struct Accuracy {
 };
 
 /// One family's fit to a series.
-struct Contender {
+struct FamilyFit {
     Family family = Family::history;
     std::string formula;
     std::optional<Accuracy> error;  ///< cross-validated; nothing if there are too few points
@@ -39,8 +39,8 @@ struct CheckedRange {
 
 /// How a table came about.
 struct ModelReport {
-    Contender chosen;
-    std::vector<Contender> contenders;  ///< the chosen one among them
+    FamilyFit chosen;
+    std::vector<FamilyFit> contenders;  ///< the chosen one among them
     std::vector<Breakpoint> breakpoints;
     std::vector<Sizes> outliers;       ///< measured, and not believed
     std::vector<CheckedRange> checks;  ///< the first is from 0

@@ -27,7 +27,7 @@ Point pool(std::span<const StoredTime* const> visits, std::vector<double>& disag
     std::vector<double> widths;
     std::vector<double> watts;
     for (const auto* visit : visits) {
-        if (visit->surroundings.watts > 0) watts.push_back(visit->surroundings.watts);
+        if (visit->machine_state.watts > 0) watts.push_back(visit->machine_state.watts);
         if (visit->summary.doubts != 0 && has_clean) continue;
         point.doubts |= visit->summary.doubts;
         medians.push_back(visit->summary.median_us);

@@ -12,7 +12,7 @@ namespace {
 constexpr double chance_of_a_miss = 0.05;  // on one side of a 90% interval
 constexpr double false_drift = 1e-4;       // for each model, so 1% among a hundred
 constexpr int most_rounds = 200;
-constexpr int most_anchors = 7;
+constexpr int most_repeats = 7;
 
 constexpr double most_median_error = 0.25;
 constexpr double least_coverage = 0.5;  // of intervals that are meant to hold nine times in ten
@@ -71,29 +71,29 @@ bool has_fresh_sizes(const TimeTable& table, const std::vector<SizeRange>& range
 
 /// A few of the sizes that a table has seen, spread over its range. They tell a changed device from a poor
 /// model.
-std::vector<Sizes> anchor_sizes(const std::vector<Sizes>& seen) {
+std::vector<Sizes> repeat_sizes(const std::vector<Sizes>& seen) {
     if (seen.empty()) return {};
 
     const auto log_volume = [](const Sizes& sizes) { return std::log(volume(sizes)); };
     const auto [least, greatest] = std::ranges::minmax(seen, {}, log_volume);
-    std::set<Sizes> anchors;
-    for (int step = 0; step < most_anchors; ++step) {
-        const double wanted = std::lerp(log_volume(least), log_volume(greatest), (step + 0.5) / most_anchors);
-        anchors.insert(std::ranges::min(
+    std::set<Sizes> repeats;
+    for (int step = 0; step < most_repeats; ++step) {
+        const double wanted = std::lerp(log_volume(least), log_volume(greatest), (step + 0.5) / most_repeats);
+        repeats.insert(std::ranges::min(
             seen, {}, [&](const Sizes& each) { return std::abs(log_volume(each) - wanted); }));
     }
-    return {anchors.begin(), anchors.end()};
+    return {repeats.begin(), repeats.end()};
 }
 
-/// Whether more sizes miss on one side than chance allows. If any anchors were measured, a miss counts only
+/// Whether more sizes miss on one side than chance allows. If any repeats were measured, a miss counts only
 /// if the nearest of them misses on that side too.
-Drift drift_of(const std::vector<Check>& checks, const std::vector<Check>& anchors) {
+Drift drift_of(const std::vector<Check>& checks, const std::vector<Check>& repeats) {
     const auto side_confirmed = [&](const Check& check) {
-        const auto distance = [&](const Check& anchor) {
-            return std::abs(std::log(volume(anchor.sizes) / volume(check.sizes)));
+        const auto distance = [&](const Check& repeat) {
+            return std::abs(std::log(volume(repeat.sizes) / volume(check.sizes)));
         };
         const Drift side = side_missed(check);
-        return anchors.empty() || side_missed(*std::ranges::min_element(anchors, {}, distance)) == side
+        return repeats.empty() || side_missed(*std::ranges::min_element(repeats, {}, distance)) == side
                    ? side
                    : Drift::none;
     };
@@ -136,7 +136,7 @@ std::vector<Sizes> validation_sizes(const TimeTable& table, const std::vector<Si
                                     std::mt19937_64& random) {
     std::vector<Sizes> sizes = fresh_sizes(table, ranges, count, random);
     const std::vector<Sizes> seen = seen_sizes(table);
-    std::ranges::copy(has_fresh_sizes(table, ranges) ? anchor_sizes(seen) : seen, std::back_inserter(sizes));
+    std::ranges::copy(has_fresh_sizes(table, ranges) ? repeat_sizes(seen) : seen, std::back_inserter(sizes));
     return sizes;
 }
 
@@ -156,25 +156,25 @@ bool is_far_off(double median_error) {
 
 Validation validate_model(const TimeTable& table, const std::vector<SizeRange>& ranges,
                           const std::vector<const StoredTime*>& times) {
-    const bool has_anchors = has_fresh_sizes(table, ranges);
+    const bool has_repeats = has_fresh_sizes(table, ranges);
     Validation validation;
     std::vector<Check> checks;
-    std::vector<Check> anchors;
+    std::vector<Check> repeats;
     for (const Check& check : checks_of(table, times)) {
-        const bool is_anchor = has_anchors && table.measured.find(check.sizes) != nullptr;
-        if (!is_anchor) validation.checks.push_back(check);
-        if (!check.is_disturbed) (is_anchor ? anchors : checks).push_back(check);
+        const bool is_repeat = has_repeats && table.measured.find(check.sizes) != nullptr;
+        if (!is_repeat) validation.checks.push_back(check);
+        if (!check.is_disturbed) (is_repeat ? repeats : checks).push_back(check);
     }
     const ptrdiff_t needed =
-        has_anchors ? fewest_checks : std::clamp<ptrdiff_t>(std::ssize(seen_sizes(table)), 1, fewest_checks);
-    validation.drift = drift_of(checks, anchors);
+        has_repeats ? fewest_checks : std::clamp<ptrdiff_t>(std::ssize(seen_sizes(table)), 1, fewest_checks);
+    validation.drift = drift_of(checks, repeats);
     if (validation.drift != Drift::none) {
         validation.validity = Validity::drift;
     } else if (std::ssize(checks) >= needed) {
         validation.validity = validity_of(checks);
     } else {
         // A kernel that has become far slower leaves time for few sizes.
-        checks.insert(checks.end(), anchors.begin(), anchors.end());
+        checks.insert(checks.end(), repeats.begin(), repeats.end());
         if (!checks.empty() && std::ranges::all_of(checks, is_grossly_off))
             validation.validity = Validity::large_errors;
     }

@@ -7,7 +7,7 @@
 namespace perfcal {
 namespace {
 
-Json contender_json(const Contender& contender) {
+Json contender_json(const FamilyFit& contender) {
     const auto& error = contender.error;
     return {{"family", contender.family},
             {"formula", contender.formula},
@@ -48,7 +48,7 @@ std::vector<std::string> doubt_names(uint8_t tags) {
     return all;
 }
 
-std::string error_text(const Contender& contender) {
+std::string error_text(const FamilyFit& contender) {
     return contender.error ? percent(contender.error->median) : "-";
 }
 

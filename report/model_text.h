@@ -39,7 +39,7 @@ std::string describe(const Conditions& conditions);
 std::vector<std::string> doubt_names(uint8_t tags);
 
 /// Its median cross-validated error; "-" if it has too few points for one.
-std::string error_text(const Contender& contender);
+std::string error_text(const FamilyFit& contender);
 
 Json report_json(const ModelReport& report, const CodeletInfo& codelet);
 Json estimate_json(const Estimate& estimate);

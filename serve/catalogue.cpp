@@ -15,7 +15,7 @@ bool is_same_model(const VariantModel& a, const VariantModel& b) {
         const ServedPool& pool = each.pool;
         return std::tuple(pool.series.front()->run_uuid, pool.series.front()->id, each.revision,
                           pool.stale_reason, pool.open_failure.has_value(), pool.wrong_configurations,
-                          each.is_makeshift);
+                          each.is_provisional);
     };
     return identity(a) == identity(b);
 }
@@ -54,7 +54,7 @@ Catalogue::Catalogue(const std::filesystem::path& path, Cache cache)
 
 std::map<Catalogue::Place, Catalogue::ByLoad<std::unique_ptr<Snapshot>>> Catalogue::read() const {
     Database database = Database::open_for_reading(path_);
-    const auto consistent_view = database.hold_still();
+    const auto consistent_view = database.begin_read();
     std::map<Place, std::vector<SeriesResults>> groups;
     for (auto& series : database.read_outlines(cache_)) {
         groups[{series.record.codelet.name, series.record.device.id}].push_back(std::move(series));

@@ -12,7 +12,7 @@ namespace perfcal {
 inline std::vector<const DeviceIdentity*> match_devices(const std::vector<DeviceIdentity>& present,
                                                         const std::vector<DeviceIdentity>& measured) {
     struct Pair {
-        std::tuple<bool, bool, bool> likeness;
+        std::tuple<bool, bool, bool> correlation;
         size_t place;
         const DeviceIdentity* measured;
     };
@@ -25,7 +25,7 @@ inline std::vector<const DeviceIdentity*> match_devices(const std::vector<Device
             pairs.push_back({{then.driver == now.driver, is_same_slot, then.id == now.id}, place, &then});
         }
     }
-    std::ranges::stable_sort(pairs, std::greater{}, &Pair::likeness);
+    std::ranges::stable_sort(pairs, std::greater{}, &Pair::correlation);
     std::vector<const DeviceIdentity*> matches(present.size());
     for (const auto& pair : pairs) {
         if (matches[pair.place] == nullptr && std::ranges::count(matches, pair.measured) == 0)

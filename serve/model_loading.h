@@ -11,7 +11,7 @@ namespace perfcal {
 struct LoadedTable {
     TimeTable table;
     std::string revision;  ///< changes with the times behind it
-    bool is_makeshift = false;
+    bool is_provisional = false;
 };
 
 LoadedTable load_table(Database& database, const Pool& pool);

@@ -3,8 +3,8 @@
 #include <atomic>
 #include <future>
 
+#include "core/activity.h"
 #include "core/json.h"
-#include "core/ledger.h"
 #include "models/fitting/fit.h"
 #include "serve/model_loading.h"
 #include "serve/serving.h"
@@ -12,7 +12,7 @@
 namespace perfcal {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Accuracy, median, p90, mean)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Contender, family, formula, error)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(FamilyFit, family, formula, error)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Breakpoint, below, above, factor)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CheckedRange, from, verification)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ModelReport, chosen, contenders, breakpoints, outliers, checks, doubts)
@@ -27,7 +27,7 @@ StoredModel stored_form(const Pool& pool, const Model& model) {
 
 std::vector<FittedModel> fit_where_needed(Database& database, const std::vector<std::string>& codelets,
                                           std::optional<int64_t> run_id, int threads) {
-    const Charge charge(Activity::fitting);
+    const ActivityTimer timer(Activity::fitting);
     const std::vector<SeriesResults> all = database.read_series(codelets);
     std::vector<Pool> pools = all_pools(all);
     std::erase_if(pools, [&](const Pool& pool) {

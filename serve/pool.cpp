@@ -65,14 +65,14 @@ Points Pool::points() const {
     // Power may change where times do not, so only the newest run that read it counts.
     const auto metered = std::ranges::find_if(series, [](const SeriesResults* member) {
         return std::ranges::any_of(member->times,
-                                   [](const StoredTime& time) { return time.surroundings.watts > 0; });
+                                   [](const StoredTime& time) { return time.machine_state.watts > 0; });
     });
     std::deque<StoredTime> unmetered;
     for (const StoredTime*& time : times) {
-        if (time->surroundings.watts <= 0 ||
+        if (time->machine_state.watts <= 0 ||
             std::ranges::any_of((*metered)->times, [&](const StoredTime& own) { return &own == time; }))
             continue;
-        unmetered.emplace_back(*time).surroundings.watts = 0;
+        unmetered.emplace_back(*time).machine_state.watts = 0;
         time = &unmetered.back();
     }
     return pool_visits(std::move(times));

@@ -45,9 +45,9 @@ std::string Staleness::change_since(const SeriesRecord& record) {
     }
     const auto first_change = [&](const Fingerprints& files, bool is_loaded) -> std::string {
         for (const auto& [path, then] : files) {
-            const std::string& now = steering_->print_of(path);
+            const std::string& now = environment_->print_of(path);
             // A source that was moved or deleted says nothing about the kernel that was built from it.
-            if (is_same_print(now, then) || (now.empty() && !is_loaded)) continue;
+            if (is_same_fingerprint(now, then) || (now.empty() && !is_loaded)) continue;
             return fmt::format("{} {}", path, now.empty() ? "is gone" : "has changed");
         }
         return "";
@@ -57,7 +57,8 @@ std::string Staleness::change_since(const SeriesRecord& record) {
     if (change.empty()) change = first_change(record.sources, false);
     if (!record.build) return change;
     if (change.empty()) change = first_change(record.build->inputs, false);
-    return change.empty() ? change_of_environment(record.build->environment, steering_->of(record)) : change;
+    return change.empty() ? change_of_environment(record.build->environment, environment_->of(record))
+                          : change;
 }
 
 }  // namespace perfcal

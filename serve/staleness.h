@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "host/steering.h"
+#include "host/environment_reader.h"
 
 namespace perfcal {
 
@@ -29,7 +29,7 @@ public:
 private:
     std::string host_;
     std::string os_kernel_;
-    std::shared_ptr<Steering> steering_ = std::make_shared<Steering>();
+    std::shared_ptr<EnvironmentReader> environment_ = std::make_shared<EnvironmentReader>();
 };
 
 }  // namespace perfcal

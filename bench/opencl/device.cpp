@@ -151,9 +151,9 @@ public:
 
     bool is_shared() override {
         if (is_host()) return false;
-        if (!speck_) speck_.emplace(context_, kib);
+        if (!tiny_buffer_) tiny_buffer_.emplace(context_, kib);
         return sharing_.waits_for_others([this] {
-            check(context_.queue.enqueueFillBuffer(speck_->buffer, cl_ulong{1}, 0, kib),
+            check(context_.queue.enqueueFillBuffer(tiny_buffer_->buffer, cl_ulong{1}, 0, kib),
                   "clEnqueueFillBuffer");
             finish();
         });
@@ -169,7 +169,7 @@ private:
     int current_ = 0;
     int last_used_ = 0;
     std::optional<DeviceMemory> cache_filler_;
-    std::optional<DeviceMemory> speck_;
+    std::optional<DeviceMemory> tiny_buffer_;
 };
 
 }  // namespace

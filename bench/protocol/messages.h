@@ -6,9 +6,9 @@
 #include <variant>
 #include <vector>
 
+#include "core/activity.h"
 #include "core/call.h"
 #include "core/device_info.h"
-#include "core/ledger.h"
 #include "core/measurement.h"
 #include "core/probe.h"
 #include "core/transfer.h"
@@ -57,7 +57,7 @@ struct Sampling {
     double precision = 0.01;                 ///< stop once the median's interval is this close to it
     int checks = 1;  ///< checked executions after the samples: this many, or what `checking_s` allows
     double checking_s = 0;
-    bool watches_host = false;     ///< the yardsticks are timed beside the samples
+    bool watches_host = false;     ///< the control loops are timed beside the samples
     bool on_device_clock = true;   ///< as well as on the host's
     double give_up_us = INFINITY;  ///< work that is slower than this gets one sample, and no second check
     bool measures_power = false;
@@ -70,7 +70,8 @@ struct CellRequest {
     uint64_t seed = 0;
     Sampling sampling;
     Job job;
-    bool may_assist = true;  ///< the device may run kernels of perfcal's own to fill and check its memory
+    bool may_verify_on_device =
+        true;  ///< the device may run kernels of perfcal's own to fill and check its memory
 };
 
 /// Asks for a kernel to be compiled into a cache, for another worker to run.
@@ -107,7 +108,7 @@ struct Measured {
     Properties details;  ///< registers, shared memory, the route of a copy
     bool outputs_have_gaps = false;
     std::string no_power;  ///< why none was measured, if it was asked for
-    Ledger ledger{};
+    ActivityTimes activity_times{};
 };
 
 using CellResult = std::variant<Measured, Skipped, Failure>;

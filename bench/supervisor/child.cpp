@@ -33,18 +33,18 @@ std::pair<Descriptor, Descriptor> make_pipe() {
 
 /// The parent-death signal reaches only the child itself. This has the kernel kill its whole group, a
 /// compiler's passes or a kernel's forks included, when the parent's end of the pipe closes.
-void kill_group_when_closed(int lifeline) {
-    const int inherited = fcntl(lifeline, F_DUPFD, worker_channel_fd + 1);
+void kill_group_when_closed(int parent_pipe) {
+    const int inherited = fcntl(parent_pipe, F_DUPFD, worker_channel_fd + 1);
     fcntl(inherited, F_SETOWN, -getpid());
     fcntl(inherited, F_SETSIG, SIGKILL);
     fcntl(inherited, F_SETFL, O_ASYNC);
 }
 
-[[noreturn]] void become(char* const* command, pid_t parent, int lifeline, int output, int channel) {
+[[noreturn]] void become(char* const* command, pid_t parent, int parent_pipe, int output, int channel) {
     // Its own group keeps the terminal's Ctrl-C away from it, and lets one signal reach its descendants.
     setpgid(0, 0);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
-    kill_group_when_closed(lifeline);
+    kill_group_when_closed(parent_pipe);
     if (getppid() != parent) _exit(could_not_run);
     const rlimit no_core_dumps{0, 0};
     setrlimit(RLIMIT_CORE, &no_core_dumps);
@@ -70,15 +70,15 @@ Child::Child(const std::vector<std::string>& command, int channel) {
     words.push_back(nullptr);
 
     Descriptor childs_output;
-    Descriptor childs_lifeline;
+    Descriptor childs_parent_pipe;
     std::tie(output_pipe_, childs_output) = make_pipe();
-    std::tie(childs_lifeline, lifeline_) = make_pipe();
+    std::tie(childs_parent_pipe, parent_pipe_) = make_pipe();
     fcntl(output_pipe_.get(), F_SETFL, O_NONBLOCK);
 
     const pid_t parent = getpid();
     pid_ = fork();
     if (pid_ < 0) throw Error("cannot start {}: {}", command[0], std::strerror(errno));
-    if (pid_ == 0) become(words.data(), parent, childs_lifeline.get(), childs_output.get(), channel);
+    if (pid_ == 0) become(words.data(), parent, childs_parent_pipe.get(), childs_output.get(), channel);
 }
 
 bool Child::wait_briefly(int other_fd, bool may_wait) {

@@ -46,7 +46,7 @@ private:
     pid_t pid_ = -1;
     std::optional<int> status_;
     Descriptor output_pipe_;
-    Descriptor lifeline_;
+    Descriptor parent_pipe_;
     std::string output_;
 };
 

@@ -45,7 +45,7 @@ std::filesystem::path worker_executable(const std::filesystem::path& folder, std
 
 Inventory discover(const std::filesystem::path& folder, const std::set<std::string>& only, const Tick& tick,
                    SpareWorkers* spares) {
-    const Charge charge(Activity::finding_devices);
+    const ActivityTimer timer(Activity::finding_devices);
     Inventory all;
     std::list<std::pair<std::string, std::unique_ptr<Worker>>> asked;
     for (const auto& backend : backends) {

@@ -5,7 +5,7 @@
 #include <cstring>
 #include <utility>
 
-#include "bench/supervisor/autopsy.h"
+#include "bench/supervisor/exit_cause.h"
 #include "core/error.h"
 
 namespace perfcal {
@@ -42,9 +42,9 @@ void Worker::send(Request request) {
         ++process_count_;
     }
     auto* cell = std::get_if<CellRequest>(&request);
-    if (cell != nullptr) cell->may_assist = may_assist_;
+    if (cell != nullptr) cell->may_verify_on_device = may_verify_on_device_;
     cell_ = cell != nullptr ? std::optional(*cell) : std::nullopt;
-    is_hiring_ = false;
+    is_building_verifier_ = false;
     checks_ = 0;
     loaded_.reset();
     progress_ = {};
@@ -60,9 +60,11 @@ Answer Worker::wait(const Deadlines& deadlines, const Tick& tick) {
 
 std::optional<Answer> Worker::look(const Deadlines& deadlines, bool may_wait) {
     auto answer = await_reply(deadlines, may_wait);
-    if (!answer || !std::holds_alternative<Failure>(*answer) || !is_hiring_ || !may_assist_) return answer;
+    if (!answer || !std::holds_alternative<Failure>(*answer) || !is_building_verifier_ ||
+        !may_verify_on_device_)
+        return answer;
     // A driver whose compiler aborts or hangs may still copy well, and run libraries.
-    may_assist_ = false;
+    may_verify_on_device_ = false;
     send(cell_.value());
     return std::nullopt;
 }
@@ -94,7 +96,7 @@ bool Worker::note_progress(Reply& reply) {
     }
     const auto* phase = std::get_if<Phase>(&reply);
     if (phase == nullptr) return false;
-    is_hiring_ = *phase == Phase::start && cell_;
+    is_building_verifier_ = *phase == Phase::start && cell_;
     progress_ = {*phase, progress_.executions + (*phase == Phase::execute ? 1 : 0)};
     checks_ += *phase == Phase::verify ? 1 : 0;
     return true;
@@ -147,7 +149,7 @@ Failure Worker::explain_death(Phase phase) {
 }
 
 void Worker::stop() {
-    const Charge charge(Activity::stopping_workers);
+    const ActivityTimer timer(Activity::stopping_workers);
     child_.reset();
     channel_.reset();
 }

@@ -92,8 +92,8 @@ private:
     int checks_ = 0;
     std::optional<Loaded> loaded_;
     std::optional<CellRequest> cell_;  ///< the last request, if it was one
-    bool is_hiring_ = false;
-    bool may_assist_ = true;
+    bool is_building_verifier_ = false;
+    bool may_verify_on_device_ = true;
 };
 
 }  // namespace perfcal

@@ -36,8 +36,8 @@ size_t CopyProbe::add(std::string name, Region region, size_t origin) {
 /// Each copy reads what the one before it on its stream wrote, so one that overtakes shows.
 void CopyProbe::plan_streams(size_t bytes) {
     const std::vector<size_t> sizes(size_t{2} * queue_count, bytes);
-    const auto on_host = pinned_.carve(sizes);
-    const auto on_device = workspace_.on_device().carve(sizes);
+    const auto on_host = pinned_.partition(sizes);
+    const auto on_device = workspace_.on_device().partition(sizes);
     for (int queue = 0; queue < queue_count; ++queue) {
         const auto name = [&](const char* what) { return fmt::format("stream {}'s {}", queue, what); };
         const size_t first = add(name("source"), on_host[queue]);
@@ -51,12 +51,12 @@ void CopyProbe::plan_streams(size_t bytes) {
 void CopyProbe::plan_pitched(CopyDirection direction, size_t rows) {
     const Rectangle rectangle{.width = 1001, .rows = rows, .to_pitch = 1536, .from_pitch = 1024};
     const std::vector sizes{rows * rectangle.to_pitch, rows * rectangle.from_pitch};
-    const auto on_host = pinned_.carve(sizes);
+    const auto on_host = pinned_.partition(sizes);
     // OpenCL allows two pitches only between two allocations.
     own_memory_ = workspace_.device().allocate(sizes[1]);
     const size_t to =
         add("the destination",
-            direction == CopyDirection::d2h ? on_host[0] : workspace_.on_device().carve({sizes[0]})[0]);
+            direction == CopyDirection::d2h ? on_host[0] : workspace_.on_device().partition({sizes[0]})[0]);
     const size_t from = add(
         "the source", direction == CopyDirection::h2d ? on_host[1] : Region{own_memory_.get(), 0, sizes[1]});
     steps_.push_back({to, from, 0, rectangle});
@@ -69,7 +69,7 @@ void CopyProbe::plan_far_offsets(size_t offset) {
     const auto add_window = [&](size_t start, size_t bytes) {
         return add("the allocation", {own_memory_.get(), start, bytes}, start);
     };
-    const auto on_host = pinned_.carve({window, window});
+    const auto on_host = pinned_.partition({window, window});
     const size_t source = add("the source", on_host[0]);
     add_window(0, 3 * window);
     const size_t across = add_window(offset - window / 2, window);

@@ -1,13 +1,13 @@
 #pragma once
 
-#include "bench/worker/trial.h"
+#include "bench/worker/fixture.h"
 #include "bench/worker/workspace.h"
 
 namespace perfcal {
 
 /// A few copies between buffers of random bytes. The same copies, replayed on the host, say what every byte
 /// of every buffer must then be.
-class CopyProbe final : public Trial {
+class CopyProbe final : public Fixture {
 public:
     CopyProbe(Workspace& workspace, const ProbeJob& job, uint64_t seed);
 

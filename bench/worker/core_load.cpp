@@ -18,7 +18,7 @@ CoreLoad::CoreLoad(const MachineMap& machine, Kernel& kernel, const Call& call,
         // Allocated here, where a failure can be reported; first touched on the core that uses it.
         auto arena =
             std::make_shared<Arena>([](size_t bytes) { return std::make_unique<HostMemory>(bytes); });
-        const std::vector<Region> buffers = arena->carve(sizes);
+        const std::vector<Region> buffers = arena->partition(sizes);
         const Launch launch = kernel.bind(call, buffers);
         threads_.emplace_back(
             [this, &machine, &call, core, arena, buffers, launch, inputs](const std::stop_token& stop) {

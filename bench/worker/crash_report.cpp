@@ -11,14 +11,14 @@
 namespace perfcal {
 namespace {
 
-struct Watched {
+struct WatchedBuffer {
     uintptr_t address = 0;
     size_t bytes = 0;
     std::array<char, 64> name{};
 };
 
 // Not on the heap, which the crash may have spoilt.
-std::array<Watched, 64> watched;
+std::array<WatchedBuffer, 64> watched;
 std::array<std::byte, 64 * kib> handler_stack;
 
 void say(std::string_view text) {

@@ -15,7 +15,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr double longest_standstill_s = 1;
+constexpr double longest_stall_s = 1;
 
 std::optional<double> number_in(const fs::path& file) {
     double number = 0;
@@ -37,7 +37,7 @@ struct Step {
 /// A counter moves in steps, up to ten a second on a GPU, so a mean is right only from one step to another.
 std::optional<Step> next_step(const EnergyCounter& counter) {
     const auto before = counter.joules();
-    for (const Stopwatch waited; before && waited.seconds() < longest_standstill_s;) {
+    for (const Stopwatch waited; before && waited.seconds() < longest_stall_s;) {
         std::this_thread::sleep_for(std::chrono::duration<double>(counter.window_s / 100));
         const auto now = counter.joules();
         if (!now) break;

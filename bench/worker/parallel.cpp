@@ -25,7 +25,7 @@ const cpu_set_t job_cpus = [] {
 }();
 
 /// Threads that last as long as the process, since starting them takes longer than most of their jobs.
-class Crew {
+class ThreadPool {
 public:
     /// Runs `job` here, and on up to `helpers` threads that wake before it returns here.
     void run(size_t helpers, const std::function<void()>& job) {
@@ -71,9 +71,10 @@ void for_slices(size_t bytes, const std::function<void(size_t, size_t)>& work) {
     if (threads <= 1) return work(0, bytes);
 
     const size_t slice = std::clamp(std::bit_floor(bytes / threads / 2), least_slice, greatest_slice);
-    static Crew& crew = *new Crew;  // never destroyed, as its threads still wait on it at exit
+    static ThreadPool& thread_pool =
+        *new ThreadPool;  // never destroyed, as its threads still wait on it at exit
     std::atomic<size_t> next = 0;
-    crew.run(threads - 1, [&] {
+    thread_pool.run(threads - 1, [&] {
         for (size_t offset = 0; (offset = next.fetch_add(slice)) < bytes;)
             work(offset, std::min(slice, bytes - offset));
     });

@@ -7,7 +7,7 @@
 #include <cmath>
 #include <ctime>
 
-#include "bench/worker/yardstick.h"
+#include "bench/worker/control_loops.h"
 #include "core/statistics.h"
 #include "core/stopwatch.h"
 #include "host/cgroups.h"
@@ -59,14 +59,14 @@ bool is_hopeless(const Timing& timing, const Sampling& sampling) {
 /// Takes the samples of one clock in one cache state.
 class Sampler {
 public:
-    Sampler(Trial& trial, Device& device, const Announce& announce, Method method, Cache cache,
-            std::vector<double>* yardsticks_us)
-        : trial_(trial),
+    Sampler(Fixture& fixture, Device& device, const Announce& announce, Method method, Cache cache,
+            std::vector<double>* control_loops_us)
+        : fixture_(fixture),
           device_(device),
           announce_(announce),
-          yardsticks_us_(yardsticks_us),
+          control_loops_us_(control_loops_us),
           timing_{method == Method::wall ? Clock::host : Clock::device, cache, method},
-          resets_(trial.restore || cache == Cache::cold),
+          resets_(fixture.restore || cache == Cache::cold),
           has_timer_agreed_(method == Method::wall) {}
 
     /// Nothing if the method cannot time this work.
@@ -128,11 +128,11 @@ private:
     }
 
     double harness_overhead() {
-        if (!trial_.launch.empty_run) return 0;
+        if (!fixture_.launch.empty_run) return 0;
         const int executions = resets_ ? 1 : timing_.batch;
         std::vector<double> times(15);
         for (double& time_us : times) {
-            time_us = time_on_host(trial_.launch.empty_run, executions) / executions;
+            time_us = time_on_host(fixture_.launch.empty_run, executions) / executions;
         }
         return median(times);
     }
@@ -140,10 +140,10 @@ private:
     bool add_sample(double overhead_us) {
         announce_(Phase::execute);
         const PreemptionWatch watch;
-        const auto time_us = take(trial_.launch.run);
+        const auto time_us = take(fixture_.launch.run);
         if (!time_us) return false;
         const bool disturbed = timing_.method != Method::gated_events && watch.was_preempted();
-        if (yardsticks_us_ != nullptr) yardsticks_us_->push_back(time_core_yardstick());
+        if (control_loops_us_ != nullptr) control_loops_us_->push_back(time_core_control_loop());
         timing_.samples_us.push_back(std::max(*time_us - overhead_us, shortest_time_us));
         timing_.tags.push_back(disturbed ? tag_preempted : 0);
         return true;
@@ -157,11 +157,11 @@ private:
         double total_us = 0;
         for (int part = 0; part < parts; ++part) {
             announce_(Phase::execute);
-            if (trial_.restore) trial_.restore();
-            if (timing_.cache == Cache::cold) device_.flush_cache(trial_.device_buffers);
+            if (fixture_.restore) fixture_.restore();
+            if (timing_.cache == Cache::cold) device_.flush_cache(fixture_.device_buffers);
             device_.finish();
             device_.settle();
-            const Charge charge(Activity::timed_executions);
+            const ActivityTimer timer(Activity::timed_executions);
             const auto time_us = timing_.clock == Clock::host ? time_on_host(run, executions)
                                                               : time_on_device(run, executions);
             if (!time_us) return std::nullopt;
@@ -195,10 +195,10 @@ private:
         return time_us;
     }
 
-    Trial& trial_;
+    Fixture& fixture_;
     Device& device_;
     const Announce& announce_;
-    std::vector<double>* yardsticks_us_;  ///< if given, gets one beside each sample
+    std::vector<double>* control_loops_us_;  ///< if given, gets one beside each sample
     Timing timing_;
     bool resets_;
     bool has_timer_agreed_;
@@ -213,19 +213,19 @@ void run_watched(const Launch& launch, const Announce& announce) {
 }
 
 /// Returns the seconds that the execution took.
-double run_checked(Trial& trial, Device& device, const Announce& announce, Measured& result) {
-    const Charge charge(Activity::checking);
+double run_checked(Fixture& fixture, Device& device, const Announce& announce, Measured& result) {
+    const ActivityTimer timer(Activity::checking);
     announce(Phase::prepare);
     const Stopwatch resetting;
-    trial.reset_outputs();
+    fixture.reset_outputs();
     device.finish();
     result.costs.handling += resetting.seconds();
 
     announce(Phase::execute);
     const Stopwatch executing;
     {
-        const Charge execution(Activity::checked_executions);
-        run_watched(trial.launch, announce);
+        const ActivityTimer execution(Activity::checked_executions);
+        run_watched(fixture.launch, announce);
         device.finish();
     }
     const double execution_s = executing.seconds();
@@ -233,22 +233,22 @@ double run_checked(Trial& trial, Device& device, const Announce& announce, Measu
     announce(Phase::verify);
     std::fesetenv(FE_DFL_ENV);  // a kernel may leave flush-to-zero or another rounding mode behind
     const Stopwatch verifying;
-    trial.verify(result);
+    fixture.verify(result);
     result.costs.handling += verifying.seconds();
     return execution_s;
 }
 
-void time_all(Trial& trial, Device& device, const Sampling& sampling, const Announce& announce,
+void time_all(Fixture& fixture, Device& device, const Sampling& sampling, const Announce& announce,
               Measured& result) {
-    const Charge charge(Activity::between_samples);
+    const ActivityTimer timer(Activity::between_samples);
     size_t bytes = 0;
-    for (const auto& buffer : trial.device_buffers) bytes += buffer.bytes;
-    const double memory_before_us = sampling.watches_host ? time_memory_yardstick(bytes) : 0;
-    std::vector<double> yardsticks_us;
+    for (const auto& buffer : fixture.device_buffers) bytes += buffer.bytes;
+    const double memory_before_us = sampling.watches_host ? time_memory_control_loop(bytes) : 0;
+    std::vector<double> control_loops_us;
 
     const auto try_method = [&](Method method, Cache cache) {
-        Sampler sampler(trial, device, announce, method, cache,
-                        sampling.watches_host ? &yardsticks_us : nullptr);
+        Sampler sampler(fixture, device, announce, method, cache,
+                        sampling.watches_host ? &control_loops_us : nullptr);
         auto timing = sampler.run(sampling);
         if (!timing) return false;
         result.measurement.timings.push_back(std::move(*timing));
@@ -259,29 +259,30 @@ void time_all(Trial& trial, Device& device, const Sampling& sampling, const Anno
     for (const Cache cache : sampling.caches) {
         try_method(Method::wall, cache);
         for (const Method method : device.timing_methods()) {
-            if (!trial.has_device_time || !sampling.on_device_clock || try_method(method, cache)) break;
+            if (!fixture.has_device_time || !sampling.on_device_clock || try_method(method, cache)) break;
         }
     }
     if (!sampling.watches_host) return;
-    yardsticks_us.push_back(time_core_yardstick());
-    Surroundings& surroundings = result.measurement.surroundings;
-    surroundings.clock_mhz = static_cast<float>(device.clock_mhz());
-    surroundings.core_us = static_cast<float>(median(yardsticks_us));
-    surroundings.memory_us = static_cast<float>(std::sqrt(memory_before_us * time_memory_yardstick(bytes)));
+    control_loops_us.push_back(time_core_control_loop());
+    MachineState& machine_state = result.measurement.machine_state;
+    machine_state.clock_mhz = static_cast<float>(device.clock_mhz());
+    machine_state.core_us = static_cast<float>(median(control_loops_us));
+    machine_state.memory_us =
+        static_cast<float>(std::sqrt(memory_before_us * time_memory_control_loop(bytes)));
 }
 
-void add_power(Trial& trial, Device& device, const Announce& announce, Measured& result) {
-    const Charge charge(Activity::energy);
+void add_power(Fixture& fixture, Device& device, const Announce& announce, Measured& result) {
+    const ActivityTimer timer(Activity::energy);
     const EnergyCounter counter = device.energy_counter();
     result.no_power = counter.absence;
     if (!counter.joules) return;
     const auto watts = measure_power(counter, [&] {
         announce(Phase::execute);
-        if (trial.restore) trial.restore();
-        trial.launch.run();
+        if (fixture.restore) fixture.restore();
+        fixture.launch.run();
         device.finish();
     });
-    result.measurement.surroundings.watts = static_cast<float>(watts.value_or(0));
+    result.measurement.machine_state.watts = static_cast<float>(watts.value_or(0));
     if (!watts) result.no_power = "the energy counter does not advance, or stopped answering";
 }
 
@@ -294,18 +295,18 @@ bool has_converged(const Timing& timing, double precision) {
     return summary.high_us - summary.low_us <= 2 * precision * summary.median_us;
 }
 
-void measure(Trial& trial, Device& device, const Sampling& sampling, const Announce& announce,
+void measure(Fixture& fixture, Device& device, const Sampling& sampling, const Announce& announce,
              Measured& result) {
     // The first execution is neither timed nor gated: it loads code, which waits for the device.
-    result.costs.first_use += run_checked(trial, device, announce, result);
+    result.costs.first_use += run_checked(fixture, device, announce, result);
 
     announce(Phase::prepare);
     const Stopwatch loading;
-    auto load = trial.start_load ? trial.start_load() : nullptr;
+    auto load = fixture.start_load ? fixture.start_load() : nullptr;
     result.costs.handling += loading.seconds();
 
-    time_all(trial, device, sampling, announce, result);
-    if (sampling.measures_power) add_power(trial, device, announce, result);
+    time_all(fixture, device, sampling, announce, result);
+    if (sampling.measures_power) add_power(fixture, device, announce, result);
     announce(Phase::execute);
     load.reset();
 
@@ -313,10 +314,10 @@ void measure(Trial& trial, Device& device, const Sampling& sampling, const Annou
     if (!timings.empty() && is_hopeless(timings.front(), sampling)) return;
 
     const Stopwatch checking;
-    run_checked(trial, device, announce, result);
+    run_checked(fixture, device, announce, result);
     Measured repeated = result;  // its costs would mislead the choice of the next size
     for (int done = 1; done < sampling.checks && checking.seconds() < sampling.checking_s; ++done) {
-        run_checked(trial, device, announce, repeated);
+        run_checked(fixture, device, announce, repeated);
     }
     result.measurement.error = repeated.measurement.error;
 }

@@ -10,11 +10,11 @@
 #include "bench/worker/crash_report.h"
 #include "bench/worker/fault.h"
 #include "bench/worker/inputs.h"
-#include "bench/worker/kernel_trial.h"
+#include "bench/worker/kernel_fixture.h"
 #include "bench/worker/libraries.h"
 #include "bench/worker/process_state.h"
 #include "bench/worker/sampling.h"
-#include "bench/worker/transfer_trial.h"
+#include "bench/worker/transfer_fixture.h"
 #include "core/error.h"
 #include "core/stopwatch.h"
 
@@ -48,12 +48,12 @@ public:
 
     Reply answer(const CellRequest& request) {
         return guarded([&] {
-            close_ledger();
+            take_activity_times();
             Measured result;
             std::visit([&](const auto& job) { run(request, job, result); }, request.job);
             for (auto& [ordinal, workspace] : workspaces_)
                 result.costs.handling = std::max(result.costs.handling - workspace.take_one_off_s(), 1e-6);
-            result.ledger = close_ledger();
+            result.activity_times = take_activity_times();
             return CellResult{result};
         });
     }
@@ -89,9 +89,9 @@ private:
         const Built& built = build(workspace.device(), job);
         result.costs.first_use = building.seconds();
         channel_.send(encode(Reply{built.loaded}));
-        KernelTrial trial(machine_, workspace, *built.kernel, job, request.seed, announce_, result.costs);
-        watch_addresses(job.call.arguments, trial.device_buffers);
-        measure(trial, workspace.device(), request.sampling, announce_, result);
+        KernelFixture fixture(machine_, workspace, *built.kernel, job, request.seed, announce_, result.costs);
+        watch_addresses(job.call.arguments, fixture.device_buffers);
+        measure(fixture, workspace.device(), request.sampling, announce_, result);
         result.details = built.kernel->details();
     }
 
@@ -99,30 +99,31 @@ private:
         Workspace& workspace = open(request.ordinal, request);
         Workspace* peer = job.path.kind == TransferKind::peer ? &open(job.path.peer, request) : nullptr;
         announce_(Phase::prepare);
-        TransferTrial trial(machine_, workspace, peer, job, request.seed, result);
-        measure(trial, workspace.device(), request.sampling, announce_, result);
+        TransferFixture fixture(machine_, workspace, peer, job, request.seed, result);
+        measure(fixture, workspace.device(), request.sampling, announce_, result);
     }
 
     void run(const CellRequest& request, const ProbeJob& job, Measured& result) {
         Workspace& workspace = open(request.ordinal, request);
         announce_(Phase::prepare);
         const MachineMap::OnNode on_node(machine_, job.numa_node);
-        CopyProbe trial(workspace, job, request.seed);
-        measure(trial, workspace.device(), request.sampling, announce_, result);
+        CopyProbe fixture(workspace, job, request.seed);
+        measure(fixture, workspace.device(), request.sampling, announce_, result);
     }
 
     Workspace& open(int ordinal, const CellRequest& request) {
-        const auto hire = [this, may_assist = request.may_assist](Device& device) {
+        const auto make_verifier = [this,
+                                    may_verify_on_device = request.may_verify_on_device](Device& device) {
             const Phase before = phase_;
             announce_(Phase::start);
-            auto assistant = may_assist ? Assistant::hire(device) : nullptr;
+            auto verifier = may_verify_on_device ? DeviceVerifier::create(device) : nullptr;
             announce_(before);
-            return assistant;
+            return verifier;
         };
         if (!workspaces_.contains(ordinal)) {
-            const Charge charge(Activity::starting_workers);
+            const ActivityTimer timer(Activity::starting_workers);
             workspaces_.try_emplace(ordinal, machine_, driver_.open(machine_, ordinal), request.memory_bytes,
-                                    hire);
+                                    make_verifier);
         }
         return workspaces_.at(ordinal);
     }
@@ -130,7 +131,7 @@ private:
     const Built& build(Device& device, const KernelJob& job) {
         const auto found = std::ranges::find(built_, job.kernel, &Built::function);
         if (found != built_.end()) return *found;
-        const Charge charge(Activity::loading_kernels);
+        const ActivityTimer timer(Activity::loading_kernels);
         auto kernel = device.build(job.kernel, job.call);
         Loaded loaded;
         if (job.kernel.is_library) add_dependencies(job.kernel.path, loaded);

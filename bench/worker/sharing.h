@@ -12,11 +12,11 @@ namespace perfcal {
 /// of processes would not tell: containers hide it, and an idle program does no harm.
 class SharingWatch {
 public:
-    bool waits_for_others(const std::function<void()>& trifle) {
+    bool waits_for_others(const std::function<void()>& tiny_kernel) {
         // A program that is busy all the time shows at once, and one that comes and goes over several calls.
         do {
             const Stopwatch watch;
-            trifle();
+            tiny_kernel();
             (were_slow_ <<= 1).set(0, watch.microseconds() > longest_usual_us);
         } while (were_slow_.test(0) && were_slow_.count() < telling_count);
         return were_slow_.count() >= telling_count;

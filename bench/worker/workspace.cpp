@@ -11,7 +11,7 @@
 #include "bench/worker/host_memory.h"
 #include "bench/worker/machine_map.h"
 #include "bench/worker/parallel.h"
-#include "core/ledger.h"
+#include "core/activity.h"
 #include "core/stopwatch.h"
 #include "core/units.h"
 #include "host/machine.h"
@@ -25,9 +25,9 @@ constexpr size_t guard_bytes = 32 * kib + alignment;
 constexpr size_t piece_bytes = 16 * mib;
 
 // Smaller regions always go through the host, which so checks every kernel by itself too. On the host's own
-// cores, an assistant saves little, and takes a second to compile.
-constexpr size_t least_assisted = 1 * mib;
-constexpr size_t least_assisted_on_host = 256 * mib;
+// cores, a verifier saves little, and takes a second to compile.
+constexpr size_t least_for_verifier = 1 * mib;
+constexpr size_t least_for_verifier_on_host = 256 * mib;
 
 constexpr size_t headroom_on_host = 8;  // pages that are never touched cost nothing, and new ones are slow
 
@@ -46,7 +46,7 @@ Pattern guard_pattern(Region zone, ElementType type, uint64_t seed) {
 
 }  // namespace
 
-std::vector<Region> Arena::carve(const std::vector<size_t>& sizes) {
+std::vector<Region> Arena::partition(const std::vector<size_t>& sizes) {
     contents.clear();
     std::vector<Region> regions;
     size_t end = 0;
@@ -55,12 +55,12 @@ std::vector<Region> Arena::carve(const std::vector<size_t>& sizes) {
         if (bytes != 0) end += (bytes + alignment - 1) / alignment * alignment + 2 * guard_bytes;
     }
     if (end > capacity_) {
-        const Charge charge(Activity::allocating);
+        const ActivityTimer timer(Activity::allocating);
         memory_.reset();
         capacity_ = 0;
         // Grow by doubling, but not for the guard zones around a power of two.
-        const size_t roomy = headroom_ * std::bit_ceil(end - std::min<size_t>(end, mib)) + mib;
-        size_t capacity = std::max(end, std::min(roomy, limit_));
+        const size_t with_headroom = headroom_ * std::bit_ceil(end - std::min<size_t>(end, mib)) + mib;
+        size_t capacity = std::max(end, std::min(with_headroom, limit_));
         try {
             memory_ = allocate_(capacity);
         } catch (const SkipSize&) {
@@ -73,13 +73,13 @@ std::vector<Region> Arena::carve(const std::vector<size_t>& sizes) {
 }
 
 Workspace::Workspace(const MachineMap& machine, std::unique_ptr<Device> device, size_t memory_limit,
-                     Hire hire)
+                     MakeVerifier make_verifier)
     : machine_(machine),
       device_(std::move(device)),
       on_device_([this](size_t bytes) { return device_->allocate(bytes); }, memory_limit),
       on_host_([](size_t bytes) { return std::make_unique<HostMemory>(bytes); }, available_memory() / 4,
                headroom_on_host),
-      hire_(std::move(hire)) {}
+      make_verifier_(std::move(make_verifier)) {}
 
 Arena& Workspace::pageable_on(int node) {
     if (machine_.topology().numa_nodes.size() == 1) return on_host_;
@@ -101,7 +101,7 @@ Arena& Workspace::pinned_on(int node, int slot) {
 
 std::byte* Workspace::staging(size_t piece) {
     if (!staging_) {
-        const Charge charge(Activity::allocating);
+        const ActivityTimer timer(Activity::allocating);
         const Stopwatch watch;
         staging_ = device_->allocate_pinned(2 * piece_bytes);
         one_off_s_ += watch.seconds();
@@ -136,26 +136,26 @@ void Workspace::visit(Region region, Direction direction, const Producer& work) 
     if (direction == Direction::write) device_->finish();
 }
 
-bool Workspace::is_assisted(Region region) {
+bool Workspace::has_verifier_for(Region region) {
     if (region.on_host() != nullptr ||
-        region.bytes < (device_->is_host() ? least_assisted_on_host : least_assisted))
+        region.bytes < (device_->is_host() ? least_for_verifier_on_host : least_for_verifier))
         return false;
-    if (!assistant_) {
+    if (!verifier_) {
         const Stopwatch watch;
-        assistant_ = hire_(*device_);
+        verifier_ = make_verifier_(*device_);
         one_off_s_ += watch.seconds();
     }
-    return *assistant_ != nullptr;
+    return *verifier_ != nullptr;
 }
 
 std::optional<uint64_t> Workspace::digest(Region region) {
-    return is_assisted(region) ? std::optional((*assistant_)->digest(region)) : std::nullopt;
+    return has_verifier_for(region) ? std::optional((*verifier_)->digest(region)) : std::nullopt;
 }
 
 void Workspace::fill(Region region, const Pattern& pattern) {
-    if (region.offset % alignment == 0 && pattern.can_be_made_on_device() && is_assisted(region)) {
-        if ((*assistant_)->fill(region, pattern)) return;
-        assistant_->reset();
+    if (region.offset % alignment == 0 && pattern.can_be_made_on_device() && has_verifier_for(region)) {
+        if ((*verifier_)->fill(region, pattern)) return;
+        verifier_->reset();
     }
     write(region, [&](std::span<std::byte> slice, size_t offset) { pattern.fill(slice, offset); });
 }

@@ -6,7 +6,7 @@
 #include <span>
 #include <utility>
 
-#include "bench/worker/assistant.h"
+#include "bench/worker/device_verifier.h"
 
 namespace perfcal {
 
@@ -20,10 +20,10 @@ public:
         : allocate_(std::move(allocate)), limit_(limit), headroom_(headroom) {}
 
     /// One region for each size, each between two guard zones. Earlier regions become invalid.
-    std::vector<Region> carve(const std::vector<size_t>& sizes);
+    std::vector<Region> partition(const std::vector<size_t>& sizes);
 
-    /// Whatever its last user says that it holds. The same sizes are always carved alike, so the next user
-    /// may find that still there; `carve` clears this.
+    /// Whatever its last user says that it holds. The same sizes are always partitioned alike, so the next
+    /// user may find that still there; `partition` clears this.
     std::string contents;
 
 private:
@@ -41,10 +41,11 @@ public:
     using Producer = std::function<void(std::span<std::byte>, size_t)>;
     using Inspector = std::function<void(std::span<const std::byte>, size_t)>;
 
-    /// Called when an assistant is first of use. It may give none.
-    using Hire = std::function<std::unique_ptr<Assistant>(Device&)>;
+    /// Called when a verifier is first of use. It may give none.
+    using MakeVerifier = std::function<std::unique_ptr<DeviceVerifier>(Device&)>;
 
-    Workspace(const MachineMap& machine, std::unique_ptr<Device> device, size_t memory_limit, Hire hire);
+    Workspace(const MachineMap& machine, std::unique_ptr<Device> device, size_t memory_limit,
+              MakeVerifier make_verifier);
 
     Device& device() { return *device_; }
     Arena& on_device() { return on_device_; }
@@ -60,7 +61,7 @@ public:
     void fill(Region region, const Pattern& pattern);
 
     /// Whether the device fills and digests the region itself, which is quicker than copying it.
-    bool is_assisted(Region region);
+    bool has_verifier_for(Region region);
 
     /// Nothing unless it is. A digest that is as expected spares an inspection, and one that is not calls for
     /// one.
@@ -91,8 +92,8 @@ private:
     std::map<std::pair<int, int>, Arena> pinned_;
     std::unique_ptr<Memory> staging_;
     double one_off_s_ = 0;
-    Hire hire_;
-    std::optional<std::unique_ptr<Assistant>> assistant_;  ///< null inside if it has proved unfit
+    MakeVerifier make_verifier_;
+    std::optional<std::unique_ptr<DeviceVerifier>> verifier_;  ///< null inside if it has proved unfit
 };
 
 }  // namespace perfcal

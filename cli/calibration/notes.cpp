@@ -27,7 +27,7 @@ uint8_t doubts_of(const Series& series) {
 /// Why it has no energy model; empty if it has one or needs none.
 std::string energy_gap(const Series& series, const CalibrateOptions& options) {
     if (!options.measures_energy || series.codelet == nullptr || series.results.failure) return "";
-    const auto has_watts = [](const StoredTime& time) { return time.surroundings.watts > 0; };
+    const auto has_watts = [](const StoredTime& time) { return time.machine_state.watts > 0; };
     if (std::ranges::any_of(series.results.times, has_watts) ||
         (series.precedent && series.record().role != SeriesRole::renewal &&
          std::ranges::any_of(series.precedent->times, has_watts))) {
@@ -86,22 +86,22 @@ bool lacks_energy(const Session& session) {
         session.series, [&](const Series& each) { return !energy_gap(each, session.options).empty(); });
 }
 
-void print_timings(const Ledger& ledger) {
-    const double total = std::reduce(ledger.begin(), ledger.end());
+void print_timings(const ActivityTimes& activity_times) {
+    const double total = std::reduce(activity_times.begin(), activity_times.end());
     Table table({"where the time went", ">seconds", ">share"});
-    for (size_t i = 0; i < ledger.size(); ++i) {
-        if (ledger.at(i) < 5e-4) continue;
-        table.add({replace_all(names(Activity{}).at(i), "_", " "), fmt::format("{:.3f}", ledger.at(i)),
-                   percent(ledger.at(i) / total)});
+    for (size_t i = 0; i < activity_times.size(); ++i) {
+        if (activity_times.at(i) < 5e-4) continue;
+        table.add({replace_all(names(Activity{}).at(i), "_", " "),
+                   fmt::format("{:.3f}", activity_times.at(i)), percent(activity_times.at(i) / total)});
     }
     print_line();
     table.print();
 }
 
-Json timings_json(const Ledger& ledger) {
+Json timings_json(const ActivityTimes& activity_times) {
     Json object = Json::object();
-    for (size_t i = 0; i < ledger.size(); ++i)
-        object[fmt::format("{}_us", names(Activity{}).at(i))] = std::round(1e6 * ledger.at(i));
+    for (size_t i = 0; i < activity_times.size(); ++i)
+        object[fmt::format("{}_us", names(Activity{}).at(i))] = std::round(1e6 * activity_times.at(i));
     return object;
 }
 

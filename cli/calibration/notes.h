@@ -15,7 +15,7 @@ Json notes_json(const Series& series, const CalibrateOptions& options);
 /// Whether energy was asked for, and some codelet has no model of it.
 bool lacks_energy(const Session& session);
 
-void print_timings(const Ledger& ledger);
-Json timings_json(const Ledger& ledger);
+void print_timings(const ActivityTimes& activity_times);
+Json timings_json(const ActivityTimes& activity_times);
 
 }  // namespace perfcal

@@ -40,7 +40,7 @@ std::string shortfall(const Pool& pool, const Points& points, const LoadedTable&
             member->record.tuning == pool.record().tuning)
             target_error = std::min(target_error, member->target_error);
     }
-    if (std::isinf(target_error) || model.is_makeshift) return "its run did not complete";
+    if (std::isinf(target_error) || model.is_provisional) return "its run did not complete";
     if (options.target_error < target_error) return "--target-error is tighter";
     for (const auto& pin : series.plan.pins) {
         if (std::ranges::count(points.all, pin, &Point::sizes) == 0) return "--at names a new size";

@@ -61,7 +61,7 @@ Runner::Runner(Session& session, const Workbench& bench, double end)
 
 void Runner::renew(const std::vector<Series*>& all) {
     {
-        const Charge charge(Activity::database);
+        const ActivityTimer timer(Activity::database);
         find_precedents(session_.database.value(), all, options_);
     }
     run(all);
@@ -118,20 +118,20 @@ double Runner::fitting_seconds(const Series& series) const {
 }
 
 void Runner::make_up_for_timeout() {
-    // Otherwise one hang could leave every other variant passed on the strength of one small size.
-    double owed_s = 0;
-    for (const auto& station : stations_) owed_s += 0.1 * station.weight();
-    visitor_.end = std::max(visitor_.end, now_s() + std::min(owed_s, overdue_s));
+    // Otherwise one hang could leave every other variant passed on the amplitude of one small size.
+    double required_s = 0;
+    for (const auto& station : stations_) required_s += 0.1 * station.weight();
+    visitor_.end = std::max(visitor_.end, now_s() + std::min(required_s, overdue_s));
 }
 
 void Runner::plan_sizes(Series& series) {
-    const Charge charge(Activity::choosing_sizes);
+    const ActivityTimer timer(Activity::choosing_sizes);
     CodeletInfo ranges = series.record().codelet;
     series.plan.has_cheap_check = series.codelet != nullptr && series.codelet->check;
     series.results.record.role = series.implied_up_to ? SeriesRole::link : SeriesRole::model;
     if (series.implied_up_to) {
         ranges.sizes[0].to = *series.implied_up_to;
-        series.plan.extent = Sweep::Extent::ladder;
+        series.plan.extent = Sweep::Extent::ramp;
     }
     if (series.precedent) held_[&series] = {};
     series.sweep.emplace(ranges, series.plan, [this, &series](const Sizes& sizes) {
@@ -142,14 +142,14 @@ void Runner::plan_sizes(Series& series) {
 }
 
 void Runner::measure_first_size(Station& station, Series& series) {
-    auto& ladder = series.sweep->ladder;
-    if (ladder.empty()) {
+    auto& ramp = series.sweep->ramp;
+    if (ramp.empty()) {
         for (const auto& each : std::exchange(held_[&series], {})) store(series, each.record);
         held_.erase(&series);
         return store(series, nothing_fits(series));
     }
-    const Cell cell{.sizes = ladder.front()};
-    ladder.pop_front();
+    const Cell cell{.sizes = ramp.front()};
+    ramp.pop_front();
     const Failure* hopeless = station.failed_starts.verdict();
     keep(series, hopeless != nullptr ? Visit{{cell.sizes, 0, 0, *hopeless}}
                                      : visit(station, series, cell, {options_.caches, first_sampling_s}));
@@ -231,32 +231,32 @@ void Runner::take_turn(Station& station) {
         metered.clear();
     }
     const double energy_s = metered.empty() ? 0 : share_for_energy * fair_share(station);
-    run_campaign(station, metered.empty() ? 1 : 1 - share_for_energy);
+    run_chooser(station, metered.empty() ? 1 : 1 - share_for_energy);
     const double end = std::min(visitor_.end, now_s() + std::max(energy_s, fair_share(station)));
     while (!metered.empty())
         std::erase_if(metered, [&](Series* each) { return !read_power(station, *each, end); });
 }
 
-void Runner::run_campaign(Station& station, double share) {
+void Runner::run_chooser(Station& station, double share) {
     std::vector<Sweep*> sweeps;
     for (auto* series : station.series) sweeps.push_back(&*series->sweep);
     double seconds = share * fair_share(station);
-    Campaign campaign(sweeps, {.seconds = seconds,
-                               .execution_limit_s = options_.timeout_s,
-                               .reference_limit_s = visitor_.reference_limit_s(),
-                               .seed = session_.seed,
-                               .target_error = options_.target_error});
+    SizeChooser chooser(sweeps, {.seconds = seconds,
+                                 .execution_limit_s = options_.timeout_s,
+                                 .reference_limit_s = visitor_.reference_limit_s(),
+                                 .seed = session_.seed,
+                                 .target_error = options_.target_error});
     // Counted back from the end, which comes nearer as there is more to fit.
     double for_others = visitor_.end - now_s() - seconds;
-    const Charge charge(Activity::choosing_sizes);
-    while (const auto cell = campaign.next(visitor_.end - now_s() - for_others)) {
+    const ActivityTimer timer(Activity::choosing_sizes);
+    while (const auto cell = chooser.next(visitor_.end - now_s() - for_others)) {
         const int timeouts = visitor_.timeouts;
         Series& series = *station.series[cell->sweep];
-        keep(series, visit(station, series, *cell, {options_.caches, campaign.sampling_seconds()}));
+        keep(series, visit(station, series, *cell, {options_.caches, chooser.sampling_seconds()}));
         if (visitor_.timeouts == timeouts) continue;
         // Every device bears the time that a hang has cost.
         seconds = share * fair_share(station);
-        campaign.set_seconds(seconds);
+        chooser.set_seconds(seconds);
         for_others = visitor_.end - now_s() - seconds;
     }
 }

@@ -49,7 +49,7 @@ private:
     void check_spot(Station& station, Series& series, int round);
     void retire_current();
     void take_turn(Station& station);
-    void run_campaign(Station& station, double share);
+    void run_chooser(Station& station, double share);
     bool read_power(Station& station, Series& series, double end);
     double fair_share(const Station& station) const;
 

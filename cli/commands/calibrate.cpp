@@ -51,16 +51,16 @@ ExitStatus run_calibrate(const CommonOptions& common, const CalibrateOptions& op
     if (session.series.empty() && !session.is_redundant && session.exit_status() == ExitStatus::ok) {
         warn("nothing was measured: what was asked for has no variant on these devices");
     }
-    const Ledger ledger = close_ledger();
+    const ActivityTimes activity_times = take_activity_times();
     if (common.json) {
         Json object = summary_json(session, models);
         if (options.tunes) object["tuning"] = tuning_json(workshop);
-        if (options.prints_timings) object["timings"] = timings_json(ledger);
+        if (options.prints_timings) object["timings"] = timings_json(activity_times);
         print_json(object);
     } else {
         print_tuning(workshop);
         print_summary(session, models);
-        if (options.prints_timings) print_timings(ledger);
+        if (options.prints_timings) print_timings(activity_times);
     }
     return worse(session.exit_status(), lacks_energy(session) ? ExitStatus::incomplete : ExitStatus::ok);
 }

@@ -19,13 +19,13 @@ bool have_defaults_failed(Database& database, const Group& group, const SeriesRe
     for (const auto* failed : open_failures(group, subject)) {
         if (failed->record.tuning.at(failed->failed_at) == defaults) return true;
     }
-    return std::ranges::any_of(database.read_searches(record.codelet.name, record.variant),
-                               [&](const StoredSearch& search) {
-                                   return is_same_variant(search.record, record) &&
-                                          std::ranges::any_of(search.trials, [&](const TrialRecord& trial) {
-                                              return trial.failure && trial.configuration == defaults;
-                                          });
-                               });
+    return std::ranges::any_of(
+        database.read_searches(record.codelet.name, record.variant), [&](const StoredSearch& search) {
+            return is_same_variant(search.record, record) &&
+                   std::ranges::any_of(search.evaluations, [&](const EvaluationRecord& evaluation) {
+                       return evaluation.failure && evaluation.configuration == defaults;
+                   });
+        });
 }
 
 Expression within(const ValidSizes::Verified& verified, const CodeletInfo& codelet) {

@@ -4,8 +4,8 @@
 #include "core/node_list.h"
 #include "core/text.h"
 #include "report/fleet_findings.h"
+#include "serve/query/nodes.h"
 #include "serve/query/sides.h"
-#include "serve/query/survey.h"
 
 namespace perfcal {
 namespace {
@@ -92,7 +92,7 @@ ExitStatus run_fleet(const CommonOptions& common, const FleetOptions& options) {
     if (options.expected && expected.empty())
         throw Error("--expect names no node; give a list such as 'gpu[01-16]', or a file of names");
     const Side side = find_side_or_all(options.runs, common);
-    const std::vector<Node> nodes = survey_nodes(side.database, side.runs);
+    const std::vector<Node> nodes = read_nodes(side.database, side.runs);
     const std::vector<NodeGroup> groups = group_nodes(nodes);
 
     FleetFindings findings;

@@ -8,14 +8,14 @@
 #include "core/units.h"
 #include "models/comparison/devices.h"
 #include "models/comparison/differences.h"
-#include "models/comparison/tracks.h"
+#include "models/comparison/variant_history.h"
 #include "report/comparison/sections.h"
 #include "serve/query/lookup.h"
 
 namespace perfcal {
 namespace {
 
-using Step = Track::Step;
+using Step = VariantHistory::Step;
 
 /// At each size, in the order of the track's last codelet.
 std::map<Sizes, double> times_of(const SeriesResults& series, const CodeletInfo& codelet) {
@@ -33,7 +33,7 @@ std::map<Sizes, double> times_of(const SeriesResults& series, const CodeletInfo&
 }
 
 /// The largest of those that most steps have.
-Sizes shown_sizes(const Track& track, const CodeletInfo& codelet) {
+Sizes shown_sizes(const VariantHistory& track, const CodeletInfo& codelet) {
     std::map<Sizes, int> counts;
     for (const auto& step : track.steps) {
         for (const auto& [sizes, time_us] : times_of(*step.series, codelet)) ++counts[sizes];
@@ -46,8 +46,9 @@ Sizes shown_sizes(const Track& track, const CodeletInfo& codelet) {
 
 /// The word that marks a step; empty if nothing is known to have changed.
 std::string mark_of(const SeriesChange& change) {
-    if (change.fate == Fate::new_failure) return std::string(name_of(change.after->failure.value().outcome));
-    if (change.fate == Fate::fixed)
+    if (change.status == SeriesStatus::new_failure)
+        return std::string(name_of(change.after->failure.value().outcome));
+    if (change.status == SeriesStatus::fixed)
         return ran_same_code(change.before->record, change.after->record) ? "intermittent" : "fixed";
     if (change.cells.empty()) return "";
     const Change most = std::ranges::max(change.cells, {}, &CellChange::change).change;
@@ -60,7 +61,7 @@ std::vector<std::string> notes_of(const Step& step) {
     std::vector<std::string> notes = step.other_causes;
     for (const auto& difference : step.stack) notes.push_back(describe_difference(difference));
     if (step.series->failure) notes.push_back(describe_failure(*step.series));
-    if (step.change.fate != Fate::compared) return notes;
+    if (step.change.status != SeriesStatus::compared) return notes;
     for (const auto& difference : find_code_changes(step.change))
         notes.push_back(describe_difference(difference));
     for (const Change change : {Change::slower, Change::faster}) {
@@ -72,7 +73,7 @@ std::vector<std::string> notes_of(const Step& step) {
     return notes;
 }
 
-Json track_json(const Track& track) {
+Json track_json(const VariantHistory& track) {
     const SeriesRecord& last = track.steps.back().series->record;
     const Sizes sizes = shown_sizes(track, last.codelet);
     Json steps = Json::array();
@@ -96,7 +97,7 @@ Json track_json(const Track& track) {
             {"steps", steps}};
 }
 
-void print_track(const Track& track) {
+void print_track(const VariantHistory& track) {
     const SeriesRecord& last = track.steps.back().series->record;
     const Sizes sizes = shown_sizes(track, last.codelet);
     print_line(fmt::format("{}{}, at {}", series_label(last), last.loaded ? " (loaded)" : "",
@@ -128,9 +129,9 @@ ExitStatus run_history(const CommonOptions& common, const QueryOptions& options)
     const std::string name = CodeletFinder(database).name_of(options.codelet);
     std::vector<SeriesResults> series = database.read_series({name});
     const std::vector<RunSet> sets = group_runs(database.read_runs(), std::move(series));
-    std::vector<Track> tracks = follow_series(sets);
+    std::vector<VariantHistory> tracks = follow_series(sets);
     const bool has_any = !tracks.empty();
-    std::erase_if(tracks, [&](const Track& track) {
+    std::erase_if(tracks, [&](const VariantHistory& track) {
         const SeriesRecord& last = track.steps.back().series->record;
         return !is_wanted(options.devices, last.device) ||
                (!options.variant.empty() && last.variant != options.variant);

@@ -75,9 +75,9 @@ void warn_of_lookalikes(const std::vector<PlainSeries>& all, const ImportOptions
 size_t count_measurements(const Results& results) {
     size_t count = 0;
     for (const auto& series : results.series) count += series.rows.size();
-    return results.trials.empty()
+    return results.evaluations.empty()
                ? count
-               : std::ranges::count_if(results.trials, [](const auto& each) { return !each.failure; });
+               : std::ranges::count_if(results.evaluations, [](const auto& each) { return !each.failure; });
 }
 
 }  // namespace

@@ -22,9 +22,9 @@ std::pair<std::string, double> parse_queue(const std::string& word) {
 }
 
 /// The devices that could run a codelet, each with one worker, and the situation that the flags describe.
-class Situation {
+class PlacementState {
 public:
-    Situation(Query& query, const PlaceOptions& options, const Links& links)
+    PlacementState(Query& query, const PlaceOptions& options, const Links& links)
         : options_(options),
           platform_(make_platform(query.snapshot(), links)),
           queues_(platform_, workers()) {
@@ -87,22 +87,22 @@ private:
     MemorySet valid_on_ = only(host_memory);
 };
 
-struct Offer {
+struct Placement {
     const DeviceModel* model = nullptr;
     Sizes sizes;
     Candidate candidate;
     Prediction prediction;
 };
 
-double cost_of(const Offer& offer, Objective objective) {
-    return objective == Objective::time ? offer.candidate.finish_us
-                                        : offer.prediction.energy().value().joules;
+double cost_of(const Placement& placement, Objective objective) {
+    return objective == Objective::time ? placement.candidate.finish_us
+                                        : placement.prediction.energy().value().joules;
 }
 
 /// The best comes first.
-std::vector<Offer> gather_offers(Query& query, Situation& situation, const PlaceOptions& options,
-                                 const Links& links) {
-    std::vector<Offer> offers;
+std::vector<Placement> gather_placements(Query& query, PlacementState& state, const PlaceOptions& options,
+                                         const Links& links) {
+    std::vector<Placement> placements;
     std::vector<const Query::Question*> refused;
     for (const auto& question : query.questions()) {
         const auto& [model, sizes, row] = question;
@@ -111,9 +111,9 @@ std::vector<Offer> gather_offers(Query& query, Situation& situation, const Place
             refused.push_back(&question);
             continue;
         }
-        const bool is_linked = situation.is_linked(*model);
+        const bool is_linked = state.is_linked(*model);
         const Candidate candidate =
-            is_linked ? situation.consider(*model, sizes, prediction->estimate.time_us) : Candidate{};
+            is_linked ? state.consider(*model, sizes, prediction->estimate.time_us) : Candidate{};
         if (candidate.finish_us == never) {
             query.add_gap(
                 links.names(), is_linked ? options.data_on : model->device().id,
@@ -124,36 +124,37 @@ std::vector<Offer> gather_offers(Query& query, Situation& situation, const Place
             query.add_energy_gap(model->device().id);
             continue;
         }
-        offers.push_back({model, sizes, candidate, *prediction});
+        placements.push_back({model, sizes, candidate, *prediction});
         warn_if_copies_are_unknown(*model, query.common());
     }
-    for (const auto* question : refused) query.add_refusal(*question, "", !offers.empty());
-    std::ranges::stable_sort(offers, {},
-                             [&](const Offer& offer) { return cost_of(offer, options.objective); });
-    return offers;
+    for (const auto* question : refused) query.add_refusal(*question, "", !placements.empty());
+    std::ranges::stable_sort(
+        placements, {}, [&](const Placement& placement) { return cost_of(placement, options.objective); });
+    return placements;
 }
 
 /// Over the sizes that any of the devices was measured at.
-std::vector<Reign> reigns_of(const std::vector<Offer>& offers, Situation& situation, Objective objective) {
-    if (offers.size() < 2) return {};
-    const std::vector<std::string> names = offers[0].model->codelet().size_names();
+std::vector<FastestRange> fastest_ranges_of(const std::vector<Placement>& placements, PlacementState& state,
+                                            Objective objective) {
+    if (placements.size() < 2) return {};
+    const std::vector<std::string> names = placements[0].model->codelet().size_names();
     Box box;
-    for (const auto& offer : offers) {
-        if (offer.model->codelet().size_names() != names) continue;
-        for (const auto& variant : offer.model->variants) {
+    for (const auto& placement : placements) {
+        if (placement.model->codelet().size_names() != names) continue;
+        for (const auto& variant : placement.model->variants) {
             box.include(variant.table.range.box.low);
             box.include(variant.table.range.box.high);
         }
     }
-    return find_reigns(scale_through(offers[0].sizes, box), [&](const Sizes& sizes) {
+    return find_fastest_ranges(scale_through(placements[0].sizes, box), [&](const Sizes& sizes) {
         std::vector<double> costs;
-        for (const auto& offer : offers) {
-            const Sizes own = offer.model->codelet().in_order(names, sizes).value();
-            const auto there = offer.model->predict(own);
+        for (const auto& placement : placements) {
+            const Sizes own = placement.model->codelet().in_order(names, sizes).value();
+            const auto there = placement.model->predict(own);
             const bool has_cost = there && (objective == Objective::time || there->energy());
             costs.push_back(
-                has_cost ? cost_of({offer.model, own,
-                                    situation.consider(*offer.model, own, there->estimate.time_us), *there},
+                has_cost ? cost_of({placement.model, own,
+                                    state.consider(*placement.model, own, there->estimate.time_us), *there},
                                    objective)
                          : never);
         }
@@ -161,21 +162,21 @@ std::vector<Reign> reigns_of(const std::vector<Offer>& offers, Situation& situat
     });
 }
 
-std::string verdict(const std::vector<Offer>& offers, Objective objective) {
-    const Offer& best = offers[0];
+std::string verdict(const std::vector<Placement>& placements, Objective objective) {
+    const Placement& best = placements[0];
     const std::string& winner = best.model->device().id;
-    if (offers.size() == 1) return winner + " is the only candidate.";
+    if (placements.size() == 1) return winner + " is the only candidate.";
     if (objective == Objective::energy) {
         return fmt::format(
             "{} computes it with the least energy, {:.0f}% of what {} needs. Copies' energy is not counted.",
-            winner, 100 * cost_of(best, objective) / cost_of(offers[1], objective),
-            offers[1].model->device().id);
+            winner, 100 * cost_of(best, objective) / cost_of(placements[1], objective),
+            placements[1].model->device().id);
     }
-    const Offer& quickest =
-        *std::ranges::min_element(offers, {}, [](const Offer& each) { return each.candidate.compute_us; });
+    const Placement& quickest = *std::ranges::min_element(
+        placements, {}, [](const Placement& each) { return each.candidate.compute_us; });
     std::string text = fmt::format("{} finishes first, {} before {}.", winner,
-                                   format_time(offers[1].candidate.finish_us - best.candidate.finish_us),
-                                   offers[1].model->device().id);
+                                   format_time(placements[1].candidate.finish_us - best.candidate.finish_us),
+                                   placements[1].model->device().id);
     if (&quickest == &best) return text;
     return fmt::format("{} {} computes faster, but loses more to its {}.", text, quickest.model->device().id,
                        quickest.candidate.wait_us > quickest.candidate.transfer_us ? "queue" : "copies");
@@ -192,15 +193,15 @@ ExitStatus run_place(const CommonOptions& common, const QueryOptions& asked, con
     std::vector<std::string> link_names = links.names();
     link_names.emplace_back(name_of(TransferKind::peer));
     Query query(common, asked, {.cache = asked.cache, .prefer_loaded = true}, link_names);
-    Situation situation(query, options, links);
-    const std::vector<Offer> offers = gather_offers(query, situation, options, links);
+    PlacementState state(query, options, links);
+    const std::vector<Placement> placements = gather_placements(query, state, options, links);
 
     Json rows = Json::array();
     Table table({"device", "variant", ">queue", ">transfer", ">compute", ">finish", "basis", ">"});
-    for (const auto& [model, sizes, candidate, prediction] : offers) {
+    for (const auto& [model, sizes, candidate, prediction] : placements) {
         const auto [estimate, variant] = prediction;
         const auto energy = prediction.energy();
-        rows.push_back(query.vouch_for(*variant, sizes));
+        rows.push_back(query.provenance_of(*variant, sizes));
         rows.back().update({{"sizes", sizes_json(model->codelet(), sizes)},
                             {"queue_us", candidate.wait_us},
                             {"transfer_us", candidate.transfer_us},
@@ -215,15 +216,15 @@ ExitStatus run_place(const CommonOptions& common, const QueryOptions& asked, con
     }
     Json ranges = Json::array();
     Table range_table({"from", options.objective == Objective::time ? "first to finish" : "least energy"});
-    for (const auto& [from, place] : reigns_of(offers, situation, options.objective)) {
-        const CodeletInfo& codelet = offers[0].model->codelet();
-        const std::string& device = offers[place].model->device().id;
+    for (const auto& [from, place] : fastest_ranges_of(placements, state, options.objective)) {
+        const CodeletInfo& codelet = placements[0].model->codelet();
+        const std::string& device = placements[place].model->device().id;
         ranges.push_back({{"from_sizes", sizes_json(codelet, from)}, {"device", device}});
         range_table.add({codelet.describe(from), device});
     }
-    if (!common.json && !offers.empty()) {
+    if (!common.json && !placements.empty()) {
         const std::string host = fmt::format("{} host memory", asked.pageable ? "pageable" : "pinned");
-        print_line(verdict(offers, options.objective));
+        print_line(verdict(placements, options.objective));
         print_line(fmt::format("The data starts in {}, and the results {}.\n",
                                options.data_on.empty() ? host : options.data_on + "'s memory",
                                options.results_stay ? "stay where they are made" : "go to the host"));

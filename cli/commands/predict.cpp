@@ -37,7 +37,7 @@ ExitStatus run_predict(const CommonOptions& common, const QueryOptions& options)
         }
         answered_rows.insert(row);
         const auto& [estimate, variant] = *prediction;
-        predictions.push_back(query.vouch_for(*variant, sizes));
+        predictions.push_back(query.provenance_of(*variant, sizes));
         predictions.back()["sizes"] = sizes_json(model->codelet(), sizes);
         predictions.back().update(estimate_json(estimate));
         predictions.back().update(energy_json(prediction->energy()));

@@ -36,7 +36,7 @@ std::set<std::string> busy_devices(const RunSet& set) {
     std::map<std::string, int> balance;
     for (const auto& series : set.series) {
         for (const auto& time : series.times)
-            balance[series.record.device.id] += time.surroundings.load > 0 ? 1 : -1;
+            balance[series.record.device.id] += time.machine_state.load > 0 ? 1 : -1;
     }
     std::set<std::string> busy;
     for (const auto& [id, excess] : balance) {
@@ -56,7 +56,7 @@ std::vector<std::string> skipped_requests(const Session& session) {
     for (const auto& series : session.series) {
         const SeriesResults& results = series.results;
         if (!results.failure && !session.options.pins.empty()) {
-            for (const auto& sizes : series.plan.rungs) {
+            for (const auto& sizes : series.plan.ramp_sizes) {
                 if (series.baseline == nullptr || !has_tried(*series.baseline, sizes))
                     skipped.add(results, sizes);
             }

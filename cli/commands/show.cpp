@@ -19,7 +19,7 @@ std::string rate_text(double rate) {
     return rate > 0 ? format_number(rate) : "-";
 }
 
-struct Shown {
+struct ShownModel {
     ServedPool pool;
     Points points;
     ModelReport report;
@@ -30,7 +30,7 @@ struct View {
     Conditions conditions;
     Gaps gaps;
     std::vector<Figure> figures;
-    std::vector<Shown> models;
+    std::vector<ShownModel> models;
     std::vector<const SeriesResults*> latest;
     std::map<std::string, std::vector<std::string>> missing;
 };
@@ -57,7 +57,7 @@ void print_overview(const View& view) {
         print_line("* The manifest's range goes further; `calibrate CODELET --force` may reach it.");
 }
 
-void print_curve(const Shown& model) {
+void print_curve(const ShownModel& model) {
     const SeriesRecord& record = model.pool.record();
     print_line(fmt::format("\n{}/{} on {} ({})", record.codelet.name, record.variant, device_label(record),
                            record.device.name));
@@ -108,7 +108,7 @@ void print_view(const CommonOptions& common, const View& view, bool is_detailed)
     }
 }
 
-Json model_json(const Shown& model) {
+Json model_json(const ShownModel& model) {
     const SeriesRecord& record = model.pool.record();
     Json points = Json::array();
     for (const auto& point : model.points.all) {

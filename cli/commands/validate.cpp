@@ -68,7 +68,7 @@ void plan_tests(std::deque<Series>& all, std::vector<ModelTest>& tests, int poin
         if (test == tests.end() || series.implied_up_to) continue;
         adopt_configuration(series, test->record());
         series.plan.extent = Sweep::Extent::revisits;
-        series.plan.rungs = validation_sizes(test->model->table, record.codelet.sizes, points, random);
+        series.plan.ramp_sizes = validation_sizes(test->model->table, record.codelet.sizes, points, random);
         test->series = &all.emplace_back(std::move(series));
     }
 }

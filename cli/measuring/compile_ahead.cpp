@@ -38,7 +38,7 @@ void compile_for(const DeviceInfo& device, std::vector<Function> functions, int 
 }  // namespace
 
 void compile_ahead(const std::vector<Series*>& all, int cores, double seconds, const Tick& tick) {
-    const Charge charge(Activity::compiling);
+    const ActivityTimer timer(Activity::compiling);
     const double end = now_s() + seconds;
     std::map<const DeviceInfo*, std::vector<Function>> of_device;
     for (const auto* series : all) {

@@ -158,14 +158,14 @@ void Jobs::describe_build(Series& series, const std::optional<Loaded>& loaded) {
         build.inputs.merge(compiler_.inputs_of(function));
     if (series.variant != nullptr && !series.variant->function.is_library) {
         const Function& function = series.variant->function;
-        for (const auto& place : hiding_places(function.path, function.options)) build.inputs[place] = "";
+        for (const auto& place : shadowing_paths(function.path, function.options)) build.inputs[place] = "";
         if (series.variant->backend != host_backend) {
             for (const auto& file : with_possible_includes(function.path, function.options))
-                build.inputs[file] = steering_.print_of(file);
+                build.inputs[file] = environment_.print_of(file);
         }
     }
     std::erase_if(build.inputs, [&](const auto& input) { return record.sources.contains(input.first); });
-    build.environment = steering_.of(record);
+    build.environment = environment_.of(record);
 }
 
 }  // namespace perfcal

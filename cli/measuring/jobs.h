@@ -3,7 +3,7 @@
 #include "bench/protocol/messages.h"
 #include "bench/supervisor/host_compiler.h"
 #include "cli/measuring/series.h"
-#include "host/steering.h"
+#include "host/environment_reader.h"
 
 namespace perfcal {
 
@@ -35,7 +35,7 @@ private:
     Topology topology_;
     double host_bytes_;  ///< the most that one cell may use
     HostCompiler compiler_;
-    Steering steering_;
+    EnvironmentReader environment_;
 };
 
 }  // namespace perfcal

@@ -3,7 +3,7 @@
 #include "core/probe.h"
 #include "core/records.h"
 #include "core/transfer.h"
-#include "engine/sizes/campaign.h"
+#include "engine/sizes/size_chooser.h"
 #include "engine/sizes/spots.h"
 
 namespace perfcal {

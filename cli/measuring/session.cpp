@@ -46,7 +46,7 @@ Session::Session(const CommonOptions& common_options, const CalibrateOptions& ow
       seed(options.seed.value_or(std::random_device{}())),
       database_path(shard ? shard->database_path() : std::filesystem::absolute(common.database_path())) {
     catch_interrupts();
-    close_ledger();
+    take_activity_times();
 }
 
 RunRecord Session::record(RunKind kind) const {

@@ -15,7 +15,8 @@ namespace {
 
 constexpr double grace_s = 5;  // for each phase of a first size, once the budget has ended
 constexpr double lazy_loading_s = 5;
-constexpr double dearest_wide_check_s = 0.02;  // for one execution with its reference, beyond the first size
+constexpr double costliest_wide_check_s =
+    0.02;  // for one execution with its reference, beyond the first size
 constexpr double slowest_reset_bytes_per_s = 2e8;
 
 /// The budget ended while the worker was busy. That is a hang only if the work should long have been done.
@@ -52,7 +53,7 @@ Visitor::Visitor(const CalibrateOptions& options, const Topology& topology, doub
       wide_integers_(tick_) {}
 
 void Visitor::compile(const std::vector<Series*>& all) {
-    const Charge charge(Activity::compiling);
+    const ActivityTimer timer(Activity::compiling);
     jobs.compile(all, std::min(options_.compile_timeout_s, std::max(end - now_s(), 2 * grace_s)), tick_);
 }
 
@@ -87,7 +88,7 @@ Visit Visitor::visit(Worker& worker, Series& series, const Cell& cell, const Sam
         return {{cell.sizes, cell.round, 0, *failure, 0, seed}};
     }
     tick_();
-    const Charge charge(Activity::waiting_for_workers);
+    const ActivityTimer timer(Activity::waiting_for_workers);
     const CellRequest request{series.device->ordinal, series.device->memory_bytes, seed, sampling,
                               jobs.make(series, cell.sizes, cell.with_reference, seed)};
     Visit visit = run_job(worker, series, cell, request);
@@ -104,13 +105,14 @@ void Visitor::check_wide_integers(Worker& worker, Series& series, const Cell& ce
     // A size that was named, or chosen for its remainder, stands for itself. Any other stands for those of
     // its remainder by four within a factor of four, as kernels change their method with both.
     const bool is_chosen = request.sampling.caches.empty() || is_pinned ||
-                           std::ranges::count(series.plan.rungs, cell.sizes) != 0;
+                           std::ranges::count(series.plan.ramp_sizes, cell.sizes) != 0;
     const std::pair kind(
         series.record().tuning.at(cell.sizes),
         is_chosen ? cell.sizes : Sizes{0, std::ilogb(volume(cell.sizes)) / 2, cell.sizes.back() % 4});
     const double usual_s = visit.costs.reference + visit.costs.handling + visit.costs.execution;
-    const bool is_owed = series.is_untried() || is_pinned;
-    if (series.widened.contains(kind) || (!is_owed && (usual_s > dearest_wide_check_s || now_s() > end)))
+    const bool is_required = series.is_untried() || is_pinned;
+    if (series.widened.contains(kind) ||
+        (!is_required && (usual_s > costliest_wide_check_s || now_s() > end)))
         return;
 
     const Function strict = jobs.strict_reference(*series.codelet, options_.compile_timeout_s, tick_);
@@ -152,7 +154,7 @@ Visit Visitor::run_job(Worker& worker, Series& series, const Cell& cell, CellReq
         SeriesRecord& record = series.results.record;
         series.outputs_have_gaps |= measured->outputs_have_gaps;
         if (measures_power) series.no_power = measured->no_power;
-        itemise(measured->ledger);
+        itemise(measured->activity_times);
         measured->details.merge(record.details);
         record.details = std::move(measured->details);
         visit.record.result = std::move(measured->measurement);

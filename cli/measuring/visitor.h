@@ -4,7 +4,7 @@
 #include "cli/commands/commands.h"
 #include "cli/measuring/jobs.h"
 #include "cli/measuring/wide_integers.h"
-#include "engine/sizes/campaign.h"
+#include "engine/sizes/size_chooser.h"
 
 namespace perfcal {
 

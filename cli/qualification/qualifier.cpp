@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "cli/qualification/diagnosis.h"
-#include "engine/sizes/rungs.h"
+#include "engine/sizes/qualification_sizes.h"
 #include "engine/sizes/size_grid.h"
 #include "models/comparison/times.h"
 
@@ -13,11 +13,11 @@ namespace perfcal {
 namespace {
 
 constexpr int fewest_rounds = 10;
-constexpr double shortest_s = 15;             // a shared host can seem steady for seconds on end
-constexpr double sampling_s = 2.5e-3;         // short, as processes differ by more than samples do
-constexpr double dearest_reference_s = 0.02;  // where a cheap check can stand in
-constexpr double dearest_remainder_s = 2e-3;  // for one execution with its check, above the small sizes
-constexpr size_t diagnoses_owed = 3;          // whatever the budget
+constexpr double shortest_s = 15;               // a shared host can seem steady for seconds on end
+constexpr double sampling_s = 2.5e-3;           // short, as processes differ by more than samples do
+constexpr double costliest_reference_s = 0.02;  // where a cheap check can stand in
+constexpr double costliest_remainder_s = 2e-3;  // for one execution with its check, above the small sizes
+constexpr size_t diagnoses_required = 3;        // whatever the budget
 constexpr int most_soak_failures = 100;
 
 double weight_of(const Station& station) {
@@ -27,29 +27,31 @@ double weight_of(const Station& station) {
 /// A cell that a series could take next, and the seconds that each visit would cost.
 struct NextCell {
     Series* series = nullptr;
-    std::deque<Sizes>* rungs = nullptr;
+    std::deque<Sizes>* ramp_sizes = nullptr;
     Cell cell;
     double seconds = INFINITY;
     bool is_negligible = false;
 };
 
-NextCell next_step(Series& series, std::deque<Sizes>& rungs, double timeout_s) {
-    while (!rungs.empty() && !series.sweep->admits(rungs.front())) rungs.pop_front();
-    if (rungs.empty() || series.results.failure) return {};
-    const Costs costs = series.sweep->predict(rungs.front());
+NextCell next_step(Series& series, std::deque<Sizes>& ramp_sizes, double timeout_s) {
+    while (!ramp_sizes.empty() && !series.sweep->admits(ramp_sizes.front())) ramp_sizes.pop_front();
+    if (ramp_sizes.empty() || series.results.failure) return {};
+    const Costs costs = series.sweep->predict(ramp_sizes.front());
     if (costs.execution > timeout_s / 3) return {};
-    const bool with_reference = !series.plan.has_cheap_check || costs.reference <= dearest_reference_s;
+    const bool with_reference = !series.plan.has_cheap_check || costs.reference <= costliest_reference_s;
     const auto clocks = static_cast<double>(series.sweep->timings_per_cell());
     const double timing_s =
         std::max(sampling_s, static_cast<double>(fewest_samples(costs.execution)) * costs.execution);
     return {
         &series,
-        &rungs,
-        {.sizes = rungs.front(), .with_reference = with_reference, .expected_execution_s = costs.execution},
+        &ramp_sizes,
+        {.sizes = ramp_sizes.front(),
+         .with_reference = with_reference,
+         .expected_execution_s = costs.execution},
         costs.handling + (with_reference ? costs.reference : 0) + 2 * costs.execution + clocks * timing_s};
 }
 
-/// One disturbed visit must not make every larger size look too dear.
+/// One disturbed visit must not make every larger size look too costly.
 Costs least_of(const Costs& a, const Costs& b) {
     return {std::min(a.execution, b.execution), std::min(a.reference, b.reference),
             std::min(a.handling, b.handling)};
@@ -107,7 +109,7 @@ void Qualifier::prepare(Station& station, Series& series) {
     if (!series.plan.pins.empty()) pinned_.insert(&series);
     for (const auto& sizes : std::exchange(series.plan.pins, {}))
         series.cells.push_back(chosen_cell(series, sizes));
-    for (const auto& cell : series.cells) series.plan.rungs.push_back(cell.sizes);
+    for (const auto& cell : series.cells) series.plan.ramp_sizes.push_back(cell.sizes);
     series.sweep.emplace(series.record().codelet, series.plan, [this, &station, &series](const Sizes& sizes) {
         const auto refusal = visitor_.jobs.refusal(series, sizes);
         if (refusal) station.store(series, {sizes, 0, 0, *refusal});
@@ -115,12 +117,12 @@ void Qualifier::prepare(Station& station, Series& series) {
     });
     std::erase_if(series.cells, [&](const Cell& cell) { return !series.sweep->admits(cell.sizes); });
     std::ranges::stable_sort(series.cells, {}, [](const Cell& cell) { return volume(cell.sizes); });
-    if (series.sweep->ladder.empty()) {
+    if (series.sweep->ramp.empty()) {
         // A probe that does not fit was not asked for by size, and is merely not covered.
         if (!series.probe) station.store(series, nothing_fits(series));
         return;
     }
-    if (series.cells.empty()) series.cells.push_back({.sizes = series.sweep->ladder.front()});
+    if (series.cells.empty()) series.cells.push_back({.sizes = series.sweep->ramp.front()});
     station.members.push_back(&series);
 }
 
@@ -189,18 +191,19 @@ void Qualifier::take_turn(Station& station, int round, double share_s) {
     const double start = now_s();
     const std::vector<Entry> order = order_of(station, round);
     for (const Entry& entry : order) {
-        const bool is_owed = round == 0 && entry.second == 0;
-        if (!has_failed(entry.first) && !is_retired(entry) && (is_owed || now_s() < visitor_.end))
+        const bool is_required = round == 0 && entry.second == 0;
+        if (!has_failed(entry.first) && !is_retired(entry) && (is_required || now_s() < visitor_.end))
             measure(station, entry);
     }
     if (round == 1) {
-        // The first cell paid for the process's start, and would make its series' larger sizes look too dear.
+        // The first cell paid for the process's start, and would make its series' larger sizes look too
+        // costly.
         if (const Series* first = order[0].first;
-            !has_failed(first) && first->plan.rungs.empty() && first->sweep->ladder.size() > 1)
+            !has_failed(first) && first->plan.ramp_sizes.empty() && first->sweep->ramp.size() > 1)
             measure(station, order[0]);
         // Where starting a process takes all the share, there will be fewer rounds.
         const double spent_s = now_s() - start;
-        climb(station, now_s() + std::max(share_s - spent_s, 0.4 * std::max(share_s, spent_s)));
+        ramp_up(station, now_s() + std::max(share_s - spent_s, 0.4 * std::max(share_s, spent_s)));
         check_remainders(station, share_s / 2);
     }
     station.end_turn();
@@ -227,28 +230,28 @@ bool Qualifier::measure(Station& station, const Entry& entry) {
     return true;
 }
 
-void Qualifier::climb(Station& station, double until) {
-    std::vector<std::pair<Series*, Rungs>> climbers;
+void Qualifier::ramp_up(Station& station, double until) {
+    std::vector<std::pair<Series*, QualificationSizes>> climbers;
     for (auto* series : station.members) {
-        if (!series->plan.rungs.empty() || series->sweep->measured_count() == 0) continue;
-        climbers.emplace_back(series, Rungs(*series->sweep)).second.main.pop_front();
+        if (!series->plan.ramp_sizes.empty() || series->sweep->measured_count() == 0) continue;
+        climbers.emplace_back(series, QualificationSizes(*series->sweep)).second.main.pop_front();
     }
-    for (const auto part : {&Rungs::main, &Rungs::between}) {
+    for (const auto part : {&QualificationSizes::main, &QualificationSizes::between}) {
         for (;;) {
             NextCell cheapest;
-            for (auto& [series, rungs] : climbers) {
-                NextCell step = next_step(*series, rungs.*part, session_.options.timeout_s);
+            for (auto& [series, ramp_sizes] : climbers) {
+                NextCell step = next_step(*series, ramp_sizes.*part, session_.options.timeout_s);
                 if (step.seconds >= cheapest.seconds) continue;
                 cheapest = std::move(step);
                 cheapest.is_negligible =
-                    series->record().codelet.memory_at(cheapest.cell.sizes) < rungs.negligible_bytes;
+                    series->record().codelet.memory_at(cheapest.cell.sizes) < ramp_sizes.negligible_bytes;
             }
             if (now_s() + cheapest.seconds > std::min(until, visitor_.end)) break;
-            cheapest.rungs->pop_front();
+            cheapest.ramp_sizes->pop_front();
             const auto take = cheapest.is_negligible ? &Qualifier::scout : &Qualifier::add_cell;
             const Stopwatch watch;
             if ((this->*take)(station, *cheapest.series, cheapest.cell)) continue;
-            cheapest.rungs->clear();
+            cheapest.ramp_sizes->clear();
             until += watch.seconds();  // a hang must not cost the others their sizes
         }
     }
@@ -281,7 +284,7 @@ std::vector<Cell> Qualifier::remainders_of(Series& series) {
     const Cell* largest = nullptr;
     for (size_t i = 1; i < series.cells.size(); ++i) {
         const auto& [count, last_s, costs] = visits_[{&series, i}];
-        if (count > 0 && costs.execution + costs.reference + costs.handling <= dearest_remainder_s &&
+        if (count > 0 && costs.execution + costs.reference + costs.handling <= costliest_remainder_s &&
             (largest == nullptr || volume(series.cells[i].sizes) > volume(largest->sizes)))
             largest = &series.cells[i];
     }
@@ -330,7 +333,7 @@ void Qualifier::diagnose(Station& station) {
     for (auto* series : station.members) {
         SeriesResults& results = series->results;
         if (!results.has_fault() || diagnosed_.contains(series)) continue;
-        if (diagnosed_.size() >= diagnoses_owed && now_s() >= visitor_.end) return;
+        if (diagnosed_.size() >= diagnoses_required && now_s() >= visitor_.end) return;
         diagnosed_.insert(series);
         const Failure failure = results.failure.value();
         const Cell cell = *std::ranges::find(series->cells, results.failed_at, &Cell::sizes);

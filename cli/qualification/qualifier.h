@@ -25,7 +25,7 @@ private:
     void prepare(Station& station, Series& series);
     void take_turn(Station& station, int round, double share_s);
     std::vector<Entry> order_of(const Station& station, int round);
-    void climb(Station& station, double until);
+    void ramp_up(Station& station, double until);
     bool add_cell(Station& station, Series& series, const Cell& cell);
     bool scout(Station& station, Series& series, const Cell& cell);
     Visit run_once(Station& station, Series& series, const Cell& cell, const Sampling& sampling);

@@ -27,17 +27,17 @@ bool has_met(const SeriesResults& series, const Sizes& sizes) {
            std::ranges::count(series.times, sizes, &StoredTime::sizes) != 0;
 }
 
-Station::Station(const DeviceInfo& info, Visitor& visitor, const Workbench& bench, double patience_s)
+Station::Station(const DeviceInfo& info, Visitor& visitor, const Workbench& bench, double wait_limit_s)
     : device(info),
       worker(executable_for(info)),
       visitor_(visitor),
       bench_(bench),
-      patience_s_(patience_s),
-      patience_with_host_s_(patience_s / 5) {}
+      wait_limit_s_(wait_limit_s),
+      wait_limit_with_host_s_(wait_limit_s / 5) {}
 
 bool Station::wait_a_moment() {
-    if (patience_s_ <= 0) return false;
-    patience_s_ -= moment.count();
+    if (wait_limit_s_ <= 0) return false;
+    wait_limit_s_ -= moment.count();
     bench_.progress.set_detail(device.identity.id + " is busy; waiting");
     bench_.tick();
     std::this_thread::sleep_for(moment);
@@ -51,7 +51,7 @@ bool Station::is_gpu_in_use() {
 }
 
 void Station::wait_for_idle_cores() {
-    for (; was_busy_ && patience_with_host_s_ > 0; patience_with_host_s_ -= moment.count()) {
+    for (; was_busy_ && wait_limit_with_host_s_ > 0; wait_limit_with_host_s_ -= moment.count()) {
         bench_.tick();
         const HostLoad load;
         std::this_thread::sleep_for(moment);
@@ -112,9 +112,9 @@ void Station::end_turn() {
     for (auto& [series, cell] : std::exchange(measured_, {})) {
         auto& measurement = std::get<Measurement>(cell.result);
         if (!device.is_one_core) {
-            measurement.surroundings.load = static_cast<float>(load);
+            measurement.machine_state.load = static_cast<float>(load);
         } else if (was_disturbed(measurement)) {
-            measurement.surroundings.load = static_cast<float>(std::max(load, 1.0 / usable_threads()));
+            measurement.machine_state.load = static_cast<float>(std::max(load, 1.0 / usable_threads()));
         }
         bench_.writer->add(series->record(), std::move(cell));
     }
@@ -126,7 +126,7 @@ void Station::store(Series& series, const CellRecord& cell) {
     const auto* failure = std::get_if<Failure>(&cell.result);
     if (failure == nullptr) return;
     if (series.results.failures == 1) bench_.progress.note(describe_failure(series.results));
-    // Otherwise one hang could leave every other variant passed on the strength of one small size.
+    // Otherwise one hang could leave every other variant passed on the amplitude of one small size.
     if (failure->outcome == Outcome::timeout && series.results.failures == 1) {
         visitor_.end = std::max(visitor_.end, now_s() + overdue_s);
     }

@@ -13,7 +13,7 @@ bool has_met(const SeriesResults& series, const Sizes& sizes);
 /// a note of who else was using the device.
 class Station {
 public:
-    Station(const DeviceInfo& info, Visitor& visitor, const Workbench& bench, double patience_s);
+    Station(const DeviceInfo& info, Visitor& visitor, const Workbench& bench, double wait_limit_s);
     Station(const Station&) = delete;
     Station& operator=(const Station&) = delete;
 
@@ -42,8 +42,8 @@ private:
 
     Visitor& visitor_;
     const Workbench& bench_;
-    double patience_s_;
-    double patience_with_host_s_;  ///< less, since a host may never be idle
+    double wait_limit_s_;
+    double wait_limit_with_host_s_;  ///< less, since a host may never be idle
     int round_ = 0;
     uint32_t seed_ = 0;
     bool was_busy_ = true;

@@ -7,7 +7,7 @@
 
 namespace perfcal {
 
-/// Compiles configurations of one series ahead of their trials, several at once.
+/// Compiles configurations of one series ahead of their evaluations, several at once.
 class Compilers {
 public:
     /// The limit on a compilation, in `limits`, tightens as it learns how long they take.

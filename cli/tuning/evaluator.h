@@ -3,12 +3,12 @@
 #include "cli/measuring/session.h"
 #include "cli/qualification/diagnosis.h"
 #include "cli/tuning/compilers.h"
-#include "engine/search/experience.h"
+#include "engine/search/tuning_history.h"
 #include "engine/sizes/size_grid.h"
 
 namespace perfcal {
 
-/// Verifies and times configurations of one series in workers, and stores each trial.
+/// Verifies and times configurations of one series in workers, and stores each evaluation.
 class Evaluator {
 public:
     /// Thrown by the methods that wait, once `end` has passed.
@@ -20,15 +20,15 @@ public:
         Failure failure;
     };
 
-    /// What one more trial at a size would take.
+    /// What one more evaluation at a size would take.
     struct Price {
-        double trial_s = INFINITY;
+        double evaluation_s = INFINITY;
         double reference_s = 0;  ///< paid once in each process
         Costs costs;
     };
 
     Evaluator(const Session& session, const Workbench& bench, const Series& series, StoredSearch& search,
-              tune::Experience& experience);
+              tune::TuningHistory& history);
 
     /// Why the configuration cannot run at these sizes, if it cannot.
     std::optional<Skipped> refusal(const Configuration& configuration, const Sizes& sizes);
@@ -41,37 +41,38 @@ public:
 
     /// Has neither a time nor a failure if the configuration cannot run at these sizes. One that is far
     /// slower than `to_beat_us` is cut short.
-    TrialRecord time(const Configuration& configuration, const Sizes& sizes, TrialStage stage,
-                     double to_beat_us = INFINITY);
+    EvaluationRecord time(const Configuration& configuration, const Sizes& sizes, SearchStage stage,
+                          double to_beat_us = INFINITY);
 
     /// Returns whether it passed, or could not be run. `usual_us` is its time at these sizes or larger ones.
     /// Only a failure is stored.
     bool check(const Configuration& configuration, const Sizes& sizes, double usual_us);
 
-    void store(const TrialRecord& trial);
+    void store(const EvaluationRecord& evaluation);
 
-    /// The next trial has a fresh process, and other inputs.
+    /// The next evaluation has a fresh process, and other inputs.
     void new_process();
 
     const std::map<Sizes, Price>& prices() const { return prices_; }
     double process_start_s() const { return process_start_s_; }
 
-    double end = INFINITY;         ///< on the clock of `now_s`
-    double patience_s = INFINITY;  ///< with an execution at the smallest size, before any has a time
+    double end = INFINITY;           ///< on the clock of `now_s`
+    double wait_limit_s = INFINITY;  ///< with an execution at the smallest size, before any has a time
 
 private:
     void tick() const;
     Series& with(const Configuration& configuration);
-    TrialRecord run(TrialRecord trial, const Sampling& sampling);
-    TrialRecord run_within_limit(const TrialRecord& wanted, const Sampling& sampling, double usual_us);
+    EvaluationRecord run(EvaluationRecord evaluation, const Sampling& sampling);
+    EvaluationRecord run_within_limit(const EvaluationRecord& wanted, const Sampling& sampling,
+                                      double usual_us);
     Sizes smallest() const { return small_awkward(search_.record.codelet.sizes); }
     void note_price(const Sizes& sizes, const Visit& visit);
 
     const CalibrateOptions& asked_;
-    CalibrateOptions limits_;  ///< the same, with the deadlines of the trial at hand
+    CalibrateOptions limits_;  ///< the same, with the deadlines of the evaluation at hand
     const Workbench& bench_;
     StoredSearch& search_;
-    tune::Experience& experience_;
+    tune::TuningHistory& history_;
     Series series_;
     uint32_t seed_;
     Visitor visitor_;

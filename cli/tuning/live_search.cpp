@@ -5,7 +5,7 @@
 namespace perfcal {
 
 LiveSearch::LiveSearch(const tune::Space& space, Sizes sizes, const TuneOptions& options, uint64_t seed,
-                       Evaluator& evaluator, std::vector<TrialRecord>& trace)
+                       Evaluator& evaluator, std::vector<EvaluationRecord>& trace)
     : space_(space),
       sizes_(std::move(sizes)),
       search_(space, options.strategy, seed),
@@ -39,11 +39,11 @@ void LiveSearch::refill() {
 }
 
 void LiveSearch::evaluate(const Configuration& configuration) {
-    TrialRecord trial = evaluator_.time(configuration, sizes_, TrialStage::search, best_us_);
-    search_.tell(space_.find(configuration).value(), trial.time_us);
+    EvaluationRecord evaluation = evaluator_.time(configuration, sizes_, SearchStage::search, best_us_);
+    search_.tell(space_.find(configuration).value(), evaluation.time_us);
     std::erase(pending_, configuration);
-    best_us_ = std::min(best_us_, trial.time_us.value_or(INFINITY));
-    trace_.push_back(std::move(trial));
+    best_us_ = std::min(best_us_, evaluation.time_us.value_or(INFINITY));
+    trace_.push_back(std::move(evaluation));
 }
 
 void LiveSearch::run(const std::vector<Configuration>& seeds, const std::function<double()>& end) {

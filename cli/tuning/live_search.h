@@ -10,7 +10,7 @@ class LiveSearch {
 public:
     /// Each evaluation is added to `trace`.
     LiveSearch(const tune::Space& space, Sizes sizes, const TuneOptions& options, uint64_t seed,
-               Evaluator& evaluator, std::vector<TrialRecord>& trace);
+               Evaluator& evaluator, std::vector<EvaluationRecord>& trace);
 
     /// Tells the search what it need not try again.
     void recall(const std::map<Configuration, std::optional<double>>& known);
@@ -28,7 +28,7 @@ private:
     Sizes sizes_;
     tune::Search search_;
     Evaluator& evaluator_;
-    std::vector<TrialRecord>& trace_;
+    std::vector<EvaluationRecord>& trace_;
     std::vector<Configuration> pending_;
     size_t most_pending_;
     size_t left_;

@@ -31,16 +31,16 @@ std::vector<Standing> standings_of(const Tuner& tuner) {
 }
 
 size_t failure_count(const Tuner& tuner) {
-    return std::ranges::count_if(tuner.trace,
-                                 [](const TrialRecord& trial) { return trial.failure.has_value(); });
+    return std::ranges::count_if(
+        tuner.trace, [](const EvaluationRecord& evaluation) { return evaluation.failure.has_value(); });
 }
 
 /// Why it has no winner; nothing if it has one, or if time ran out first.
-std::optional<TrialRecord> downfall(const Tuner& tuner) {
+std::optional<EvaluationRecord> downfall(const Tuner& tuner) {
     if (!standings_of(tuner).empty()) return std::nullopt;
     if (tuner.obstacle)
-        return TrialRecord{.sizes = tuner.obstacle->sizes, .failure = tuner.obstacle->failure};
-    const TrialRecord* commonest = tuner.experience().commonest_failure().first;
+        return EvaluationRecord{.sizes = tuner.obstacle->sizes, .failure = tuner.obstacle->failure};
+    const EvaluationRecord* commonest = tuner.history().commonest_failure().first;
     return commonest != nullptr && !tuner.has_survivors() ? std::optional(*commonest) : std::nullopt;
 }
 
@@ -67,13 +67,14 @@ Json standing_json(const Tuner& tuner, const Standing& standing) {
     return object;
 }
 
-Json trial_json(const SeriesRecord& record, const TrialRecord& trial) {
-    Json object{{"config", config_json(trial.configuration)},
-                {"time_us", trial.time_us},
-                {"sizes", sizes_json(record.codelet, trial.sizes)}};
+Json evaluation_json(const SeriesRecord& record, const EvaluationRecord& evaluation) {
+    Json object{{"config", config_json(evaluation.configuration)},
+                {"time_us", evaluation.time_us},
+                {"sizes", sizes_json(record.codelet, evaluation.sizes)}};
     object.update(series_json(record));
-    object.update(trial.failure ? failure_json(*trial.failure)
-                                : Json{{"outcome", trial.time_us ? Outcome::ok : Outcome::unsupported}});
+    object.update(evaluation.failure
+                      ? failure_json(*evaluation.failure)
+                      : Json{{"outcome", evaluation.time_us ? Outcome::ok : Outcome::unsupported}});
     return object;
 }
 
@@ -88,8 +89,8 @@ Json result_json(const Tuner& tuner) {
                    {"finals", Json::array()}});
     if (cause) object.update(failure_json(cause->failure.value()));
     if (const auto* failed =
-            tuner.experience().failure_of(tuner.baseline(), tuner.record().codelet.largest_sizes()))
-        object["default_failure"] = trial_json(tuner.record(), *failed);
+            tuner.history().failure_of(tuner.baseline(), tuner.record().codelet.largest_sizes()))
+        object["default_failure"] = evaluation_json(tuner.record(), *failed);
     for (const auto& standing : standings_of(tuner))
         object["finals"].push_back(standing_json(tuner, standing));
     const auto tuning = tuner.tuning();
@@ -97,8 +98,8 @@ Json result_json(const Tuner& tuner) {
     return object;
 }
 
-std::string describe_trial(const TrialRecord& trial, const CodeletInfo& codelet) {
-    return describe_failure(trial.failure.value(), codelet, trial.sizes);
+std::string describe_evaluation(const EvaluationRecord& evaluation, const CodeletInfo& codelet) {
+    return describe_failure(evaluation.failure.value(), codelet, evaluation.sizes);
 }
 
 void print_standings(const Tuner& tuner, const std::vector<Standing>& standings) {
@@ -131,21 +132,21 @@ void print_tuner(const Tuner& tuner) {
                     counted(tuner.trace.size(), "evaluation"), tuner.space_size,
                     failure_count(tuner) > 0 ? fmt::format("; {} failed", failure_count(tuner)) : "",
                     tuner.resumed > 0 ? fmt::format("; {} more were stored already", tuner.resumed) : ""));
-    const auto [commonest, count] = tuner.experience().commonest_failure();
+    const auto [commonest, count] = tuner.history().commonest_failure();
     if (tuner.obstacle) {
         print_line("  STOPPED by " +
-                   describe_trial({.sizes = tuner.obstacle->sizes, .failure = tuner.obstacle->failure},
-                                  record.codelet));
+                   describe_evaluation({.sizes = tuner.obstacle->sizes, .failure = tuner.obstacle->failure},
+                                       record.codelet));
     } else if (commonest != nullptr) {
         print_line(fmt::format("  {} commonest failure, of {}, such as {}:\n    {}",
                                downfall(tuner) ? "FAILED: no configuration works. The" : "The", count,
                                describe(commonest->configuration),
-                               describe_trial(*commonest, record.codelet)));
+                               describe_evaluation(*commonest, record.codelet)));
     }
-    if (const TrialRecord* failed =
-            tuner.experience().failure_of(tuner.baseline(), record.codelet.largest_sizes());
+    if (const EvaluationRecord* failed =
+            tuner.history().failure_of(tuner.baseline(), record.codelet.largest_sizes());
         failed != nullptr && !downfall(tuner)) {
-        print_line("  The default fails: " + describe_trial(*failed, record.codelet));
+        print_line("  The default fails: " + describe_evaluation(*failed, record.codelet));
     }
     if (const auto standings = standings_of(tuner); !standings.empty()) {
         print_standings(tuner, standings);
@@ -173,7 +174,8 @@ Json tuning_json(const Workshop& workshop) {
     std::pair<double, double> best_rank{INFINITY, INFINITY};
     for (const auto& tuner : workshop.tuners()) {
         object["results"].push_back(result_json(tuner));
-        for (const auto& trial : tuner.trace) object["trace"].push_back(trial_json(tuner.record(), trial));
+        for (const auto& evaluation : tuner.trace)
+            object["trace"].push_back(evaluation_json(tuner.record(), evaluation));
         const auto standings = standings_of(tuner);
         if (standings.empty() && !downfall(tuner))
             add_not_run(tuner.record(), "no time was left for the finals");

@@ -11,7 +11,7 @@ namespace perfcal {
 namespace {
 
 constexpr int scattered_probes = 400;
-constexpr int other_scouts = 100;
+constexpr int other_pilots = 100;
 constexpr size_t neighbours = 12;
 
 /// Throws `Error` if there is none.
@@ -30,28 +30,28 @@ Configuration first_allowed(const Codelet& codelet, const Variant& variant, cons
 }  // namespace
 
 Requirements::Requirements(const Codelet& codelet, const Variant& variant, const std::vector<Sizes>& pins)
-    : codelet_(codelet), variant_(variant), scout_(first_allowed(codelet, variant, {})) {
+    : codelet_(codelet), variant_(variant), pilot_(first_allowed(codelet, variant, {})) {
     std::vector<Sizes> all = doublings(codelet.info.sizes);
     std::ranges::copy(scattered(codelet.info.sizes, scattered_probes), std::back_inserter(all));
     for (const auto& pin : pins) {
-        if (!allows(scout_, pin)) first_allowed(codelet, variant, {pin});
+        if (!allows(pilot_, pin)) first_allowed(codelet, variant, {pin});
     }
-    const auto suits_scout = [&](const Sizes& sizes) { return allows(scout_, sizes); };
-    if (std::ranges::none_of(all, suits_scout)) {
-        scout_ = first_allowed(codelet, variant, {pins.empty() ? codelet.info.largest_sizes() : pins.back()});
+    const auto suits_pilot = [&](const Sizes& sizes) { return allows(pilot_, sizes); };
+    if (std::ranges::none_of(all, suits_pilot)) {
+        pilot_ = first_allowed(codelet, variant, {pins.empty() ? codelet.info.largest_sizes() : pins.back()});
     }
     const auto reach = [&](const Configuration& each) {
         return std::ranges::count_if(all, [&](const Sizes& sizes) { return allows(each, sizes); });
     };
     const tune::Space space = tune::space_of(variant, {});
     tune::Random random(0);
-    auto widest = reach(scout_);
-    for (int i = 0; i < other_scouts && widest < std::ssize(all); ++i) {
+    auto widest = reach(pilot_);
+    for (int i = 0; i < other_pilots && widest < std::ssize(all); ++i) {
         Configuration other = space.configuration_of(space.draw(random));
         if (const auto own = reach(other); own > widest)
-            std::tie(widest, scout_) = std::pair(own, std::move(other));
+            std::tie(widest, pilot_) = std::pair(own, std::move(other));
     }
-    std::ranges::copy_if(all, std::back_inserter(probes_), suits_scout);
+    std::ranges::copy_if(all, std::back_inserter(probes_), suits_pilot);
 }
 
 bool Requirements::depend_on_sizes() const {

@@ -11,13 +11,13 @@ public:
     Requirements(const Codelet& codelet, const Variant& variant, const std::vector<Sizes>& pins);
 
     /// The default, unless another meets the requirements at more sizes.
-    const Configuration& scout() const { return scout_; }
+    const Configuration& pilot() const { return pilot_; }
 
     bool depend_on_sizes() const;
 
     bool allows(const Configuration& configuration, const Sizes& sizes) const;
 
-    /// Whether it can run wherever the scout can, judging by some hundreds of sizes whose product is between
+    /// Whether it can run wherever the pilot can, judging by some hundreds of sizes whose product is between
     /// these two.
     bool covers(const Configuration& configuration, double above, double below) const;
 
@@ -31,7 +31,7 @@ public:
 private:
     const Codelet& codelet_;
     const Variant& variant_;
-    Configuration scout_;
+    Configuration pilot_;
     std::vector<Sizes> probes_;
 };
 

@@ -11,30 +11,30 @@
 namespace perfcal {
 namespace {
 
-// A size is affordable if this many trials there would fill the time. One that was not asked for must be
+// A size is affordable if this many evaluations there would fill the time. One that was not asked for must be
 // cheaper.
-constexpr double trials_at_the_top = 60;
-constexpr double trials_beside_a_pin = 500;
+constexpr double evaluations_at_the_top = 60;
+constexpr double evaluations_beside_a_pin = 500;
 
 constexpr double seconds_for_each_anchor = 5;
 constexpr size_t most_anchors = 4;
 constexpr double longest_launch_us = 50;
 constexpr double launch_bound = 1.5;  // within this of the smallest size's time, there is little to gain
 
-// Contenders that a size sends to its own finals, and to others'.
-constexpr size_t home_contenders = 6;
-constexpr size_t away_contenders = 2;
+// Finalists that a size sends to its own finals, and to others'.
+constexpr size_t home_finalists = 6;
+constexpr size_t away_finalists = 2;
 
 constexpr double share_for_survey = 0.1;
 constexpr size_t most_surveyed = 32;  // configurations at each size
 constexpr double seconds_for_midpoints = 15;
 
-constexpr double dearest_remainder_s = 0.02;  // for a trial; dearer sizes get fewer checks
+constexpr double costliest_remainder_s = 0.02;  // for an evaluation; costlier sizes get fewer checks
 
 constexpr int planned_rounds = 9;
 constexpr int most_rounds = 24;
 constexpr size_t fewest_evaluations = 10;
-constexpr double owed_s = 10;  // for the smallest size, whatever the budget
+constexpr double required_s = 10;  // for the smallest size, whatever the budget
 
 }  // namespace
 
@@ -47,17 +47,17 @@ Tuner::Tuner(const Session& session, const TuneOptions& options, const Workbench
       baseline_(default_configuration(variant_)),
       requirements_(*series.codelet, variant_, pins_),
       search_{series.record(), session.options.caches.front(), series.results.host},
-      experience_(search_, earlier,
-                  [staleness = Staleness()](const SeriesRecord& each) mutable {
-                      return !staleness.change_since(each).empty();
-                  }),
-      is_tuned_here_(experience_.has_finals() && record().tuning != Tuning::everywhere(baseline_)),
-      evaluator_(session, bench, series, search_, experience_),
+      history_(search_, earlier,
+               [staleness = Staleness()](const SeriesRecord& each) mutable {
+                   return !staleness.change_since(each).empty();
+               }),
+      is_tuned_here_(history_.has_finals() && record().tuning != Tuning::everywhere(baseline_)),
+      evaluator_(session, bench, series, search_, history_),
       random_(session.seed),
-      earlier_evaluations_(experience_.evaluations()) {}
+      earlier_evaluations_(history_.search_counts()) {}
 
 void Tuner::run(double seconds) {
-    evaluator_.patience_s = std::max(2.0, seconds / 8);
+    evaluator_.wait_limit_s = std::max(2.0, seconds / 8);
     within(seconds, [&] {
         choose_sizes(seconds);
         search_all(seconds);
@@ -81,80 +81,82 @@ void Tuner::within(double seconds, const std::function<void()>& work) {
     evaluator_.new_process();
 }
 
-const Configuration& Tuner::holder_at(const Sizes& sizes) const {
+const Configuration& Tuner::incumbent_at(const Sizes& sizes) const {
     const Configuration& tuned = record().tuning.at(sizes);
-    return is_tuned_here_ && experience_.failure_of(tuned, sizes) == nullptr ? tuned : baseline_;
+    return is_tuned_here_ && history_.failure_of(tuned, sizes) == nullptr ? tuned : baseline_;
 }
 
-/// Adds to `rungs_` the sizes that the scout can run at within the price.
-void Tuner::climb(const Configuration& scout, double most_trial_s) {
-    Sweep sweep(record().codelet, {}, [&](const Sizes& sizes) { return !evaluator_.refusal(scout, sizes); });
-    if (sweep.ladder.size() > 2) sweep.ladder.erase(sweep.ladder.begin() + 1);  // it is about the first
+/// Adds to `ramp_sizes_` the sizes that the pilot can run at within the price.
+void Tuner::ramp_up(const Configuration& pilot, double most_evaluation_s) {
+    Sweep sweep(record().codelet, {}, [&](const Sizes& sizes) { return !evaluator_.refusal(pilot, sizes); });
+    if (sweep.ramp.size() > 2) sweep.ramp.erase(sweep.ramp.begin() + 1);  // it is about the first
     const double end = evaluator_.end;
-    for (const auto& sizes : sweep.ladder) {
+    for (const auto& sizes : sweep.ramp) {
         const bool is_first = sweep.measured_count() == 0;
         const Costs costs = is_first ? Costs{} : sweep.predict(sizes);
         const double reference_s = evaluator_.needs_reference(sizes) ? costs.reference : 0;
-        if (costs.handling + 6 * costs.execution + reference_s / 4 > most_trial_s) return;
-        if (experience_.failure_of(scout, sizes) != nullptr) return;
-        evaluator_.end = is_first ? std::max(end, now_s() + owed_s) : end;
-        evaluator_.compilers().compile({scout});
-        auto time_us = evaluator_.time(scout, sizes, TrialStage::scouting).time_us;
-        // A process's first trial also pays for what a driver sets up once.
-        if (time_us && is_first) time_us = evaluator_.time(scout, sizes, TrialStage::scouting).time_us;
+        if (costs.handling + 6 * costs.execution + reference_s / 4 > most_evaluation_s) return;
+        if (history_.failure_of(pilot, sizes) != nullptr) return;
+        evaluator_.end = is_first ? std::max(end, now_s() + required_s) : end;
+        evaluator_.compilers().compile({pilot});
+        auto time_us = evaluator_.time(pilot, sizes, SearchStage::pilot).time_us;
+        // A process's first evaluation also pays for what a driver sets up once.
+        if (time_us && is_first) time_us = evaluator_.time(pilot, sizes, SearchStage::pilot).time_us;
         evaluator_.end = end;
         if (!time_us) return;
-        rungs_[volume(sizes)] = {sizes, *time_us};
+        ramp_sizes_[volume(sizes)] = {sizes, *time_us};
         sweep.record(evaluator_.prices().at(sizes).costs, std::array{StoredTime{sizes}});
     }
 }
 
 /// Tiles divide the rungs, which are powers of two, more evenly than they do most sizes.
-void Tuner::add_midpoints(const Configuration& scout, const std::vector<Sizes>& rungs) {
-    for (size_t i = 1; i < rungs.size(); ++i) {
+void Tuner::add_midpoints(const Configuration& pilot, const std::vector<Sizes>& ramp_sizes) {
+    for (size_t i = 1; i < ramp_sizes.size(); ++i) {
         Sizes sizes;
-        for (size_t axis = 0; axis < rungs[i].size(); ++axis) {
+        for (size_t axis = 0; axis < ramp_sizes[i].size(); ++axis) {
             const double product =
-                static_cast<double>(rungs[i - 1][axis]) * static_cast<double>(rungs[i][axis]);
+                static_cast<double>(ramp_sizes[i - 1][axis]) * static_cast<double>(ramp_sizes[i][axis]);
             sizes.push_back(nearest_allowed(record().codelet.sizes[axis], std::sqrt(product)));
         }
         // The largest sizes cost the most, and have so many tiles that it matters the least.
-        if (i == 1 && rungs.size() > 2) continue;
-        if (const auto time_us = evaluator_.time(scout, sizes, TrialStage::scouting).time_us)
-            rungs_[volume(sizes)] = {sizes, *time_us};
+        if (i == 1 && ramp_sizes.size() > 2) continue;
+        if (const auto time_us = evaluator_.time(pilot, sizes, SearchStage::pilot).time_us)
+            ramp_sizes_[volume(sizes)] = {sizes, *time_us};
     }
 }
 
 void Tuner::choose_sizes(double seconds) {
     bench_.progress.begin(series_label(record()) + ", sizes");
-    const double most_trial_s = seconds / (pins_.empty() ? trials_at_the_top : trials_beside_a_pin);
+    const double most_evaluation_s =
+        seconds / (pins_.empty() ? evaluations_at_the_top : evaluations_beside_a_pin);
     evaluator_.end = end_;
-    Configuration scout = requirements_.scout();
-    climb(scout, most_trial_s);
+    Configuration pilot = requirements_.pilot();
+    ramp_up(pilot, most_evaluation_s);
     anchors_ = pins_;
     if (!pins_.empty()) return;
 
-    // The scout may be what is broken, or far slower than the rest.
-    if (const auto steps = doublings(record().codelet.sizes); rungs_.size() < 2) {
-        const Sizes start =
-            rungs_.empty() ? steps[std::min<size_t>(1, steps.size() - 1)] : rungs_.begin()->second.first;
+    // The pilot may be what is broken, or far slower than the rest.
+    if (const auto steps = doublings(record().codelet.sizes); ramp_sizes_.size() < 2) {
+        const Sizes start = ramp_sizes_.empty() ? steps[std::min<size_t>(1, steps.size() - 1)]
+                                                : ramp_sizes_.begin()->second.first;
         search(start, [end = now_s() + seconds / 5] { return end; });
         evaluator_.end = end_;
-        for (const auto& fastest : experience_.fastest_at(start, 1)) {
-            scout = fastest;
-            climb(scout, most_trial_s);
+        for (const auto& fastest : history_.fastest_at(start, 1)) {
+            pilot = fastest;
+            ramp_up(pilot, most_evaluation_s);
         }
-        if (rungs_.empty()) return anchors_.push_back(start);
+        if (ramp_sizes_.empty()) return anchors_.push_back(start);
     }
     std::vector<Sizes> worthwhile;
-    for (const auto& [volume, rung] : rungs_) {
+    for (const auto& [volume, ramp_size] : ramp_sizes_) {
         const bool is_launch_bound =
-            rung.second <= std::min(longest_launch_us, launch_bound * rungs_.begin()->second.second);
-        if (!is_launch_bound || requirements_.depend_on_sizes() || volume == rungs_.rbegin()->first) {
-            worthwhile.insert(worthwhile.begin(), rung.first);
+            ramp_size.second <=
+            std::min(longest_launch_us, launch_bound * ramp_sizes_.begin()->second.second);
+        if (!is_launch_bound || requirements_.depend_on_sizes() || volume == ramp_sizes_.rbegin()->first) {
+            worthwhile.insert(worthwhile.begin(), ramp_size.first);
         }
     }
-    if (seconds >= seconds_for_midpoints) add_midpoints(scout, worthwhile);
+    if (seconds >= seconds_for_midpoints) add_midpoints(pilot, worthwhile);
     const size_t count =
         std::min(worthwhile.size(),
                  std::clamp<size_t>(static_cast<size_t>(seconds / seconds_for_each_anchor), 2, most_anchors));
@@ -162,27 +164,27 @@ void Tuner::choose_sizes(double seconds) {
 }
 
 double Tuner::seconds_for_finals(double seconds) const {
-    double trials_s = 0;
+    double evaluations_s = 0;
     double process_s = evaluator_.process_start_s();
     for (const auto& [sizes, price] : evaluator_.prices()) {
-        trials_s += price.trial_s;
+        evaluations_s += price.evaluation_s;
         process_s += price.reference_s;
     }
     // About four run in a round; the first round and the checks before it add as much as four rounds.
-    const double needed = planned_rounds * process_s + 4 * (planned_rounds + 4) * trials_s;
+    const double needed = planned_rounds * process_s + 4 * (planned_rounds + 4) * evaluations_s;
     return std::clamp(needed, 0.15 * seconds, 0.5 * seconds);
 }
 
 void Tuner::search(const Sizes& sizes, const std::function<double()>& end) {
     bench_.progress.begin(fmt::format("{}, {}", series_label(record()), record().codelet.describe(sizes)));
-    const bool serves_a_range = pins_.empty() && requirements_.allows(requirements_.scout(), sizes);
+    const bool serves_a_range = pins_.empty() && requirements_.allows(requirements_.pilot(), sizes);
     const tune::Space space =
         tune::space_of(variant_, serves_a_range ? requirements_.around(sizes) : std::vector<Sizes>(1, sizes));
     space_size = std::max(space_size, space.size());
     LiveSearch live(space, sizes, options_, random_(), evaluator_, trace);
-    live.recall(experience_.known_at(sizes));
+    live.recall(history_.known_at(sizes));
     resumed += earlier_evaluations_.contains(sizes) ? earlier_evaluations_.extract(sizes).mapped() : 0;
-    std::vector<Configuration> seeds = experience_.seeds_for(sizes);
+    std::vector<Configuration> seeds = history_.seeds_for(sizes);
     seeds.insert(seeds.begin(), {baseline_, record().tuning.at(sizes)});
     live.run(seeds, end);
     is_thin = !live.has_tried_all() && !options_.evaluations && trace.size() + resumed < fewest_evaluations;
@@ -207,62 +209,62 @@ void Tuner::search_all(double seconds) {
 /// The rungs and the anchors, from the smallest.
 std::vector<Sizes> Tuner::places() const {
     std::vector<Sizes> all = anchors_;
-    for (const auto& [volume, rung] : rungs_) {
-        if (std::ranges::count(all, rung.first) == 0) all.push_back(rung.first);
+    for (const auto& [volume, ramp_size] : ramp_sizes_) {
+        if (std::ranges::count(all, ramp_size.first) == 0) all.push_back(ramp_size.first);
     }
     std::ranges::stable_sort(all, {}, volume);
     return all;
 }
 
-/// Compiling is most of a trial's cost, so what has done well anywhere is tried everywhere.
+/// Compiling is most of an evaluation's cost, so what has done well anywhere is tried everywhere.
 void Tuner::survey(double end) {
     bench_.progress.begin(series_label(record()) + ", other sizes");
     const std::vector<Sizes> all = places();
     for (size_t i = 0; i < all.size(); ++i) {
         const double own_end = now_s() + (end - now_s()) / static_cast<double>(all.size() - i);
         double best_us = INFINITY;
-        for (const auto& [configuration, time_us] : experience_.known_at(all[i]))
+        for (const auto& [configuration, time_us] : history_.known_at(all[i]))
             best_us = std::min(best_us, time_us.value_or(INFINITY));
         size_t left = most_surveyed;
-        for (const auto& each : experience_.promising_at(all[i])) {
+        for (const auto& each : history_.promising_at(all[i])) {
             if (now_s() > own_end || left == 0) break;
             if (!evaluator_.compilers().is_done(each)) continue;
             evaluator_.compilers().compile({each});  // which waits for any that would disturb it
             best_us = std::min(
                 best_us,
-                evaluator_.time(each, all[i], TrialStage::survey, best_us).time_us.value_or(INFINITY));
+                evaluator_.time(each, all[i], SearchStage::survey, best_us).time_us.value_or(INFINITY));
             --left;
         }
     }
 }
 
-/// A failure goes into the experience.
+/// A failure goes into the history.
 void Tuner::check_remainders(const Configuration& configuration, const Sizes& home) {
     const std::vector<SizeRange>& ranges = record().codelet.sizes;
     const auto& prices = evaluator_.prices();
     const auto is_cheap = [&](const auto price) {
         return price != prices.end() &&
-               price->second.trial_s + price->second.reference_s <= dearest_remainder_s;
+               price->second.evaluation_s + price->second.reference_s <= costliest_remainder_s;
     };
     std::vector<Sizes> all = small_remainders(ranges);
     if (!is_cheap(prices.begin())) all.resize(std::min(all.size(), fewest_remainders));
     all.push_back(requirements_.awkward_near(home));
     if (is_cheap(prices.find(home)))
         std::ranges::copy(remainders_below(ranges, home), std::back_inserter(all));
-    const double usual_us = experience_.known_at(home)[configuration].value_or(INFINITY);
+    const double usual_us = history_.known_at(home)[configuration].value_or(INFINITY);
     for (const auto& sizes : all) {
         if (!evaluator_.check(configuration, sizes, usual_us)) return;
     }
 }
 
 /// The fastest there that are right at awkward sizes too.
-std::vector<Configuration> Tuner::contenders_from(const Sizes& home, size_t count) {
+std::vector<Configuration> Tuner::finalists_from(const Sizes& home, size_t count) {
     for (;;) {
-        std::vector<Configuration> fastest = experience_.fastest_at(home, count);
+        std::vector<Configuration> fastest = history_.fastest_at(home, count);
         std::vector<Configuration> unchecked = fastest;
         // These two enter the finals whatever their times.
         for (const auto& each : {baseline_, record().tuning.at(home)}) {
-            if (experience_.failure_of(each, home) == nullptr) unchecked.push_back(each);
+            if (history_.failure_of(each, home) == nullptr) unchecked.push_back(each);
         }
         std::erase_if(unchecked, [&](const auto& each) { return checked_.contains(each); });
         if (unchecked.empty()) return fastest;
@@ -275,9 +277,9 @@ std::vector<Configuration> Tuner::contenders_from(const Sizes& home, size_t coun
 }
 
 /// After a failure, this enters those that have moved up.
-void Tuner::enter_contenders() {
+void Tuner::enter_finalists() {
     for (const auto& sizes : finals_.empty() ? places() : std::vector<Sizes>{}) {
-        tune::Finals& finals = finals_.emplace_back(sizes, holder_at(sizes), baseline_);
+        tune::Finals& finals = finals_.emplace_back(sizes, incumbent_at(sizes), baseline_);
         finals.is_pinned = std::ranges::count(pins_, sizes) != 0;
         for (const auto& each : {baseline_, record().tuning.at(sizes)}) finals.enter(each);
     }
@@ -285,11 +287,11 @@ void Tuner::enter_contenders() {
         const bool is_anchor = std::ranges::count(anchors_, finals_[home].sizes) != 0;
         if (!is_anchor && !pins_.empty()) continue;
         const std::vector<Configuration> fastest =
-            contenders_from(finals_[home].sizes, is_anchor ? home_contenders : away_contenders);
+            finalists_from(finals_[home].sizes, is_anchor ? home_finalists : away_finalists);
         for (size_t at = 0; at < finals_.size(); ++at) {
             // A range needs its configuration timed at each of its sizes.
             const bool is_near = at <= home + 2 && home <= at + 2;
-            size_t count = is_anchor ? away_contenders : static_cast<size_t>(is_near);
+            size_t count = is_anchor ? away_finalists : static_cast<size_t>(is_near);
             if (at == home) count = fastest.size();
             for (size_t i = 0; i < std::min(count, fastest.size()); ++i) finals_[at].enter(fastest[i]);
         }
@@ -301,7 +303,7 @@ bool Tuner::withdraw_failures() {
     bool was_running = false;
     for (auto& finals : finals_) {
         was_running |= finals.withdraw_if(
-            [&](const auto& each) { return experience_.failure_of(each, finals.sizes) != nullptr; });
+            [&](const auto& each) { return history_.failure_of(each, finals.sizes) != nullptr; });
     }
     return was_running;
 }
@@ -312,15 +314,15 @@ void Tuner::run_round(tune::Finals& finals, int round) {
     evaluator_.compilers().compile(order);
     double to_beat_us = finals.time_us(baseline_).value_or(INFINITY);
     for (const auto& configuration : order) {
-        if (experience_.failure_of(configuration, finals.sizes) != nullptr) continue;
+        if (history_.failure_of(configuration, finals.sizes) != nullptr) continue;
         // The two that must be beaten are never cut short.
-        const bool is_challenger = configuration != baseline_ && configuration != finals.holder();
-        const TrialRecord trial = evaluator_.time(configuration, finals.sizes, TrialStage::finals,
-                                                  is_challenger ? to_beat_us : INFINITY);
-        if (trial.time_us) {
-            finals.record(configuration, round, *trial.time_us);
-            to_beat_us = std::min(to_beat_us, *trial.time_us);
-        } else if (!trial.failure) {
+        const bool is_challenger = configuration != baseline_ && configuration != finals.incumbent();
+        const EvaluationRecord evaluation = evaluator_.time(configuration, finals.sizes, SearchStage::finals,
+                                                            is_challenger ? to_beat_us : INFINITY);
+        if (evaluation.time_us) {
+            finals.record(configuration, round, *evaluation.time_us);
+            to_beat_us = std::min(to_beat_us, *evaluation.time_us);
+        } else if (!evaluation.failure) {
             finals.withdraw_if([&](const auto& each) { return each == configuration; });
         }
     }
@@ -350,21 +352,24 @@ bool Tuner::run_rounds() {
 void Tuner::hold_finals() {
     bench_.progress.begin(series_label(record()) + ", finals");
     do {
-        enter_contenders();
+        enter_finalists();
         withdraw_failures();
     } while (!run_rounds());
 }
 
 void Tuner::disqualify(const SeriesResults& failed, double seconds) {
-    evaluator_.store(
-        {failed.failed_at, failed.record.tuning.at(failed.failed_at), TrialStage::check, {}, failed.failure});
+    evaluator_.store({failed.failed_at,
+                      failed.record.tuning.at(failed.failed_at),
+                      SearchStage::check,
+                      {},
+                      failed.failure});
     within(seconds, [&] { hold_finals(); });
 }
 
 bool Tuner::has_survivors() const {
     return trace.size() + resumed == 0 ? !has_tried_all_
                                        : std::ranges::any_of(anchors_, [&](const Sizes& sizes) {
-                                             return !experience_.fastest_at(sizes, 1).empty();
+                                             return !history_.fastest_at(sizes, 1).empty();
                                          });
 }
 
@@ -373,12 +378,12 @@ std::optional<Tuning> Tuner::tuning() const {
         return std::nullopt;
     const Sizes top = record().codelet.largest_sizes();
     const auto covers = [&](const Configuration& configuration, double above, double below) {
-        const TrialRecord* failed = experience_.failure_of(configuration, top);
+        const EvaluationRecord* failed = history_.failure_of(configuration, top);
         return requirements_.covers(configuration, above, below) &&
                (failed == nullptr || volume(failed->sizes) >= below);
     };
     const auto has_failed = [&](const Configuration& each) {
-        return experience_.failure_of(each, top) != nullptr;
+        return history_.failure_of(each, top) != nullptr;
     };
     const bool keeps_earlier =
         is_tuned_here_ && std::ranges::none_of(record().tuning.configurations(), has_failed);
@@ -395,9 +400,9 @@ std::optional<Tuning> Tuner::tuning() const {
     return tune::choose_ranges(finals_, covers, stand_in, std::nullopt);
 }
 
-const TrialRecord* Tuner::failure_of_served() const {
+const EvaluationRecord* Tuner::failure_of_served() const {
     for (const auto& configuration : record().tuning.configurations()) {
-        const TrialRecord* failed = experience_.failure_of(configuration, record().codelet.largest_sizes());
+        const EvaluationRecord* failed = history_.failure_of(configuration, record().codelet.largest_sizes());
         if (failed != nullptr && record().tuning.at(failed->sizes) == configuration) return failed;
     }
     return nullptr;

@@ -24,7 +24,7 @@ public:
     void disqualify(const SeriesResults& failed, double seconds);
 
     /// A failure of the tuning that the series had before; null if it has none.
-    const TrialRecord* failure_of_served() const;
+    const EvaluationRecord* failure_of_served() const;
 
     /// Nothing if no configuration is known to work.
     std::optional<Tuning> tuning() const;
@@ -34,21 +34,21 @@ public:
 
     const SeriesRecord& record() const { return search_.record; }
     const Configuration& baseline() const { return baseline_; }
-    const tune::Experience& experience() const { return experience_; }
+    const tune::TuningHistory& history() const { return history_; }
     const std::vector<tune::Finals>& finals() const { return finals_; }
 
-    std::vector<TrialRecord> trace;  ///< this run's evaluations
-    size_t resumed = 0;              ///< evaluations that earlier runs had made
+    std::vector<EvaluationRecord> trace;  ///< this run's evaluations
+    size_t resumed = 0;                   ///< evaluations that earlier runs had made
     double space_size = 0;
     bool is_thin = true;  ///< time ran out after very few evaluations
     std::optional<Evaluator::Unusable> obstacle;
 
 private:
     /// The configuration that has the sizes until it is beaten.
-    const Configuration& holder_at(const Sizes& sizes) const;
+    const Configuration& incumbent_at(const Sizes& sizes) const;
     void within(double seconds, const std::function<void()>& work);
-    void climb(const Configuration& scout, double most_trial_s);
-    void add_midpoints(const Configuration& scout, const std::vector<Sizes>& rungs);
+    void ramp_up(const Configuration& pilot, double most_evaluation_s);
+    void add_midpoints(const Configuration& pilot, const std::vector<Sizes>& ramp_sizes);
     void choose_sizes(double seconds);
     double seconds_for_finals(double seconds) const;
 
@@ -57,8 +57,8 @@ private:
 
     std::vector<Sizes> places() const;
     void survey(double end);
-    void enter_contenders();
-    std::vector<Configuration> contenders_from(const Sizes& home, size_t count);
+    void enter_finalists();
+    std::vector<Configuration> finalists_from(const Sizes& home, size_t count);
     void check_remainders(const Configuration& configuration, const Sizes& home);
     void hold_finals();
     bool run_rounds();
@@ -72,14 +72,15 @@ private:
     const Configuration baseline_;
     const Requirements requirements_;
     StoredSearch search_;
-    tune::Experience experience_;
+    tune::TuningHistory history_;
     const bool is_tuned_here_;  ///< the tuning was found on this stack, and need not prove itself again
     Evaluator evaluator_;
     tune::Random random_;
     std::map<Sizes, size_t> earlier_evaluations_;
 
-    std::map<double, std::pair<Sizes, double>> rungs_;  ///< by volume: the sizes, and the scout's time there
-    std::vector<Sizes> anchors_;                        ///< where it searches, the most important first
+    std::map<double, std::pair<Sizes, double>>
+        ramp_sizes_;              ///< by volume: the sizes, and the pilot's time there
+    std::vector<Sizes> anchors_;  ///< where it searches, the most important first
     std::set<Configuration> checked_;
     std::vector<tune::Finals> finals_;
     int round_ = 0;  ///< of the finals

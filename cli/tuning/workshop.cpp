@@ -30,7 +30,7 @@ std::vector<StoredSearch> open_faults(Database& database, const SeriesRecord& re
                              each->host,
                              {{each->failed_at,
                                each->record.tuning.at(each->failed_at),
-                               TrialStage::check,
+                               SearchStage::check,
                                {},
                                failure}}});
         }
@@ -107,7 +107,7 @@ void Workshop::model(const Workbench& bench, double seconds) {
     std::vector<Series*> waiting;
     for (auto& series : session_.series) {
         const Tuner* tuner = tuner_of(series);
-        const TrialRecord* failed =
+        const EvaluationRecord* failed =
             tuner != nullptr && !tuner->tuning() ? tuner->failure_of_served() : nullptr;
         if (failed == nullptr) {
             waiting.push_back(&series);

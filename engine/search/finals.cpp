@@ -59,9 +59,8 @@ std::vector<Configuration> Finals::ranking() const {
     std::vector<Configuration> all = running();
     std::erase_if(all, [&](const Configuration& each) { return rounds(each) == 0; });
     if (all.empty()) return all;
-    const Configuration yardstick = rounds(holder_) > 0 ? holder_ : all.front();
-    std::ranges::stable_sort(all, {},
-                             [&](const Configuration& each) { return lag(each, yardstick).estimate; });
+    const Configuration control = rounds(incumbent_) > 0 ? incumbent_ : all.front();
+    std::ranges::stable_sort(all, {}, [&](const Configuration& each) { return lag(each, control).estimate; });
     return all;
 }
 
@@ -69,7 +68,7 @@ void Finals::thin(size_t most) {
     const std::vector<Configuration> ranked = ranking();
     size_t challengers = 0;
     for (const auto& each : ranked) {
-        if (each == holder_ || each == baseline_) continue;
+        if (each == incumbent_ || each == baseline_) continue;
         const auto [estimate, margin] = lag(each, ranked.front());
         // One round on a busy machine can be off by half.
         const bool is_behind = estimate - std::min(margin, std::log(2.0)) > 2 * least_gain;
@@ -88,8 +87,8 @@ bool Finals::is_settled() const {
 }
 
 bool Finals::is_proven(const Configuration& configuration) const {
-    if (rounds(holder_) == 0) return rounds(configuration) > 0;
-    const auto [estimate, margin] = lag(configuration, holder_);
+    if (rounds(incumbent_) == 0) return rounds(configuration) > 0;
+    const auto [estimate, margin] = lag(configuration, incumbent_);
     return estimate + margin < -least_gain;
 }
 
@@ -97,7 +96,7 @@ std::optional<Configuration> Finals::winner() const {
     for (const auto& each : ranking()) {
         if (is_proven(each)) return each;
     }
-    if (rounds(holder_) > 0) return holder_;
+    if (rounds(incumbent_) > 0) return incumbent_;
     // Every one that was still running has failed since.
     std::optional<Configuration> best;
     for (const auto& [each, entry] : entries_) {

@@ -15,14 +15,14 @@ struct Speedup {
     double high = 0;
 };
 
-/// The finals at one size. The best of many noisy trials looks better than it is, so a few contenders are
+/// The finals at one size. The best of many noisy evaluations looks better than it is, so a few finalists are
 /// timed again in rounds. Each round is a process, and only times of one round are compared with each other.
 class Finals {
 public:
-    /// `holder` stays unless it is beaten. Both it and `baseline`, the default, run in every round once
+    /// `incumbent` stays unless it is beaten. Both it and `baseline`, the default, run in every round once
     /// entered.
-    Finals(Sizes own_sizes, Configuration holder, Configuration baseline)
-        : sizes(std::move(own_sizes)), holder_(std::move(holder)), baseline_(std::move(baseline)) {}
+    Finals(Sizes own_sizes, Configuration incumbent, Configuration baseline)
+        : sizes(std::move(own_sizes)), incumbent_(std::move(incumbent)), baseline_(std::move(baseline)) {}
 
     void enter(const Configuration& configuration) { entries_.try_emplace(configuration); }
 
@@ -44,8 +44,8 @@ public:
     /// Nothing if none has a time.
     std::optional<Configuration> winner() const;
 
-    /// Whether it is surely faster than the holder, by enough to matter; with no holder, whether it has a
-    /// time.
+    /// Whether it is surely faster than the incumbent, by enough to matter; with no incumbent, whether it has
+    /// a time.
     bool is_proven(const Configuration& configuration) const;
 
     /// The logarithm of what serving it here would cost, beside the winner. What is not proven counts against
@@ -57,7 +57,7 @@ public:
 
     std::optional<double> time_us(const Configuration& configuration) const;
     size_t rounds(const Configuration& configuration) const;
-    const Configuration& holder() const { return holder_; }
+    const Configuration& incumbent() const { return incumbent_; }
 
     Sizes sizes;
     bool is_pinned = false;  ///< the user named this size
@@ -79,7 +79,7 @@ private:
     /// The running ones that have a time, the fastest first.
     std::vector<Configuration> ranking() const;
 
-    Configuration holder_;
+    Configuration incumbent_;
     Configuration baseline_;
     std::map<Configuration, Entry> entries_;
 };

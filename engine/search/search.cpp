@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "engine/search/guide.h"
+#include "engine/search/model_strategy.h"
 
 namespace perfcal::tune {
 
@@ -10,7 +10,7 @@ Search::Search(const Space& space, Strategy strategy, uint64_t seed)
     : space_(space),
       strategy_(strategy),
       random_(seed),
-      guide_(std::make_unique<Guide>(space, given_, random_)) {}
+      model_(std::make_unique<ModelStrategy>(space, given_, random_)) {}
 
 Search::~Search() = default;
 
@@ -35,7 +35,7 @@ std::optional<Candidate> Search::choose() {
     }
     if (strategy_ == Strategy::exhaustive) return next_in_order();
     if (strategy_ == Strategy::model) {
-        if (auto candidate = guide_->most_promising(evaluations_, pending_)) return candidate;
+        if (auto candidate = model_->most_promising(evaluations_, pending_)) return candidate;
     }
     return any_new();
 }

@@ -19,7 +19,7 @@ struct Evaluation {
     std::optional<double> time;  ///< positive and finite; nothing if it failed
 };
 
-class Guide;
+class ModelStrategy;
 
 /// Says what to evaluate next. It gives no candidate twice, and knows only the times that it has been told.
 class Search {
@@ -47,7 +47,7 @@ private:
     const Space& space_;
     Strategy strategy_;
     Random random_;
-    std::unique_ptr<Guide> guide_;
+    std::unique_ptr<ModelStrategy> model_;
     std::deque<Candidate> suggestions_;
     std::vector<Evaluation> evaluations_;
     std::vector<Candidate> pending_;

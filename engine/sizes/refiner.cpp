@@ -1,6 +1,6 @@
 #include "engine/sizes/refiner.h"
 
-#include "engine/sizes/chooser.h"
+#include "engine/sizes/acquisition.h"
 #include "engine/sizes/size_grid.h"
 
 namespace perfcal {
@@ -21,14 +21,14 @@ Refiner::Refiner(Sweep& sweep, double target_error)
       target_error_(target_error),
       is_done_(sweep.plan().extent != Sweep::Extent::refinement) {}
 
-std::deque<Refiner::Wish>& Refiner::wishes(const Price& price) {
+std::deque<Refiner::Proposal>& Refiner::proposals(const Price& price) {
     if (sweep_->is_stopped() || sweep_->measured_count() == 0) {
-        wishes_.clear();
-    } else if (wishes_.empty() && !is_done_) {
-        advise(price);
-        is_done_ = is_done_ || wishes_.empty();
+        proposals_.clear();
+    } else if (proposals_.empty() && !is_done_) {
+        propose(price);
+        is_done_ = is_done_ || proposals_.empty();
     }
-    return wishes_;
+    return proposals_;
 }
 
 /// Each time new ones, so that the choice is never from the last one's leavings.
@@ -51,12 +51,12 @@ std::vector<Sizes> Refiner::candidates(const Points& points) {
     return all;
 }
 
-void Refiner::advise(const Price& price) {
+void Refiner::propose(const Price& price) {
     const Points points = sweep_->points();
     const size_t dimensions = sweep_->codelet().sizes.size();
     std::vector<Option> options;
     for (auto& sizes : candidates(points)) options.push_back({sizes, price(sizes)});
-    const Advice advice = choose_sizes(
+    const Acquisition acquisition = choose_sizes(
         points, options, std::max<size_t>(4 * dimensions, points.all.size() / 3), [&](const Option& option) {
             chosen_.insert(option.sizes);
             return sweep_->admits(option.sizes);
@@ -64,19 +64,20 @@ void Refiner::advise(const Price& price) {
 
     const bool is_informed = points.all.size() >= fewest_sizes_per_dimension * dimensions;
     const bool is_futile = std::ranges::all_of(
-        advice.choices, [&](const Choice& each) { return each.gain < least_gain * target_error_; });
-    const bool is_good = advice.error <= target_error_ && !advice.has_open_cliff;
+        acquisition.choices, [&](const Choice& each) { return each.gain < least_gain * target_error_; });
+    const bool is_good = acquisition.error <= target_error_ && !acquisition.has_open_cliff;
     is_done_ = points.all.size() >= point_limit(dimensions) || (is_informed && (is_good || is_futile));
-    for (const auto& sizes : advice.suspects) {
+    for (const auto& sizes : acquisition.suspects) {
         const double seconds = price(sizes);
         if (std::isfinite(seconds) && checked_.insert(sizes).second) {
-            wishes_.push_back({sizes, advice.error / static_cast<double>(points.all.size()) / seconds});
+            proposals_.push_back(
+                {sizes, acquisition.error / static_cast<double>(points.all.size()) / seconds});
         }
     }
     if (is_done_) return;
-    for (const auto& [option, gain] : advice.choices)
-        wishes_.push_back({options[option].sizes, gain / options[option].seconds});
-    std::ranges::stable_sort(wishes_, std::greater{}, &Wish::worth);
+    for (const auto& [option, gain] : acquisition.choices)
+        proposals_.push_back({options[option].sizes, gain / options[option].seconds});
+    std::ranges::stable_sort(proposals_, std::greater{}, &Proposal::worth);
 }
 
 }  // namespace perfcal

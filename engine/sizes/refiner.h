@@ -10,7 +10,7 @@ namespace perfcal {
 /// enough or more sizes would not help.
 class Refiner {
 public:
-    struct Wish {
+    struct Proposal {
         Sizes sizes;
         double worth = 0;  ///< the expected fall in mean relative error, for each second of measuring
     };
@@ -21,15 +21,15 @@ public:
     Refiner(Sweep& sweep, double target_error);
 
     /// The most worthwhile first; none once it is done. The caller removes those that it takes.
-    std::deque<Wish>& wishes(const Price& price);
+    std::deque<Proposal>& proposals(const Price& price);
 
 private:
-    void advise(const Price& price);
+    void propose(const Price& price);
     std::vector<Sizes> candidates(const Points& points);
 
     Sweep* sweep_;
     double target_error_;
-    std::deque<Wish> wishes_;
+    std::deque<Proposal> proposals_;
     std::set<Sizes> chosen_;
     std::set<Sizes> checked_;
     int scattered_seen_ = 0;

@@ -57,7 +57,7 @@ std::vector<Sizes> small_remainders(const std::vector<SizeRange>& ranges) {
     constexpr int64_t count = 32;
     Sizes first;
     for (const auto& range : ranges) {
-        // A tail should follow a whole block, unless the range is so short that its sizes may be dear.
+        // A tail should follow a whole block, unless the range is so short that its sizes may be costly.
         const int64_t block = count * range.multiple_of;
         first.push_back(range.to >= count * block ? std::max(range.from, block) : range.from);
     }

@@ -8,20 +8,21 @@
 namespace perfcal {
 namespace {
 
-constexpr double ladder_step = 3.5;
+constexpr double ramp_step = 3.5;
 
 }  // namespace
 
 Sweep::Sweep(CodeletInfo codelet, Plan plan, Gate gate)
     : codelet_(std::move(codelet)), plan_(std::move(plan)), gate_(std::move(gate)) {
-    std::vector<Sizes> rungs = plan_.rungs.empty() ? usual_rungs() : admitted(plan_.rungs);
-    std::ranges::copy(admitted(plan_.pins), std::back_inserter(rungs));
-    std::ranges::stable_sort(rungs, {}, volume);
-    if (plan_.rungs.empty()) {
-        for (const auto& sizes : admitted({small_awkward(codelet_.sizes)})) ladder.push_back(sizes);
+    std::vector<Sizes> ramp_sizes =
+        plan_.ramp_sizes.empty() ? usual_ramp_sizes() : admitted(plan_.ramp_sizes);
+    std::ranges::copy(admitted(plan_.pins), std::back_inserter(ramp_sizes));
+    std::ranges::stable_sort(ramp_sizes, {}, volume);
+    if (plan_.ramp_sizes.empty()) {
+        for (const auto& sizes : admitted({small_awkward(codelet_.sizes)})) ramp.push_back(sizes);
     }
-    for (const auto& sizes : rungs) {
-        if (std::ranges::count(ladder, sizes) == 0) ladder.push_back(sizes);
+    for (const auto& sizes : ramp_sizes) {
+        if (std::ranges::count(ramp, sizes) == 0) ramp.push_back(sizes);
     }
 }
 
@@ -36,21 +37,21 @@ std::vector<Sizes> Sweep::admitted(std::vector<Sizes> candidates) {
     return candidates;
 }
 
-std::vector<Sizes> Sweep::usual_rungs() {
+std::vector<Sizes> Sweep::usual_ramp_sizes() {
     std::vector<Sizes> steps = admitted(doublings(codelet_.sizes));
     if (steps.size() < 3) {  // a requirement may rule out every power of two
         const int count = 32 * static_cast<int>(codelet_.sizes.size());
         std::ranges::copy(admitted(scattered(codelet_.sizes, count)), std::back_inserter(steps));
         std::ranges::stable_sort(steps, {}, volume);
     }
-    std::vector<Sizes> rungs;
+    std::vector<Sizes> ramp_sizes;
     for (const auto& sizes : steps) {
-        if (rungs.empty() || sizes == steps.back() ||
-            growth(load_at(rungs.back()), load_at(sizes)) >= ladder_step) {
-            rungs.push_back(sizes);
+        if (ramp_sizes.empty() || sizes == steps.back() ||
+            growth(load_at(ramp_sizes.back()), load_at(sizes)) >= ramp_step) {
+            ramp_sizes.push_back(sizes);
         }
     }
-    return rungs;
+    return ramp_sizes;
 }
 
 void Sweep::record(const Costs& costs, std::span<const StoredTime> times) {
@@ -115,11 +116,11 @@ Costs Sweep::predict(const Sizes& sizes) const {
 
 void Sweep::stop() {
     is_stopped_ = true;
-    ladder.clear();
+    ramp.clear();
 }
 
 bool Sweep::is_below_a_pin() const {
-    return std::ranges::find_first_of(ladder, plan_.pins) != ladder.end();
+    return std::ranges::find_first_of(ramp, plan_.pins) != ramp.end();
 }
 
 }  // namespace perfcal

@@ -14,13 +14,13 @@ namespace perfcal {
 class Sweep {
 public:
     /// Each includes those before it.
-    enum class Extent { ladder, revisits, refinement };
+    enum class Extent { ramp, revisits, refinement };
 
     struct Plan {
         Extent extent = Extent::refinement;
         bool has_cheap_check = false;
-        std::vector<Sizes> pins;   ///< sizes that come before any other series' wishes
-        std::vector<Sizes> rungs;  ///< if any, in place of the usual ladder
+        std::vector<Sizes> pins;        ///< sizes that come before any other series' wishes
+        std::vector<Sizes> ramp_sizes;  ///< if any, in place of the usual ladder
     };
 
     /// Says whether sizes can be measured at all. It is asked once about each.
@@ -30,7 +30,7 @@ public:
 
     /// A small awkward size, the smallest, then steps of about four times the work up to the largest; and the
     /// pins among them.
-    std::deque<Sizes> ladder;
+    std::deque<Sizes> ramp;
 
     /// `times` are the cell's, one for each clock and cache state. The first guides the choice of sizes.
     void record(const Costs& costs, std::span<const StoredTime> times);
@@ -71,7 +71,7 @@ private:
     };
 
     std::vector<Sizes> admitted(std::vector<Sizes> candidates);
-    std::vector<Sizes> usual_rungs();
+    std::vector<Sizes> usual_ramp_sizes();
     const Load& load_at(const Sizes& sizes) const;
 
     /// How many times the work of `from` the work of `to` may be.

@@ -71,7 +71,7 @@ void tidy_names(Entry& entry) {
 }
 
 /// Benchmarks of one name add up to one codelet, as when each registers one size, unless they time one call.
-void separate_namesakes(std::vector<Entry>& entries) {
+void separate_same_names(std::vector<Entry>& entries) {
     using Calls = std::set<std::tuple<std::string, decltype(Entry::numbers), Names>>;
     std::map<std::string, std::map<decltype(Entry::benchmark), std::vector<Entry*>>> by_name;
     for (Entry& entry : entries) by_name[entry.codelet][entry.benchmark].push_back(&entry);
@@ -103,7 +103,7 @@ std::string fair_name(std::string_view text) {
 }
 
 void arrange(std::vector<Entry> entries, Results& results) {
-    separate_namesakes(entries);
+    separate_same_names(entries);
     std::map<std::string, std::map<Names, std::vector<const Entry*>>> families;
     for (Entry& entry : entries) {
         if (!is_fair_time(entry.time_us)) {

@@ -14,9 +14,9 @@ namespace {
 constexpr size_t deepest = 128;
 
 /// Turns the text into strict JSON as it comes, line for line.
-class Mender {
+class JsonRepairer {
 public:
-    explicit Mender(const std::filesystem::path& path) : path_(path) {}
+    explicit JsonRepairer(const std::filesystem::path& path) : path_(path) {}
 
     void take(std::string_view chunk) {
         for (const char c : chunk) {
@@ -123,15 +123,15 @@ size_t start_of_json(std::string_view start) {
 
 nlohmann::json read_json_file(const std::filesystem::path& path) {
     require_fair_size(path);
-    Mender mender(path);
+    JsonRepairer repairer(path);
     bool is_first = true;
     read_in_chunks(path, "JSON", [&](std::string_view chunk) {
         const size_t start =
             std::exchange(is_first, false) ? std::min(start_of_json(chunk), chunk.size()) : 0;
-        mender.pass_over(chunk.substr(0, start));
-        mender.take(chunk.substr(start));
+        repairer.pass_over(chunk.substr(0, start));
+        repairer.take(chunk.substr(start));
     });
-    const std::string text = mender.finish();
+    const std::string text = repairer.finish();
     try {
         return nlohmann::json::parse(text);
     } catch (const nlohmann::json::parse_error& error) {

@@ -52,26 +52,27 @@ std::optional<std::string> error_in(const JsonPlace& entry) {
     return std::nullopt;
 }
 
-TrialRecord trial_of(const JsonPlace& entry, const std::vector<JsonPlace>& tunables,
-                     const std::string& time_key) {
-    TrialRecord trial;
+EvaluationRecord evaluation_of(const JsonPlace& entry, const std::vector<JsonPlace>& tunables,
+                               const std::string& time_key) {
+    EvaluationRecord evaluation;
     for (const auto& tunable : tunables) {
         const JsonPlace value = entry[tunable.text()];
-        trial.configuration[tunable.text()] = value.value.is_string() ? value.text() : json_text(value.value);
+        evaluation.configuration[tunable.text()] =
+            value.value.is_string() ? value.text() : json_text(value.value);
     }
     if (const auto error = error_in(entry)) {
-        trial.failure = failure_for(*error);
+        evaluation.failure = failure_for(*error);
     } else if (!entry.has(time_key)) {
-        trial.failure = failure_for("no " + time_key);
+        evaluation.failure = failure_for("no " + time_key);
     } else if (const JsonPlace time = entry[time_key];
                time.value.is_string() && !parse_number(time.text(), '.')) {
-        trial.failure = failure_for(time.text());
+        evaluation.failure = failure_for(time.text());
     } else if (const double time_ms = time.number(); is_fair_time(1e3 * time_ms)) {
-        trial.time_us = 1e3 * time_ms;
+        evaluation.time_us = 1e3 * time_ms;
     } else {
-        trial.failure = failure_for("no time");
+        evaluation.failure = failure_for("no time");
     }
-    return trial;
+    return evaluation;
 }
 
 }  // namespace
@@ -83,12 +84,12 @@ Results read_kernel_tuner(const JsonPlace& file, const ResultOptions& options) {
     PlainSeries::Row best{.time_us = INFINITY};
     std::ranges::copy(sizes, best.sizes.begin());
     for (const auto& entry : file["cache"].items()) {
-        TrialRecord& trial = results.trials.emplace_back(
-            trial_of(entry, tunables, options.time.empty() ? "time" : options.time));
-        trial.sizes = sizes;
-        if (trial.failure) ++results.skipped["the configuration failed: " + trial.failure->cause];
-        if (trial.time_us.value_or(INFINITY) < best.time_us)
-            std::tie(best.time_us, results.best) = std::pair(*trial.time_us, trial.configuration);
+        EvaluationRecord& evaluation = results.evaluations.emplace_back(
+            evaluation_of(entry, tunables, options.time.empty() ? "time" : options.time));
+        evaluation.sizes = sizes;
+        if (evaluation.failure) ++results.skipped["the configuration failed: " + evaluation.failure->cause];
+        if (evaluation.time_us.value_or(INFINITY) < best.time_us)
+            std::tie(best.time_us, results.best) = std::pair(*evaluation.time_us, evaluation.configuration);
     }
     if (std::isinf(best.time_us)) return results;
     std::vector<std::string> names =

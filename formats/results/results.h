@@ -20,7 +20,7 @@ struct Results {
     std::map<std::string, size_t> skipped;  ///< how many rows, for each reason
 
     /// Of a tuner: every configuration that it tried. Its one series has the best one's time.
-    std::vector<TrialRecord> trials;
+    std::vector<EvaluationRecord> evaluations;
     Configuration best;
     std::string card;  ///< the name of the device that it tuned on, if it says
 };

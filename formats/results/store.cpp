@@ -66,8 +66,9 @@ std::string identity_of(const Results& results, const ImportOptions& options) {
         parts.insert(fmt::format("{}\n{}\n{}\n{}\n{}", series.codelet, series.device, series.variant,
                                  join(series.size_names, "="), sum));
     }
-    for (const auto& trial : results.trials)
-        parts.insert(fmt::format("{} {}", describe(trial.configuration), trial.time_us.value_or(0)));
+    for (const auto& evaluation : results.evaluations)
+        parts.insert(
+            fmt::format("{} {}", describe(evaluation.configuration), evaluation.time_us.value_or(0)));
     const std::string text = fmt::format("{}\n{}\n{}\n{}", options.label, name_of(options.clock),
                                          name_of(options.cache), fmt::join(parts, "\n"));
     return hash_text(text) + hash_text(text + ".");
@@ -81,7 +82,7 @@ Tuning tuning_with(const Results& results, const SeriesRecord& record, Database&
         for (const auto& time : earlier.times)
             best[{volume(time.sizes), time.sizes}] = earlier.record.tuning.at(time.sizes);
     }
-    const Sizes& own = results.trials.front().sizes;
+    const Sizes& own = results.evaluations.front().sizes;
     best[{volume(own), own}] = results.best;
     Tuning tuning;
     tuning.ranges.clear();
@@ -168,9 +169,9 @@ std::optional<int64_t> store_import(Results results, Database& database, const I
         SeriesRecord record{codelet_of(series, known), "",
                             device_of(series.device, results.card, options.label),
                             series.variant.empty() ? unnamed_variant : series.variant};
-        if (!results.trials.empty()) {
+        if (!results.evaluations.empty()) {
             record.tuning = tuning_with(results, record, database);
-            writer.add({record, options.cache, "", results.trials});
+            writer.add({record, options.cache, "", results.evaluations});
         }
         writer.begin_series(record);
         write_cells(writer, series, options);

@@ -8,7 +8,7 @@
 #include "host/chunks.h"
 #include "host/machine.h"
 #include "serve/model_store.h"
-#include "serve/query/survey.h"
+#include "serve/query/nodes.h"
 
 namespace perfcal {
 namespace {
@@ -114,7 +114,7 @@ Merge merge_files(const Invocation& invocation, const std::vector<fs::path>& wor
     }
     // These are derived, so a merge that stops here has lost nothing, and the next one does them.
     if (database.has_unsurveyed_runs() || merge.runs.added + merge.runs.replaced > 0)
-        appoint_lenders(database);
+        update_lenders(database);
     fit_missing(database, usable_threads());
     return merge;
 }

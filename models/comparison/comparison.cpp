@@ -77,22 +77,23 @@ bool failed_alike(const SeriesResults& before, const SeriesResults& after) {
            !fails_far_more_often(before, after);
 }
 
-Fate fate_of(const SeriesChange& pair) {
-    if (!has_run(pair.after)) return has_run(pair.before) ? Fate::missing : Fate::unmeasured;
+SeriesStatus status_of(const SeriesChange& pair) {
+    if (!has_run(pair.after)) return has_run(pair.before) ? SeriesStatus::missing : SeriesStatus::unmeasured;
     if (pair.after->has_fault()) {
-        return pair.before != nullptr && failed_alike(*pair.before, *pair.after) ? Fate::known_failure
-                                                                                 : Fate::new_failure;
+        return pair.before != nullptr && failed_alike(*pair.before, *pair.after) ? SeriesStatus::known_failure
+                                                                                 : SeriesStatus::new_failure;
     }
-    if (!has_run(pair.before)) return Fate::added;
-    if (!pair.before->has_fault()) return Fate::compared;
+    if (!has_run(pair.before)) return SeriesStatus::added;
+    if (!pair.before->has_fault()) return SeriesStatus::compared;
     const bool was_tried = pair.before->failure.value().phase <= Phase::compile ||
                            pair.after->has_passed_at(pair.before->failed_at);
-    return was_tried ? Fate::fixed : Fate::unmeasured;
+    return was_tried ? SeriesStatus::fixed : SeriesStatus::unmeasured;
 }
 
 std::string why_not_run(const SeriesChange& pair, const RunComparison& comparison) {
     if (has_run(pair.after)) return "the new run did not try the size at which it failed";
-    if (const auto* series = pair.fate == Fate::missing || pair.after != nullptr ? pair.after : pair.before) {
+    if (const auto* series =
+            pair.status == SeriesStatus::missing || pair.after != nullptr ? pair.after : pair.before) {
         if (series->failure) return series->failure->cause;
         if (!series->skipped.empty()) return series->smallest_skip().second.reason;
     }
@@ -106,7 +107,7 @@ std::string why_not_run(const SeriesChange& pair, const RunComparison& compariso
 /// A series whose times say nothing at all is as good as missing. The host is never quite idle, so there
 /// other users only make cells inconclusive.
 void demote_if_untimed(SeriesChange& pair) {
-    const auto is_busy = [](const CellChange& cell) { return cell.obstacle == Obstacle::busy; };
+    const auto is_busy = [](const CellChange& cell) { return cell.obstacle == InconclusiveReason::busy; };
     if (pair.cells.empty()) {
         pair.reason = "the two runs have no size in common on one clock and cache state";
     } else if (pair.record().device.resource != host_resource && std::ranges::all_of(pair.cells, is_busy)) {
@@ -114,15 +115,15 @@ void demote_if_untimed(SeriesChange& pair) {
     } else {
         return;
     }
-    pair.fate = Fate::missing;
+    pair.status = SeriesStatus::missing;
     std::erase_if(pair.cells, [](const CellChange& cell) { return !cell.may_be_slower; });
 }
 
 Verdict verdict_of(const SeriesChange& pair) {
-    if (pair.fate == Fate::new_failure ||
+    if (pair.status == SeriesStatus::new_failure ||
         std::ranges::count(pair.cells, Change::slower, &CellChange::change) != 0)
         return Verdict::regression;
-    return pair.fate == Fate::missing ? Verdict::incomplete : Verdict::pass;
+    return pair.status == SeriesStatus::missing ? Verdict::incomplete : Verdict::pass;
 }
 
 }  // namespace
@@ -137,17 +138,17 @@ RunComparison compare_runs(const RunSet& before, const RunSet& after, double sha
     comparison.series = pair_series(comparison);
     std::vector<SeriesTimes*> timed;
     for (auto& pair : comparison.series) {
-        pair.fate = fate_of(pair);
-        if (pair.fate == Fate::compared) timed.push_back(&pair);
-        if (pair.fate == Fate::missing || pair.fate == Fate::unmeasured)
+        pair.status = status_of(pair);
+        if (pair.status == SeriesStatus::compared) timed.push_back(&pair);
+        if (pair.status == SeriesStatus::missing || pair.status == SeriesStatus::unmeasured)
             pair.reason = why_not_run(pair, comparison);
     }
-    Judging judging{.has_new_host_stack =
-                        may_change_host_speed(before.newest().record.system, after.newest().record.system)};
-    judging.risk *= share_of_risk;
-    compare_times(timed, judging);
+    ComparisonSettings settings{.has_new_host_stack = may_change_host_speed(before.newest().record.system,
+                                                                            after.newest().record.system)};
+    settings.risk *= share_of_risk;
+    compare_times(timed, settings);
     for (auto& pair : comparison.series) {
-        if (pair.fate == Fate::compared) demote_if_untimed(pair);
+        if (pair.status == SeriesStatus::compared) demote_if_untimed(pair);
         comparison.verdict = std::max(comparison.verdict, verdict_of(pair));
     }
     comparison.caveats = find_caveats(comparison);

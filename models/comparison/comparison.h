@@ -11,7 +11,7 @@ constexpr auto names(Verdict /*tag*/) {
 }
 
 /// What became of a series.
-enum class Fate {
+enum class SeriesStatus {
     compared,
     new_failure,
     known_failure,  ///< it failed in the same way before
@@ -23,7 +23,7 @@ enum class Fate {
 
 /// `before` or `after` is null where that side lacks the series.
 struct SeriesChange : SeriesTimes {
-    Fate fate = Fate::compared;
+    SeriesStatus status = SeriesStatus::compared;
     std::string reason;  ///< why it is missing or unmeasured
 
     const SeriesRecord& record() const { return (after != nullptr ? after : before)->record; }

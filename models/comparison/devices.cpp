@@ -10,7 +10,7 @@ namespace perfcal {
 namespace {
 
 /// Larger is more alike, most telling first; nothing if they cannot be one device.
-std::optional<std::array<bool, 5>> likeness(const DeviceIdentity& a, const DeviceIdentity& b) {
+std::optional<std::array<bool, 5>> correlation(const DeviceIdentity& a, const DeviceIdentity& b) {
     const bool has_same_id = a.id == b.id;
     if (is_imported(a) || is_imported(b) || a.backend == host_backend) {
         return has_same_id ? std::optional(std::array<bool, 5>{}) : std::nullopt;
@@ -31,17 +31,17 @@ std::optional<std::array<bool, 5>> likeness(const DeviceIdentity& a, const Devic
 std::map<std::string, std::string> match_devices(const std::vector<DeviceIdentity>& before,
                                                  const std::vector<DeviceIdentity>& after) {
     struct Candidate {
-        std::array<bool, 5> likeness;
+        std::array<bool, 5> correlation;
         std::string before;
         std::string after;
     };
     std::vector<Candidate> candidates;
     for (const auto& a : before) {
         for (const auto& b : after) {
-            if (const auto signs = likeness(a, b)) candidates.push_back({*signs, a.id, b.id});
+            if (const auto signs = correlation(a, b)) candidates.push_back({*signs, a.id, b.id});
         }
     }
-    std::ranges::stable_sort(candidates, std::greater{}, &Candidate::likeness);
+    std::ranges::stable_sort(candidates, std::greater{}, &Candidate::correlation);
     std::map<std::string, std::string> matches;
     std::set<std::string> taken;
     for (const auto& candidate : candidates) {

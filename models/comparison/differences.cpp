@@ -137,7 +137,7 @@ std::vector<Difference> file_changes(const Fingerprints& before, const Fingerpri
         return named;
     };
     std::vector<Difference> found = differences(by_name(before), by_name(after));
-    std::erase_if(found, [](const Difference& each) { return is_same_print(each.before, each.after); });
+    std::erase_if(found, [](const Difference& each) { return is_same_fingerprint(each.before, each.after); });
     return found;
 }
 

@@ -21,10 +21,11 @@ constexpr double least_host_drift = 0.05;
 constexpr double drift_of_all = 3;
 constexpr double drift_of_pairs = 1.5;
 
-/// A kernel's logarithm moves by up to this many times a yardstick's, as when its data stops fitting a cache.
+/// A kernel's logarithm moves by up to this many times a control loop's, as when its data stops fitting a
+/// cache.
 constexpr double greatest_sensitivity = 3;
 
-constexpr double same_state = 0.05;  // the most that two processes' yardsticks may differ by
+constexpr double same_state = 0.05;  // the most that two processes' control loops may differ by
 constexpr size_t fewest_pairs = 4;
 
 /// Other users of a core's ports or of the host's caches can multiply a time by up to this.
@@ -46,17 +47,18 @@ constexpr int64_t most_cached_bytes = 32 * mib;
 /// Pinned copies differ by less from one process to the next, unless something disturbs them.
 constexpr double steady_deviation = 0.05;
 
-using PerYardstick = std::array<double, 2>;
+using PerControlLoop = std::array<double, 2>;
 
-/// Upper bounds. A yardstick's own noise flattens the slope, hence the doubling, and a slope says ever less
-/// about states beyond those that it was seen in.
-PerYardstick sensitivities(const HostReplicates& before, const HostReplicates& after) {
-    PerYardstick bounds{greatest_sensitivity, greatest_sensitivity};
+/// Upper bounds. A control loop's own noise flattens the slope, hence the doubling, and a slope says ever
+/// less about states beyond those that it was seen in.
+PerControlLoop sensitivities(const HostReplicates& before, const HostReplicates& after) {
+    PerControlLoop bounds{greatest_sensitivity, greatest_sensitivity};
     for (const size_t k : {0, 1}) {
         const auto slope =
-            common_slope({before.values, before.yardsticks[k]}, {after.values, after.yardsticks[k]});
+            common_slope({before.values, before.control_loops[k]}, {after.values, after.control_loops[k]});
         if (!slope) continue;
-        const double beyond = std::abs(mean(after.yardsticks[k]) - mean(before.yardsticks[k])) / slope->reach;
+        const double beyond =
+            std::abs(mean(after.control_loops[k]) - mean(before.control_loops[k])) / slope->reach;
         bounds[k] =
             std::min(bounds[k], (2 * std::abs(slope->estimate) + 3 * slope->error) * std::max(1.0, beyond));
     }
@@ -70,7 +72,7 @@ HostReplicates differences_in_like_states(const HostReplicates& before, const Ho
     for (size_t i = 0; i < before.values.size(); ++i) {
         for (size_t j = 0; j < after.values.size(); ++j) {
             const auto gap = [&](size_t k) {
-                return std::abs(after.yardsticks[k][j] - before.yardsticks[k][i]);
+                return std::abs(after.control_loops[k][j] - before.control_loops[k][i]);
             };
             const double distance = std::max(gap(0), gap(1));
             // A run is compared with itself to tell how steady it is, and a process is no match for itself.
@@ -86,29 +88,29 @@ HostReplicates differences_in_like_states(const HostReplicates& before, const Ho
         is_taken_before[i] = is_taken_after[j] = true;
         differences.values.push_back(after.values[j] - before.values[i]);
         for (const size_t k : {0, 1})
-            differences.yardsticks[k].push_back(after.yardsticks[k][j] - before.yardsticks[k][i]);
+            differences.control_loops[k].push_back(after.control_loops[k][j] - before.control_loops[k][i]);
     }
     return differences;
 }
 
-Evidence excuse(const Shift& shift, double deviations, const PerYardstick& gaps,
-                const PerYardstick& sensitivity) {
+Evidence excuse(const Shift& shift, double deviations, const PerControlLoop& gaps,
+                const PerControlLoop& sensitivity) {
     const double drift = std::max(least_host_drift, deviations * shift.deviation);
     const auto [least, most] = std::minmax({0.0, sensitivity[0] * gaps[0], sensitivity[1] * gaps[1]});
     return {shift, shift.estimate, drift - least, drift + most};
 }
 
-/// The shift that is left when each time is adjusted for its own process's yardsticks.
-std::optional<Evidence> adjust_for_yardsticks(const HostReplicates& before, const HostReplicates& after,
-                                              double risk, const PerYardstick& gaps,
-                                              const PerYardstick& sensitivity) {
-    const auto with_companions = [](const HostReplicates& side) {
+/// The shift that is left when each time is adjusted for its own process's control loops.
+std::optional<Evidence> adjust_for_control_loops(const HostReplicates& before, const HostReplicates& after,
+                                                 double risk, const PerControlLoop& gaps,
+                                                 const PerControlLoop& sensitivity) {
+    const auto with_covariates = [](const HostReplicates& side) {
         Replicates replicates{side.values};
-        std::ranges::transform(side.yardsticks[0], side.yardsticks[1],
-                               std::back_inserter(replicates.companions), std::plus{});
+        std::ranges::transform(side.control_loops[0], side.control_loops[1],
+                               std::back_inserter(replicates.covariates), std::plus{});
         return replicates;
     };
-    const auto shift = adjusted_shift(with_companions(before), with_companions(after), risk);
+    const auto shift = adjusted_shift(with_covariates(before), with_covariates(after), risk);
     if (!shift) return std::nullopt;
     // The slope has taken up half of the bound, and may be off by the rest in either direction.
     const double left = std::max(sensitivity[0] * std::abs(gaps[0]), sensitivity[1] * std::abs(gaps[1])) / 2;
@@ -146,22 +148,22 @@ std::vector<Evidence> weigh_on_device(const Replicates& before, const Replicates
 
 std::vector<Evidence> weigh_on_host(const HostReplicates& before, const HostReplicates& after, double risk,
                                     bool has_new_host_stack) {
-    const PerYardstick sensitivity = sensitivities(before, after);
-    PerYardstick gaps{};
+    const PerControlLoop sensitivity = sensitivities(before, after);
+    PerControlLoop gaps{};
     for (const size_t k : {0, 1}) {
-        const auto& [first, second] = std::tie(before.yardsticks[k], after.yardsticks[k]);
+        const auto& [first, second] = std::tie(before.control_loops[k], after.control_loops[k]);
         const bool is_steady =
             std::max(robust_deviation(first), robust_deviation(second)) < least_host_drift / 2;
         if (!has_new_host_stack || !is_steady) gaps[k] = trimmed_mean(second) - trimmed_mean(first);
     }
     std::vector all{
         excuse(trimmed_shift({before.values}, {after.values}, risk / 3), drift_of_all, gaps, sensitivity)};
-    if (const auto [values, yardsticks] = differences_in_like_states(before, after);
+    if (const auto [values, control_loops] = differences_in_like_states(before, after);
         values.size() >= fewest_pairs) {
         all.push_back(excuse(paired_shift(values, risk / 3), drift_of_pairs,
-                             {mean(yardsticks[0]), mean(yardsticks[1])}, sensitivity));
+                             {mean(control_loops[0]), mean(control_loops[1])}, sensitivity));
     }
-    if (const auto adjusted = adjust_for_yardsticks(before, after, risk / 3, gaps, sensitivity))
+    if (const auto adjusted = adjust_for_control_loops(before, after, risk / 3, gaps, sensitivity))
         all.push_back(*adjusted);
     return all;
 }

@@ -11,7 +11,7 @@ namespace perfcal {
 /// closely and share some of their luck, so they can agree on a change that is not the stack's.
 struct Evidence {
     Shift shift;
-    double plain_estimate = 0;  ///< the same shift, not adjusted for any companion
+    double plain_estimate = 0;  ///< the same shift, not adjusted for any covariate
     double excused_below = 0;   ///< both are 0 or more
     double excused_above = 0;
 };
@@ -25,12 +25,12 @@ std::vector<Evidence> weigh_on_device(const Replicates& before, const Replicates
 /// Logarithms, one of each for each process.
 struct HostReplicates {
     std::vector<double> values;
-    std::array<std::vector<double>, 2> yardsticks;
+    std::array<std::vector<double>, 2> control_loops;
 };
 
 /// For times that the host's cores have a part in. Besides comparing all the processes, it pairs those that
 /// met the host in the same state, and adjusts them all for that state. `has_new_host_stack` says that a
-/// steady change in the yardsticks may be the upgrade's doing, and is no excuse.
+/// steady change in the control loops may be the upgrade's doing, and is no excuse.
 std::vector<Evidence> weigh_on_host(const HostReplicates& before, const HostReplicates& after, double risk,
                                     bool has_new_host_stack);
 

@@ -59,9 +59,9 @@ void pool_nodes(const FleetSide& side, const std::vector<const Node*>& nodes, co
     }
 }
 
-using Concerns = std::set<std::pair<std::string, std::string>>;  // a device, and a codelet or nothing for all
+using Scope = std::set<std::pair<std::string, std::string>>;  // a device, and a codelet or nothing for all
 
-void add_alone(const FleetSide& side, const Node& node, const Concerns& concerns, RunSet& set) {
+void add_alone(const FleetSide& side, const Node& node, const Scope& concerns, RunSet& set) {
     RunSet own = side.load(node);
     add_runs(set, own);
     for (auto& series : own.series) {
@@ -76,8 +76,8 @@ void add_alone(const FleetSide& side, const Node& node, const Concerns& concerns
     }
 }
 
-Concerns faults_of(const Node* node) {
-    Concerns faults;
+Scope faults_of(const Node* node) {
+    Scope faults;
     if (node == nullptr) return faults;
     for (const auto& series : node->series) {
         if (series.has_fault())
@@ -112,7 +112,7 @@ void mark_slower(const std::string& device, double effect, const SlowCell& slow,
              .after = {slow.time->time_us, 1},
              .change = Change::slower,
              .effect = slow.time->time_us / slow.typical_us - 1};
-    pair->fate = Fate::compared;
+    pair->status = SeriesStatus::compared;
     comparison.verdict = Verdict::regression;
 }
 
@@ -212,17 +212,17 @@ std::vector<Slowdown> FleetPair::new_slowdowns(const NodeGroup& group) const {
 }
 
 void FleetPair::add_odd_nodes(const NodeGroup& group) {
-    struct Odd {
+    struct OddNode {
         const Node* now;
         const Node* then;
-        Concerns concerns;
+        Scope concerns;
         int urgency = 0;
     };
-    std::map<std::string, Odd> of_host;
+    std::map<std::string, OddNode> of_host;
     for (const Node* node : group.nodes) {
         const Node* then = earlier_nodes_.contains(node->host) ? earlier_nodes_.at(node->host) : nullptr;
-        Odd& odd = of_host[node->host] = {node, then, faults_of(node),
-                                          std::ranges::includes(faults_of(then), faults_of(node)) ? 0 : 2};
+        OddNode& odd = of_host[node->host] = {
+            node, then, faults_of(node), std::ranges::includes(faults_of(then), faults_of(node)) ? 0 : 2};
         // Two nodes cannot speak for each other.
         if (group.nodes.size() != 2 || then == nullptr) continue;
         for (const auto& device : node->devices) odd.concerns.emplace(device.id, "");
@@ -231,16 +231,16 @@ void FleetPair::add_odd_nodes(const NodeGroup& group) {
     const bool has_standard = counterparts(group).size() >= fewest_siblings;
     for (const auto& slowdown :
          has_standard ? new_slowdowns(group) : compare_siblings(group.nodes).slowdowns) {
-        Odd& odd = of_host.at(slowdown.node->host);
+        OddNode& odd = of_host.at(slowdown.node->host);
         odd.urgency = std::max(odd.urgency, 1);
         for (const auto& cell : slowdown.cells) odd.concerns.emplace(slowdown.device, cell.series->codelet);
         if (has_standard || odd.then == nullptr) slowdowns_.push_back(slowdown);
     }
-    std::vector<Odd> all;
+    std::vector<OddNode> all;
     all.reserve(of_host.size());
     for (const auto& [host, odd] : of_host) all.push_back(odd);
-    std::erase_if(all, [](const Odd& odd) { return odd.concerns.empty(); });
-    std::ranges::stable_sort(all, std::greater{}, &Odd::urgency);
+    std::erase_if(all, [](const OddNode& odd) { return odd.concerns.empty(); });
+    std::ranges::stable_sort(all, std::greater{}, &OddNode::urgency);
     std::vector<const Node*> unlisted;
     for (auto rank = static_cast<size_t>(most_odd_nodes); rank < all.size(); ++rank)
         unlisted.push_back(all[rank].now);

@@ -65,7 +65,7 @@ std::optional<Shift> adjusted_shift(const Replicates& before, const Replicates& 
     if (!slope) return std::nullopt;
     const auto adjusted = [&](const Replicates& side) {
         std::vector<double> values = side.values;
-        for (size_t i = 0; i < values.size(); ++i) values[i] -= slope->estimate * side.companions[i];
+        for (size_t i = 0; i < values.size(); ++i) values[i] -= slope->estimate * side.covariates[i];
         Centre centre = centre_of(values);
         // Each side pays half a degree of freedom for the slope.
         centre.variance *= centre.freedom / (centre.freedom - 0.5);
@@ -73,19 +73,19 @@ std::optional<Shift> adjusted_shift(const Replicates& before, const Replicates& 
 
         return centre;
     };
-    const double gap = mean(after.companions) - mean(before.companions);
+    const double gap = mean(after.covariates) - mean(before.covariates);
     return difference(adjusted(before), adjusted(after), risk, std::pow(slope->error * gap, 2));
 }
 
 std::optional<Slope> common_slope(const Replicates& before, const Replicates& after) {
-    if (before.companions.size() < 4 || after.companions.size() < 4) return std::nullopt;
+    if (before.covariates.size() < 4 || after.covariates.size() < 4) return std::nullopt;
     using Member = std::vector<double> Replicates::*;
     const auto within = [&](Member a, Member b) {
         return sum_of_products(before.*a, before.*b) + sum_of_products(after.*a, after.*b);
     };
-    const double spread = within(&Replicates::companions, &Replicates::companions);
+    const double spread = within(&Replicates::covariates, &Replicates::covariates);
     if (spread < 1e-12) return std::nullopt;
-    const double slope = within(&Replicates::companions, &Replicates::values) / spread;
+    const double slope = within(&Replicates::covariates, &Replicates::values) / spread;
     const double residual =
         std::max(0.0, within(&Replicates::values, &Replicates::values) - slope * slope * spread);
     const auto count = static_cast<double>(before.values.size() + after.values.size());

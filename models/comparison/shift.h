@@ -10,7 +10,7 @@ struct Replicates {
     std::vector<double> values;
 
     /// None, or one for each value: something that moves with the process and not with the cell's code.
-    std::vector<double> companions;
+    std::vector<double> covariates;
 };
 
 /// A difference of logarithms, with the half-width of its interval.
@@ -23,10 +23,10 @@ struct Shift {
 struct Slope {
     double estimate = 0;
     double error = 0;  ///< its standard error
-    double reach = 0;  ///< twice the companions' deviation within a side
+    double reach = 0;  ///< twice the covariates' deviation within a side
 };
 
-/// Of the values on the companions, within the sides; nothing if there are too few, or they do not vary.
+/// Of the values on the covariates, within the sides; nothing if there are too few, or they do not vary.
 std::optional<Slope> common_slope(const Replicates& before, const Replicates& after);
 
 // Each of these is best against another kind of noise. The chance that its interval lies wholly above the
@@ -38,7 +38,7 @@ Shift mean_shift(const Replicates& before, const Replicates& after, double risk)
 Shift trimmed_shift(const Replicates& before, const Replicates& after, double risk);
 double trimmed_mean(const std::vector<double>& values);
 
-/// An analysis of covariance on the companions; nothing if they have no slope.
+/// An analysis of covariance on the covariates; nothing if they have no slope.
 std::optional<Shift> adjusted_shift(const Replicates& before, const Replicates& after, double risk);
 
 /// From the differences within pairs of processes, without the outer fifths.

@@ -20,9 +20,10 @@ void add_possible_slowdowns(const RunComparison& comparison, std::vector<std::st
     if (all.empty()) return;
     const auto [record, cell] =
         std::ranges::max(all, {}, [](const auto& each) { return each.second->effect; });
-    const char* doubt = cell->obstacle == Obstacle::busy            ? "other programs' load may explain"
-                        : cell->obstacle == Obstacle::few_processes ? "too few processes saw"
-                                                                    : "the machine's unrest may explain";
+    const char* doubt = cell->obstacle == InconclusiveReason::busy ? "other programs' load may explain"
+                        : cell->obstacle == InconclusiveReason::few_processes
+                            ? "too few processes saw"
+                            : "the machine's unrest may explain";
     reasons.push_back(fmt::format("{} a slowdown of {} in {}/{} on {} at {}{}", doubt,
                                   signed_percent(cell->effect), record->codelet.name, record->variant,
                                   record->device.id, record->codelet.describe(cell->sizes),
@@ -33,7 +34,7 @@ void add_possible_slowdowns(const RunComparison& comparison, std::vector<std::st
 void add_skipped_sizes(const RunComparison& comparison, std::vector<std::string>& reasons) {
     SkippedWork skipped;
     for (const auto& pair : comparison.series) {
-        if (pair.before == nullptr || pair.after == nullptr || pair.fate == Fate::missing) continue;
+        if (pair.before == nullptr || pair.after == nullptr || pair.status == SeriesStatus::missing) continue;
         std::set<Sizes> planned;
         for (const auto& time : pair.before->times) planned.insert(time.sizes);
         if (pair.before->has_fault()) planned.insert(pair.before->failed_at);

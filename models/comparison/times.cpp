@@ -27,32 +27,32 @@ struct Sample {
         std::vector<double> clocks;
         std::vector<double> loads;
         for (const auto* visit : visits) {
-            clocks.push_back(visit->surroundings.clock_mhz);
-            loads.push_back(visit->surroundings.load);
+            clocks.push_back(visit->machine_state.clock_mhz);
+            loads.push_back(visit->machine_state.load);
         }
         load = median(loads);
         for (const auto* visit : visits) {
-            if (load > 0 || visit->surroundings.load == 0) by_process[visit->process].push_back(visit);
+            if (load > 0 || visit->machine_state.load == 0) by_process[visit->process].push_back(visit);
         }
         for (const auto& [process, own] : by_process) {
             std::vector<double> times_us;
             for (const auto* visit : own) times_us.push_back(visit->summary.median_us);
             processes.push_back(process);
             replicates.values.push_back(std::log(typical_time(times_us)));
-            if (const Surroundings& around = own[0]->surroundings;
+            if (const MachineState& around = own[0]->machine_state;
                 around.core_us > 0 && around.memory_us > 0) {
-                yardsticks[0].push_back(std::log(around.core_us));
-                yardsticks[1].push_back(std::log(around.memory_us));
+                control_loops[0].push_back(std::log(around.core_us));
+                control_loops[1].push_back(std::log(around.memory_us));
             }
         }
         side = {std::exp(median(replicates.values)), static_cast<int>(processes.size()), median(clocks)};
     }
 
-    bool has_yardsticks() const { return yardsticks[0].size() == processes.size(); }
+    bool has_control_loops() const { return control_loops[0].size() == processes.size(); }
 
     std::vector<int> processes;
     Replicates replicates;
-    std::array<std::vector<double>, 2> yardsticks;
+    std::array<std::vector<double>, 2> control_loops;
     double load = 0;  ///< if 0, the visits that had any are left out
     CellChange::Side side;
 };
@@ -72,7 +72,7 @@ struct Cell {
 
     /// Whether the host's cores or memory do some of what was timed.
     bool depends_on_host() const {
-        return sides[0].has_yardsticks() && sides[1].has_yardsticks() &&
+        return sides[0].has_control_loops() && sides[1].has_control_loops() &&
                (result.clock == Clock::host || is_on_host() || is_link(record().codelet.name));
     }
 
@@ -128,7 +128,7 @@ double median_of_others(const std::vector<double>& sorted, double own) {
 
 /// A process tends to be slow or fast in all its cells, so the other cells tell how much of one's time is
 /// luck.
-void make_peers_companions(const std::vector<Cell*>& peers) {
+void make_peers_covariates(const std::vector<Cell*>& peers) {
     std::array<std::map<int, std::vector<double>>, 2> of_process;
     const auto each_score = [&](const auto& visit) {
         for (Cell* cell : peers) {
@@ -146,33 +146,34 @@ void make_peers_companions(const std::vector<Cell*>& peers) {
         for (auto& [process, all] : side) std::ranges::sort(all);
     }
     each_score([](Sample& sample, const std::vector<double>& all, double score) {
-        if (all.size() > fewest_peers) sample.replicates.companions.push_back(median_of_others(all, score));
+        if (all.size() > fewest_peers) sample.replicates.covariates.push_back(median_of_others(all, score));
     });
 }
 
-void choose_companions(std::deque<Cell>& cells) {
+void choose_covariates(std::deque<Cell>& cells) {
     std::map<std::pair<std::string, Clock>, std::vector<Cell*>> groups;
     for (auto& cell : cells) {
         if (cell.is_testable() && !cell.depends_on_host()) {
             groups[{cell.record().device.id, cell.result.clock}].push_back(&cell);
         }
     }
-    for (const auto& [key, peers] : groups) make_peers_companions(peers);
+    for (const auto& [key, peers] : groups) make_peers_covariates(peers);
     for (auto& cell : cells) {
         for (auto& side : cell.sides) {
-            auto& [values, companions] = side.replicates;
-            if (companions.size() != values.size()) companions.clear();
+            auto& [values, covariates] = side.replicates;
+            if (covariates.size() != values.size()) covariates.clear();
         }
     }
 }
 
-std::vector<Evidence> evidence_of(const Cell& cell, double risk, const Judging& judging) {
+std::vector<Evidence> evidence_of(const Cell& cell, double risk, const ComparisonSettings& settings) {
     const auto& [before, after] = cell.sides;
     if (cell.depends_on_host()) {
-        return weigh_on_host({before.replicates.values, before.yardsticks},
-                             {after.replicates.values, after.yardsticks}, risk, judging.has_new_host_stack);
+        return weigh_on_host({before.replicates.values, before.control_loops},
+                             {after.replicates.values, after.control_loops}, risk,
+                             settings.has_new_host_stack);
     }
-    return (after.has_yardsticks() ? weigh_on_device : weigh)(before.replicates, after.replicates, risk);
+    return (after.has_control_loops() ? weigh_on_device : weigh)(before.replicates, after.replicates, risk);
 }
 
 Change change_by(const Evidence& evidence) {
@@ -200,8 +201,8 @@ bool is_explained_by_load(const Cell& cell, const Sample& slow, const Sample& fa
 }
 
 /// Gives the cell its interval, and returns what the tests say before any disturbance is considered.
-Change test_cell(Cell& cell, double risk, const Judging& judging) {
-    const std::vector<Evidence> all = evidence_of(cell, risk, judging);
+Change test_cell(Cell& cell, double risk, const ComparisonSettings& settings) {
+    const std::vector<Evidence> all = evidence_of(cell, risk, settings);
     // Against the other cells, a slowdown that they share would look smaller than it is.
     const Evidence best = std::ranges::max(all, {}, [&](const Evidence& each) {
         return std::pair(change_by(each), cell.depends_on_host() ? -detectable_by(each) : 0);
@@ -228,26 +229,26 @@ void conclude(Cell& cell, Change found) {
     if (!is_due_to_load && (found > Change::same || result.detectable <= must_see)) {
         result.change = found;
     } else if (was_busy) {
-        result.obstacle = Obstacle::busy;
+        result.obstacle = InconclusiveReason::busy;
     } else {
         const bool has_enough = std::min(before.side.processes, after.side.processes) >= 4;
-        result.obstacle = has_enough ? Obstacle::noise : Obstacle::few_processes;
+        result.obstacle = has_enough ? InconclusiveReason::noise : InconclusiveReason::few_processes;
     }
 }
 
-void judge(Cell& cell, double risk, const Judging& judging) {
+void judge(Cell& cell, double risk, const ComparisonSettings& settings) {
     const auto& [before, after] = cell.sides;
     const auto& [earlier, later] = std::tie(before.replicates.values, after.replicates.values);
     CellChange& result = cell.result;
     result.before = before.side;
     result.after = after.side;
     const double plain_effect = result.effect = after.side.time_us / before.side.time_us - 1;
-    const Change found = cell.is_testable() ? test_cell(cell, risk, judging) : Change::inconclusive;
+    const Change found = cell.is_testable() ? test_cell(cell, risk, settings) : Change::inconclusive;
     const bool looks_slower =
         found == Change::slower || (plain_effect >= large_slowdown && exceeds_scatter(earlier, later));
     if (looks_slower && cell.is_testable() && cell.depends_on_host() &&
         is_explained_by_host_caches(cell.record(), result.sizes, earlier, later)) {
-        result.obstacle = Obstacle::host_caches;
+        result.obstacle = InconclusiveReason::host_caches;
         result.detectable = INFINITY;
         return;
     }
@@ -257,7 +258,7 @@ void judge(Cell& cell, double risk, const Judging& judging) {
     // Whatever kept the tests from calling it slower, it must not pass.
     result.may_be_slower = true;
     result.change = Change::inconclusive;
-    result.obstacle = std::max(result.obstacle, Obstacle::noise);
+    result.obstacle = std::max(result.obstacle, InconclusiveReason::noise);
     std::tie(result.effect, result.low, result.high) = std::tuple(plain_effect, -1, INFINITY);
 }
 
@@ -277,13 +278,13 @@ void keep_if_it_tells_most(const CellChange& cell, std::vector<CellChange>& kept
 
 }  // namespace
 
-void compare_times(const std::vector<SeriesTimes*>& all, const Judging& judging) {
+void compare_times(const std::vector<SeriesTimes*>& all, const ComparisonSettings& settings) {
     std::deque<Cell> cells;
     for (auto* pair : all) collect_cells(*pair, cells);
-    choose_companions(cells);
+    choose_covariates(cells);
     const auto tests = std::max<ptrdiff_t>(1, std::ranges::count_if(cells, &Cell::is_testable));
     for (auto& cell : cells) {
-        judge(cell, judging.risk / static_cast<double>(tests), judging);
+        judge(cell, settings.risk / static_cast<double>(tests), settings);
         keep_if_it_tells_most(cell.result, cell.owner->cells);
     }
     for (auto* pair : all) {

@@ -18,8 +18,8 @@ constexpr auto names(Change /*tag*/) {
     return std::array{"inconclusive", "same", "faster", "slower"};
 }
 
-enum class Obstacle { none, noise, few_processes, busy, host_caches };
-constexpr auto names(Obstacle /*tag*/) {
+enum class InconclusiveReason { none, noise, few_processes, busy, host_caches };
+constexpr auto names(InconclusiveReason /*tag*/) {
     return std::array{"none", "too noisy", "too few processes", "the device was busy",
                       "the host's caches disturbed the copy"};
 }
@@ -39,7 +39,7 @@ struct CellChange {
     Side after;
 
     Change change = Change::inconclusive;
-    Obstacle obstacle = Obstacle::none;  ///< if it is inconclusive
+    InconclusiveReason obstacle = InconclusiveReason::none;  ///< if it is inconclusive
 
     /// It is inconclusive, though it slowed by `large_slowdown` or more and by more than its own noise.
     bool may_be_slower = false;
@@ -58,7 +58,7 @@ struct SeriesTimes {
     std::vector<Sizes> unrepeated;  ///< sizes that only the earlier series has, in its order
 };
 
-struct Judging {
+struct ComparisonSettings {
     double risk = 0.005;  ///< of any false `slower`, in the whole comparison
 
     /// The upgrade may be what changed the speed of the host's cores, if that is steady on both sides.
@@ -66,6 +66,6 @@ struct Judging {
 };
 
 /// Fills in `cells` and `unrepeated`.
-void compare_times(const std::vector<SeriesTimes*>& all, const Judging& judging);
+void compare_times(const std::vector<SeriesTimes*>& all, const ComparisonSettings& settings);
 
 }  // namespace perfcal

@@ -4,8 +4,8 @@ namespace perfcal {
 namespace {
 
 constexpr std::array tiles{32, 64, 128};
-constexpr int most_zones = 9;
-constexpr double octaves_per_zone = 1.5;
+constexpr int most_regimes = 9;
+constexpr double octaves_per_regime = 1.5;
 
 void add_steps(Covariance& covariance, const Box& box, const std::function<double(double)>& round_up) {
     covariance.parts.push_back({0, [round_up](const Location& at) { return std::log2(round_up(at[0])); }});
@@ -36,10 +36,12 @@ Covariance for_one_size(const Box& box) {
     }
     for (const int tile : {32, 64, 128, 256}) covariance.features.push_back(Feature::wave(0, 0, tile));
 
-    covariance.zones =
-        std::clamp(static_cast<int>(std::lround(box.octaves(0) / octaves_per_zone)) + 1, 2, most_zones);
-    const double zones_per_octave = (covariance.zones - 1) / std::max(box.octaves(0), 1e-9);
-    covariance.zone = [=](const Location& at) { return std::log2(at[0] / box.low[0]) * zones_per_octave; };
+    covariance.regimes =
+        std::clamp(static_cast<int>(std::lround(box.octaves(0) / octaves_per_regime)) + 1, 2, most_regimes);
+    const double regimes_per_octave = (covariance.regimes - 1) / std::max(box.octaves(0), 1e-9);
+    covariance.regime = [=](const Location& at) {
+        return std::log2(at[0] / box.low[0]) * regimes_per_octave;
+    };
     return covariance;
 }
 
@@ -60,8 +62,8 @@ Covariance for_several_sizes(size_t dimensions, const Box& box,
         }
     }
     // By the share of the time that is not the least time.
-    covariance.zones = 4;
-    covariance.zone = [trend, least = trend(box.low)](const Location& at) {
+    covariance.regimes = 4;
+    covariance.regime = [trend, least = trend(box.low)](const Location& at) {
         return 3 * (1 - std::exp(least - trend(at)));
     };
     return covariance;

@@ -17,7 +17,7 @@ using Locations = std::vector<Location>;
 constexpr double usual_variance = 1e-4;     // of a part, before any evidence: 1% squared
 constexpr double least_variance = 9e-6;     // 0.3% squared; keeps the covariance matrix invertible
 constexpr double level_prior_weight = 0.3;  // in observations
-constexpr double zone_prior_weight = 0.3;
+constexpr double regime_prior_weight = 0.3;
 constexpr double noise_degrees_of_freedom = 4;  // of Student's t
 constexpr int steps_before_outliers = 3;
 constexpr size_t locations_per_batch = 256;
@@ -29,12 +29,12 @@ ArrayXd map_over(const Locations& locations, const Function& function) {
     return values;
 }
 
-/// The likeness of each of one set of places to each of another.
+/// The correlation of each of one set of places to each of another.
 class Pairs {
 public:
     Pairs(const Locations& rows, const Locations& columns) : rows_(rows), columns_(columns) {}
 
-    MatrixXd likeness(const Likeness& kind) {
+    MatrixXd correlation(const Correlation& kind) {
         if (!kind.rough) return smooth(kind.smooth_octaves);
         // exp(-|a - b|) is the lesser of exp(a)/exp(b) and its inverse, which needs no exp for each pair.
         const ArrayXd a = map_over(rows_, kind.rough).exp();
@@ -104,32 +104,32 @@ ArrayXXd rescaling(const ArrayXXd& relative, const ArrayXXd& explained, const Ar
     return ((explained + weight * relative.rsqrt()) / (expected + weight * relative.sqrt())).max(0.25).min(4);
 }
 
-/// The variance of each component in each zone, as the product of three factors. Components are the
+/// The variance of each component in each regime, as the product of three factors. Components are the
 /// covariance's parts, then the noise, then its features.
-struct Strengths {
-    ArrayXXd levels;  ///< a column
-    ArrayXXd zones;   ///< a row
+struct Amplitudes {
+    ArrayXXd levels;   ///< a column
+    ArrayXXd regimes;  ///< a row
     ArrayXXd local;
 
-    Strengths(Index components, Index zone_count)
+    Amplitudes(Index components, Index regime_count)
         : levels(ArrayXXd::Constant(components, 1, 4)),
-          zones(ArrayXXd::Ones(1, zone_count)),
-          local(ArrayXXd::Ones(components, zone_count)) {}
+          regimes(ArrayXXd::Ones(1, regime_count)),
+          local(ArrayXXd::Ones(components, regime_count)) {}
 
     MatrixXd log_variances() const {
-        return (usual_variance * local * (levels.matrix() * zones.matrix()).array()).log();
+        return (usual_variance * local * (levels.matrix() * regimes.matrix()).array()).log();
     }
 
     void update(ArrayXXd explained, const ArrayXXd& expected) {
         const ArrayXXd by_level =
             rescaling(levels, explained.rowwise().sum(), expected.rowwise().sum(), level_prior_weight);
         explained.colwise() /= by_level.col(0);
-        const ArrayXXd by_zone =
-            rescaling(zones, explained.colwise().sum(), expected.colwise().sum(), zone_prior_weight);
-        explained.rowwise() /= by_zone.row(0);
+        const ArrayXXd by_regime =
+            rescaling(regimes, explained.colwise().sum(), expected.colwise().sum(), regime_prior_weight);
+        explained.rowwise() /= by_regime.row(0);
         levels *= by_level;
-        zones *= by_zone;
-        local *= rescaling(local, explained, expected, zone_prior_weight).sqrt();
+        regimes *= by_regime;
+        local *= rescaling(local, explained, expected, regime_prior_weight).sqrt();
     }
 };
 
@@ -141,27 +141,27 @@ struct GaussianProcess::State {
           locations(std::move(places)),
           residuals(std::move(values)),
           noise(std::ssize(covariance.parts)),
-          strengths(noise + 1 + feature_count(), covariance.zones),
+          amplitudes(noise + 1 + feature_count(), covariance.regimes),
           outlier_factors(ArrayXd::Ones(residuals.size())) {
         Pairs pairs(locations, locations);
-        for (const auto& part : covariance.parts) likenesses.push_back(pairs.likeness(part));
-        likenesses.push_back(pairs.likeness(covariance.of_coefficients));
+        for (const auto& part : covariance.parts) correlations.push_back(pairs.correlation(part));
+        correlations.push_back(pairs.correlation(covariance.of_coefficients));
     }
 
     Index feature_count() const { return std::ssize(covariance.features); }
 
-    /// Each place's share in each zone.
-    MatrixXd zone_shares(const Locations& places) const {
-        const ArrayXd zones = map_over(places, covariance.zone).max(0).min(covariance.zones - 1);
-        MatrixXd shares(zones.size(), covariance.zones);
-        for (int zone = 0; zone < covariance.zones; ++zone)
-            shares.col(zone) = (1 - (zones - zone).abs()).max(0);
+    /// Each place's share in each regime.
+    MatrixXd regime_shares(const Locations& places) const {
+        const ArrayXd regimes = map_over(places, covariance.regime).max(0).min(covariance.regimes - 1);
+        MatrixXd shares(regimes.size(), covariance.regimes);
+        for (int regime = 0; regime < covariance.regimes; ++regime)
+            shares.col(regime) = (1 - (regimes - regime).abs()).max(0);
         return shares;
     }
 
     /// Each component's standard deviation at each place.
     MatrixXd deviations_at(const Locations& places) const {
-        return (zone_shares(places) * strengths.log_variances().transpose() / 2).array().exp();
+        return (regime_shares(places) * amplitudes.log_variances().transpose() / 2).array().exp();
     }
 
     /// The same, times the features' values.
@@ -175,14 +175,14 @@ struct GaussianProcess::State {
         return result;
     }
 
-    /// Between two sets of places, without the noise. `likeness_of` takes a part's place, or `noise` for the
-    /// coefficients'.
+    /// Between two sets of places, without the noise. `correlation_of` takes a part's place, or `noise` for
+    /// the coefficients'.
     template <class LikenessOf>
-    MatrixXd prior(const MatrixXd& rows, const MatrixXd& columns, LikenessOf likeness_of) const {
+    MatrixXd prior(const MatrixXd& rows, const MatrixXd& columns, LikenessOf correlation_of) const {
         MatrixXd sum = rows.rightCols(feature_count()) * columns.rightCols(feature_count()).transpose();
-        sum.array() *= likeness_of(noise).array();
+        sum.array() *= correlation_of(noise).array();
         for (Index part = 0; part < noise; ++part) {
-            sum += rows.col(part).asDiagonal() * likeness_of(part) * columns.col(part).asDiagonal();
+            sum += rows.col(part).asDiagonal() * correlation_of(part) * columns.col(part).asDiagonal();
         }
         return sum;
     }
@@ -190,17 +190,17 @@ struct GaussianProcess::State {
     MatrixXd prior(const Locations& rows, const Locations& columns) const {
         Pairs pairs(rows, columns);
         return prior(loadings_at(rows), loadings_at(columns), [&](Index part) {
-            return pairs.likeness(part == noise ? covariance.of_coefficients
-                                                : covariance.parts[static_cast<size_t>(part)]);
+            return pairs.correlation(part == noise ? covariance.of_coefficients
+                                                   : covariance.parts[static_cast<size_t>(part)]);
         });
     }
 
-    const MatrixXd& likeness(Index part) const { return likenesses[static_cast<size_t>(part)]; }
+    const MatrixXd& correlation(Index part) const { return correlations[static_cast<size_t>(part)]; }
 
     void condition() {
         loadings = loadings_at(locations);
         MatrixXd total =
-            prior(loadings, loadings, [&](Index part) -> const MatrixXd& { return likeness(part); });
+            prior(loadings, loadings, [&](Index part) -> const MatrixXd& { return correlation(part); });
         total.diagonal().array() += loadings.col(noise).array().square() * outlier_factors + least_variance;
         precision = invert(total);
         weights = precision * residuals;
@@ -210,9 +210,9 @@ struct GaussianProcess::State {
     MatrixXd contributions() const {
         const MatrixXd pulls = weights.asDiagonal() * loadings;
         MatrixXd fields(pulls.rows(), pulls.cols());
-        for (Index part = 0; part < noise; ++part) fields.col(part) = likeness(part) * pulls.col(part);
+        for (Index part = 0; part < noise; ++part) fields.col(part) = correlation(part) * pulls.col(part);
         fields.col(noise) = outlier_factors * pulls.col(noise).array();
-        fields.rightCols(feature_count()) = likeness(noise) * pulls.rightCols(feature_count());
+        fields.rightCols(feature_count()) = correlation(noise) * pulls.rightCols(feature_count());
         return fields.cwiseProduct(loadings);
     }
 
@@ -221,18 +221,18 @@ struct GaussianProcess::State {
         for (Index part = 0; part < noise; ++part) {
             for (Index i = 0; i < shared.rows(); ++i) {
                 shared(i, part) =
-                    precision.col(i).cwiseProduct(likeness(part).col(i)).dot(loadings.col(part));
+                    precision.col(i).cwiseProduct(correlation(part).col(i)).dot(loadings.col(part));
             }
         }
         shared.col(noise) = precision.diagonal().array() * outlier_factors * loadings.col(noise).array();
         shared.rightCols(feature_count()) =
-            precision.cwiseProduct(likeness(noise)).eval() * loadings.rightCols(feature_count());
+            precision.cwiseProduct(correlation(noise)).eval() * loadings.rightCols(feature_count());
 
-        // The gradient of the likelihood is the difference of these two. In a zone, either may be negative.
-        const MatrixXd shares = zone_shares(locations);
+        // The gradient of the likelihood is the difference of these two. In a regime, either may be negative.
+        const MatrixXd shares = regime_shares(locations);
         const ArrayXXd explained = (weights.asDiagonal() * contributions()).transpose() * shares;
         const ArrayXXd expected = shared.cwiseProduct(loadings).transpose() * shares;
-        strengths.update(explained.max(0) - expected.min(0), expected.max(0) - explained.min(0));
+        amplitudes.update(explained.max(0) - expected.min(0), expected.max(0) - explained.min(0));
 
         if (++steps_taken > steps_before_outliers) {
             const ArrayXd usual = loadings.col(noise).array().square();
@@ -264,11 +264,11 @@ struct GaussianProcess::State {
     Locations locations;
     VectorXd residuals;
     Index noise;  ///< its place among the components
-    Strengths strengths;
+    Amplitudes amplitudes;
     ArrayXd outlier_factors;  ///< of each observation's noise variance
     int steps_taken = 0;
 
-    std::vector<MatrixXd> likenesses;  ///< among the observations
+    std::vector<MatrixXd> correlations;  ///< among the observations
     MatrixXd loadings;
     MatrixXd precision;
     VectorXd weights;
@@ -294,12 +294,12 @@ void GaussianProcess::learn(int steps) {
 
 void GaussianProcess::add_features(const std::vector<Feature>& features) {
     state_->covariance.features.insert(state_->covariance.features.end(), features.begin(), features.end());
-    Strengths& strengths = state_->strengths;
-    Strengths grown(strengths.levels.rows() + std::ssize(features), strengths.zones.cols());
-    grown.levels.topRows(strengths.levels.rows()) = strengths.levels;
-    grown.local.topRows(strengths.levels.rows()) = strengths.local;
-    grown.zones = strengths.zones;
-    strengths = grown;
+    Amplitudes& amplitudes = state_->amplitudes;
+    Amplitudes grown(amplitudes.levels.rows() + std::ssize(features), amplitudes.regimes.cols());
+    grown.levels.topRows(amplitudes.levels.rows()) = amplitudes.levels;
+    grown.local.topRows(amplitudes.levels.rows()) = amplitudes.local;
+    grown.regimes = amplitudes.regimes;
+    amplitudes = grown;
 }
 
 void GaussianProcess::keep_features(size_t most) {
@@ -311,21 +311,21 @@ void GaussianProcess::keep_features(size_t most) {
     std::ranges::stable_sort(order, std::greater{}, [&](Index feature) { return effects[feature]; });
     order.resize(std::min(most, order.size()));
 
-    const Strengths before = state.strengths;
+    const Amplitudes before = state.amplitudes;
     std::vector<Feature> kept;
     for (const Index feature : order) {
         const Index row = state.noise + 1 + std::ssize(kept);
-        state.strengths.levels.row(row) = before.levels.row(state.noise + 1 + feature);
-        state.strengths.local.row(row) = before.local.row(state.noise + 1 + feature);
+        state.amplitudes.levels.row(row) = before.levels.row(state.noise + 1 + feature);
+        state.amplitudes.local.row(row) = before.local.row(state.noise + 1 + feature);
         kept.push_back(state.covariance.features[static_cast<size_t>(feature)]);
     }
     state.covariance.features = kept;
-    state.strengths.levels.conservativeResize(state.noise + 1 + std::ssize(kept), Eigen::NoChange);
-    state.strengths.local.conservativeResize(state.noise + 1 + std::ssize(kept), Eigen::NoChange);
+    state.amplitudes.levels.conservativeResize(state.noise + 1 + std::ssize(kept), Eigen::NoChange);
+    state.amplitudes.local.conservativeResize(state.noise + 1 + std::ssize(kept), Eigen::NoChange);
 }
 
 void GaussianProcess::finish() {
-    state_->likenesses.clear();
+    state_->correlations.clear();
     state_->precision.resize(0, 0);
 }
 
@@ -338,7 +338,7 @@ std::vector<double> GaussianProcess::smooth_at(const Locations& locations) const
         const MatrixXd deviations = state.deviations_at(batch);
         Index column = 0;
         for (const auto& part : state.covariance.parts) {
-            const VectorXd field = pairs.likeness(part) * pulls.col(column);
+            const VectorXd field = pairs.correlation(part) * pulls.col(column);
             VectorXd::Map(result.data() + start, field.size()) +=
                 field.cwiseProduct(deviations.col(column++));
         }
@@ -353,15 +353,15 @@ std::vector<double> GaussianProcess::coefficients_at(const Locations& locations)
     const MatrixXd pulls = state.weights.asDiagonal() * state.loadings.rightCols(count);
     State::in_batches(locations, [&](const Locations& batch, Index start) {
         const MatrixXd fields =
-            Pairs(batch, state.locations).likeness(state.covariance.of_coefficients) * pulls;
+            Pairs(batch, state.locations).correlation(state.covariance.of_coefficients) * pulls;
         MatrixXd::Map(result.data() + start * count, count, fields.rows()) =
             fields.cwiseProduct(state.deviations_at(batch).rightCols(count)).transpose();
     });
     return result;
 }
 
-std::vector<GaussianProcess::Surprise> GaussianProcess::surprises() const {
-    std::vector<Surprise> result;
+std::vector<GaussianProcess::LeaveOneOut> GaussianProcess::leave_one_out() const {
+    std::vector<LeaveOneOut> result;
     for (Index i = 0; i < state_->weights.size(); ++i) {
         result.push_back({state_->weights[i] / state_->precision(i, i), 1 / state_->precision(i, i)});
     }
@@ -381,7 +381,7 @@ std::vector<double> GaussianProcess::held_out_errors(int steps) const {
         }
         const GaussianProcess blind(all.covariance, rest);
         blind.state_->learn(steps);
-        all.strengths = blind.state_->strengths;
+        all.amplitudes = blind.state_->amplitudes;
         all.condition();
         const ArrayXd left_out = all.weights.array() / all.precision.diagonal().array();
         for (size_t i = fold; i < count; i += folds) errors[i] = left_out[static_cast<Index>(i)];
@@ -389,7 +389,7 @@ std::vector<double> GaussianProcess::held_out_errors(int steps) const {
     return errors;
 }
 
-std::vector<double> GaussianProcess::doubt_among(const Locations& locations) const {
+std::vector<double> GaussianProcess::posterior_covariance(const Locations& locations) const {
     const State& state = *state_;
     const MatrixXd cross = state.prior(locations, state.locations);
     MatrixXd doubt = state.prior(locations, locations) - (cross * state.precision).eval() * cross.transpose();

@@ -9,12 +9,12 @@ namespace perfcal {
 /// Predicts how far log times lie from a trend. Its cost grows with the cube of the number of observations.
 class GaussianProcess {
 public:
-    /// Starts from weak, equal strengths. In `residuals`, each `log_time` is a distance from the trend.
+    /// Starts from weak, equal amplitudes. In `residuals`, each `log_time` is a distance from the trend.
     GaussianProcess(Covariance covariance, const Observations& residuals);
     GaussianProcess(GaussianProcess&& other) noexcept;
     ~GaussianProcess();
 
-    /// Moves each part's strength towards the most probable, and gives outliers noise of their own.
+    /// Moves each part's amplitude towards the most probable, and gives outliers noise of their own.
     void learn(int steps);
 
     void add_features(const std::vector<Feature>& features);
@@ -34,17 +34,17 @@ public:
     std::vector<double> coefficients_at(const std::vector<Location>& locations) const;
 
     /// How an observation compares with the prediction that the others give for it.
-    struct Surprise {
+    struct LeaveOneOut {
         double error = 0;
         double variance = 0;  ///< that the process expected of it
     };
-    std::vector<Surprise> surprises() const;
+    std::vector<LeaveOneOut> leave_one_out() const;
 
-    /// Each observation's error when neither the prediction nor the strengths have seen it.
+    /// Each observation's error when neither the prediction nor the amplitudes have seen it.
     std::vector<double> held_out_errors(int steps) const;
 
     /// The covariance, row by row, of new measurements at these places.
-    std::vector<double> doubt_among(const std::vector<Location>& locations) const;
+    std::vector<double> posterior_covariance(const std::vector<Location>& locations) const;
 
 private:
     struct State;

@@ -36,7 +36,7 @@ Learned::Learned(const Observations& observations)
     const Observations some = residuals.thinned(capacity_of(observations));
     GaussianProcess overall(covariance_over(some), some);
     overall.learn(steps_before_waves);
-    std::vector<Feature> waves = find_waves(some, overall.surprises());
+    std::vector<Feature> waves = find_waves(some, overall.leave_one_out());
     std::erase_if(waves, [&](const Feature& each) {
         return std::ranges::count(overall.covariance().features, each) > 0;
     });
@@ -74,7 +74,8 @@ Covariance Learned::covariance_over(const Observations& observations) const {
 
 void Learned::divide(const Observations& residuals, const std::vector<size_t>& members, const Box& region) {
     // The rest of a process's room is for the neighbours, so that it knows what lies beyond its borders.
-    if (5 * members.size() <= 4 * capacity_of(residuals)) return add_expert(residuals, members, region);
+    if (5 * members.size() <= 4 * capacity_of(residuals))
+        return add_local_process(residuals, members, region);
     Box box;
     for (const size_t member : members) box.include(residuals.all[member].at);
     const auto axis = std::ranges::max(std::array<size_t, most_sizes>{0, 1, 2, 3}, {},
@@ -94,8 +95,8 @@ void Learned::divide(const Observations& residuals, const std::vector<size_t>& m
     }
 }
 
-void Learned::add_expert(const Observations& residuals, const std::vector<size_t>& members,
-                         const Box& region) {
+void Learned::add_local_process(const Observations& residuals, const std::vector<size_t>& members,
+                                const Box& region) {
     std::vector<std::pair<double, size_t>> others;
     for (size_t i = 0; i < residuals.size(); ++i) {
         const Location& at = residuals.all[i].at;
@@ -121,14 +122,14 @@ void Learned::adopt(GaussianProcess process, const std::vector<size_t>& seen, si
     for (size_t i = 0; i < own; ++i) held_out_errors_[seen[i]] = errors[i];
     std::ranges::copy(process.covariance().steps, std::back_inserter(corners_));
     process.finish();
-    experts_.push_back({region, std::move(process)});
+    local_processes_.push_back({region, std::move(process)});
 }
 
-std::vector<double> Learned::consult(const std::vector<Location>& locations, size_t width,
-                                     std::vector<double> (GaussianProcess::*ask)(const std::vector<Location>&)
-                                         const) const {
+std::vector<double> Learned::ask_local_processes(
+    const std::vector<Location>& locations, size_t width,
+    std::vector<double> (GaussianProcess::*ask)(const std::vector<Location>&) const) const {
     std::vector<double> result(locations.size() * width);
-    for (const auto& [region, process] : experts_) {
+    for (const auto& [region, process] : local_processes_) {
         std::vector<size_t> places;
         std::vector<Location> own;
         for (size_t i = 0; i < locations.size(); ++i) {
@@ -144,13 +145,13 @@ std::vector<double> Learned::consult(const std::vector<Location>& locations, siz
 }
 
 std::vector<double> Learned::smooth_at(const std::vector<Location>& locations) const {
-    std::vector<double> result = consult(locations, 1, &GaussianProcess::smooth_at);
+    std::vector<double> result = ask_local_processes(locations, 1, &GaussianProcess::smooth_at);
     for (size_t i = 0; i < locations.size(); ++i) result[i] += trend_.log_time(locations[i]);
     return result;
 }
 
 std::vector<double> Learned::coefficients_at(const std::vector<Location>& locations) const {
-    return consult(locations, features_.size(), &GaussianProcess::coefficients_at);
+    return ask_local_processes(locations, features_.size(), &GaussianProcess::coefficients_at);
 }
 
 std::vector<double> Learned::log_times(const std::vector<Location>& locations) const {

@@ -30,24 +30,25 @@ public:
     const std::vector<double>& held_out_errors() const { return held_out_errors_; }
 
 private:
-    struct Expert {
+    struct LocalProcess {
         Box region;  ///< above `low`, and up to `high`
         GaussianProcess process;
     };
 
     void divide(const Observations& residuals, const std::vector<size_t>& members, const Box& region);
-    void add_expert(const Observations& residuals, const std::vector<size_t>& members, const Box& region);
+    void add_local_process(const Observations& residuals, const std::vector<size_t>& members,
+                           const Box& region);
     void adopt(GaussianProcess process, const std::vector<size_t>& seen, size_t own, const Box& region);
     Covariance covariance_over(const Observations& observations) const;
 
     /// Asks each expert about the locations in its region, for `width` values each.
-    std::vector<double> consult(const std::vector<Location>& locations, size_t width,
-                                std::vector<double> (GaussianProcess::*ask)(const std::vector<Location>&)
-                                    const) const;
+    std::vector<double> ask_local_processes(
+        const std::vector<Location>& locations, size_t width,
+        std::vector<double> (GaussianProcess::*ask)(const std::vector<Location>&) const) const;
 
     Trend trend_;
     std::vector<Feature> features_;
-    std::vector<Expert> experts_;
+    std::vector<LocalProcess> local_processes_;
     std::vector<double> corners_;
     std::vector<double> held_out_errors_;
 };

@@ -32,15 +32,15 @@ std::vector<Feature> tilings(size_t dimensions) {
 /// Rao's score: about chi-squared with one degree of freedom if the feature means nothing. An idle unit never
 /// makes a kernel faster.
 double score(const std::vector<double>& tiles, int units,
-             const std::vector<GaussianProcess::Surprise>& surprises) {
+             const std::vector<GaussianProcess::LeaveOneOut>& leave_one_out) {
     const double per_unit = 1.0 / units;
     double agreement = 0;
     double information = 0;
     for (size_t i = 0; i < tiles.size(); ++i) {
         const double value = Feature::idleness(tiles[i] * per_unit * (1 - 1e-12));
         if (value == 0) continue;
-        const double weighted = value / surprises[i].variance;
-        agreement += weighted * surprises[i].error;
+        const double weighted = value / leave_one_out[i].variance;
+        agreement += weighted * leave_one_out[i].error;
         information += weighted * value;
     }
     return agreement > 0 ? agreement * agreement / information : 0;
@@ -57,7 +57,7 @@ double total_of(const std::vector<Scored>& best_first) {
 }  // namespace
 
 std::vector<Feature> find_waves(const Observations& observations,
-                                const std::vector<GaussianProcess::Surprise>& surprises) {
+                                const std::vector<GaussianProcess::LeaveOneOut>& leave_one_out) {
     if (observations.size() < fewest_observations) return {};
     std::vector<std::vector<Scored>> by_units(most_units + 1);
     for (Feature feature : tilings(observations.dimensions)) {
@@ -65,7 +65,7 @@ std::vector<Feature> find_waves(const Observations& observations,
         for (const auto& each : observations.all) tiles.push_back(feature.tiles_at(each.at));
         for (int units = 3; units <= 2 * most_units; units += units < most_units ? 1 : 2) {
             feature.units = static_cast<float>(units);
-            const Scored scored{score(tiles, units, surprises), feature};
+            const Scored scored{score(tiles, units, leave_one_out), feature};
             if (scored.first < 2) continue;
             if (units <= most_units) by_units[static_cast<size_t>(units)].push_back(scored);
             if (units % 2 == 0) by_units[static_cast<size_t>(units / 2)].push_back(scored);

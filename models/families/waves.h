@@ -8,6 +8,6 @@ namespace perfcal {
 /// such as a GPU's multiprocessors. Returns the features of the best such number; none if chance would do as
 /// well.
 std::vector<Feature> find_waves(const Observations& observations,
-                                const std::vector<GaussianProcess::Surprise>& surprises);
+                                const std::vector<GaussianProcess::LeaveOneOut>& leave_one_out);
 
 }  // namespace perfcal

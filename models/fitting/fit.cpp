@@ -48,7 +48,7 @@ Entry cross_validate(Family family, const Observations& observations, size_t fol
     return entry;
 }
 
-std::vector<Entry> contest(const Observations& observations, Effort effort) {
+std::vector<Entry> cell_scores(const Observations& observations, Effort effort) {
     const size_t count = observations.size();
     std::vector<Entry> entries;
     if (count >= 3) entries.push_back(cross_validate<PowerLaw>(Family::power_law, observations));
@@ -79,7 +79,7 @@ double loss_of(const std::vector<double>& errors) {
 
 /// Among few points with large errors, some family often wins by luck. The learned one can follow whatever
 /// the others can, so it has the benefit of that doubt.
-double handicapped_loss(const Entry& entry) {
+double penalised_loss(const Entry& entry) {
     const std::vector<double> errors = tested_errors(entry);
     const double luck = std::min(1.5, 20 * accuracy_of(errors).mean) / std::sqrt(errors.size());
     return loss_of(errors) * (entry.family == Family::learned ? 1 : 1 + luck);
@@ -88,8 +88,7 @@ double handicapped_loss(const Entry& entry) {
 const Entry& choose(const std::vector<Entry>& entries) {
     const Entry* best = &entries.front();
     for (const auto& entry : entries) {
-        if (&entry != best && simplicity_bonus * handicapped_loss(entry) < handicapped_loss(*best))
-            best = &entry;
+        if (&entry != best && simplicity_bonus * penalised_loss(entry) < penalised_loss(*best)) best = &entry;
     }
     return *best;
 }
@@ -108,16 +107,16 @@ double exponent_of_law(const std::vector<Entry>& entries, const Entry& best) {
     return 0;
 }
 
-MeasuredTimes measured_times(const Points& points, const std::vector<Standing>& standings,
+MeasuredTimes measured_times(const Points& points, const std::vector<PointKind>& kinds,
                              const TimeTable& table, const Spread& spread) {
     std::vector<int64_t> all_sizes;
     std::vector<Reading> readings;
     for (size_t i = 0; i < points.all.size(); ++i) {
-        if (standings[i] == Standing::wild) continue;
+        if (kinds[i] == PointKind::outlier) continue;
         const Point& point = points.all[i];
         const Estimate nearby = table.predict(point.sizes);
         const double width =
-            standings[i] == Standing::peculiar && point.visits == 1
+            kinds[i] == PointKind::isolated && point.visits == 1
                 ? std::abs(std::log(point.time_us / nearby.time_us))
                 : spread.when_measured(std::log(nearby.high_us / nearby.time_us), points.disagreement);
         all_sizes.insert(all_sizes.end(), point.sizes.begin(), point.sizes.end());
@@ -126,8 +125,8 @@ MeasuredTimes measured_times(const Points& points, const std::vector<Standing>& 
     return {std::move(all_sizes), std::move(readings)};
 }
 
-Contender describe(const Entry& entry, const CodeletInfo& codelet) {
-    Contender contender{entry.family, entry.regression->formula(codelet.size_names())};
+FamilyFit describe(const Entry& entry, const CodeletInfo& codelet) {
+    FamilyFit contender{entry.family, entry.regression->formula(codelet.size_names())};
     if (!entry.errors.empty()) contender.error = accuracy_of(tested_errors(entry));
     return contender;
 }
@@ -169,7 +168,7 @@ Model fit_model(const CodeletInfo& codelet, const Points& points, Effort effort,
     const Screened screened = screen(points);
     const Observations observations =
         screened.sound.thinned(effort == Effort::full ? most_observations : most_when_bounded);
-    const std::vector<Entry> entries = contest(observations, effort);
+    const std::vector<Entry> entries = cell_scores(observations, effort);
     const Entry& best = choose(entries);
 
     Observations errors{observations.dimensions};
@@ -182,7 +181,7 @@ Model fit_model(const CodeletInfo& codelet, const Points& points, Effort effort,
     model.table.range = range_of(work, screened.sound, exponent_of_law(entries, best));
     model.table.between = tabulate(*best.regression, observations, spread);
     model.table.prepare();
-    model.table.measured = measured_times(points, screened.standings, model.table, spread);
+    model.table.measured = measured_times(points, screened.kinds, model.table, spread);
     model.table.power = power_of(points, model.table);
 
     model.report.checks = checks_of(points);
@@ -196,7 +195,7 @@ Model fit_model(const CodeletInfo& codelet, const Points& points, Effort effort,
         }
     }
     for (size_t i = 0; i < points.all.size(); ++i) {
-        if (screened.standings[i] == Standing::wild) model.report.outliers.push_back(points.all[i].sizes);
+        if (screened.kinds[i] == PointKind::outlier) model.report.outliers.push_back(points.all[i].sizes);
     }
     return model;
 }

@@ -5,14 +5,14 @@
 
 namespace perfcal {
 
-enum class Standing {
+enum class PointKind {
     sound,
-    peculiar,  ///< may be true of its own size, but says nothing of its neighbours
-    wild,      ///< a disturbance: not even true of its own size
+    isolated,  ///< may be true of its own size, but says nothing of its neighbours
+    outlier,   ///< a disturbance: not even true of its own size
 };
 
 struct Screened {
-    std::vector<Standing> standings;  ///< of each point
+    std::vector<PointKind> kinds;  ///< of each point
     Observations sound;
 };
 

@@ -7,7 +7,7 @@
 namespace perfcal {
 
 /// What a node lacks that most of its group has.
-struct Lack {
+struct MissingResults {
     const Node* node = nullptr;
     std::string device;              ///< empty if it is the run's end
     std::set<std::string> codelets;  ///< empty if it is the whole device
@@ -18,7 +18,7 @@ struct Lack {
 struct NodeGroup {
     std::vector<DeviceIdentity> devices;
     std::vector<const Node*> nodes;  ///< by name
-    std::vector<Lack> lacks;
+    std::vector<MissingResults> lacks;
     SiblingComparison speeds;
 };
 

@@ -6,7 +6,7 @@ namespace perfcal {
 namespace {
 
 /// What one node has of one codelet on one device.
-struct Offer {
+struct NodeCoverage {
     int variants = 0;
     size_t times = 0;
 };
@@ -17,28 +17,29 @@ std::vector<Lender> choose_lenders(const NodeGroup& group) {
     std::set<std::pair<const Node*, std::string>> slow;
     for (const auto& slowdown : group.speeds.slowdowns) slow.emplace(slowdown.node, slowdown.device);
     std::set<std::pair<const Node*, std::string>> faulty;
-    std::map<std::pair<std::string, std::string>, std::map<const Node*, Offer>> offers;
+    std::map<std::pair<std::string, std::string>, std::map<const Node*, NodeCoverage>> coverages;
     for (const Node* node : group.nodes) {
         for (const auto& series : node->series) {
             if (series.has_fault()) faulty.emplace(node, series.device);
-            Offer& offer = offers[{series.codelet, series.device}][node];
+            NodeCoverage& coverage = coverages[{series.codelet, series.device}][node];
             if (!series.gives_model || series.failure) continue;
-            ++offer.variants;
-            offer.times += series.times.size();
+            ++coverage.variants;
+            coverage.times += series.times.size();
         }
     }
     std::vector<Lender> lenders;
-    for (const auto& [place, of_node] : offers) {
+    for (const auto& [place, of_node] : coverages) {
         const std::string& device = place.second;
         size_t most_times = 0;
-        for (const auto& [node, offer] : of_node) most_times = std::max(most_times, offer.times);
-        const auto rank = [&](const std::pair<const Node* const, Offer>& each) {
-            const auto& [node, offer] = each;
-            const auto oddness = group.speeds.oddness.find({node, device});
-            return std::tuple(slow.contains({node, device}), offer.variants == 0,
-                              faulty.contains({node, device}), -offer.variants, 2 * offer.times < most_times,
-                              oddness != group.speeds.oddness.end() ? oddness->second : 1,
-                              std::string_view(node->host));
+        for (const auto& [node, coverage] : of_node) most_times = std::max(most_times, coverage.times);
+        const auto rank = [&](const std::pair<const Node* const, NodeCoverage>& each) {
+            const auto& [node, coverage] = each;
+            const auto outlier_scores = group.speeds.outlier_scores.find({node, device});
+            return std::tuple(
+                slow.contains({node, device}), coverage.variants == 0, faulty.contains({node, device}),
+                -coverage.variants, 2 * coverage.times < most_times,
+                outlier_scores != group.speeds.outlier_scores.end() ? outlier_scores->second : 1,
+                std::string_view(node->host));
         };
         const Node* best = std::ranges::min_element(of_node, {}, rank)->first;
         if (!slow.contains({best, device}))

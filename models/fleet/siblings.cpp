@@ -70,12 +70,13 @@ struct Member {
 using Members = std::vector<Member>;
 
 /// The members' standings, by the cells that most of them have.
-struct Contest {
-    using Holders = std::vector<std::pair<size_t, const NodeSeries::Time*>>;  ///< each by its member's place
+struct CellScores {
+    using MemberTimes =
+        std::vector<std::pair<size_t, const NodeSeries::Time*>>;  ///< each by its member's place
 
-    Contest(const Members& members, Clock clock) {
+    CellScores(const Members& members, Clock clock) {
         using Cell = std::tuple<double, std::array<int64_t, most_sizes>, Cache>;
-        std::map<Cell, Holders> cells;
+        std::map<Cell, MemberTimes> cells;
         for (size_t i = 0; i < members.size(); ++i) {
             standings.push_back({members[i].node, members[i].series, members[i].is_newcomer});
             for (const auto& time : members[i].series->times) {
@@ -86,12 +87,13 @@ struct Contest {
             }
         }
         std::vector<double> deviations;
-        const auto voters = static_cast<size_t>(std::ranges::count(members, false, &Member::is_newcomer));
+        const auto sibling_count =
+            static_cast<size_t>(std::ranges::count(members, false, &Member::is_newcomer));
         for (const auto& [cell, holders] : cells) {
-            const std::vector<double> logarithms = votes_of(holders);
-            if (logarithms.size() < fewest_siblings || 2 * logarithms.size() < voters) continue;
+            const std::vector<double> logarithms = sibling_log_times(holders);
+            if (logarithms.size() < fewest_siblings || 2 * logarithms.size() < sibling_count) continue;
             const double typical_us = std::exp(median(logarithms));
-            if (voters < few_scores) deviations.push_back(robust_deviation(logarithms));
+            if (sibling_count < few_scores) deviations.push_back(robust_deviation(logarithms));
             for (const auto& [i, time] : holders)
                 standings[i].cells.push_back({members[i].series, time, typical_us});
         }
@@ -105,7 +107,7 @@ struct Contest {
         likely_deviation = deviations.empty() ? 0 : median(deviations) / 2;
     }
 
-    std::vector<double> votes_of(const Holders& holders) const {
+    std::vector<double> sibling_log_times(const MemberTimes& holders) const {
         std::vector<double> logarithms;
         for (const auto& [i, time] : holders) {
             if (!standings[i].is_newcomer) logarithms.push_back(std::log(time->time_us));
@@ -141,19 +143,19 @@ public:
     void add(const Members& members) {
         const NodeSeries& first = *members.front().series;
         for (const Clock clock : {Clock::device, Clock::host}) {
-            const Contest contest(members, clock);
-            for (const auto& each : contest.standings) excess_.try_emplace(each.series, each.overall);
+            const CellScores cell_scores(members, clock);
+            for (const auto& each : cell_scores.standings) excess_.try_emplace(each.series, each.overall);
             const bool is_steady = clock == Clock::device && !first.is_on_host;
             const double least = is_link(first.codelet) ? least_for_link
                                  : is_steady            ? least_for_series_on_device
                                                         : least_for_series_on_host;
             for (const auto score : {&NodeScores::overall, &NodeScores::when_large})
-                name_outliers(contest, score, least);
-            if (is_link(first.codelet) || contest.standings.empty()) continue;
+                name_outliers(cell_scores, score, least);
+            if (is_link(first.codelet) || cell_scores.standings.empty()) continue;
             Overview& overview = overviews_[{clock, is_steady}];
-            overview.likely_deviations.push_back(contest.likely_deviation);
-            for (const auto& each : contest.standings) {
-                if (!each.is_newcomer) overview.voters.insert(each.node);
+            overview.likely_deviations.push_back(cell_scores.likely_deviation);
+            for (const auto& each : cell_scores.standings) {
+                if (!each.is_newcomer) overview.sibling_count.insert(each.node);
                 overview.scores[each.node].push_back(each.overall);
                 overview.largest_cells[each.node].push_back(each.cells.back());
             }
@@ -165,12 +167,14 @@ public:
         std::map<const Node*, Slowdown> wholly_slow;
         for (const auto& [kind, overview] : overviews_) {
             std::vector<double> scores;
-            for (const Node* node : overview.voters) scores.push_back(median(overview.scores.at(node)));
+            for (const Node* node : overview.sibling_count)
+                scores.push_back(median(overview.scores.at(node)));
             const double limit = fence(scores, kind.second ? least_for_whole_device : least_for_whole_host,
                                        median(overview.likely_deviations));
             for (const auto& [node, own] : overview.scores) {
                 for (const double score : own)
-                    result.oddness[{node, device_}] += std::abs(score) / static_cast<double>(own.size());
+                    result.outlier_scores[{node, device_}] +=
+                        std::abs(score) / static_cast<double>(own.size());
                 if (const double score = median(own); score > limit) {
                     wholly_slow[node] = {node, device_, nullptr, std::expm1(score),
                                          telling_cells(overview.largest_cells.at(node), score)};
@@ -191,12 +195,12 @@ private:
         std::map<const Node*, std::vector<double>> scores;
         std::map<const Node*, std::vector<SlowCell>> largest_cells;
         std::vector<double> likely_deviations;
-        std::set<const Node*> voters;
+        std::set<const Node*> sibling_count;
     };
 
-    void name_outliers(const Contest& contest, double NodeScores::*score, double least) {
-        const double limit = fence(contest.scores(score), least, contest.likely_deviation);
-        for (const auto& each : contest.standings) {
+    void name_outliers(const CellScores& cell_scores, double NodeScores::*score, double least) {
+        const double limit = fence(cell_scores.scores(score), least, cell_scores.likely_deviation);
+        for (const auto& each : cell_scores.standings) {
             if (each.*score <= limit || !named_.insert(each.series).second) continue;
             excess_[each.series] = each.*score;
             slow_series_.push_back({each.node, device_, each.series, std::expm1(each.*score),
@@ -239,7 +243,7 @@ SiblingComparison compare_siblings(const std::vector<const Node*>& nodes,
     for (auto& verdict : verdicts) {
         SiblingComparison own = verdict.get();
         std::ranges::move(own.slowdowns, std::back_inserter(result.slowdowns));
-        result.oddness.merge(own.oddness);
+        result.outlier_scores.merge(own.outlier_scores);
         result.excess.merge(own.excess);
     }
     std::ranges::stable_sort(result.slowdowns, {}, [](const Slowdown& each) { return each.node->host; });

@@ -23,7 +23,7 @@ struct SiblingComparison {
     std::vector<Slowdown> slowdowns;
 
     /// For each node and device, how far its series lie from the group's on average, as a logarithm.
-    std::map<std::pair<const Node*, std::string>, double> oddness;
+    std::map<std::pair<const Node*, std::string>, double> outlier_scores;
 
     /// How much longer than the group's each series takes, as a logarithm: on the clock and at the sizes that
     /// named it, or else at all sizes, on the device's clock if it has one.

@@ -48,8 +48,8 @@ Json differences_json(const std::vector<Difference>& differences) {
 
 Json findings_json(const SeriesChange& pair) {
     Json rows = Json::array();
-    if (pair.fate == Fate::new_failure) rows.push_back(failure_finding(*pair.after));
-    if (pair.fate == Fate::missing)
+    if (pair.status == SeriesStatus::new_failure) rows.push_back(failure_finding(*pair.after));
+    if (pair.status == SeriesStatus::missing)
         rows.emplace_back(finding("missing", pair.record(), {}))["reason"] = pair.reason;
     for (const auto& cell : pair.cells) {
         if (cell.change == Change::same) continue;
@@ -79,11 +79,12 @@ Json comparison_json(const RunComparison& comparison) {
     double smallest = INFINITY;
     for (const auto& pair : comparison.series) {
         for (auto& row : findings_json(pair)) object["findings"].push_back(std::move(row));
-        if (pair.fate == Fate::known_failure)
+        if (pair.status == SeriesStatus::known_failure)
             object["known_failures"].push_back(failure_finding(*pair.after));
-        if (pair.fate == Fate::fixed) object["fixed"].push_back(failure_finding(*pair.before));
-        if (pair.fate == Fate::added) object["not_covered"].push_back(finding("added", pair.record(), {}));
-        if (pair.fate == Fate::unmeasured)
+        if (pair.status == SeriesStatus::fixed) object["fixed"].push_back(failure_finding(*pair.before));
+        if (pair.status == SeriesStatus::added)
+            object["not_covered"].push_back(finding("added", pair.record(), {}));
+        if (pair.status == SeriesStatus::unmeasured)
             object["not_covered"].emplace_back(finding("unmeasured", pair.record(), {}))["reason"] =
                 pair.reason;
         for (const auto& sizes : pair.unrepeated)

@@ -45,19 +45,19 @@ void add_series(Suite& suite, const SeriesChange& pair) {
     };
     const auto slower = describe_changes(pair, Change::slower);
     const auto is_inconclusive = [](const CellChange& cell) { return cell.change == Change::inconclusive; };
-    if (pair.fate == Fate::new_failure) {
+    if (pair.status == SeriesStatus::new_failure) {
         const Failure& failure = pair.after->failure.value();
         add("failure", name_of(failure.outcome), describe_failure(*pair.after),
             join(failure_notes(*pair.after), "\n") + "\n" + failure.output);
     } else if (!slower.empty()) {
         add("failure", "slower", slower[0], join(slower, "\n"));
-    } else if (pair.fate == Fate::missing) {
+    } else if (pair.status == SeriesStatus::missing) {
         add("error", "missing", pair.reason);
     } else if (const auto doubts = describe_possible_slowdowns(pair); !doubts.empty()) {
         add("error", "inconclusive", doubts[0], join(doubts, "\n"));
-    } else if (pair.fate == Fate::known_failure) {
+    } else if (pair.status == SeriesStatus::known_failure) {
         add("skipped", "", "as before: " + describe_failure(*pair.after));
-    } else if (pair.fate == Fate::unmeasured) {
+    } else if (pair.status == SeriesStatus::unmeasured) {
         add("skipped", "", pair.reason);
     } else if (!pair.cells.empty() && std::ranges::all_of(pair.cells, is_inconclusive)) {
         add("skipped", "", fmt::format("inconclusive, {}", name_of(pair.cells[0].obstacle)));

@@ -40,11 +40,11 @@ std::string describe_range(const CodeletInfo& codelet, std::span<const CellChang
     return text;
 }
 
-Section failures(const RunComparison& comparison, Fate fate, std::string title) {
+Section failures(const RunComparison& comparison, SeriesStatus status, std::string title) {
     Section section{std::move(title)};
     for (const auto& pair : comparison.series) {
-        if (pair.fate != fate) continue;
-        if (fate == Fate::fixed) {
+        if (pair.status != status) continue;
+        if (status == SeriesStatus::fixed) {
             section.items.push_back({describe_failure(*pair.before)});
         } else {
             Item& item =
@@ -86,12 +86,12 @@ Section possible_slowdowns(const RunComparison& comparison) {
 std::vector<std::pair<std::string, size_t>> gaps_of(const SeriesChange& pair) {
     std::vector<std::pair<std::string, size_t>> gaps;
     if (!pair.reason.empty()) gaps.emplace_back(pair.reason, 0);
-    if (pair.fate == Fate::added) gaps.emplace_back("the old run has no times to compare with", 0);
+    if (pair.status == SeriesStatus::added) gaps.emplace_back("the old run has no times to compare with", 0);
     if (const size_t count = pair.after != nullptr ? unchecked_sizes(pair.after->times).size() : 0; count > 0)
         gaps.emplace_back("only the guard zones were checked, and not the values", count);
-    if (pair.fate == Fate::known_failure || pair.fate == Fate::fixed)
+    if (pair.status == SeriesStatus::known_failure || pair.status == SeriesStatus::fixed)
         gaps.emplace_back("not timed, as it failed in the old run", 0);
-    if (pair.fate != Fate::compared) return gaps;
+    if (pair.status != SeriesStatus::compared) return gaps;
     if (!pair.unrepeated.empty()) gaps.emplace_back("only in the old run", pair.unrepeated.size());
     for (const auto& cell : pair.cells) {
         if (cell.change == Change::inconclusive && !cell.may_be_slower)
@@ -108,7 +108,7 @@ Section not_covered(const RunComparison& comparison) {
     std::map<std::tuple<bool, std::string, std::string>, Gap> gaps;  // what is missing comes first
     for (const auto& pair : comparison.series) {
         for (const auto& [reason, sizes] : gaps_of(pair)) {
-            Gap& gap = gaps[{pair.fate != Fate::missing, pair.record().device.id, reason}];
+            Gap& gap = gaps[{pair.status != SeriesStatus::missing, pair.record().device.id, reason}];
             gap.codelets.insert(pair.record().codelet.name);
             gap.sizes += sizes;
         }
@@ -218,12 +218,12 @@ std::vector<Section> describe_comparison(const RunComparison& comparison) {
     std::vector sections{
         plain_section("Beware", comparison.caveats),
         plain_section("Changes in the stack", stack),
-        failures(comparison, Fate::new_failure, "New failures"),
+        failures(comparison, SeriesStatus::new_failure, "New failures"),
         changes(comparison, Change::slower, "Slower"),
         possible_slowdowns(comparison),
         changes(comparison, Change::faster, "Faster"),
-        failures(comparison, Fate::known_failure, "Failing, as before"),
-        failures(comparison, Fate::fixed, "No longer failing"),
+        failures(comparison, SeriesStatus::known_failure, "Failing, as before"),
+        failures(comparison, SeriesStatus::fixed, "No longer failing"),
         not_covered(comparison),
         plain_section("Covered", describe_coverage(comparison)),
     };
@@ -232,25 +232,26 @@ std::vector<Section> describe_comparison(const RunComparison& comparison) {
 }
 
 std::string describe_verdict(const RunComparison& comparison) {
-    const auto count = [&](Fate fate) {
-        return std::ranges::count(comparison.series, fate, &SeriesChange::fate);
+    const auto count = [&](SeriesStatus status) {
+        return std::ranges::count(comparison.series, status, &SeriesChange::status);
     };
     const auto slower = std::ranges::count_if(comparison.series, [](const SeriesChange& pair) {
         return std::ranges::count(pair.cells, Change::slower, &CellChange::change) != 0;
     });
     std::vector<std::string> grounds;
-    for (const auto& [number, what] : {std::pair{count(Fate::new_failure), "newly failing"},
+    for (const auto& [number, what] : {std::pair{count(SeriesStatus::new_failure), "newly failing"},
                                        {slower, "slower"},
-                                       {count(Fate::missing), "missing"},
-                                       {count(Fate::known_failure), "failing as before"}}) {
+                                       {count(SeriesStatus::missing), "missing"},
+                                       {count(SeriesStatus::known_failure), "failing as before"}}) {
         if (number > 0) grounds.push_back(fmt::format("{} {}", number, what));
     }
     std::string text = fmt::format("Verdict: {}", name_of(comparison.verdict));
     if (!grounds.empty())
         text += fmt::format(" (of {} series, {})", comparison.series.size(), join(grounds, ", "));
     if (!comparison.shortfalls.empty()) text += "; " + join(comparison.shortfalls, "; ");
-    return text +
-           (count(Fate::new_failure) > 0 ? ". Next, perfcal repro packs a failure for the vendor." : ".");
+    return text + (count(SeriesStatus::new_failure) > 0
+                       ? ". Next, perfcal repro packs a failure for the vendor."
+                       : ".");
 }
 
 }  // namespace perfcal

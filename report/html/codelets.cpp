@@ -96,14 +96,14 @@ std::vector<std::string> remarks_on(const Curve& curve, bool is_fleet) {
 }
 
 /// It is the charts' key too.
-Markup draw_table(const Subject& subject, const Figure& figure, const std::vector<Entry>& entries,
+Markup draw_table(const PageData& data, const Figure& figure, const std::vector<Entry>& entries,
                   const Rate& rate) {
     Table table(
         {"device", "variant", ">sizes", "largest", ">time", ">rate", "model", ">error", "verified", ""});
     for (size_t i = 0; i < figure.curves.size(); ++i) {
         const Curve& curve = figure.curves[i];
         const Point& largest = curve.points.back();
-        const Contender& model = entries[i].report.chosen;
+        const FamilyFit& model = entries[i].report.chosen;
         table.add(
             {markup("{} {}", swatch(entries[i].style), device_label(*curve.record)),
              text(curve.record->variant), markup("{}", curve.points.size()),
@@ -115,7 +115,7 @@ Markup draw_table(const Subject& subject, const Figure& figure, const std::vecto
              text(error_text(model)),
              text(name_of(std::ranges::min(curve.points, {}, &Point::verification).verification)),
              markup("<span class='wraps note'>{}</span>",
-                    join(remarks_on(curve, !subject.nodes.empty()), "; "))});
+                    join(remarks_on(curve, !data.nodes.empty()), "; "))});
     }
     return table.draw();
 }
@@ -135,16 +135,15 @@ Markup caption_of(const Figure& figure) {
     return note(join(sentences, " "));
 }
 
-Markup draw_card(Subject& subject, const Figure& figure, Palette& palette) {
+Markup draw_card(PageData& data, const Figure& figure, Palette& palette) {
     const CodeletInfo& codelet = fullest_info(figure);
     const Rate rate(codelet);
     std::vector<Entry> entries;
     std::map<std::string, size_t> variants_of_device;
     for (const auto& curve : figure.curves) {
         const std::string& id = curve.record->device.id;
-        entries.push_back(
-            {{palette.colour_of(id), variants_of_device[id]++},
-             curve.model != nullptr ? subject.qualities.at(curve.model).report : ModelReport{}});
+        entries.push_back({{palette.colour_of(id), variants_of_device[id]++},
+                           curve.model != nullptr ? data.qualities.at(curve.model).report : ModelReport{}});
     }
     Markup charts;
     if (figure.has_extent()) {
@@ -156,24 +155,24 @@ Markup draw_card(Subject& subject, const Figure& figure, Palette& palette) {
                               std::bind_front(&Rate::at, &rate));
     }
     return card(codelet.name, markup("{} <small>{}</small>", codelet.name, codelet.description),
-                side_by_side(charts) + draw_table(subject, figure, entries, rate) + caption_of(figure));
+                side_by_side(charts) + draw_table(data, figure, entries, rate) + caption_of(figure));
 }
 
-Markup draw_cards(Subject& subject, Palette& palette, bool are_transfers) {
+Markup draw_cards(PageData& data, Palette& palette, bool are_transfers) {
     Markup cards;
-    for (const auto& figure : subject.figures) {
+    for (const auto& figure : data.figures) {
         if (is_transfer_name(figure.codelet().name) == are_transfers)
-            cards += draw_card(subject, figure, palette);
+            cards += draw_card(data, figure, palette);
     }
     return cards;
 }
 
 }  // namespace
 
-Markup codelets_section(Subject& subject, Palette& palette) {
-    const Markup cards = draw_cards(subject, palette, false);
+Markup codelets_section(PageData& data, Palette& palette) {
+    const Markup cards = draw_cards(data, palette, false);
     if (cards.is_empty()) return {};
-    return note(describe(subject.conditions) +
+    return note(describe(data.conditions) +
                 " Marks are measurements, hollow if they were disturbed or are outliers. A line is the "
                 "model, and its band holds a new measurement nine times in ten. A ring marks where another "
                 "device takes a clear lead, with the data already there. The error is the model's at sizes "
@@ -181,8 +180,8 @@ Markup codelets_section(Subject& subject, Palette& palette) {
            cards;
 }
 
-Markup transfers_section(Subject& subject, Palette& palette) {
-    return draw_cards(subject, palette, true);
+Markup transfers_section(PageData& data, Palette& palette) {
+    return draw_cards(data, palette, true);
 }
 
 }  // namespace perfcal::html

@@ -69,9 +69,9 @@ Markup draw_changes(const Pairs& pairs, Palette& palette) {
 
 }  // namespace
 
-Markup comparison_section(const Subject& subject) {
-    if (!subject.compared) return {};
-    const RunComparison& comparison = subject.compared->comparison;
+Markup comparison_section(const PageData& data) {
+    if (!data.compared) return {};
+    const RunComparison& comparison = data.compared->comparison;
     const auto with_arrows = [](const std::string& words) { return replace_all(words, " -> ", " → "); };
     Markup body = markup("<p>{}</p>", with_arrows(describe_sides(comparison)));
     for (const auto& [title, items] : describe_comparison(comparison)) {
@@ -86,10 +86,10 @@ Markup comparison_section(const Subject& subject) {
     return body;
 }
 
-Markup changes_section(const Subject& subject, Palette& palette) {
-    if (!subject.compared) return {};
+Markup changes_section(const PageData& data, Palette& palette) {
+    if (!data.compared) return {};
     std::map<std::string, Pairs> of_codelet;
-    for (const auto& pair : subject.compared->comparison.series) {
+    for (const auto& pair : data.compared->comparison.series) {
         if (!pair.cells.empty()) of_codelet[pair.record().codelet.name].push_back(&pair);
     }
     std::multimap<Change, const Pairs*, std::greater<>> worst_first;

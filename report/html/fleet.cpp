@@ -193,8 +193,8 @@ Markup draw_key() {
 
 }  // namespace
 
-Markup fleet_section(const Subject& subject) {
-    const std::vector<FleetFindings::Line>& lines = subject.fleet.lines;
+Markup fleet_section(const PageData& data) {
+    const std::vector<FleetFindings::Line>& lines = data.fleet.lines;
     Markup findings;
     for (const auto& line : std::span(lines).first(std::min(lines.size(), most_findings))) {
         findings += markup("<li><b>{} {}</b>: {}", line.mark, fold_node_list(line.hosts), line.text);
@@ -206,11 +206,11 @@ Markup fleet_section(const Subject& subject) {
         body += markup("<p class='note'><code>perfcal fleet --json</code> has {} more.</p>",
                        lines.size() - most_findings);
 
-    for (size_t i = 0; i < subject.groups.size(); ++i) {
-        const Item words = describe_group(subject.groups, i);
+    for (size_t i = 0; i < data.groups.size(); ++i) {
+        const Item words = describe_group(data.groups, i);
         body += markup("<h3>{}</h3>", words.text);
         for (const auto& line : words.notes) body += note(line);
-        if (i < most_mapped_groups) body += draw_key() + draw_maps(subject.groups[i]);
+        if (i < most_mapped_groups) body += draw_key() + draw_maps(data.groups[i]);
     }
     return body;
 }

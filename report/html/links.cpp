@@ -37,10 +37,10 @@ Markup matrix_entry(const Curve& curve) {
 
 }  // namespace
 
-Markup links_section(const Subject& subject) {
+Markup links_section(const PageData& data) {
     std::map<Ends, Markup> entries;
     std::set<std::pair<bool, std::string>> memories;  // the host's first
-    for (const auto& figure : subject.figures) {
+    for (const auto& figure : data.figures) {
         for (const auto& curve : figure.curves) {
             const std::optional<Ends> ends = ends_of(*curve.record);
             if (!ends || curve.record->codelet.sizes.size() != 1) continue;

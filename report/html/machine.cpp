@@ -26,13 +26,13 @@ Markup host_summary(const SeriesResults& newest, const std::vector<StoredRun>& r
                   properties_list({&run.record.system, &topology.caches}));
 }
 
-Markup not_measured(const Subject& subject) {
+Markup not_measured(const PageData& data) {
     std::set<std::string> lines;
-    for (const auto* series : subject.latest) {
+    for (const auto* series : data.latest) {
         if (series->failure && !series->has_fault()) lines.insert(describe_failure(*series));
         if (!series->failure && !series->skipped.empty()) lines.insert(skip_line(*series));
     }
-    for (const auto& [device, codelet, reason] : subject.side.runs.back().record.absent)
+    for (const auto& [device, codelet, reason] : data.side.runs.back().record.absent)
         lines.insert(fmt::format("{}{}{}: {}", codelet, codelet.empty() || device.empty() ? "" : " on ",
                                  device, reason));
     Markup items;
@@ -43,7 +43,7 @@ Markup not_measured(const Subject& subject) {
 
 }  // namespace
 
-Markup runs_section(const Subject& subject) {
+Markup runs_section(const PageData& data) {
     struct Row {
         const StoredRun* first = nullptr;
         std::set<std::string> hosts;
@@ -52,8 +52,8 @@ Markup runs_section(const Subject& subject) {
     };
     // A fleet's runs of one label and day share a row.
     std::map<std::tuple<std::string, std::string, RunKind, RunStatus, int64_t>, Row> rows;
-    for (const auto& run : subject.listed_runs) {
-        const bool is_alone = subject.nodes.empty();
+    for (const auto& run : data.listed_runs) {
+        const bool is_alone = data.nodes.empty();
         Row& row = rows.try_emplace({is_alone ? run.started_at : run.started_at.substr(0, 10),
                                      run.record.label, run.record.kind, run.status, is_alone ? run.id : 0},
                                     Row{&run})
@@ -73,10 +73,10 @@ Markup runs_section(const Subject& subject) {
     return table.draw();
 }
 
-Markup machine_section(const Subject& subject, Palette& palette) {
+Markup machine_section(const PageData& data, Palette& palette) {
     std::map<std::string, const SeriesResults*> of_device;
     const SeriesResults* newest = nullptr;
-    for (const auto& series : subject.snapshot->series()) {
+    for (const auto& series : data.snapshot->series()) {
         of_device[series.record.device.id] = &series;
         if (series.run_kind != RunKind::imported) newest = &series;
     }
@@ -90,8 +90,8 @@ Markup machine_section(const Subject& subject, Palette& palette) {
              markup("<span class='wraps'>{}</span>", device.driver),
              folded("details", properties_list({&device.hardware, &device.software}))});
     }
-    return (newest != nullptr ? host_summary(*newest, subject.side.runs) : Markup()) + table.draw() +
-           not_measured(subject);
+    return (newest != nullptr ? host_summary(*newest, data.side.runs) : Markup()) + table.draw() +
+           not_measured(data);
 }
 
 }  // namespace perfcal::html

@@ -15,17 +15,16 @@ Markup asset(const char* name) {
     return Markup::trusted(std::move(source));
 }
 
-std::string title_of(const Subject& subject) {
+std::string title_of(const PageData& data) {
     std::set<std::string> hosts;
-    for (const auto& run : subject.side.runs) hosts.insert(run.record.host);
-    const std::string where =
-        subject.nodes.empty() ? some_names(hosts) : counted(subject.nodes.size(), "node");
-    return subject.side.name.empty() ? where : fmt::format("{}, {}", where, subject.side.name);
+    for (const auto& run : data.side.runs) hosts.insert(run.record.host);
+    const std::string where = data.nodes.empty() ? some_names(hosts) : counted(data.nodes.size(), "node");
+    return data.side.name.empty() ? where : fmt::format("{}, {}", where, data.side.name);
 }
 
 }  // namespace
 
-std::string draw_page(Subject& subject) {
+std::string draw_page(PageData& data) {
     Palette palette;
     Markup links;
     Markup body;
@@ -34,17 +33,17 @@ std::string draw_page(Subject& subject) {
         links += markup("<a href='#{}'>{}</a>", id, title);
         body += markup("<section id='{}'><h2>{}</h2>\n{}</section>\n", id, title, contents);
     };
-    add("failures", "Failures", failures_section(subject));
-    add("comparison", "Comparison", comparison_section(subject));
-    add("fleet", "Fleet", fleet_section(subject));
-    add("runs", "Runs", runs_section(subject));
-    add("machine", "Machine", machine_section(subject, palette));
-    add("changes", "Changes", changes_section(subject, palette));
-    add("codelets", "Codelets", codelets_section(subject, palette));
-    add("transfers", "Transfers", transfers_section(subject, palette));
-    add("links", "Links", links_section(subject));
-    add("roofline", "Roofline", roofline_section(subject, palette));
-    add("tuning", "Tuning", tuning_section(subject));
+    add("failures", "Failures", failures_section(data));
+    add("comparison", "Comparison", comparison_section(data));
+    add("fleet", "Fleet", fleet_section(data));
+    add("runs", "Runs", runs_section(data));
+    add("machine", "Machine", machine_section(data, palette));
+    add("changes", "Changes", changes_section(data, palette));
+    add("codelets", "Codelets", codelets_section(data, palette));
+    add("transfers", "Transfers", transfers_section(data, palette));
+    add("links", "Links", links_section(data));
+    add("roofline", "Roofline", roofline_section(data, palette));
+    add("tuning", "Tuning", tuning_section(data));
 
     return markup(R"(<!DOCTYPE html>
 <html lang="en">
@@ -72,8 +71,8 @@ std::string draw_page(Subject& subject) {
 </body>
 </html>
 )",
-                  title_of(subject), asset("page.css"), short_date(subject.side.runs.back()), version(),
-                  verdict_section(subject), links, body, shape_definitions(), asset("page.js"))
+                  title_of(data), asset("page.css"), short_date(data.side.runs.back()), version(),
+                  verdict_section(data), links, body, shape_definitions(), asset("page.js"))
         .source();
 }
 

@@ -48,9 +48,9 @@ Markup draw_roofline(const std::string& device, const Positions& positions, Styl
 
 }  // namespace
 
-Markup roofline_section(const Subject& subject, Palette& palette) {
+Markup roofline_section(const PageData& data, Palette& palette) {
     std::map<std::string, Positions> of_device;
-    for (const auto& figure : subject.figures) {
+    for (const auto& figure : data.figures) {
         for (const auto& curve : figure.curves) {
             const CodeletInfo& codelet = curve.record->codelet;
             const Rates rates = rates_at(codelet, curve.points.back().sizes, curve.points.back().time_us);

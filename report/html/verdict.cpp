@@ -11,7 +11,7 @@
 namespace perfcal::html {
 namespace {
 
-using Grounds = std::vector<std::pair<Grade, std::string>>;
+using Findings = std::vector<std::pair<Grade, std::string>>;
 
 using Names = std::set<std::string>;
 
@@ -19,14 +19,14 @@ using Names = std::set<std::string>;
 constexpr double most_disturbed = 0.25;
 
 /// Does nothing if there are no names.
-void add_ground(Grounds& grounds, Grade grade, std::string_view words, const Names& names) {
+void add_ground(Findings& grounds, Grade grade, std::string_view words, const Names& names) {
     if (!names.empty()) grounds.emplace_back(grade, fmt::format("{}: {}.", words, some_names(names)));
 }
 
 /// For each variant on each device, by its label: the times behind its model, and those of its newest run.
-std::map<std::string, std::vector<StoredTime>> times_behind(const Subject& subject) {
-    std::set<const SeriesResults*> shown(subject.latest.begin(), subject.latest.end());
-    for (const auto& [model, quality] : subject.qualities) {
+std::map<std::string, std::vector<StoredTime>> times_behind(const PageData& data) {
+    std::set<const SeriesResults*> shown(data.latest.begin(), data.latest.end());
+    for (const auto& [model, quality] : data.qualities) {
         for (const auto* series : model->pool.series_in_force()) shown.insert(series);
     }
     std::map<std::string, std::vector<StoredTime>> times;
@@ -36,18 +36,18 @@ std::map<std::string, std::vector<StoredTime>> times_behind(const Subject& subje
 }
 
 /// Returns the labels of the variants that have sizes whose values nothing checked.
-Names judge_times(const Subject& subject, Grounds& grounds) {
+Names judge_times(const PageData& data, Findings& grounds) {
     Names unchecked;
     Names disturbed;
-    for (const auto& [label, times] : times_behind(subject)) {
+    for (const auto& [label, times] : times_behind(data)) {
         if (!unchecked_sizes(times).empty()) unchecked.insert(label);
         const auto count = std::ranges::count_if(times, [](const StoredTime& time) {
-            return time.summary.doubts != 0 || time.surroundings.load > 0;
+            return time.summary.doubts != 0 || time.machine_state.load > 0;
         });
         if (static_cast<double>(count) > most_disturbed * static_cast<double>(times.size()))
             disturbed.insert(label);
     }
-    for (const auto& [model, quality] : subject.qualities) {
+    for (const auto& [model, quality] : data.qualities) {
         if (quality.report.doubts != 0) disturbed.insert(series_label(model->pool.record()));
     }
     add_ground(grounds, Grade::warning, "At some sizes only the guard zones were checked, and not the values",
@@ -56,14 +56,14 @@ Names judge_times(const Subject& subject, Grounds& grounds) {
     return unchecked;
 }
 
-void judge_results(const Subject& subject, Grounds& grounds) {
-    const Names unchecked = judge_times(subject, grounds);
+void judge_results(const PageData& data, Findings& grounds) {
+    const Names unchecked = judge_times(data, grounds);
     Names unmeasured;
     size_t faults = 0;
     size_t sound = 0;
     size_t right = 0;
     size_t imported = 0;
-    for (const auto* series : subject.latest) {
+    for (const auto* series : data.latest) {
         if (series->has_fault()) {
             ++faults;
         } else if (series->failure || series->times.empty()) {
@@ -77,13 +77,13 @@ void judge_results(const Subject& subject, Grounds& grounds) {
         }
     }
     add_ground(grounds, Grade::warning, "Could not be measured", unmeasured);
-    if (!subject.nodes.empty()) {
-        const std::set<std::string>& named = subject.fleet.named;
+    if (!data.nodes.empty()) {
+        const std::set<std::string>& named = data.fleet.named;
         grounds.emplace_back(named.empty() ? Grade::pass : Grade::fail,
                              named.empty()
                                  ? std::string(sound_fleet)
                                  : fmt::format("Needing attention, {} of {} nodes: {}.", named.size(),
-                                               subject.nodes.size(), fold_node_list(named)));
+                                               data.nodes.size(), fold_node_list(named)));
     } else if (faults > 0) {
         grounds.emplace_back(Grade::fail,
                              fmt::format("{} of {} failed.", faults, counted(faults + sound, "variant")));
@@ -95,23 +95,22 @@ void judge_results(const Subject& subject, Grounds& grounds) {
         grounds.emplace_back(Grade::warning,
                              fmt::format("Imported, and so not verified: {}.", counted(imported, "variant")));
     }
-    if (sound + imported > 0 && subject.nodes.empty() && subject.figures.empty()) {
-        grounds.emplace_back(
-            Grade::warning,
-            fmt::format("These runs have no times for the {} clock and a {} cache.",
-                        name_of(subject.conditions.clock), name_of(subject.conditions.cache)));
+    if (sound + imported > 0 && data.nodes.empty() && data.figures.empty()) {
+        grounds.emplace_back(Grade::warning,
+                             fmt::format("These runs have no times for the {} clock and a {} cache.",
+                                         name_of(data.conditions.clock), name_of(data.conditions.cache)));
     }
     if (grounds.empty()) grounds.emplace_back(Grade::warning, "These runs have no result on these devices.");
 }
 
-void judge_models(const Subject& subject, Grounds& grounds) {
+void judge_models(const PageData& data, Findings& grounds) {
     Names stale;
     Names drifted;
     Names refuted;
     Names undecided;
     Names far_off;
     double worst_error = 0;
-    for (const auto& [model, quality] : subject.qualities) {
+    for (const auto& [model, quality] : data.qualities) {
         const SeriesRecord& record = model->pool.record();
         const auto& [report, validation] = quality;
         if (model->is_stale) stale.insert(record.codelet.name);
@@ -133,9 +132,9 @@ void judge_models(const Subject& subject, Grounds& grounds) {
     add_ground(grounds, Grade::warning, "A runtime has seen these drift from their models", drifted);
 }
 
-void judge_groups(const Subject& subject, Grounds& grounds) {
+void judge_groups(const PageData& data, Findings& grounds) {
     Names hosts;
-    for (const auto& group : subject.groups) {
+    for (const auto& group : data.groups) {
         if (group.nodes.size() < fewest_siblings) hosts.merge(hosts_of(group));
     }
     if (hosts.empty()) return;
@@ -154,11 +153,11 @@ Markup failure_item(const SeriesResults& series) {
 
 }  // namespace
 
-Grounds judge(const Subject& subject) {
-    Grounds grounds;
-    judge_results(subject, grounds);
-    if (subject.compared) {
-        const RunComparison& comparison = subject.compared->comparison;
+Findings judge(const PageData& data) {
+    Findings grounds;
+    judge_results(data, grounds);
+    if (data.compared) {
+        const RunComparison& comparison = data.compared->comparison;
         const std::map<Verdict, Grade> grades{{Verdict::pass, Grade::pass},
                                               {Verdict::incomplete, Grade::warning},
                                               {Verdict::regression, Grade::fail}};
@@ -166,19 +165,19 @@ Grounds judge(const Subject& subject) {
                              fmt::format("{} against {}. {}", comparison.after->name, comparison.before->name,
                                          describe_verdict(comparison)));
     }
-    judge_models(subject, grounds);
-    judge_groups(subject, grounds);
-    if (subject.nodes.empty() && subject.side.runs.back().status != RunStatus::complete)
+    judge_models(data, grounds);
+    judge_groups(data, grounds);
+    if (data.nodes.empty() && data.side.runs.back().status != RunStatus::complete)
         grounds.emplace_back(Grade::warning, "The newest run has not finished.");
-    std::ranges::stable_sort(grounds, std::greater{}, &Grounds::value_type::first);
+    std::ranges::stable_sort(grounds, std::greater{}, &Findings::value_type::first);
     return grounds;
 }
 
-Markup verdict_section(const Subject& subject) {
+Markup verdict_section(const PageData& data) {
     const std::map<Grade, const char*> headlines{{Grade::pass, "✓ All is well"},
                                                  {Grade::warning, "△ Read with care"},
                                                  {Grade::fail, "✕ Something is wrong"}};
-    const Grounds grounds = judge(subject);
+    const Findings grounds = judge(data);
     Markup lines;
     for (const auto& [grade, words] : grounds) lines += markup("<p>{}</p>", words);
     const Grade worst = grounds.front().first;
@@ -186,11 +185,11 @@ Markup verdict_section(const Subject& subject) {
                   headlines.at(worst), lines);
 }
 
-Markup failures_section(const Subject& subject) {
+Markup failures_section(const PageData& data) {
     Markup faults;
-    for (const auto* series : subject.latest) {
+    for (const auto* series : data.latest) {
         // A fleet's are listed with their nodes.
-        if (series->has_fault() && subject.nodes.empty()) faults += failure_item(*series);
+        if (series->has_fault() && data.nodes.empty()) faults += failure_item(*series);
     }
     if (faults.is_empty()) return {};
     return markup(

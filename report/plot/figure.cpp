@@ -26,7 +26,7 @@ std::vector<Sizes> diagonal(const Box& box, size_t dimensions) {
 }
 
 /// The models of one device's variants.
-struct Rival {
+struct DeviceCurves {
     std::string device;
     std::vector<TimeTable> tables;
 
@@ -39,24 +39,26 @@ struct Rival {
     }
 };
 
-std::vector<Crossover> find_crossovers(const std::vector<Rival>& rivals, const std::vector<Sizes>& path) {
+std::vector<Crossover> find_crossovers(const std::vector<DeviceCurves>& devices_curves,
+                                       const std::vector<Sizes>& path) {
     const auto times_at = [&](const Sizes& sizes) {
         std::vector<double> times;
-        for (const auto& rival : rivals) times.push_back(rival.predict(sizes).time_us);
+        for (const auto& device_curves : devices_curves)
+            times.push_back(device_curves.predict(sizes).time_us);
         return times;
     };
     // Each lies outside the other's interval.
     const auto is_clear = [&](const Sizes& sizes, size_t winner, size_t loser) {
-        const Estimate fast = rivals[winner].predict(sizes);
-        const Estimate slow = rivals[loser].predict(sizes);
+        const Estimate fast = devices_curves[winner].predict(sizes);
+        const Estimate slow = devices_curves[loser].predict(sizes);
         return fast.high_us < slow.time_us && fast.time_us < slow.low_us;
     };
-    const std::vector<Reign> reigns = find_reigns(path, times_at, is_clear);
+    const std::vector<FastestRange> fastest_ranges = find_fastest_ranges(path, times_at, is_clear);
     std::vector<Crossover> crossovers;
-    for (size_t i = 1; i < reigns.size(); ++i) {
-        const Sizes& sizes = reigns[i].from;
-        const Rival& loser = rivals[reigns[i - 1].device];
-        const Rival& winner = rivals[reigns[i].device];
+    for (size_t i = 1; i < fastest_ranges.size(); ++i) {
+        const Sizes& sizes = fastest_ranges[i].from;
+        const DeviceCurves& loser = devices_curves[fastest_ranges[i - 1].device];
+        const DeviceCurves& winner = devices_curves[fastest_ranges[i].device];
         const Estimate estimate = winner.predict(sizes);
         if (std::max(estimate.basis, loser.predict(sizes).basis) != Basis::extrapolated)
             crossovers.push_back({sizes, estimate.time_us, loser.device, winner.device});
@@ -73,12 +75,13 @@ void trace_models(Figure& figure) {
     }
     if (std::isinf(box.low[0])) return;
     figure.path = diagonal(box, figure.codelet().sizes.size());
-    std::vector<Rival> rivals;
+    std::vector<DeviceCurves> devices_curves;
     for (auto& curve : figure.curves) {
         if (curve.model == nullptr) continue;
         const std::string& device = curve.record->device.id;
-        if (rivals.empty() || rivals.back().device != device) rivals.push_back({device});
-        TimeTable& table = rivals.back().tables.emplace_back(curve.model->table);
+        if (devices_curves.empty() || devices_curves.back().device != device)
+            devices_curves.push_back({device});
+        TimeTable& table = devices_curves.back().tables.emplace_back(curve.model->table);
         table.measured = {};  // those are the marks, and would be spikes in the line
         for (const auto& sizes : figure.path) {
             if (const Estimate estimate = table.predict(sizes); estimate.basis != Basis::extrapolated)
@@ -86,7 +89,8 @@ void trace_models(Figure& figure) {
         }
     }
     // A copy has its device already.
-    if (!is_transfer_name(figure.codelet().name)) figure.crossovers = find_crossovers(rivals, figure.path);
+    if (!is_transfer_name(figure.codelet().name))
+        figure.crossovers = find_crossovers(devices_curves, figure.path);
 }
 
 /// A path that misses the measurements would only fade them all.

@@ -18,7 +18,7 @@ public:
     }
 
     /// At a start that `earliest` gave.
-    void book(double start_us, double duration_us);
+    void thread_times(double start_us, double duration_us);
 
 private:
     struct Gap {

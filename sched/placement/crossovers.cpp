@@ -35,21 +35,21 @@ std::vector<Sizes> scale_through(const Sizes& sizes, const Box& box) {
     return path;
 }
 
-std::vector<Reign> find_reigns(
+std::vector<FastestRange> find_fastest_ranges(
     const std::vector<Sizes>& path, const std::function<std::vector<double>(const Sizes&)>& finish_us,
     const std::function<bool(const Sizes&, size_t winner, size_t loser)>& is_clear) {
-    std::vector<Reign> reigns;
-    Reign leader;
+    std::vector<FastestRange> fastest_ranges;
+    FastestRange leader;
     for (const auto& sizes : path) {
         const std::vector<double> times = finish_us(sizes);
         const auto best = static_cast<size_t>(std::ranges::min_element(times) - times.begin());
         if (std::isinf(times[best])) continue;
         if (leader.from.empty() || leader.device != best) leader = {sizes, best};
-        if (reigns.empty() || (times[reigns.back().device] > least_gain * times[best] &&
-                               (!is_clear || is_clear(sizes, best, reigns.back().device))))
-            reigns.push_back(leader);
+        if (fastest_ranges.empty() || (times[fastest_ranges.back().device] > least_gain * times[best] &&
+                                       (!is_clear || is_clear(sizes, best, fastest_ranges.back().device))))
+            fastest_ranges.push_back(leader);
     }
-    return reigns;
+    return fastest_ranges;
 }
 
 }  // namespace perfcal

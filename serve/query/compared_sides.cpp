@@ -3,7 +3,7 @@
 #include "core/text.h"
 #include "models/comparison/devices.h"
 #include "serve/query/lookup.h"
-#include "serve/query/survey.h"
+#include "serve/query/nodes.h"
 
 namespace perfcal {
 
@@ -31,7 +31,7 @@ FleetSide fleet_of(const Side& side) {
         return load_side({side.database, side.name, of_host.at(node.host)});
     };
     return {side.name.empty() ? fmt::format("@{}", side.runs.back().id) : one_line(side.name),
-            survey_nodes(side.database, side.runs), load};
+            read_nodes(side.database, side.runs), load};
 }
 
 }  // namespace

@@ -54,7 +54,7 @@ void warn_about(const VariantModel& variant, const Invocation& invocation) {
             "{} has drifted: a runtime saw {:.2f} times its calibrated time; see `{}`",
             series_label(variant.pool.record()), drift, invocation.on_this_database("perfcal feedback")));
     }
-    if (variant.is_makeshift) {
+    if (variant.is_provisional) {
         invocation.warn(fmt::format("{} has samples newer than its model, so a rougher one answers; run `{}`",
                                     series_label(variant.pool.record()),
                                     invocation.on_this_database("perfcal fit")));

@@ -28,7 +28,7 @@ void move_if_same(SeriesRecord& record, const fs::path& manifest, const Fingerpr
                                                                  fs::path(record.manifest).parent_path()))
                                        .lexically_normal();
             const std::string found = there == path ? "" : fingerprint(there);
-            is_same &= found.empty() || is_same_print(found, print);
+            is_same &= found.empty() || is_same_fingerprint(found, print);
             files[found.empty() ? path : there.string()] = print;
         }
     };

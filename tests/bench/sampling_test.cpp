@@ -10,8 +10,8 @@
 namespace perfcal {
 namespace {
 
-/// A device whose clock advances by a scripted amount for each execution, and the trial that runs on it.
-class Scripted final : public Device, public Trial {
+/// A device whose clock advances by a scripted amount for each execution, and the fixture that runs on it.
+class Scripted final : public Device, public Fixture {
 public:
     Scripted() {
         launch.run = [this] {

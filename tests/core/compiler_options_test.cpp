@@ -34,9 +34,9 @@ TEST_F(Fingerprint, AChangeInTheMiddleOfALargeLibraryShows) {
     const std::string before = fingerprint(write("libx.so", bytes));
     bytes[bytes.size() / 2] = 'b';
     const std::string after = fingerprint(write("libx.so", bytes));
-    EXPECT_FALSE(is_same_print(before, after));
-    EXPECT_TRUE(is_same_print(before.substr(0, 16), after)) << "format 1 knew only the two ends";
-    EXPECT_FALSE(is_same_print("", after));
+    EXPECT_FALSE(is_same_fingerprint(before, after));
+    EXPECT_TRUE(is_same_fingerprint(before.substr(0, 16), after)) << "format 1 knew only the two ends";
+    EXPECT_FALSE(is_same_fingerprint("", after));
 }
 
 }  // namespace

@@ -2,9 +2,9 @@
 
 #include <cmath>
 
-#include "engine/search/experience.h"
 #include "engine/search/ranges.h"
 #include "engine/search/space.h"
+#include "engine/search/tuning_history.h"
 #include "tests/support/records.h"
 
 namespace perfcal::test {
@@ -104,30 +104,30 @@ StoredSearch search_on(const std::string& device) {
     return {series.record, Cache::warm, series.host};
 }
 
-TEST(Experience, OnlyTrialsOfTheSameStackCountAndOthersSuggest) {
+TEST(TuningHistory, OnlyTrialsOfTheSameStackCountAndOthersSuggest) {
     const Configuration slow{{"B", "slow"}};
     StoredSearch here = search_on("cuda0");
-    here.trials = {{{100}, usual, TrialStage::search, 5.0}, {{100}, slow, TrialStage::search, 9.0}};
+    here.evaluations = {{{100}, usual, SearchStage::search, 5.0}, {{100}, slow, SearchStage::search, 9.0}};
     StoredSearch older = search_on("cuda0");
     older.record.device.software["driver"] = "older";
-    older.trials = {{{100}, little, TrialStage::search, 1.0}, here.trials[1]};
+    older.evaluations = {{{100}, little, SearchStage::search, 1.0}, here.evaluations[1]};
     StoredSearch elsewhere = search_on("cuda1");
-    elsewhere.trials = {{{100}, large, TrialStage::search, 1.0}, here.trials[1]};
+    elsewhere.evaluations = {{{100}, large, SearchStage::search, 1.0}, here.evaluations[1]};
 
-    const Experience experience(search_on("cuda0"), {older, elsewhere, here});
-    EXPECT_THAT(experience.fastest_at({100}, 5), testing::ElementsAre(usual, slow));
-    EXPECT_THAT(experience.seeds_for({100}), testing::IsSupersetOf({little, large}));
-    EXPECT_THAT(experience.seeds_for({200}), testing::Contains(usual));
-    EXPECT_TRUE(experience.known_at({200}).empty());
+    const TuningHistory history(search_on("cuda0"), {older, elsewhere, here});
+    EXPECT_THAT(history.fastest_at({100}, 5), testing::ElementsAre(usual, slow));
+    EXPECT_THAT(history.seeds_for({100}), testing::IsSupersetOf({little, large}));
+    EXPECT_THAT(history.seeds_for({200}), testing::Contains(usual));
+    EXPECT_TRUE(history.known_at({200}).empty());
 }
 
-TEST(Experience, AWrongResultRulesOutEverySizeAndATimeoutOnlyLargerOnes) {
-    Experience experience(search_on("cuda0"), {});
-    experience.add({{100}, little, TrialStage::search, {}, Failure{Outcome::wrong_result, Phase::verify}});
-    experience.add({{100}, large, TrialStage::search, {}, Failure{Outcome::timeout, Phase::execute}});
-    EXPECT_NE(experience.failure_of(little, {10}), nullptr);
-    EXPECT_EQ(experience.failure_of(large, {10}), nullptr);
-    EXPECT_NE(experience.failure_of(large, {1000}), nullptr);
+TEST(TuningHistory, AWrongResultRulesOutEverySizeAndATimeoutOnlyLargerOnes) {
+    TuningHistory history(search_on("cuda0"), {});
+    history.add({{100}, little, SearchStage::search, {}, Failure{Outcome::wrong_result, Phase::verify}});
+    history.add({{100}, large, SearchStage::search, {}, Failure{Outcome::timeout, Phase::execute}});
+    EXPECT_NE(history.failure_of(little, {10}), nullptr);
+    EXPECT_EQ(history.failure_of(large, {10}), nullptr);
+    EXPECT_NE(history.failure_of(large, {1000}), nullptr);
 }
 
 }  // namespace

@@ -31,7 +31,7 @@ DeviceIdentity one_core() {
 
 struct Visit {
     double time_us = 0;
-    Surroundings around;
+    MachineState around;
 };
 
 /// One series, with the sizes 1 to `cells`.
@@ -42,7 +42,7 @@ RunSet run_of(const DeviceIdentity& device, int cells, int processes,
         for (int cell = 1; cell <= cells; ++cell) {
             const auto [time_us, around] = visit(cell, process);
             series.times.push_back(
-                {.sizes = {cell}, .summary = {time_us}, .process = process, .surroundings = around});
+                {.sizes = {cell}, .summary = {time_us}, .process = process, .machine_state = around});
         }
     }
     return {"a run", {{.status = RunStatus::complete}}, {series}};
@@ -72,23 +72,27 @@ public:
         });
     }
 
-    /// A neighbour is on the core for `crowded` of the time. It costs the kernel 80%, and the yardsticks 40%.
+    /// A neighbour is on the core for `crowded` of the time. It costs the kernel 80%, and the control loops
+    /// 40%.
     RunSet on_host(double factor, double crowded, float load = 0) {
         return run_of(pocl("opencl0", "cpu"), 1, 40, [&](int /*cell*/, int /*process*/) {
             const bool is_crowded = chance(crowded);
-            const auto yardstick = [&] { return static_cast<float>((is_crowded ? 14 : 10) * noise(0.01)); };
+            const auto control_loop = [&] {
+                return static_cast<float>((is_crowded ? 14 : 10) * noise(0.01));
+            };
             return Visit{factor * (is_crowded ? 180 : 100) * noise(0.01),
-                         {0, yardstick(), yardstick(), load}};
+                         {0, control_loop(), control_loop(), load}};
         });
     }
 
     /// The second cell's processes take `times_us` in turn, beside a first cell that is steady and
     /// undisturbed.
     RunSet beside_steady(const DeviceIdentity& device, const std::vector<double>& times_us, float load = 0,
-                         float yardstick = 10) {
+                         float control_loop = 10) {
         return run_of(device, 2, 12, [&](int cell, int process) {
             if (cell == 1) return Visit{100 * noise(0.003), {0, 10, 10, 0}};
-            return Visit{times_us[process % times_us.size()] * noise(0.003), {0, yardstick, yardstick, load}};
+            return Visit{times_us[process % times_us.size()] * noise(0.003),
+                         {0, control_loop, control_loop, load}};
         });
     }
 
@@ -153,8 +157,8 @@ TEST_F(Comparing, AFewProcessesOnAHostOfEverChangingSpeedStillShowASlowdown) {
     const auto restless = [&](double factor, double slowness) {
         return run_of(one_core(), 1, 9, [&](int /*cell*/, int /*process*/) {
             const double state = slowness * noise(0.25);
-            const auto yardstick = [&] { return static_cast<float>(10 * state * noise(0.02)); };
-            return Visit{100 * factor * state * noise(0.02), {0, yardstick(), yardstick(), 0}};
+            const auto control_loop = [&] { return static_cast<float>(10 * state * noise(0.02)); };
+            return Visit{100 * factor * state * noise(0.02), {0, control_loop(), control_loop(), 0}};
         });
     };
     size_t caught = 0;
@@ -196,12 +200,12 @@ TEST_F(Comparing, CoresThatANewKernelSlowsSteadilyAreARegression) {
 TEST_F(Comparing, ABusyDeviceIsBusyAndNotSlower) {
     const RunSet idle = on_host(1, 0);
     const RunSet busy = on_host(2, 0, 0.5);
-    EXPECT_EQ(compare_runs(idle, busy).series[0].cells.at(0).obstacle, Obstacle::busy);
+    EXPECT_EQ(compare_runs(idle, busy).series[0].cells.at(0).obstacle, InconclusiveReason::busy);
     EXPECT_EQ(compare_runs(on_host(1, 0, 0.5), busy).verdict, Verdict::regression);
 
     const RunSet before = on_gpu(1);
     RunSet after = on_gpu(1, 2);
-    for (auto& time : after.series[0].times) time.surroundings.load = 1;
+    for (auto& time : after.series[0].times) time.machine_state.load = 1;
     const RunComparison comparison = compare_runs(before, after);
     EXPECT_EQ(comparison.verdict, Verdict::incomplete);
     EXPECT_THAT(comparison.series[0].reason, HasSubstr("busy"));
@@ -242,9 +246,9 @@ TEST_F(Comparing, LoadExcusesOnlyWhatItCanCauseAndNeverGivesAPass) {
 
 TEST_F(Comparing, ALargeSlowdownPassesOnlyWithinItsCellsOwnNoise) {
     const auto verdict = [&](const std::vector<double>& before_us, const std::vector<double>& after_us,
-                             float yardstick = 10) {
+                             float control_loop = 10) {
         return compare_runs(beside_steady(one_core(), before_us),
-                            beside_steady(one_core(), after_us, 0, yardstick))
+                            beside_steady(one_core(), after_us, 0, control_loop))
             .verdict;
     };
     EXPECT_EQ(verdict({100, 100, 250}, {100, 250, 250}), Verdict::pass);
@@ -330,8 +334,8 @@ TEST_F(Comparing, ARareFaultThatBecomesCommonIsNew) {
         std::tie(set.series[0].failures, set.series[0].trials) = std::pair(failures, trials);
         return set;
     };
-    EXPECT_EQ(compare_runs(failing(10, 1000), failing(1, 60)).series[0].fate, Fate::known_failure);
-    EXPECT_EQ(compare_runs(failing(10, 1000), failing(2, 2)).series[0].fate, Fate::new_failure);
+    EXPECT_EQ(compare_runs(failing(10, 1000), failing(1, 60)).series[0].status, SeriesStatus::known_failure);
+    EXPECT_EQ(compare_runs(failing(10, 1000), failing(2, 2)).series[0].status, SeriesStatus::new_failure);
 }
 
 TEST_F(Comparing, OtherHardwareIsSaidAtTheTop) {

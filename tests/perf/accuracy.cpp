@@ -8,7 +8,7 @@
 #include <set>
 
 #include "core/stopwatch.h"
-#include "engine/sizes/chooser.h"
+#include "engine/sizes/acquisition.h"
 #include "models/families/history.h"
 #include "models/families/power_laws.h"
 #include "models/fitting/fit.h"

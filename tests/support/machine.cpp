@@ -40,7 +40,7 @@ void Machine::store(const std::filesystem::path& database) const {
         for (const auto& [size, time_us] : times) {
             CellRecord cell = timed_cell({size}, time_us);
             if (watts.contains(record.device.id))
-                std::get<Measurement>(cell.result).surroundings.watts = watts.at(record.device.id);
+                std::get<Measurement>(cell.result).machine_state.watts = watts.at(record.device.id);
             writer.add(record, cell);
         }
     }

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "bench/protocol/messages.h"
+#include "bench/worker/device.h"
+
+namespace perfcal {
+
+/// Tells the supervisor which phase has begun, which restarts its deadline.
+using Announce = std::function<void(Phase)>;
+
+/// A kernel or a copy with its data in place: what the sampling loop runs, times and checks.
+class Fixture {
+public:
+    virtual ~Fixture() = default;
+
+    /// Puts every output in its starting state, so that the next execution has all the work to do.
+    virtual void reset_outputs() = 0;
+
+    /// Throws `Fault` if the one execution since `reset_outputs` went wrong; else records how it was checked.
+    virtual void verify(Measured& result) = 0;
+
+    /// Queues what puts the buffers of an in-place kernel back; empty for any other work.
+    std::function<void()> restore;
+
+    Launch launch;
+    std::vector<Region> device_buffers;
+
+    /// False for work that events on one queue would not cover.
+    bool has_device_time = true;
+
+    /// Optional: starts background work that lasts as long as the object returned.
+    std::function<std::shared_ptr<void>()> start_load;
+};
+
+}  // namespace perfcal

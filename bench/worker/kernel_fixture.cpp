@@ -1,0 +1,363 @@
+#include "bench/worker/kernel_fixture.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <atomic>
+#include <cmath>
+#include <cstring>
+#include <utility>
+
+#include "bench/worker/core_load.h"
+#include "bench/worker/fault.h"
+#include "bench/worker/host_function.h"
+#include "bench/worker/inputs.h"
+#include "bench/worker/libraries.h"
+#include "bench/worker/process_state.h"
+#include "bench/worker/tolerance.h"
+#include "core/stopwatch.h"
+
+namespace perfcal {
+namespace {
+
+using Slice = std::span<const std::byte>;
+
+// However sensitive an output is to its inputs, it may not be off by this share of its scale.
+constexpr double gross_error = 0.25;
+
+constexpr int most_perturbations = 4;
+constexpr double perturbing_s = 1;
+
+std::span<std::byte> bytes_of(Region region) {
+    return {region.on_host(), region.bytes};
+}
+
+bool is_read_only(Access access) {
+    return access == Access::read;
+}
+
+/// Two sets of regions from one arena: for the arguments that pass `first`, and those that pass `second`.
+std::pair<std::vector<Region>, std::vector<Region>> partition_two(Arena& arena,
+                                                                  const std::vector<Argument>& arguments,
+                                                                  bool (*first)(Access),
+                                                                  bool (*second)(Access)) {
+    std::vector<size_t> sizes;
+    for (const auto filter : {first, second}) {
+        for (const auto& argument : arguments) {
+            sizes.push_back(filter(argument.access) ? argument.bytes() : 0);
+        }
+    }
+    const auto regions = arena.partition(sizes);
+    const auto middle = regions.begin() + std::ssize(arguments);
+    return {{regions.begin(), middle}, {middle, regions.end()}};
+}
+
+bool is_unwritten(const Argument& argument, const std::byte* data) {
+    // A few bytes of a narrow integer type may equal the poison by chance.
+    if (argument.bytes() < 4) return false;
+    for (size_t at = 0; at < argument.bytes(); at += size_of(argument.type)) {
+        if (!is_poison(argument.type, data + at)) return false;
+    }
+    return true;
+}
+
+/// All that the inputs and the reference's outputs depend on.
+std::string host_contents(const KernelJob& job, uint64_t seed) {
+    std::string text = std::to_string(seed);
+    for (const auto& function : {job.init, job.reference}) {
+        text += function ? fmt::format("\n{}\n{}", function->path, function->entry) : "\n";
+    }
+    for (const auto& argument : job.call.arguments) {
+        text += fmt::format("\n{} {} {} {} {} {}", name_of(argument.type), name_of(argument.access),
+                            argument.value, argument.count, argument.width.bits, argument.width.is_signed);
+        if (argument.range) text += fmt::format(" {} {}", argument.range->first, argument.range->second);
+    }
+    return text;
+}
+
+void fail_if_wrong(const Comparison& comparison, const Argument& argument, std::string_view prefix = "") {
+    if (comparison.wrong_count() == 0) return;
+    throw Fault(
+        Outcome::wrong_result,
+        fmt::format("{}{}[{}] {} ({} of {} elements wrong)", prefix, argument.name, comparison.first_wrong(),
+                    comparison.complaint(), comparison.wrong_count(), argument.count));
+}
+
+}  // namespace
+
+KernelFixture::KernelFixture(const MachineMap& machine, Workspace& workspace, Kernel& kernel,
+                             const KernelJob& job, uint64_t seed, const Announce& announce, Costs& costs)
+    : workspace_(workspace),
+      job_(job),
+      arguments_(job.call.arguments),
+      seed_(seed),
+      digests_(arguments_.size()),
+      slacks_(arguments_.size()) {
+    const ActivityTimer timer(Activity::making_inputs);
+    announce(Phase::prepare);
+    // A search runs many kernels in a row on the same data, and the reference may cost more than all of them.
+    const std::string contents = host_contents(job, seed);
+    const bool is_prepared = workspace.on_host().contents == contents;
+    allocate();
+    const Stopwatch preparing;
+    if (!is_prepared) make_inputs();
+    upload_inputs();
+    costs.handling += preparing.seconds();
+    if (job.reference && !is_prepared) {
+        announce(Phase::reference);
+        const ActivityTimer referring_timer(Activity::references);
+        load_function(*job.reference);  // not part of what the next size will cost
+        const Stopwatch referring;
+        run_reference();
+        costs.reference = referring.seconds();
+        if (job.kernel.is_library) reset_floating_point();
+    }
+    workspace.on_host().contents = contents;
+
+    announce(Phase::prepare);
+    launch = kernel.bind(job.call, device_buffers);
+    if (std::ranges::count(arguments_, Access::readwrite, &Argument::access) != 0) {
+        restore = [this] { restore_in_place_buffers(); };
+    }
+    if (job.loaded) {
+        start_load = [this, &machine, &kernel] {
+            return std::make_shared<CoreLoad>(machine, kernel, job_.call, inputs_);
+        };
+    }
+}
+
+void KernelFixture::allocate() {
+    std::tie(inputs_, outputs_) = partition_two(workspace_.on_host(), arguments_, is_input, is_output);
+    std::tie(device_buffers, initial_) = partition_two(
+        workspace_.on_device(), arguments_, [](Access /*any*/) { return true; },
+        [](Access access) { return access == Access::readwrite; });
+}
+
+std::vector<void*> KernelFixture::host_addresses(bool (*is_from_inputs)(Access)) const {
+    std::vector<void*> addresses;
+    for (size_t i = 0; i < arguments_.size(); ++i) {
+        addresses.push_back((is_from_inputs(arguments_[i].access) ? inputs_ : outputs_)[i].on_host());
+    }
+    return addresses;
+}
+
+void KernelFixture::make_inputs() {
+    HostBuffers buffers;
+    for (size_t i = 0; i < arguments_.size(); ++i)
+        buffers.push_back(bytes_of((is_input(arguments_[i].access) ? inputs_ : outputs_)[i]));
+    perfcal::make_inputs(job_, seed_, buffers);
+}
+
+void KernelFixture::upload_inputs() {
+    for (size_t i = 0; i < arguments_.size(); ++i) {
+        const Argument& argument = arguments_[i];
+        if (argument.is_buffer()) workspace_.write_guards(device_buffers[i], argument.type, seed_);
+        if (!is_input(argument.access)) continue;
+        const Region start = (is_read_only(argument.access) ? device_buffers : initial_)[i];
+        if (workspace_.has_verifier_for(start)) {
+            const uint64_t digest = digest_of({inputs_[i].on_host(), start.bytes});
+            if (is_read_only(argument.access)) digests_[i] = digest;
+            // An init function may well have left this one as it was.
+            workspace_.fill(start, input_pattern(argument, i, seed_));
+            if (workspace_.digest(start) == digest) continue;
+        }
+        workspace_.copy_from_host(start, inputs_[i].on_host());
+    }
+}
+
+void KernelFixture::run_reference() {
+    for (size_t i = 0; i < arguments_.size(); ++i) {
+        if (is_input(arguments_[i].access)) {
+            workspace_.copy_from_host(outputs_[i], inputs_[i].on_host());
+        } else {
+            workspace_.fill(outputs_[i], {Pattern::Kind::poison, arguments_[i].type});
+        }
+    }
+    HostCall(load_function(*job_.reference), job_.call, host_addresses(is_read_only))();
+}
+
+void KernelFixture::restore_in_place_buffers() {
+    for (size_t i = 0; i < arguments_.size(); ++i) {
+        if (initial_[i].bytes != 0) workspace_.device().copy(device_buffers[i], initial_[i]);
+    }
+}
+
+void KernelFixture::reset_outputs() {
+    for (size_t i = 0; i < arguments_.size(); ++i) {
+        if (arguments_[i].access != Access::write) continue;
+        workspace_.fill(device_buffers[i], {Pattern::Kind::poison, arguments_[i].type});
+    }
+    restore_in_place_buffers();
+}
+
+void KernelFixture::verify(Measured& result) {
+    // Stray writes first: they are often the cause of the wrong outputs that they come with.
+    for (size_t i = 0; i < arguments_.size(); ++i) {
+        const Argument& argument = arguments_[i];
+        if (argument.is_buffer()) {
+            workspace_.check_guards(device_buffers[i], argument.type, seed_, argument.name);
+        }
+        if (is_read_only(argument.access)) check_unchanged(i);
+    }
+    bool is_new_output = !has_passed_check_;
+    for (size_t i = 0; i < arguments_.size(); ++i) {
+        if (!is_output(arguments_[i].access)) continue;
+        const auto digest = workspace_.digest(device_buffers[i]);
+        if (std::exchange(digests_[i], digest) == digest && digest) continue;
+        if (job_.reference) {
+            compare_with_reference(i, result);
+        } else if (fetch_output(i)) {
+            is_new_output = true;
+        }
+    }
+    Measurement& measurement = result.measurement;
+    if (job_.check && is_new_output) measurement.error = std::max(measurement.error, run_cheap_check());
+    measurement.verification = job_.reference ? Verification::full
+                               : job_.check   ? Verification::residual
+                                              : Verification::guards;
+}
+
+void KernelFixture::check_unchanged(size_t index) {
+    if (digests_[index] && workspace_.digest(device_buffers[index]) == digests_[index]) return;
+    const std::byte* original = inputs_[index].on_host();
+    const auto compare = [&](Comparison& comparison) {
+        workspace_.inspect(device_buffers[index], [&](Slice slice, size_t offset) {
+            comparison.exact(slice, offset, original + offset);
+        });
+        return comparison.wrong_count() == 0;
+    };
+    Comparison with_host_copy(arguments_[index].type);
+    if (compare(with_host_copy)) return;
+    // Either copy may be the one that changed; new inputs tell which.
+    make_inputs();
+    Comparison with_new_inputs(arguments_[index].type);
+    if (compare(with_new_inputs)) {
+        throw Fault(
+            Outcome::wrong_result,
+            fmt::format("the reference or the check changed the read-only input {}", arguments_[index].name));
+    }
+    fail_if_wrong(with_host_copy, arguments_[index], "changed a read-only input: ");
+}
+
+/// The typical one of the largest real input; 1 if there is none.
+double KernelFixture::input_magnitude() const {
+    double largest = 0;
+    for (size_t i = 0; i < arguments_.size(); ++i) {
+        if (is_real(arguments_[i].type))
+            largest = std::max(largest, magnitudes_of(arguments_[i].type, bytes_of(inputs_[i])).typical);
+    }
+    return largest > 0 ? largest : 1;
+}
+
+/// How far each of the reference's outputs moves when its real inputs are off by that share.
+std::vector<double> KernelFixture::sensitivity_of(size_t index, double input_error) {
+    reset_floating_point();
+    std::vector<std::vector<std::byte>> expected;
+    for (const Region region : outputs_)
+        expected.emplace_back(region.on_host(), region.on_host() + region.bytes);
+    std::vector<double> distances(arguments_[index].count);
+    const Stopwatch spent;
+    for (int run = 0; run < most_perturbations && spent.seconds() < perturbing_s; ++run) {
+        for (size_t i = 0; i < arguments_.size(); ++i)
+            perturb(arguments_[i].type, bytes_of(inputs_[i]), input_error, mix(mix(seed_, run), i));
+        run_reference();
+        note_distances(arguments_[index].type, expected[index].data(), outputs_[index].on_host(), distances);
+        make_inputs();
+    }
+    for (size_t i = 0; i < outputs_.size(); ++i) std::ranges::copy(expected[i], outputs_[i].on_host());
+    return distances;
+}
+
+std::unique_ptr<Comparison> KernelFixture::compare(size_t index, double rtol, double atol,
+                                                   const std::vector<double>& slack) {
+    const ElementType type = arguments_[index].type;
+    auto comparison = std::make_unique<Comparison>(type);
+    workspace_.inspect(device_buffers[index], [&](Slice slice, size_t offset) {
+        comparison->close(slice, offset, outputs_[index].on_host() + offset, rtol, atol,
+                          slack.empty() ? nullptr : &slack[offset / size_of(type)]);
+    });
+    return comparison;
+}
+
+std::unique_ptr<Comparison> KernelFixture::compare_by_scale(size_t index) {
+    const Argument& argument = arguments_[index];
+    const auto [typical, small] = magnitudes_of(argument.type, bytes_of(outputs_[index]));
+    // Outputs that are all zero have no scale of their own.
+    const double magnitude = typical > 0 ? typical : input_magnitude();
+    Summation summation{argument.type, 1, static_cast<double>(argument.count), magnitude / input_magnitude()};
+    for (const auto& each : arguments_)
+        summation.input_count += is_input(each.access) ? static_cast<double>(each.count) : 0;
+    const double atol = argument.atol + summation.rounding() * magnitude;
+    std::vector<double>& slack = slacks_[index];
+
+    auto compared = compare(index, argument.rtol, atol, slack);
+    // Where terms cancel, an output is small beside its own rounding errors, and only the reference can tell.
+    if (compared->wrong_count() != 0 && slack.empty() &&
+        compare(index, argument.rtol + gross_error, atol + gross_error * magnitude)->wrong_count() == 0) {
+        slack = sensitivity_of(index, summation.input_error());
+        compared = compare(index, argument.rtol, atol, slack);
+    }
+    // Many outputs may be so much smaller than the typical one that its tolerance would pass anything there.
+    if (compared->wrong_count() != 0 || typical == 0 || gross_error * small > atol || argument.atol > 0 ||
+        compare(index, gross_error, 0)->wrong_count() == 0)
+        return compared;
+    if (slack.empty()) slack = sensitivity_of(index, summation.input_error());
+    auto of_small = compare(index, argument.rtol + gross_error, 0,
+                            exempting_noise(argument.type, outputs_[index].on_host(), slack));
+    return std::move(of_small->wrong_count() != 0 ? of_small : compared);
+}
+
+void KernelFixture::compare_with_reference(size_t index, Measured& result) {
+    const Argument& argument = arguments_[index];
+    const std::byte* expected = outputs_[index].on_host();
+    const auto compared = argument.follows_scale && is_real(argument.type)
+                              ? compare_by_scale(index)
+                              : compare(index, argument.rtol, argument.atol);
+    const Comparison& comparison = *compared;
+    const bool reference_is_nan = comparison.complaint().ends_with("nan");
+    fail_if_wrong(
+        comparison, argument,
+        reference_is_nan ? "the reference gives NaN too, so check 'access' or add an 'init': " : "");
+    if (argument.access == Access::write && is_unwritten(argument, expected)) {
+        throw Fault(Outcome::wrong_result,
+                    fmt::format("neither it nor the reference writes anything to {}", argument.name));
+    }
+    result.outputs_have_gaps |= comparison.gap_count() != 0;
+    result.measurement.error = std::max(result.measurement.error, comparison.largest_error());
+}
+
+/// Returns whether the output differs from the one fetched before.
+bool KernelFixture::fetch_output(size_t index) {
+    Comparison comparison(arguments_[index].type);
+    std::byte* fetched = outputs_[index].on_host();
+    std::atomic<bool> differs = false;
+    workspace_.inspect(device_buffers[index], [&](Slice slice, size_t offset) {
+        if (has_passed_check_ && std::memcmp(fetched + offset, slice.data(), slice.size()) == 0) return;
+        differs = true;
+        comparison.plausible(slice, offset, job_.outputs_have_gaps);
+        if (job_.check) std::memcpy(fetched + offset, slice.data(), slice.size());
+    });
+    fail_if_wrong(comparison, arguments_[index]);
+    return differs;
+}
+
+/// Returns the residual as a share of its tolerance.
+double KernelFixture::run_cheap_check() {
+    if (job_.kernel.is_library) reset_floating_point();
+    std::vector<void*> addresses = host_addresses(is_read_only);
+    for (size_t i = 0; i < arguments_.size(); ++i) {
+        if (arguments_[i].access == Access::readwrite) addresses.push_back(inputs_[i].on_host());
+    }
+    const double residual =
+        HostCall(load_function(*job_.check), job_.call, addresses, HostCall::Returns::real)();
+    const double tolerance = job_.call.check_tolerance;
+    if (!(std::abs(residual) <= tolerance)) {
+        throw Fault(Outcome::wrong_result,
+                    fmt::format("the check's residual is {:.3g}, above its tolerance of {:.3g}", residual,
+                                tolerance));
+    }
+    has_passed_check_ = true;
+    return residual == 0 ? 0 : std::abs(residual) / tolerance;
+}
+
+}  // namespace perfcal

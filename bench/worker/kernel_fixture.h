@@ -1,0 +1,53 @@
+#pragma once
+
+#include "bench/worker/comparison.h"
+#include "bench/worker/fixture.h"
+#include "bench/worker/workspace.h"
+
+namespace perfcal {
+
+/// A codelet's variant with seeded inputs, and the reference's outputs or a cheap check to judge it by.
+class KernelFixture final : public Fixture {
+public:
+    /// Makes the inputs, runs the reference, and adds what both cost to `costs`.
+    KernelFixture(const MachineMap& machine, Workspace& workspace, Kernel& kernel, const KernelJob& job,
+                  uint64_t seed, const Announce& announce, Costs& costs);
+
+    void reset_outputs() override;
+    void verify(Measured& result) override;
+
+private:
+    void allocate();
+    void make_inputs();
+    void run_reference();
+    void upload_inputs();
+    void restore_in_place_buffers();
+
+    void check_unchanged(size_t index);
+    void compare_with_reference(size_t index, Measured& result);
+    std::unique_ptr<Comparison> compare(size_t index, double rtol, double atol,
+                                        const std::vector<double>& slack = {});
+    std::unique_ptr<Comparison> compare_by_scale(size_t index);
+    double input_magnitude() const;
+    std::vector<double> sensitivity_of(size_t index, double input_error);
+    bool fetch_output(size_t index);
+    double run_cheap_check();
+
+    /// Host addresses for a host function: `inputs_` for arguments that `is_from_inputs`, else `outputs_`.
+    std::vector<void*> host_addresses(bool (*is_from_inputs)(Access)) const;
+
+    Workspace& workspace_;
+    const KernelJob& job_;
+    const std::vector<Argument>& arguments_;
+    uint64_t seed_;
+
+    // One region for each argument, empty where it does not apply.
+    std::vector<Region> inputs_;   ///< on the host: starting contents
+    std::vector<Region> outputs_;  ///< on the host: the reference's results, or else the variant's
+    std::vector<Region> initial_;  ///< on the device: starting contents of read-write buffers
+    std::vector<std::optional<uint64_t>> digests_;  ///< of each buffer's contents that are known to be right
+    std::vector<std::vector<double>> slacks_;       ///< of each output's elements, once they have been needed
+    bool has_passed_check_ = false;
+};
+
+}  // namespace perfcal
