@@ -113,4 +113,11 @@ Call resolve_call(const Codelet& codelet, const Variant& variant, const Configur
     return call;
 }
 
+std::vector<Function> checking_functions(const Codelet& codelet) {
+    std::vector functions{codelet.reference};
+    if (codelet.init) functions.push_back(*codelet.init);
+    if (codelet.check) functions.push_back(codelet.check->function);
+    return functions;
+}
+
 }  // namespace perfcal

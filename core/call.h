@@ -58,4 +58,7 @@ const Expression* unmet_requirement(const Variant& variant, const Configuration&
 Call resolve_call(const Codelet& codelet, const Variant& variant, const Configuration& configuration,
                   const Sizes& sizes);
 
+/// The reference, and the init function and the check if it has them.
+std::vector<Function> checking_functions(const Codelet& codelet);
+
 }  // namespace perfcal

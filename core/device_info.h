@@ -7,6 +7,8 @@
 #include <tuple>
 #include <vector>
 
+#include "core/backend.h"
+
 namespace perfcal {
 
 using Properties = std::map<std::string, std::string>;
@@ -47,6 +49,11 @@ struct DeviceIdentity {
 /// Whether the device is one that an import named, with nothing known but its id.
 inline bool is_imported(const DeviceIdentity& device) {
     return device.hardware.empty();
+}
+
+/// On its cores, as PoCL does too.
+inline bool runs_on_host(const DeviceIdentity& device) {
+    return device.backend == host_backend || device.resource == host_resource;
 }
 
 /// The value of a property; empty if there is none.

@@ -7,6 +7,16 @@
 
 namespace perfcal {
 
+enum class ExitStatus { ok = 0, finding = 1, error = 2, incomplete = 3 };
+
+/// An error outranks a finding, and that an incomplete result.
+constexpr ExitStatus worse(ExitStatus a, ExitStatus b) {
+    for (const ExitStatus status : {ExitStatus::error, ExitStatus::finding, ExitStatus::incomplete}) {
+        if (a == status || b == status) return status;
+    }
+    return ExitStatus::ok;
+}
+
 /// What the libraries know of the command that calls them. They print nothing themselves.
 struct Invocation {
     std::string database;  ///< as `--db` gave it; empty for the default

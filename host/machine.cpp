@@ -7,8 +7,10 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <fstream>
 #include <set>
+#include <sstream>
 
 #include "core/text.h"
 #include "core/units.h"
@@ -71,6 +73,31 @@ int64_t available_memory() {
     getrlimit(RLIMIT_AS, &address_space);
     const auto addressable = static_cast<int64_t>(std::min<rlim_t>(address_space.rlim_cur, INT64_MAX));
     return std::min({free_on_machine(), cgroup_memory_left(), addressable});
+}
+
+double others_cpu_seconds() {
+    cpu_set_t usable{};
+    sched_getaffinity(0, sizeof usable, &usable);
+    double ticks = 0;
+    std::ifstream statistics("/proc/stat");
+    std::string line;
+    std::getline(statistics, line);  // the total
+    while (std::getline(statistics, line) && line.starts_with("cpu")) {
+        std::istringstream fields(line.substr(3));
+        int thread = 0;
+        std::array<double, 8> spent{};  // user, nice, system, idle, I/O, two kinds of interrupt, stolen
+        fields >> thread;
+        for (double& each : spent) fields >> each;
+        if (CPU_ISSET(thread, &usable)) ticks += spent[0] + spent[1] + spent[2] + spent[7];
+    }
+    double seconds = ticks / static_cast<double>(sysconf(_SC_CLK_TCK));
+    for (const int whose : {RUSAGE_SELF, RUSAGE_CHILDREN}) {
+        rusage usage{};
+        getrusage(whose, &usage);
+        for (const timeval& time : {usage.ru_utime, usage.ru_stime})
+            seconds -= static_cast<double>(time.tv_sec) + 1e-6 * static_cast<double>(time.tv_usec);
+    }
+    return seconds;
 }
 
 }  // namespace perfcal

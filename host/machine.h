@@ -22,4 +22,7 @@ int64_t physical_memory();
 /// Bytes that this job can still use: the least of what the machine, its cgroups and its rlimit leave.
 int64_t available_memory();
 
+/// The processor time that all but this process and its ended children have had on this job's threads.
+double others_cpu_seconds();
+
 }  // namespace perfcal

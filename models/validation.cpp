@@ -21,13 +21,18 @@ constexpr double least_coverage = 0.5;  // of intervals that are meant to hold n
 constexpr double gross_miss = 2;
 constexpr double most_gross_misses = 0.2;
 
-Drift side_missed(const Check& check) {
-    // Every visit must miss: one that was disturbed is no drift.
-    const auto [least, greatest] = std::ranges::minmax(check.times_us);
-    const Estimate& predicted = check.predicted;
-    if (least > std::max(predicted.high_us, predicted.time_us * least_drift)) return Drift::slower;
-    return greatest < std::min(predicted.low_us, predicted.time_us / least_drift) ? Drift::faster
-                                                                                  : Drift::none;
+// Processes differ by more on the host's cores, and by the most beside a busy thread on the same core.
+constexpr double least_drift_on_host = 1.35;
+constexpr double most_scatter = 2;
+
+// And by microseconds: in a launch, and by where a buffer happens to lie.
+constexpr double launch_slack_us = 10;
+constexpr double host_slack_us = 0.3;
+
+Estimate widened(Estimate estimate, double factor) {
+    estimate.low_us = std::min(estimate.low_us, estimate.time_us / factor);
+    estimate.high_us = std::max(estimate.high_us, estimate.time_us * factor);
+    return estimate;
 }
 
 double chance_of_at_least(size_t misses, size_t count) {
@@ -92,10 +97,10 @@ Drift drift_of(const std::vector<Check>& checks, const std::vector<Check>& repea
         const auto distance = [&](const Check& repeat) {
             return std::abs(std::log(volume(repeat.sizes) / volume(check.sizes)));
         };
-        const Drift side = side_missed(check);
-        return repeats.empty() || side_missed(*std::ranges::min_element(repeats, {}, distance)) == side
-                   ? side
-                   : Drift::none;
+        const Drift side = side_missed(check.predicted, check.times_us);
+        const auto nearest = std::ranges::min_element(repeats, {}, distance);
+        return repeats.empty() || side_missed(nearest->predicted, nearest->times_us) == side ? side
+                                                                                             : Drift::none;
     };
     const auto slower = static_cast<size_t>(std::ranges::count(checks, Drift::slower, side_confirmed));
     const auto faster = static_cast<size_t>(std::ranges::count(checks, Drift::faster, side_confirmed));
@@ -131,6 +136,30 @@ std::vector<Check> checks_of(const TimeTable& table, std::vector<const StoredTim
 }
 
 }  // namespace
+
+Drift side_missed(const Estimate& predicted, const std::vector<double>& times_us) {
+    const auto [least, greatest] = std::ranges::minmax(times_us);
+    const Estimate allowed = widened(predicted, least_drift);
+    if (least > allowed.high_us) return Drift::slower;
+    return greatest < allowed.low_us ? Drift::faster : Drift::none;
+}
+
+SpotCheck spot_check_at(const Sizes& sizes, const Points& points, const TimeTable& table, bool is_steady) {
+    const auto [time_us, low_us, high_us, basis] = table.predict(sizes);
+    const double scatter = std::max(high_us / time_us, std::exp(points.disagreement));
+    const double slack_us =
+        is_steady ? std::min(points.all.front().time_us / 2, launch_slack_us) : host_slack_us;
+    const double factor = std::clamp(scatter, is_steady ? least_drift : least_drift_on_host, most_scatter);
+    return {sizes, widened({time_us, time_us - slack_us, time_us + slack_us}, factor), scatter};
+}
+
+void share_scatter(const std::vector<SpotCheck*>& spots) {
+    std::vector<double> scatters;
+    for (const auto* spot : spots) scatters.push_back(spot->scatter);
+    for (auto* spot : spots)
+        spot->expected =
+            widened(spot->expected, std::min(most_scatter, least_drift * quantile(scatters, 0.8)));
+}
 
 std::vector<Sizes> validation_sizes(const TimeTable& table, const std::vector<SizeRange>& ranges, int count,
                                     std::mt19937_64& random) {

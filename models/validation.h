@@ -31,6 +31,24 @@ constexpr auto names(Drift /*tag*/) {
     return std::array{"none", "slower", "faster"};
 }
 
+/// The one rule by which times contradict a prediction: all of them lie on one side of its interval, and by
+/// more than processes differ for no reason.
+Drift side_missed(const Estimate& predicted, const std::vector<double>& times_us);
+
+/// A measured size at which one visit tells whether a model still holds.
+struct SpotCheck {
+    Sizes sizes;
+    Estimate expected;   ///< its interval is widened to what one visit may take
+    double scatter = 1;  ///< the factor by which the model's own visits differed
+};
+
+/// Times are steady unless the host's cores or memory, which others share, do much of the work.
+SpotCheck spot_check_at(const Sizes& sizes, const Points& points, const TimeTable& table, bool is_steady);
+
+/// For spot checks on the same cores. What neighbours did to some models while they were measured, they may
+/// do to any.
+void share_scatter(const std::vector<SpotCheck*>& spots);
+
 /// Of first visits, as a user's one run would see them.
 struct Score {
     Accuracy error;

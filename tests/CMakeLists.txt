@@ -15,7 +15,7 @@ target_compile_options(api_tests PRIVATE -O0)
 target_link_libraries(api_tests PRIVATE test_support rapidcheck nlohmann_json::nlohmann_json)
 
 file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*_test.cpp)
-list(FILTER sources EXCLUDE REGEX ^api/)
+list(FILTER sources EXCLUDE REGEX "^(api|engine)/")
 add_executable(perfcal-tests support/main.cpp ${sources})
 perfcal_configure(perfcal-tests)
 target_compile_options(perfcal-tests PRIVATE -O0)
@@ -31,6 +31,14 @@ add_library(faulty_driver MODULE support/faulty_driver.cpp)
 perfcal_configure(faulty_driver)
 target_link_libraries(faulty_driver PRIVATE OpenCL::OpenCL ${CMAKE_DL_LIBS})
 add_dependencies(perfcal-tests faulty_driver)
+
+# These start no worker, so they are quick, and exact on any machine.
+file(GLOB engine_sources CONFIGURE_DEPENDS engine/*_test.cpp)
+add_executable(perfcal-engine-tests ${engine_sources})
+perfcal_configure(perfcal-engine-tests)
+target_compile_options(perfcal-engine-tests PRIVATE -O0)
+target_link_libraries(perfcal-engine-tests PRIVATE perfcal_engine test_support GTest::gtest_main rapidcheck)
+gtest_discover_tests(perfcal-engine-tests DISCOVERY_MODE PRE_TEST)
 
 # Small enough to build again under ThreadSanitizer.
 add_executable(perfcal-thread-tests EXCLUDE_FROM_ALL api/threads_test.cpp)

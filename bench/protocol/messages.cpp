@@ -101,7 +101,7 @@ Message from_bytes(std::string_view bytes) {
 
 }  // namespace
 
-std::string encode(const Request& request) {
+std::string encode(const WorkerRequest& request) {
     return to_bytes(request);
 }
 
@@ -109,8 +109,8 @@ std::string encode(const Reply& reply) {
     return to_bytes(reply);
 }
 
-Request decode_request(std::string_view bytes) {
-    return from_bytes<Request>(bytes);
+WorkerRequest decode_request(std::string_view bytes) {
+    return from_bytes<WorkerRequest>(bytes);
 }
 
 Reply decode_reply(std::string_view bytes) {

@@ -94,7 +94,7 @@ struct Use {
     bool by_others = false;
 };
 
-using Request = std::variant<ListRequest, UseRequest, CompileRequest, CellRequest>;
+using WorkerRequest = std::variant<ListRequest, UseRequest, CompileRequest, CellRequest>;
 
 /// What a kernel has loaded. It is told before the kernel runs, so that a crash has it too.
 struct Loaded {
@@ -117,11 +117,11 @@ using CellResult = std::variant<Measured, Skipped, Failure>;
 /// `start` while it builds those assisting kernels.
 using Reply = std::variant<Phase, Inventory, Use, Compiled, CellResult, Loaded>;
 
-std::string encode(const Request& request);
+std::string encode(const WorkerRequest& request);
 std::string encode(const Reply& reply);
 
 /// These throw `Error` on malformed bytes.
-Request decode_request(std::string_view bytes);
+WorkerRequest decode_request(std::string_view bytes);
 Reply decode_reply(std::string_view bytes);
 
 }  // namespace perfcal

@@ -52,7 +52,7 @@ Inventory discover(const std::filesystem::path& folder, const std::set<std::stri
         const std::string name(backend.name);
         if (!only.empty() && !only.contains(name) && name != host_backend) continue;
         if (const auto executable = worker_executable(folder, name); std::filesystem::exists(executable)) {
-            asked.emplace_back(name, std::make_unique<Worker>(executable)).second->send(ListRequest{});
+            asked.emplace_back(name, std::make_unique<WorkerProcess>(executable)).second->send(ListRequest{});
         } else {
             all.unavailable.push_back({name, "this build of perfcal does not include it",
                                        fmt::format("install {}, then build again", backend.built_with)});

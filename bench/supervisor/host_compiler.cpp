@@ -135,37 +135,26 @@ void HostCompiler::compile(const std::vector<Function>& functions, size_t jobs, 
     const auto finish_oldest = [&] {
         Compilation& job = running.front();
         if (const auto failure = finish(job.child, timeout_s, tick)) {
-            results_.push_back({job.source, *failure});
+            builds_[job.source] = {*failure};
         } else {
-            results_.push_back({job.source, Function{job.library, true, entry_pointer},
-                                cache_.store(key_of(job.source), job.library)});
+            builds_[job.source] = {Function{job.library, true, entry_pointer},
+                                   cache_.store(key_of(job.source), job.library)};
         }
         running.pop_front();
     };
     for (const auto& function : functions) {
-        if (function.is_library || std::ranges::count(running, function, &Compilation::source) != 0 ||
-            std::ranges::count(results_, function, &Product::source) != 0) {
+        if (function.is_library) builds_[function] = {function};
+        if (builds_.contains(function) || std::ranges::count(running, function, &Compilation::source) != 0)
             continue;
-        }
         const fs::path library = folder_.path() / fmt::format("{}.so", started_++);
         if (auto inputs = cache_.restore(key_of(function), library)) {
-            results_.push_back({function, Function{library, true, entry_pointer}, std::move(*inputs)});
+            builds_[function] = {Function{library, true, entry_pointer}, std::move(*inputs)};
             continue;
         }
         if (!running.empty() && running.size() >= jobs) finish_oldest();
         running.emplace_back(command_for(function), function, library);
     }
     while (!running.empty()) finish_oldest();
-}
-
-HostCompiler::Result HostCompiler::result(const Function& function) const {
-    const auto found = std::ranges::find(results_, function, &Product::source);
-    return found != results_.end() ? found->result : function;
-}
-
-Fingerprints HostCompiler::inputs_of(const Function& function) const {
-    const auto found = std::ranges::find(results_, function, &Product::source);
-    return found != results_.end() ? found->inputs : Fingerprints{};
 }
 
 }  // namespace perfcal

@@ -10,7 +10,7 @@
 
 namespace perfcal {
 
-std::pair<double, double> Worker::Progress::limit(const Deadlines& deadlines) const {
+std::pair<double, double> WorkerProcess::Progress::limit(const Deadlines& deadlines) const {
     switch (phase) {
         case Phase::start: return {deadlines.start, 0};
         case Phase::compile: return {deadlines.compile, 0};
@@ -22,11 +22,11 @@ std::pair<double, double> Worker::Progress::limit(const Deadlines& deadlines) co
     return {deadlines.execution, deadlines.execution_slack + loading(deadlines)};
 }
 
-double Worker::Progress::grace(const Deadlines& deadlines) const {
+double WorkerProcess::Progress::grace(const Deadlines& deadlines) const {
     return phase == Phase::execute ? deadlines.execution_grace + loading(deadlines) : deadlines.grace;
 }
 
-void Worker::send(Request request) {
+void WorkerProcess::send(WorkerRequest request) {
     if (child_ && child_->has_ended()) stop();
     if (child_) {
         // What it printed belongs to earlier requests. A new one's may be why it could not start.
@@ -39,26 +39,19 @@ void Worker::send(Request request) {
         channel_.emplace(Descriptor(ends[0]));
         const Descriptor childs_end(ends[1]);
         child_.emplace(std::vector{executable_.string()}, childs_end.get());
-        ++process_count_;
+        ++process_count;
     }
     auto* cell = std::get_if<CellRequest>(&request);
     if (cell != nullptr) cell->may_verify_on_device = may_verify_on_device_;
     cell_ = cell != nullptr ? std::optional(*cell) : std::nullopt;
     is_building_verifier_ = false;
-    checks_ = 0;
-    loaded_.reset();
+    checks = 0;
+    loaded.reset();
     progress_ = {};
     channel_->send(encode(request));  // if the worker is gone, `wait` finds out why
 }
 
-Answer Worker::wait(const Deadlines& deadlines, const Tick& tick) {
-    for (;;) {
-        if (auto answer = look(deadlines, true)) return std::move(*answer);
-        if (tick) tick();
-    }
-}
-
-std::optional<Answer> Worker::look(const Deadlines& deadlines, bool may_wait) {
+std::optional<Answer> WorkerProcess::poll(const Deadlines& deadlines, bool may_wait) {
     auto answer = await_reply(deadlines, may_wait);
     if (!answer || !std::holds_alternative<Failure>(*answer) || !is_building_verifier_ ||
         !may_verify_on_device_)
@@ -69,7 +62,7 @@ std::optional<Answer> Worker::look(const Deadlines& deadlines, bool may_wait) {
     return std::nullopt;
 }
 
-std::optional<Answer> Worker::await_reply(const Deadlines& deadlines, bool may_wait) {
+std::optional<Answer> WorkerProcess::await_reply(const Deadlines& deadlines, bool may_wait) {
     if (child_->wait_briefly(channel_->fd(), may_wait)) {
         if (auto answer = read_replies()) return answer;
     } else if (child_->has_ended()) {
@@ -89,20 +82,20 @@ std::optional<Answer> Worker::await_reply(const Deadlines& deadlines, bool may_w
 }
 
 /// Returns false if the reply ends the request.
-bool Worker::note_progress(Reply& reply) {
-    if (auto* loaded = std::get_if<Loaded>(&reply)) {
-        loaded_ = std::move(*loaded);
+bool WorkerProcess::note_progress(Reply& reply) {
+    if (auto* libraries = std::get_if<Loaded>(&reply)) {
+        loaded = std::move(*libraries);
         return true;
     }
     const auto* phase = std::get_if<Phase>(&reply);
     if (phase == nullptr) return false;
     is_building_verifier_ = *phase == Phase::start && cell_;
     progress_ = {*phase, progress_.executions + (*phase == Phase::execute ? 1 : 0)};
-    checks_ += *phase == Phase::verify ? 1 : 0;
+    checks += *phase == Phase::verify ? 1 : 0;
     return true;
 }
 
-std::optional<Answer> Worker::read_replies() {
+std::optional<Answer> WorkerProcess::read_replies() {
     if (!channel_->read_more()) return explain_death(progress_.phase);
     try {
         while (const auto message = channel_->next()) {
@@ -125,7 +118,7 @@ std::optional<Answer> Worker::read_replies() {
     return std::nullopt;
 }
 
-Failure Worker::fail(Outcome outcome, Phase phase, std::string cause) {
+Failure WorkerProcess::fail(Outcome outcome, Phase phase, std::string cause) {
     // When a driver compiles at the launch, a kernel can crash before the worker has seen it start.
     if (outcome == Outcome::crash && phase == Phase::compile && progress_.executions > 0)
         phase = Phase::execute;
@@ -135,7 +128,7 @@ Failure Worker::fail(Outcome outcome, Phase phase, std::string cause) {
     return failure;
 }
 
-Failure Worker::explain_death(Phase phase) {
+Failure WorkerProcess::explain_death(Phase phase) {
     // The socket closes a moment before the process can be waited for.
     if (!child_->wait_for_end(2, {})) return fail(Outcome::crash, phase, "the worker closed its socket");
     const int status = child_->kill();
@@ -148,7 +141,7 @@ Failure Worker::explain_death(Phase phase) {
     return failure;
 }
 
-void Worker::stop() {
+void WorkerProcess::stop() {
     const ActivityTimer timer(Activity::stopping_workers);
     child_.reset();
     channel_.reset();

@@ -36,31 +36,43 @@ struct CutOff {
 
 using Answer = std::variant<Inventory, Use, Compiled, Measured, Skipped, Failure, CutOff>;
 
-/// A back end's process: started on demand, reused while healthy, and replaced after any failure.
+/// Runs requests for one back end, in a process that is started on demand, reused while healthy, and replaced
+/// after any failure.
 class Worker {
 public:
-    explicit Worker(std::filesystem::path executable) : executable_(std::move(executable)) {}
+    virtual ~Worker() = default;
 
     /// Sending is apart from waiting so that several workers can be busy at once.
-    void send(Request request);
-    Answer wait(const Deadlines& deadlines, const Tick& tick);
+    virtual void send(WorkerRequest request) = 0;
 
-    /// The answer, if it has come or a deadline has passed. It does not wait.
-    std::optional<Answer> poll(const Deadlines& deadlines) { return look(deadlines, false); }
+    /// The answer, if it has come or a deadline has passed. It waits a moment at most.
+    virtual std::optional<Answer> poll(const Deadlines& deadlines, bool may_wait) = 0;
 
-    void stop();
+    Answer wait(const Deadlines& deadlines, const Tick& tick) {
+        for (;;) {
+            if (auto answer = poll(deadlines, true)) return std::move(*answer);
+            if (tick) tick();
+        }
+    }
+
+    virtual void stop() = 0;
 
     /// The processor time of its present process.
-    double cpu_seconds() const { return child_ ? child_->cpu_seconds() : 0; }
+    virtual double cpu_seconds() const = 0;
 
-    /// How many processes it has had; the current one has this number.
-    int process_count() const { return process_count_; }
+    int process_count = 0;         ///< the current one has this number
+    int checks = 0;                ///< executions of the last request that reached their check
+    std::optional<Loaded> loaded;  ///< by the last request's kernel, if it came so far
+};
 
-    /// How many executions of the last request reached their check.
-    int checks() const { return checks_; }
+class WorkerProcess : public Worker {
+public:
+    explicit WorkerProcess(std::filesystem::path executable) : executable_(std::move(executable)) {}
 
-    /// What the last request's kernel loaded, if it came so far.
-    const std::optional<Loaded>& loaded() const { return loaded_; }
+    void send(WorkerRequest request) override;
+    std::optional<Answer> poll(const Deadlines& deadlines, bool may_wait) override;
+    void stop() override;
+    double cpu_seconds() const override { return child_ ? child_->cpu_seconds() : 0; }
 
 private:
     struct Progress {
@@ -77,7 +89,6 @@ private:
         Stopwatch since_last_look;
     };
 
-    std::optional<Answer> look(const Deadlines& deadlines, bool may_wait);
     std::optional<Answer> await_reply(const Deadlines& deadlines, bool may_wait);
     bool note_progress(Reply& reply);
     std::optional<Answer> read_replies();
@@ -87,10 +98,7 @@ private:
     std::filesystem::path executable_;
     std::optional<Channel> channel_;
     std::optional<Child> child_;
-    int process_count_ = 0;
     Progress progress_;
-    int checks_ = 0;
-    std::optional<Loaded> loaded_;
     std::optional<CellRequest> cell_;  ///< the last request, if it was one
     bool is_building_verifier_ = false;
     bool may_verify_on_device_ = true;

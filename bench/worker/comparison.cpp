@@ -129,7 +129,13 @@ void Comparison::merge(const Findings& findings, const std::byte* actual, size_t
     if (findings.wrong != 0 && (wrong_count_ == 0 || index < first_.index)) {
         const size_t at = findings.first * size_of(type_);
         first_ = {index, "is " + describe(type_, actual + at)};
-        if (expected != nullptr) first_.complaint += ", expected " + describe(type_, expected + at);
+        if (expected != nullptr) {
+            first_.complaint += ", expected " + describe(type_, expected + at);
+            first_.expects_nan = with_type(type_, [&](auto value) {
+                std::memcpy(&value, expected + at, sizeof value);
+                return std::isnan(static_cast<double>(value));
+            });
+        }
     }
     wrong_count_ += findings.wrong;
     gap_count_ += findings.gaps;

@@ -36,6 +36,8 @@ public:
     /// "is 1.5, expected 2.5", of the first wrong element.
     const std::string& complaint() const { return first_.complaint; }
 
+    bool expects_nan() const { return first_.expects_nan; }
+
     /// The largest error among the elements that passed, as a share of its tolerance.
     double largest_error() const { return largest_error_; }
 
@@ -47,6 +49,7 @@ private:
     struct Wrong {
         size_t index = 0;
         std::string complaint;
+        bool expects_nan = false;
     };
 
     void merge(const Findings& findings, const std::byte* actual, size_t offset, const std::byte* expected);

@@ -314,10 +314,9 @@ void KernelFixture::compare_with_reference(size_t index, Measured& result) {
                               ? compare_by_scale(index)
                               : compare(index, argument.rtol, argument.atol);
     const Comparison& comparison = *compared;
-    const bool reference_is_nan = comparison.complaint().ends_with("nan");
     fail_if_wrong(
         comparison, argument,
-        reference_is_nan ? "the reference gives NaN too, so check 'access' or add an 'init': " : "");
+        comparison.expects_nan() ? "the reference gives NaN too, so check 'access' or add an 'init': " : "");
     if (argument.access == Access::write && is_unwritten(argument, expected)) {
         throw Fault(Outcome::wrong_result,
                     fmt::format("neither it nor the reference writes anything to {}", argument.name));

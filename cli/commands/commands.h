@@ -5,9 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "core/measurement.h"
 #include "db/invocation.h"
-#include "engine/search/search.h"
+#include "engine/request.h"
 #include "formats/measurement_table.h"
 #include "formats/results/store.h"
 #include "formats/starpu/export/export.h"
@@ -16,52 +15,18 @@
 
 namespace perfcal {
 
-enum class ExitStatus { ok = 0, finding = 1, error = 2, incomplete = 3 };
-
-/// An error outranks a finding, and that an incomplete result.
-constexpr ExitStatus worse(ExitStatus a, ExitStatus b) {
-    for (const ExitStatus status : {ExitStatus::error, ExitStatus::finding, ExitStatus::incomplete}) {
-        if (a == status || b == status) return status;
-    }
-    return ExitStatus::ok;
-}
-
 struct CommonOptions : Invocation {
     bool json = false;
     CsvOptions csv;
 };
 
-struct CalibrateOptions {
-    std::vector<std::string> codelets;
-    std::vector<std::string> devices;
-    double budget_s = 60;
-    double timeout_s = 10;
-    double compile_timeout_s = 60;
-    double target_error = 0.02;
-    std::vector<std::string> pins;  ///< "n=960,1440"
-    std::string label;
-    std::vector<Cache> caches{Cache::warm};
+struct CalibrateOptions : engine::Request {
     std::filesystem::path shard_folder;  ///< if given, the run goes there and not into the database
-    std::optional<uint32_t> seed;
-    bool loaded = false;
-    bool force = false;
-    bool tunes = false;
-    bool measures_energy = false;
     bool prints_timings = false;
-    bool uses_defaults = false;  ///< and not the stored tunings
 };
 
-struct TuneOptions {
-    tune::Strategy strategy = tune::Strategy::model;
-    std::optional<size_t> evaluations;  ///< of each search
-    std::string variant;
+struct TuneOptions : engine::TuneRequest {
     std::filesystem::path replay;
-    bool has_budget = true;
-    bool starts_afresh = false;
-    bool searches_at_pins = true;
-
-    /// A number of evaluations that was asked for outranks a budget that was not.
-    bool is_unbounded() const { return evaluations && !has_budget; }
 };
 
 enum class ComparisonFormat { text, json, markdown, junit };
@@ -75,12 +40,7 @@ struct Delivery {
     std::vector<std::filesystem::path> files;
 };
 
-struct QualifyOptions {
-    std::optional<std::string> against;
-    int processes = 256;
-    double soak_s = 0;
-    bool has_budget = false;  ///< these two were given, and override the earlier run's
-    bool has_timeout = false;
+struct QualifyOptions : engine::QualifyRequest {
     Delivery delivery;
 };
 
@@ -155,10 +115,11 @@ ExitStatus run_new(const CommonOptions& common, const std::string& name, const s
 ExitStatus run_place(const CommonOptions& common, const QueryOptions& asked, const PlaceOptions& options);
 ExitStatus run_plan(const CommonOptions& common, const QueryOptions& query, const PlanOptions& options);
 ExitStatus run_predict(const CommonOptions& common, const QueryOptions& options);
-ExitStatus run_qualify(const CommonOptions& common, CalibrateOptions measuring,
+ExitStatus run_qualify(const CommonOptions& common, const CalibrateOptions& measuring,
                        const QualifyOptions& options);
 ExitStatus run_report(const CommonOptions& common, const QueryOptions& query, const ReportOptions& options);
-ExitStatus run_repro(const CommonOptions& common, CalibrateOptions measuring, const ReproOptions& options);
+ExitStatus run_repro(const CommonOptions& common, const CalibrateOptions& measuring,
+                     const ReproOptions& options);
 ExitStatus run_runs(const CommonOptions& common);
 ExitStatus run_show(const CommonOptions& common, const QueryOptions& options);
 ExitStatus run_tune(const CommonOptions& common, const CalibrateOptions& measuring,

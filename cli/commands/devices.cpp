@@ -1,9 +1,8 @@
-#include "bench/supervisor/discovery.h"
 #include "cli/commands/commands.h"
 #include "cli/output.h"
 #include "core/json.h"
 #include "core/text.h"
-#include "host/installation.h"
+#include "engine/executor.h"
 #include "host/machine.h"
 
 namespace perfcal {
@@ -66,7 +65,7 @@ void print_device(const DeviceInfo& device, const Inventory& inventory) {
 }  // namespace
 
 ExitStatus run_devices(const CommonOptions& common) {
-    const Inventory inventory = discover(private_folder());
+    const Inventory inventory = engine::make_host_executor()->find_devices({}, false, {});
     if (common.json) {
         print_as_json(inventory);
         return ExitStatus::ok;

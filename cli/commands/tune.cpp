@@ -1,16 +1,15 @@
 #include <algorithm>
 
-#include "cli/tuning/report.h"
+#include "cli/measuring.h"
+#include "cli/results/tuning.h"
 #include "core/json.h"
 #include "core/units.h"
 #include "engine/search/replay.h"
 #include "formats/space_file.h"
-#include "serve/model_store.h"
 
 namespace perfcal {
 namespace {
 
-constexpr double share_for_models = 0.2;
 constexpr size_t usual_replay = 200;  // evaluations
 
 ExitStatus replay(const CommonOptions& common, const CalibrateOptions& measuring,
@@ -48,27 +47,6 @@ ExitStatus replay(const CommonOptions& common, const CalibrateOptions& measuring
     return ExitStatus::finding;
 }
 
-/// Throws `Error` if the devices have variants, and none of them can be tuned.
-void keep_tunable(std::deque<Series>& all, const TuneOptions& options) {
-    const bool names_a_copy =
-        std::ranges::any_of(all, [](const Series& series) { return !series.implied_up_to; });
-    std::erase_if(all, [](const Series& series) { return series.variant == nullptr; });
-    if (all.empty() && names_a_copy) throw Error("a transfer has nothing to tune; name a codelet");
-    if (all.empty()) return;
-    const std::string first = series_label(all.front().record());
-    std::erase_if(all, [&](const Series& series) {
-        return !is_tunable(series) ||
-               (!options.variant.empty() && series.record().variant != options.variant);
-    });
-    if (!all.empty()) return;
-    if (!options.variant.empty())
-        throw Error("no variant named '{}' has tunables on these devices; see `perfcal codelets --json`",
-                    options.variant);
-    throw Error(
-        "{} has nothing to tune; give a variant that has a source `tunables = {{ BLOCK = [256, 128] }}`",
-        first);
-}
-
 }  // namespace
 
 ExitStatus run_tune(const CommonOptions& common, const CalibrateOptions& measuring,
@@ -76,44 +54,26 @@ ExitStatus run_tune(const CommonOptions& common, const CalibrateOptions& measuri
     if (!options.replay.empty()) return replay(common, measuring, options);
     if (measuring.codelets.empty())
         throw Error("name a codelet, or give --replay a file; see `perfcal tune --help`");
-    Session session(common, measuring);
-    Database stored = Database::open_for_reading(common.database_path());
-    const Selection selection(measuring, stored);
-    Workshop workshop(session, options);
-    const auto adjust = [&](std::deque<Series>& all) {
-        keep_tunable(all, options);
-        workshop.check(all);
-    };
-    const auto run = [&](const Workbench& bench) {
-        const double for_models = share_for_models * measuring.budget_s;
-        workshop.tune(bench, measuring.budget_s - for_models - session.seconds());
-        workshop.drop_untuned();
-        workshop.model(bench, options.is_unbounded()
-                                  ? for_models
-                                  : std::min(for_models, measuring.budget_s - session.seconds()));
-    };
-    session.measure(selection, {RunKind::tuning, adjust, run});
-    if (session.database) fit_run(*session.database, session.run_id, session.inventory.topology.cores);
-    if (workshop.tuners().empty() && session.exit_status() == ExitStatus::ok) {
+    Measuring measurer(common, measuring);
+    const engine::Calibration run = engine::tune(measuring, options, measurer.context);
+    if (run.tunings.results.empty() && run.status() == ExitStatus::ok)
         warn("nothing was tuned: what was asked for has no variant on these devices");
-    }
 
     if (common.json) {
-        Json object = tuning_json(workshop);
+        Json object = tuning_json(run.tunings);
         object["strategy"] = options.strategy;
-        session.describe_in(object);
+        object.update(run_json(run, measuring));
         print_json(object);
-    } else if (!workshop.tuners().empty()) {
-        print_tuning(workshop);
-        print_line(session.was_interrupted
-                       ? "Interrupted. Every evaluation is kept, and the same command goes on from here."
-                       : fmt::format("Took {:.1f} s. Stored in {}{}", session.seconds(),
-                                     session.database_path.string(),
-                                     session.series.empty() || session.exit_status() != ExitStatus::ok
-                                         ? "."
-                                         : "; `predict` and `export header` give the parameters."));
+    } else if (!run.tunings.results.empty()) {
+        print_tuning(run.tunings);
+        const bool is_served = !run.series.empty() && run.status() == ExitStatus::ok;
+        print_line(
+            run.was_interrupted
+                ? "Interrupted. Every evaluation is kept, and the same command goes on from here."
+                : fmt::format("Took {:.1f} s. Stored in {}{}", run.seconds, run.database_path.string(),
+                              is_served ? "; `predict` and `export header` give the parameters." : "."));
     }
-    return worse(session.exit_status(), tuning_status(workshop));
+    return worse(run.status(), run.tunings.status());
 }
 
 }  // namespace perfcal

@@ -1,164 +1,119 @@
 #include <set>
 
-#include "cli/calibration/runner.h"
-#include "cli/qualification/repeat.h"
-#include "cli/query.h"
-#include "cli/validation/report.h"
+#include "cli/measuring.h"
+#include "cli/model_output.h"
+#include "cli/terminal/table.h"
+#include "core/json.h"
 #include "core/text.h"
-#include "host/machine.h"
-#include "serve/query/lookup.h"
+#include "core/units.h"
 
 namespace perfcal {
 namespace {
 
-std::set<std::string> names_asked_for(const std::vector<std::string>& words, const CodeletFinder& finder) {
-    std::set<std::string> asked;
-    for (const auto& word : words) {
-        if (word != all_transfers) asked.insert(finder.name_of(word));
-    }
-    return asked;
+using engine::ModelTest;
+
+Json score_json(const std::vector<Check>& checks) {
+    if (checks.empty())
+        return {{"measured_sizes", 0},
+                {"median_error", nullptr},
+                {"p90_error", nullptr},
+                {"coverage", nullptr},
+                {"shift", nullptr}};
+    const auto [error, coverage, shift] = score(checks);
+    return {{"measured_sizes", checks.size()},
+            {"median_error", error.median},
+            {"p90_error", error.p90},
+            {"coverage", coverage},
+            {"shift", shift}};
 }
 
-/// The served models that were measured here, and that the command asks about.
-std::vector<ModelTest> find_tests(const Snapshot& snapshot, const CalibrateOptions& options,
-                                  const std::set<std::string>& asked) {
-    const bool wants_transfers = std::ranges::count(options.codelets, all_transfers) != 0;
-    std::vector<ModelTest> tests;
-    for (const auto& model : snapshot.models()) {
-        const std::string& name = model.codelet().name;
-        const bool is_asked =
-            options.codelets.empty() || asked.contains(name) || (wants_transfers && is_transfer_name(name));
-        if (!is_asked || !is_wanted(options.devices, model.device()) || model.is_imported()) continue;
-        for (const auto& variant : model.variants) {
-            if (variant.pool.series.front()->host == host_name()) tests.push_back({&variant});
-        }
+Json test_json(const ModelTest& test) {
+    Json row = outcome_json(test.series->results);
+    row.update(score_json(test.validation.checks));
+    const Drift drift = test.validation.drift;
+    row["validity"] = test.validation.validity;
+    row["drift"] = drift != Drift::none;
+    row["drift_direction"] = drift != Drift::none ? Json(drift) : Json();
+    row["checks"] = Json::array();
+    for (const auto& [sizes, predicted, times_us, is_disturbed] : test.validation.checks) {
+        Json& check = row["checks"].emplace_back(estimate_json(predicted));
+        check.update({{"sizes", sizes_json(test.record().codelet, sizes)}, {"measured_us", times_us}});
     }
-    return tests;
+    return row;
 }
 
-/// What to run for the tests: the manifests that were named, and for the rest those that still exist.
-std::vector<std::string> codelets_to_run(const std::vector<ModelTest>& tests, const CalibrateOptions& options,
-                                         const CodeletFinder& finder) {
-    std::set<std::string> words;
+std::vector<std::string> score_row(std::vector<std::string> row, const std::vector<Check>& checks,
+                                   const std::string& verdict) {
+    const auto [error, coverage, shift] = score(checks);
+    row.insert(row.end(), {std::to_string(checks.size()), percent(error.median), percent(error.p90),
+                           fmt::format("{:.0f}%", 100 * coverage), signed_percent(shift), verdict});
+    return row;
+}
+
+std::string remark_on(const Validation& validation) {
+    if (validation.validity == Validity::holds) return "";
+    if (validation.validity == Validity::drift) return fmt::format("DRIFT: {}", name_of(validation.drift));
+    return replace_all(std::string(name_of(validation.validity)), "_", " ");
+}
+
+/// It says that the models hold only if every one that was asked for has been shown to.
+std::string conclusion(const CommonOptions& common, const std::vector<ModelTest>& tests, const Gaps& gaps,
+                       bool do_all_hold) {
+    if (do_all_hold) return "No drift: the models still hold.";
+    std::set<std::string> codelets;
+    size_t refuted = 0;
+    size_t holding = 0;
     for (const auto& test : tests) {
-        const std::string& name = test.record().codelet.name;
-        const auto named = std::ranges::find_if(options.codelets, [&](const auto& word) {
-            return word != all_transfers && word != name && finder.name_of(word) == name;
-        });
-        if (named != options.codelets.end()) {
-            words.insert(*named);
-        } else if (std::filesystem::exists(test.record().manifest)) {
-            words.insert(test.record().manifest);
-        } else if (is_transfer_name(name) || finder.built_ins().contains(name)) {
-            words.insert(name);
-        }
+        holding += test.holds() ? 1 : 0;
+        if (!test.validation.refutes()) continue;
+        ++refuted;
+        codelets.insert(test.record().codelet.name);
     }
-    return {words.begin(), words.end()};
-}
-
-/// Keeps the series that have a model, each with fresh sizes in place of its ladder.
-void plan_tests(std::deque<Series>& all, std::vector<ModelTest>& tests, int points, uint32_t seed) {
-    std::mt19937_64 random(seed);
-    for (Series& series : std::exchange(all, {})) {
-        SeriesRecord& record = series.results.record;
-        const auto test = std::ranges::find_if(tests, [&](const ModelTest& each) {
-            return series_label(each.record()) == series_label(record) &&
-                   each.record().codelet.size_names() == record.codelet.size_names();
-        });
-        if (test == tests.end() || series.implied_up_to) continue;
-        adopt_configuration(series, test->record());
-        series.plan.extent = Sweep::Extent::revisits;
-        series.plan.ramp_sizes = validation_sizes(test->model->table, record.codelet.sizes, points, random);
-        test->series = &all.emplace_back(std::move(series));
-    }
-}
-
-void judge(ModelTest& test) {
-    if (test.series == nullptr) return;
-    test.validation = validate_model(test.model->table, test.record().codelet.sizes,
-                                     test.model->pool.times_of(test.series->results));
-}
-
-/// Those that ran and could not tell, by device.
-void find_undecided(const std::vector<ModelTest>& tests, const CalibrateOptions& options, int points,
-                    Gaps& gaps) {
-    std::map<std::string, std::set<std::string>> of_device;
-    for (const auto& test : tests) {
-        if (test.validation.validity == Validity::too_few_sizes && !test.series->results.failure)
-            of_device[test.record().device.id].insert(test.record().codelet.name);
-    }
-    for (const auto& [device, codelets] : of_device) {
-        std::vector<std::string> words{"perfcal", "validate"};
-        words.insert(words.end(), codelets.begin(), codelets.end());
-        words.insert(words.end(),
-                     {"--device", device, "--points", std::to_string(std::max(points, 2 * fewest_checks)),
-                      "--budget", fmt::format("{:.0f}s", std::ceil(4 * options.budget_s))});
-        if (options.caches.front() == Cache::cold) words.insert(words.end(), {"--cache", "cold"});
-        if (options.loaded) words.emplace_back("--loaded");
-        gaps.add({codelets.begin(), codelets.end()}, {device},
-                 "not validated: too few sizes were measured, or too few without disturbance",
-                 shell_command(words));
-    }
-}
-
-/// What was asked for and was not tested, each with the reason.
-void find_gaps(const std::vector<ModelTest>& tests, const std::set<std::string>& asked,
-               const CalibrateOptions& options, Gaps& gaps) {
-    const auto add = [&](const std::string& codelet, const std::string& device, const std::string& reason) {
-        gaps.add(name_or_any(codelet), name_or_any(device), "not validated: " + reason);
-    };
-    const auto or_any = [](auto words) { return words.empty() ? decltype(words){""} : words; };
-    for (const auto& name : or_any(asked)) {
-        for (const auto& word : or_any(options.devices)) {
-            const bool has_model = std::ranges::any_of(tests, [&](const ModelTest& each) {
-                return (name.empty() || each.record().codelet.name == name) &&
-                       (word.empty() || means_device(word, each.record().device));
-            });
-            if (!has_model) add(name, word, "no served model was measured on this machine");
-        }
-    }
-    for (const auto& test : tests) {
-        if (test.series != nullptr && !test.series->is_untried()) continue;
-        add(test.record().codelet.name, test.record().device.id,
-            test.series != nullptr
-                ? "the run was interrupted"
-                : fmt::format("the device, the manifest or the variant '{}' is gone", test.record().variant));
-    }
+    if (refuted == 0)
+        return fmt::format("Not everything was validated; {} passed.", counted(holding, "model"));
+    return fmt::format(
+        "{} of {} models no longer hold; `{} --force` renews them.", refuted, tests.size(),
+        common.on_this_database(gaps.calibrate_command({codelets.begin(), codelets.end()}, {})));
 }
 
 }  // namespace
 
 ExitStatus run_validate(const CommonOptions& common, const CalibrateOptions& options, int points) {
-    CalibrateOptions narrowed = options;
-    Session session(common, narrowed);
-    Database stored = Database::open_for_reading(common.database_path());
-    check_device_words(options.devices, stored);
-    const CodeletFinder finder(stored);
-    const Snapshot snapshot(stored, {.cache = options.caches.front(), .prefer_loaded = options.loaded});
-    const std::set<std::string> asked = names_asked_for(options.codelets, finder);
-    std::vector<ModelTest> tests = find_tests(snapshot, options, asked);
-    for (const auto& test : tests) warn_about(*test.model, common);
-
-    narrowed.codelets = codelets_to_run(tests, options, finder);
-    std::set<std::string> devices;
-    for (const auto& test : tests) devices.insert(test.record().device.id);
-    narrowed.devices = {devices.begin(), devices.end()};
-    std::optional<Selection> selection;
-    if (!narrowed.codelets.empty()) {
-        session.measure(selection.emplace(narrowed, stored),
-                        Runner::workflow(session, RunKind::validation, [&](std::deque<Series>& all) {
-                            plan_tests(all, tests, points, session.seed);
-                        }));
+    Measuring measurer(common, options);
+    const engine::ValidationRun run = engine::validate(options, points, measurer.context);
+    const std::vector<ModelTest>& tests = run.tests;
+    std::vector<Check> all;
+    std::map<std::string, std::vector<Check>> of_device;
+    Json results = Json::array();
+    Table table({"codelet", "device", "variant", ">sizes", ">median error", ">90th pct", ">in interval",
+                 ">shift", ""});
+    for (const auto& test : tests) {
+        const SeriesRecord& record = test.record();
+        results.push_back(test_json(test));
+        if (test.series->results.failure && !common.json) print_line(failure_line(test.series->results));
+        const std::vector<Check>& checks = test.validation.checks;
+        if (checks.empty()) continue;
+        for (auto* list : {&all, &of_device[record.device.id]})
+            list->insert(list->end(), checks.begin(), checks.end());
+        table.add(score_row({record.codelet.name, record.device.id, record.variant}, checks,
+                            remark_on(test.validation)));
     }
-    for (auto& test : tests) judge(test);
-    Gaps gaps(options.caches.front(), options.loaded);
-    find_gaps(tests, asked, options, gaps);
-    std::erase_if(tests,
-                  [](const ModelTest& test) { return test.series == nullptr || test.series->is_untried(); });
-    find_undecided(tests, options, points, gaps);
-    const ExitStatus status = worse(report_validation(session, tests, gaps), session.exit_status());
-    const auto is_refuted = [](const ModelTest& test) { return test.validation.refutes(); };
-    return std::ranges::any_of(tests, is_refuted) ? ExitStatus::finding : status;
+    Json devices = Json::array();
+    for (const auto& [device, checks] : of_device) {
+        devices.emplace_back(Json{{"device", device}}).update(score_json(checks));
+        table.add(score_row({"(all)", device, ""}, checks, ""));
+    }
+    const bool drifts = std::ranges::any_of(
+        tests, [](const ModelTest& test) { return test.validation.drift != Drift::none; });
+    const bool do_all_hold = run.verdict == ExitStatus::ok;
+    Json object = score_json(all);
+    object.update({{"holds", do_all_hold}, {"drift", drifts}, {"devices", devices}, {"results", results}});
+    object.update(run_json(run, options));
+    if (!common.json && !tests.empty()) {
+        if (!all.empty()) table.print();
+        print_line((all.empty() ? "" : "\n") + conclusion(common, tests, run.gaps, do_all_hold));
+    }
+    return worse(finish_with_gaps(common, run.gaps, object), run.verdict);
 }
 
 }  // namespace perfcal

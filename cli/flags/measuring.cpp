@@ -69,7 +69,7 @@ void add_calibrate(CommandLine& line) {
 }
 
 void add_tune(CommandLine& line) {
-    auto& measuring = line.keep(CalibrateOptions{.budget_s = 30});
+    auto& measuring = line.keep(CalibrateOptions{{.budget_s = 30}});
     auto& options = line.keep<TuneOptions>();
     Command& command = line.add("tune", "Find a codelet's fastest parameters for each size, and model them",
                                 {"perfcal tune sgemm --device cuda0 --budget 2m",
@@ -107,7 +107,7 @@ void add_validate(CommandLine& line) {
 }
 
 void add_qualify(CommandLine& line) {
-    auto& measuring = line.keep(CalibrateOptions{.budget_s = 120});
+    auto& measuring = line.keep(CalibrateOptions{{.budget_s = 120}});
     auto& options = line.keep<QualifyOptions>();
     Command& command =
         line.add("qualify", "Check and time a fixed plan in many processes, before and after an upgrade",

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "core/text.h"
 
@@ -26,39 +27,38 @@ void write(const std::string& text) {
 
 }  // namespace
 
-Progress::Progress(double start, double end)
-    : start_(start), end_(end), is_terminal_(isatty(STDERR_FILENO) != 0 && environment("TERM") != "dumb") {}
+Progress::Progress() : is_terminal_(isatty(STDERR_FILENO) != 0 && environment("TERM") != "dumb") {}
 
-void Progress::begin(const std::string& stage) {
+void Progress::on_stage(const std::string& stage) {
     stage_ = stage;
     detail_.clear();
     draw();
 }
 
-void Progress::note(const std::string& message) {
+void Progress::on_failure(const SeriesResults& series) {
     erase_bar();
-    write(printable(message) + "\n");
+    write(printable(describe_failure(series)) + "\n");
 }
 
-void Progress::update() {
+void Progress::on_tick() {
     if (since_drawn_.seconds() >= (is_terminal_ ? 0.2 : 10)) draw();
 }
 
 void Progress::draw() {
     since_drawn_ = {};
-    const double now = now_s();
+    const double seconds = since_start_.seconds();
     const std::string text = printable(detail_.empty() ? stage_ : stage_ + ": " + detail_);
-    if (!is_terminal_) return write(fmt::format("[{:5.1f} s] {}\n", now - start_, text));
+    if (!is_terminal_) return write(fmt::format("[{:5.1f} s] {}\n", seconds, text));
 
-    const auto filled =
-        static_cast<size_t>(bar_width * std::clamp((now - start_) / (end_ - start_), 0.0, 1.0));
+    const auto filled = static_cast<size_t>(bar_width * std::clamp(seconds / most_s_, 0.0, 1.0));
     const std::string line = fmt::format("[{:<{}}] {:.0f} s left at most  {}", std::string(filled, '#'),
-                                         bar_width, std::max(0.0, std::ceil(end_ - now)), text);
+                                         bar_width, std::max(0.0, std::ceil(most_s_ - seconds)), text);
+    has_bar_ = true;
     write("\r" + line.substr(0, terminal_width() - 1) + "\033[K");
 }
 
-void Progress::erase_bar() const {
-    if (is_terminal_) write("\r\033[K");
+void Progress::erase_bar() {
+    if (std::exchange(has_bar_, false)) write("\r\033[K");
 }
 
 }  // namespace perfcal

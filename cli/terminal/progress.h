@@ -1,39 +1,33 @@
 #pragma once
 
-#include <string>
-
 #include "core/stopwatch.h"
+#include "engine/run.h"
 
 namespace perfcal {
 
 /// On standard error: a bar with the time left on a terminal, and plain lines anywhere else.
-class Progress {
+class Progress : public engine::Observer {
 public:
-    /// The times are on the clock of `now_s`.
-    Progress(double start, double end);
+    Progress();
     Progress(const Progress&) = delete;
     Progress& operator=(const Progress&) = delete;
-    ~Progress() { erase_bar(); }
+    ~Progress() override { erase_bar(); }
 
-    /// A new part of the work.
-    void begin(const std::string& stage);
-
-    /// What is being done within the stage.
-    void set_detail(std::string detail) { detail_ = std::move(detail); }
-
-    /// A line that stays.
-    void note(const std::string& message);
-
-    /// Redraws if it is time to.
-    void update();
+    void on_start(double most_seconds) override { most_s_ = most_seconds; }
+    void on_stage(const std::string& stage) override;
+    void on_detail(const std::string& detail) override { detail_ = detail; }
+    void on_failure(const SeriesResults& series) override;
+    void on_tick() override;
+    void on_end() override { erase_bar(); }
 
 private:
     void draw();
-    void erase_bar() const;
+    void erase_bar();
 
-    double start_;
-    double end_;
+    Stopwatch since_start_;
+    double most_s_ = 0;
     bool is_terminal_;
+    bool has_bar_ = false;
     std::string stage_;
     std::string detail_;
     Stopwatch since_drawn_;

@@ -6,7 +6,7 @@
 #include "models/families/trend.h"
 #include "models/fitting/outliers.h"
 
-namespace perfcal {
+namespace perfcal::engine {
 namespace {
 
 constexpr int learning_steps = 6;
@@ -152,4 +152,4 @@ std::vector<double> cliff_middles(const Points& points) {
     return middles;
 }
 
-}  // namespace perfcal
+}  // namespace perfcal::engine

@@ -4,7 +4,7 @@
 
 #include "models/points.h"
 
-namespace perfcal {
+namespace perfcal::engine {
 
 /// A size that could be measured next.
 struct Option {
@@ -32,4 +32,4 @@ Acquisition choose_sizes(const Points& points, const std::vector<Option>& option
 /// The sizes that halve each gap that hides a cliff.
 std::vector<double> cliff_middles(const Points& points);
 
-}  // namespace perfcal
+}  // namespace perfcal::engine

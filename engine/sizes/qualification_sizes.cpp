@@ -2,7 +2,7 @@
 
 #include "core/units.h"
 
-namespace perfcal {
+namespace perfcal::engine {
 
 QualificationSizes::QualificationSizes(const Sweep& sweep) {
     const auto& ramp = sweep.ramp;
@@ -23,4 +23,4 @@ QualificationSizes::QualificationSizes(const Sweep& sweep) {
     }
 }
 
-}  // namespace perfcal
+}  // namespace perfcal::engine

@@ -2,7 +2,7 @@
 
 #include "engine/sizes/sweep.h"
 
-namespace perfcal {
+namespace perfcal::engine {
 
 /// The sizes that a qualification may take from a codelet's ranges. They are the same in every run.
 struct QualificationSizes {
@@ -18,4 +18,4 @@ struct QualificationSizes {
     double negligible_bytes = 0;
 };
 
-}  // namespace perfcal
+}  // namespace perfcal::engine

@@ -3,7 +3,7 @@
 #include "engine/sizes/acquisition.h"
 #include "engine/sizes/size_grid.h"
 
-namespace perfcal {
+namespace perfcal::engine {
 namespace {
 
 constexpr size_t fewest_sizes_per_dimension =
@@ -80,4 +80,4 @@ void Refiner::propose(const Price& price) {
     std::ranges::stable_sort(proposals_, std::greater{}, &Proposal::worth);
 }
 
-}  // namespace perfcal
+}  // namespace perfcal::engine

@@ -4,7 +4,7 @@
 
 #include "engine/sizes/sweep.h"
 
-namespace perfcal {
+namespace perfcal::engine {
 
 /// Chooses one sweep's sizes between the rungs that it has climbed, a few at a time, until its model is good
 /// enough or more sizes would not help.
@@ -36,4 +36,4 @@ private:
     bool is_done_;
 };
 
-}  // namespace perfcal
+}  // namespace perfcal::engine

@@ -4,13 +4,15 @@
 #include <cmath>
 #include <utility>
 
-namespace perfcal {
+#include "engine/budget.h"
+#include "engine/verification.h"
+
+namespace perfcal::engine {
 namespace {
 
-constexpr double share_kept_from_ramping = 0.35;
-constexpr double share_kept_for_revisits = 0.08;
 constexpr size_t cells_per_sweep_and_round = 4;
-constexpr double share_for_a_bare_step = 0.025;
+constexpr double least_sampling_s = 1.5e-3;
+constexpr double most_sampling_s = 50e-3;
 constexpr double overrun_margin = 1.5;  // a cell that overruns its estimate at the very end is lost
 constexpr double limit_margin = 3;      // a size predicted nearer than this to a deadline might trip it
 
@@ -19,8 +21,8 @@ constexpr double limit_margin = 3;      // a size predicted nearer than this to 
 SizeChooser::SizeChooser(std::vector<Sweep*> sweeps, const Settings& settings)
     : sweeps_(std::move(sweeps)),
       settings_(settings),
-      // A sweep has about a hundred cells; sampling may take a third of its time.
-      sampling_s_(std::clamp(settings.seconds / static_cast<double>(sweeps_.size()) / 300, 1.5e-3, 50e-3)),
+      sampling_s_(std::clamp(share::sampling * settings.seconds / static_cast<double>(sweeps_.size()),
+                             least_sampling_s, most_sampling_s)),
       random_(settings.seed),
       proposals_(sweeps_.size()),
       too_costly_(sweeps_.size()) {
@@ -41,9 +43,8 @@ std::optional<Cell> SizeChooser::next(double seconds_left) {
         const bool is_ramping = stage_ <= Stage::ramp_up;
         // A bare ladder was not asked for, so its costlier steps wait for what the others leave.
         const bool yields = is_ramping && sweep.plan().extent == Sweep::Extent::ramp;
-        const double allowed_s = yields ? share_for_a_bare_step * settings_.seconds : INFINITY;
+        const double allowed_s = yields ? share::step_of_implied_link * settings_.seconds : INFINITY;
         if (estimate(cell, false) <= std::min(allowed_s, affordable(seconds_left))) {
-            // A real check of a new largest size is worth more than the refinement that its time would buy.
             Cell checked = cell;
             const bool is_new_top = is_ramping || stage_ == Stage::leftovers;
             return is_new_top && estimate(checked, true) <= seconds_left / overrun_margin ? checked : cell;
@@ -56,7 +57,7 @@ std::optional<Cell> SizeChooser::next(double seconds_left) {
     return std::nullopt;
 }
 
-double SizeChooser::estimate(Cell& cell, bool is_thorough) const {
+double SizeChooser::estimate(Cell& cell, bool is_new_largest) const {
     const Sweep& sweep = *sweeps_[cell.sweep];
     const Costs costs = sweep.predict(cell.sizes);
     cell.expected_execution_s = costs.execution;
@@ -68,18 +69,14 @@ double SizeChooser::estimate(Cell& cell, bool is_thorough) const {
     const double rest =
         costs.handling + 2 * costs.execution + static_cast<double>(sweep.timings_per_cell()) * timing;
 
-    // Guard zones alone are a weak check, so without a better one the reference may cost much more.
-    const double fair_share = settings_.seconds / static_cast<double>(sweeps_.size());
-    const double allowance =
-        sweep.plan().has_cheap_check ? fair_share / 10 : std::max(fair_share / 2, 10 * rest);
-    const bool is_required = sweep.measured_count() < 3 || (is_thorough && !sweep.plan().has_cheap_check);
-    cell.with_reference = (is_required || costs.reference <= allowance) &&
-                          costs.reference * limit_margin <= settings_.reference_limit_s;
+    const CellContext context{settings_.seconds / static_cast<double>(sweeps_.size()), rest,
+                              settings_.reference_limit_s / limit_margin, is_new_largest};
+    cell.with_reference = runs_reference(sweep.plan(), for_model(sweep, context), costs.reference);
     return rest + (cell.with_reference ? costs.reference : 0);
 }
 
 double SizeChooser::affordable(double seconds_left) const {
-    if (stage_ == Stage::ramp_up) return seconds_left - share_kept_from_ramping * settings_.seconds;
+    if (stage_ == Stage::ramp_up) return seconds_left - share::after_ramping_up * settings_.seconds;
 
     if (stage_ == Stage::pins || stage_ == Stage::leftovers) return seconds_left / overrun_margin;
     return seconds_left / static_cast<double>(2 * sweeps_.size());
@@ -116,7 +113,7 @@ void SizeChooser::plan_ramp_up() {
 }
 
 void SizeChooser::plan_refinement(double seconds_left) {
-    if (seconds_left < share_kept_for_revisits * settings_.seconds) return;
+    if (seconds_left < share::revisits * settings_.seconds) return;
     std::vector<std::deque<Refiner::Proposal>*> queues;
     double best = 0;
     for (auto& refiner : refiners_) {
@@ -161,4 +158,4 @@ void SizeChooser::enter_next_stage() {
     }
 }
 
-}  // namespace perfcal
+}  // namespace perfcal::engine

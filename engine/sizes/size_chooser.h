@@ -5,7 +5,7 @@
 
 #include "engine/sizes/refiner.h"
 
-namespace perfcal {
+namespace perfcal::engine {
 
 /// One visit to one size of one sweep.
 struct Cell {
@@ -46,9 +46,8 @@ public:
 private:
     enum class Stage { pins, ramp_up, refine, revisit, doubts, leftovers, done };
 
-    /// Decides how the cell is verified, and returns its cost in seconds. If `is_thorough`, a codelet with
-    /// no cheap check gets the reference whatever that costs.
-    double estimate(Cell& cell, bool is_thorough) const;
+    /// Decides how the cell is verified, and returns its cost in seconds.
+    double estimate(Cell& cell, bool is_new_largest) const;
     double affordable(double seconds_left) const;
     void plan_round(double seconds_left);
     void plan_ramp_up();
@@ -68,4 +67,4 @@ private:
     std::vector<std::deque<Sizes>> too_costly_;  ///< of each sweep, for the last stage
 };
 
-}  // namespace perfcal
+}  // namespace perfcal::engine

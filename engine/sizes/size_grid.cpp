@@ -4,7 +4,7 @@
 #include <bit>
 #include <cmath>
 
-namespace perfcal {
+namespace perfcal::engine {
 namespace {
 
 double octaves(const SizeRange& range) {
@@ -117,4 +117,4 @@ std::vector<Sizes> scattered(const std::vector<SizeRange>& ranges, int count, in
     return result;
 }
 
-}  // namespace perfcal
+}  // namespace perfcal::engine

@@ -4,7 +4,7 @@
 
 #include "core/codelet_info.h"
 
-namespace perfcal {
+namespace perfcal::engine {
 
 // The sizes worth measuring in a codelet's ranges. They are the same in every run, so runs can be pooled.
 
@@ -28,4 +28,4 @@ std::vector<Sizes> remainders_below(const std::vector<SizeRange>& ranges, const 
 /// fall, and every stretch of them is spread evenly on a log scale.
 std::vector<Sizes> scattered(const std::vector<SizeRange>& ranges, int count, int skipped = 0);
 
-}  // namespace perfcal
+}  // namespace perfcal::engine

@@ -5,7 +5,7 @@
 
 #include "engine/sizes/size_grid.h"
 
-namespace perfcal {
+namespace perfcal::engine {
 namespace {
 
 constexpr double ramp_step = 3.5;
@@ -15,10 +15,10 @@ constexpr double ramp_step = 3.5;
 Sweep::Sweep(CodeletInfo codelet, Plan plan, Gate gate)
     : codelet_(std::move(codelet)), plan_(std::move(plan)), gate_(std::move(gate)) {
     std::vector<Sizes> ramp_sizes =
-        plan_.ramp_sizes.empty() ? usual_ramp_sizes() : admitted(plan_.ramp_sizes);
+        plan_.fixed_sizes.empty() ? usual_ramp_sizes() : admitted(plan_.fixed_sizes);
     std::ranges::copy(admitted(plan_.pins), std::back_inserter(ramp_sizes));
     std::ranges::stable_sort(ramp_sizes, {}, volume);
-    if (plan_.ramp_sizes.empty()) {
+    if (plan_.fixed_sizes.empty()) {
         for (const auto& sizes : admitted({small_awkward(codelet_.sizes)})) ramp.push_back(sizes);
     }
     for (const auto& sizes : ramp_sizes) {
@@ -123,4 +123,4 @@ bool Sweep::is_below_a_pin() const {
     return std::ranges::find_first_of(ramp, plan_.pins) != ramp.end();
 }
 
-}  // namespace perfcal
+}  // namespace perfcal::engine

@@ -8,7 +8,7 @@
 
 #include "models/points.h"
 
-namespace perfcal {
+namespace perfcal::engine {
 
 /// The sizes that one series has yet to climb through, and what the ones behind it showed and cost.
 class Sweep {
@@ -19,8 +19,8 @@ public:
     struct Plan {
         Extent extent = Extent::refinement;
         bool has_cheap_check = false;
-        std::vector<Sizes> pins;        ///< sizes that come before any other series' wishes
-        std::vector<Sizes> ramp_sizes;  ///< if any, in place of the usual ladder
+        std::vector<Sizes> pins;         ///< sizes that come before any other series' wishes
+        std::vector<Sizes> fixed_sizes;  ///< if any, in place of the usual ramp
     };
 
     /// Says whether sizes can be measured at all. It is asked once about each.
@@ -90,4 +90,4 @@ private:
     bool is_stopped_ = false;
 };
 
-}  // namespace perfcal
+}  // namespace perfcal::engine

@@ -7,7 +7,7 @@
 #include "core/transfer.h"
 #include "models/comparison/devices.h"
 #include "models/comparison/differences.h"
-#include "models/comparison/shortfalls.h"
+#include "models/comparison/verdict.h"
 
 namespace perfcal {
 namespace {
@@ -119,19 +119,7 @@ void demote_if_untimed(SeriesChange& pair) {
     std::erase_if(pair.cells, [](const CellChange& cell) { return !cell.may_be_slower; });
 }
 
-Verdict verdict_of(const SeriesChange& pair) {
-    if (pair.status == SeriesStatus::new_failure ||
-        std::ranges::count(pair.cells, Change::slower, &CellChange::change) != 0)
-        return Verdict::regression;
-    return pair.status == SeriesStatus::missing ? Verdict::incomplete : Verdict::pass;
-}
-
 }  // namespace
-
-void RunComparison::fall_short(std::string reason) {
-    shortfalls.push_back(std::move(reason));
-    verdict = std::max(verdict, Verdict::incomplete);
-}
 
 RunComparison compare_runs(const RunSet& before, const RunSet& after, double share_of_risk) {
     RunComparison comparison{&before, &after, match_devices(before.devices(), after.devices())};
@@ -149,11 +137,10 @@ RunComparison compare_runs(const RunSet& before, const RunSet& after, double sha
     compare_times(timed, settings);
     for (auto& pair : comparison.series) {
         if (pair.status == SeriesStatus::compared) demote_if_untimed(pair);
-        comparison.verdict = std::max(comparison.verdict, verdict_of(pair));
     }
     comparison.caveats = find_caveats(comparison);
     comparison.stack = find_stack_changes(comparison);
-    for (auto& reason : find_shortfalls(comparison)) comparison.fall_short(std::move(reason));
+    decide_verdict(comparison);
     return comparison;
 }
 

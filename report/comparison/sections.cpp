@@ -9,7 +9,7 @@
 #include "core/text.h"
 #include "core/units.h"
 #include "models/comparison/differences.h"
-#include "models/comparison/shortfalls.h"
+#include "models/comparison/verdict.h"
 #include "report/model_text.h"
 
 namespace perfcal {

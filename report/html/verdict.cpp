@@ -1,10 +1,11 @@
 // What comes first on the page: the verdict, and the failures.
 
+#include "models/comparison/verdict.h"
+
 #include "core/node_list.h"
 #include "core/probe.h"
 #include "core/text.h"
 #include "core/units.h"
-#include "models/comparison/shortfalls.h"
 #include "report/comparison/sections.h"
 #include "report/html/page.h"
 

@@ -24,10 +24,6 @@ const DeviceModel* link_or_null(const DeviceModel* model) {
 
 }  // namespace
 
-bool runs_on_host(const DeviceIdentity& device) {
-    return device.backend == host_backend || device.resource == host_resource;
-}
-
 Platform::Platform(const std::vector<DeviceIdentity>& identities, const Lookup& lookup, const Links& links)
     : memories_(1) {
     std::map<std::string, size_t> hardware;

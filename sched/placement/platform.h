@@ -106,7 +106,4 @@ private:
     std::vector<Memory> memories_;
 };
 
-/// Whether the device is the host's processor, under whatever name.
-bool runs_on_host(const DeviceIdentity& device);
-
 }  // namespace perfcal

@@ -16,7 +16,7 @@ public:
     }
 
     Answer ask(const std::string& script, const Deadlines& deadlines = {}) const {
-        Worker worker(worker_that(script));
+        WorkerProcess worker(worker_that(script));
         worker.send(ListRequest{});
         return worker.wait(deadlines, {});
     }
@@ -60,7 +60,7 @@ TEST_F(Supervisor, KeepsTheFirstWordsOfAWorkerHoweverSoonTheyCome) {
 }
 
 TEST_F(Supervisor, AFailureLacksWhatWasPrintedForAnEarlierRequest) {
-    Worker worker(
+    WorkerProcess worker(
         worker_that("echo earlier; touch \"$0.said\"; "
                     "until [ -e \"$0.go\" ]; do sleep 0.01; done; echo later; exit 1"));
     worker.send(ListRequest{});

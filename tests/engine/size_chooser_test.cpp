@@ -10,6 +10,8 @@
 namespace perfcal::test {
 namespace {
 
+using namespace engine;
+
 /// Runs a campaign against a simulated clock.
 struct Simulation {
     std::function<Costs(double n)> costs = [](double n) {

@@ -17,8 +17,8 @@ const CodeletInfo three_sizes{.sizes = {{"m", 32, 4096}, {"n", 32, 4096}, {"k", 
 
 /// Times at both ends of the ranges and at scattered sizes, each off by a seeded `noise`.
 Points sampled(const CodeletInfo& codelet, int count, const Law& law, double noise = 0) {
-    std::vector<Sizes> all = scattered(codelet.sizes, count - 2);
-    all.insert(all.end(), {doublings(codelet.sizes).front(), codelet.largest_sizes()});
+    std::vector<Sizes> all = engine::scattered(codelet.sizes, count - 2);
+    all.insert(all.end(), {engine::doublings(codelet.sizes).front(), codelet.largest_sizes()});
     std::mt19937_64 random(1);
     std::normal_distribution<double> normal;
     SeriesResults series;
@@ -30,7 +30,7 @@ Points sampled(const CodeletInfo& codelet, int count, const Law& law, double noi
 /// At sizes that `sampled` does not use.
 Accuracy accuracy_on(const Model& model, const CodeletInfo& codelet, const Law& law) {
     std::vector<double> errors;
-    for (const auto& sizes : scattered(codelet.sizes, 200, 100'000)) {
+    for (const auto& sizes : engine::scattered(codelet.sizes, 200, 100'000)) {
         errors.push_back(std::log(law(sizes) / model.table.predict(sizes).time_us));
     }
     return accuracy_of(errors);
@@ -101,7 +101,7 @@ TEST(Fit, IntervalsHoldNineNewMeasurementsInTen) {
         std::mt19937_64 random(2);
         std::lognormal_distribution<double> factor(0, noise);
         const auto inside =
-            std::ranges::count_if(scattered(one_size.sizes, 1000, 5000), [&](const Sizes& sizes) {
+            std::ranges::count_if(engine::scattered(one_size.sizes, 1000, 5000), [&](const Sizes& sizes) {
                 const Estimate estimate = model.table.predict(sizes);
                 const double time_us = linear(sizes) * factor(random);
                 return estimate.low_us <= time_us && time_us <= estimate.high_us;
@@ -135,7 +135,7 @@ TEST(Fit, ThreeSpikesAmongThirtySizesMoveNoPrediction) {
         for (const size_t place : places) spiked.all[place].time_us *= 400;
         const Model after = fit_model(one_size, spiked);
         EXPECT_EQ(after.report.outliers.size(), 3);
-        for (const auto& sizes : scattered(one_size.sizes, 100)) {
+        for (const auto& sizes : engine::scattered(one_size.sizes, 100)) {
             EXPECT_NEAR(after.table.predict(sizes).time_us / before.predict(sizes).time_us, 1, 0.05)
                 << sizes[0];
         }

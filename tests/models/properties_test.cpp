@@ -27,10 +27,10 @@ std::vector<SizeRange> any_ranges() {
 
 RC_GTEST_PROP(SizeGrid, StaysWithinTheRangesAndOnTheirMultiples, ()) {
     const auto ranges = any_ranges();
-    auto all = scattered(ranges, 20);
-    const auto ladder = doublings(ranges);
+    auto all = engine::scattered(ranges, 20);
+    const auto ladder = engine::doublings(ranges);
     all.insert(all.end(), ladder.begin(), ladder.end());
-    all.push_back(small_awkward(ranges));
+    all.push_back(engine::small_awkward(ranges));
     for (size_t i = 0; i < ranges.size(); ++i) {
         RC_ASSERT(ladder.front()[i] == ranges[i].from && ladder.back()[i] == ranges[i].to);
         for (const auto& sizes : all) {

@@ -144,7 +144,7 @@ Points on_grid(const Points& pool, size_t count) {
 Points chosen(const Points& pool, size_t count) {
     Points points = on_grid(pool, 6);
     while (points.all.size() < count) {
-        std::vector<Option> options;
+        std::vector<engine::Option> options;
         std::vector<const Point*> hidden;
         for (const auto& point : pool.all) {
             if (std::ranges::count(points.all, point.sizes, &Point::sizes) != 0) continue;

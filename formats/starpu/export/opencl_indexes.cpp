@@ -16,7 +16,7 @@ using LoaderOrder = std::vector<DeviceIdentity>;
 std::vector<DeviceIdentity> present_opencl_devices() {
     const auto executable = worker_executable(private_folder(), "opencl");
     if (!std::filesystem::exists(executable)) return {};
-    perfcal::Worker lister(executable);
+    WorkerProcess lister(executable);
     lister.send(ListRequest{});
     const Answer answer = lister.wait({}, {});
     std::vector<DeviceIdentity> devices;

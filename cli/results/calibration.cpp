@@ -1,0 +1,258 @@
+#include "cli/results/calibration.h"
+
+#include <algorithm>
+#include <bit>
+#include <set>
+
+#include "cli/model_output.h"
+#include "cli/results/calibration_notes.h"
+#include "cli/terminal/table.h"
+#include "core/json.h"
+#include "core/statistics.h"
+#include "core/text.h"
+#include "core/units.h"
+
+namespace perfcal {
+namespace {
+
+constexpr size_t most_failure_lines = 12;
+constexpr size_t most_skip_lines = 3;
+constexpr size_t most_device_columns = 5;
+
+/// The host clock's time at the largest size.
+const StoredTime* top_time(const engine::Series& series, Cache cache) {
+    const StoredTime* top = nullptr;
+    for (const auto& time : series.shown_times()) {
+        if (time.clock != Clock::host || time.cache != cache) continue;
+        if (top == nullptr || volume(time.sizes) >= volume(top->sizes)) top = &time;
+    }
+    return top;
+}
+
+std::string short_sizes(const Sizes& sizes) {
+    std::vector<std::string> parts;
+    for (const uint64_t size : sizes) {
+        parts.push_back(size > 9999 && std::has_single_bit(size) ? fmt::format("2^{}", std::countr_zero(size))
+                                                                 : std::to_string(size));
+    }
+    return std::ranges::count(sizes, sizes[0]) == std::ssize(sizes) ? parts[0] : join(parts, "x");
+}
+
+/// One entry of the table, and a score by which larger is better.
+struct Entry {
+    double score = -1;
+    std::string text = "-";
+};
+
+Entry entry_of(const engine::Series& series, Cache cache) {
+    const SeriesResults& results = series.results;
+    if (results.failure) return {0, is_fault(results.failure->outcome) ? "FAILED" : "unsupported"};
+    const StoredTime* top = top_time(series, cache);
+    if (top == nullptr) return {};
+    const Rate rate(results.record.codelet);
+    const double time_us = top->summary.median_us;
+    const double score = rate.is_known() ? rate.at(top->sizes, time_us) : volume(top->sizes) / time_us;
+    return {score, fmt::format("{} @{:<4}", rate.is_known() ? format_number(score) : format_time(time_us),
+                               short_sizes(top->sizes))};
+}
+
+/// One for each device or, when they are many, for each set of devices alike.
+std::vector<std::vector<const DeviceInfo*>> columns_of(const std::deque<engine::Series>& all) {
+    std::vector<const DeviceInfo*> devices;
+    for (const auto& series : all) {
+        if (devices.empty() || devices.back() != series.device) devices.push_back(series.device);
+    }
+    std::vector<std::vector<const DeviceInfo*>> columns;
+    for (const auto* device : devices) {
+        const DeviceIdentity* last = columns.empty() ? nullptr : &columns.back().back()->identity;
+        const bool is_alike = devices.size() > most_device_columns && last != nullptr &&
+                              last->backend == device->identity.backend &&
+                              last->name == device->identity.name;
+        if (!is_alike) columns.emplace_back();
+        columns.back().push_back(device);
+    }
+    return columns;
+}
+
+void print_rates(const std::deque<engine::Series>& all, Cache cache) {
+    std::map<std::pair<bool, std::string>, std::map<const DeviceInfo*, Entry>> rows;  // transfers last
+    std::map<std::string, const char*> units;
+    for (const auto& series : all) {
+        const CodeletInfo& codelet = series.record().codelet;
+        const Rate rate(codelet);
+        units[codelet.name] = rate.is_known() ? rate.unit() : "time";
+        Entry& best = rows[{series.codelet == nullptr, codelet.name}][series.device];
+        best = std::ranges::max(best, entry_of(series, cache), {}, &Entry::score);
+    }
+    const auto columns = columns_of(all);
+    std::vector<std::string> headings{"", ""};
+    for (const auto& column : columns) {
+        const DeviceIdentity& first = column[0]->identity;
+        const std::string ids =
+            first.id + (column.size() > 1 ? fmt::format("..{}", column.back()->ordinal) : "");
+        print_line(fmt::format("{:<9} {}; {}{}", ids, first.name, first.driver,
+                               column.size() > 1 ? " (the slowest is shown)" : ""));
+        headings.push_back(">" + ids);
+    }
+    print_line("\nThe best variant's rate @ the largest size measured, launch included:");
+    Table table(headings);
+    for (auto& [key, entries] : rows) {
+        std::vector<std::string> row{key.second, units[key.second]};
+        for (const auto& column : columns) {
+            Entry slowest = entries[column[0]];
+            for (const auto* device : column) {
+                slowest = std::ranges::min(slowest, entries[device], {}, &Entry::score);
+            }
+            row.push_back(slowest.text);
+        }
+        table.add(row);
+    }
+    table.print();
+}
+
+void print_some(const std::vector<std::string>& lines, size_t most, const CommonOptions& common) {
+    for (size_t i = 0; i < std::min(lines.size(), most); ++i) print_line(lines[i]);
+    if (lines.size() > most) {
+        print_line(fmt::format("... and {} more; see `{}`", lines.size() - most,
+                               common.on_this_database("perfcal show")));
+    }
+}
+
+void print_failures(const engine::Calibration& run, const CommonOptions& common) {
+    std::vector<const SeriesResults*> failed;
+    for (const auto& series : run.series) {
+        if (series.results.failure) failed.push_back(&series.results);
+    }
+    std::ranges::stable_sort(failed, std::greater{}, [](const auto* each) { return each->failure->outcome; });
+    std::vector<std::string> lines;
+    for (const auto* each : failed) lines.push_back(failure_line(*each));
+    print_some(lines, most_failure_lines, common);
+    if (!lines.empty()) print_line();
+}
+
+void print_skips(const engine::Calibration& run, const CommonOptions& common) {
+    std::vector<std::string> lines;
+    std::set<std::string> told;
+    for (const auto& series : run.series) {
+        const SeriesRecord& record = series.record();
+        if (series.results.skipped.empty() || series.results.failure ||
+            !told.insert(record.codelet.name).second) {
+            continue;
+        }
+        lines.push_back(skip_line(series.results));
+    }
+    print_some(lines, most_skip_lines, common);
+}
+
+void print_accuracy(const std::vector<FittedModel>& models) {
+    std::vector<double> errors;
+    for (const auto& model : models) {
+        if (model.clock == Clock::host && model.report.chosen.error)
+            errors.push_back(model.report.chosen.error->median);
+    }
+    if (errors.empty()) return;
+    print_line(fmt::format("Cross-validated median error: {}.",
+                           errors.size() == 1
+                               ? percent(errors[0])
+                               : fmt::format("{} for the typical model, {} for the worst",
+                                             percent(median(errors)), percent(std::ranges::max(errors)))));
+}
+
+void print_totals(const engine::Calibration& run, const CommonOptions& common,
+                  const CalibrateOptions& options) {
+    std::map<Verification, int> sizes;
+    int in_doubt = 0;
+    int untried = 0;
+    int thinned = 0;
+    for (const auto& series : run.series) {
+        untried += series.is_untried() ? 1 : 0;
+        const StoredTime* top = top_time(series, options.caches[0]);
+        if (top != nullptr && !series.results.failure && !series.implied_up_to &&
+            series.record().codelet.goes_beyond(top->sizes)) {
+            ++thinned;
+        }
+        for (const auto& time : series.results.times) {
+            if (time.clock != Clock::host || time.cache != options.caches[0]) continue;
+            ++sizes[time.verification];
+            in_doubt += time.summary.doubts != 0 ? 1 : 0;
+        }
+    }
+    std::vector<std::string> parts{fmt::format("{} in full", sizes[Verification::full])};
+    if (sizes[Verification::residual] > 0) {
+        parts.push_back(fmt::format("{} by residual", sizes[Verification::residual]));
+    }
+    if (sizes[Verification::guards] > 0) {
+        parts.push_back(fmt::format("{} by guards alone", sizes[Verification::guards]));
+    }
+    print_line(fmt::format("\nMeasurements verified: {}{}.", join(parts, ", "),
+                           in_doubt > 0 ? fmt::format("; {} throttled or disturbed", in_doubt) : ""));
+    print_accuracy(run.models);
+    print_notes(run, options);
+    if (thinned > 0) {
+        print_line(fmt::format("{} of {} ranges stop short of their top, for lack of time or memory.",
+                               thinned, run.series.size()));
+    }
+    if (run.was_interrupted) {
+        print_line(fmt::format("Interrupted{}; what was measured is kept.",
+                               untried > 0 ? fmt::format(", with {} variants not yet run", untried) : ""));
+    } else if (run.seconds > 1.05 * options.budget_s) {
+        print_line("The budget was exceeded, to run every variant once or to wait for one that hung.");
+    }
+    const std::string next = !options.shard_folder.empty()
+                                 ? "perfcal merge " + shell_word(options.shard_folder.string())
+                                 : "perfcal report";
+    print_line(fmt::format("Took {:.1f} s of {:g} s. Stored in {}; next, `{}`.", run.seconds,
+                           options.budget_s, run.database_path.string(), common.on_this_database(next)));
+}
+
+Json result_json(const engine::Series& series, const CalibrateOptions& options) {
+    const Cache cache = options.caches[0];
+    Json row = outcome_json(series.results);
+    row.update(notes_json(series, options));
+    row["measured_sizes"] = series.sweep ? series.sweep->measured_count() : 0;
+    row.update({{"largest", nullptr}, {"verification", nullptr}});
+    if (const StoredTime* top = top_time(series, cache)) {
+        row["largest"] = sizes_json(series.record().codelet, top->sizes);
+        row["verification"] =
+            std::ranges::min(series.results.times, {}, &StoredTime::verification).verification;
+    }
+    row["skipped"] = Json::array();
+    for (const auto& [sizes, skipped] : series.results.skipped) {
+        row["skipped"].push_back(
+            {{"sizes", sizes_json(series.record().codelet, sizes)}, {"reason", skipped.reason}});
+    }
+    return row;
+}
+
+}  // namespace
+
+void print_summary(const engine::Calibration& run, const CommonOptions& common,
+                   const CalibrateOptions& options) {
+    if (run.series.empty()) return;
+    print_failures(run, common);
+    print_rates(run.series, options.caches[0]);
+    print_skips(run, common);
+    if (options.devices.empty()) {
+        for (const auto& each : run.inventory.unavailable) {
+            print_line(fmt::format("Not measured, {}: {}; see `perfcal devices`", each.backend,
+                                   each.reason.substr(0, each.reason.find(": "))));
+        }
+    }
+    print_totals(run, common, options);
+}
+
+Json summary_json(const engine::Calibration& run, const CalibrateOptions& options) {
+    Json object{{"results", Json::array()}, {"links", Json::array()}, {"not_run", Json::array()}};
+    for (const auto& each : run.series) {
+        if (each.is_untried()) {
+            object["not_run"].push_back(not_run_json(each.results));
+        } else {
+            object[each.implied_up_to ? "links" : "results"].push_back(result_json(each, options));
+        }
+    }
+    object.update(run_json(run, options));
+    object["models"] = fitted_json(run.models);
+    return object;
+}
+
+}  // namespace perfcal

@@ -1,0 +1,42 @@
+#include "engine/budget.h"
+
+#include "engine/series.h"
+
+namespace perfcal::engine {
+
+double closing_s(double budget_s) {
+    return std::min(0.2 + 0.015 * budget_s, 3.0);
+}
+
+double waiting_s(double budget_s) {
+    return std::min(0.05 * budget_s, 5.0);
+}
+
+double weight_of(const std::vector<Series*>& all) {
+    constexpr double accelerator =
+        3;  // it is used for larger sizes, whose data takes longer to make and check
+    constexpr double implied_link = 0.25;  // it is measured only as far as placing needs
+    double total = 0;
+    for (const auto* series : all) {
+        if (series->results.failure) continue;
+        total += (series->implied_up_to ? implied_link : 1) *
+                 (runs_on_host(series->device->identity) ? 1 : accelerator);
+    }
+    return total;
+}
+
+double round_s(double left_s, double weight, int most_rounds) {
+    constexpr double ample_rounds =
+        24;  // few series can spare time for the processes that a noisy machine needs
+    const double rounds = std::clamp<double>(left_s / least_seconds(weight), fewest_rounds, ample_rounds);
+    return left_s / std::min<double>(rounds, most_rounds);
+}
+
+Slice tuning_slice(double left_s, size_t variants) {
+    constexpr double least_s = 4;
+    const double seconds =
+        left_s / std::clamp(std::floor(left_s / least_s), 1.0, static_cast<double>(variants));
+    return {seconds, seconds >= least_s / 4};
+}
+
+}  // namespace perfcal::engine

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <list>
+
+#include "engine/run.h"
+
+namespace perfcal::engine {
+
+/// Compiles kernels for one device, several at once, into caches in which its worker finds them.
+class CompilePool {
+public:
+    CompilePool(Run& run, const DeviceInfo& device, int cores, Tick tick);
+
+    /// How many it compiles at once.
+    size_t width() const { return width_; }
+
+    /// Queues it, unless it is done or under way.
+    void start(const Function& kernel);
+
+    /// Until that is true, or nothing is left to do.
+    void wait(const std::function<bool()>& is_enough);
+
+    bool is_done(const Function& kernel) const { return done_.contains(kernel); }
+
+    /// Nothing unless it is known not to compile.
+    std::optional<Failure> failure_of(const Function& kernel) const {
+        return is_done(kernel) ? done_.at(kernel) : std::nullopt;
+    }
+
+    double last_s() const { return last_s_; }
+
+    /// For one compilation. It tightens as the pool learns how long they take.
+    double timeout_s() const { return timeout_s_; }
+
+    /// Drops what is queued. What is under way goes on, since a new worker takes longer to start.
+    void cancel() { queue_.clear(); }
+
+    void stop();
+
+private:
+    struct Slot {
+        std::unique_ptr<Worker> worker;
+        std::optional<Function> kernel;
+        double start_s = 0;
+    };
+
+    void compile_on_host();
+    void advance(Slot& slot);
+    void note(const Function& kernel, const Failure* failure, double start_s);
+
+    Run& run_;
+    const DeviceInfo& device_;
+    Tick tick_;
+    size_t width_;
+    std::vector<Function> queue_;
+    std::list<Slot> slots_;
+    std::map<Function, std::optional<Failure>> done_;
+    double timeout_s_;
+    double last_s_ = 0;
+    double slowest_s_ = 0;
+};
+
+/// Compiles the series' device kernels on every core. What fails, or is not done in time, is left to their
+/// workers.
+void compile_ahead(Run& run, const std::vector<Series*>& all, const Budget& budget);
+
+}  // namespace perfcal::engine

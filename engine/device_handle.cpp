@@ -1,0 +1,189 @@
+#include "engine/device_handle.h"
+
+#include "core/backend.h"
+#include "engine/verification.h"
+
+namespace perfcal::engine {
+namespace {
+
+// An execution has hung once it has run this long, and this many times its estimate.
+constexpr double overdue_s = 2;
+constexpr double overdue_factor = 100;
+
+constexpr double grace_s = 5;  // for each phase of a first size, once the budget has ended
+constexpr double lazy_loading_s = 5;
+constexpr double slowest_reset_bytes_per_s = 2e8;
+constexpr size_t most_failed_starts = 2;  // more tries would only keep everything else waiting
+
+/// The budget ended while the worker was busy. That is a hang only if the work should long have been done.
+std::variant<Measurement, Skipped, Failure> judge_cut_off(const CutOff& cut_off, const Series& series,
+                                                          const Cell& cell) {
+    const bool is_overdue =
+        cut_off.phase == Phase::execute &&
+        cut_off.seconds_in_phase >= std::max(overdue_factor * cell.expected_execution_s, overdue_s);
+    if (!series.is_untried() && !is_overdue) return Skipped{budget_ended};
+    return Failure{
+        Outcome::timeout, cut_off.phase,
+        fmt::format("not finished after {:.1f} s, when the budget had ended", cut_off.seconds_in_phase)};
+}
+
+/// The shared libraries that the manifest names for the series' variant, but for those that keep no state.
+std::vector<std::string> named_libraries(const Series& series) {
+    if (series.variant == nullptr) return {};
+    const Function& function = series.variant->function;
+    if (function.is_library) return {function.path};
+    std::vector<std::string> libraries;
+    std::ranges::copy_if(function.options, std::back_inserter(libraries), [&](const std::string& option) {
+        return series.variant->backend == host_backend &&
+               (option.ends_with(".so") || (option.starts_with("-l") && option != "-lm"));
+    });
+    return libraries;
+}
+
+}  // namespace
+
+DeviceHandle::DeviceHandle(Run& run, const DeviceInfo& device, const Budget& budget, const Tick& tick)
+    : info(device),
+      worker(run.executor.worker(device.identity.backend)),
+      monitor(run, device, *worker),
+      timeout_s(run.request.timeout_s),
+      compile_timeout_s(run.request.compile_timeout_s),
+      run_(run),
+      budget_(budget),
+      tick_(tick ? tick : run.tick) {}
+
+double DeviceHandle::reference_timeout_s() const {
+    return std::max(10.0, 3 * timeout_s);  // a reference is plain code on one core
+}
+
+Deadlines DeviceHandle::deadlines(const Series& series, const Cell& cell) const {
+    const double reset_s = series.record().codelet.memory_at(cell.sizes) / slowest_reset_bytes_per_s;
+    Deadlines result{.compile = compile_timeout_s,
+                     .reference = reference_timeout_s(),
+                     .execution = timeout_s,
+                     .lazy_loading = info.has_lazy_loading ? lazy_loading_s : 0,
+                     .cut_off_at = budget_.end_s()};
+    result.handling += reset_s;
+    result.execution_slack += reset_s;
+    if (series.is_untried()) {
+        // Loading a large library from a cold disk is slow, and is no fault of the kernel's.
+        result.grace = grace_s + result.lazy_loading;
+        result.execution_grace = run_.hangs == 0 ? grace_s : overdue_s;
+    } else if (overdue_factor * cell.expected_execution_s <= overdue_s) {
+        result.execution_grace = overdue_s;
+    }
+    return result;
+}
+
+Visit DeviceHandle::measure(Series& series, const Cell& cell, const Sampling& sampling, uint32_t seed,
+                            bool widens) {
+    if (failed_starts_.size() >= most_failed_starts)
+        return {{cell.sizes, cell.round, 0, failed_starts_.back()}};
+    if (auto failure = run_.jobs.build_failure(series)) {
+        run_.jobs.describe_build(series, std::nullopt);
+        return {{cell.sizes, cell.round, 0, *failure, 0, seed}};
+    }
+    tick_();
+    const ActivityTimer timer(Activity::waiting_for_workers);
+    const CellRequest request{info.ordinal, info.memory_bytes, seed, sampling,
+                              run_.jobs.make(series, cell.sizes, cell.with_reference, seed)};
+    Visit visit = run_job(series, cell, request);
+    if (widens && visit.is_measured() && series.codelet != nullptr && !series.probe && cell.with_reference)
+        check_wide_integers(series, cell, request, visit);
+    return visit;
+}
+
+void DeviceHandle::check_wide_integers(Series& series, const Cell& cell, CellRequest request, Visit& visit) {
+    const auto& job = std::get<KernelJob>(request.job);
+    if (std::ranges::none_of(job.call.arguments, is_free_integer)) return;
+    const double usual_s = visit.costs.reference + visit.costs.handling + visit.costs.execution;
+    const auto size_class = class_to_widen(series, cell.sizes, !request.sampling.caches.empty(),
+                                           budget_.is_spent() ? INFINITY : usual_s);
+    if (!size_class) return;
+
+    const Function strict = run_.jobs.strict_reference(*series.codelet, compile_timeout_s, tick_);
+    if (auto wide = run_.wide_integers().widen(job, strict, visit.record.seed, usual_s, tick_)) {
+        const std::string values = WideIntegers::describe(*wide);
+        request.sampling = {.caches = {}};
+        request.job = std::move(*wide);
+        Visit again = run_job(series, cell, std::move(request));
+        visit.record.trials += again.record.trials;
+        if (auto* failure = std::get_if<Failure>(&again.record.result)) {
+            failure->cause +=
+                fmt::format("; with {} (if that cannot occur, give the argument a 'range')", values);
+            visit.record.result = *failure;
+            return;
+        }
+    }
+    series.widened.insert(*size_class);
+}
+
+Visit DeviceHandle::run_job(Series& series, const Cell& cell, CellRequest request) {
+    SeriesRecord& record = series.results.record;
+    const auto seed = static_cast<uint32_t>(request.seed);
+    const bool measures_power = request.sampling.measures_power;
+    const std::vector<std::string> libraries = named_libraries(series);
+    const auto user_of = [&](const std::string& library) -> std::string& {
+        return library_users_[{worker->process_count, record.codelet.name, library}];
+    };
+    // Nothing but a new process resets what another variant has left in a library's data.
+    if (std::ranges::any_of(libraries, [&](const auto& each) {
+            return !user_of(each).empty() && user_of(each) != record.variant;
+        }))
+        worker->stop();
+    worker->send(std::move(request));
+    for (const auto& library : libraries) user_of(library) = record.variant;
+    Answer answer = worker->wait(deadlines(series, cell), tick_);
+    run_.jobs.describe_build(series, worker->loaded);
+
+    Visit visit{{cell.sizes, cell.round, worker->process_count, {}, worker->checks, seed}};
+    if (auto* measured = std::get_if<Measured>(&answer)) {
+        series.outputs_have_gaps |= measured->outputs_have_gaps;
+        if (measures_power) series.no_power = measured->no_power;
+        itemise(measured->activity_times);
+        measured->details.merge(record.details);
+        record.details = std::move(measured->details);
+        visit.record.result = std::move(measured->measurement);
+        visit.costs = measured->costs;
+    } else if (const auto* cut_off = std::get_if<CutOff>(&answer)) {
+        visit.record.result = judge_cut_off(*cut_off, series, cell);
+    } else if (const auto* skipped = std::get_if<Skipped>(&answer)) {
+        visit.record.result = *skipped;
+    } else {
+        visit.record.result = std::get<Failure>(answer);
+    }
+    const Failure* failure = visit.failure();
+    failure != nullptr && failure->phase == Phase::start ? failed_starts_.push_back(*failure)
+                                                         : failed_starts_.clear();
+    if (failure != nullptr) {
+        visit.record.trials += failure->phase == Phase::execute || failure->phase == Phase::prepare ? 1 : 0;
+        run_.hangs += failure->outcome == Outcome::timeout ? 1 : 0;
+    }
+    return visit;
+}
+
+std::list<DeviceHandle> handles_for(Run& run, const std::vector<Series*>& all, const Budget& budget) {
+    std::list<DeviceHandle> handles;
+    for (auto* series : all) {
+        if (handles.empty() || &handles.back().info != series->device)
+            handles.emplace_back(run, *series->device, budget);
+        handles.back().members.push_back(series);
+    }
+    return handles;
+}
+
+double weight_of(const std::list<DeviceHandle>& handles) {
+    double total = 0;
+    for (const auto& handle : handles) total += weight_of(handle.members);
+    return total;
+}
+
+CellRecord nothing_fits(const Series& series) {
+    const auto [sizes, skipped] = series.results.smallest_skip();
+    const std::string where = series.variant != nullptr ? " (" + series.variant->declared_at + ")" : "";
+    return {
+        sizes, 0, 0,
+        Failure{Outcome::unsupported, Phase::prepare, "no size can be measured: " + skipped.reason + where}};
+}
+
+}  // namespace perfcal::engine

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <list>
+
+#include "engine/load_monitor.h"
+
+namespace perfcal::engine {
+
+/// A cell that has been run.
+struct Visit {
+    CellRecord record;
+    Costs costs;  ///< if it was measured
+
+    const Failure* failure() const { return std::get_if<Failure>(&record.result); }
+    const Skipped* skipped() const { return std::get_if<Skipped>(&record.result); }
+    bool is_measured() const { return std::holds_alternative<Measurement>(record.result); }
+};
+
+/// A device with its worker and its series. Every workflow runs its cells through one of these.
+class DeviceHandle {
+public:
+    /// Once `budget` ends, work is cut off. `tick` is called while it waits; by default it is the run's.
+    DeviceHandle(Run& run, const DeviceInfo& device, const Budget& budget, const Tick& tick = {});
+
+    /// Notes in the series what the worker learnt of its code, but adds no result to it. Unless `widens` is
+    /// false, the cell may be checked again with wide integers.
+    Visit measure(Series& series, const Cell& cell, const Sampling& sampling, uint32_t seed,
+                  bool widens = true);
+
+    double reference_timeout_s() const;
+
+    const DeviceInfo& info;
+    std::vector<Series*> members;
+    const std::unique_ptr<Worker> worker;
+    LoadMonitor monitor;
+    double timeout_s;  ///< these two start as the request's
+    double compile_timeout_s;
+
+private:
+    Deadlines deadlines(const Series& series, const Cell& cell) const;
+    Visit run_job(Series& series, const Cell& cell, CellRequest request);
+    void check_wide_integers(Series& series, const Cell& cell, CellRequest request, Visit& visit);
+
+    Run& run_;
+    const Budget& budget_;
+    Tick tick_;
+    std::vector<Failure> failed_starts_;  ///< in a row
+    /// The variant that has run in each library, by process, codelet and library.
+    std::map<std::tuple<int, std::string, std::string>, std::string> library_users_;
+};
+
+/// One for each device of the series, which come device by device.
+std::list<DeviceHandle> handles_for(Run& run, const std::vector<Series*>& all, const Budget& budget);
+
+/// Of all their series.
+double weight_of(const std::list<DeviceHandle>& handles);
+
+/// What to store for a series all of whose sizes were skipped.
+CellRecord nothing_fits(const Series& series);
+
+}  // namespace perfcal::engine

@@ -1,0 +1,57 @@
+#include "engine/executor.h"
+
+#include <thread>
+
+#include "host/code_cache.h"
+#include "host/installation.h"
+#include "host/machine.h"
+
+namespace perfcal::engine {
+namespace {
+
+class HostExecutor : public Executor {
+public:
+    double now_s() const override { return perfcal::now_s(); }
+    void sleep(double seconds) override {
+        std::this_thread::sleep_for(std::chrono::duration<double>(seconds));
+    }
+
+    Inventory find_devices(const std::set<std::string>& only, bool keeps_workers, const Tick& tick) override {
+        return discover(private_folder(), only, tick, keeps_workers ? &spares_ : nullptr);
+    }
+
+    std::unique_ptr<Worker> worker(std::string_view backend) override {
+        if (auto spare = spares_.extract(std::string(backend))) return std::move(spare.mapped());
+        return std::make_unique<WorkerProcess>(worker_executable(private_folder(), backend));
+    }
+
+    void compile(const std::vector<Function>& functions, size_t jobs, double timeout_s,
+                 const Tick& tick) override {
+        compiler_.compile(functions, jobs, timeout_s, tick);
+    }
+
+    const HostBuild& build_of(const Function& function) const override {
+        return compiler_.build_of(function);
+    }
+    int64_t available_memory() const override { return perfcal::available_memory(); }
+    double others_cpu_seconds() const override { return perfcal::others_cpu_seconds(); }
+    void empty_compiler_caches() override { keep_compiler_caches_in(caches_.emplace().path()); }
+
+    void finish() override {
+        spares_.clear();
+        trim_code_cache();
+    }
+
+private:
+    std::optional<ScratchFolder> caches_;
+    HostCompiler compiler_;
+    SpareWorkers spares_;
+};
+
+}  // namespace
+
+std::unique_ptr<Executor> make_host_executor() {
+    return std::make_unique<HostExecutor>();
+}
+
+}  // namespace perfcal::engine

@@ -1,0 +1,99 @@
+#include "engine/pins.h"
+
+#include <algorithm>
+#include <sstream>
+
+#include "core/error.h"
+#include "core/text.h"
+#include "core/units.h"
+
+namespace perfcal::engine {
+namespace {
+
+constexpr size_t most_pins = 500;
+
+/// The first of the codelet's sizes whose value is not one of its multiples; null if there is none.
+const SizeRange* off_multiple(const CodeletInfo& codelet, const Sizes& sizes) {
+    for (size_t i = 0; i < sizes.size(); ++i) {
+        if (sizes[i] % codelet.sizes[i].multiple_of != 0) return &codelet.sizes[i];
+    }
+    return nullptr;
+}
+
+}  // namespace
+
+Pins::Pins(const std::vector<std::string>& words) {
+    std::vector<std::pair<std::string, Sizes>> lists;
+    std::istringstream text(replace_all(join(words, " "), ",", " "));
+    for (std::string token; text >> token;) {
+        if (const size_t equals = token.find('='); equals != std::string::npos) {
+            const std::string name = token.substr(0, equals);
+            if (std::ranges::count(lists, name, &std::pair<std::string, Sizes>::first) != 0) {
+                add_combinations(std::exchange(lists, {}));
+            }
+            lists.emplace_back(name, Sizes{});
+            token.erase(0, equals + 1);
+        }
+        if (lists.empty())
+            throw Error("--at: '{}' has no name; write NAME=VALUES, such as n=960,1440", token);
+        if (token.starts_with("00")) throw Error("--at: commas separate sizes; write 1000, not 1,000");
+        lists.back().second.push_back(parse_size(token));
+    }
+    if (!lists.empty()) add_combinations(lists);
+}
+
+void Pins::add_combinations(const std::vector<std::pair<std::string, Sizes>>& lists) {
+    std::vector<Pin> combinations(1);
+    for (const auto& [name, values] : lists) {
+        if (pins_.size() + combinations.size() * values.size() > most_pins) {
+            throw Error("--at names more than {} sizes; give fewer, and let the model fill in the rest",
+                        most_pins);
+        }
+        for (const Pin& start : std::exchange(combinations, {})) {
+            for (const int64_t value : values) {
+                Pin& pin = combinations.emplace_back(start);
+                pin.names.push_back(name);
+                pin.values.push_back(value);
+            }
+        }
+    }
+    pins_.insert(pins_.end(), combinations.begin(), combinations.end());
+}
+
+std::optional<Sizes> Pins::Pin::for_codelet(const CodeletInfo& codelet) const {
+    const bool is_square =
+        names.size() == 1 && std::ranges::any_of(codelet.sizes, [&](const SizeRange& size) {
+            return same_but_for_case(size.name, names[0]);
+        });
+    return is_square ? Sizes(codelet.sizes.size(), values[0]) : codelet.in_order(names, values);
+}
+
+std::vector<Sizes> Pins::of(const CodeletInfo& codelet) const {
+    std::vector<Sizes> all;
+    for (const auto& pin : pins_) {
+        const auto sizes = pin.for_codelet(codelet);
+        if (sizes && off_multiple(codelet, *sizes) == nullptr && std::ranges::count(all, *sizes) == 0)
+            all.push_back(*sizes);
+    }
+    return all;
+}
+
+void Pins::require_use(const std::vector<CodeletInfo>& codelets) const {
+    for (const auto& pin : pins_) {
+        std::string objection =
+            fmt::format("no codelet here has just the sizes {}; {} has {}", join(pin.names, ", "),
+                        codelets.at(0).name, join(codelets[0].size_names(), ", "));
+        const bool is_used = std::ranges::any_of(codelets, [&](const CodeletInfo& codelet) {
+            const auto sizes = pin.for_codelet(codelet);
+            const SizeRange* off = sizes ? off_multiple(codelet, *sizes) : nullptr;
+            if (off != nullptr) {
+                objection = fmt::format("{} cannot run at {}; give an {} that is a multiple of {}",
+                                        codelet.name, codelet.describe(*sizes), off->name, off->multiple_of);
+            }
+            return sizes && off == nullptr;
+        });
+        if (!is_used) throw Error("--at: {}", objection);
+    }
+}
+
+}  // namespace perfcal::engine

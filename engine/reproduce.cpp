@@ -1,0 +1,138 @@
+#include "engine/qualification/diagnosis.h"
+#include "engine/qualification/repeat.h"
+#include "engine/verification.h"
+#include "engine/workflows.h"
+#include "serve/query/lookup.h"
+#include "serve/query/sides.h"
+#include "spec/manifest.h"
+
+namespace perfcal::engine {
+namespace {
+
+/// Makes the failure happen again, then at ever smaller sizes.
+class Shrinker {
+public:
+    Shrinker(Run& run, Series& series, Reproduction& reproduction)
+        : run_(run),
+          budget_(run.budget.without(closing_s(run.request.budget_s))),
+          series_(series),
+          reproduction_(reproduction),
+          failed_(reproduction.failed) {}
+
+    void shrink() {
+        run_.compile_host_code({&series_}, budget_);
+        const Budget for_confirming = budget_.first(share::confirming_a_fault * budget_.left_s());
+        for (int tries = 0; !reproduction_.is_confirmed; ++tries) {
+            if (tries >= most_tries || (tries > 0 && for_confirming.is_spent())) return;
+            reproduction_.is_confirmed = fails_at(failed_.failed_at);
+            reproduction_.is_rare = tries > 0;
+        }
+        for (size_t axis = 0; axis < failed_.failed_at.size(); ++axis) shrink(axis);
+    }
+
+private:
+    static constexpr int most_tries = 20;
+
+    /// Bisects, as if every size above the smallest failing one failed too.
+    void shrink(size_t axis) {
+        const SeriesRecord& record = series_.record();
+        const SizeRange& range = record.codelet.sizes[axis];
+        for (int64_t least = range.from; least < failed_.failed_at[axis] && !budget_.is_spent();) {
+            Sizes sizes = failed_.failed_at;
+            const int64_t steps = (sizes[axis] - least) / range.multiple_of;
+            sizes[axis] = least == range.from ? least : least + steps / 2 * range.multiple_of;
+            if (!fails_at(sizes)) least = sizes[axis] + range.multiple_of;
+        }
+    }
+
+    bool fails_at(Sizes sizes) {
+        if (run_.jobs.refusal(series_, sizes)) return false;
+        const Visit visit =
+            run_alone(run_, budget_, series_, chosen_cell(series_, sizes), failed_.failed_seed);
+        series_.results.add(visit.record);
+        if (visit.failure() == nullptr || visit.failure()->outcome != failed_.failure.value().outcome)
+            return false;
+        failed_.failure = *visit.failure();
+        failed_.failed_at = std::move(sizes);
+        return true;
+    }
+
+    Run& run_;
+    const Budget budget_;
+    Series& series_;
+    Reproduction& reproduction_;
+    SeriesResults& failed_;
+};
+
+}  // namespace
+
+Reproduction find_failure(const std::vector<std::string>& words, const std::vector<std::string>& devices,
+                          const std::string& variant, const Invocation& invocation) {
+    Database database = Database::open_for_reading(invocation.database_path());
+    check_device_words(devices, database);
+    std::vector<StoredRun> runs = database.read_runs();
+    const std::string labels = known_labels(runs, invocation);
+    std::set<std::string> codelets;
+    for (const auto& word : words) {
+        auto named = runs_named(word, runs);
+        if (!named.empty()) {
+            runs = std::move(named);
+            continue;
+        }
+        try {
+            codelets.merge(CodeletFinder(database).names_of(word));
+        } catch (const Error& error) {
+            throw Error("{}. Nor is it a run of the database; {}", error.what(), labels);
+        }
+    }
+    std::ranges::reverse(runs);
+    for (const auto& run : runs) {
+        if (run.faults == 0) continue;
+        std::vector<SeriesResults> failed = database.read_series_of_runs({run.id});
+        std::erase_if(failed, [&](const SeriesResults& series) {
+            const SeriesRecord& record = series.record;
+            return !series.has_fault() || !is_wanted(devices, record.device) ||
+                   (!codelets.empty() && !codelets.contains(record.codelet.name)) ||
+                   (!variant.empty() && record.variant != variant);
+        });
+        if (failed.empty()) continue;
+        if (failed.size() > 1) {
+            invocation.warn(
+                fmt::format("run {} has {} such failures, and this is the first; name a codelet, --device or "
+                            "--variant for another",
+                            run.id, failed.size()));
+        }
+        return {.failed = failed[0], .first_seen_at = failed[0].failed_at, .run = run};
+    }
+    throw Error("no stored run has such a failure; `{}` shows which have any",
+                invocation.on_this_database("perfcal runs"));
+}
+
+void reproduce(Reproduction& reproduction, double budget_s, const Context& context) {
+    const SeriesRecord& then = reproduction.failed.record;
+    const Request request{
+        .codelets = {word_for(then)}, .budget_s = budget_s, .timeout_s = reproduction.run.record.timeout_s};
+    if (!then.manifest.empty()) reproduction.codelet = read_manifest(request.codelets[0]);
+    RunResult result;
+    Run run(request, context, result);
+    run.until_stopped([&] {
+        run.find_series(Purpose::repeat);
+        // The same device may have another id by now.
+        const RunSet earlier{"", {reproduction.run}, {reproduction.failed}};
+        const Pairing pairing(earlier, result.series);
+        const auto found = std::ranges::find(pairing.earlier_of, earlier.series.data());
+        if (found == pairing.earlier_of.end()) return;
+        Series& series = result.series[found - pairing.earlier_of.begin()];
+        adopt_configuration(series, then);
+        reproduction.device = series.record().device.id;
+        if (!has_same_sources(series.record(), then))
+            context.invocation.warn("the sources have changed since the failure; the folder has today's");
+        if (series.record().device != then.device)
+            context.invocation.warn(
+                "the stack has changed since the failure; the folder names the one that failed");
+        run.observer.on_stage("looking for the smallest failing size");
+        Shrinker(run, series, reproduction).shrink();
+    });
+}
+
+}  // namespace perfcal::engine

@@ -1,0 +1,50 @@
+#include "core/error.h"
+#include "engine/workflows.h"
+
+namespace perfcal::engine {
+namespace {
+
+/// Throws `Error` if the devices have variants, and none of them can be tuned.
+void keep_tunable(std::deque<Series>& all, const TuneRequest& request) {
+    const bool names_a_copy =
+        std::ranges::any_of(all, [](const Series& series) { return !series.implied_up_to; });
+    std::erase_if(all, [](const Series& series) { return series.variant == nullptr; });
+    if (all.empty() && names_a_copy) throw Error("a transfer has nothing to tune; name a codelet");
+    if (all.empty()) return;
+    const std::string first = series_label(all.front().record());
+    std::erase_if(all, [&](const Series& series) {
+        return !is_tunable(series) ||
+               (!request.variant.empty() && series.record().variant != request.variant);
+    });
+    if (!all.empty()) return;
+    if (!request.variant.empty())
+        throw Error("no variant named '{}' has tunables on these devices; see `perfcal codelets --json`",
+                    request.variant);
+    throw Error(
+        "{} has nothing to tune; give a variant that has a source `tunables = {{ BLOCK = [256, 128] }}`",
+        first);
+}
+
+}  // namespace
+
+Calibration tune(const Request& request, const TuneRequest& tuning, const Context& context) {
+    Calibration result;
+    Run run(request, context, result);
+    Tuners tuners(run, tuning);
+    run.until_stopped([&] {
+        run.find_series(Purpose::models);
+        keep_tunable(result.series, tuning);
+        tuners.check();
+        if (!run.start(RunKind::tuning)) return;
+        const double models_s = share::models_after_tuning * request.budget_s;
+        tuners.tune(run.budget.without(models_s));
+        tuners.drop_untuned();
+        tuners.model(tuning.is_unbounded() ? Budget(run.executor, models_s) : run.budget.first(models_s));
+    });
+    result.tunings = tuners.results();
+    result.models = run.fit_models();
+    run.finish();
+    return result;
+}
+
+}  // namespace perfcal::engine

@@ -1,0 +1,92 @@
+#pragma once
+
+#include "engine/compile_pool.h"
+#include "engine/device_handle.h"
+#include "engine/search/tuning_history.h"
+#include "engine/sizes/size_grid.h"
+#include "engine/verification.h"
+
+namespace perfcal::engine {
+
+/// Verifies and times configurations of one series in workers, and stores each evaluation.
+class Evaluator {
+public:
+    /// Thrown by the methods that wait, once the budget of `within` has ended.
+    struct OutOfTime {};
+
+    /// Thrown if the device does not start or the reference does not run, which no configuration can help.
+    struct Unusable {
+        EvaluationRecord evaluation;
+    };
+
+    /// What one more evaluation at a size would take.
+    struct Price {
+        double evaluation_s = INFINITY;
+        double reference_s = 0;  ///< paid once in each process
+        Costs costs;
+    };
+
+    Evaluator(Run& run, const Series& series, StoredSearch& search, tune::TuningHistory& history);
+
+    /// The budget may change meanwhile.
+    void within(const Budget& budget, const std::function<void()>& work);
+
+    /// Why the configuration cannot run at these sizes, if it cannot.
+    std::optional<Skipped> refusal(const Configuration& configuration, const Sizes& sizes);
+
+    /// Else a cheap check stands in for it.
+    bool needs_reference(const Sizes& sizes) const { return chosen_cell(series_, sizes).with_reference; }
+
+    CompilePool& pool() { return pool_; }
+    Function kernel_of(const Configuration& configuration) const {
+        return configured_function(*series_.variant, configuration);
+    }
+
+    /// A configuration must have been through this before it is tried. Unless `needs_all`, one of them is
+    /// enough, and it gives those that are ready. On a device that runs on the compilers' cores, it waits for
+    /// every compilation, so that no timing is disturbed.
+    std::vector<Configuration> compile(std::vector<Configuration> wanted, bool needs_all = true);
+
+    /// Has neither a time nor a failure if the configuration cannot run at these sizes. One that is far
+    /// slower than `to_beat_us` is cut short.
+    EvaluationRecord time(const Configuration& configuration, const Sizes& sizes, SearchStage stage,
+                          double to_beat_us = INFINITY);
+
+    /// Returns whether it passed, or could not be run. `usual_us` is its time at these sizes or larger ones.
+    /// Only a failure is stored.
+    bool check(const Configuration& configuration, const Sizes& sizes, double usual_us);
+
+    void store(const EvaluationRecord& evaluation);
+
+    /// The next evaluation has a fresh process, and other inputs.
+    void new_process();
+
+    const std::map<Sizes, Price>& prices() const { return prices_; }
+    double process_start_s() const { return process_start_s_; }
+
+    double first_timeout_s = INFINITY;  ///< for an execution at the smallest size, before any has a time
+
+private:
+    Series& with(const Configuration& configuration);
+    EvaluationRecord run(EvaluationRecord evaluation, const Sampling& sampling);
+    EvaluationRecord run_within_limit(const EvaluationRecord& wanted, const Sampling& sampling,
+                                      double usual_us);
+    Sizes smallest() const { return small_awkward(search_.record.codelet.sizes); }
+    void note_price(const Sizes& sizes, const Visit& visit);
+
+    Run& run_;
+    StoredSearch& search_;
+    tune::TuningHistory& history_;
+    Series series_;
+    uint32_t seed_;
+    const bool compiles_beside_timing_;
+    const Budget unlimited_;  ///< the device's: an evaluation that overruns is dropped, and not judged
+    const Budget* budget_ = &unlimited_;
+    const Tick tick_;
+    DeviceHandle device_;
+    CompilePool pool_;
+    std::map<Sizes, Price> prices_;
+    double process_start_s_ = 0;
+};
+
+}  // namespace perfcal::engine

@@ -1,0 +1,48 @@
+#include "engine/verification.h"
+
+namespace perfcal::engine {
+
+bool runs_reference(const Sweep::Plan& plan, const Allowance& allowance, double reference_s) {
+    return reference_s <= (plan.has_cheap_check ? allowance.with_check_s : allowance.without_check_s);
+}
+
+Allowance for_cell_as_before(Verification before) {
+    return {.with_check_s = before == Verification::full ? INFINITY : 0};
+}
+
+Allowance for_power_reading(Verification before) {
+    return {.without_check_s = before == Verification::full ? INFINITY : 0};
+}
+
+Allowance for_model(const Sweep& sweep, const CellContext& context) {
+    constexpr size_t first_sizes = 3;  // which are all that a very short budget gives
+    const auto [series_s, rest_s, limit_s, is_new_largest] = context;
+    if (sweep.measured_count() < first_sizes) return {limit_s, limit_s};
+    // Guard zones alone are a weak check, so without a better one the reference may cost much more. At a new
+    // largest size it is worth more than any refinement that its time would buy.
+    const double without_check_s = is_new_largest ? limit_s : std::max(series_s / 2, 10 * rest_s);
+    return {std::min(series_s / 10, limit_s), std::min(without_check_s, limit_s)};
+}
+
+Cell chosen_cell(const Series& series, const Sizes& sizes) {
+    constexpr Allowance for_chosen_size{3};
+    constexpr double plain_loop_flop_per_s = 1e9;
+    const double reference_s = series.record().codelet.flops_at(sizes) / plain_loop_flop_per_s;
+    return {.sizes = sizes, .with_reference = runs_reference(series.plan, for_chosen_size, reference_s)};
+}
+
+std::optional<Series::SizeClass> class_to_widen(const Series& series, const Sizes& sizes, bool is_timed,
+                                                double seconds) {
+    constexpr double longest_s = 0.02;  // but for the first size and the pins
+    const bool is_pinned = std::ranges::count(series.plan.pins, sizes) != 0;
+    // A size that was named, or chosen for its remainder, stands for itself. Any other stands for those of
+    // its remainder by four within a factor of four, as kernels change their method with both.
+    const bool is_chosen = !is_timed || is_pinned || std::ranges::count(series.plan.fixed_sizes, sizes) != 0;
+    const Series::SizeClass own(
+        series.record().tuning.at(sizes),
+        is_chosen ? sizes : Sizes{0, std::ilogb(volume(sizes)) / 2, sizes.back() % 4});
+    const bool is_affordable = series.is_untried() || is_pinned || seconds <= longest_s;
+    return is_affordable && !series.widened.contains(own) ? std::optional(own) : std::nullopt;
+}
+
+}  // namespace perfcal::engine

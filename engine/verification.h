@@ -1,0 +1,48 @@
+#pragma once
+
+#include "engine/series.h"
+
+namespace perfcal::engine {
+
+// How a cell's results are checked. The reference runs if its allowance covers it. Else the codelet's own
+// check stands in or, if it has none, only the guard zones are checked.
+
+/// The most seconds that the reference may take, for a codelet that has a check and for one that has not.
+struct Allowance {
+    double with_check_s = 0;
+    double without_check_s = INFINITY;
+};
+
+/// A `reference_s` that is not known fits only an allowance with no limit.
+bool runs_reference(const Sweep::Plan& plan, const Allowance& allowance, double reference_s = INFINITY);
+
+/// It must be quick, and is at a size that the model's own run has verified.
+inline constexpr Allowance for_spot_check{};
+
+/// A qualification pays it again in every process.
+inline constexpr Allowance for_repeated_cell{0.02};
+
+/// The times of two runs are comparable only if both did the same work.
+Allowance for_cell_as_before(Verification before);
+
+/// A reading of the power adds nothing to what is known of the results.
+Allowance for_power_reading(Verification before);
+
+/// What a calibration knows of a cell, beside its reference.
+struct CellContext {
+    double series_s = 0;  ///< its series' part of the budget
+    double rest_s = 0;    ///< of the cell
+    double limit_s = 0;   ///< beyond which the reference might be taken for a hang
+    bool is_new_largest = false;
+};
+Allowance for_model(const Sweep& sweep, const CellContext& context);
+
+/// At sizes that the user, a search or a failure chose, of whose cost nothing may be known.
+Cell chosen_cell(const Series& series, const Sizes& sizes);
+
+/// Whether a cell that passed with the reference is checked again with wide integers, which takes about
+/// `seconds`; and if so, the sizes that it then stands for.
+std::optional<Series::SizeClass> class_to_widen(const Series& series, const Sizes& sizes, bool is_timed,
+                                                double seconds);
+
+}  // namespace perfcal::engine

@@ -1,0 +1,72 @@
+#pragma once
+
+#include "engine/tuning/tuners.h"
+#include "models/comparison/comparison.h"
+#include "serve/query/gaps.h"
+
+namespace perfcal::engine {
+
+// Each of these throws `Error` on bad input, before the database is created or written. A kernel's or a
+// driver's failure is part of the result.
+
+struct Calibration : RunResult {
+    Tunings tunings;
+    std::vector<FittedModel> models;
+};
+
+/// Measures, verifies and models what has no current model.
+Calibration calibrate(const Request& request, const Context& context);
+
+/// Finds the fastest configurations, and models them.
+Calibration tune(const Request& request, const TuneRequest& tuning, const Context& context);
+
+struct ModelTest {
+    const VariantModel* model = nullptr;
+    const Series* series = nullptr;
+    Validation validation;
+
+    const SeriesRecord& record() const { return model->pool.record(); }
+    bool holds() const { return validation.validity == Validity::holds && !series->results.failure; }
+};
+
+struct ValidationRun : RunResult {
+    std::unique_ptr<Snapshot> snapshot;
+    std::vector<ModelTest> tests;  ///< those that ran
+    Gaps gaps;
+    ExitStatus verdict = ExitStatus::ok;
+};
+
+/// Tests the served models at up to `points` fresh sizes each.
+ValidationRun validate(const Request& request, int points, const Context& context);
+
+struct Qualification : RunResult {
+    std::unique_ptr<RunSet> before;
+    std::unique_ptr<RunSet> after;            ///< this run, with the faults of earlier ones under its label
+    std::optional<RunComparison> comparison;  ///< of those two
+    std::set<std::string> busy_devices;
+    ExitStatus verdict = ExitStatus::ok;  ///< where there is no comparison
+};
+
+/// Checks and times one plan in many processes, and compares that with an earlier run if one is named.
+Qualification qualify(const Request& request, const QualifyRequest& qualifying, const Context& context);
+
+/// A failure, as small as it could be made.
+struct Reproduction {
+    SeriesResults failed;  ///< with the smallest failure found in place of the stored one
+    Sizes first_seen_at;
+    StoredRun run;
+    std::optional<Codelet> codelet;     ///< nothing for a transfer or a probe
+    std::optional<std::string> device;  ///< its id now; nothing if it is absent
+    bool is_confirmed = false;          ///< it failed again just now
+    bool is_rare = false;               ///< not at the first try
+};
+
+/// The first fault of the newest run that has one on these devices and of this variant, if any is given.
+/// `words` may name a run, a codelet, or both.
+Reproduction find_failure(const std::vector<std::string>& words, const std::vector<std::string>& devices,
+                          const std::string& variant, const Invocation& invocation);
+
+/// Makes that failure happen again, at ever smaller sizes. It stores nothing.
+void reproduce(Reproduction& reproduction, double budget_s, const Context& context);
+
+}  // namespace perfcal::engine
