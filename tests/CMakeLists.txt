@@ -32,12 +32,15 @@ perfcal_configure(faulty_driver)
 target_link_libraries(faulty_driver PRIVATE OpenCL::OpenCL ${CMAKE_DL_LIBS})
 add_dependencies(perfcal-tests faulty_driver)
 
+perfcal_library(test_simulator support/simulator.cpp)
+target_link_libraries(test_simulator PUBLIC perfcal_engine)
+
 # These start no worker, so they are quick, and exact on any machine.
 file(GLOB engine_sources CONFIGURE_DEPENDS engine/*_test.cpp)
-add_executable(perfcal-engine-tests ${engine_sources})
+add_executable(perfcal-engine-tests support/main.cpp ${engine_sources})
 perfcal_configure(perfcal-engine-tests)
 target_compile_options(perfcal-engine-tests PRIVATE -O0)
-target_link_libraries(perfcal-engine-tests PRIVATE perfcal_engine test_support GTest::gtest_main rapidcheck)
+target_link_libraries(perfcal-engine-tests PRIVATE test_simulator test_support rapidcheck)
 gtest_discover_tests(perfcal-engine-tests DISCOVERY_MODE PRE_TEST)
 
 # Small enough to build again under ThreadSanitizer.

@@ -12,7 +12,7 @@ namespace {
 
 using namespace engine;
 
-/// Runs a campaign against a simulated clock.
+/// Runs a chooser against a simulated clock.
 struct Simulation {
     std::function<Costs(double n)> costs = [](double n) {
         return Costs{1e-9 * n, 2e-9 * n, 1e-4 + 4e-9 * n};

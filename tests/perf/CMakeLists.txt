@@ -19,6 +19,10 @@ add_executable(perfcal-search search.cpp)
 perfcal_configure(perfcal-search)
 target_link_libraries(perfcal-search PRIVATE perfcal_engine)
 
+add_executable(perfcal-simulate simulate.cpp)
+perfcal_configure(perfcal-simulate)
+target_link_libraries(perfcal-simulate PRIVATE test_simulator)
+
 find_package(benchmark REQUIRED)
 add_executable(perfcal-speed speed.cpp sample_databases.cpp)
 perfcal_configure(perfcal-speed)

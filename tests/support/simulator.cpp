@@ -1,0 +1,290 @@
+#include "tests/support/simulator.h"
+
+#include "host/installation.h"
+
+namespace perfcal::test {
+namespace {
+
+constexpr double polling_step_s = 0.05;
+constexpr size_t samples_until_precise = 9;
+
+Work work_of(const Job& job) {
+    if (const auto* copy = std::get_if<TransferJob>(&job))
+        return {.name = std::string(name_of(copy->path.kind)), .bytes = static_cast<double>(copy->bytes)};
+    if (const auto* probe = std::get_if<ProbeJob>(&job))
+        return {.name = std::string(name_of(probe->kind)),
+                .bytes = std::min(static_cast<double>(probe->size), 1e7)};
+    const auto& kernel = std::get<KernelJob>(job);
+    Work work{kernel.kernel.entry};
+    for (const auto& option : kernel.kernel.options) {
+        if (const size_t equals = option.find('='); option.starts_with("-D") && equals != std::string::npos)
+            work.configuration[option.substr(2, equals - 2)] = option.substr(equals + 1);
+    }
+    for (const auto& argument : kernel.call.arguments) {
+        work.bytes += static_cast<double>(argument.bytes());
+        if (!argument.is_buffer()) work.scalars[argument.name] = argument.value;
+    }
+    return work;
+}
+
+Verification verification_of(const Job& job) {
+    const auto* kernel = std::get_if<KernelJob>(&job);
+    if (kernel == nullptr || kernel->reference) return Verification::full;
+    return kernel->check ? Verification::residual : Verification::guards;
+}
+
+/// A phase's limit, and how long it may go on once the budget has ended.
+std::pair<double, double> limits_of(Phase phase, const Deadlines& deadlines) {
+    if (phase == Phase::execute) return {deadlines.execution, deadlines.execution_grace};
+    const std::map<Phase, double> limits{{Phase::start, deadlines.start},
+                                         {Phase::compile, deadlines.compile},
+                                         {Phase::reference, deadlines.reference}};
+    return {limits.contains(phase) ? limits.at(phase) : deadlines.handling, deadlines.grace};
+}
+
+}  // namespace
+
+CostModel roofline(double gflop_per_s, double gb_per_s) {
+    return [=](const Work& work) {
+        const bool is_dense =
+            std::ranges::any_of(std::array{"gemm", "potrf", "trsm", "syrk"},
+                                [&](const char* name) { return work.name.find(name) != std::string::npos; });
+        const double side = std::sqrt(work.bytes / 24);  // of three square matrices
+        return std::max(is_dense ? 2 * side * side * side / gflop_per_s : 0, work.bytes / gb_per_s) / 1e3;
+    };
+}
+
+CostModel recorded_costs(const CodeletInfo& codelet, const std::vector<StoredTime>& times) {
+    std::map<double, double> by_bytes;
+    for (const auto& time : times) by_bytes[codelet.memory_at(time.sizes)] = time.summary.median_us;
+    return [by_bytes](const Work& work) {
+        const auto above = by_bytes.lower_bound(work.bytes);
+        if (above == by_bytes.begin()) return above->second;
+        const auto& [bytes, time_us] = *std::prev(above);
+        if (above == by_bytes.end()) return time_us * work.bytes / bytes;
+        return time_us * std::pow(above->second / time_us,
+                                  std::log(work.bytes / bytes) / std::log(above->first / bytes));
+    };
+}
+
+SimulatedDevice::SimulatedDevice(const std::string& id, CostModel own_cost, bool is_on_host)
+    : cost(std::move(own_cost)) {
+    const std::string backend(backend_of_id(id));
+    const std::string resource =
+        is_on_host || backend == host_backend ? std::string(host_resource) : "pci:" + id;
+    info.identity = {id, backend, "simulated " + id, "driver 1", resource, {{"model", id}}};
+    info.ordinal = backend == host_backend ? static_cast<int>(id != host_backend) : id.back() - '0';
+    info.memory_bytes = int64_t{32} << 30;
+    info.is_one_core = id == host_backend;
+}
+
+std::vector<SimulatedDevice> five_devices() {
+    // The built-ins' CUDA variants need their library, which a build without the toolkit lacks.
+    const bool has_cuda = std::filesystem::exists(private_folder() / "kernels/linear_algebra/cublas.so");
+    std::vector all{SimulatedDevice("cpu", roofline(70, 12)), SimulatedDevice("cpu-all", roofline(900, 90)),
+                    SimulatedDevice(has_cuda ? "cuda0" : "opencl2", roofline(55'000, 4000)),
+                    SimulatedDevice("opencl0", roofline(30'000, 4000)),
+                    SimulatedDevice("opencl1", roofline(10, 40), true)};
+    for (auto& device : all) {
+        const bool is_gpu = !runs_on_host(device.info.identity);
+        device.launch_us = device.info.is_one_core ? 0.1 : 8;
+        device.sample_noise = is_gpu ? 0.01 : 0.05;
+        device.process_noise = is_gpu ? 0.003 : 0.03;
+        device.start_s = is_gpu ? 0.4 : 0.05;
+        device.reference_cost = roofline(100, 10);
+    }
+    return all;
+}
+
+/// Works out a request's whole course when it is first polled, and gives the answer once the clock is there.
+class Simulator::SimulatedWorker : public Worker {
+public:
+    SimulatedWorker(Simulator& machine, std::string_view backend) : machine_(machine), backend_(backend) {}
+
+    void send(WorkerRequest request) override {
+        request_ = std::move(request);
+        end_s_ = machine_.now_s_;
+        answer_.reset();
+        checks = 0;
+        is_starting_ = process_ == 0;
+        if (!is_starting_) return;
+        process_ = ++machine_.processes;
+        ++process_count;
+    }
+
+    std::optional<Answer> poll(const Deadlines& deadlines, bool may_wait) override {
+        if (!answer_)
+            answer_ = std::visit([&](const auto& request) { return serve(request, deadlines); }, request_);
+        if (may_wait) machine_.now_s_ = std::clamp(end_s_, machine_.now_s_, machine_.now_s_ + polling_step_s);
+        if (machine_.now_s_ < end_s_) return std::nullopt;
+        if (std::holds_alternative<Failure>(*answer_) || std::holds_alternative<CutOff>(*answer_)) stop();
+        return answer_;
+    }
+
+    void stop() override {
+        process_ = 0;
+        factors_.clear();
+    }
+
+    double cpu_seconds() const override { return 0; }
+
+private:
+    const SimulatedDevice& device_at(int ordinal) const {
+        return *std::ranges::find_if(machine_.devices, [&](const SimulatedDevice& each) {
+            return each.info.identity.backend == backend_ && each.info.ordinal == ordinal;
+        });
+    }
+
+    double noise(double deviation) {
+        return std::exp(deviation * std::normal_distribution<>()(machine_.random_));
+    }
+
+    /// Gives the answer if the phase ends the request.
+    std::optional<Answer> spend(Phase phase, double seconds, const std::optional<Failure>& fault,
+                                const Deadlines& deadlines) {
+        const bool is_struck = fault && fault->phase == phase;
+        const auto [limit_s, grace_s] = limits_of(phase, deadlines);
+        const double needed_s = is_struck && fault->outcome == Outcome::timeout ? INFINITY : seconds;
+        const double until_cut_off_s = std::max(deadlines.cut_off_at - end_s_, grace_s);
+        end_s_ += std::min({needed_s, limit_s, until_cut_off_s});
+        if (until_cut_off_s < std::min(needed_s, limit_s)) return CutOff{phase, until_cut_off_s};
+        if (needed_s > limit_s) return Failure{Outcome::timeout, phase, "not finished"};
+        return is_struck ? std::optional<Answer>(*fault) : std::nullopt;
+    }
+
+    double compile_s(const SimulatedDevice& device, const Function& kernel) {
+        return !kernel.is_library && machine_.compiled_for_devices_.insert(kernel).second ? device.compile_s
+                                                                                          : 0;
+    }
+
+    static Answer serve(const ListRequest& /*request*/, const Deadlines& /*deadlines*/) {
+        return Inventory{};
+    }
+
+    Answer serve(const UseRequest& request, const Deadlines& /*deadlines*/) {
+        const auto device =
+            std::ranges::find(machine_.devices, request.resource,
+                              [](const SimulatedDevice& each) { return each.info.identity.resource; });
+        end_s_ += is_starting_ ? device->start_s : 0;
+        return Use{device->is_used_by_others};
+    }
+
+    Answer serve(const CompileRequest& request, const Deadlines& deadlines) {
+        const SimulatedDevice& device = device_at(request.ordinal);
+        end_s_ += is_starting_ ? device.start_s : 0;
+        const auto fault = device.fault ? device.fault(work_of(KernelJob{request.kernel})) : std::nullopt;
+        return spend(Phase::compile, compile_s(device, request.kernel), fault, deadlines)
+            .value_or(Compiled{});
+    }
+
+    Answer serve(const CellRequest& request, const Deadlines& deadlines) {
+        const SimulatedDevice& device = device_at(request.ordinal);
+        const double start_s = end_s_;
+        Answer answer = run_cell(device, request, deadlines);
+        machine_.busy_s[device.info.identity.id] += end_s_ - start_s;
+        return answer;
+    }
+
+    Answer run_cell(const SimulatedDevice& device, const CellRequest& request, const Deadlines& deadlines) {
+        Work work = work_of(request.job);
+        std::tie(work.process, work.now_s) = std::pair(process_, end_s_);
+        const auto* kernel = std::get_if<KernelJob>(&request.job);
+        const Verification verification = verification_of(request.job);
+        auto fault = device.fault ? device.fault(work) : std::nullopt;
+        if (fault && fault->outcome == Outcome::wrong_result && verification == Verification::guards)
+            fault.reset();
+
+        const double factor =
+            factors_.try_emplace({work.name, work.configuration}, noise(device.process_noise)).first->second;
+        const double device_us = factor * device.cost(work);
+        const Costs costs{1e-6 * (device_us + device.launch_us),
+                          kernel != nullptr && kernel->reference ? 1e-6 * device.reference_cost(work) : 0,
+                          device.request_s + work.bytes / device.handling_bytes_per_s,
+                          kernel != nullptr ? compile_s(device, kernel->kernel) + 1e-4 : 0};
+        if (kernel != nullptr && kernel->tries_reference_alone)
+            return spend(Phase::reference, costs.reference, {}, deadlines).value_or(Measured{});
+        loaded = Loaded{};
+        for (const auto& [phase, seconds] : {std::pair{Phase::start, is_starting_ ? device.start_s : 0},
+                                             {Phase::compile, costs.first_use},
+                                             {Phase::prepare, costs.handling},
+                                             {Phase::reference, costs.reference},
+                                             {Phase::execute, costs.execution},
+                                             {Phase::verify, 0.0}}) {
+            checks += phase == Phase::verify ? 1 : 0;
+            if (auto answer = spend(phase, seconds, fault, deadlines)) return std::move(*answer);
+        }
+        end_s_ += costs.execution + std::min(request.sampling.checking_s,
+                                             request.sampling.checks * (costs.execution + costs.handling));
+        return Measured{{verification, 0, sample(device, request.sampling, device_us)}, costs};
+    }
+
+    std::vector<Timing> sample(const SimulatedDevice& device, const Sampling& sampling, double device_us) {
+        const double execution_s = 1e-6 * (device_us + device.launch_us);
+        const auto count = static_cast<size_t>(
+            std::clamp<double>(sampling.seconds / execution_s,
+                               static_cast<double>(fewest_samples(execution_s)), samples_until_precise));
+        std::vector<Timing> timings;
+        for (const Cache cache : sampling.caches) {
+            for (const Clock clock : {Clock::host, Clock::device}) {
+                if (clock == Clock::device && (backend_ == host_backend || !sampling.on_device_clock))
+                    continue;
+                Timing& timing = timings.emplace_back(
+                    Timing{clock, cache, Method::wall, 1, {}, std::vector<uint8_t>(count)});
+                const double time_us = device_us + (clock == Clock::host ? device.launch_us : 0);
+                while (timing.samples_us.size() < count)
+                    timing.samples_us.push_back(time_us * noise(device.sample_noise));
+                // Short executions are timed in batches.
+                end_s_ += static_cast<double>(count) * std::max(execution_s, 1e-4);
+            }
+        }
+        return timings;
+    }
+
+    Simulator& machine_;
+    std::string backend_;
+    WorkerRequest request_;
+    std::optional<Answer> answer_;
+    double end_s_ = 0;  ///< of the request, as far as it has been worked out
+    int process_ = 0;   ///< 0 if none is running
+    bool is_starting_ = false;
+    std::map<std::pair<std::string, Configuration>, double> factors_;
+};
+
+Inventory Simulator::find_devices(const std::set<std::string>& only, bool /*keeps_workers*/,
+                                  const Tick& /*tick*/) {
+    Inventory inventory{{1, cores, cores, {0}}};
+    for (const auto& device : devices) {
+        const std::string& backend = device.info.identity.backend;
+        if (only.empty() || only.contains(backend) || backend == host_backend)
+            inventory.devices.push_back(device.info);
+    }
+    return inventory;
+}
+
+std::unique_ptr<Worker> Simulator::worker(std::string_view backend) {
+    return std::make_unique<SimulatedWorker>(*this, backend);
+}
+
+void Simulator::compile(const std::vector<Function>& functions, size_t jobs, double /*timeout_s*/,
+                        const Tick& /*tick*/) {
+    size_t count = 0;
+    for (const auto& function : functions) {
+        Function library = function;
+        library.is_library = true;
+        count += builds_.try_emplace(function, HostBuild{library}).second && !function.is_library ? 1 : 0;
+    }
+    now_s_ += host_compile_s * std::ceil(static_cast<double>(count) / static_cast<double>(jobs));
+}
+
+std::string digest_of(const engine::RunResult& run) {
+    std::string text;
+    for (const auto& series : run.series) {
+        text += series.results.failure ? describe_failure(series.results) : series_label(series.record());
+        for (const auto& time : series.results.times)
+            text +=
+                fmt::format(" {} {}", series.record().codelet.describe(time.sizes), time.summary.median_us);
+    }
+    return hash_text(text);
+}
+
+}  // namespace perfcal::test
