@@ -6,7 +6,7 @@
 #include "api/boundary.h"
 #include "core/opencl_ids.h"
 #include "core/text.h"
-#include "serve/device_match.h"
+#include "models/comparison/devices.h"
 
 using namespace perfcal;
 
@@ -114,7 +114,7 @@ perfcal_status perfcal_find_opencl(const perfcal_models* models, const char* cod
         for (const auto handle : handles) present.push_back(OpenclLoader::identify(handle, present.size()));
 
         const std::vector<DeviceIdentity> measured = devices_measured_with(models->catalogue, codelet);
-        const DeviceIdentity* match = match_devices(present, measured)[place];
+        const DeviceIdentity* match = match_present_devices(present, measured)[place];
         // What has failed under its present id is not served under a former one.
         const LiveModel* by_id = models->catalogue.find(codelet, present[place].id, true);
         if (match != nullptr && (by_id == nullptr || by_id->current() != nullptr))

@@ -3,7 +3,7 @@
 
 #include <csignal>
 
-#include "cli/flags/run.h"
+#include "cli/commands/commands.h"
 #include "db/sqlite.h"
 
 namespace {

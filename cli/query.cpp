@@ -2,8 +2,7 @@
 
 #include <algorithm>
 
-#include "cli/model_output.h"
-#include "core/backend.h"
+#include "cli/results/results.h"
 #include "core/json.h"
 #include "core/text.h"
 #include "core/units.h"
@@ -184,10 +183,6 @@ Json Query::provenance_of(const VariantModel& variant, const Sizes& sizes) {
             {"borrowed", pool.is_borrowed},
             {"doubts", doubt_names(report->second.doubts)},
             {"failed_elsewhere", pool.open_failure.has_value()}};
-}
-
-ExitStatus Query::finish(Json result) const {
-    return finish_with_gaps(common_, gaps_, std::move(result));
 }
 
 }  // namespace perfcal

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "core/expression.h"
 #include "core/names.h"
 
 namespace perfcal {
@@ -75,5 +76,21 @@ struct CodeletInfo {
 
 /// The product of the sizes: orders the points of a codelet with several sizes from small to large.
 double volume(const Sizes& sizes);
+
+/// A codelet's buffers at any sizes, with their expressions parsed once.
+class TaskBuffers {
+public:
+    struct Buffer {
+        int64_t bytes = 1;
+        Access access = Access::read;
+    };
+
+    explicit TaskBuffers(const CodeletInfo& codelet);
+
+    std::vector<Buffer> at(const Sizes& sizes) const;
+
+private:
+    std::vector<std::pair<Expression, Access>> buffers_;
+};
 
 }  // namespace perfcal

@@ -4,8 +4,6 @@
 #include <cmath>
 #include <set>
 
-#include "core/expression_parser.h"
-
 namespace perfcal {
 namespace {
 

@@ -62,4 +62,9 @@ private:
     std::vector<Node> nodes_;
 };
 
+/// Each node comes after its operands. Throws `Error` with the fix.
+std::vector<Expression::Node> parse_expression(const std::string& text,
+                                               const std::vector<std::string>& variables,
+                                               Arithmetic arithmetic);
+
 }  // namespace perfcal

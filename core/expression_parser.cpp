@@ -1,11 +1,10 @@
-#include "core/expression_parser.h"
-
 #include <algorithm>
 #include <cctype>
 #include <charconv>
 #include <map>
 
 #include "core/error.h"
+#include "core/expression.h"
 #include "core/text.h"
 
 namespace perfcal {

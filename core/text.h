@@ -17,6 +17,8 @@ std::optional<size_t> place_of_name(const std::vector<std::string>& names, std::
 
 std::string trim(std::string_view text);
 std::string join(const std::vector<std::string>& parts, std::string_view separator);
+/// The parts between any of the separators, but for empty ones.
+std::vector<std::string> split(std::string_view text, std::string_view separators = " \t\n\v\f\r");
 std::string replace_all(std::string text, std::string_view from, std::string_view to);
 
 /// "1 size", "2 sizes"

@@ -1,7 +1,5 @@
 #include "core/transfer.h"
 
-#include <algorithm>
-
 #include "core/backend.h"
 #include "core/units.h"
 
@@ -13,12 +11,6 @@ bool is_transfer_name(std::string_view name) {
 
 bool is_link(std::string_view codelet) {
     return from_name<TransferKind>(codelet).value_or(TransferKind::d2d) != TransferKind::d2d;
-}
-
-std::vector<TransferKind> transfer_kinds() {
-    std::vector<TransferKind> kinds;
-    for (size_t i = 0; i < names(TransferKind{}).size(); ++i) kinds.push_back(static_cast<TransferKind>(i));
-    return kinds;
 }
 
 CodeletInfo transfer_info(TransferKind kind) {

@@ -31,7 +31,6 @@ bool is_transfer_name(std::string_view name);
 /// Whether the codelet is a copy that leaves the device, whose times move far more than a kernel's.
 bool is_link(std::string_view codelet);
 
-std::vector<TransferKind> transfer_kinds();
 CodeletInfo transfer_info(TransferKind kind);
 
 /// Every path of one kind that the device has.

@@ -55,4 +55,12 @@ Tuning adapted_to(const Variant& variant, Tuning tuning);
 /// For each range and then each exception, its sizes in words, such as "n < 2048", and its configuration.
 std::vector<std::pair<std::string, Configuration>> describe(const Tuning& tuning, const CodeletInfo& codelet);
 
+/// Configurations whose times somebody has measured.
+struct RecordedSpace {
+    std::vector<Tunable> tunables;
+
+    /// By the place of each tunable's value in its list. A configuration that failed has no time.
+    std::map<std::vector<int>, std::optional<double>> times_us;
+};
+
 }  // namespace perfcal

@@ -1,7 +1,6 @@
 // The queries of `Database`.
 
 #include <algorithm>
-#include <cmath>
 #include <set>
 #include <unordered_map>
 

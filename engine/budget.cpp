@@ -13,8 +13,8 @@ double waiting_s(double budget_s) {
 }
 
 double weight_of(const std::vector<Series*>& all) {
-    constexpr double accelerator =
-        3;  // it is used for larger sizes, whose data takes longer to make and check
+    // An accelerator is used for larger sizes, whose data takes longer to make and check.
+    constexpr double accelerator = 3;
     constexpr double implied_link = 0.25;  // it is measured only as far as placing needs
     double total = 0;
     for (const auto* series : all) {
@@ -26,8 +26,8 @@ double weight_of(const std::vector<Series*>& all) {
 }
 
 double round_s(double left_s, double weight, int most_rounds) {
-    constexpr double ample_rounds =
-        24;  // few series can spare time for the processes that a noisy machine needs
+    // Few series can spare time for the processes that a noisy machine needs.
+    constexpr double ample_rounds = 24;
     const double rounds = std::clamp<double>(left_s / least_seconds(weight), fewest_rounds, ample_rounds);
     return left_s / std::min<double>(rounds, most_rounds);
 }

@@ -20,10 +20,10 @@ public:
     bool is_spent() const { return left_s() <= 0; }
 
     /// So many seconds from now, or all that is left.
-    Budget first(double seconds) const { return ending_at(std::min(end_s_, clock_->now_s() + seconds)); }
+    Budget at_most(double seconds) const { return ending_at(std::min(end_s_, clock_->now_s() + seconds)); }
 
     /// It ends that much sooner.
-    Budget without(double seconds) const { return ending_at(end_s_ - seconds); }
+    Budget minus(double seconds) const { return ending_at(end_s_ - seconds); }
 
     /// It ends later if need be, so that this much is left.
     Budget at_least(double seconds) const { return ending_at(std::max(end_s_, clock_->now_s() + seconds)); }
@@ -49,8 +49,8 @@ inline constexpr double confirming_a_fault = 1.0 / 3;  // at most; the rest look
 
 // Of a device's turn in a calibration.
 inline constexpr double energy = 0.5;
-inline constexpr double sampling = 1.0 / 300;     // for a timing, of a series' part: it has about 100 cells
-inline constexpr double after_ramping_up = 0.35;  // which the largest sizes would take, leaving none between
+inline constexpr double sampling = 1.0 / 300;     // of a series' part, for each of its 100 or so timings
+inline constexpr double after_ramping_up = 0.35;  // kept from the largest sizes, for the sizes between
 inline constexpr double revisits = 0.08;
 inline constexpr double step_of_implied_link = 0.025;  // at most, since it was not asked for
 
@@ -59,7 +59,7 @@ inline constexpr double least_for_new_cells = 0.4;  // even where starting a pro
 inline constexpr double remainders = 0.5;           // on top, once
 
 // Of one variant's tuning.
-inline constexpr double rescuing_the_pilot = 0.2;  // a search for one that works, if the default does not
+inline constexpr double fallback_search = 0.2;  // a search for one that works, if the default does not
 inline constexpr double survey = 0.1;
 inline constexpr double least_for_finals = 0.15;
 inline constexpr double most_for_finals = 0.5;

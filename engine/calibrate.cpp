@@ -12,7 +12,7 @@ Calibration calibrate(const Request& request, const Context& context) {
         if (request.tunes) tuners.check();
         if (!run.start(RunKind::calibration)) return;
         if (!request.tunes) return Calibrator(run, addresses_of(result.series), run.budget).renew();
-        tuners.tune(run.budget.without((1 - share::tuning_before_calibrating) * request.budget_s));
+        tuners.tune(run.budget.minus((1 - share::tuning_before_calibrating) * request.budget_s));
         tuners.model(run.budget);
     });
     result.tunings = tuners.results();

@@ -17,10 +17,11 @@ constexpr double polling_s = 2e-3;
 
 }  // namespace
 
-CompilePool::CompilePool(Run& run, const DeviceInfo& device, int cores, Tick tick)
+CompilePool::CompilePool(Run& run, const DeviceInfo& device, int cores, Tick tick, bool is_for_a_search)
     : run_(run),
       device_(device),
       tick_(std::move(tick)),
+      is_for_a_search_(is_for_a_search),
       width_(std::clamp<int64_t>(
           device.compiles_in_context ? device.memory_bytes / device_bytes_for_each : cores, 1,
           std::clamp(cores, 1, most_compilers))),
@@ -34,7 +35,7 @@ void CompilePool::start(const Function& kernel) {
 
 void CompilePool::note(const Function& kernel, const Failure* failure, double start_s) {
     done_[kernel] = failure != nullptr ? std::optional(*failure) : std::nullopt;
-    if (failure != nullptr && failure->outcome == Outcome::timeout) return;
+    if (!is_for_a_search_ || (failure != nullptr && failure->outcome == Outcome::timeout)) return;
     last_s_ = run_.executor.now_s() - start_s;
     slowest_s_ = std::max(slowest_s_, last_s_);
     timeout_s_ = std::min(run_.request.compile_timeout_s,
@@ -57,8 +58,10 @@ void CompilePool::advance(Slot& slot) {
         const bool is_certain = failure != nullptr && failure->phase == Phase::compile &&
                                 failure->outcome != Outcome::launch_error;
         note(*std::exchange(slot.kernel, {}), is_certain ? failure : nullptr, slot.start_s);
+        slot.is_retired =
+            !is_for_a_search_ && failure != nullptr && failure->outcome != Outcome::compile_error;
     }
-    if (queue_.empty()) return;
+    if (queue_.empty() || slot.is_retired) return;
     slot.worker->send(CompileRequest{device_.ordinal, device_.identity.hardware, queue_.front()});
     slot.kernel = std::move(queue_.front());
     slot.start_s = run_.executor.now_s();
@@ -96,7 +99,7 @@ void compile_ahead(Run& run, const std::vector<Series*>& all, const Budget& budg
     }
     for (const auto& [device, kernels] : of_device) {
         if (cores == 1 || kernels.size() < fewest_kernels || budget.is_spent()) continue;
-        CompilePool pool(run, *device, cores, run.tick);
+        CompilePool pool(run, *device, cores, run.tick, false);
         for (const auto& kernel : kernels) pool.start(kernel);
         pool.wait([&] { return budget.is_spent(); });
     }

@@ -9,7 +9,9 @@ namespace perfcal::engine {
 /// Compiles kernels for one device, several at once, into caches in which its worker finds them.
 class CompilePool {
 public:
-    CompilePool(Run& run, const DeviceInfo& device, int cores, Tick tick);
+    /// For a search, the kernels are alike, so one that takes far longer than the others has hung, and every
+    /// one gets an answer. Else a worker that fails is not replaced, and some kernels may be left.
+    CompilePool(Run& run, const DeviceInfo& device, int cores, Tick tick, bool is_for_a_search);
 
     /// How many it compiles at once.
     size_t width() const { return width_; }
@@ -29,7 +31,6 @@ public:
 
     double last_s() const { return last_s_; }
 
-    /// For one compilation. It tightens as the pool learns how long they take.
     double timeout_s() const { return timeout_s_; }
 
     /// Drops what is queued. What is under way goes on, since a new worker takes longer to start.
@@ -42,6 +43,7 @@ private:
         std::unique_ptr<Worker> worker;
         std::optional<Function> kernel;
         double start_s = 0;
+        bool is_retired = false;
     };
 
     void compile_on_host();
@@ -51,6 +53,7 @@ private:
     Run& run_;
     const DeviceInfo& device_;
     Tick tick_;
+    bool is_for_a_search_;
     size_t width_;
     std::vector<Function> queue_;
     std::list<Slot> slots_;

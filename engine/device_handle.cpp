@@ -13,7 +13,6 @@ constexpr double overdue_factor = 100;
 constexpr double grace_s = 5;  // for each phase of a first size, once the budget has ended
 constexpr double lazy_loading_s = 5;
 constexpr double slowest_reset_bytes_per_s = 2e8;
-constexpr size_t most_failed_starts = 2;  // more tries would only keep everything else waiting
 
 /// The budget ended while the worker was busy. That is a hang only if the work should long have been done.
 std::variant<Measurement, Skipped, Failure> judge_cut_off(const CutOff& cut_off, const Series& series,
@@ -68,7 +67,7 @@ Deadlines DeviceHandle::deadlines(const Series& series, const Cell& cell) const 
     if (series.is_untried()) {
         // Loading a large library from a cold disk is slow, and is no fault of the kernel's.
         result.grace = grace_s + result.lazy_loading;
-        result.execution_grace = run_.hangs == 0 ? grace_s : overdue_s;
+        result.execution_grace = run_.timeouts == 0 ? grace_s : overdue_s;
     } else if (overdue_factor * cell.expected_execution_s <= overdue_s) {
         result.execution_grace = overdue_s;
     }
@@ -77,8 +76,6 @@ Deadlines DeviceHandle::deadlines(const Series& series, const Cell& cell) const 
 
 Visit DeviceHandle::measure(Series& series, const Cell& cell, const Sampling& sampling, uint32_t seed,
                             bool widens) {
-    if (failed_starts_.size() >= most_failed_starts)
-        return {{cell.sizes, cell.round, 0, failed_starts_.back()}};
     if (auto failure = run_.jobs.build_failure(series)) {
         run_.jobs.describe_build(series, std::nullopt);
         return {{cell.sizes, cell.round, 0, *failure, 0, seed}};
@@ -157,7 +154,7 @@ Visit DeviceHandle::run_job(Series& series, const Cell& cell, CellRequest reques
                                                          : failed_starts_.clear();
     if (failure != nullptr) {
         visit.record.trials += failure->phase == Phase::execute || failure->phase == Phase::prepare ? 1 : 0;
-        run_.hangs += failure->outcome == Outcome::timeout ? 1 : 0;
+        run_.timeouts += failure->outcome == Outcome::timeout ? 1 : 0;
     }
     return visit;
 }

@@ -29,6 +29,11 @@ public:
 
     double reference_timeout_s() const;
 
+    /// Null unless it has twice in a row failed to start. More tries would only keep everything else waiting.
+    const Failure* start_failure() const {
+        return failed_starts_.size() >= 2 ? &failed_starts_.back() : nullptr;
+    }
+
     const DeviceInfo& info;
     std::vector<Series*> members;
     const std::unique_ptr<Worker> worker;

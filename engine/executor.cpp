@@ -27,15 +27,15 @@ public:
 
     void compile(const std::vector<Function>& functions, size_t jobs, double timeout_s,
                  const Tick& tick) override {
-        compiler_.compile(functions, jobs, timeout_s, tick);
+        (compiler_ ? *compiler_ : compiler_.emplace()).compile(functions, jobs, timeout_s, tick);
     }
 
     const HostBuild& build_of(const Function& function) const override {
-        return compiler_.build_of(function);
+        return compiler_.value().build_of(function);
     }
     int64_t available_memory() const override { return perfcal::available_memory(); }
     double others_cpu_seconds() const override { return perfcal::others_cpu_seconds(); }
-    void empty_compiler_caches() override { keep_compiler_caches_in(caches_.emplace().path()); }
+    void use_fresh_compiler_caches() override { keep_compiler_caches_in(caches_.emplace().path()); }
 
     void finish() override {
         spares_.clear();
@@ -44,7 +44,7 @@ public:
 
 private:
     std::optional<ScratchFolder> caches_;
-    HostCompiler compiler_;
+    std::optional<HostCompiler> compiler_;  ///< made when needed, as it takes a folder
     SpareWorkers spares_;
 };
 

@@ -30,7 +30,7 @@ public:
     virtual double others_cpu_seconds() const = 0;
 
     /// From now on, no compiler serves code that an older driver made.
-    virtual void empty_compiler_caches() {}
+    virtual void use_fresh_compiler_caches() {}
 
     /// Nothing more will be measured.
     virtual void finish() {}

@@ -160,10 +160,11 @@ void Jobs::describe_build(Series& series, const std::optional<Loaded>& loaded) {
                           std::inserter(build.inputs, build.inputs.end()));
     if (series.variant != nullptr && !series.variant->function.is_library) {
         const Function& function = series.variant->function;
-        for (const auto& place : shadowing_paths(function.path, function.options)) build.inputs[place] = "";
+        for (const auto& place : scan_includes(function.path, function.options).shadowing_paths)
+            build.inputs[place] = "";
         if (series.variant->backend != host_backend) {
             for (const auto& file : with_possible_includes(function.path, function.options))
-                build.inputs[file] = environment_.print_of(file);
+                build.inputs[file] = environment_.fingerprints.of(file);
         }
     }
     std::erase_if(build.inputs, [&](const auto& input) { return record.sources.contains(input.first); });

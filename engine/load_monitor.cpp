@@ -36,8 +36,8 @@ void LoadMonitor::wait_until_free() {
             const Answer answer = worker_.wait({}, run_.tick);
             was_busy_ = std::holds_alternative<Use>(answer) && std::get<Use>(answer).by_others;
         } while (was_busy_ && wait_a_moment());
-    } else if (!device_
-                    .is_one_core) {  // one can be had among busy ones, and its samples tell when it was not
+    } else if (!device_.is_one_core) {
+        // One core can be had among busy ones, and its samples tell when it was not.
         for (; was_busy_ && waiting_for_host_s_ > 0; waiting_for_host_s_ -= moment_s) {
             run_.tick();
             restart();

@@ -9,7 +9,7 @@ class LoadMonitor {
 public:
     LoadMonitor(Run& run, const DeviceInfo& device, Worker& worker);
 
-    /// As far as the time for waiting lasts, which is for the whole run. Then it restarts.
+    /// As far as the time for waiting lasts, which is for the whole run. Then it watches anew.
     void wait_until_free();
 
     /// Returns false, without waiting, if that time is spent.

@@ -1,7 +1,6 @@
 #include "engine/pins.h"
 
 #include <algorithm>
-#include <sstream>
 
 #include "core/error.h"
 #include "core/text.h"
@@ -24,8 +23,7 @@ const SizeRange* off_multiple(const CodeletInfo& codelet, const Sizes& sizes) {
 
 Pins::Pins(const std::vector<std::string>& words) {
     std::vector<std::pair<std::string, Sizes>> lists;
-    std::istringstream text(replace_all(join(words, " "), ",", " "));
-    for (std::string token; text >> token;) {
+    for (std::string token : split(replace_all(join(words, " "), ",", " "))) {
         if (const size_t equals = token.find('='); equals != std::string::npos) {
             const std::string name = token.substr(0, equals);
             if (std::ranges::count(lists, name, &std::pair<std::string, Sizes>::first) != 0) {

@@ -123,7 +123,7 @@ Qualification qualify(const Request& request, const QualifyRequest& qualifying, 
     if (repeat && result.run_id) {
         result.comparison = compare_with_earlier(run, result, *repeat, others_failing);
     } else {
-        result.verdict = judge_alone(run, result, invocation);
+        result.exit_status = judge_alone(run, result, invocation);
     }
     return result;
 }

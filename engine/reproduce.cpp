@@ -9,60 +9,41 @@
 namespace perfcal::engine {
 namespace {
 
+/// If it fails there as it did before, that becomes the failure.
+bool fails_at(const Sizes& sizes, Run& run, const Budget& budget, Series& series, SeriesResults& failed) {
+    if (run.jobs.refusal(series, sizes)) return false;
+    const Visit visit = run_alone(run, budget, series, chosen_cell(series, sizes), failed.failed_seed);
+    series.results.add(visit.record);
+    if (visit.failure() == nullptr || visit.failure()->outcome != failed.failure.value().outcome)
+        return false;
+    failed.failure = *visit.failure();
+    failed.failed_at = sizes;
+    return true;
+}
+
 /// Makes the failure happen again, then at ever smaller sizes.
-class Shrinker {
-public:
-    Shrinker(Run& run, Series& series, Reproduction& reproduction)
-        : run_(run),
-          budget_(run.budget.without(closing_s(run.request.budget_s))),
-          series_(series),
-          reproduction_(reproduction),
-          failed_(reproduction.failed) {}
-
-    void shrink() {
-        run_.compile_host_code({&series_}, budget_);
-        const Budget for_confirming = budget_.first(share::confirming_a_fault * budget_.left_s());
-        for (int tries = 0; !reproduction_.is_confirmed; ++tries) {
-            if (tries >= most_tries || (tries > 0 && for_confirming.is_spent())) return;
-            reproduction_.is_confirmed = fails_at(failed_.failed_at);
-            reproduction_.is_rare = tries > 0;
-        }
-        for (size_t axis = 0; axis < failed_.failed_at.size(); ++axis) shrink(axis);
+void shrink(Run& run, Series& series, Reproduction& reproduction) {
+    constexpr int most_tries = 20;
+    SeriesResults& failed = reproduction.failed;
+    const Budget budget = run.budget.minus(closing_s(run.request.budget_s));
+    run.compile_host_code({&series}, budget);
+    const Budget for_confirming = budget.at_most(share::confirming_a_fault * budget.left_s());
+    for (int tries = 0; !reproduction.is_confirmed; ++tries) {
+        if (tries >= most_tries || (tries > 0 && for_confirming.is_spent())) return;
+        reproduction.is_confirmed = fails_at(failed.failed_at, run, budget, series, failed);
+        reproduction.is_rare = tries > 0;
     }
-
-private:
-    static constexpr int most_tries = 20;
-
-    /// Bisects, as if every size above the smallest failing one failed too.
-    void shrink(size_t axis) {
-        const SeriesRecord& record = series_.record();
-        const SizeRange& range = record.codelet.sizes[axis];
-        for (int64_t least = range.from; least < failed_.failed_at[axis] && !budget_.is_spent();) {
-            Sizes sizes = failed_.failed_at;
+    // It bisects, as if every size above the smallest failing one failed too.
+    for (size_t axis = 0; axis < failed.failed_at.size(); ++axis) {
+        const SizeRange& range = series.record().codelet.sizes[axis];
+        for (int64_t least = range.from; least < failed.failed_at[axis] && !budget.is_spent();) {
+            Sizes sizes = failed.failed_at;
             const int64_t steps = (sizes[axis] - least) / range.multiple_of;
             sizes[axis] = least == range.from ? least : least + steps / 2 * range.multiple_of;
-            if (!fails_at(sizes)) least = sizes[axis] + range.multiple_of;
+            if (!fails_at(sizes, run, budget, series, failed)) least = sizes[axis] + range.multiple_of;
         }
     }
-
-    bool fails_at(Sizes sizes) {
-        if (run_.jobs.refusal(series_, sizes)) return false;
-        const Visit visit =
-            run_alone(run_, budget_, series_, chosen_cell(series_, sizes), failed_.failed_seed);
-        series_.results.add(visit.record);
-        if (visit.failure() == nullptr || visit.failure()->outcome != failed_.failure.value().outcome)
-            return false;
-        failed_.failure = *visit.failure();
-        failed_.failed_at = std::move(sizes);
-        return true;
-    }
-
-    Run& run_;
-    const Budget budget_;
-    Series& series_;
-    Reproduction& reproduction_;
-    SeriesResults& failed_;
-};
+}
 
 }  // namespace
 
@@ -131,7 +112,7 @@ void reproduce(Reproduction& reproduction, double budget_s, const Context& conte
             context.invocation.warn(
                 "the stack has changed since the failure; the folder names the one that failed");
         run.observer.on_stage("looking for the smallest failing size");
-        Shrinker(run, series, reproduction).shrink();
+        shrink(run, series, reproduction);
     });
 }
 

@@ -60,7 +60,7 @@ void Run::until_stopped(const std::function<void()>& work) {
 void Run::find_series(Purpose purpose, bool keeps_workers) {
     result.selection =
         std::make_unique<Selection>(request, purpose, context_.invocation, context_.shard != nullptr);
-    if (purpose != Purpose::models) executor.empty_compiler_caches();
+    if (purpose != Purpose::models) executor.use_fresh_compiler_caches();
     observer.on_stage("finding devices");
     result.inventory = executor.find_devices(result.selection->backends(), keeps_workers, tick);
     if (topology().cores == 0)

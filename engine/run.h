@@ -93,7 +93,7 @@ public:
     Jobs jobs;
     std::optional<Database> database;  ///< open once there is something to measure
     std::optional<RunWriter> writer;
-    int hangs = 0;
+    int timeouts = 0;
 
 private:
     const Context& context_;

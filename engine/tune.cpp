@@ -37,9 +37,9 @@ Calibration tune(const Request& request, const TuneRequest& tuning, const Contex
         tuners.check();
         if (!run.start(RunKind::tuning)) return;
         const double models_s = share::models_after_tuning * request.budget_s;
-        tuners.tune(run.budget.without(models_s));
+        tuners.tune(run.budget.minus(models_s));
         tuners.drop_untuned();
-        tuners.model(tuning.is_unbounded() ? Budget(run.executor, models_s) : run.budget.first(models_s));
+        tuners.model(tuning.is_unbounded() ? Budget(run.executor, models_s) : run.budget.at_most(models_s));
     });
     result.tunings = tuners.results();
     result.models = run.fit_models();

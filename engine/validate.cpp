@@ -146,11 +146,11 @@ ValidationRun validate(const Request& request, int points, const Context& contex
     for (auto& test : tests) {
         test.validation = validate_model(test.model->table, test.record().codelet.sizes,
                                          test.model->pool.times_of(test.series->results));
-        if (test.validation.refutes()) result.verdict = ExitStatus::finding;
+        if (test.validation.refutes()) result.exit_status = ExitStatus::finding;
     }
     find_undecided(tests, request, points, result.gaps);
-    result.verdict = worse(worse(result.verdict, result.status()),
-                           result.gaps.is_incomplete() ? ExitStatus::incomplete : ExitStatus::ok);
+    result.exit_status = worse(worse(result.exit_status, result.status()),
+                               result.gaps.is_incomplete() ? ExitStatus::incomplete : ExitStatus::ok);
     return result;
 }
 

@@ -2,19 +2,19 @@
 
 namespace perfcal::engine {
 
-bool runs_reference(const Sweep::Plan& plan, const Allowance& allowance, double reference_s) {
-    return reference_s <= (plan.has_cheap_check ? allowance.with_check_s : allowance.without_check_s);
+bool runs_reference(const Sweep::Plan& plan, const ReferenceLimit& limit, double reference_s) {
+    return reference_s <= (plan.has_cheap_check ? limit.with_check_s : limit.without_check_s);
 }
 
-Allowance for_cell_as_before(Verification before) {
+ReferenceLimit for_cell_as_before(Verification before) {
     return {.with_check_s = before == Verification::full ? INFINITY : 0};
 }
 
-Allowance for_power_reading(Verification before) {
+ReferenceLimit for_power_reading(Verification before) {
     return {.without_check_s = before == Verification::full ? INFINITY : 0};
 }
 
-Allowance for_model(const Sweep& sweep, const CellContext& context) {
+ReferenceLimit for_model(const Sweep& sweep, const CellContext& context) {
     constexpr size_t first_sizes = 3;  // which are all that a very short budget gives
     const auto [series_s, rest_s, limit_s, is_new_largest] = context;
     if (sweep.measured_count() < first_sizes) return {limit_s, limit_s};
@@ -25,7 +25,7 @@ Allowance for_model(const Sweep& sweep, const CellContext& context) {
 }
 
 Cell chosen_cell(const Series& series, const Sizes& sizes) {
-    constexpr Allowance for_chosen_size{3};
+    constexpr ReferenceLimit for_chosen_size{3};
     constexpr double plain_loop_flop_per_s = 1e9;
     const double reference_s = series.record().codelet.flops_at(sizes) / plain_loop_flop_per_s;
     return {.sizes = sizes, .with_reference = runs_reference(series.plan, for_chosen_size, reference_s)};

@@ -4,29 +4,29 @@
 
 namespace perfcal::engine {
 
-// How a cell's results are checked. The reference runs if its allowance covers it. Else the codelet's own
+// How a cell's results are checked. The reference runs if it is within its limit. Else the codelet's own
 // check stands in or, if it has none, only the guard zones are checked.
 
 /// The most seconds that the reference may take, for a codelet that has a check and for one that has not.
-struct Allowance {
+struct ReferenceLimit {
     double with_check_s = 0;
     double without_check_s = INFINITY;
 };
 
-/// A `reference_s` that is not known fits only an allowance with no limit.
-bool runs_reference(const Sweep::Plan& plan, const Allowance& allowance, double reference_s = INFINITY);
+/// A `reference_s` that is not known fits only an infinite limit.
+bool runs_reference(const Sweep::Plan& plan, const ReferenceLimit& limit, double reference_s = INFINITY);
 
-/// It must be quick, and is at a size that the model's own run has verified.
-inline constexpr Allowance for_spot_check{};
+/// A check always stands in: a spot check must be quick, and the model's own run has verified its size.
+inline constexpr ReferenceLimit for_spot_check{};
 
-/// A qualification pays it again in every process.
-inline constexpr Allowance for_repeated_cell{0.02};
+/// Short, since a qualification runs the reference again in every process.
+inline constexpr ReferenceLimit for_repeated_cell{0.02};
 
-/// The times of two runs are comparable only if both did the same work.
-Allowance for_cell_as_before(Verification before);
+/// The reference only if the earlier run had it, since times are comparable only after the same work.
+ReferenceLimit for_cell_as_before(Verification before);
 
-/// A reading of the power adds nothing to what is known of the results.
-Allowance for_power_reading(Verification before);
+/// No stronger than a check, or than what the size had before: only the power is new.
+ReferenceLimit for_power_reading(Verification before);
 
 /// What a calibration knows of a cell, beside its reference.
 struct CellContext {
@@ -35,7 +35,7 @@ struct CellContext {
     double limit_s = 0;   ///< beyond which the reference might be taken for a hang
     bool is_new_largest = false;
 };
-Allowance for_model(const Sweep& sweep, const CellContext& context);
+ReferenceLimit for_model(const Sweep& sweep, const CellContext& context);
 
 /// At sizes that the user, a search or a failure chose, of whose cost nothing may be known.
 Cell chosen_cell(const Series& series, const Sizes& sizes);

@@ -10,7 +10,7 @@ namespace perfcal::engine {
 namespace {
 
 // A reference that takes this much longer than usual has taken the values for counts.
-constexpr double least_wait_limit_s = 0.3;
+constexpr double least_reference_timeout_s = 0.3;
 constexpr double greatest_slowdown = 20;
 
 // They leave room for a product, a long sum and a sum of two.
@@ -42,7 +42,7 @@ bool WideIntegers::takes(KernelJob job, const Function& reference, uint32_t seed
     worker_->send(CellRequest{.seed = seed, .job = std::move(job)});
     try {
         return std::holds_alternative<Measured>(
-            worker_->wait({.reference = least_wait_limit_s + greatest_slowdown * usual_s}, tick_));
+            worker_->wait({.reference = least_reference_timeout_s + greatest_slowdown * usual_s}, tick_));
     } catch (...) {
         worker_->stop();  // or its answer would be taken for the next request's
         throw;

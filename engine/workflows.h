@@ -33,7 +33,7 @@ struct ValidationRun : RunResult {
     std::unique_ptr<Snapshot> snapshot;
     std::vector<ModelTest> tests;  ///< those that ran
     Gaps gaps;
-    ExitStatus verdict = ExitStatus::ok;
+    ExitStatus exit_status = ExitStatus::ok;
 };
 
 /// Tests the served models at up to `points` fresh sizes each.
@@ -44,7 +44,7 @@ struct Qualification : RunResult {
     std::unique_ptr<RunSet> after;            ///< this run, with the faults of earlier ones under its label
     std::optional<RunComparison> comparison;  ///< of those two
     std::set<std::string> busy_devices;
-    ExitStatus verdict = ExitStatus::ok;  ///< where there is no comparison
+    ExitStatus exit_status = ExitStatus::ok;  ///< where there is no comparison
 };
 
 /// Checks and times one plan in many processes, and compares that with an earlier run if one is named.

@@ -1,10 +1,10 @@
-#include "formats/c_expression.h"
-
 #include <fmt/core.h>
 
 #include <cmath>
 #include <map>
 #include <optional>
+
+#include "formats/parameter_header.h"
 
 namespace perfcal {
 namespace {

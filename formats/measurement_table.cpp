@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
 #include <set>
 
 #include "core/expression.h"
@@ -10,7 +9,6 @@
 #include "core/units.h"
 #include "formats/decimal_mark.h"
 #include "formats/numbers.h"
-#include "formats/time_heading.h"
 
 namespace perfcal {
 namespace {

@@ -4,6 +4,7 @@
 #include <map>
 #include <optional>
 #include <set>
+#include <string>
 
 #include "formats/csv_text.h"
 
@@ -96,5 +97,15 @@ private:
     std::set<size_t> word_columns_;  ///< of tunables, in the rows so far
     std::map<std::string, size_t> skipped_;
 };
+
+/// The microseconds in one unit of a column, if its heading names a time and its unit: "time_us", "Time
+/// (sec)", "runtime_ms", "seconds", "ns/op". A rate, such as "GB/s", is none.
+std::optional<double> time_unit_of(const std::string& heading);
+
+/// Whether it is just "time" and a unit. Beside such a column, others such as "duration_ms" are sizes.
+bool is_plain_time(const std::string& heading);
+
+/// "time" or "times"
+bool is_time_without_unit(const std::string& heading);
 
 }  // namespace perfcal

@@ -4,11 +4,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <set>
 
 #include "core/expression.h"
 #include "core/text.h"
-#include "formats/c_expression.h"
 
 namespace perfcal {
 namespace {

@@ -4,7 +4,6 @@
 #include <cmath>
 #include <numeric>
 
-#include "core/call.h"
 #include "core/statistics.h"
 #include "core/text.h"
 #include "formats/results/results.h"

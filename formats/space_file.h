@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/recorded_space.h"
+#include "core/tuning.h"
 #include "formats/measurement_table.h"
 
 namespace perfcal {

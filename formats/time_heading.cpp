@@ -1,11 +1,10 @@
-#include "formats/time_heading.h"
-
 #include <algorithm>
 #include <map>
 #include <set>
 #include <vector>
 
 #include "core/text.h"
+#include "formats/measurement_table.h"
 #include "formats/numbers.h"
 
 namespace perfcal {

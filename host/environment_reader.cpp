@@ -3,12 +3,10 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <set>
 
 #include "core/backend.h"
 #include "core/compiler_options.h"
 #include "core/text.h"
-#include "host/fingerprint.h"
 
 namespace perfcal {
 namespace {
@@ -50,15 +48,6 @@ bool is_left_out(std::string_view name) {
            std::ranges::any_of(starts, [&](const char* start) { return name.starts_with(start); });
 }
 
-std::vector<std::string> entries_of(std::string_view list, std::string_view separators = ":") {
-    std::vector<std::string> entries;
-    for (size_t start = 0, end = 0; start < list.size(); start = end + 1) {
-        end = std::min(list.find_first_of(separators, start), list.size());
-        if (end > start) entries.emplace_back(list.substr(start, end - start));
-    }
-    return entries;
-}
-
 /// "openblas" of "/usr/lib/libopenblas.so.0"
 std::string stem_of(const fs::path& library) {
     std::string name = lower_case(library.filename().string());
@@ -90,11 +79,11 @@ void add_variables_read_by(const Fingerprints& libraries, Properties& settings) 
 
 /// The file and the flags that CC or CXX leads to. Where there is no such file, that says nothing.
 void add_compiler(const char* variable, const char* usual, const Build& build, Properties& settings) {
-    std::vector<std::string> words = entries_of(environment(variable), " ");
+    std::vector<std::string> words = split(environment(variable), " ");
     if (words.empty()) words.emplace_back(usual);
     settings[variable] = value_of(build.environment, variable);
     for (const auto& folder : words[0].find('/') != std::string::npos ? std::vector<std::string>{"."}
-                                                                      : entries_of(environment("PATH"))) {
+                                                                      : split(environment("PATH"), ":")) {
         std::error_code absent;
         const fs::path file = fs::canonical(fs::path(folder) / words[0], absent);
         if (absent) continue;
@@ -110,7 +99,7 @@ void add_search_paths(const SeriesRecord& record, Properties& settings) {
     const Build& build = record.build.value();
     for (const char* name : {"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH"}) {
         std::vector<std::string> used;
-        for (const auto& folder : entries_of(environment(name))) {
+        for (const auto& folder : split(environment(name), ":")) {
             const std::string start = (fs::absolute(folder) / "").lexically_normal();
             const auto holds_one = [&](const Fingerprints& files) {
                 const auto first = files.lower_bound(start);
@@ -126,7 +115,7 @@ void add_search_paths(const SeriesRecord& record, Properties& settings) {
 std::string registered_opencl_drivers() {
     const std::string vendors =
         environment("OCL_ICD_VENDORS", environment("OPENCL_VENDOR_PATH", "/etc/OpenCL/vendors"));
-    std::vector<std::string> drivers = entries_of(environment("OCL_ICD_FILENAMES"));
+    std::vector<std::string> drivers = split(environment("OCL_ICD_FILENAMES"), ":");
     std::error_code no_folder;
     for (const auto& file : fs::directory_iterator(vendors, no_folder)) {
         if (file.path().extension() == ".icd") drivers.push_back(trim(read_file(file.path())));
@@ -139,7 +128,7 @@ std::string registered_opencl_drivers() {
 /// The card that CUDA_VISIBLE_DEVICES gives the device's id to; empty if it is the usual one, or none.
 std::string other_card(const DeviceIdentity& device) {
     const std::string ordinal = device.id.substr(std::min(device.backend.size(), device.id.size()));
-    const std::vector<std::string> visible = entries_of(environment("CUDA_VISIBLE_DEVICES"), ", ");
+    const std::vector<std::string> visible = split(environment("CUDA_VISIBLE_DEVICES"), ", ");
     const auto place = static_cast<size_t>(parse_plain(ordinal).value_or(0));
     if (place >= visible.size() || visible[place] == ordinal || visible[place].starts_with('-')) return "";
     const std::string uuid = replace_all(replace_all(lower_case(visible[place]), "gpu-", ""), "-", "");
@@ -147,12 +136,6 @@ std::string other_card(const DeviceIdentity& device) {
 }
 
 }  // namespace
-
-const std::string& EnvironmentReader::print_of(const std::string& path) {
-    const auto [entry, is_new] = prints_.try_emplace(path);
-    if (is_new) entry->second = fingerprint(path);
-    return entry->second;
-}
 
 /// The loader's cache holds each library's path between zero bytes.
 const std::vector<std::string>& EnvironmentReader::system_copies(const std::string& name) {
@@ -167,20 +150,20 @@ const std::vector<std::string>& EnvironmentReader::system_copies(const std::stri
 
 std::string EnvironmentReader::substitute_for(const fs::path& library, const std::string& print,
                                               const std::string& run_path) {
-    for (const auto& folder : entries_of(environment("LD_LIBRARY_PATH") + ':' + run_path, ":;")) {
-        const std::string& found = print_of(folder / library.filename());
+    for (const auto& folder : split(environment("LD_LIBRARY_PATH") + ':' + run_path, ":;")) {
+        const std::string& found = fingerprints.of(folder / library.filename());
         if (!found.empty()) return found == print ? "" : found;
     }
     const auto& copies = system_copies(library.filename());
     const bool is_among_them =
-        std::ranges::any_of(copies, [&](const std::string& copy) { return print_of(copy) == print; });
-    return copies.empty() || is_among_them ? "" : print_of(copies.front());
+        std::ranges::any_of(copies, [&](const std::string& copy) { return fingerprints.of(copy) == print; });
+    return copies.empty() || is_among_them ? "" : fingerprints.of(copies.front());
 }
 
 std::string EnvironmentReader::preloaded() {
     std::vector<std::string> libraries;
-    for (const auto& path : entries_of(environment("LD_PRELOAD"), ": "))
-        libraries.push_back(trim(fs::path(path).filename().string() + ' ' + print_of(path)));
+    for (const auto& path : split(environment("LD_PRELOAD"), ": "))
+        libraries.push_back(trim(fs::path(path).filename().string() + ' ' + fingerprints.of(path)));
     return join(libraries, ", ");
 }
 

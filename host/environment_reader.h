@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "core/records.h"
+#include "host/fingerprint.h"
 
 namespace perfcal {
 
@@ -14,8 +15,7 @@ public:
     /// the variables that those libraries read, its compiler and search paths, and the registered drivers.
     Properties of(const SeriesRecord& record);
 
-    /// Each file is read once.
-    const std::string& print_of(const std::string& path);
+    FingerprintCache fingerprints;
 
 private:
     /// The fingerprint of what would be loaded in place of that library; empty if it is the same, or unknown.
@@ -24,7 +24,6 @@ private:
     const std::vector<std::string>& system_copies(const std::string& name);
     std::string preloaded();
 
-    Fingerprints prints_;
     std::optional<std::string> loader_cache_;
     std::map<std::string, std::vector<std::string>> system_copies_;
 };

@@ -15,4 +15,15 @@ std::string fingerprint(const std::filesystem::path& file);
 /// Absolute and without `..`. Links stay where they can, since they may be pointed elsewhere.
 std::filesystem::path tidy_path(const std::filesystem::path& file);
 
+/// Reads each file once.
+class FingerprintCache {
+public:
+    const std::string& of(const std::string& path) {
+        return known_.contains(path) ? known_.at(path) : known_[path] = fingerprint(path);
+    }
+
+private:
+    Fingerprints known_;
+};
+
 }  // namespace perfcal

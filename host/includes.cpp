@@ -1,7 +1,6 @@
 #include "host/includes.h"
 
 #include <algorithm>
-#include <cstring>
 #include <fstream>
 #include <set>
 
@@ -54,10 +53,7 @@ std::vector<fs::path> candidates_of(const std::string& line, const fs::path& fil
     return candidates;
 }
 
-struct Includes {
-    std::vector<fs::path> files;
-    std::set<fs::path> shadowing_paths;
-};
+}  // namespace
 
 Includes scan_includes(const fs::path& source, const std::vector<std::string>& options) {
     const std::vector<fs::path> folders = paths_in(options, PathOption::Kind::include_folder);
@@ -85,24 +81,14 @@ Includes scan_includes(const fs::path& source, const std::vector<std::string>& o
     return found;
 }
 
-}  // namespace
-
-std::vector<fs::path> with_local_includes(const fs::path& source, const std::vector<std::string>& options) {
-    return scan_includes(source, options).files;
-}
-
-std::set<fs::path> shadowing_paths(const fs::path& source, const std::vector<std::string>& options) {
-    return scan_includes(source, options).shadowing_paths;
-}
-
 std::vector<fs::path> with_possible_includes(const fs::path& source, std::vector<std::string> options) {
     options.push_back("-I" + source.parent_path().string());
-    if (auto files = with_local_includes(source, options); std::ranges::none_of(files, includes_by_macro))
+    if (auto files = scan_includes(source, options).files; std::ranges::none_of(files, includes_by_macro))
         return files;
     for (const auto& folder : paths_in(options, PathOption::Kind::include_folder)) {
         for (const auto& header : headers_under(folder)) options.push_back("-include" + header.string());
     }
-    return with_local_includes(source, options);
+    return scan_includes(source, options).files;
 }
 
 }  // namespace perfcal

@@ -9,15 +9,14 @@ namespace perfcal {
 
 // What a source's text says that it includes, whatever its conditions. The options are normalised.
 
-/// The source, and the user's own headers: those beside it, or in the options' files and folders.
-std::vector<std::filesystem::path> with_local_includes(const std::filesystem::path& source,
-                                                       const std::vector<std::string>& options);
+struct Includes {
+    /// The source, and the user's own headers: those beside it, or in the options' files and folders.
+    std::vector<std::filesystem::path> files;
+    std::set<std::filesystem::path> shadowing_paths;  ///< where a new file would be included in place of one
+};
+Includes scan_includes(const std::filesystem::path& source, const std::vector<std::string>& options);
 
-/// Where a new file would be included in place of one of those.
-std::set<std::filesystem::path> shadowing_paths(const std::filesystem::path& source,
-                                                const std::vector<std::string>& options);
-
-/// `with_local_includes` for a driver's compiler, which cannot be asked what it read. Where a macro names a
+/// Those files for a driver's compiler, which cannot be asked what it read. Where a macro names a
 /// header, every header in those folders counts.
 std::vector<std::filesystem::path> with_possible_includes(const std::filesystem::path& source,
                                                           std::vector<std::string> options);

@@ -1,7 +1,6 @@
 #include "report/model_text.h"
 
 #include "core/json.h"
-#include "core/text.h"
 #include "core/units.h"
 
 namespace perfcal {

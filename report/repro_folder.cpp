@@ -12,7 +12,6 @@
 #include "host/whole_file.h"
 #include "report/wording.h"
 #include "spec/manifest.h"
-#include "spec/manifest_writer.h"
 
 namespace perfcal {
 namespace {

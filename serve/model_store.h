@@ -25,4 +25,18 @@ std::vector<FittedModel> fit_run(Database& database, int64_t run_id, int threads
 /// And for every pool in view that lacks a model.
 std::vector<FittedModel> fit_missing(Database& database, int threads);
 
+// Commands that add samples fit and store the models, so that readers need not. A reader that finds none for
+// a pool, as while a run is going or after one was killed, makes do with a quick fit.
+
+struct LoadedTable {
+    TimeTable table;
+    std::string revision;  ///< changes with the times behind it
+    bool is_provisional = false;
+};
+
+LoadedTable load_table(Database& database, const Pool& pool);
+
+/// Without the `learned` family or the manifest's `flops`.
+Model quick_fit(Database& database, const Pool& pool);
+
 }  // namespace perfcal

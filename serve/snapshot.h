@@ -1,6 +1,6 @@
 #pragma once
 
-#include "serve/model_loading.h"
+#include "serve/model_store.h"
 #include "serve/valid_sizes.h"
 
 namespace perfcal {

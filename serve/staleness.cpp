@@ -45,7 +45,7 @@ std::string Staleness::change_since(const SeriesRecord& record) {
     }
     const auto first_change = [&](const Fingerprints& files, bool is_loaded) -> std::string {
         for (const auto& [path, then] : files) {
-            const std::string& now = environment_->print_of(path);
+            const std::string& now = environment_->fingerprints.of(path);
             // A source that was moved or deleted says nothing about the kernel that was built from it.
             if (is_same_fingerprint(now, then) || (now.empty() && !is_loaded)) continue;
             return fmt::format("{} {}", path, now.empty() ? "is gone" : "has changed");

@@ -75,4 +75,7 @@ struct Application {
 /// Throws `Error` with the file, line and fix.
 Application read_application(const std::filesystem::path& path);
 
+/// A linked graph. Throws `Error` with the file, the line and the task.
+TaskGraph read_task_graph(const std::filesystem::path& path);
+
 }  // namespace perfcal

@@ -10,7 +10,6 @@
 #include "core/probe.h"
 #include "core/text.h"
 #include "core/transfer.h"
-#include "core/units.h"
 #include "host/fingerprint.h"
 #include "host/includes.h"
 #include "spec/manifest_table.h"
@@ -295,7 +294,7 @@ Codelet read_manifest(const fs::path& path) {
 
 std::vector<fs::path> files_of(const Function& function) {
     if (function.is_library) return {function.path};
-    std::vector<fs::path> files = with_local_includes(function.path, function.options);
+    std::vector<fs::path> files = scan_includes(function.path, function.options).files;
     std::ranges::copy(paths_in(function.options, PathOption::Kind::other_file), std::back_inserter(files));
     return files;
 }

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 
+#include "core/call.h"
 #include "core/codelet.h"
 #include "host/fingerprint.h"
 
@@ -19,5 +21,10 @@ Fingerprints sources_of(const Codelet& codelet, const Variant& variant);
 /// Throws `Error` if the variant's library is absent. This is apart from `read_manifest` because a
 /// library for a GPU need not exist on a machine without one.
 void require_library(const Variant& variant);
+
+/// The text of a manifest with just one variant, whose tunables have just the configuration's values.
+/// `relocate` gives what to write for each file, and for each folder of headers.
+std::string write_manifest(const Codelet& codelet, const Variant& variant, const Configuration& configuration,
+                           const std::function<std::string(const std::filesystem::path&)>& relocate);
 
 }  // namespace perfcal

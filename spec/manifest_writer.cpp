@@ -1,8 +1,7 @@
-#include "spec/manifest_writer.h"
-
 #include <sstream>
 
 #include "core/compiler_options.h"
+#include "spec/manifest.h"
 #include "spec/manifest_table.h"
 
 namespace perfcal {

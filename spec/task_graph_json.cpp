@@ -1,11 +1,10 @@
-#include "spec/task_graph_json.h"
-
 #include <unordered_map>
 
 #include "core/json.h"
 #include "core/text.h"
 #include "core/units.h"
 #include "host/chunks.h"
+#include "spec/application.h"
 
 namespace perfcal {
 namespace {

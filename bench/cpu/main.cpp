@@ -10,7 +10,6 @@
 #include "bench/worker/fault.h"
 #include "bench/worker/host_function.h"
 #include "bench/worker/host_memory.h"
-#include "bench/worker/libraries.h"
 #include "bench/worker/machine_map.h"
 #include "core/text.h"
 #include "host/machine.h"

@@ -4,13 +4,12 @@
 #include <fmt/core.h>
 #include <nvrtc.h>
 
-#include <algorithm>
 #include <cmath>
 #include <cstring>
 #include <filesystem>
 
 #include "bench/worker/fault.h"
-#include "bench/worker/libraries.h"
+#include "bench/worker/host_function.h"
 #include "core/compiler_options.h"
 #include "core/text.h"
 #include "host/code_cache.h"

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "bench/cuda/gate.h"
-#include "bench/cuda/kernel.h"
 #include "bench/worker/nvml.h"
 #include "bench/worker/sharing.h"
 

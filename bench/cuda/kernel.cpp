@@ -1,13 +1,11 @@
-#include "bench/cuda/kernel.h"
-
 #include <fmt/core.h>
 
 #include <algorithm>
 
 #include "bench/cuda/compiler.h"
+#include "bench/cuda/device.h"
 #include "bench/worker/fault.h"
 #include "bench/worker/host_function.h"
-#include "bench/worker/libraries.h"
 #include "core/text.h"
 
 namespace perfcal::cuda {

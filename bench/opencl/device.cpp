@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "bench/opencl/kernel.h"
-#include "bench/worker/fault.h"
 #include "bench/worker/nvml.h"
 #include "bench/worker/sharing.h"
 #include "core/units.h"

@@ -1,5 +1,3 @@
-#include "bench/opencl/kernel.h"
-
 #include <fcntl.h>
 #include <fmt/core.h>
 
@@ -8,9 +6,9 @@
 #include <list>
 #include <thread>
 
+#include "bench/opencl/device.h"
 #include "bench/worker/fault.h"
 #include "bench/worker/host_function.h"
-#include "bench/worker/libraries.h"
 #include "core/compiler_options.h"
 #include "core/text.h"
 #include "host/descriptor.h"

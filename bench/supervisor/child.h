@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "core/codelet.h"
 #include "host/descriptor.h"
 
 namespace perfcal {
@@ -55,5 +56,9 @@ inline constexpr int could_not_run = 127;
 
 /// "SIGSEGV (Segmentation fault)" or "exited with status 0".
 std::string describe_status(int status);
+
+/// One line on why a worker died: the signal, the library that it was in, and its last words. `status` is
+/// its wait status, `output` the end of what it printed, and `kernel` what it had been asked to run.
+std::string cause_of_death(int status, const std::string& output, const std::optional<Function>& kernel);
 
 }  // namespace perfcal

@@ -1,4 +1,3 @@
-#include "bench/supervisor/exit_cause.h"
 
 #include <fmt/core.h>
 #include <sys/wait.h>

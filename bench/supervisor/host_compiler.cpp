@@ -10,7 +10,6 @@
 
 #include "bench/protocol/messages.h"
 #include "core/compiler_options.h"
-#include "core/error.h"
 #include "core/text.h"
 #include "host/fingerprint.h"
 #include "host/includes.h"
@@ -23,8 +22,7 @@ using Words = std::vector<std::string>;
 
 /// As in make, $CC and $CXX may hold several words.
 Words compiler(bool for_cpp) {
-    std::istringstream text(trim(environment(for_cpp ? "CXX" : "CC")));
-    const Words words{std::istream_iterator<std::string>(text), {}};
+    const Words words = split(environment(for_cpp ? "CXX" : "CC"));
     return words.empty() ? Words{for_cpp ? "c++" : "cc"} : words;
 }
 
@@ -125,7 +123,7 @@ std::string HostCompiler::key_of(const Function& function) {
         for (std::string folder; std::getline(folders, folder, ':');)
             searched.push_back("-I" + (fs::current_path() / folder).string());
     }
-    for (const auto& file : with_local_includes(function.path, searched)) key += '\n' + file.string();
+    for (const auto& file : scan_includes(function.path, searched).files) key += '\n' + file.string();
     return join({key, join(command_for(function), "\n"), function.entry, join(function.options, "\n")}, "\n");
 }
 
@@ -135,7 +133,7 @@ void HostCompiler::compile(const std::vector<Function>& functions, size_t jobs, 
     const auto finish_oldest = [&] {
         Compilation& job = running.front();
         if (const auto failure = finish(job.child, timeout_s, tick)) {
-            builds_[job.source] = {*failure};
+            builds_[job.source] = {*failure, {}, failure->outcome == Outcome::timeout ? timeout_s : INFINITY};
         } else {
             builds_[job.source] = {Function{job.library, true, entry_pointer},
                                    cache_.store(key_of(job.source), job.library)};
@@ -144,8 +142,8 @@ void HostCompiler::compile(const std::vector<Function>& functions, size_t jobs, 
     };
     for (const auto& function : functions) {
         if (function.is_library) builds_[function] = {function};
-        if (builds_.contains(function) || std::ranges::count(running, function, &Compilation::source) != 0)
-            continue;
+        const bool is_known = builds_.contains(function) && build_of(function).timed_out_s >= timeout_s;
+        if (is_known || std::ranges::count(running, function, &Compilation::source) != 0) continue;
         const fs::path library = folder_.path() / fmt::format("{}.so", started_++);
         if (auto inputs = cache_.restore(key_of(function), library)) {
             builds_[function] = {Function{library, true, entry_pointer}, std::move(*inputs)};

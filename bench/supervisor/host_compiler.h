@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <filesystem>
 #include <variant>
 #include <vector>
@@ -19,7 +20,8 @@ void record_host_compiler(DeviceIdentity& device);
 /// What became of a function that runs on the host. A library stays as it is.
 struct HostBuild {
     std::variant<Function, Failure> result;
-    Fingerprints inputs;  ///< every file that the compiler and the linker read for it
+    Fingerprints inputs;            ///< every file that the compiler and the linker read for it
+    double timed_out_s = INFINITY;  ///< if it did; it is tried again when there is more time
 };
 
 /// Turns C and C++ sources into libraries that any worker can load. They last as long as this object.

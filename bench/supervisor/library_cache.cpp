@@ -7,7 +7,6 @@
 #include "bench/supervisor/child.h"
 #include "core/text.h"
 #include "host/code_cache.h"
-#include "host/fingerprint.h"
 
 namespace perfcal {
 namespace {
@@ -24,9 +23,8 @@ bool is_plain(const std::string& option) {
 /// The words after the colon of a rule for make.
 std::vector<std::string> prerequisites_of(const std::string& rule) {
     std::string text = replace_all(replace_all(replace_all(rule, "\\\n", " "), "$$", "$"), "\\#", "#");
-    std::istringstream words(replace_all(text.erase(0, text.find(": ") + 1), "\\ ", "\x1f"));
-    std::vector<std::string> paths;
-    for (std::string word; words >> word;) paths.push_back(replace_all(word, "\x1f", " "));
+    std::vector<std::string> paths = split(replace_all(text.erase(0, text.find(": ") + 1), "\\ ", "\x1f"));
+    for (auto& path : paths) path = replace_all(path, "\x1f", " ");
     return paths;
 }
 
@@ -53,12 +51,6 @@ fs::path linker_list(fs::path library) {
 std::vector<std::string> LibraryCache::listing_options(const fs::path& library) {
     return {"-MD", "-MF", compiler_list(library), "-Xlinker",
             "--dependency-file=" + linker_list(library).string()};
-}
-
-const std::string& LibraryCache::print_of(const std::string& path) {
-    const auto [entry, is_new] = prints_.try_emplace(path);
-    if (is_new) entry->second = fingerprint(path);
-    return entry->second;
 }
 
 const std::string& LibraryCache::description_of(const std::vector<std::string>& compiler) {
@@ -90,7 +82,7 @@ std::optional<Fingerprints> LibraryCache::restore(const std::string& key, const 
     Fingerprints inputs;
     std::istringstream lines(entry.substr(0, end));
     for (std::string path, print; std::getline(lines, path) && std::getline(lines, print);) {
-        if (print_of(path) != print) return std::nullopt;
+        if (fingerprints_.of(path) != print) return std::nullopt;
         inputs[path] = print;
     }
     if (!(std::ofstream(library, std::ios::binary) << std::string_view(entry).substr(end + 1)).flush())
@@ -110,7 +102,7 @@ Fingerprints LibraryCache::store(const std::string& key, const fs::path& library
         // It may have been saved again after the compiler read it.
         has_settled &= written <= start_;
         const std::string tidy = tidy_path(path);
-        inputs[tidy] = print_of(tidy);
+        inputs[tidy] = fingerprints_.of(tidy);
     }
     std::string entry;
     for (const auto& [path, print] : inputs) entry += path + '\n' + print + '\n';

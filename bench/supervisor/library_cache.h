@@ -30,10 +30,8 @@ public:
     const std::string& description_of(const std::vector<std::string>& compiler);
 
 private:
-    const std::string& print_of(const std::string& path);
-
     std::filesystem::file_time_type start_ = std::filesystem::file_time_type::clock::now();
-    Fingerprints prints_;
+    FingerprintCache fingerprints_;
     std::map<std::string, std::string> compilers_;
 };
 

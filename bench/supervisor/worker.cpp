@@ -5,7 +5,7 @@
 #include <cstring>
 #include <utility>
 
-#include "bench/supervisor/exit_cause.h"
+#include "bench/supervisor/child.h"
 #include "core/error.h"
 
 namespace perfcal {

@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "bench/protocol/messages.h"
 #include "core/call.h"
 
 namespace perfcal {
@@ -41,5 +42,14 @@ private:
     std::vector<ffi_type*> types_;
     ffi_cif interface_{};
 };
+
+/// Loads a library for good and finds its function. Throws `Fault`.
+void* load_function(const Function& function);
+
+/// Adds everything that a loaded library depends on, however indirectly.
+void add_dependencies(const std::string& library, Loaded& found);
+
+/// The file that holds the code at `address`.
+std::string library_at(const void* address);
 
 }  // namespace perfcal

@@ -4,13 +4,11 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <cstring>
 #include <list>
 
 #include "bench/worker/comparison.h"
 #include "bench/worker/fault.h"
 #include "bench/worker/host_function.h"
-#include "bench/worker/libraries.h"
 #include "bench/worker/parallel.h"
 #include "core/units.h"
 

@@ -12,7 +12,6 @@
 #include "bench/worker/fault.h"
 #include "bench/worker/host_function.h"
 #include "bench/worker/inputs.h"
-#include "bench/worker/libraries.h"
 #include "bench/worker/process_state.h"
 #include "bench/worker/tolerance.h"
 #include "core/stopwatch.h"

@@ -1,5 +1,3 @@
-#include "bench/worker/libraries.h"
-
 #include <dlfcn.h>
 #include <fmt/core.h>
 #include <link.h>
@@ -7,6 +5,7 @@
 #include <cfenv>
 
 #include "bench/worker/fault.h"
+#include "bench/worker/host_function.h"
 #include "core/text.h"
 #include "host/fingerprint.h"
 
@@ -35,9 +34,8 @@ void add_needed(const link_map& library, Loaded& found) {
         const std::string path = std::filesystem::absolute(needed->l_name);
         if (found.libraries.contains(path)) continue;
         // A worker's kernels have most of their libraries in common.
-        static Fingerprints known;
-        if (!known.contains(path)) known[path] = fingerprint(path);
-        found.libraries[path] = known[path];
+        static FingerprintCache fingerprints;
+        found.libraries[path] = fingerprints.of(path);
         add_needed(*needed, found);
     }
 }

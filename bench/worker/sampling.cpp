@@ -1,5 +1,3 @@
-#include "bench/worker/sampling.h"
-
 #include <sys/resource.h>
 
 #include <algorithm>
@@ -8,6 +6,7 @@
 #include <ctime>
 
 #include "bench/worker/control_loops.h"
+#include "bench/worker/fixture.h"
 #include "core/statistics.h"
 #include "core/stopwatch.h"
 #include "host/cgroups.h"

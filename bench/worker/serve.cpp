@@ -9,13 +9,12 @@
 #include "bench/worker/copy_probe.h"
 #include "bench/worker/crash_report.h"
 #include "bench/worker/fault.h"
+#include "bench/worker/fixture.h"
+#include "bench/worker/host_function.h"
 #include "bench/worker/inputs.h"
 #include "bench/worker/kernel_fixture.h"
-#include "bench/worker/libraries.h"
 #include "bench/worker/process_state.h"
-#include "bench/worker/sampling.h"
 #include "bench/worker/transfer_fixture.h"
-#include "core/error.h"
 #include "core/stopwatch.h"
 
 namespace perfcal {

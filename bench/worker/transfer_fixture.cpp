@@ -2,13 +2,10 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "bench/worker/comparison.h"
 #include "bench/worker/fault.h"
 #include "bench/worker/host_memory.h"
 #include "core/stopwatch.h"
-#include "core/units.h"
 
 namespace perfcal {
 

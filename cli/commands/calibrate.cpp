@@ -1,8 +1,5 @@
-#include <set>
 
-#include "cli/results/calibration.h"
-#include "cli/results/calibration_notes.h"
-#include "cli/results/tuning.h"
+#include "cli/results/results.h"
 #include "core/json.h"
 
 namespace perfcal {

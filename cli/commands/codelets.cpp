@@ -1,6 +1,5 @@
 #include <algorithm>
 
-#include "cli/commands/commands.h"
 #include "cli/output.h"
 #include "cli/terminal/table.h"
 #include "core/json.h"

@@ -126,4 +126,7 @@ ExitStatus run_tune(const CommonOptions& common, const CalibrateOptions& measuri
                     const TuneOptions& options);
 ExitStatus run_validate(const CommonOptions& common, const CalibrateOptions& options, int points);
 
+/// Does what the words say, of which the first is the program's name, and returns the exit status.
+int run_command_line(const std::vector<std::string>& words);
+
 }  // namespace perfcal

@@ -1,4 +1,4 @@
-#include "cli/delivery.h"
+#include "cli/results/results.h"
 #include "core/json.h"
 #include "serve/query/compared_sides.h"
 

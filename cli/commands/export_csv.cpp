@@ -1,10 +1,8 @@
-#include "cli/commands/commands.h"
 #include "cli/output.h"
 #include "core/json.h"
 #include "core/statistics.h"
 #include "core/text.h"
 #include "formats/measurement_csv.h"
-#include "host/whole_file.h"
 #include "serve/query/coverage.h"
 #include "serve/query/lookup.h"
 #include "serve/query/sides.h"
@@ -13,25 +11,19 @@
 namespace perfcal {
 namespace {
 
-/// Numbers the processes of all runs and devices from 1.
-class Processes {
-public:
-    int number_of(const SeriesResults& series, const StoredTime& time) {
-        // A file's processes may span its devices; each measured device has workers of its own.
-        const std::string device = series.run_kind == RunKind::imported ? "" : series.record.device.id;
-        return numbers_.try_emplace({series.run_id, device, time.process}, std::ssize(numbers_) + 1)
-            .first->second;
-    }
-
-private:
-    std::map<std::tuple<int64_t, std::string, int>, int> numbers_;
-};
+/// Numbers the processes of all runs and devices from 1, by run, device and their own number.
+using Processes = std::map<std::tuple<int64_t, std::string, int>, int>;
 
 PlainSeries plain_form(const Pool& pool, Processes& processes) {
     std::map<std::pair<Sizes, int>, std::vector<double>> visits;
     for (const auto* series : pool.series_in_force()) {
+        // A file's processes may span its devices; each measured device has workers of its own.
+        const std::string device = series->run_kind == RunKind::imported ? "" : series->record.device.id;
         for (const auto* time : pool.times_of(*series)) {
-            visits[{time->sizes, processes.number_of(*series, *time)}].push_back(time->summary.median_us);
+            const auto process =
+                processes.try_emplace({series->run_id, device, time->process}, std::ssize(processes) + 1)
+                    .first;
+            visits[{time->sizes, process->second}].push_back(time->summary.median_us);
         }
     }
     const SeriesRecord& record = pool.record();

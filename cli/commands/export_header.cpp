@@ -1,12 +1,9 @@
 #include <sstream>
 
-#include "cli/commands/commands.h"
 #include "cli/output.h"
-#include "cli/query.h"
 #include "core/json.h"
 #include "core/text.h"
 #include "formats/parameter_header.h"
-#include "host/whole_file.h"
 #include "serve/query/lookup.h"
 
 namespace perfcal {

@@ -1,7 +1,6 @@
 #include <set>
 
-#include "cli/commands/commands.h"
-#include "cli/model_output.h"
+#include "cli/results/results.h"
 #include "core/json.h"
 #include "host/machine.h"
 #include "serve/query/lookup.h"

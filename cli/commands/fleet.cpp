@@ -1,6 +1,5 @@
-#include <sstream>
 
-#include "cli/commands/commands.h"
+#include "cli/output.h"
 #include "core/node_list.h"
 #include "core/text.h"
 #include "report/fleet_findings.h"
@@ -52,11 +51,10 @@ std::set<std::string> expected_hosts(const std::string& word) {
         return expand_node_list(word);
     }
     std::string list;
-    std::istringstream lines(replace_all(read_file(word), "\xEF\xBB\xBF", ""));
     // MPI's host files have "slots=4" after a name.
-    for (std::string line; std::getline(lines, line);) {
-        std::istringstream words(line.substr(0, line.find('#')));
-        for (std::string each; words >> each;) list += each.find('=') == std::string::npos ? each + " " : "";
+    for (const auto& line : split(replace_all(read_file(word), "\xEF\xBB\xBF", ""), "\n")) {
+        for (const auto& each : split(line.substr(0, line.find('#'))))
+            list += each.find('=') == std::string::npos ? each + " " : "";
     }
     return expand_node_list(list);
 }

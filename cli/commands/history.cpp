@@ -1,12 +1,11 @@
 #include <algorithm>
 
-#include "cli/delivery.h"
+#include "cli/results/results.h"
 #include "cli/terminal/table.h"
 #include "core/json.h"
 #include "core/statistics.h"
 #include "core/text.h"
 #include "core/units.h"
-#include "models/comparison/devices.h"
 #include "models/comparison/differences.h"
 #include "models/comparison/variant_history.h"
 #include "report/comparison/sections.h"
@@ -17,7 +16,7 @@ namespace {
 
 using Step = VariantHistory::Step;
 
-/// At each size, in the order of the track's last codelet.
+/// At each size, in the order of the history's last codelet.
 std::map<Sizes, double> times_of(const SeriesResults& series, const CodeletInfo& codelet) {
     std::map<Sizes, std::vector<double>> visits;
     const auto names = series.record.codelet.size_names();
@@ -33,9 +32,9 @@ std::map<Sizes, double> times_of(const SeriesResults& series, const CodeletInfo&
 }
 
 /// The largest of those that most steps have.
-Sizes shown_sizes(const VariantHistory& track, const CodeletInfo& codelet) {
+Sizes shown_sizes(const VariantHistory& history, const CodeletInfo& codelet) {
     std::map<Sizes, int> counts;
-    for (const auto& step : track.steps) {
+    for (const auto& step : history.steps) {
         for (const auto& [sizes, time_us] : times_of(*step.series, codelet)) ++counts[sizes];
     }
     if (counts.empty()) return codelet.largest_sizes();
@@ -73,21 +72,20 @@ std::vector<std::string> notes_of(const Step& step) {
     return notes;
 }
 
-Json track_json(const VariantHistory& track) {
-    const SeriesRecord& last = track.steps.back().series->record;
-    const Sizes sizes = shown_sizes(track, last.codelet);
+Json history_json(const VariantHistory& history) {
+    const SeriesRecord& last = history.steps.back().series->record;
+    const Sizes sizes = shown_sizes(history, last.codelet);
     Json steps = Json::array();
-    for (const auto& step : track.steps) {
+    for (const auto& step : history.steps) {
         const StoredRun& run = step.runs->newest();
         const auto times = times_of(*step.series, last.codelet);
-        const std::string mark = mark_of(step.change);
         steps.push_back({{"run", run.id},
                          {"label", text_or_null(run.record.label)},
                          {"started_at", run.started_at},
                          {"driver", step.series->record.device.driver},
                          {"outcome", outcome_json(*step.series).at("outcome")},
                          {"time_us", times.contains(sizes) ? Json(times.at(sizes)) : Json()},
-                         {"change", mark.empty() ? Json() : Json(mark)},
+                         {"change", text_or_null(mark_of(step.change))},
                          {"stack_changes", differences_json(step.stack)},
                          {"findings", findings_json(step.change)}});
     }
@@ -97,14 +95,14 @@ Json track_json(const VariantHistory& track) {
             {"steps", steps}};
 }
 
-void print_track(const VariantHistory& track) {
-    const SeriesRecord& last = track.steps.back().series->record;
-    const Sizes sizes = shown_sizes(track, last.codelet);
+void print_history(const VariantHistory& history) {
+    const SeriesRecord& last = history.steps.back().series->record;
+    const Sizes sizes = shown_sizes(history, last.codelet);
     print_line(fmt::format("{}{}, at {}", series_label(last), last.loaded ? " (loaded)" : "",
                            last.codelet.describe(sizes)));
     Table table({">run", "started (UTC)", "label", "driver", ">time", "change"});
     std::vector<std::string> notes;
-    for (const auto& step : track.steps) {
+    for (const auto& step : history.steps) {
         const StoredRun& run = step.runs->newest();
         const DeviceIdentity& device = step.series->record.device;
         const auto times = times_of(*step.series, last.codelet);
@@ -129,21 +127,21 @@ ExitStatus run_history(const CommonOptions& common, const QueryOptions& options)
     const std::string name = CodeletFinder(database).name_of(options.codelet);
     std::vector<SeriesResults> series = database.read_series({name});
     const std::vector<RunSet> sets = group_runs(database.read_runs(), std::move(series));
-    std::vector<VariantHistory> tracks = follow_series(sets);
-    const bool has_any = !tracks.empty();
-    std::erase_if(tracks, [&](const VariantHistory& track) {
-        const SeriesRecord& last = track.steps.back().series->record;
+    std::vector<VariantHistory> histories = follow_series(sets);
+    const bool has_any = !histories.empty();
+    std::erase_if(histories, [&](const VariantHistory& history) {
+        const SeriesRecord& last = history.steps.back().series->record;
         return !is_wanted(options.devices, last.device) ||
                (!options.variant.empty() && last.variant != options.variant);
     });
 
     Json rows = Json::array();
-    for (const auto& track : tracks) {
-        if (!common.json && &track != tracks.data()) print_line();
-        common.json ? rows.push_back(track_json(track)) : print_track(track);
+    for (const auto& history : histories) {
+        if (!common.json && &history != histories.data()) print_line();
+        common.json ? rows.push_back(history_json(history)) : print_history(history);
     }
     if (common.json) print_json({{"codelet", name}, {"series", rows}});
-    if (!tracks.empty()) return ExitStatus::ok;
+    if (!histories.empty()) return ExitStatus::ok;
     warn(fmt::format("no run has such times; run `{}`",
                      common.on_this_database(
                          shell_command({"perfcal", has_any ? "history" : "qualify", options.codelet}))));

@@ -2,8 +2,7 @@
 
 #include <set>
 
-#include "cli/commands/commands.h"
-#include "cli/model_output.h"
+#include "cli/results/results.h"
 #include "core/json.h"
 #include "core/text.h"
 #include "formats/results/store.h"

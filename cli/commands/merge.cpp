@@ -1,7 +1,6 @@
-#include "formats/shards/merge.h"
-
 #include "cli/output.h"
 #include "core/json.h"
+#include "formats/shards/shard.h"
 
 namespace perfcal {
 

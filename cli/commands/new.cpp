@@ -1,4 +1,3 @@
-#include "cli/commands/commands.h"
 #include "cli/output.h"
 #include "core/error.h"
 #include "core/json.h"

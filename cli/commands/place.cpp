@@ -1,11 +1,11 @@
 #include <algorithm>
 #include <numeric>
 
-#include "cli/model_output.h"
 #include "cli/query.h"
+#include "cli/results/results.h"
 #include "cli/terminal/table.h"
+#include "core/codelet_info.h"
 #include "core/json.h"
-#include "core/task_buffers.h"
 #include "core/text.h"
 #include "core/units.h"
 #include "sched/placement/crossovers.h"

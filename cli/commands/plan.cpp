@@ -7,7 +7,7 @@
 #include "host/whole_file.h"
 #include "sched/graph/costing.h"
 #include "sched/graph/tiles.h"
-#include "spec/task_graph_json.h"
+#include "spec/application.h"
 
 namespace perfcal {
 namespace {

@@ -1,8 +1,7 @@
-#include <algorithm>
 #include <set>
 
-#include "cli/model_output.h"
 #include "cli/query.h"
+#include "cli/results/results.h"
 #include "cli/terminal/table.h"
 #include "core/backend.h"
 #include "core/json.h"

@@ -1,5 +1,4 @@
-#include "cli/delivery.h"
-#include "cli/measuring.h"
+#include "cli/results/results.h"
 #include "core/json.h"
 #include "models/comparison/verdict.h"
 #include "report/comparison/sections.h"
@@ -69,7 +68,7 @@ ExitStatus run_qualify(const CommonOptions& common, const CalibrateOptions& meas
     } else if (run.run_id) {
         print_baseline(run, measuring);
     }
-    return run.verdict;
+    return run.exit_status;
 }
 
 }  // namespace perfcal

@@ -1,6 +1,5 @@
 #include "core/json.h"
 #include "core/units.h"
-#include "host/whole_file.h"
 #include "report/html/page.h"
 
 namespace perfcal {

@@ -1,8 +1,6 @@
 #include <algorithm>
 
-#include "cli/model_output.h"
-#include "cli/query.h"
-#include "cli/terminal/drawing.h"
+#include "cli/results/results.h"
 #include "cli/terminal/table.h"
 #include "core/json.h"
 #include "core/text.h"

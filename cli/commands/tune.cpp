@@ -1,10 +1,9 @@
 #include <algorithm>
 
-#include "cli/measuring.h"
-#include "cli/results/tuning.h"
+#include "cli/results/results.h"
 #include "core/json.h"
 #include "core/units.h"
-#include "engine/search/replay.h"
+#include "engine/search/search.h"
 #include "formats/space_file.h"
 
 namespace perfcal {

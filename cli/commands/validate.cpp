@@ -1,7 +1,6 @@
 #include <set>
 
-#include "cli/measuring.h"
-#include "cli/model_output.h"
+#include "cli/results/results.h"
 #include "cli/terminal/table.h"
 #include "core/json.h"
 #include "core/text.h"
@@ -105,7 +104,7 @@ ExitStatus run_validate(const CommonOptions& common, const CalibrateOptions& opt
     }
     const bool drifts = std::ranges::any_of(
         tests, [](const ModelTest& test) { return test.validation.drift != Drift::none; });
-    const bool do_all_hold = run.verdict == ExitStatus::ok;
+    const bool do_all_hold = run.exit_status == ExitStatus::ok;
     Json object = score_json(all);
     object.update({{"holds", do_all_hold}, {"drift", drifts}, {"devices", devices}, {"results", results}});
     object.update(run_json(run, options));
@@ -113,7 +112,7 @@ ExitStatus run_validate(const CommonOptions& common, const CalibrateOptions& opt
         if (!all.empty()) table.print();
         print_line((all.empty() ? "" : "\n") + conclusion(common, tests, run.gaps, do_all_hold));
     }
-    return worse(finish_with_gaps(common, run.gaps, object), run.verdict);
+    return worse(finish_with_gaps(common, run.gaps, object), run.exit_status);
 }
 
 }  // namespace perfcal

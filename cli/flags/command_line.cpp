@@ -1,10 +1,8 @@
 #include "cli/flags/command_line.h"
 
-#include "cli/flags/run.h"
 #include "cli/output.h"
 #include "core/error.h"
 #include "core/text.h"
-#include "db/database.h"
 #include "host/installation.h"
 
 namespace perfcal {

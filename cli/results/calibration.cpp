@@ -1,11 +1,8 @@
-#include "cli/results/calibration.h"
-
 #include <algorithm>
 #include <bit>
 #include <set>
 
-#include "cli/model_output.h"
-#include "cli/results/calibration_notes.h"
+#include "cli/results/results.h"
 #include "cli/terminal/table.h"
 #include "core/json.h"
 #include "core/statistics.h"

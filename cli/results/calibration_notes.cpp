@@ -1,10 +1,8 @@
-#include "cli/results/calibration_notes.h"
-
 #include <algorithm>
 #include <numeric>
 #include <set>
 
-#include "cli/model_output.h"
+#include "cli/results/results.h"
 #include "cli/terminal/table.h"
 #include "core/json.h"
 #include "core/text.h"

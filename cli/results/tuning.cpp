@@ -1,7 +1,6 @@
-#include "cli/results/tuning.h"
-
 #include <algorithm>
 
+#include "cli/results/results.h"
 #include "cli/terminal/table.h"
 #include "core/json.h"
 #include "core/text.h"
@@ -120,7 +119,7 @@ void print_result(const TuningResult& result) {
             "  There was no time for the finals, so nothing has changed. The same command goes on from "
             "here.");
     }
-    if (result.is_thin && !result.winners.empty())
+    if (result.had_few_evaluations && !result.winners.empty())
         print_line(
             "  There was time to try very few; the same command goes on, and a longer --budget goes "
             "further.");

@@ -1,7 +1,6 @@
 #include "engine/calibration/calibrator.h"
 
 #include "core/units.h"
-#include "engine/calibration/earlier_models.h"
 #include "engine/compile_pool.h"
 #include "engine/sizes/single_sizes.h"
 #include "engine/verification.h"
@@ -37,7 +36,7 @@ Calibrator::Calibrator(Run& run, const std::vector<Series*>& all, const Budget& 
     : run_(run),
       request_(run.request),
       all_(all),
-      budget_(budget.without(closing_s(request_.budget_s))),
+      budget_(budget.minus(closing_s(request_.budget_s))),
       devices_(handles_for(run, all, budget_)) {}
 
 void Calibrator::renew() {
@@ -67,6 +66,7 @@ void Calibrator::measure() {
 }
 
 void Calibrator::prepare() {
+    run_.timeouts = 0;  // a search cuts many configurations short
     run_.observer.on_stage("compiling");
     run_.compile_host_code(all_, budget_);
     std::vector<Series*> unseen;
@@ -102,7 +102,7 @@ void Calibrator::plan_sizes(Series& series) {
         ranges.sizes[0].to = *series.implied_up_to;
         series.plan.extent = Sweep::Extent::ramp;
     }
-    if (series.earlier_model) held_[&series] = {};
+    if (series.earlier_model) pending_[&series] = {};
     series.sweep.emplace(ranges, series.plan, [this, &series](const Sizes& sizes) {
         const auto refusal = run_.jobs.refusal(series, sizes);
         if (refusal) keep(series, {{sizes, 0, 0, *refusal}});
@@ -113,32 +113,34 @@ void Calibrator::plan_sizes(Series& series) {
 void Calibrator::measure_first_size(DeviceHandle& device, Series& series) {
     auto& ramp = series.sweep->ramp;
     if (ramp.empty()) {
-        for (const auto& each : std::exchange(held_[&series], {})) store(series, each.record);
-        held_.erase(&series);
+        for (const auto& each : std::exchange(pending_[&series], {})) store(series, each.record);
+        pending_.erase(&series);
         return store(series, nothing_fits(series));
     }
     const Cell cell{.sizes = ramp.front()};
     ramp.pop_front();
-    keep(series, visit(device, series, cell, {request_.caches, first_sampling_s}));
-    if (series.is_untried() && !held_.contains(&series)) store(series, nothing_fits(series));
+    const Failure* failure = device.start_failure();
+    keep(series, failure != nullptr ? Visit{{cell.sizes, 0, 0, *failure}}
+                                    : visit(device, series, cell, {request_.caches, first_sampling_s}));
+    if (series.is_untried() && !pending_.contains(&series)) store(series, nothing_fits(series));
 }
 
 void Calibrator::check_spot(DeviceHandle& device, Series& series, int round) {
-    if (!held_.contains(&series)) return;
+    if (!pending_.contains(&series)) return;
     const auto conclude = [&](SeriesRole role, const Reason& reason) {
         series.results.record.role = role;
         series.reason = reason;
-        const auto visits = std::move(held_.extract(&series).mapped());
+        const auto visits = std::move(pending_.extract(&series).mapped());
         for (const auto& each : visits) keep(series, each);
     };
     const EarlierModel& earlier = series.earlier_model.value();
     const SpotCheck& spot = earlier.spots.front();
-    if (held_[&series].back().is_measured() && !run_.jobs.refusal(series, spot.sizes)) {
+    if (pending_[&series].back().is_measured() && !run_.jobs.refusal(series, spot.sizes)) {
         const Cell cell{0, spot.sizes, runs_reference(series.plan, for_spot_check), round,
                         1e-6 * spot.expected.time_us};
         keep(series, visit(device, series, cell, {request_.caches, first_sampling_s * round}));
     }
-    const CellRecord& cell = held_[&series].back().record;
+    const CellRecord& cell = pending_[&series].back().record;
     const auto* measured = std::get_if<Measurement>(&cell.result);
     if (measured == nullptr || cell.sizes != spot.sizes)
         return conclude(SeriesRole::model, {"the spot check failed"});
@@ -164,7 +166,7 @@ void Calibrator::drop_current() {
     });
     // A few that have drifted or were cut short get what they would have had in a whole run.
     if (has_only_repairs && weight_before > 0)
-        budget_ = budget_.first(budget_.left_s() * weight_of(devices_) / weight_before);
+        budget_ = budget_.at_most(budget_.left_s() * weight_of(devices_) / weight_before);
 }
 
 void Calibrator::take_turn(DeviceHandle& device) {
@@ -186,7 +188,7 @@ void Calibrator::take_turn(DeviceHandle& device) {
     const double energy_share = metered.empty() ? 0 : share::energy;
     const double energy_s = energy_share * turn_s(device);
     measure_chosen_sizes(device, 1 - energy_share);
-    const Budget for_energy = budget_.first(std::max(energy_s, turn_s(device)));
+    const Budget for_energy = budget_.at_most(std::max(energy_s, turn_s(device)));
     while (!metered.empty())
         std::erase_if(metered, [&](Series* each) { return !read_power(device, *each, for_energy); });
 }
@@ -201,10 +203,10 @@ void Calibrator::measure_chosen_sizes(DeviceHandle& device, double share_of_turn
     double for_others_s = budget_.left_s() - seconds;
     const ActivityTimer timer(Activity::choosing_sizes);
     while (const auto cell = chooser.next(budget_.left_s() - for_others_s)) {
-        const int hangs = run_.hangs;
+        const int timeouts = run_.timeouts;
         Series& series = *device.members[cell->sweep];
         keep(series, visit(device, series, *cell, {request_.caches, chooser.sampling_seconds()}));
-        if (run_.hangs == hangs) continue;
+        if (run_.timeouts == timeouts) continue;
         // Every device bears the time that a hang has cost.
         seconds = share_of_turn * turn_s(device);
         chooser.set_seconds(seconds);
@@ -253,13 +255,13 @@ Visit Calibrator::visit(DeviceHandle& device, Series& series, const Cell& cell, 
 }
 
 void Calibrator::keep(Series& series, const Visit& visit) {
-    if (held_.contains(&series)) return held_[&series].push_back(visit);
+    if (pending_.contains(&series)) return pending_[&series].push_back(visit);
     const size_t times_before = series.results.times.size();
     store(series, visit.record);
     if (!visit.is_measured() || series.is_current()) return;
     const double fitting_before_s = fitting_s(series);
     series.sweep->record(visit.costs, std::span(series.results.times).subspan(times_before));
-    budget_ = budget_.without(fitting_s(series) - fitting_before_s);
+    budget_ = budget_.minus(fitting_s(series) - fitting_before_s);
 }
 
 void Calibrator::store(Series& series, const CellRecord& cell) {

@@ -1,6 +1,9 @@
 #pragma once
 
+#include "db/database.h"
 #include "engine/device_handle.h"
+#include "engine/request.h"
+#include "engine/series.h"
 
 namespace perfcal::engine {
 
@@ -43,9 +46,13 @@ private:
     const Request& request_;
     const std::vector<Series*> all_;
     Budget budget_;
-    std::list<DeviceHandle> devices_;             ///< that have yet to finish their turn
-    std::optional<bool> is_host_shared_;          ///< in the turn of a device that has all its cores
-    std::map<Series*, std::vector<Visit>> held_;  ///< until it is known whether they only confirm a model
+    std::list<DeviceHandle> devices_;                ///< that have yet to finish their turn
+    std::optional<bool> is_host_shared_;             ///< in the turn of a device that has all its cores
+    std::map<Series*, std::vector<Visit>> pending_;  ///< until it is known whether they only confirm a model
 };
+
+/// Gives each series the served model of its code, if there is one, and says why it must be measured if that
+/// will not do. The others need only a spot check.
+void find_earlier_models(Database& database, const std::vector<Series*>& all, const Request& request);
 
 }  // namespace perfcal::engine

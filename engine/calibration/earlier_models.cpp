@@ -1,10 +1,9 @@
-#include "engine/calibration/earlier_models.h"
-
 #include <algorithm>
 
+#include "engine/calibration/calibrator.h"
 #include "engine/sizes/single_sizes.h"
-#include "serve/model_loading.h"
-#include "serve/query/validations.h"
+#include "serve/model_store.h"
+#include "serve/query/coverage.h"
 #include "serve/serving.h"
 
 namespace perfcal::engine {

@@ -1,12 +1,10 @@
 #include "engine/qualification/qualifier.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
 #include "engine/qualification/diagnosis.h"
-#include "engine/sizes/qualification_sizes.h"
 #include "engine/sizes/size_grid.h"
+#include "engine/sizes/sweep.h"
 #include "engine/verification.h"
 #include "models/comparison/times.h"
 
@@ -25,16 +23,16 @@ constexpr int most_soak_failures = 100;
 /// A cell that a series could take next, and the seconds that each visit would cost.
 struct NextCell {
     Series* series = nullptr;
-    std::deque<Sizes>* ramp_sizes = nullptr;
+    std::deque<Sizes>* queue = nullptr;
     Cell cell;
     double seconds = INFINITY;
     bool is_negligible = false;
 };
 
-NextCell next_step(Series& series, std::deque<Sizes>& ramp_sizes, double timeout_s) {
-    while (!ramp_sizes.empty() && !series.sweep->admits(ramp_sizes.front())) ramp_sizes.pop_front();
-    if (ramp_sizes.empty() || series.results.failure) return {};
-    const Costs costs = series.sweep->predict(ramp_sizes.front());
+NextCell next_step(Series& series, std::deque<Sizes>& queue, double timeout_s) {
+    while (!queue.empty() && !series.sweep->admits(queue.front())) queue.pop_front();
+    if (queue.empty() || series.results.failure) return {};
+    const Costs costs = series.sweep->predict(queue.front());
     if (costs.execution > timeout_s / 3) return {};
     const bool with_reference = runs_reference(series.plan, for_repeated_cell, costs.reference);
     const auto clocks = static_cast<double>(series.sweep->timings_per_cell());
@@ -42,10 +40,8 @@ NextCell next_step(Series& series, std::deque<Sizes>& ramp_sizes, double timeout
         std::max(sampling_s, static_cast<double>(fewest_samples(costs.execution)) * costs.execution);
     return {
         &series,
-        &ramp_sizes,
-        {.sizes = ramp_sizes.front(),
-         .with_reference = with_reference,
-         .expected_execution_s = costs.execution},
+        &queue,
+        {.sizes = queue.front(), .with_reference = with_reference, .expected_execution_s = costs.execution},
         costs.handling + (with_reference ? costs.reference : 0) + 2 * costs.execution + clocks * timing_s};
 }
 
@@ -81,7 +77,7 @@ bool is_worth_soaking(const Series& series) {
 Qualifier::Qualifier(Run& run, const QualifyRequest& request)
     : run_(run),
       request_(request),
-      budget_(run.budget.without(closing_s(run.request.budget_s))),
+      budget_(run.budget.minus(closing_s(run.request.budget_s))),
       random_(run.result.seed) {}
 
 void Qualifier::measure() {
@@ -95,7 +91,7 @@ void Qualifier::measure() {
     // A size that the plan has and the run lacks must not look as if nobody had asked for it.
     for (auto* series : all) {
         for (const Cell& cell : series->cells) {
-            if (!has_failed(series) && !has_met(series->results, cell.sizes))
+            if (!has_failed(series) && !has_result_at(series->results, cell.sizes))
                 run_.store(*series, {cell.sizes, 0, 0, Skipped{budget_ended}});
         }
     }
@@ -235,21 +231,21 @@ void Qualifier::ramp_up(Turn& turn, double seconds) {
     for (const auto part : {&QualificationSizes::main, &QualificationSizes::between}) {
         for (;;) {
             NextCell cheapest;
-            for (auto& [series, ramp_sizes] : ramps) {
-                NextCell step = next_step(*series, ramp_sizes.*part, run_.request.timeout_s);
+            for (auto& [series, ramp] : ramps) {
+                NextCell step = next_step(*series, ramp.*part, run_.request.timeout_s);
                 if (step.seconds >= cheapest.seconds) continue;
                 cheapest = std::move(step);
                 cheapest.is_negligible =
-                    series->record().codelet.memory_at(cheapest.cell.sizes) < ramp_sizes.negligible_bytes;
+                    series->record().codelet.memory_at(cheapest.cell.sizes) < ramp.negligible_bytes;
             }
             if (cheapest.seconds > std::min(budget.left_s(), budget_.left_s())) break;
-            cheapest.ramp_sizes->pop_front();
+            cheapest.queue->pop_front();
             const double left_s = budget.left_s();
             Series& series = *cheapest.series;
             if (cheapest.is_negligible ? try_size(turn, series, cheapest.cell)
                                        : add_cell(turn, series, cheapest.cell))
                 continue;
-            cheapest.ramp_sizes->clear();
+            cheapest.queue->clear();
             budget = budget.at_least(left_s);  // a hang must not cost the others their sizes
         }
     }
@@ -293,11 +289,11 @@ void Qualifier::check_remainders(Turn& turn, double seconds) {
         size_t rank = 0;
         for (auto& cell : remainders_of(*series)) by_rank.emplace(rank++, std::pair(series, std::move(cell)));
     }
-    const Budget budget = budget_.first(seconds);
+    const Budget budget = budget_.at_most(seconds);
     for (const auto& [rank, check] : by_rank) {
         const auto& [series, cell] = check;
         if (rank >= fewest_remainders && budget.is_spent()) return;
-        if (has_failed(series) || has_met(series->results, cell.sizes)) continue;
+        if (has_failed(series) || has_result_at(series->results, cell.sizes)) continue;
         if (budget_.is_spent()) {
             run_.store(*series, {cell.sizes, 0, 0, Skipped{budget_ended}});
         } else {
@@ -333,7 +329,7 @@ void Qualifier::soak(int round) {
 void Qualifier::soak_turn(Turn& turn, int round) {
     // Long enough to outweigh a process's start, and short enough that every device gets a turn.
     const double turn_s = std::min(10.0, request_.soak_s / static_cast<double>(devices_.size()));
-    const Budget budget = budget_.first(turn_s);
+    const Budget budget = budget_.at_most(turn_s);
     const std::vector<Entry> order = order_of(turn.device, round);
     const Sampling sampling{.caches = {},
                             .checks = INT32_MAX,

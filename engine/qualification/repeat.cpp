@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "core/text.h"
 #include "engine/verification.h"
 #include "host/installation.h"
 #include "models/comparison/comparison.h"

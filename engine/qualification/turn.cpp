@@ -12,7 +12,7 @@ bool was_disturbed(const Measurement& measurement) {
 
 }  // namespace
 
-bool has_met(const SeriesResults& series, const Sizes& sizes) {
+bool has_result_at(const SeriesResults& series, const Sizes& sizes) {
     return std::ranges::count(series.skipped, sizes, &std::pair<Sizes, Skipped>::first) != 0 ||
            std::ranges::count(series.times, sizes, &StoredTime::sizes) != 0;
 }
@@ -35,7 +35,9 @@ std::optional<Costs> Turn::measure(Series& series, Cell cell, const Sampling& sa
     run_.observer.on_detail(fmt::format("process {}, {} {}", round_ + 1, series_label(series.record()),
                                         series.record().codelet.describe(cell.sizes)));
     Visit visit{{cell.sizes, round_}};
-    if (refusal_) {
+    if (const Failure* failure = device.start_failure()) {
+        visit.record.result = *failure;
+    } else if (refusal_) {
         visit.record.result = *refusal_;
     } else {
         do {
@@ -47,7 +49,7 @@ std::optional<Costs> Turn::measure(Series& series, Cell cell, const Sampling& sa
     }
     auto* measurement = std::get_if<Measurement>(&visit.record.result);
     if (measurement == nullptr) {
-        if (visit.failure() != nullptr || !has_met(series.results, cell.sizes))
+        if (visit.failure() != nullptr || !has_result_at(series.results, cell.sizes))
             store_unmeasured(series, visit.record);
         return std::nullopt;
     }

@@ -5,7 +5,7 @@
 namespace perfcal::engine {
 
 /// Whether the series has a time at these sizes, or a reason for having none.
-bool has_met(const SeriesResults& series, const Sizes& sizes);
+bool has_result_at(const SeriesResults& series, const Sizes& sizes);
 
 /// A device's part in one round of a qualification: a fresh worker process, a seed of its own, and a note of
 /// who else was using the device.

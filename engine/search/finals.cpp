@@ -68,7 +68,7 @@ void Finals::thin(size_t most) {
     const std::vector<Configuration> ranked = ranking();
     size_t challengers = 0;
     for (const auto& each : ranked) {
-        if (each == incumbent_ || each == baseline_) continue;
+        if (each == incumbent_ || each == default_) continue;
         const auto [estimate, margin] = lag(each, ranked.front());
         // One round on a busy machine can be off by half.
         const bool is_behind = estimate - std::min(margin, std::log(2.0)) > 2 * least_gain;
@@ -114,7 +114,7 @@ double Finals::regret(const Configuration& configuration) const {
 }
 
 std::optional<Speedup> Finals::speedup(const Configuration& configuration) const {
-    const auto [estimate, margin] = lag(baseline_, configuration);
+    const auto [estimate, margin] = lag(default_, configuration);
     if (!std::isfinite(margin)) return std::nullopt;
     return Speedup{std::exp(estimate), std::exp(estimate - margin),
                    std::exp(std::min(estimate + margin, 700.0))};

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "core/call.h"
+#include "core/tuning.h"
 
 namespace perfcal::tune {
 
@@ -19,10 +20,12 @@ struct Speedup {
 /// timed again in rounds. Each round is a process, and only times of one round are compared with each other.
 class Finals {
 public:
-    /// `incumbent` stays unless it is beaten. Both it and `baseline`, the default, run in every round once
-    /// entered.
-    Finals(Sizes own_sizes, Configuration incumbent, Configuration baseline)
-        : sizes(std::move(own_sizes)), incumbent_(std::move(incumbent)), baseline_(std::move(baseline)) {}
+    /// `incumbent` stays unless it is beaten. Both it and `default_configuration`, the default, run in every
+    /// round once entered.
+    Finals(Sizes own_sizes, Configuration incumbent, Configuration default_configuration)
+        : sizes(std::move(own_sizes)),
+          incumbent_(std::move(incumbent)),
+          default_(std::move(default_configuration)) {}
 
     void enter(const Configuration& configuration) { entries_.try_emplace(configuration); }
 
@@ -80,8 +83,17 @@ private:
     std::vector<Configuration> ranking() const;
 
     Configuration incumbent_;
-    Configuration baseline_;
+    Configuration default_;
     std::map<Configuration, Entry> entries_;
 };
+
+/// Whether the configuration may run at the sizes whose product lies between these two.
+using Covers = std::function<bool(const Configuration&, double above, double below)>;
+
+/// A few ranges, each with a configuration that is nearly the best throughout. A pinned size gets its own
+/// winner. `finals` go from the smallest size. Sizes far from all of them keep what `earlier` gives, if
+/// given.
+Tuning choose_ranges(const std::vector<Finals>& finals, const Covers& covers,
+                     const Configuration& default_configuration, const std::optional<Tuning>& earlier);
 
 }  // namespace perfcal::tune

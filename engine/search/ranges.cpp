@@ -1,8 +1,8 @@
-#include "engine/search/ranges.h"
-
 #include <algorithm>
 #include <cmath>
 #include <set>
+
+#include "engine/search/finals.h"
 
 namespace perfcal::tune {
 namespace {
@@ -22,8 +22,8 @@ double middle(const Step& low, const Step& high) {
 }
 
 std::vector<Step> steps_of(const std::vector<Finals>& finals, const Covers& covers,
-                           const Configuration& baseline) {
-    std::set<Configuration> worthy{baseline};
+                           const Configuration& default_configuration) {
+    std::set<Configuration> worthy{default_configuration};
     std::vector<Step> steps;
     for (const auto& each : finals) {
         if (const auto winner = each.winner()) {
@@ -93,11 +93,11 @@ void append(std::vector<Tuning::Range>& ranges, double from, const Configuration
 
 }  // namespace
 
-Tuning choose_ranges(const std::vector<Finals>& finals, const Covers& covers, const Configuration& baseline,
-                     const std::optional<Tuning>& earlier) {
-    const std::vector<Step> steps = steps_of(finals, covers, baseline);
+Tuning choose_ranges(const std::vector<Finals>& finals, const Covers& covers,
+                     const Configuration& default_configuration, const std::optional<Tuning>& earlier) {
+    const std::vector<Step> steps = steps_of(finals, covers, default_configuration);
     const std::vector<Configuration> path = cheapest_path(steps);
-    Tuning tuning = earlier.value_or(Tuning::everywhere(baseline));
+    Tuning tuning = earlier.value_or(Tuning::everywhere(default_configuration));
     for (size_t i = 0; i < steps.size(); ++i) {
         const double first = earlier ? std::ceil(steps[0].volume / reach) : 1;
         append(tuning.ranges, i == 0 ? first : boundary(steps[i - 1], path[i - 1], steps[i], path[i], covers),

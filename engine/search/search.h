@@ -1,10 +1,11 @@
 #pragma once
 
+#include <cmath>
 #include <deque>
 #include <memory>
 #include <set>
 
-#include "core/names.h"
+#include "core/tuning.h"
 #include "engine/search/space.h"
 
 namespace perfcal::tune {
@@ -53,6 +54,23 @@ private:
     std::vector<Candidate> pending_;
     std::set<Candidate> given_;
     std::optional<Candidate> last_in_order_;
+};
+
+/// Searches a recorded space as a live one is searched: a time is seen only once it has been paid for.
+class Replay {
+public:
+    /// The recording must outlive it.
+    explicit Replay(const RecordedSpace& recording);
+
+    /// Fewer than `evaluations` only if the space has no more, or `seconds` have passed.
+    std::vector<Evaluation> run(Strategy strategy, uint64_t seed, size_t evaluations,
+                                double seconds = INFINITY) const;
+
+    const Space& space() const { return space_; }
+
+private:
+    const RecordedSpace& recording_;
+    Space space_;
 };
 
 }  // namespace perfcal::tune

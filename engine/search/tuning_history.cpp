@@ -61,7 +61,8 @@ void TuningHistory::recall(const std::vector<EvaluationRecord>& evaluations) {
 
 void TuningHistory::add(const EvaluationRecord& evaluation) {
     if (evaluation.failure) failures_[evaluation.configuration].push_back(evaluation);
-    // Scouting does not count, so that a search's trace has every configuration that it knows the time of.
+    // The pilot run does not count, so that a search's trace has every configuration that it knows the time
+    // of.
     if (evaluation.time_us && evaluation.stage != SearchStage::pilot)
         own_[evaluation.sizes][evaluation.configuration].push_back(*evaluation.time_us);
     if (evaluation.stage == SearchStage::search) ++search_counts_[evaluation.sizes];

@@ -21,7 +21,7 @@ Refiner::Refiner(Sweep& sweep, double target_error)
       target_error_(target_error),
       is_done_(sweep.plan().extent != Sweep::Extent::refinement) {}
 
-std::deque<Refiner::Proposal>& Refiner::proposals(const Price& price) {
+std::deque<Refiner::Proposal>& Refiner::proposals(const Cost& price) {
     if (sweep_->is_stopped() || sweep_->measured_count() == 0) {
         proposals_.clear();
     } else if (proposals_.empty() && !is_done_) {
@@ -51,7 +51,7 @@ std::vector<Sizes> Refiner::candidates(const Points& points) {
     return all;
 }
 
-void Refiner::propose(const Price& price) {
+void Refiner::propose(const Cost& price) {
     const Points points = sweep_->points();
     const size_t dimensions = sweep_->codelet().sizes.size();
     std::vector<Option> options;

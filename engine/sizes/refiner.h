@@ -6,7 +6,7 @@
 
 namespace perfcal::engine {
 
-/// Chooses one sweep's sizes between the rungs that it has climbed, a few at a time, until its model is good
+/// Chooses one sweep's sizes between the sizes of its ramp, a few at a time, until its model is good
 /// enough or more sizes would not help.
 class Refiner {
 public:
@@ -16,15 +16,15 @@ public:
     };
 
     /// What a cell would take; infinite if it cannot be afforded.
-    using Price = std::function<double(const Sizes&)>;
+    using Cost = std::function<double(const Sizes&)>;
 
     Refiner(Sweep& sweep, double target_error);
 
     /// The most worthwhile first; none once it is done. The caller removes those that it takes.
-    std::deque<Proposal>& proposals(const Price& price);
+    std::deque<Proposal>& proposals(const Cost& price);
 
 private:
-    void propose(const Price& price);
+    void propose(const Cost& price);
     std::vector<Sizes> candidates(const Points& points);
 
     Sweep* sweep_;

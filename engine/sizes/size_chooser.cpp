@@ -41,7 +41,7 @@ std::optional<Cell> SizeChooser::next(double seconds_left) {
         Sweep& sweep = *sweeps_[cell.sweep];
         if (sweep.is_stopped()) continue;
         const bool is_ramping = stage_ <= Stage::ramp_up;
-        // A bare ladder was not asked for, so its costlier steps wait for what the others leave.
+        // An implied link was not asked for, so its costlier steps wait for what the others leave.
         const bool yields = is_ramping && sweep.plan().extent == Sweep::Extent::ramp;
         const double allowed_s = yields ? share::step_of_implied_link * settings_.seconds : INFINITY;
         if (estimate(cell, false) <= std::min(allowed_s, affordable(seconds_left))) {

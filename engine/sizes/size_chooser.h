@@ -9,7 +9,7 @@ namespace perfcal::engine {
 
 /// One visit to one size of one sweep.
 struct Cell {
-    size_t sweep = 0;  ///< its place among the campaign's
+    size_t sweep = 0;  ///< its place among the chooser's
     Sizes sizes;
     bool with_reference = true;
     int round = 0;
@@ -18,7 +18,7 @@ struct Cell {
 
 /// Spends one device's share of the budget on its sweeps, each of which has measured its first size.
 ///
-/// First they reach their pins. Then all climb their ladders, the cheapest next steps first, so that a short
+/// First they reach their pins. Then all ramp up, the cheapest next steps first, so that a short
 /// budget lowers every range and drops none. Then they refine where a second buys the most accuracy, visit
 /// each size again, those in doubt first and twice, and take what was too costly before. The cells of each
 /// round are shuffled, so that drift does not favour any of them.

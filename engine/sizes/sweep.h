@@ -10,7 +10,7 @@
 
 namespace perfcal::engine {
 
-/// The sizes that one series has yet to climb through, and what the ones behind it showed and cost.
+/// The sizes that one series has yet to ramp up through, and what the ones behind it showed and cost.
 class Sweep {
 public:
     /// Each includes those before it.
@@ -19,7 +19,7 @@ public:
     struct Plan {
         Extent extent = Extent::refinement;
         bool has_cheap_check = false;
-        std::vector<Sizes> pins;         ///< sizes that come before any other series' wishes
+        std::vector<Sizes> pins;         ///< sizes that come before any other series' choices
         std::vector<Sizes> fixed_sizes;  ///< if any, in place of the usual ramp
     };
 
@@ -46,7 +46,7 @@ public:
     /// Gives up on everything that is left.
     void stop();
 
-    /// Whether the ladder's next step leads to a pin.
+    /// Whether the ramp's next step leads to a pin.
     bool is_below_a_pin() const;
 
     /// How many clocks and cache states each of its cells is timed in.
@@ -88,6 +88,20 @@ private:
     std::set<Sizes> recalled_;
     size_t timings_per_cell_ = 1;
     bool is_stopped_ = false;
+};
+
+/// The sizes that a qualification may take from a codelet's ranges. They are the same in every run.
+struct QualificationSizes {
+    explicit QualificationSizes(const Sweep& sweep);
+
+    /// A small awkward size, then steps of about sixteen times the work that end at the largest.
+    std::deque<Sizes> main;
+
+    /// Awkward sizes between those, for when time is left.
+    std::deque<Sizes> between;
+
+    /// Sizes with less data time only the launch, as the first does. They are steps, and not worth repeating.
+    double negligible_bytes = 0;
 };
 
 }  // namespace perfcal::engine

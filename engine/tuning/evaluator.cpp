@@ -32,7 +32,8 @@ Evaluator::Evaluator(Run& run, const Series& series, StoredSearch& search, tune:
       }),
       device_(run, *series.device, unlimited_, tick_),
       pool_(run, *series.device,
-            compiles_beside_timing_ ? run.topology().cores - busy_cores : run.topology().threads, tick_) {}
+            compiles_beside_timing_ ? run.topology().cores - busy_cores : run.topology().threads, tick_,
+            true) {}
 
 void Evaluator::within(const Budget& budget, const std::function<void()>& work) {
     const Budget* outer = std::exchange(budget_, &budget);
@@ -73,16 +74,16 @@ void Evaluator::new_process() {
     ++seed_;
 }
 
-void Evaluator::note_price(const Sizes& sizes, const Visit& visit) {
+void Evaluator::note_cost(const Sizes& sizes, const Visit& visit) {
     const Costs& costs = visit.costs;
-    Price& price = prices_[sizes];
-    price.reference_s = std::max(price.reference_s, costs.reference);
+    Cost& cost = costs_by_size_[sizes];
+    cost.reference_s = std::max(cost.reference_s, costs.reference);
     const auto samples = static_cast<double>(fewest_samples(costs.execution));
     const double evaluation_s = 1e-3 + costs.handling + 3 * costs.execution +
                                 std::max(evaluation_sampling_s, samples * costs.execution);
-    if (evaluation_s >= price.evaluation_s) return;
-    price.evaluation_s = evaluation_s;
-    price.costs = {costs.execution, price.reference_s, costs.handling};
+    if (evaluation_s >= cost.evaluation_s) return;
+    cost.evaluation_s = evaluation_s;
+    cost.costs = {costs.execution, cost.reference_s, costs.handling};
 }
 
 EvaluationRecord Evaluator::run(EvaluationRecord evaluation, const Sampling& sampling) {
@@ -111,7 +112,7 @@ EvaluationRecord Evaluator::run(EvaluationRecord evaluation, const Sampling& sam
         evaluation.verification = measurement->verification;
         if (measurement->timings.empty()) return evaluation;
         evaluation.time_us = summarise(measurement->timings.front()).median_us;
-        note_price(evaluation.sizes, visit);
+        note_cost(evaluation.sizes, visit);
         if (device_.worker->process_count != processes) {
             const Costs& costs = visit.costs;
             process_start_s_ = std::max(0.0, run_.elapsed_s() - start_s - costs.first_use - costs.reference -
@@ -127,7 +128,8 @@ EvaluationRecord Evaluator::run(EvaluationRecord evaluation, const Sampling& sam
 EvaluationRecord Evaluator::run_within_limit(const EvaluationRecord& wanted, const Sampling& sampling,
                                              double usual_us) {
     // The reference's deadline follows this one.
-    const double reference_s = prices_.contains(wanted.sizes) ? prices_.at(wanted.sizes).reference_s : 0;
+    const double reference_s =
+        costs_by_size_.contains(wanted.sizes) ? costs_by_size_.at(wanted.sizes).reference_s : 0;
     double limit_s = std::max({least_execution_limit_s, hang_slowdown * usual_us * 1e-6, reference_s});
     if (std::isinf(limit_s) && wanted.sizes == smallest()) limit_s = first_timeout_s;
     device_.timeout_s = std::min(run_.request.timeout_s, std::ceil(limit_s));

@@ -20,7 +20,7 @@ public:
     };
 
     /// What one more evaluation at a size would take.
-    struct Price {
+    struct Cost {
         double evaluation_s = INFINITY;
         double reference_s = 0;  ///< paid once in each process
         Costs costs;
@@ -61,7 +61,7 @@ public:
     /// The next evaluation has a fresh process, and other inputs.
     void new_process();
 
-    const std::map<Sizes, Price>& prices() const { return prices_; }
+    const std::map<Sizes, Cost>& costs_by_size() const { return costs_by_size_; }
     double process_start_s() const { return process_start_s_; }
 
     double first_timeout_s = INFINITY;  ///< for an execution at the smallest size, before any has a time
@@ -72,7 +72,7 @@ private:
     EvaluationRecord run_within_limit(const EvaluationRecord& wanted, const Sampling& sampling,
                                       double usual_us);
     Sizes smallest() const { return small_awkward(search_.record.codelet.sizes); }
-    void note_price(const Sizes& sizes, const Visit& visit);
+    void note_cost(const Sizes& sizes, const Visit& visit);
 
     Run& run_;
     StoredSearch& search_;
@@ -85,7 +85,7 @@ private:
     const Tick tick_;
     DeviceHandle device_;
     CompilePool pool_;
-    std::map<Sizes, Price> prices_;
+    std::map<Sizes, Cost> costs_by_size_;
     double process_start_s_ = 0;
 };
 

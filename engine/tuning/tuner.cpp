@@ -2,9 +2,8 @@
 
 #include <algorithm>
 
-#include "engine/search/ranges.h"
+#include "engine/search/finals.h"
 #include "engine/sizes/size_grid.h"
-#include "engine/tuning/live_search.h"
 #include "serve/staleness.h"
 
 namespace perfcal::engine {
@@ -20,17 +19,10 @@ constexpr size_t most_searches = 4;
 constexpr double longest_launch_us = 50;
 constexpr double launch_bound = 1.5;  // within this of the smallest size's time, there is little to gain
 
-// Finalists that a size sends to its own finals, and to others'.
-constexpr size_t own_finalists = 6;
-constexpr size_t shared_finalists = 2;
-
 constexpr size_t most_surveyed = 32;  // configurations at each size
 constexpr double seconds_for_midpoints = 15;
 
-constexpr double costliest_remainder_s = 0.02;  // for an evaluation; costlier sizes get fewer checks
-
 constexpr int planned_rounds = 9;
-constexpr int most_rounds = 24;
 constexpr size_t fewest_evaluations = 10;
 constexpr double smallest_size_s = 10;  // for the smallest size, whatever the budget
 
@@ -103,7 +95,7 @@ void Tuner::ramp_up(const Configuration& pilot, double most_evaluation_s) {
         });
         if (!time_us) return;
         ramp_[volume(sizes)] = {sizes, *time_us};
-        sweep.record(evaluator_.prices().at(sizes).costs, std::array{StoredTime{sizes}});
+        sweep.record(evaluator_.costs_by_size().at(sizes).costs, std::array{StoredTime{sizes}});
     }
 }
 
@@ -136,8 +128,7 @@ void Tuner::choose_sizes(double seconds) {
     if (const auto steps = doublings(record().codelet.sizes); ramp_.size() < 2) {
         const Sizes start =
             ramp_.empty() ? steps[std::min<size_t>(1, steps.size() - 1)] : ramp_.begin()->second.first;
-        search(start,
-               [budget = Budget(run_.executor, share::rescuing_the_pilot * seconds)] { return budget; });
+        search(start, [budget = Budget(run_.executor, share::fallback_search * seconds)] { return budget; });
         for (const auto& fastest : history_.fastest_at(start, 1)) {
             pilot = fastest;
             ramp_up(pilot, most_evaluation_s);
@@ -162,9 +153,9 @@ void Tuner::choose_sizes(double seconds) {
 double Tuner::seconds_for_finals(double seconds) const {
     double evaluations_s = 0;
     double process_s = evaluator_.process_start_s();
-    for (const auto& [sizes, price] : evaluator_.prices()) {
-        evaluations_s += price.evaluation_s;
-        process_s += price.reference_s;
+    for (const auto& [sizes, cost] : evaluator_.costs_by_size()) {
+        evaluations_s += cost.evaluation_s;
+        process_s += cost.reference_s;
     }
     // About four run in a round; the first round and the checks before it add as much as four rounds.
     const double needed = planned_rounds * process_s + 4 * (planned_rounds + 4) * evaluations_s;
@@ -177,16 +168,63 @@ void Tuner::search(const Sizes& sizes, const std::function<Budget()>& budget) {
     const tune::Space space =
         tune::space_of(variant_, serves_a_range ? requirements_.around(sizes) : std::vector<Sizes>(1, sizes));
     result_.space_size = std::max(result_.space_size, space.size());
-    LiveSearch live(space, sizes, request_, random_(), evaluator_, result_.trace);
-    live.recall(history_.known_at(sizes));
+    tune::Search search(space, request_.strategy, random_());
+    for (const auto& [configuration, time_us] : history_.known_at(sizes)) {
+        if (const auto candidate = space.find(configuration)) search.tell(*candidate, time_us);
+    }
     result_.resumed +=
         earlier_evaluations_.contains(sizes) ? earlier_evaluations_.extract(sizes).mapped() : 0;
     std::vector<Configuration> seeds = history_.seeds_for(sizes);
     seeds.insert(seeds.begin(), {default_, record().tuning.at(sizes)});
-    live.run(seeds, budget);
-    result_.is_thin = !live.has_tried_all() && !request_.evaluations &&
-                      result_.trace.size() + result_.resumed < fewest_evaluations;
-    has_tried_all_ = live.has_tried_all();
+    for (const auto& seed : seeds) {
+        if (const auto candidate = space.find(seed)) search.suggest(*candidate);
+    }
+    has_tried_all_ = evaluate_candidates(search, space, sizes, budget);
+    result_.had_few_evaluations = !has_tried_all_ && !request_.evaluations &&
+                                  result_.trace.size() + result_.resumed < fewest_evaluations;
+}
+
+/// Keeps the compilers busy, and tries each candidate once it is ready. Returns whether it has tried all.
+bool Tuner::evaluate_candidates(tune::Search& search, const tune::Space& space, const Sizes& sizes,
+                                const std::function<Budget()>& ask_budget) {
+    size_t left = request_.evaluations.value_or(SIZE_MAX);
+    size_t most_pending = evaluator_.pool().width();
+    // When evaluations are scarcer than time, each choice should know of nearly all before it.
+    if (request_.strategy == tune::Strategy::model)
+        most_pending = std::clamp<size_t>(left / 20, 1, most_pending);
+    double best_us = INFINITY;
+    for (const auto& known : search.evaluations()) best_us = std::min(best_us, known.time.value_or(INFINITY));
+    Budget budget = ask_budget();
+    std::vector<Configuration> pending;
+    bool has_asked_all = false;
+    const auto refill = [&] {
+        for (; pending.size() < most_pending && left > 0 && evaluator_.pool().last_s() / 2 < budget.left_s();
+             --left) {
+            const auto candidate = search.ask();
+            has_asked_all = !candidate;
+            if (!candidate) break;
+            pending.push_back(space.configuration_of(*candidate));
+        }
+        return !pending.empty();
+    };
+    const auto evaluate_ready = [&] {
+        for (const auto& configuration : evaluator_.compile(pending, false)) {
+            budget = ask_budget();
+            const auto time_us =
+                result_.trace
+                    .emplace_back(evaluator_.time(configuration, sizes, SearchStage::search, best_us))
+                    .time_us;
+            search.tell(space.find(configuration).value(), time_us);
+            std::erase(pending, configuration);
+            best_us = std::min(best_us, time_us.value_or(INFINITY));
+        }
+    };
+    try {
+        while (refill()) evaluator_.within(budget, evaluate_ready);
+    } catch (const Evaluator::OutOfTime&) {
+        evaluator_.pool().cancel();
+    }
+    return has_asked_all && pending.empty();
 }
 
 void Tuner::search_all(double seconds) {
@@ -197,9 +235,9 @@ void Tuner::search_all(double seconds) {
         const double weight = i == 0 && pins_.empty() ? 2 : 1;
         const double part = weight / (weight + static_cast<double>(search_sizes_.size() - i - 1));
         search(search_sizes_[i], [&, start_s = run_.executor.now_s()] {
-            const Budget all = budget_.without(seconds_for_finals(seconds) + survey_s);
+            const Budget all = budget_.minus(seconds_for_finals(seconds) + survey_s);
             return is_unbounded ? Budget(run_.executor, INFINITY)
-                                : all.without((1 - part) * (all.end_s() - start_s));
+                                : all.minus((1 - part) * (all.end_s() - start_s));
         });
     }
     if (is_unbounded) budget_ = budget_.at_least(seconds);
@@ -220,7 +258,7 @@ void Tuner::survey(const Budget& budget) {
     run_.observer.on_stage(series_label(record()) + ", other sizes");
     const std::vector<Sizes> all = all_sizes();
     for (size_t i = 0; i < all.size(); ++i) {
-        const Budget own = budget.first(budget.left_s() / static_cast<double>(all.size() - i));
+        const Budget own = budget.at_most(budget.left_s() / static_cast<double>(all.size() - i));
         double best_us = INFINITY;
         for (const auto& [configuration, time_us] : history_.known_at(all[i]))
             best_us = std::min(best_us, time_us.value_or(INFINITY));
@@ -235,126 +273,6 @@ void Tuner::survey(const Budget& budget) {
             --left;
         }
     }
-}
-
-/// A failure goes into the history.
-void Tuner::check_remainders(const Configuration& configuration, const Sizes& origin) {
-    const std::vector<SizeRange>& ranges = record().codelet.sizes;
-    const auto& prices = evaluator_.prices();
-    const auto is_cheap = [&](const auto price) {
-        return price != prices.end() &&
-               price->second.evaluation_s + price->second.reference_s <= costliest_remainder_s;
-    };
-    std::vector<Sizes> all = small_remainders(ranges);
-    if (!is_cheap(prices.begin())) all.resize(std::min(all.size(), fewest_remainders));
-    all.push_back(requirements_.awkward_near(origin));
-    if (is_cheap(prices.find(origin)))
-        std::ranges::copy(remainders_below(ranges, origin), std::back_inserter(all));
-    const double usual_us = history_.known_at(origin)[configuration].value_or(INFINITY);
-    for (const auto& sizes : all) {
-        if (!evaluator_.check(configuration, sizes, usual_us)) return;
-    }
-}
-
-/// The fastest there that are right at awkward sizes too.
-std::vector<Configuration> Tuner::finalists_from(const Sizes& origin, size_t count) {
-    for (;;) {
-        std::vector<Configuration> fastest = history_.fastest_at(origin, count);
-        std::vector<Configuration> unchecked = fastest;
-        // These two enter the finals whatever their times.
-        for (const auto& each : {default_, record().tuning.at(origin)}) {
-            if (history_.failure_of(each, origin) == nullptr) unchecked.push_back(each);
-        }
-        std::erase_if(unchecked, [&](const auto& each) { return checked_.contains(each); });
-        if (unchecked.empty()) return fastest;
-        evaluator_.compile(unchecked);
-        for (const auto& each : unchecked) {
-            if (!checked_.contains(each)) check_remainders(each, origin);
-            checked_.insert(each);
-        }
-    }
-}
-
-/// After a failure, this enters those that have moved up.
-void Tuner::enter_finalists() {
-    for (const auto& sizes : finals_.empty() ? all_sizes() : std::vector<Sizes>{}) {
-        tune::Finals& finals = finals_.emplace_back(sizes, incumbent_at(sizes), default_);
-        finals.is_pinned = std::ranges::count(pins_, sizes) != 0;
-        for (const auto& each : {default_, record().tuning.at(sizes)}) finals.enter(each);
-    }
-    for (size_t origin = 0; origin < finals_.size(); ++origin) {
-        const bool is_searched = std::ranges::count(search_sizes_, finals_[origin].sizes) != 0;
-        if (!is_searched && !pins_.empty()) continue;
-        const std::vector<Configuration> fastest =
-            finalists_from(finals_[origin].sizes, is_searched ? own_finalists : shared_finalists);
-        for (size_t at = 0; at < finals_.size(); ++at) {
-            // A range needs its configuration timed at each of its sizes.
-            const bool is_near = at <= origin + 2 && origin <= at + 2;
-            size_t count = is_searched ? shared_finalists : static_cast<size_t>(is_near);
-            if (at == origin) count = fastest.size();
-            for (size_t i = 0; i < std::min(count, fastest.size()); ++i) finals_[at].enter(fastest[i]);
-        }
-    }
-}
-
-/// Returns whether any of them was still running.
-bool Tuner::withdraw_failures() {
-    bool was_running = false;
-    for (auto& finals : finals_) {
-        was_running |= finals.withdraw_if(
-            [&](const auto& each) { return history_.failure_of(each, finals.sizes) != nullptr; });
-    }
-    return was_running;
-}
-
-void Tuner::run_round(tune::Finals& finals, int round) {
-    std::vector<Configuration> order = finals.running();
-    std::ranges::shuffle(order, random_);
-    evaluator_.compile(order);
-    double to_beat_us = finals.time_us(default_).value_or(INFINITY);
-    for (const auto& configuration : order) {
-        if (history_.failure_of(configuration, finals.sizes) != nullptr) continue;
-        // The two that must be beaten are never cut short.
-        const bool is_challenger = configuration != default_ && configuration != finals.incumbent();
-        const EvaluationRecord evaluation = evaluator_.time(configuration, finals.sizes, SearchStage::finals,
-                                                            is_challenger ? to_beat_us : INFINITY);
-        if (evaluation.time_us) {
-            finals.record(configuration, round, *evaluation.time_us);
-            to_beat_us = std::min(to_beat_us, *evaluation.time_us);
-        } else if (!evaluation.failure) {
-            finals.withdraw_if([&](const auto& each) { return each == configuration; });
-        }
-    }
-}
-
-/// Returns false if one that was running has failed, so that every size's result is open again.
-bool Tuner::run_rounds() {
-    // Short of time, it is the sizes that were searched that must have their turn.
-    std::vector<tune::Finals*> open;
-    for (auto& finals : finals_) open.push_back(&finals);
-    std::stable_partition(open.begin(), open.end(), [&](const auto* each) {
-        return std::ranges::count(search_sizes_, each->sizes) != 0;
-    });
-    for (int round = 0; round < most_rounds && !open.empty(); ++round) {
-        const double start_s = run_.elapsed_s();
-        evaluator_.new_process();
-        ++round_;
-        for (auto* finals : open) run_round(*finals, round_);
-        evaluator_.pool().stop();
-        if (withdraw_failures()) return false;
-        const bool is_tight = round + budget_.left_s() / (run_.elapsed_s() - start_s) < (round == 0 ? 2 : 6);
-        for (auto* finals : open) finals->thin(is_tight ? 1 : round < 2 ? 4 : round < 4 ? 3 : 2);
-        std::erase_if(open, [](const auto* finals) { return finals->is_settled(); });
-    }
-    return true;
-}
-
-void Tuner::hold_finals() {
-    run_.observer.on_stage(series_label(record()) + ", finals");
-    do {
-        enter_finalists();
-        withdraw_failures();
-    } while (!run_rounds());
 }
 
 void Tuner::disqualify(const SeriesResults& failed, double seconds) {

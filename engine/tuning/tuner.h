@@ -18,10 +18,10 @@ struct TuningResult {
 
     SeriesRecord record;
     Configuration default_configuration;
-    std::vector<EvaluationRecord> trace;  ///< this run's searches
+    std::vector<EvaluationRecord> trace;  ///< of this run's searches
     size_t resumed = 0;                   ///< evaluations that earlier runs had made
     double space_size = 0;
-    bool is_thin = true;  ///< time ran out after very few evaluations
+    bool had_few_evaluations = true;  ///< time ran out after very few evaluations
     std::optional<Tuning> tuning;
     std::vector<Winner> winners;  ///< from the smallest size; if some were pinned, only those
 
@@ -42,7 +42,7 @@ public:
     Tuner(const Tuner&) = delete;
     Tuner& operator=(const Tuner&) = delete;
 
-    /// Takes about `seconds` at most, unless the options ask for more evaluations than that allows.
+    /// Takes about `seconds` at most, unless the request asks for more evaluations than that allows.
     void tune(double seconds);
 
     /// Rules out a configuration that failed after it had won, and holds the finals again within `seconds`.
@@ -68,6 +68,8 @@ private:
 
     void search_all(double seconds);
     void search(const Sizes& sizes, const std::function<Budget()>& budget);
+    bool evaluate_candidates(tune::Search& search, const tune::Space& space, const Sizes& sizes,
+                             const std::function<Budget()>& ask_budget);
 
     std::vector<Sizes> all_sizes() const;
     void survey(const Budget& budget);

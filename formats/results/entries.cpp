@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <set>
 
-#include "core/call.h"
 #include "core/text.h"
 #include "formats/numbers.h"
 #include "formats/results/readers.h"

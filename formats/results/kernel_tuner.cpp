@@ -1,6 +1,5 @@
 #include <set>
 
-#include "core/call.h"
 #include "core/json.h"
 #include "core/text.h"
 #include "formats/numbers.h"

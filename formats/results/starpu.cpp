@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <set>
-#include <sstream>
 
 #include "core/text.h"
 #include "formats/results/readers.h"
@@ -29,8 +28,7 @@ public:
             const std::string_view line = rest_.substr(0, rest_.find('\n'));
             rest_.remove_prefix(std::min(rest_.size(), line.size() + 1));
             ++line_;
-            std::istringstream fields{std::string(line.substr(0, line.find('#')))};
-            words.assign(std::istream_iterator<std::string>(fields), {});
+            words = split(line.substr(0, line.find('#')));
         }
         return words;
     }

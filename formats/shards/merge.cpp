@@ -1,4 +1,3 @@
-#include "formats/shards/merge.h"
 
 #include <deque>
 #include <future>
@@ -72,26 +71,6 @@ Source open_source(const fs::path& file) {
     return source;
 }
 
-/// Opens and checks the next few while the last is being merged.
-class Sources {
-public:
-    explicit Sources(std::set<fs::path> files) : files_(std::move(files)) {}
-
-    std::optional<Source> next() {
-        while (!files_.empty() && std::ssize(opening_) <= std::min(usable_threads(), most_unpackers))
-            opening_.push_back(
-                std::async(std::launch::async, open_source, files_.extract(files_.begin()).value()));
-        if (opening_.empty()) return std::nullopt;
-        auto first = std::move(opening_.front());
-        opening_.pop_front();
-        return first.get();
-    }
-
-private:
-    std::set<fs::path> files_;
-    std::deque<std::future<Source>> opening_;
-};
-
 }  // namespace
 
 Merge merge_files(const Invocation& invocation, const std::vector<fs::path>& words) {
@@ -100,13 +79,17 @@ Merge merge_files(const Invocation& invocation, const std::vector<fs::path>& wor
     Merge merge{.files = files.size()};
     {
         Merger merger(database);
-        Sources sources(files);
-        while (auto source = sources.next()) {
-            if (source->database) {
-                merger.add(*source->database);
+        // The next few are opened and checked while one is being merged.
+        std::deque<std::future<Source>> opening;
+        for (auto next = files.begin(); next != files.end() || !opening.empty(); opening.pop_front()) {
+            while (next != files.end() && std::ssize(opening) <= std::min(usable_threads(), most_unpackers))
+                opening.push_back(std::async(std::launch::async, open_source, *next++));
+            Source source = opening.front().get();
+            if (source.database) {
+                merger.add(*source.database);
             } else {
-                invocation.warn("skipped: " + source->flaw);
-                merge.skipped.emplace_back(source->file, source->flaw);
+                invocation.warn("skipped: " + source.flaw);
+                merge.skipped.emplace_back(source.file, source.flaw);
             }
         }
         merger.commit();

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "db/database.h"
+#include "db/invocation.h"
+#include "db/merger.h"
 #include "host/descriptor.h"
 #include "host/scratch_folder.h"
 
@@ -31,5 +32,14 @@ private:
 
 /// Writes the database that a shard holds. Throws `Error`.
 void unpack_shard(const std::filesystem::path& shard, const std::filesystem::path& database);
+
+struct Merge {
+    Merger::Tally runs;
+    size_t files = 0;
+    std::vector<std::pair<std::string, std::string>> skipped;  ///< each file, with its flaw
+};
+
+/// Adds the runs of shards, databases and folders of them to the database, and fits what they add.
+Merge merge_files(const Invocation& invocation, const std::vector<std::filesystem::path>& words);
 
 }  // namespace perfcal

@@ -1,8 +1,7 @@
-#include "formats/starpu/footprint.h"
-
 #include <boost/crc.hpp>
 
 #include "core/error.h"
+#include "formats/starpu/model_file.h"
 
 namespace perfcal::starpu {
 namespace {

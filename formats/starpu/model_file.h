@@ -5,8 +5,11 @@
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
+
+#include "spec/application.h"
 
 namespace perfcal::starpu {
 
@@ -78,5 +81,32 @@ inline constexpr int format_version = 45;
 ModelFile parse_model(const std::string& name, const std::string& text);
 
 std::string model_text(const ModelFile& file);
+
+/// What an export has to say of one implementation on one device.
+struct Revision {
+    Predictions predictions;
+
+    /// Where an earlier export's entries no longer hold: at these footprints, or at all.
+    std::set<uint32_t> refused;
+    bool is_all_refused = false;
+};
+
+/// By type of worker and index of device, in the order of the application's implementations.
+using Revisions = std::map<std::pair<WorkerType, int>, std::vector<Revision>>;
+
+struct EntryCounts {
+    size_t added = 0;
+    size_t withdrawn = 0;
+};
+
+/// All else in the file stays.
+EntryCounts revise(ModelFile& file, const Revisions& revisions);
+
+/// The hash of its buffers' shapes under which StarPU keeps a task's history, at these of the application's
+/// sizes.
+uint32_t footprint_of(const Application::Task& task, std::span<const double> values);
+
+/// The size that StarPU's regressions take.
+int64_t size_of(const Application::Task& task, std::span<const double> values);
 
 }  // namespace perfcal::starpu

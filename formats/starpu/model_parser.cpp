@@ -1,8 +1,6 @@
 // Reads a model file so that it can be written again, and refuses what StarPU's own reader aborts on.
 
-#include <algorithm>
 #include <charconv>
-#include <iterator>
 #include <sstream>
 
 #include "core/error.h"
@@ -80,8 +78,7 @@ private:
             require(static_cast<bool>(std::getline(lines_, line)));
             record_ = trim(line.substr(0, line.find('#')));
         }
-        std::istringstream fields(record_);
-        std::vector<std::string> words(std::istream_iterator<std::string>(fields), {});
+        std::vector<std::string> words = split(record_);
         require(!words.empty());
         return words;
     }

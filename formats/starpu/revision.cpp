@@ -1,6 +1,6 @@
-#include "formats/starpu/revision.h"
-
 #include <algorithm>
+
+#include "formats/starpu/model_file.h"
 
 namespace perfcal::starpu {
 namespace {

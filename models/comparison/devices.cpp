@@ -2,18 +2,19 @@
 
 #include <algorithm>
 #include <optional>
-#include <set>
 
 #include "core/backend.h"
 
 namespace perfcal {
 namespace {
 
-/// Larger is more alike, most telling first; nothing if they cannot be one device.
-std::optional<std::array<bool, 5>> correlation(const DeviceIdentity& a, const DeviceIdentity& b) {
+using Signs = std::array<bool, 5>;  // of being one device, the most telling first
+
+/// Nothing if they cannot be one device.
+std::optional<Signs> similarity(const DeviceIdentity& a, const DeviceIdentity& b) {
     const bool has_same_id = a.id == b.id;
     if (is_imported(a) || is_imported(b) || a.backend == host_backend) {
-        return has_same_id ? std::optional(std::array<bool, 5>{}) : std::nullopt;
+        return has_same_id ? std::optional(Signs{}) : std::nullopt;
     }
     const bool is_on_host = a.resource == host_resource;
     if (a.backend != b.backend || is_on_host != (b.resource == host_resource)) return std::nullopt;
@@ -26,30 +27,45 @@ std::optional<std::array<bool, 5>> correlation(const DeviceIdentity& a, const De
     return is_on_host || std::ranges::count(signs, true) != 0 ? std::optional(signs) : std::nullopt;
 }
 
+/// For each of the first devices, the most similar of the others that no better pair has taken, or null.
+template <class Similarity>
+std::vector<const DeviceIdentity*> pair_up(const std::vector<DeviceIdentity>& firsts,
+                                           const std::vector<DeviceIdentity>& others,
+                                           Similarity similarity_of) {
+    std::multimap<Signs, std::pair<size_t, const DeviceIdentity*>, std::greater<>> pairs;
+    for (size_t place = 0; place < firsts.size(); ++place) {
+        for (const auto& other : others) {
+            if (const auto signs = similarity_of(firsts[place], other))
+                pairs.emplace(*signs, std::pair(place, &other));
+        }
+    }
+    std::vector<const DeviceIdentity*> matches(firsts.size());
+    for (const auto& [signs, pair] : pairs) {
+        if (matches[pair.first] == nullptr && std::ranges::count(matches, pair.second) == 0)
+            matches[pair.first] = pair.second;
+    }
+    return matches;
+}
+
 }  // namespace
 
 std::map<std::string, std::string> match_devices(const std::vector<DeviceIdentity>& before,
                                                  const std::vector<DeviceIdentity>& after) {
-    struct Candidate {
-        std::array<bool, 5> correlation;
-        std::string before;
-        std::string after;
-    };
-    std::vector<Candidate> candidates;
-    for (const auto& a : before) {
-        for (const auto& b : after) {
-            if (const auto signs = correlation(a, b)) candidates.push_back({*signs, a.id, b.id});
-        }
+    const auto found = pair_up(before, after, similarity);
+    std::map<std::string, std::string> ids;
+    for (size_t i = 0; i < found.size(); ++i) {
+        if (found[i] != nullptr) ids[before[i].id] = found[i]->id;
     }
-    std::ranges::stable_sort(candidates, std::greater{}, &Candidate::correlation);
-    std::map<std::string, std::string> matches;
-    std::set<std::string> taken;
-    for (const auto& candidate : candidates) {
-        if (!matches.contains(candidate.before) && taken.insert(candidate.after).second) {
-            matches[candidate.before] = candidate.after;
-        }
-    }
-    return matches;
+    return ids;
+}
+
+std::vector<const DeviceIdentity*> match_present_devices(const std::vector<DeviceIdentity>& present,
+                                                         const std::vector<DeviceIdentity>& measured) {
+    return pair_up(present, measured, [](const DeviceIdentity& now, const DeviceIdentity& then) {
+        const Signs signs{then.driver == now.driver,
+                          value_of(then.hardware, "pci") == value_of(now.hardware, "pci"), then.id == now.id};
+        return then.backend == now.backend && then.name == now.name ? std::optional(signs) : std::nullopt;
+    });
 }
 
 }  // namespace perfcal

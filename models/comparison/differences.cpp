@@ -6,7 +6,6 @@
 #include <set>
 
 #include "core/backend.h"
-#include "models/comparison/devices.h"
 
 namespace perfcal {
 namespace {

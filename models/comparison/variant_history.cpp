@@ -52,32 +52,32 @@ std::vector<RunSet> group_runs(const std::vector<StoredRun>& runs, std::vector<S
 }
 
 std::vector<VariantHistory> follow_series(const std::vector<RunSet>& sets) {
-    std::vector<VariantHistory> tracks;
+    std::vector<VariantHistory> histories;
     for (const auto& set : sets) {
-        std::map<const SeriesResults*, size_t> track_ending_in;
+        std::map<const SeriesResults*, size_t> history_ending_in;
         std::set<const RunSet*, std::greater<>> ends;  // the latest first
-        for (size_t i = 0; i < tracks.size(); ++i) {
-            track_ending_in[tracks[i].steps.back().series] = i;
-            ends.insert(tracks[i].steps.back().runs);
+        for (size_t i = 0; i < histories.size(); ++i) {
+            history_ending_in[histories[i].steps.back().series] = i;
+            ends.insert(histories[i].steps.back().runs);
         }
         std::set<const SeriesResults*> continued;
         for (const auto* earlier : ends) {
             const RunComparison comparison =
                 compare_runs(*earlier, set, 1.0 / static_cast<double>(sets.size() - 1));
             for (const auto& pair : comparison.series) {
-                if (pair.after != nullptr && track_ending_in.contains(pair.before) &&
+                if (pair.after != nullptr && history_ending_in.contains(pair.before) &&
                     continued.insert(pair.after).second) {
-                    tracks[track_ending_in.at(pair.before)].steps.push_back(step_of(comparison, pair));
+                    histories[history_ending_in.at(pair.before)].steps.push_back(step_of(comparison, pair));
                 }
             }
         }
         for (const auto& series : set.series) {
             const SeriesStatus status = series.has_fault() ? SeriesStatus::new_failure : SeriesStatus::added;
             if (!continued.contains(&series))
-                tracks.push_back({{{&set, &series, {{nullptr, &series}, status}}}});
+                histories.push_back({{{&set, &series, {{nullptr, &series}, status}}}});
         }
     }
-    return tracks;
+    return histories;
 }
 
 }  // namespace perfcal

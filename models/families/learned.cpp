@@ -4,7 +4,6 @@
 
 #include <numeric>
 
-#include "models/families/waves.h"
 #include "models/table/grid.h"
 
 namespace perfcal {

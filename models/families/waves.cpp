@@ -1,4 +1,4 @@
-#include "models/families/waves.h"
+#include "models/families/gaussian_process.h"
 
 namespace perfcal {
 namespace {

@@ -7,9 +7,8 @@
 #include "models/families/history.h"
 #include "models/families/learned.h"
 #include "models/families/power_laws.h"
-#include "models/fitting/growth.h"
 #include "models/fitting/outliers.h"
-#include "models/fitting/tabulate.h"
+#include "models/fitting/work.h"
 
 namespace perfcal {
 namespace {

@@ -1,8 +1,11 @@
 #pragma once
 
+#include "models/families/regression.h"
+#include "models/fitting/spread.h"
 #include "models/fitting/work.h"
 #include "models/model.h"
 #include "models/points.h"
+#include "models/table/time_table.h"
 
 namespace perfcal {
 
@@ -25,5 +28,9 @@ double expected_fit_seconds(size_t points, size_t dimensions);
 
 /// Of errors in log time; needs one at least.
 Accuracy accuracy_of(const std::vector<double>& errors);
+
+/// The served form of a regression, over the range of the observations that it was fitted to.
+std::variant<Curves, Grid> tabulate(const Regression& regression, const Observations& observations,
+                                    const Spread& spread);
 
 }  // namespace perfcal

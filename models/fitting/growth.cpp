@@ -1,8 +1,7 @@
-#include "models/fitting/growth.h"
-
 #include "models/families/cliffs.h"
 #include "models/families/history.h"
 #include "models/families/polynomial.h"
+#include "models/fitting/work.h"
 
 namespace perfcal {
 namespace {

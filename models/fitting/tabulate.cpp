@@ -1,7 +1,6 @@
-#include "models/fitting/tabulate.h"
-
 #include "models/families/cliffs.h"
 #include "models/families/learned.h"
+#include "models/fitting/fit.h"
 
 namespace perfcal {
 namespace {

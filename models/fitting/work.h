@@ -3,6 +3,8 @@
 #include <functional>
 
 #include "core/codelet_info.h"
+#include "models/families/observations.h"
+#include "models/table/time_table.h"
 
 namespace perfcal {
 
@@ -17,5 +19,9 @@ inline Work declared_work(const CodeletInfo& codelet) {
     return {std::bind_front(&CodeletInfo::flops_at, &codelet),
             std::bind_front(&CodeletInfo::bytes_at, &codelet)};
 }
+
+/// Where the observations lie, and how time grows beyond them: as the codelet's declared work does, or else
+/// as the times suggest. `law_exponent` is that of a power law that fits them closely, or 0.
+TimeTable::Range range_of(const Work& work, const Observations& observations, double law_exponent);
 
 }  // namespace perfcal

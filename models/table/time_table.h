@@ -3,7 +3,6 @@
 #include <optional>
 #include <variant>
 
-#include "core/names.h"
 #include "models/table/grid.h"
 #include "models/table/measured.h"
 #include "models/table/power.h"

@@ -2,7 +2,6 @@
 
 #include "core/node_list.h"
 #include "core/statistics.h"
-#include "core/text.h"
 #include "core/units.h"
 #include "report/html/page.h"
 #include "report/wording.h"

@@ -3,7 +3,6 @@
 #include "core/transfer.h"
 #include "core/units.h"
 #include "report/html/page.h"
-#include "report/model_text.h"
 
 namespace perfcal::html {
 namespace {

@@ -1,6 +1,5 @@
 #include "report/html/page.h"
 
-#include "core/node_list.h"
 #include "core/text.h"
 #include "host/installation.h"
 #include "report/wording.h"

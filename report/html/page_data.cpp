@@ -4,7 +4,6 @@
 #include "serve/query/coverage.h"
 #include "serve/query/lookup.h"
 #include "serve/query/nodes.h"
-#include "serve/query/validations.h"
 
 namespace perfcal::html {
 namespace {

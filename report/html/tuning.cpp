@@ -1,6 +1,5 @@
 // How each search for parameters went.
 
-#include "core/text.h"
 #include "core/units.h"
 #include "report/html/page.h"
 

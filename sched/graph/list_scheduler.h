@@ -41,4 +41,9 @@ struct Schedule {
 Schedule schedule_in_order(const Workload& workload, const std::vector<std::vector<double>>& compute_us,
                            const std::vector<uint32_t>& order);
 
+/// The shortest of HEFT's schedule and a few others. HEFT is greedy: it may start a critical task on a slow
+/// core, or give one task all the cores when each had work. The others rank tasks by their least time, and
+/// keep to some kinds of device.
+Schedule plan(const Workload& workload);
+
 }  // namespace perfcal

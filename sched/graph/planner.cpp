@@ -1,6 +1,6 @@
-#include "sched/graph/planner.h"
-
 #include <set>
+
+#include "sched/graph/list_scheduler.h"
 
 namespace perfcal {
 namespace {

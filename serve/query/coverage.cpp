@@ -59,15 +59,35 @@ std::vector<std::pair<std::string, DeviceIdentity>> missing_models(const std::ve
     std::vector<std::pair<std::string, DeviceIdentity>> missing;
     for (const auto& [id, device] : devices) {
         std::set<std::string> expected = codelets_of_backend[device.backend];
-        for (const TransferKind kind : transfer_kinds()) {
+        for (const char* name : names(TransferKind{})) {
             // Whether a device has peers, or the host several nodes, only a worker can tell.
-            if (device.backend != host_backend && kind != TransferKind::peer) expected.emplace(name_of(kind));
+            if (device.backend != host_backend && name != name_of(TransferKind::peer)) expected.emplace(name);
         }
         for (const auto& name : expected) {
             if (!served.contains({name, id})) missing.emplace_back(name, device);
         }
     }
     return missing;
+}
+
+std::optional<Validation> stored_validation(const Pool& pool, const TimeTable& table,
+                                            const std::vector<SeriesResults>& stored) {
+    const SeriesResults& newest = *pool.series.front();
+    std::optional<Validation> found;
+    for (size_t left = stored.size(); left > 0; --left) {
+        const SeriesResults& each = stored[left - 1];
+        if (each.run_kind != RunKind::validation || each.host != newest.host ||
+            each.started_at < newest.started_at || each.record.loaded != newest.record.loaded ||
+            each.record.codelet.name != newest.record.codelet.name ||
+            !ran_same_code(each.record, newest.record))
+            continue;
+        const auto times = pool.times_of(each);
+        if (times.empty()) continue;
+        Validation validation = validate_model(table, newest.record.codelet.sizes, times);
+        if (validation.validity != Validity::too_few_sizes) return validation;
+        if (!found) found = std::move(validation);
+    }
+    return found;
 }
 
 }  // namespace perfcal

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "models/validation.h"
+#include "serve/pool.h"
 #include "serve/query/lookup.h"
 #include "serve/serving.h"
 
@@ -16,5 +18,10 @@ std::vector<Pool> latest_pools(const std::vector<SeriesResults>& all, const Cond
 /// The codelets that could have a model and have none, on each device that this host has been measured with.
 std::vector<std::pair<std::string, DeviceIdentity>> missing_models(const std::vector<SeriesResults>& all,
                                                                    Cache cache, const CodeletFinder& finder);
+
+/// What the validations among `stored`, which is oldest first, say of a pool's model: the newest that could
+/// tell, or else the newest. Nothing if there has been none since the pool's last run.
+std::optional<Validation> stored_validation(const Pool& pool, const TimeTable& table,
+                                            const std::vector<SeriesResults>& stored);
 
 }  // namespace perfcal

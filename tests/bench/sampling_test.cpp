@@ -1,10 +1,9 @@
-#include "bench/worker/sampling.h"
-
 #include <gmock/gmock.h>
 
 #include <algorithm>
 
 #include "bench/worker/fault.h"
+#include "bench/worker/fixture.h"
 #include "core/stopwatch.h"
 
 namespace perfcal {

@@ -100,6 +100,17 @@ TEST_F(Calibrating, ADeviceThatTwiceFailsToStartIsNotWaitedForAgain) {
     EXPECT_EQ(machine.processes, 2);
 }
 
+TEST_F(Calibrating, ADeviceThatRecoversAfterFailedStartsGoesOn) {
+    int starts = 0;
+    device().fault = [&](const Work& work) -> std::optional<Failure> {
+        if (work.name == "a" && work.bytes > 1e4) return Failure{Outcome::crash, Phase::execute};
+        return work.process > 1 && ++starts <= 2 ? std::optional(Failure{Outcome::crash, Phase::start})
+                                                 : std::nullopt;
+    };
+    calibrate({.codelets = {codelet({"a", "b", "c", "d", "e"})}, .seed = 1}, context());
+    EXPECT_EQ(failures.size(), 3);
+}
+
 TEST_F(Calibrating, ACheckStandsInForASlowReferenceAndStillFindsAWrongResult) {
     device().reference_cost = slowed(1e4);
     device().fault = fault_if([](const Work& work) { return work.name == "wrong" && work.bytes > 1e8; },

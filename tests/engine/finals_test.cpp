@@ -1,8 +1,9 @@
+#include "engine/search/finals.h"
+
 #include <gmock/gmock.h>
 
 #include <cmath>
 
-#include "engine/search/ranges.h"
 #include "engine/search/space.h"
 #include "engine/search/tuning_history.h"
 #include "tests/support/records.h"
@@ -104,7 +105,7 @@ StoredSearch search_on(const std::string& device) {
     return {series.record, Cache::warm, series.host};
 }
 
-TEST(TuningHistory, OnlyTrialsOfTheSameStackCountAndOthersSuggest) {
+TEST(TuningHistory, OnlyEvaluationsOfTheSameStackCountAndOthersSuggest) {
     const Configuration slow{{"B", "slow"}};
     StoredSearch here = search_on("cuda0");
     here.evaluations = {{{100}, usual, SearchStage::search, 5.0}, {{100}, slow, SearchStage::search, 9.0}};

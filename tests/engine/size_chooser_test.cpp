@@ -122,7 +122,7 @@ TEST(SizeChooser, StaysClearOfTheTimeoutWhenCostGrowsFasterThanDeclared) {
     EXPECT_GT(slowest, 0.03);
 }
 
-TEST(SizeChooser, ACheapCheckStandsInOnlyWhereTheReferenceIsTooDear) {
+TEST(SizeChooser, ACheapCheckStandsInOnlyWhereTheReferenceIsTooCostly) {
     Simulation simulation{.costs =
                               [](double n) {
                                   return Costs{1e-10 * n, 1e-6 * n, 1e-4};

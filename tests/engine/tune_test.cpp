@@ -79,7 +79,9 @@ TEST_F(Searching, TheRunnerUpWinsIfTheFastestIsWrongAtOneRemainder) {
 TEST_F(Searching, AHangIsCutShortByTheBestTimeSoFar) {
     set_costs([](int block, double /*n*/) { return block % 2 == 0 ? INFINITY : 2 - 0.05 * block; });
     const engine::Calibration run = tune_for(30, {"n=65536"});  // eight whole timeouts would take 80 s
-    EXPECT_EQ(run.tunings.results.at(0).commonest_count, 8);
+    EXPECT_EQ(std::ranges::count_if(run.tunings.results.at(0).trace,
+                                    [](const auto& each) { return each.failure.has_value(); }),
+              8);
     EXPECT_EQ(block_at(run, 65'536), "15");
 }
 

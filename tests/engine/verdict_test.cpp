@@ -34,7 +34,7 @@ public:
 TEST_F(Upgrading, AnUnchangedDevicePassesWithTheSamePlanSeedAndBudget) {
     const engine::Qualification before = baseline();
     const engine::Qualification after = again();
-    EXPECT_EQ(before.verdict, ExitStatus::ok);
+    EXPECT_EQ(before.exit_status, ExitStatus::ok);
     EXPECT_EQ(after.comparison.value().verdict, Verdict::pass);
     EXPECT_EQ(after.seed, 1);
     EXPECT_EQ(after.series[0].cells.size(), before.series[0].cells.size());
@@ -73,7 +73,7 @@ TEST_F(Upgrading, AWrongResultAtOneRemainderIsARegressionAndIsTriedAlone) {
 TEST_F(Upgrading, AFaultShrinksToItsSmallestSize) {
     device().fault = fault_if([](const Work& work) { return work.scalars.at("n") >= 54'321; }, Outcome::crash,
                               Phase::execute);
-    EXPECT_EQ(baseline().verdict, ExitStatus::finding);
+    EXPECT_EQ(baseline().exit_status, ExitStatus::finding);
     engine::Reproduction reproduction = engine::find_failure({"old"}, {}, "b", invocation);
     engine::reproduce(reproduction, 60, context());
     EXPECT_TRUE(reproduction.is_confirmed);
@@ -84,7 +84,7 @@ TEST_F(Upgrading, ABusyDeviceIsIncompleteOnEitherSide) {
     baseline();
     device().is_used_by_others = true;
     EXPECT_EQ(again().comparison.value().verdict, Verdict::incomplete);
-    EXPECT_EQ(baseline().verdict, ExitStatus::incomplete);
+    EXPECT_EQ(baseline().exit_status, ExitStatus::incomplete);
 }
 
 TEST_F(Upgrading, TooFewProcessesAreIncomplete) {
@@ -120,21 +120,21 @@ public:
 
 TEST_F(Validating, AModelOfAnUnchangedDeviceHolds) {
     const engine::ValidationRun run = validate();
-    EXPECT_EQ(run.verdict, ExitStatus::ok);
+    EXPECT_EQ(run.exit_status, ExitStatus::ok);
     EXPECT_EQ(run.tests.at(0).validation.checks.size(), 16);
 }
 
 TEST_F(Validating, ADriftIsAFindingAndTheNextCalibrationRenewsTheModel) {
     device().cost = slowed(1.2);  // too little for a spot check on the host
     const engine::ValidationRun run = validate();
-    EXPECT_EQ(run.verdict, ExitStatus::finding);
+    EXPECT_EQ(run.exit_status, ExitStatus::finding);
     EXPECT_EQ(run.tests.at(0).validation.drift, Drift::slower);
     EXPECT_FALSE(engine::calibrate({.codelets = {codelet()}}, context()).series[0].is_current());
 }
 
 TEST_F(Validating, NoTimeIsNoPass) {
     const engine::ValidationRun run = validate(1e-3);
-    EXPECT_EQ(run.verdict, ExitStatus::incomplete);
+    EXPECT_EQ(run.exit_status, ExitStatus::incomplete);
     EXPECT_EQ(run.tests.at(0).validation.validity, Validity::too_few_sizes);
 }
 

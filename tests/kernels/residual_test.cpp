@@ -1,5 +1,4 @@
 #include "bench/worker/host_function.h"
-#include "bench/worker/libraries.h"
 #include "bench/worker/patterns.h"
 #include "spec/manifest.h"
 #include "tests/support/sandbox.h"

@@ -26,6 +26,8 @@ target_link_libraries(perfcal-simulate PRIVATE test_simulator)
 find_package(benchmark REQUIRED)
 add_executable(perfcal-speed speed.cpp sample_databases.cpp)
 perfcal_configure(perfcal-speed)
+# The C++ header has names that the library's insides have too.
+set_target_properties(perfcal-speed PROPERTIES UNITY_BUILD OFF)
 target_link_libraries(perfcal-speed PRIVATE
     libperfcal perf_datasets test_support benchmark::benchmark PkgConfig::StarPU)
 

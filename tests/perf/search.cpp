@@ -1,5 +1,7 @@
 // How near to the optimum a search comes on recorded spaces, and what its own steps cost.
 
+#include "engine/search/search.h"
+
 #include <fmt/core.h>
 #include <sys/resource.h>
 
@@ -7,7 +9,6 @@
 #include <cmath>
 
 #include "core/stopwatch.h"
-#include "engine/search/replay.h"
 #include "formats/space_file.h"
 
 namespace perfcal::perf {

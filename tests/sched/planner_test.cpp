@@ -1,9 +1,8 @@
-#include "sched/graph/planner.h"
-
 #include <rapidcheck.h>
 
 #include <random>
 
+#include "sched/graph/list_scheduler.h"
 #include "serve/catalogue.h"
 #include "tests/support/machine.h"
 #include "tests/support/sandbox.h"

@@ -165,7 +165,7 @@ using Includes = Sandbox;
 TEST_F(Includes, AreFollowedThroughAMacroAndPastLinesThatOnlyLookLikeOne) {
     const auto source = write("a.c", "#define LARGER(a, b) a > b\n#define HEADER \"b.h\"\n#include HEADER\n");
     write("b.h", "");
-    EXPECT_EQ(with_local_includes(source, {}).size(), 2);
+    EXPECT_EQ(scan_includes(source, {}).files.size(), 2);
 }
 
 }  // namespace

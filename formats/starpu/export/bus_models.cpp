@@ -1,8 +1,7 @@
-#include "formats/starpu/export/bus_models.h"
-
 #include "core/text.h"
 #include "core/units.h"
 #include "formats/starpu/bus_files.h"
+#include "formats/starpu/export/steps.h"
 #include "sched/placement/platform.h"
 
 namespace perfcal::starpu {

@@ -1,10 +1,9 @@
-#include "formats/starpu/export/codelet_models.h"
-
 #include <deque>
 
 #include "core/backend.h"
 #include "core/text.h"
-#include "formats/starpu/footprint.h"
+#include "formats/starpu/export/steps.h"
+#include "formats/starpu/model_file.h"
 #include "models/families/power_laws.h"
 
 namespace perfcal::starpu {

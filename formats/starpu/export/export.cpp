@@ -3,8 +3,7 @@
 #include <fmt/chrono.h>
 
 #include "core/text.h"
-#include "formats/starpu/export/bus_models.h"
-#include "formats/starpu/export/codelet_models.h"
+#include "formats/starpu/export/steps.h"
 #include "host/machine.h"
 #include "host/whole_file.h"
 

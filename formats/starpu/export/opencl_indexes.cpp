@@ -1,10 +1,9 @@
-#include "formats/starpu/export/opencl_indexes.h"
-
 #include "bench/supervisor/discovery.h"
 #include "core/text.h"
+#include "formats/starpu/export/steps.h"
 #include "host/installation.h"
+#include "models/comparison/devices.h"
 #include "sched/placement/platform.h"
-#include "serve/device_match.h"
 
 namespace perfcal::starpu {
 namespace {
@@ -48,7 +47,7 @@ struct StoredDevices {
 /// Nothing if this machine says nothing of the one that the files are for.
 std::optional<LoaderOrder> order_here(const StoredDevices& stored, bool is_for_this_machine) {
     LoaderOrder order = present_opencl_devices();
-    const auto matches = match_devices(order, stored.measured);
+    const auto matches = match_present_devices(order, stored.measured);
     const bool has_all =
         std::ssize(order) - std::ranges::count(matches, nullptr) == std::ssize(stored.measured);
     if (order.empty() || (!is_for_this_machine && !has_all)) return std::nullopt;

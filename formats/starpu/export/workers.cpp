@@ -1,10 +1,7 @@
-#include "formats/starpu/export/workers.h"
-
 #include <charconv>
 
 #include "core/backend.h"
-#include "core/text.h"
-#include "formats/starpu/export/opencl_indexes.h"
+#include "formats/starpu/export/steps.h"
 
 namespace perfcal::starpu {
 namespace {

@@ -1,5 +1,4 @@
-#include "cli/model_output.h"
-
+#include "cli/results/results.h"
 #include "cli/terminal/table.h"
 #include "core/text.h"
 #include "core/units.h"

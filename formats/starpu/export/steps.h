@@ -24,4 +24,18 @@ std::vector<Worker> workers_of(const RuntimeModels& models, const std::vector<st
 std::optional<RuntimeModels::Answer> predict_on(const Worker& worker, RuntimeModels& models,
                                                 const RuntimeModels::Call& call, const std::string& variant);
 
+/// Gives the OpenCL workers the indexes that StarPU will give them, and drops those whose index is not known.
+/// Theirs are perfcal's until then, in order.
+void renumber_opencl(std::vector<Worker>& workers, const RuntimeModels& models,
+                     const std::vector<std::string>& device_words, bool is_for_this_machine);
+
+/// What changes in the file of each of the application's symbols; a gap for what has no model.
+std::map<std::string, Revisions> codelet_models(const Application& application,
+                                                const std::vector<Worker>& workers, RuntimeModels& models);
+
+/// The text of each bus file, by its ending. Of the files that start with `stem`, the counts are kept, and so
+/// is each link that has no model or was not asked for. There are none if some link is known to neither.
+std::map<std::string, std::string> bus_models(const std::string& stem, const std::vector<Worker>& workers,
+                                              RuntimeModels& models);
+
 }  // namespace perfcal::starpu

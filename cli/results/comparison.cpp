@@ -1,5 +1,4 @@
-#include "cli/delivery.h"
-
+#include "cli/results/results.h"
 #include "core/json.h"
 #include "core/text.h"
 #include "host/whole_file.h"

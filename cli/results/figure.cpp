@@ -1,9 +1,6 @@
-#include "cli/terminal/drawing.h"
-
 #include <fmt/format.h>
 
-#include "cli/output.h"
-#include "cli/query.h"
+#include "cli/results/results.h"
 
 namespace perfcal {
 namespace {

@@ -1,0 +1,55 @@
+#pragma once
+
+#include "cli/measuring.h"
+#include "report/model_text.h"
+#include "report/plot/figure.h"
+
+namespace perfcal {
+
+// How a calibration went.
+
+/// Failures first, then a table of rates, in about a screen.
+void print_summary(const engine::Calibration& run, const CommonOptions& common,
+                   const CalibrateOptions& options);
+
+Json summary_json(const engine::Calibration& run, const CalibrateOptions& options);
+
+// What a calibration says beside its rates: what was current, what is in doubt, energy, and where the time
+// went.
+
+void print_notes(const engine::Calibration& run, const CalibrateOptions& options);
+
+/// The same of one series, as keys of its result.
+Json notes_json(const engine::Series& series, const CalibrateOptions& options);
+
+/// Whether energy was asked for, and some codelet has no model of it.
+bool lacks_energy(const engine::Calibration& run, const CalibrateOptions& options);
+
+void print_timings(const ActivityTimes& activity_times);
+Json timings_json(const ActivityTimes& activity_times);
+
+// How tuning went.
+
+/// `best`, `trace`, `results` and `untuned`.
+Json tuning_json(const engine::Tunings& tunings);
+
+void print_tuning(const engine::Tunings& tunings);
+
+/// Throws `Error` for options that cannot be met, before anything has been measured.
+void check_delivery(const CommonOptions& common, const Delivery& options, bool has_comparison = true);
+
+/// Prints it, writes the files that were asked for, and returns the verdict's status. `more` adds to the
+/// JSON.
+ExitStatus deliver_comparison(const CommonOptions& common, const Delivery& options,
+                              const RunComparison& comparison, const Json& more);
+
+/// The choice, its formula and error, the other families, and any breakpoints and outliers.
+void print_report(const ModelReport& report, const CodeletInfo& codelet);
+
+/// One line for each.
+void print_fitted(const std::vector<FittedModel>& models);
+
+/// Time against size on logarithmic axes, in 80 columns of ASCII, with a key and any crossovers.
+void print_figure(const Figure& figure);
+
+}  // namespace perfcal
