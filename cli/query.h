@@ -38,7 +38,7 @@ public:
     /// The keys that say what served an answer, and how far to trust it. Warns once of each doubt.
     Json provenance_of(const VariantModel& variant, const Sizes& sizes);
 
-    ExitStatus finish(Json result) const { return finish_with_gaps(common_, gaps_, std::move(result)); }
+    const Gaps& gaps() const { return gaps_; }
 
 private:
     void ask(const std::vector<const DeviceModel*>& models);

@@ -34,7 +34,7 @@ ActivityTimer::~ActivityTimer() {
 
 ActivityTimes take_activity_times() {
     thread_times.turn_to(thread_times.current);
-    // The other process may have worked while this one was charged for something else.
+    // The other process may have worked while this one's time went to something else.
     for (double& seconds : thread_times.activity_times) seconds = std::max(0.0, seconds);
     return std::exchange(thread_times.activity_times, {});
 }

@@ -49,7 +49,7 @@ constexpr auto names(Activity /*tag*/) {
 /// Seconds, for each activity.
 using ActivityTimes = std::array<double, names(Activity{}).size()>;
 
-/// Charges this thread's time to an activity while it lives, but for what newer ones charge.
+/// Counts this thread's time towards an activity while it lives, but for what newer ones count.
 class ActivityTimer {
 public:
     explicit ActivityTimer(Activity activity);
@@ -64,7 +64,7 @@ private:
 /// This thread's time since the last call.
 ActivityTimes take_activity_times();
 
-/// Says what another process did during the current activity, which is charged that much less.
+/// Says what another process did during the current activity, which counts that much less.
 void itemise(const ActivityTimes& items);
 
 }  // namespace perfcal

@@ -67,7 +67,7 @@ constexpr auto names(SeriesRole /*tag*/) {
     return std::array{"model", "link", "spot_check", "renewal"};
 }
 
-/// What went into a series' code and steered it, beside its sources and libraries.
+/// What went into a series' code, and its environment, beside its sources and libraries.
 struct Build {
     Fingerprints inputs;     ///< the other files that its compilers and linkers read or missed
     std::string run_path;    ///< the folders in which its libraries look for theirs, between colons
@@ -108,14 +108,14 @@ bool is_same_variant(const SeriesRecord& a, const SeriesRecord& b);
 /// Whether nothing that both know of their libraries and of their compilers' inputs differs.
 bool has_same_binary(const SeriesRecord& a, const SeriesRecord& b);
 
-/// And nothing of the environment that steered them.
+/// And nothing of the environment that they ran in.
 bool has_same_build(const SeriesRecord& a, const SeriesRecord& b);
 
 /// `is_same_variant`, with the same configuration: at every size, or at these.
 bool ran_same_code(const SeriesRecord& a, const SeriesRecord& b);
 bool ran_same_code(const SeriesRecord& a, const SeriesRecord& b, const Sizes& sizes);
 
-/// One visit to one size of a series.
+/// One visit to a cell, which is one size of a series.
 struct CellRecord {
     Sizes sizes;
     int round = 0;

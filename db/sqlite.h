@@ -18,7 +18,7 @@ namespace perfcal {
 
 using SqlValue = std::variant<std::nullptr_t, int64_t, double, std::string, std::span<const std::byte>>;
 
-/// Another connection held the lock for longer than this one's patience.
+/// Another connection held the lock for longer than this one's busy timeout.
 struct DatabaseBusy : Error {
     using Error::Error;
 };

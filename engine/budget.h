@@ -56,7 +56,7 @@ inline constexpr double step_of_implied_link = 0.025;  // at most, since it was 
 
 // Of a device's turn in the round that plans a qualification.
 inline constexpr double least_for_new_cells = 0.4;  // even where starting a process takes it all
-inline constexpr double remainders = 0.5;           // on top, once
+inline constexpr double remainders = 0.5;           // on top of it, to check sizes with small remainders
 
 // Of one variant's tuning.
 inline constexpr double fallback_search = 0.2;  // a search for one that works, if the default does not

@@ -8,12 +8,16 @@ Calibration calibrate(const Request& request, const Context& context) {
     Run run(request, context, result);
     Tuners tuners(run, {.starts_afresh = request.force, .searches_at_pins = false});
     run.until_stopped([&] {
-        run.find_series(Purpose::models, !request.tunes);
-        if (request.tunes) tuners.check();
+        run.find_series(Purpose::models, /*keeps_workers=*/!request.tunes);
+        if (request.tunes) tuners.check_requirements();
         if (!run.start(RunKind::calibration)) return;
-        if (!request.tunes) return Calibrator(run, addresses_of(result.series), run.budget).renew();
-        tuners.tune(run.budget.minus((1 - share::tuning_before_calibrating) * request.budget_s));
-        tuners.model(run.budget);
+        if (request.tunes) {
+            tuners.tune(
+                run.budget.at_most(share::tuning_before_calibrating * request.budget_s - run.elapsed_s()));
+            tuners.model(run.budget);
+        } else {
+            Calibrator(run, addresses_of(result.series), run.budget).measure_what_is_needed();
+        }
     });
     result.tunings = tuners.results();
     result.models = run.fit_models();

@@ -6,10 +6,10 @@ namespace {
 
 /// Throws `Error` if the devices have variants, and none of them can be tuned.
 void keep_tunable(std::deque<Series>& all, const TuneRequest& request) {
-    const bool names_a_copy =
+    const bool has_asked_series =
         std::ranges::any_of(all, [](const Series& series) { return !series.implied_up_to; });
     std::erase_if(all, [](const Series& series) { return series.variant == nullptr; });
-    if (all.empty() && names_a_copy) throw Error("a transfer has nothing to tune; name a codelet");
+    if (all.empty() && has_asked_series) throw Error("a transfer has nothing to tune; name a codelet");
     if (all.empty()) return;
     const std::string first = series_label(all.front().record());
     std::erase_if(all, [&](const Series& series) {
@@ -34,7 +34,7 @@ Calibration tune(const Request& request, const TuneRequest& tuning, const Contex
     run.until_stopped([&] {
         run.find_series(Purpose::models);
         keep_tunable(result.series, tuning);
-        tuners.check();
+        tuners.check_requirements();
         if (!run.start(RunKind::tuning)) return;
         const double models_s = share::models_after_tuning * request.budget_s;
         tuners.tune(run.budget.minus(models_s));

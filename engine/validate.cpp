@@ -123,24 +123,26 @@ ValidationRun validate(const Request& request, int points, const Context& contex
     Database stored = Database::open_for_reading(context.invocation.database_path());
     check_device_words(request.devices, stored);
     const CodeletFinder finder(stored);
-    ValidationRun result{{}, {}, {}, {request.caches.front(), request.loaded}};
+    ValidationRun result;
+    result.gaps = {request.caches.front(), request.loaded};
     result.snapshot =
         std::make_unique<Snapshot>(stored, Conditions{Clock::host, request.caches.front(), request.loaded});
     const std::set<std::string> asked = names_asked_for(request.codelets, finder);
-    std::vector<ModelTest>& tests = result.tests = find_tests(*result.snapshot, request, asked);
+    std::vector<ModelTest>& tests = result.tests;
+    tests = find_tests(*result.snapshot, request, asked);
     for (const auto& test : tests) warn_about(*test.model, context.invocation);
 
     Run run(request_for(tests, request, finder), context, result);
     run.until_stopped([&] {
         if (run.request.codelets.empty()) return;
-        run.find_series(Purpose::models, true);
+        run.find_series(Purpose::models, /*keeps_workers=*/true);
         plan_tests(result.series, tests, points, result.seed);
         if (run.start(RunKind::validation))
-            Calibrator(run, addresses_of(result.series), run.budget).measure();
+            Calibrator(run, addresses_of(result.series), run.budget).measure_all();
     });
     run.finish();
 
-    find_gaps(tests, asked, request, result.gaps);
+    find_gaps(tests, asked, request, result.gaps);  // of those that did not run, which then go
     std::erase_if(tests,
                   [](const ModelTest& test) { return test.series == nullptr || test.series->is_untried(); });
     for (auto& test : tests) {

@@ -20,7 +20,7 @@ bool runs_reference(const Sweep::Plan& plan, const ReferenceLimit& limit, double
 inline constexpr ReferenceLimit for_spot_check{};
 
 /// Short, since a qualification runs the reference again in every process.
-inline constexpr ReferenceLimit for_repeated_cell{0.02};
+inline constexpr ReferenceLimit for_new_qualified_cell{0.02};
 
 /// The reference only if the earlier run had it, since times are comparable only after the same work.
 ReferenceLimit for_cell_as_before(Verification before);

@@ -32,7 +32,7 @@ struct ModelTest {
 struct ValidationRun : RunResult {
     std::unique_ptr<Snapshot> snapshot;
     std::vector<ModelTest> tests;  ///< those that ran
-    Gaps gaps;
+    Gaps gaps{Cache::warm, false};
     ExitStatus exit_status = ExitStatus::ok;
 };
 

@@ -1,6 +1,7 @@
 #include "host/includes.h"
 
 #include <algorithm>
+#include <cstring>
 #include <fstream>
 #include <set>
 

@@ -5,7 +5,7 @@
 namespace perfcal {
 namespace {
 
-/// The variables that steer it do not count: a wrong result may have nothing to do with them.
+/// Its environment variables do not count: a wrong result may have nothing to do with them.
 bool is_same_code(const SeriesResults& a, const SeriesResults& b) {
     return a.host == b.host && is_same_variant(a.record, b.record) && has_same_binary(a.record, b.record);
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/backend.h"
+#include "core/error.h"
 #include "core/text.h"
 #include "spec/application.h"
 #include "spec/manifest_table.h"

@@ -10,6 +10,7 @@
 
 #include "bench/protocol/messages.h"
 #include "core/compiler_options.h"
+#include "core/error.h"
 #include "core/text.h"
 #include "host/fingerprint.h"
 #include "host/includes.h"

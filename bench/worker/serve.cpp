@@ -15,6 +15,7 @@
 #include "bench/worker/kernel_fixture.h"
 #include "bench/worker/process_state.h"
 #include "bench/worker/transfer_fixture.h"
+#include "core/error.h"
 #include "core/stopwatch.h"
 
 namespace perfcal {

@@ -232,11 +232,12 @@ ExitStatus run_place(const CommonOptions& common, const QueryOptions& asked, con
         if (!ranges.empty()) print_line();
         range_table.print();
     }
-    return query.finish({{"codelet", query.codelet()},
-                         {"cache", asked.cache},
-                         {"device", rows.empty() ? Json() : rows[0]["device"]},
-                         {"candidates", rows},
-                         {"ranges", ranges}});
+    return finish_with_gaps(common, query.gaps(),
+                            {{"codelet", query.codelet()},
+                             {"cache", asked.cache},
+                             {"device", rows.empty() ? Json() : rows[0]["device"]},
+                             {"candidates", rows},
+                             {"ranges", ranges}});
 }
 
 }  // namespace perfcal

@@ -58,10 +58,11 @@ ExitStatus run_predict(const CommonOptions& common, const QueryOptions& options)
                                   join({other_variants.begin(), other_variants.end()}, ", ")));
     }
     if (!common.json) table.print();
-    return query.finish({{"codelet", query.codelet()},
-                         {"clock", options.clock},
-                         {"cache", options.cache},
-                         {"predictions", std::move(predictions)}});
+    return finish_with_gaps(common, query.gaps(),
+                            {{"codelet", query.codelet()},
+                             {"clock", options.clock},
+                             {"cache", options.cache},
+                             {"predictions", std::move(predictions)}});
 }
 
 }  // namespace perfcal

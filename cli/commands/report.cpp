@@ -1,3 +1,4 @@
+#include "cli/output.h"
 #include "core/json.h"
 #include "core/units.h"
 #include "report/html/page.h"

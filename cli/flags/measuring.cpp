@@ -1,6 +1,7 @@
 // The flags of the commands that run something on a device, or prepare for that.
 
 #include "cli/flags/kinds.h"
+#include "engine/budget.h"
 
 namespace perfcal {
 namespace {
@@ -64,7 +65,9 @@ void add_calibrate(CommandLine& line) {
     command.add_flag("--energy", options.measures_energy,
                      "Model each task's energy too, in half of the budget");
     command.add_flag("--timings", options.prints_timings, "Show where the command's own time went");
-    command.add_flag("--tune", options.tunes, "Spend 60% of the budget on tuning first");
+    command.add_flag("--tune", options.tunes,
+                     fmt::format("Spend {:g}% of the budget on tuning first",
+                                 100 * engine::share::tuning_before_calibrating));
     command.add_flag("--defaults", options.uses_defaults, "Go back from tuned parameters to the manifest's");
 }
 

@@ -39,15 +39,15 @@ Calibrator::Calibrator(Run& run, const std::vector<Series*>& all, const Budget& 
       budget_(budget.minus(closing_s(request_.budget_s))),
       devices_(handles_for(run, all, budget_)) {}
 
-void Calibrator::renew() {
+void Calibrator::measure_what_is_needed() {
     {
         const ActivityTimer timer(Activity::database);
         find_earlier_models(run_.database.value(), all_, request_);
     }
-    measure();
+    measure_all();
 }
 
-void Calibrator::measure() {
+void Calibrator::measure_all() {
     prepare();
     for (auto& device : devices_) {
         run_.observer.on_stage(device.info.identity.id + ", first runs");

@@ -18,10 +18,10 @@ public:
     Calibrator(Run& run, const std::vector<Series*>& all, const Budget& budget);
 
     /// Measures what has no current model.
-    void renew();
+    void measure_what_is_needed();
 
     /// The same, whatever is stored.
-    void measure();
+    void measure_all();
 
 private:
     void prepare();

@@ -34,7 +34,7 @@ NextCell next_step(Series& series, std::deque<Sizes>& queue, double timeout_s) {
     if (queue.empty() || series.results.failure) return {};
     const Costs costs = series.sweep->predict(queue.front());
     if (costs.execution > timeout_s / 3) return {};
-    const bool with_reference = runs_reference(series.plan, for_repeated_cell, costs.reference);
+    const bool with_reference = runs_reference(series.plan, for_new_qualified_cell, costs.reference);
     const auto clocks = static_cast<double>(series.sweep->timings_per_cell());
     const double timing_s =
         std::max(sampling_s, static_cast<double>(fewest_samples(costs.execution)) * costs.execution);

@@ -7,7 +7,7 @@
 
 namespace perfcal::engine {
 
-/// One visit to one size of one sweep.
+/// One size of one sweep, and how to visit it.
 struct Cell {
     size_t sweep = 0;  ///< its place among the chooser's
     Sizes sizes;

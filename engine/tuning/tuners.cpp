@@ -48,7 +48,7 @@ bool is_tunable(const Series& series) {
                                [](const Tunable& each) { return each.values.size() > 1; });
 }
 
-void Tuners::check() const {
+void Tuners::check_requirements() const {
     for (const auto& series : run_.result.series) {
         if (is_tunable(series))
             Requirements(*series.codelet, *series.variant,
@@ -115,7 +115,7 @@ void Tuners::model(Budget budget) {
         run_.store(series, {failed->sizes, 0, 0, failed->failure.value(), 1, run_.result.seed});
     }
     for (int attempt = 0; attempt < most_attempts && !waiting.empty(); ++attempt) {
-        Calibrator(run_, waiting, budget).renew();
+        Calibrator(run_, waiting, budget).measure_what_is_needed();
         for (Series* series : std::exchange(waiting, {})) {
             Tuner* tuner = tuner_of(*series);
             if (tuner == nullptr || !series->results.has_fault() || is_default(*series)) continue;

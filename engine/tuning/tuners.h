@@ -21,7 +21,7 @@ public:
     Tuners(Run& run, TuneRequest request) : run_(run), request_(std::move(request)) {}
 
     /// Throws `Error` if some series has nothing to try. This is for before anything is stored.
-    void check() const;
+    void check_requirements() const;
 
     /// Gives each tunable series its tuning, accelerators' and untuned ones first, while the budget lasts.
     void tune(const Budget& budget);

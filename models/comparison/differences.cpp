@@ -42,13 +42,13 @@ std::vector<Difference> known_differences(const Properties& before, const Proper
     return found;
 }
 
-/// Of the variables that steer its libraries, and of what its compilers read besides its sources.
+/// Of the variables that its libraries read, and of what its compilers read besides its sources.
 std::vector<Difference> build_changes(const SeriesRecord& before, const SeriesRecord& after) {
     constexpr size_t most_inputs = 3;  // a new C library changes hundreds
     if (!before.build || !after.build) return {};
     std::vector<Difference> found = known_differences(before.build->inputs, after.build->inputs);
     found.resize(std::min(found.size(), most_inputs));
-    // A series that failed early has loaded nothing that a variable could steer.
+    // A series that failed early has loaded nothing that reads a variable.
     if (before.libraries.empty() != after.libraries.empty()) return found;
     for (auto& each : differences(before.build->environment, after.build->environment)) {
         if (each.what != "LD_PRELOAD" && each.what.find(".so") == std::string::npos)

@@ -5,14 +5,14 @@ namespace {
 
 constexpr size_t most_cliffs = 12;  // more are a pattern or noise, which is the process's to learn
 
-double climbed(const std::vector<Cliff>& cliffs, const Location& at) {
+double jumps_before(const std::vector<Cliff>& cliffs, const Location& at) {
     double sum = 0;
     for (const auto& cliff : cliffs) sum += cliff.jump * cliff.progress(at[0]);
     return sum;
 }
 
 Observations levelled(Observations observations, const std::vector<Cliff>& cliffs) {
-    for (auto& each : observations.all) each.log_time -= climbed(cliffs, each.at);
+    for (auto& each : observations.all) each.log_time -= jumps_before(cliffs, each.at);
     return observations;
 }
 
@@ -28,7 +28,7 @@ Trend::Trend(const Observations& observations)
     : cliffs(highest(find_cliffs(observations))), polynomial(levelled(observations, cliffs)) {}
 
 double Trend::log_time(const Location& at) const {
-    return polynomial.log_time(at) + climbed(cliffs, at);
+    return polynomial.log_time(at) + jumps_before(cliffs, at);
 }
 
 Observations Trend::residuals(Observations observations) const {

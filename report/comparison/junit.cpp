@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include <boost/property_tree/xml_parser.hpp>
 #include <sstream>
 

@@ -1,5 +1,7 @@
 #include "core/text.h"
 
+#include <fmt/core.h>
+
 #include <regex>
 
 #include "report/comparison/sections.h"

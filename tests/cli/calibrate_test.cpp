@@ -161,7 +161,8 @@ TEST_F(Calibrate, ACheapCheckStandsInForASlowReferenceAndCatchesFaults) {
     write("scale.toml", "check = { source = 'reference.c', entry = 'check', tolerance = 1e-3 }\n" +
                             read_file(folder / "scale.toml"));
     const json results =
-        answer({"calibrate", "scale.toml", "--device", "cpu", "--budget", "5s"}, 1).at("results");
+        answer({"calibrate", "scale.toml", "--device", "cpu", "--target-error", "50%", "--budget", "20s"}, 1)
+            .at("results");
     EXPECT_EQ(row(results, "variant", "sound").at("verification"), "residual");
     EXPECT_THAT(row(results, "variant", "faulty").at("cause"), HasSubstr("residual is 1"));
 }

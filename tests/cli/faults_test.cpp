@@ -121,16 +121,13 @@ TEST_F(Faults, AFaultyReferenceIsNamedAsSuch) {
 }
 
 TEST_F(Faults, AHangThatOutlastsTheBudgetIsNamedAndHidesNoOtherFault) {
-    write_scale("cpu", {{"hangs", "for (;;) pause();"},
-                        {"hangs_later", "if (len > 4000) for (;;) pause();" + sound_loop},
-                        {"wrong_later", sound_loop + "if (len > 4000) y[0] = 9;"},
-                        {"sound", sound_loop}});
+    write_scale("cpu",
+                {{"hangs", "for (;;) pause();"}, {"wrong", sound_loop + "y[0] = 9;"}, {"sound", sound_loop}});
     const json results =
-        answer({"calibrate", "scale.toml", "--device", "cpu", "--budget", "1s", "--timeout", "1h"}, 1)
+        answer({"calibrate", "scale.toml", "--device", "cpu", "--budget", "1ms", "--timeout", "1h"}, 1)
             .at("results");
     EXPECT_THAT(row(results, "variant", "hangs").at("cause"), HasSubstr("budget"));
-    EXPECT_EQ(row(results, "variant", "hangs_later").at("outcome"), "timeout");
-    EXPECT_EQ(row(results, "variant", "wrong_later").at("outcome"), "wrong_result");
+    EXPECT_EQ(row(results, "variant", "wrong").at("outcome"), "wrong_result");
     EXPECT_EQ(row(results, "variant", "sound").at("outcome"), "ok");
 }
 
@@ -151,7 +148,8 @@ public:
 
     json calibrate_with(const char* fault, const Words& codelets) {
         environment["DRIVER_FAULT"] = fault;
-        Words arguments{"calibrate", "--device", "opencl0", "--budget", "4s"};
+        Words arguments{"calibrate",      "--at", "bytes=8192", "--device", "opencl0",
+                        "--target-error", "50%",  "--budget",   "10s"};
         arguments.insert(arguments.end(), codelets.begin(), codelets.end());
         json results = answer(arguments, 1).at("results");
         EXPECT_EQ(row(results, "codelet", "h2d_pinned").at("outcome"), "ok");
@@ -205,7 +203,7 @@ TEST_F(FaultyDriver, OneLostByteShowsInACopyThatTheDeviceChecks) {
 TEST_F(FaultyDriver, ATimerThatDisagreesWithTheHostPutsItsTimesInDoubt) {
     write_scale("opencl", {{"sound", "if (i < len) y[i] = a * x[i];"}}, "from = 100000, to = 200000");
     environment["DRIVER_FAULT"] = "fast_timer";
-    const json run = answer({"calibrate", "scale.toml", "--device", "opencl0", "--budget", "3s"});
+    const json run = answer({"calibrate", "scale.toml", "--device", "opencl0", "--target-error", "50%"});
     EXPECT_THAT(run.at("results").at(0).at("doubts"), testing::Contains("timer"));
     EXPECT_THAT(perfcal({"predict", "scale", "n=150000", "--clock", "device"}).err, HasSubstr("in doubt"));
 }

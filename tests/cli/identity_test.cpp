@@ -18,7 +18,7 @@ public:
 
     json calibrate(int status = 0, const std::string& device = "cpu",
                    const std::string& manifest = "scale.toml") const {
-        return answer({"calibrate", manifest, "--device", device, "--budget", "1s"}, status)
+        return answer({"calibrate", manifest, "--device", device, "--target-error", "50%"}, status)
             .at("results")
             .at(0);
     }

@@ -84,9 +84,9 @@ TEST_F(Import, FitRebuildsALostOrDamagedModelExactly) {
     const Words before = sql("SELECT hex(time_table) || report FROM model");
     for (const char* damage : {"DELETE FROM model", "UPDATE model SET time_table = x'00', report = '['"}) {
         sql(damage);
-        const Finished makeshift = perfcal({"predict", "line", "n=5000"});
-        EXPECT_EQ(makeshift.status, 0);
-        EXPECT_THAT(makeshift.err, HasSubstr("perfcal fit"));
+        const Finished provisional = perfcal({"predict", "line", "n=5000"});
+        EXPECT_EQ(provisional.status, 0);
+        EXPECT_THAT(provisional.err, HasSubstr("perfcal fit"));
         EXPECT_EQ(answer({"fit"}).at("models").size(), 1);
         EXPECT_EQ(sql("SELECT hex(time_table) || report FROM model"), before);
     }

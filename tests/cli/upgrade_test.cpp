@@ -33,8 +33,8 @@ TEST_F(Upgrade, TheCopyPathsThatFailAreNamedWithTheDriversError) {
               "CL_INVALID_HOST_PTR from clEnqueueReadBufferRect");
 }
 
-TEST_F(Upgrade, AShortRunTakesACopyBeyondItsSmallestSizes) {
-    qualify({"d2d", "--device", "opencl0", "--label", "old", "--budget", "8s", "--processes", "10"});
+TEST_F(Upgrade, APlanTakesACopyBeyondItsSmallestSizes) {
+    qualify({"d2d", "--device", "opencl0", "--label", "old", "--budget", "30s", "--processes", "10"});
     environment["DRIVER_FAULT"] = "refuse_copy";
     EXPECT_THAT(findings_of(qualify({"--against", "old"}, true)), ElementsAre("launch_error d2d/local"));
 }

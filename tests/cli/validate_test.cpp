@@ -25,14 +25,14 @@ public:
 
 TEST_F(Validate, PassesAModelThatHoldsAndReportsDrift) {
     write_spinner(R"((20 + len / 100.0) * (getenv("SLOW") ? 2 : 1))", "from = 1000, to = 20000");
-    answer({"calibrate", "scale.toml", "--device", "cpu", "--budget", "3s"});
+    answer({"calibrate", "scale.toml", "--device", "cpu"});
     const Words model = sql("SELECT hex(time_table) FROM model");
-    const Words command{"validate", "scale", "--points", "10", "--budget", "3s"};
+    const Words command{"validate", "scale", "--points", "10"};
     const json steady = answer(command);
     EXPECT_EQ(steady.at("measured_sizes"), 10);
     EXPECT_EQ(steady.at("drift"), false);
     EXPECT_EQ(steady.at("holds"), true);
-    const Finished brief = perfcal({"validate", "scale", "--points", "3", "--budget", "3s"});
+    const Finished brief = perfcal({"validate", "scale", "--points", "3"});
     EXPECT_EQ(brief.status, 3);
     EXPECT_THAT(brief.out, AllOf(HasSubstr("too few sizes"), testing::Not(HasSubstr("still hold"))));
 
@@ -46,7 +46,7 @@ TEST_F(Validate, PassesAModelThatHoldsAndReportsDrift) {
     // The report and the next calibration go by the same finding.
     EXPECT_THAT(report({}, "fail"), HasSubstr("these models do not hold: scale/spins on cpu"));
     environment.erase("SLOW");
-    const Finished again = perfcal({"calibrate", "scale.toml", "--device", "cpu", "--budget", "3s"});
+    const Finished again = perfcal({"calibrate", "scale.toml", "--device", "cpu"});
     EXPECT_THAT(again.out + again.err, HasSubstr("a validation has found other times"));
     EXPECT_NE(answer({"report", "-o", "page.html"}).at("grade"), "fail");
 }

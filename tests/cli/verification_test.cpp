@@ -40,7 +40,7 @@ public:
     }
 
     /// The variants that the command finds at fault.
-    Words faulty(Words command = {"calibrate", "--budget", "5s"}, const std::string& device = "cpu") {
+    Words faulty(Words command = {"calibrate", "--target-error", "50%"}, const std::string& device = "cpu") {
         command.insert(command.end(), {"k.toml", "--device", device, "--json"});
         results = json::parse(perfcal(command).out).at("results");
         Words names;
@@ -64,7 +64,7 @@ TEST_F(Verifying, TheDefaultToleranceFollowsTheOutputsScale) {
                       {{"rounded", fmt::format("EACH y[i] = {0} * x[i] + {0} * x[n - 1 - i];", scale)},
                        {"slightly_off", scaled("1.001f * (x[i] + x[n - 1 - i])")},
                        {"zeros", scaled("0")}});
-        EXPECT_EQ(faulty({"calibrate", "--budget", "2s"}), (Words{"slightly_off", "zeros"})) << scale;
+        EXPECT_EQ(faulty({"calibrate", "--target-error", "50%"}), (Words{"slightly_off", "zeros"})) << scale;
     }
 }
 
@@ -83,7 +83,7 @@ TEST_F(Verifying, LongSumsPassInAnyOrderAndALostTermDoesNot) {
                       {{"exact", sum("double", "EACH")},
                        {"backwards", sum("float", "for (long i = n; i-- > 0;)")},
                        {"short", sum("float", "for (long i = 2; i < n; ++i)")}});
-        EXPECT_EQ(faulty({"calibrate", "--budget", "3s", "--at", "n=4194304"}), Words{"short"})
+        EXPECT_EQ(faulty({"calibrate", "--target-error", "50%", "--at", "n=4194304"}), Words{"short"})
             << term << results;
     }
 }
@@ -121,14 +121,14 @@ TEST_F(Verifying, ASoftmaxPasses) {
     };
     write_codelet("from = 64, to = 1048576", buffers("f32"), floats, softmax("double"),
                   {{"single", softmax("float")}});
-    EXPECT_EQ(faulty({"calibrate", "--budget", "3s", "--at", "n=1048576"}), Words{}) << results;
+    EXPECT_EQ(faulty({"calibrate", "--target-error", "50%", "--at", "n=1048576"}), Words{}) << results;
 }
 
 TEST_F(Verifying, APrefixSumPasses) {
     const auto scan = [](const char* type) { return fmt::format("{} s = 0; EACH y[i] = s += x[i];", type); };
     write_codelet("from = 64, to = 1048576", buffers("f32"), floats, scan("double"),
                   {{"single", scan("float")}});
-    EXPECT_EQ(faulty({"calibrate", "--budget", "3s", "--at", "n=1048576"}), Words{}) << results;
+    EXPECT_EQ(faulty({"calibrate", "--target-error", "50%", "--at", "n=1048576"}), Words{}) << results;
 }
 
 TEST_F(Verifying, IntegersAreTriedOverTheirWholeTypeUnlessARangeLimitsThem) {
@@ -226,7 +226,7 @@ TEST_F(Verifying, NoVariantInheritsAnothersState) {
                                 omp_set_dynamic(1);)c"},
                    {"b_watchful", copy + R"c(if (getenv("LEFT") || omp_get_dynamic()) y[0] = 9;
                                             _Pragma("omp parallel num_threads(2)") if (fegetround() != FE_TONEAREST) y[1] = 9;)c"}});
-    EXPECT_EQ(faulty({"calibrate", "--budget", "2s"}, "cpu-all"), Words{}) << results;
+    EXPECT_EQ(faulty({"calibrate", "--target-error", "50%"}, "cpu-all"), Words{}) << results;
 }
 
 }  // namespace

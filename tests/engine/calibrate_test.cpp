@@ -92,6 +92,23 @@ TEST_F(Calibrating, AHangCostsItsTimeoutAndLeavesTheOthersTheirSizes) {
     EXPECT_EQ(run.status(), ExitStatus::finding);
 }
 
+TEST_F(Calibrating, AHangThatOutlastsTheBudgetHidesNoFaultAtALargerSize) {
+    const auto is_larger = [](const Work& work, const char* name) {
+        return work.name == name && work.scalars.at("n") > 4000;
+    };
+    device().cost = slowed(
+        INFINITY, [&](const Work& work) { return work.name == "hangs" || is_larger(work, "hangs_later"); });
+    device().fault = fault_if([&](const Work& work) { return is_larger(work, "wrong_later"); },
+                              Outcome::wrong_result, Phase::verify);
+    const engine::Calibration run =
+        calibrate({.codelets = {codelet({"hangs", "hangs_later", "wrong_later", "sound"})},
+                   .budget_s = 1,
+                   .timeout_s = 3600},
+                  context());
+    EXPECT_THAT(failures, testing::UnorderedElementsAre("hangs", "hangs_later", "wrong_later"));
+    EXPECT_LT(run.seconds, 10);
+}
+
 TEST_F(Calibrating, ADeviceThatTwiceFailsToStartIsNotWaitedForAgain) {
     device().fault = fault_if([](const Work& /*any*/) { return true; }, Outcome::timeout, Phase::start);
     const engine::Calibration run =

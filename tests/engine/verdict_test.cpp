@@ -41,6 +41,12 @@ TEST_F(Upgrading, AnUnchangedDevicePassesWithTheSamePlanSeedAndBudget) {
     EXPECT_LE(std::max(before.seconds, after.seconds), 20);
 }
 
+TEST_F(Upgrading, AShortRunWithSlowStartsStillGoesBeyondTheSmallestSizes) {
+    device().start_s = 0.5;
+    const engine::Qualification run = engine::qualify({.codelets = {"d2d"}, .budget_s = 4}, {}, context());
+    EXPECT_GT(largest_size(run.series.at(0)), 1 << 20);
+}
+
 TEST_F(Upgrading, ASteadyDeviceEndsLongBeforeItsBudget) {
     EXPECT_LT(baseline(600).seconds, 30);
 }

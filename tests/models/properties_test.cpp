@@ -28,11 +28,11 @@ std::vector<SizeRange> any_ranges() {
 RC_GTEST_PROP(SizeGrid, StaysWithinTheRangesAndOnTheirMultiples, ()) {
     const auto ranges = any_ranges();
     auto all = engine::scattered(ranges, 20);
-    const auto ladder = engine::doublings(ranges);
-    all.insert(all.end(), ladder.begin(), ladder.end());
+    const auto ramp = engine::doublings(ranges);
+    all.insert(all.end(), ramp.begin(), ramp.end());
     all.push_back(engine::small_awkward(ranges));
     for (size_t i = 0; i < ranges.size(); ++i) {
-        RC_ASSERT(ladder.front()[i] == ranges[i].from && ladder.back()[i] == ranges[i].to);
+        RC_ASSERT(ramp.front()[i] == ranges[i].from && ramp.back()[i] == ranges[i].to);
         for (const auto& sizes : all) {
             RC_ASSERT(sizes[i] >= ranges[i].from && sizes[i] <= ranges[i].to);
             RC_ASSERT(sizes[i] % ranges[i].multiple_of == 0);

@@ -140,7 +140,7 @@ Points on_grid(const Points& pool, size_t count) {
     return points;
 }
 
-/// Starts from a ladder, as `calibrate` does, and sees a time only once it has chosen the size.
+/// Starts from a ramp, as `calibrate` does, and sees a time only once it has chosen the size.
 Points chosen(const Points& pool, size_t count) {
     Points points = on_grid(pool, 6);
     while (points.all.size() < count) {
