@@ -18,7 +18,7 @@ struct Function {
     std::string entry;
     std::vector<std::string> options;  ///< compiler arguments, normalised
 
-    auto operator<=>(const Function&) const = default;
+    auto operator<=>(const Function&) const = default;  // NOLINT(modernize-use-nullptr): clang-tidy 14 errs
 };
 
 /// An element passes if |actual - expected| <= atol + rtol * |expected|. What is absent has its default.

@@ -120,15 +120,15 @@ void update_search(Connection& connection, int64_t search_id, const SeriesRecord
                    {to_column(record.libraries), identify(connection, record.build), search_id});
 }
 
-void insert_evaluation(Connection& connection, int64_t search_id, const EvaluationRecord& trial) {
-    const auto& failure = trial.failure;
+void insert_evaluation(Connection& connection, int64_t search_id, const EvaluationRecord& evaluation) {
+    const auto& failure = evaluation.failure;
     std::vector<SqlValue> row{search_id,
-                              to_column(trial.sizes),
-                              to_column(trial.configuration),
-                              text(trial.stage),
+                              to_column(evaluation.sizes),
+                              to_column(evaluation.configuration),
+                              text(evaluation.stage),
                               text(failure ? failure->outcome : Outcome::ok),
-                              trial.time_us ? SqlValue(*trial.time_us) : nullptr,
-                              text(trial.verification)};
+                              evaluation.time_us ? SqlValue(*evaluation.time_us) : nullptr,
+                              text(evaluation.verification)};
     if (failure) row.insert(row.end(), {text(failure->phase), failure->cause, failure->output});
     connection.run("INSERT INTO trial VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row);
 }
