@@ -55,6 +55,16 @@ Argument resolve_argument(const Parameter& parameter, const std::vector<double>&
         rtol ? evaluate_within(*rtol, values, 0, largest_exact, "rtol") : default_rtol(parameter.type);
     argument.atol = atol ? evaluate_within(*atol, values, 0, largest_exact, "atol") : 0;
     argument.follows_scale = !atol;
+    argument.rows =
+        parameter.rows
+            ? static_cast<size_t>(evaluate_within(*parameter.rows, values, 1, largest_exact, "rows"))
+            : argument.count;
+    if (argument.count % argument.rows != 0) {
+        throw Error("'{}' has {} elements, which do not fill columns of {} rows", parameter.name,
+                    argument.count, argument.rows);
+    }
+    if (parameter.diagonal)
+        argument.diagonal = static_cast<float>(evaluate_value(*parameter.diagonal, parameter, values));
     if (parameter.range.empty()) return argument;
     const auto [least, greatest] =
         argument.range.emplace(evaluate_value(parameter.range[0], parameter, values),
@@ -73,7 +83,42 @@ std::vector<size_t> resolve_extents(const std::vector<Expression>& extents, cons
     return result;
 }
 
+struct MatrixShape {
+    size_t rows = 0;
+    size_t columns = 0;
+};
+
+MatrixShape shape_of(const Product& product, const std::vector<Argument>& arguments) {
+    std::optional<MatrixShape> so_far;
+    for (const Factor& factor : product.factors) {
+        const Argument& matrix = arguments.at(factor.argument);
+        if (!matrix.is_buffer()) continue;
+        MatrixShape own{matrix.rows, matrix.columns()};
+        if (factor.is_transposed) std::swap(own.rows, own.columns);
+        if (factor.part == MatrixPart::symmetric && own.rows != own.columns)
+            throw Error("'{}' is {} x {}, and a symmetric matrix is square", matrix.name, own.rows,
+                        own.columns);
+        if (so_far && so_far->columns != own.rows) {
+            throw Error("{} columns are multiplied by the {} rows of '{}'", so_far->columns, own.rows,
+                        matrix.name);
+        }
+        so_far = {so_far ? so_far->rows : own.rows, own.columns};
+    }
+    if (!so_far) throw Error("a term has no matrix");
+    return *so_far;
+}
+
 }  // namespace
+
+size_t columns_of(const Equation& equation, const std::vector<Argument>& arguments) {
+    const MatrixShape first = shape_of(equation.products.front(), arguments);
+    for (const Product& product : equation.products) {
+        const auto [rows, columns] = shape_of(product, arguments);
+        if (rows != first.rows || columns != first.columns)
+            throw Error("one term is {} x {}, and another {} x {}", first.rows, first.columns, rows, columns);
+    }
+    return first.columns;
+}
 
 Configuration default_configuration(const Variant& variant) {
     return adapted_to(variant, Configuration{});
@@ -109,6 +154,7 @@ Call resolve_call(const Codelet& codelet, const Variant& variant, const Configur
     if (codelet.check) {
         call.check_tolerance =
             evaluate_within(codelet.check->tolerance, values, 0, largest_exact, "tolerance");
+        for (const auto& equation : codelet.check->equations) columns_of(equation, call.arguments);
     }
     return call;
 }
@@ -116,7 +162,7 @@ Call resolve_call(const Codelet& codelet, const Variant& variant, const Configur
 std::vector<Function> checking_functions(const Codelet& codelet) {
     std::vector functions{codelet.reference};
     if (codelet.init) functions.push_back(*codelet.init);
-    if (codelet.check) functions.push_back(codelet.check->function);
+    if (codelet.check && codelet.check->function) functions.push_back(*codelet.check->function);
     return functions;
 }
 

@@ -27,7 +27,10 @@ struct Argument {
     bool follows_scale = false;  ///< the tolerance also has a part that goes by the expected outputs
     std::optional<std::pair<double, double>> range;  ///< of an input's values, if the manifest gives one
     IntegerWidth width;
+    size_t rows = 1;     ///< a buffer is one column unless the manifest says otherwise
+    float diagonal = 0;  ///< added to each element of an input's diagonal
 
+    size_t columns() const { return count / rows; }
     bool is_buffer() const { return access != Access::value; }
     size_t bytes() const { return count * size_of(type); }
 };
@@ -57,6 +60,10 @@ const Expression* unmet_requirement(const Variant& variant, const Configuration&
 /// Throws `Error` with the reason if the variant cannot be called at these sizes.
 Call resolve_call(const Codelet& codelet, const Variant& variant, const Configuration& configuration,
                   const Sizes& sizes);
+
+/// The length of the vectors that the equation's products can be applied to. Throws `Error` if its matrices
+/// do not fit together.
+size_t columns_of(const Equation& equation, const std::vector<Argument>& arguments);
 
 /// The reference, and the init function and the check if it has them.
 std::vector<Function> checking_functions(const Codelet& codelet);

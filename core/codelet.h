@@ -7,6 +7,7 @@
 
 #include "core/codelet_info.h"
 #include "core/element_type.h"
+#include "core/equation.h"
 #include "core/expression.h"
 
 namespace perfcal {
@@ -33,7 +34,9 @@ struct Parameter {
     Access access;
     Expression amount;  ///< a scalar's value or a buffer's element count
     Tolerance tolerance;
-    std::vector<Expression> range;  ///< an input's least and greatest value, or nothing
+    std::vector<Expression> range;       ///< an input's least and greatest value, or nothing
+    std::optional<Expression> rows;      ///< of a buffer that is a column-major matrix
+    std::optional<Expression> diagonal;  ///< added to that of an input matrix
 };
 
 struct Tunable {
@@ -53,10 +56,11 @@ struct Variant {
     std::vector<Expression> group_size;
 };
 
-/// Stands in for the reference where that is too slow: returns a residual, which must be within `tolerance`.
+/// Stands in for the reference where that is too slow. Its residual must be within `tolerance`.
 struct CheapCheck {
-    Function function;
     Expression tolerance;
+    std::optional<Function> function;  ///< either this returns the residual, or it is that of the equations
+    std::vector<Equation> equations;
 };
 
 /// A parsed manifest.

@@ -57,6 +57,9 @@ struct StoredRun {
 inline constexpr const char* when_alone = "alone";
 inline constexpr const char* when_unoptimised = "unoptimised";
 
+/// A key of a series' `details`: the identical device whose times in the same run give its model.
+inline constexpr const char* same_as = "same_as";
+
 enum class SeriesRole {
     model,
     link,        ///< measured for a codelet's sake, and only as far as placing it needs
@@ -162,9 +165,14 @@ struct SeriesResults {
     Topology topology;
     bool is_run_complete = false;
     double target_error = 0;
-    bool is_outline = false;  ///< it has one time for each clock at most
+    std::vector<StoredTime> shared_times;  ///< those of the device that it is the `same_as`
+    bool is_outline = false;               ///< it has one time for each clock at most
 
     void add(const CellRecord& cell);
+
+    const std::vector<StoredTime>& times_for_model() const {
+        return shared_times.empty() ? times : shared_times;
+    }
 
     bool has_fault() const { return failure && is_fault(failure->outcome); }
 

@@ -76,6 +76,9 @@ public:
     /// How many cells the series' variant has on its device, in all this host's runs.
     int64_t count_cells_like(const SeriesRecord& series);
 
+    /// An even part of the run's budget.
+    double read_seconds_per_series(int64_t run_id);
+
     /// The codelet's series that were calibrated or tuned with no fault, without their results, if it has
     /// ever been tuned.
     std::vector<SeriesRecord> read_tuned(const std::string& codelet);

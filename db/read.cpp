@@ -145,6 +145,17 @@ void read_cells(Rows rows, SeriesResults& series) {
 void read_all_cells(Connection& connection, SeriesResults& series) {
     static const std::string sql = fmt::format("{} ORDER BY cell.id", cell_query);
     read_cells(connection.query(sql.c_str(), {series.id}), series);
+    const std::string lead_device = value_of(series.record.details, same_as);
+    if (lead_device.empty()) return;
+    const int64_t lead_id = connection.run(
+        "SELECT coalesce(max(lead.id), 0) FROM series AS own JOIN series AS lead USING (run_id, codelet_id, "
+        "variant, tuning) "
+        "WHERE own.id = ? AND lead.device = ? AND lead.id NOT IN (SELECT series_id FROM cell WHERE phase IS "
+        "NOT NULL)",
+        {series.id, lead_device});
+    SeriesResults lead{{.codelet = series.record.codelet}};
+    read_cells(connection.query(sql.c_str(), {lead_id}), lead);
+    series.shared_times = std::move(lead.times);
 }
 
 void read_outline(Connection& connection, SeriesResults& series, Cache cache) {

@@ -44,4 +44,11 @@ std::vector<StoredRun> Database::read_runs() {
     return runs;
 }
 
+double Database::read_seconds_per_series(int64_t run_id) {
+    Rows rows = connection_.value().query(
+        "SELECT budget_s / max(1, (SELECT count(*) FROM series WHERE run_id = run.id)) FROM run WHERE id = ?",
+        {run_id});
+    return rows.next() ? rows.real(0) : 0;
+}
+
 }  // namespace perfcal

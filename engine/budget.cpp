@@ -12,6 +12,34 @@ double waiting_s(double budget_s) {
     return std::min(0.05 * budget_s, 5.0);
 }
 
+double weight_by_speed(double share_of_best_rate) {
+    constexpr double least = 0.02;
+    return std::max(std::sqrt(share_of_best_rate), least);
+}
+
+double Demand::seconds_at(double price) const {
+    if (gain < price * seconds) return 0;
+    const double cells = 1 + std::min(earlier + 1, 1e9) * (std::pow(gain / (price * seconds), 1 / decay) - 1);
+    return seconds * std::min(cells, most);
+}
+
+double price_of_time(std::vector<Demand> demands, double seconds) {
+    std::erase_if(demands, [&](const Demand& each) { return !(each.seconds <= seconds); });
+    const auto fits = [&](double price) {
+        double total = 0;
+        for (const Demand& each : demands) total += each.seconds_at(price);
+        return total <= seconds;
+    };
+    double low = 1e-9;
+    double high = 1e5;
+    if (fits(low)) return 0;
+    while (high > 1.02 * low) {
+        const double middle = std::sqrt(low * high);
+        (fits(middle) ? high : low) = middle;
+    }
+    return high;
+}
+
 double weight_of(const std::vector<Series*>& all) {
     // An accelerator is used for larger sizes, whose data takes longer to make and check.
     constexpr double accelerator = 3;

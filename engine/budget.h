@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <vector>
 
 #include "engine/executor.h"
 
@@ -47,12 +48,11 @@ inline constexpr double models_after_tuning = 0.2;
 inline constexpr double compiling_ahead = 0.25;        // at most; workers compile the rest as they need it
 inline constexpr double confirming_a_fault = 1.0 / 3;  // at most; the rest looks for a smaller size
 
-// Of a device's turn in a calibration.
-inline constexpr double energy = 0.5;
-inline constexpr double sampling = 1.0 / 300;     // of a series' part, for each of its 100 or so timings
-inline constexpr double after_ramping_up = 0.35;  // kept from the largest sizes, for the sizes between
-inline constexpr double revisits = 0.08;
-inline constexpr double step_of_implied_link = 0.025;  // at most, since it was not asked for
+// Of a calibration.
+inline constexpr double first_look = 0.1;      // in which every device shows what its series cost and lack
+inline constexpr double energy = 0.5;          // of a device's part
+inline constexpr double sampling = 1.0 / 300;  // of a series' part, for one timing of a size on its ramp
+inline constexpr double settling = 1.0 / 8;    // the same, for its first size, where a slow start shows
 
 // Of a device's turn in the round that plans a qualification.
 inline constexpr double least_for_new_cells = 0.4;  // even where starting a process takes it all
@@ -66,6 +66,42 @@ inline constexpr double most_for_finals = 0.5;
 
 }  // namespace share
 
+/// What a cell adds to a model, as a fall in its mean relative error.
+namespace gain {
+
+inline constexpr double learning_rate = 0.3;  // a stratum's error falls as this power of its sizes
+
+// Over all of a range; each is scaled by the share of it that the cell serves.
+inline constexpr double wider_range = 0.1;     // about what extrapolating costs
+inline constexpr double checked_range = 0.05;  // to see values, where only guard zones would be checked
+inline constexpr double least_beyond = 0.125;  // the largest sizes also stand for those above the range
+
+inline constexpr double pin = 1e9;  // before all else
+inline constexpr double repeated_pin = 0.01;
+inline constexpr double repeat = 1e-5;
+inline constexpr double spare_check = 1e-12;  // only in time that nothing else wants
+
+}  // namespace gain
+
+/// How much a series' error matters. A scheduler gives work in proportion to speed; the root of that share
+/// leaves the slower devices usable models too.
+double weight_by_speed(double share_of_best_rate);
+
+/// Cells that a series would measure, each of which gains less than the one before.
+struct Demand {
+    double gain = 0;  ///< of the next
+    double seconds = 0;
+    double earlier = 0;  ///< cells of the kind
+    double decay = 1;    ///< the gain falls as this power of their number
+    double most = 1;
+
+    /// For those that are worth the price.
+    double seconds_at(double price) const;
+};
+
+/// The least gain for each second at which the demands fit in the time; 0 if all do.
+double price_of_time(std::vector<Demand> demands, double seconds);
+
 /// A hang gives this much back. Else it could leave every other variant passed on one small size.
 inline constexpr double after_a_hang_s = 2;
 
@@ -78,7 +114,7 @@ double closing_s(double budget_s);
 /// How long a qualification waits for a device that others are using.
 double waiting_s(double budget_s);
 
-/// The claim of a device's series on the time. Devices share it in proportion.
+/// The claim of a device's series on time that is shared before anything is known of them.
 double weight_of(const std::vector<Series*>& all);
 
 /// The least in which series of that weight can each be measured once.

@@ -10,7 +10,8 @@ namespace {
 constexpr double overdue_s = 2;
 constexpr double overdue_factor = 100;
 
-constexpr double grace_s = 5;  // for each phase of a first size, once the budget has ended
+constexpr double grace_s = 5;           // for each phase of a first size, once the budget has ended
+constexpr int longest_slow_start = 16;  // executions
 constexpr double lazy_loading_s = 5;
 constexpr double slowest_reset_bytes_per_s = 2e8;
 
@@ -76,21 +77,48 @@ Deadlines DeviceHandle::deadlines(const Series& series, const Cell& cell) const 
 
 Visit DeviceHandle::measure(Series& series, const Cell& cell, const Sampling& sampling, uint32_t seed,
                             bool widens) {
-    if (auto failure = run_.jobs.build_failure(series)) {
-        run_.jobs.describe_build(series, std::nullopt);
-        return {{cell.sizes, cell.round, 0, *failure, 0, seed}};
-    }
     tick_();
+    for (send(series, cell, sampling, seed, widens);; tick_()) {
+        if (auto visit = receive(true)) return std::move(*visit);
+    }
+}
+
+void DeviceHandle::send(Series& series, const Cell& cell, const Sampling& sampling, uint32_t seed,
+                        bool widens) {
     const ActivityTimer timer(Activity::waiting_for_workers);
-    const CellRequest request{info.ordinal, info.memory_bytes, seed, sampling,
-                              run_.jobs.make(series, cell.sizes, cell.with_reference, seed)};
-    Visit visit = run_job(series, cell, request);
-    if (widens && visit.is_measured() && series.codelet != nullptr && !series.probe && cell.with_reference)
-        check_wide_integers(series, cell, request, visit);
+    sent_ = {&series,
+             cell,
+             {info.ordinal, info.memory_bytes, seed, sampling},
+             widens,
+             deadlines(series, cell),
+             run_.jobs.build_failure(series)};
+    if (sent_.build_failure) return;
+    sent_.request.job = run_.jobs.make(series, cell.sizes, cell.with_reference, seed);
+    send_to_worker(sent_);
+}
+
+std::optional<Visit> DeviceHandle::receive(bool may_wait) {
+    Series& series = *sent_.series;
+    const Cell& cell = sent_.cell;
+    if (sent_.build_failure) {
+        run_.jobs.describe_build(series, std::nullopt);
+        return Visit{
+            {cell.sizes, cell.round, 0, *sent_.build_failure, 0, static_cast<uint32_t>(sent_.request.seed)}};
+    }
+    const ActivityTimer timer(Activity::waiting_for_workers);
+    auto answer = worker->poll(sent_.deadlines, may_wait);
+    if (!answer) return std::nullopt;
+    Visit visit = read_answer(sent_, std::move(*answer));
+    if (sent_.widens && visit.is_measured() && series.codelet != nullptr && !series.probe &&
+        cell.with_reference)
+        check_wide_integers(sent_, visit);
     return visit;
 }
 
-void DeviceHandle::check_wide_integers(Series& series, const Cell& cell, CellRequest request, Visit& visit) {
+void DeviceHandle::check_wide_integers(Sent sent, Visit& visit) {
+    Series& series = *sent.series;
+    const Cell& cell = sent.cell;
+    CellRequest& request = sent.request;
     const auto& job = std::get<KernelJob>(request.job);
     if (std::ranges::none_of(job.call.arguments, is_free_integer)) return;
     const double usual_s = visit.costs.reference + visit.costs.handling + visit.costs.execution;
@@ -103,7 +131,8 @@ void DeviceHandle::check_wide_integers(Series& series, const Cell& cell, CellReq
         const std::string values = WideIntegers::describe(*wide);
         request.sampling = {.caches = {}};
         request.job = std::move(*wide);
-        Visit again = run_job(series, cell, std::move(request));
+        send_to_worker(sent);
+        Visit again = read_answer(sent, worker->wait(sent.deadlines, tick_));
         visit.record.trials += again.record.trials;
         if (auto* failure = std::get_if<Failure>(&again.record.result)) {
             failure->cause +=
@@ -115,11 +144,9 @@ void DeviceHandle::check_wide_integers(Series& series, const Cell& cell, CellReq
     series.widened.insert(*size_class);
 }
 
-Visit DeviceHandle::run_job(Series& series, const Cell& cell, CellRequest request) {
-    SeriesRecord& record = series.results.record;
-    const auto seed = static_cast<uint32_t>(request.seed);
-    const bool measures_power = request.sampling.measures_power;
-    const std::vector<std::string> libraries = named_libraries(series);
+void DeviceHandle::send_to_worker(const Sent& sent) {
+    const SeriesRecord& record = sent.series->record();
+    const std::vector<std::string> libraries = named_libraries(*sent.series);
     const auto user_of = [&](const std::string& library) -> std::string& {
         return library_users_[{worker->process_count, record.codelet.name, library}];
     };
@@ -128,15 +155,23 @@ Visit DeviceHandle::run_job(Series& series, const Cell& cell, CellRequest reques
             return !user_of(each).empty() && user_of(each) != record.variant;
         }))
         worker->stop();
-    worker->send(std::move(request));
+    worker->send(sent.request);
     for (const auto& library : libraries) user_of(library) = record.variant;
-    Answer answer = worker->wait(deadlines(series, cell), tick_);
+}
+
+Visit DeviceHandle::read_answer(const Sent& sent, Answer answer) {
+    Series& series = *sent.series;
+    const Cell& cell = sent.cell;
+    SeriesRecord& record = series.results.record;
+    const auto seed = static_cast<uint32_t>(sent.request.seed);
     run_.jobs.describe_build(series, worker->loaded);
 
     Visit visit{{cell.sizes, cell.round, worker->process_count, {}, worker->checks, seed}};
     if (auto* measured = std::get_if<Measured>(&answer)) {
         series.outputs_have_gaps |= measured->outputs_have_gaps;
-        if (measures_power) series.no_power = measured->no_power;
+        series.is_memorised |= measured->has_fresh_data;
+        series.slow_start = std::min(measured->slow_start, longest_slow_start);
+        if (sent.request.sampling.measures_power) series.no_power = measured->no_power;
         itemise(measured->activity_times);
         measured->details.merge(record.details);
         record.details = std::move(measured->details);

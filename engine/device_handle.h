@@ -27,6 +27,10 @@ public:
     Visit measure(Series& series, const Cell& cell, const Sampling& sampling, uint32_t seed,
                   bool widens = true);
 
+    /// The same in two steps, so that several devices can be busy at once. `receive` waits a moment at most.
+    void send(Series& series, const Cell& cell, const Sampling& sampling, uint32_t seed, bool widens = true);
+    std::optional<Visit> receive(bool may_wait);
+
     double reference_timeout_s() const;
 
     /// Null unless it has twice in a row failed to start. More tries would only keep everything else waiting.
@@ -42,13 +46,24 @@ public:
     double compile_timeout_s;
 
 private:
+    struct Sent {
+        Series* series = nullptr;
+        Cell cell;
+        CellRequest request;
+        bool widens = true;
+        Deadlines deadlines;
+        std::optional<Failure> build_failure;  ///< in which case the worker has not been asked
+    };
+
     Deadlines deadlines(const Series& series, const Cell& cell) const;
-    Visit run_job(Series& series, const Cell& cell, CellRequest request);
-    void check_wide_integers(Series& series, const Cell& cell, CellRequest request, Visit& visit);
+    void send_to_worker(const Sent& sent);
+    Visit read_answer(const Sent& sent, Answer answer);
+    void check_wide_integers(Sent sent, Visit& visit);
 
     Run& run_;
     const Budget& budget_;
     Tick tick_;
+    Sent sent_;
     std::vector<Failure> failed_starts_;  ///< in a row
     /// The variant that has run in each library, by process, codelet and library.
     std::map<std::tuple<int, std::string, std::string>, std::string> library_users_;

@@ -30,7 +30,8 @@ std::vector<std::pair<Function, std::string>> host_functions(const Series& serie
     }
     functions.emplace_back(series.codelet->reference, "the reference");
     if (series.codelet->init) functions.emplace_back(*series.codelet->init, "the init function");
-    if (series.codelet->check) functions.emplace_back(series.codelet->check->function, "the check");
+    if (const auto& check = series.codelet->check; check && check->function)
+        functions.emplace_back(*check->function, "the check");
     return functions;
 }
 
@@ -96,7 +97,7 @@ std::optional<Skipped> Jobs::refusal(const Series& series, const Sizes& sizes) c
             return Skipped{error.what()};
         }
     }
-    if (series.device->identity.resource == host_resource) needed.on_host += needed.on_device;
+    if (runs_on_host(series.device->identity)) needed.on_host += needed.on_device;
     const auto device_bytes = static_cast<double>(series.device->memory_bytes);
     for (const auto& [where, bytes, limit] :
          {std::tuple{"host", needed.on_host, host_bytes_}, {"device", needed.on_device, device_bytes}}) {
@@ -128,7 +129,8 @@ Job Jobs::make(const Series& series, const Sizes& sizes, bool with_reference, ui
     if (with_reference) {
         job.reference = compiled(codelet.reference);
     } else if (codelet.check) {
-        job.check = compiled(codelet.check->function);
+        if (codelet.check->function) job.check = compiled(*codelet.check->function);
+        job.equations = codelet.check->equations;
     }
     job.call = resolve_call(codelet, *series.variant, series.record().tuning.at(sizes), sizes);
     job.loaded = series.record().loaded;

@@ -12,7 +12,8 @@ namespace perfcal::engine {
 struct EarlierModel {
     std::vector<SpotCheck> spots;  ///< of one size, in each cache state
     SeriesRecord record;
-    std::vector<StoredTime> times;  ///< on the host's clock, in the first cache state
+    std::vector<StoredTime> times;          ///< on the host's clock, in the first cache state
+    std::vector<StoredTime> guiding_times;  ///< the same, or those on the device's clock if it has one
 };
 
 /// Why a series is measured, and not only spot-checked.
@@ -45,9 +46,13 @@ struct Series {
     std::vector<Cell> cells;                  ///< that a qualification repeats
     const SeriesResults* baseline = nullptr;  ///< what it will be compared with
     bool outputs_have_gaps = false;
+    bool is_memorised = false;         ///< at some size, so that fresh data was timed
+    int slow_start = 0;                ///< as its last cell showed it
     std::optional<Tuning> built_with;  ///< when its record's build was last described
     std::set<SizeClass> widened;       ///< those that passed with wide integers
     std::optional<EarlierModel> earlier_model;
+    const Series* lead = nullptr;  ///< on an identical card, whose model it may share
+    int twins = 0;                 ///< how many have it for their lead
     Reason reason;
     std::string no_power;  ///< why it could not be read
 

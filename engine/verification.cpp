@@ -10,18 +10,18 @@ ReferenceLimit for_cell_as_before(Verification before) {
     return {.with_check_s = before == Verification::full ? INFINITY : 0};
 }
 
-ReferenceLimit for_power_reading(Verification before) {
+ReferenceLimit for_known_size(Verification before) {
     return {.without_check_s = before == Verification::full ? INFINITY : 0};
 }
 
 ReferenceLimit for_model(const Sweep& sweep, const CellContext& context) {
     constexpr size_t first_sizes = 3;  // which are all that a very short budget gives
-    const auto [series_s, rest_s, limit_s, is_new_largest] = context;
+    constexpr double modest = 3;       // times the rest of the cell
+    const auto [series_s, rest_s, limit_s, worthwhile_s, is_brief] = context;
     if (sweep.measured_count() < first_sizes) return {limit_s, limit_s};
-    // Guard zones alone are a weak check, so without a better one the reference may cost much more. At a new
-    // largest size it is worth more than any refinement that its time would buy.
-    const double without_check_s = is_new_largest ? limit_s : std::max(series_s / 2, 10 * rest_s);
-    return {std::min(series_s / 10, limit_s), std::min(without_check_s, limit_s)};
+    // Guard zones alone are a weak check, so without a better one the reference may cost much more.
+    return {std::min(is_brief ? rest_s / 10 : series_s / 10, limit_s),
+            std::min(std::max(modest * rest_s, worthwhile_s), limit_s)};
 }
 
 Cell chosen_cell(const Series& series, const Sizes& sizes) {

@@ -25,15 +25,16 @@ inline constexpr ReferenceLimit for_new_qualified_cell{0.02};
 /// The reference only if the earlier run had it, since times are comparable only after the same work.
 ReferenceLimit for_cell_as_before(Verification before);
 
-/// No stronger than a check, or than what the size had before: only the power is new.
-ReferenceLimit for_power_reading(Verification before);
+/// No stronger than a check, or than what the size had before, here or on an identical card.
+ReferenceLimit for_known_size(Verification before);
 
 /// What a calibration knows of a cell, beside its reference.
 struct CellContext {
-    double series_s = 0;  ///< its series' part of the budget
-    double rest_s = 0;    ///< of the cell
-    double limit_s = 0;   ///< beyond which the reference might be taken for a hang
-    bool is_new_largest = false;
+    double series_s = 0;      ///< its series' part of the budget
+    double rest_s = 0;        ///< of the cell
+    double limit_s = 0;       ///< beyond which the reference might be taken for a hang, or outlast the budget
+    double worthwhile_s = 0;  ///< what seeing its values is worth, at the price of time
+    bool is_brief = false;    ///< one of very many
 };
 ReferenceLimit for_model(const Sweep& sweep, const CellContext& context);
 

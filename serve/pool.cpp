@@ -24,7 +24,7 @@ std::vector<const StoredTime*> Pool::times_of(const SeriesResults& member) const
     std::vector<const StoredTime*> times;
     const Tuning& own = member.record.tuning;
     const bool is_retuned = own != record().tuning;
-    for (const auto& time : member.times) {
+    for (const auto& time : member.times_for_model()) {
         if (is_retuned && own.at(time.sizes) != record().tuning.at(time.sizes)) continue;
         if (time.clock == clock && time.cache == cache) times.push_back(&time);
     }

@@ -12,6 +12,7 @@
 #include "core/transfer.h"
 #include "host/fingerprint.h"
 #include "host/includes.h"
+#include "spec/manifest_equations.h"
 #include "spec/manifest_table.h"
 
 namespace perfcal {
@@ -51,10 +52,7 @@ public:
         if (root_.has("init")) {
             codelet_.init = read_host_function({root_.at("init", ""), "init", function_keys({})});
         }
-        if (root_.has("check")) {
-            const ManifestTable check(root_.at("check", ""), "check", function_keys({"tolerance"}));
-            codelet_.check = {read_host_function(check), real_expression(check, "tolerance")};
-        }
+        if (root_.has("check")) read_check();
         for (const auto* node : root_.list("variant", most_variants)) read_variant(*node);
         if (codelet_.variants.empty()) {
             root_.fail("variant", "the manifest has no variant; add a [[variant]] table");
@@ -151,8 +149,9 @@ private:
     void read_parameters(const ManifestTable& reference) {
         Names taken;
         for (const auto* node : root_.list("args", most_entries)) {
-            const ManifestTable table(*node, "an argument",
-                                      {"name", "type", "value", "count", "access", "range", "rtol", "atol"});
+            const ManifestTable table(
+                *node, "an argument",
+                {"name", "type", "value", "count", "access", "range", "rows", "diagonal", "rtol", "atol"});
             claim_identifier(*node, table.text("name", "\"x\""), taken);
             const Parameter& added = codelet_.parameters.emplace_back(read_parameter(table, reference));
             if (added.access != Access::value) {
@@ -185,12 +184,36 @@ private:
             if (reference.has(which)) return real_expression(reference, which);
             return std::nullopt;
         };
-        return {table.text("name", ""),
-                type,
-                access,
-                read_amount(table, key, arithmetic, is_scalar ? -INFINITY : 1),
-                Tolerance{tolerance("rtol"), tolerance("atol")},
-                read_value_range(table, type, access)};
+        Parameter parameter{table.text("name", ""),
+                            type,
+                            access,
+                            read_amount(table, key, arithmetic, is_scalar ? -INFINITY : 1),
+                            Tolerance{tolerance("rtol"), tolerance("atol")},
+                            read_value_range(table, type, access)};
+        if (table.has("rows")) {
+            if (is_scalar) table.fail("rows", "only a buffer has 'rows'; take it out");
+            parameter.rows = read_amount(table, "rows", Arithmetic::integer, 1);
+        }
+        if (table.has("diagonal")) {
+            if (!parameter.rows || !is_input(access) || !is_real(type))
+                table.fail("diagonal",
+                           "only a real input with 'rows' has a 'diagonal'; give it those, or take this out");
+            parameter.diagonal = read_amount(table, "diagonal", Arithmetic::real, -INFINITY);
+        }
+        return parameter;
+    }
+
+    void read_check() {
+        const ManifestTable table(root_.at("check", ""), "check", function_keys({"equations", "tolerance"}));
+        CheapCheck check{real_expression(table, "tolerance")};
+        if (!table.has("equations")) {
+            check.function = read_host_function(table);
+        } else if (std::ranges::any_of(function_keys({}), [&](const auto& key) { return table.has(key); })) {
+            table.fail("equations", "a check is either a function or 'equations'; take one out");
+        } else {
+            check.equations = read_equations(table, codelet_);
+        }
+        codelet_.check = std::move(check);
     }
 
     std::vector<Expression> read_value_range(const ManifestTable& table, ElementType type,

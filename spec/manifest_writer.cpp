@@ -22,6 +22,8 @@ toml::table argument_table(const Parameter& parameter) {
     if (const auto& atol = parameter.tolerance.atol; atol && is_output(parameter.access))
         table.insert("atol", atol->text());
     if (!parameter.range.empty()) table.insert("range", texts_of(parameter.range));
+    if (parameter.rows) table.insert("rows", parameter.rows->text());
+    if (parameter.diagonal) table.insert("diagonal", parameter.diagonal->text());
     return table;
 }
 
@@ -66,7 +68,10 @@ std::string write_manifest(const Codelet& codelet, const Variant& variant, const
     if (!codelet.info.flops.empty()) root.insert("flops", codelet.info.flops);
     if (codelet.init) root.insert("init", function_table(*codelet.init));
     if (codelet.check) {
-        toml::table check = function_table(codelet.check->function);
+        toml::array equations;
+        for (const auto& equation : codelet.check->equations) equations.push_back(equation.text);
+        toml::table check = codelet.check->function ? function_table(*codelet.check->function)
+                                                    : toml::table{{"equations", equations}};
         check.insert("tolerance", codelet.check->tolerance.text());
         root.insert("check", check);
     }

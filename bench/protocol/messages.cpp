@@ -23,17 +23,21 @@ using nlohmann::json;
 #define PERFCAL_FIELDS NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE
 PERFCAL_FIELDS(Function, path, is_library, entry, options)
 PERFCAL_FIELDS(IntegerWidth, bits, is_signed)
-PERFCAL_FIELDS(Argument, name, type, access, value, count, rtol, atol, follows_scale, range, width)
+PERFCAL_FIELDS(Argument, name, type, access, value, count, rtol, atol, follows_scale, range, width, rows,
+               diagonal)
 PERFCAL_FIELDS(Call, arguments, groups, group_size, check_tolerance)
-PERFCAL_FIELDS(KernelJob, kernel, init, reference, check, call, loaded, outputs_have_gaps, driver_library,
-               tries_reference_alone)
+PERFCAL_FIELDS(Factor, argument, part, is_old, is_transposed)
+PERFCAL_FIELDS(Product, sign, factors)
+PERFCAL_FIELDS(Equation, text, products)
+PERFCAL_FIELDS(KernelJob, kernel, init, reference, check, equations, call, loaded, outputs_have_gaps,
+               driver_library, tries_reference_alone)
 PERFCAL_FIELDS(TransferPath, kind, variant, numa_node, peer)
 PERFCAL_FIELDS(TransferJob, path, bytes)
 PERFCAL_FIELDS(ProbeJob, kind, variant, size, numa_node)
 PERFCAL_FIELDS(UseRequest, resource)
 PERFCAL_FIELDS(Use, by_others)
 PERFCAL_FIELDS(Sampling, caches, seconds, precision, checks, checking_s, watches_host, on_device_clock,
-               give_up_us, measures_power)
+               give_up_us, measures_power, tries_fresh_data, slow_start)
 PERFCAL_FIELDS(CompileRequest, ordinal, hardware, kernel)
 PERFCAL_FIELDS(CellRequest, ordinal, memory_bytes, seed, sampling, job, may_verify_on_device)
 PERFCAL_FIELDS(DeviceIdentity, id, backend, name, driver, resource, hardware, software, files)
@@ -48,7 +52,8 @@ PERFCAL_FIELDS(MachineState, clock_mhz, core_us, memory_us, load, watts)
 PERFCAL_FIELDS(Measurement, verification, error, timings, machine_state)
 PERFCAL_FIELDS(Costs, execution, reference, handling, first_use)
 PERFCAL_FIELDS(Loaded, libraries, run_path)
-PERFCAL_FIELDS(Measured, measurement, costs, details, outputs_have_gaps, no_power, activity_times)
+PERFCAL_FIELDS(Measured, measurement, costs, details, outputs_have_gaps, no_power, activity_times,
+               has_fresh_data, slow_start)
 PERFCAL_FIELDS(Skipped, reason, is_busy)
 PERFCAL_FIELDS(Failure, outcome, phase, cause, output)
 

@@ -27,8 +27,9 @@ inline constexpr std::string_view cut_address_mark =
 struct KernelJob {
     Function kernel;
     std::optional<Function> init;
-    std::optional<Function> reference;  ///< at most one of this and `check`
+    std::optional<Function> reference;  ///< at most one of this, `check` and `equations`
     std::optional<Function> check;
+    std::vector<Equation> equations;
     Call call;
     bool loaded = false;
     bool outputs_have_gaps = false;      ///< the reference is known to leave elements unwritten
@@ -61,6 +62,8 @@ struct Sampling {
     bool on_device_clock = true;   ///< as well as on the host's
     double give_up_us = INFINITY;  ///< work that is slower than this gets one sample, and no second check
     bool measures_power = false;
+    bool tries_fresh_data = true;  ///< to learn whether the processor memorises an input that is repeated
+    int slow_start = 0;            ///< so many executions at the start are expected to be far too slow
 };
 
 /// Asks for one cell. It is complete in itself, so a new worker can take over from a dead one.
@@ -109,6 +112,8 @@ struct Measured {
     bool outputs_have_gaps = false;
     std::string no_power;  ///< why none was measured, if it was asked for
     ActivityTimes activity_times{};
+    bool has_fresh_data = false;  ///< each timed execution had inputs of its own
+    int slow_start = 0;           ///< samples at the start that took over twice as long as the last
 };
 
 using CellResult = std::variant<Measured, Skipped, Failure>;

@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <bit>
+#include <cmath>
 #include <cstring>
 #include <filesystem>
 
@@ -12,7 +15,8 @@
 namespace perfcal {
 namespace {
 
-constexpr size_t threads_per_block = 256;
+constexpr size_t side = 16;  // of a group of threads that multiplies
+constexpr size_t threads_per_block = side * side;
 constexpr size_t items = 32;  // words, for each thread
 constexpr size_t sample_bytes = 512;
 constexpr size_t test_bytes = 200 * kib + 3;
@@ -26,8 +30,8 @@ Function function_named(const char* entry) {
     return {folder / "kernels/verifier/verifier.cu",
             false,
             entry,
-            {definition("BLOCK", threads_per_block), definition("ITEMS", items), definition("INPUT", input),
-             definition("POISON", poison), definition("BYTES", bytes)}};
+            {definition("BLOCK", threads_per_block), definition("SIDE", side), definition("ITEMS", items),
+             definition("INPUT", input), definition("POISON", poison), definition("BYTES", bytes)}};
 }
 
 template <class Number>
@@ -35,41 +39,82 @@ Argument scalar(ElementType type, Number value) {
     return {.type = type, .value = static_cast<double>(value)};
 }
 
+Argument any_buffer() {
+    return {.type = ElementType::u8, .access = Access::readwrite};
+}
+
+Region in_whole_words(Region region) {
+    return region.part(0, (region.bytes + 7) / 8 * 8);
+}
+
+size_t groups_for_words(Region region) {
+    constexpr size_t group_bytes = 8 * threads_per_block * items;
+    return (region.bytes + group_bytes - 1) / group_bytes;
+}
+
 }  // namespace
 
-DeviceVerifier::DeviceVerifier(Device& device)
-    : device_(device),
-      on_device_(device.allocate(2 * test_bytes)),
-      on_host_(device.allocate_pinned(2 * sample_bytes)) {}
+DeviceVerifier::DeviceVerifier(Device& device) : device_(device) {
+    reserve(256 * kib);
+}
 
 std::unique_ptr<DeviceVerifier> DeviceVerifier::create(Device& device) {
     const ActivityTimer timer(Activity::loading_kernels);
+    std::unique_ptr<DeviceVerifier> passed;
     try {
         auto verifier = std::make_unique<DeviceVerifier>(device);
-        const Region region{verifier->on_device_.get(), sample_bytes, test_bytes};
+        const auto memory = device.allocate(2 * test_bytes);
+        const Region region{memory.get(), sample_bytes, test_bytes};
         const Pattern pattern{Pattern::Kind::bytes};
-        if (verifier->fill(region, pattern) && verifier->digest(region) == digest_of(pattern, test_bytes))
-            return verifier;
+        if (!verifier->fill(region, pattern) ||
+            verifier->digest(region, ElementType::u8).hash != digest_of(pattern, test_bytes) ||
+            !verifier->digest(region, ElementType::f32).has_nan)
+            return nullptr;
+        passed = std::move(verifier);
+        passed->can_multiply_ =
+            passed->passes_test(region, ElementType::f32) && passed->passes_test(region, ElementType::f64);
     } catch (const Fault&) {
         // If the device is at fault, the fixture will find that too.
     }
-    return nullptr;
+    return passed;
 }
 
-void DeviceVerifier::run(std::unique_ptr<Kernel>& kernel, const char* entry,
-                         const std::vector<Region>& buffers, const std::vector<Argument>& scalars) {
-    const size_t words = (buffers[0].bytes + 7) / 8;
-    Call call{{scalar(ElementType::u64, buffers[0].bytes)},
-              {(words + threads_per_block * items - 1) / (threads_per_block * items)},
-              {threads_per_block}};
-    call.arguments.resize(1 + buffers.size(), {.type = ElementType::u8, .access = Access::readwrite});
-    call.arguments.insert(call.arguments.end(), scalars.begin(), scalars.end());
-    std::vector<Region> regions(call.arguments.size());
-    std::ranges::copy(buffers, regions.begin() + 1);
-    regions[1].bytes = 8 * words;
+/// Whether it makes and multiplies a matrix as the host does.
+bool DeviceVerifier::passes_test(Region region, ElementType type) {
+    constexpr int64_t rows = 75;
+    constexpr int64_t columns = 131;
+    const Pattern pattern{.type = type, .rows = rows, .diagonal = 3};
+    std::vector<std::byte> matrix(rows * columns * size_of(type));
+    pattern.fill(matrix, 0);
+    region.bytes = matrix.size();
+    if (!fill(region, pattern) || digest(region, type) != Digest{digest_of(matrix)}) return false;
+    return std::ranges::all_of(std::array{false, true}, [&](bool is_transposed) {
+        const Band band{type, rows, columns, -40, 50, is_transposed};
+        std::vector<double> x(is_transposed ? rows : columns);
+        Pattern{.type = ElementType::f64}.fill(std::as_writable_bytes(std::span(x)), 0);
+        return std::ranges::equal(multiply(region, band, x), multiply_on_host(matrix.data(), band, x),
+                                  [](double a, double b) { return std::abs(a - b) < 1e-12; });
+    });
+}
+
+void DeviceVerifier::reserve(size_t bytes) {
+    if (bytes <= capacity_) return;
+    const size_t capacity = std::bit_ceil(bytes);
+    on_device_ = device_.allocate(capacity);
+    on_host_ = device_.allocate_pinned(capacity);
+    capacity_ = capacity;
+}
+
+void DeviceVerifier::run(const char* entry, size_t groups, const std::vector<Argument>& arguments,
+                         const std::vector<Region>& regions, Region fetched) {
+    const Call call{arguments, {groups}, {threads_per_block}};
+    auto& kernel = kernels_[entry];
     if (!kernel) kernel = device_.build(function_named(entry), call);
-    const Launch launch = kernel->bind(call, regions);
+    std::vector<Region> one_each = regions;
+    one_each.resize(arguments.size());
+    const Launch launch = kernel->bind(call, one_each);
     launch.run();
+    device_.download(on_host_->on_host(), fetched);
     device_.finish();
 }
 
@@ -77,30 +122,50 @@ bool DeviceVerifier::fill(Region region, const Pattern& pattern) {
     using enum ElementType;
     uint64_t seed = pattern.seed;
     if (pattern.kind == Pattern::Kind::poison) pattern.fill(std::as_writable_bytes(std::span(&seed, 1)), 0);
-    run(fill_, "fill", {region},
-        {scalar(i32, static_cast<int>(pattern.kind)), scalar(i32, size_of(pattern.type)),
-         scalar(i32, is_real(pattern.type)), scalar(u32, seed & UINT32_MAX), scalar(u32, seed >> 32)});
-
     const size_t start = (region.bytes - std::min(region.bytes, sample_bytes)) / 8 * 8;
     std::vector<std::byte> expected(region.bytes - start);
     pattern.fill(expected, start);
-    device_.download(on_host_->on_host(), region.part(start, expected.size()));
-    device_.finish();
+    run("fill", groups_for_words(region),
+        {scalar(u64, region.bytes), any_buffer(), scalar(i32, static_cast<int>(pattern.kind)),
+         scalar(i32, size_of(pattern.type)), scalar(i32, is_real(pattern.type)),
+         scalar(u32, seed & UINT32_MAX), scalar(u32, seed >> 32), scalar(u64, pattern.rows),
+         scalar(f32, pattern.diagonal)},
+        {{}, in_whole_words(region)}, region.part(start, expected.size()));
     return std::memcmp(on_host_->on_host(), expected.data(), expected.size()) == 0;
 }
 
-uint64_t DeviceVerifier::digest(Region region) {
+Digest DeviceVerifier::digest(Region region, ElementType type) {
     // A new start each time, so that a kernel or a copy that does nothing cannot leave the last answer.
-    const uint64_t start = mix(0, ++digests_taken_);
-    const Region sum{on_device_.get(), 0, sizeof start};
-    std::memcpy(on_host_->on_host(), &start, sizeof start);
-    device_.upload(sum, on_host_->on_host());
-    run(digest_, "digest", {region, sum}, {});
-    device_.download(on_host_->on_host(), sum);
-    device_.finish();
-    uint64_t result = 0;
-    std::memcpy(&result, on_host_->on_host(), sizeof result);
-    return result != start ? result ^ start : start;
+    const std::array<uint64_t, 2> start{mix(0, ++digests_taken_), 0};
+    const Region result{on_device_.get(), 0, sizeof start};
+    std::memcpy(on_host_->on_host(), start.data(), sizeof start);
+    device_.upload(result, on_host_->on_host());
+    run("digest", groups_for_words(region),
+        {scalar(ElementType::u64, region.bytes), any_buffer(), any_buffer(),
+         scalar(ElementType::i32, is_real(type) ? size_of(type) : 0)},
+        {{}, in_whole_words(region), result}, result);
+    const auto sum = element<uint64_t>(on_host_->on_host(), 0);
+    return {sum != start[0] ? sum ^ start[0] : sum, element<uint64_t>(on_host_->on_host(), 1) != 0};
+}
+
+std::vector<double> DeviceVerifier::multiply(Region matrix, const Band& band, const std::vector<double>& x) {
+    using enum ElementType;
+    // An element that the kernel leaves out stays NaN, which passes no equation.
+    std::vector<double> product(band.product_length(), NAN);
+    const size_t x_bytes = x.size() * sizeof(double);
+    const size_t product_bytes = product.size() * sizeof(double);
+    reserve(x_bytes + product_bytes);
+    std::memcpy(on_host_->on_host(), x.data(), x_bytes);
+    std::memcpy(on_host_->on_host() + x_bytes, product.data(), product_bytes);
+    const Region vectors{on_device_.get(), 0, x_bytes + product_bytes};
+    device_.upload(vectors, on_host_->on_host());
+    run("multiply", (product.size() + side - 1) / side,
+        {any_buffer(), any_buffer(), scalar(i32, size_of(band.type)), scalar(i64, band.rows),
+         scalar(i64, band.columns), scalar(i64, band.least), scalar(i64, band.most),
+         scalar(i32, band.is_transposed)},
+        {matrix, vectors}, vectors.part(x_bytes, product_bytes));
+    std::memcpy(product.data(), on_host_->on_host(), product_bytes);
+    return product;
 }
 
 }  // namespace perfcal

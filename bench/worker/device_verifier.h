@@ -1,12 +1,20 @@
 #pragma once
 
 #include "bench/worker/device.h"
+#include "bench/worker/equations.h"
 #include "bench/worker/patterns.h"
 
 namespace perfcal {
 
-/// Kernels that fill and digest a device's memory in place, which spares the copies to and from the host.
-/// They run on the driver that is under test, so the host checks their work, and they never condemn a result.
+struct Digest {
+    uint64_t hash = 0;  ///< as `digest_of` gives on the host
+    bool has_nan = false;
+
+    bool operator==(const Digest&) const = default;
+};
+
+/// Kernels that fill, digest and multiply a device's memory in place, which spares the copies to and from the
+/// host. They run on the driver that is under test, so the host tests them, and they never condemn a result.
 class DeviceVerifier {
 public:
     /// Null if the kernels do not build, or fail their own test.
@@ -19,19 +27,26 @@ public:
     /// Returns whether its end then holds the pattern, which is of any kind but `guard`.
     bool fill(Region region, const Pattern& pattern);
 
-    /// As `digest_of` gives on the host.
-    uint64_t digest(Region region);
+    Digest digest(Region region, ElementType type);
+
+    /// False on a device without double precision.
+    bool can_multiply() const { return can_multiply_; }
+    std::vector<double> multiply(Region matrix, const Band& band, const std::vector<double>& x);
 
 private:
-    void run(std::unique_ptr<Kernel>& kernel, const char* entry, const std::vector<Region>& buffers,
-             const std::vector<Argument>& scalars);
+    /// Queues a kernel, then a download of `fetched` to the start of the pinned memory, and waits for both.
+    void run(const char* entry, size_t groups, const std::vector<Argument>& arguments,
+             const std::vector<Region>& regions, Region fetched);
+    void reserve(size_t bytes);
+    bool passes_test(Region region, ElementType type);
 
     Device& device_;
+    size_t capacity_ = 0;  ///< of these two
     std::unique_ptr<Memory> on_device_;
     std::unique_ptr<Memory> on_host_;
-    std::unique_ptr<Kernel> fill_;
-    std::unique_ptr<Kernel> digest_;
+    std::map<std::string, std::unique_ptr<Kernel>> kernels_;
     uint64_t digests_taken_ = 0;
+    bool can_multiply_ = false;
 };
 
 }  // namespace perfcal

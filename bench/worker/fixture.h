@@ -25,6 +25,10 @@ public:
     /// Queues what puts the buffers of an in-place kernel back; empty for any other work.
     std::function<void()> restore;
 
+    /// Optional: puts other random inputs in place, the same for the same number. Number 0 are the usual
+    /// ones.
+    std::function<void(uint64_t)> draw_inputs;
+
     Launch launch;
     std::vector<Region> device_buffers;
 

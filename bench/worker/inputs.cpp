@@ -69,8 +69,8 @@ Pattern input_pattern(const Argument& argument, size_t place, uint64_t seed) {
     const auto kind = argument.range            ? Pattern::Kind::in_range
                       : argument.width.bits > 0 ? Pattern::Kind::wide
                                                 : Pattern::Kind::input;
-    return {kind, argument.type, mix(seed, place), argument.range.value_or(std::pair(0.0, 0.0)),
-            argument.width};
+    return {kind,           argument.type, mix(seed, place), argument.range.value_or(std::pair(0.0, 0.0)),
+            argument.width, argument.rows, argument.diagonal};
 }
 
 void make_inputs(const KernelJob& job, uint64_t seed, const HostBuffers& buffers) {

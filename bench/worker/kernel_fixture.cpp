@@ -24,6 +24,9 @@ using Slice = std::span<const std::byte>;
 // However sensitive an output is to its inputs, it may not be off by this share of its scale.
 constexpr double gross_error = 0.25;
 
+// A processor remembers some 10^5 branches at most, and so no more elements than these hold.
+constexpr size_t most_memorised_bytes = 1 * mib;
+
 constexpr int most_perturbations = 4;
 constexpr double perturbing_s = 1;
 
@@ -33,6 +36,10 @@ std::span<std::byte> bytes_of(Region region) {
 
 bool is_read_only(Access access) {
     return access == Access::read;
+}
+
+bool has_check(const KernelJob& job) {
+    return job.check || !job.equations.empty();
 }
 
 /// Two sets of regions from one arena: for the arguments that pass `first`, and those that pass `second`.
@@ -69,6 +76,7 @@ std::string host_contents(const KernelJob& job, uint64_t seed) {
     for (const auto& argument : job.call.arguments) {
         text += fmt::format("\n{} {} {} {} {} {}", name_of(argument.type), name_of(argument.access),
                             argument.value, argument.count, argument.width.bits, argument.width.is_signed);
+        text += fmt::format(" {} {}", argument.rows, argument.diagonal);
         if (argument.range) text += fmt::format(" {} {}", argument.range->first, argument.range->second);
     }
     return text;
@@ -90,6 +98,7 @@ KernelFixture::KernelFixture(const MachineMap& machine, Workspace& workspace, Ke
       job_(job),
       arguments_(job.call.arguments),
       seed_(seed),
+      is_left_on_device_(arguments_.size()),
       digests_(arguments_.size()),
       slacks_(arguments_.size()) {
     const ActivityTimer timer(Activity::making_inputs);
@@ -99,6 +108,10 @@ KernelFixture::KernelFixture(const MachineMap& machine, Workspace& workspace, Ke
     const bool is_prepared = workspace.on_host().contents == contents;
     allocate();
     const Stopwatch preparing;
+    for (size_t i = 0; i < arguments_.size() && !job.reference && !job.init && !job.check; ++i) {
+        const DeviceVerifier* verifier = workspace.verifier_for(device_buffers[i]);
+        is_left_on_device_[i] = verifier != nullptr && (job.equations.empty() || verifier->can_multiply());
+    }
     if (!is_prepared) make_inputs();
     upload_inputs();
     costs.handling += preparing.seconds();
@@ -111,13 +124,17 @@ KernelFixture::KernelFixture(const MachineMap& machine, Workspace& workspace, Ke
         costs.reference = referring.seconds();
         if (job.kernel.is_library) reset_floating_point();
     }
-    workspace.on_host().contents = contents;
+    if (std::ranges::count(is_left_on_device_, true) == 0) workspace.on_host().contents = contents;
 
     announce(Phase::prepare);
     launch = kernel.bind(job.call, device_buffers);
     if (std::ranges::count(arguments_, Access::readwrite, &Argument::access) != 0) {
         restore = [this] { restore_in_place_buffers(); };
     }
+    size_t input_bytes = 0;
+    for (const Region input : inputs_) input_bytes += input.bytes;
+    if (workspace.device().is_host() && input_bytes > 0 && input_bytes <= most_memorised_bytes)
+        draw_inputs = [this](uint64_t draw) { write_draw(draw); };
     if (job.loaded) {
         start_load = [this, &machine, &kernel] {
             return std::make_shared<CoreLoad>(machine, kernel, job_.call, inputs_);
@@ -140,28 +157,68 @@ std::vector<void*> KernelFixture::host_addresses(bool (*is_from_inputs)(Access))
     return addresses;
 }
 
+Region KernelFixture::start_of(size_t index) const {
+    return (is_read_only(arguments_[index].access) ? device_buffers : initial_)[index];
+}
+
 void KernelFixture::make_inputs() {
     HostBuffers buffers;
-    for (size_t i = 0; i < arguments_.size(); ++i)
-        buffers.push_back(bytes_of((is_input(arguments_[i].access) ? inputs_ : outputs_)[i]));
+    for (size_t i = 0; i < arguments_.size(); ++i) {
+        const Region region = (is_input(arguments_[i].access) ? inputs_ : outputs_)[i];
+        buffers.push_back(bytes_of(is_left_on_device_[i] ? Region{} : region));
+    }
     perfcal::make_inputs(job_, seed_, buffers);
 }
 
 void KernelFixture::upload_inputs() {
+    std::vector<GuardZones::Buffer> guarded;
     for (size_t i = 0; i < arguments_.size(); ++i) {
         const Argument& argument = arguments_[i];
-        if (argument.is_buffer()) workspace_.write_guards(device_buffers[i], argument.type, seed_);
+        if (argument.is_buffer()) guarded.push_back({device_buffers[i], argument.type, argument.name});
         if (!is_input(argument.access)) continue;
-        const Region start = (is_read_only(argument.access) ? device_buffers : initial_)[i];
-        if (workspace_.has_verifier_for(start)) {
-            const uint64_t digest = digest_of({inputs_[i].on_host(), start.bytes});
+        const Region start = start_of(i);
+        const Pattern pattern = input_pattern(argument, i, seed_);
+        if (is_left_on_device_[i]) {
+            workspace_.fill(start, pattern);
+            if (is_read_only(argument.access)) digests_[i] = workspace_.digest(start);
+            continue;
+        }
+        if (workspace_.verifier_for(start) != nullptr) {
+            const Digest digest{digest_of({inputs_[i].on_host(), start.bytes})};
             if (is_read_only(argument.access)) digests_[i] = digest;
             // An init function may well have left this one as it was.
-            workspace_.fill(start, input_pattern(argument, i, seed_));
+            workspace_.fill(start, pattern);
             if (workspace_.digest(start) == digest) continue;
         }
         workspace_.copy_from_host(start, inputs_[i].on_host());
     }
+    guard_zones_.emplace(workspace_, std::move(guarded), seed_);
+}
+
+/// The inputs end in this thread's caches, as they do when they are repeated.
+void KernelFixture::write_draw(uint64_t draw) {
+    drawn_.resize(arguments_.size());
+    HostBuffers buffers;
+    for (size_t i = 0; i < arguments_.size(); ++i) {
+        if (job_.init || is_input(arguments_[i].access)) drawn_[i].resize(arguments_[i].bytes());
+        buffers.emplace_back(drawn_[i]);
+    }
+    perfcal::make_inputs(job_, draw == 0 ? seed_ : mix(seed_, draw), buffers);
+    for (size_t i = 0; i < arguments_.size(); ++i) {
+        if (is_input(arguments_[i].access)) workspace_.device().upload(start_of(i), drawn_[i].data());
+    }
+    workspace_.device().finish();
+}
+
+bool KernelFixture::bring_to_host() {
+    if (std::ranges::count(is_left_on_device_, true) == 0) return false;
+    is_left_on_device_.assign(arguments_.size(), false);
+    has_passed_check_ = false;
+    make_inputs();
+    for (size_t i = 0; i < arguments_.size(); ++i) {
+        if (is_output(arguments_[i].access)) fetch_output(i);
+    }
+    return true;
 }
 
 void KernelFixture::run_reference() {
@@ -191,33 +248,34 @@ void KernelFixture::reset_outputs() {
 
 void KernelFixture::verify(Measured& result) {
     // Stray writes first: they are often the cause of the wrong outputs that they come with.
+    guard_zones_.value().check();
     for (size_t i = 0; i < arguments_.size(); ++i) {
-        const Argument& argument = arguments_[i];
-        if (argument.is_buffer()) {
-            workspace_.check_guards(device_buffers[i], argument.type, seed_, argument.name);
-        }
-        if (is_read_only(argument.access)) check_unchanged(i);
+        if (is_read_only(arguments_[i].access)) check_unchanged(i);
     }
     bool is_new_output = !has_passed_check_;
     for (size_t i = 0; i < arguments_.size(); ++i) {
         if (!is_output(arguments_[i].access)) continue;
-        const auto digest = workspace_.digest(device_buffers[i]);
+        const auto digest = workspace_.digest(device_buffers[i], arguments_[i].type);
         if (std::exchange(digests_[i], digest) == digest && digest) continue;
         if (job_.reference) {
             compare_with_reference(i, result);
-        } else if (fetch_output(i)) {
+        } else if (is_left_on_device_[i]) {
+            if (!digest || digest->has_nan) bring_to_host();
             is_new_output = true;
+        } else {
+            is_new_output |= fetch_output(i);
         }
     }
     Measurement& measurement = result.measurement;
-    if (job_.check && is_new_output) measurement.error = std::max(measurement.error, run_cheap_check());
-    measurement.verification = job_.reference ? Verification::full
-                               : job_.check   ? Verification::residual
-                                              : Verification::guards;
+    if (has_check(job_) && is_new_output) measurement.error = std::max(measurement.error, run_cheap_check());
+    measurement.verification = job_.reference    ? Verification::full
+                               : has_check(job_) ? Verification::residual
+                                                 : Verification::guards;
 }
 
 void KernelFixture::check_unchanged(size_t index) {
     if (digests_[index] && workspace_.digest(device_buffers[index]) == digests_[index]) return;
+    bring_to_host();
     const std::byte* original = inputs_[index].on_host();
     const auto compare = [&](Comparison& comparison) {
         workspace_.inspect(device_buffers[index], [&](Slice slice, size_t offset) {
@@ -333,22 +391,44 @@ bool KernelFixture::fetch_output(size_t index) {
         if (has_passed_check_ && std::memcmp(fetched + offset, slice.data(), slice.size()) == 0) return;
         differs = true;
         comparison.plausible(slice, offset, job_.outputs_have_gaps);
-        if (job_.check) std::memcpy(fetched + offset, slice.data(), slice.size());
+        if (has_check(job_)) std::memcpy(fetched + offset, slice.data(), slice.size());
     });
     fail_if_wrong(comparison, arguments_[index]);
     return differs;
 }
 
-/// Returns the residual as a share of its tolerance.
-double KernelFixture::run_cheap_check() {
-    if (job_.kernel.is_library) reset_floating_point();
+double KernelFixture::call_check() {
     std::vector<void*> addresses = host_addresses(is_read_only);
     for (size_t i = 0; i < arguments_.size(); ++i) {
         if (arguments_[i].access == Access::readwrite) addresses.push_back(inputs_[i].on_host());
     }
-    const double residual =
-        HostCall(load_function(*job_.check), job_.call, addresses, HostCall::Returns::real)();
+    return HostCall(load_function(job_.check.value()), job_.call, addresses, HostCall::Returns::real)();
+}
+
+double KernelFixture::residual_of_equations() {
+    const auto multiply = [&](const Factor& factor, const Band& band, const std::vector<double>& x) {
+        const size_t i = factor.argument;
+        const bool is_start = factor.is_old || is_read_only(arguments_[i].access);
+        if (!is_left_on_device_[i])
+            return multiply_on_host((is_start ? inputs_ : outputs_)[i].on_host(), band, x);
+        const Region matrix = is_start ? start_of(i) : device_buffers[i];
+        DeviceVerifier* verifier = workspace_.verifier_for(matrix);
+        return verifier != nullptr ? verifier->multiply(matrix, band, x)
+                                   : std::vector<double>(band.product_length(), NAN);
+    };
+    double largest = 0;
+    for (const auto& equation : job_.equations)
+        largest =
+            std::max(largest, residual_of(equation, arguments_, mix(seed_, arguments_.size()), multiply));
+    return largest;
+}
+
+/// Returns the residual as a share of its tolerance.
+double KernelFixture::run_cheap_check() {
+    if (job_.kernel.is_library) reset_floating_point();
     const double tolerance = job_.call.check_tolerance;
+    double residual = job_.check ? call_check() : residual_of_equations();
+    if (residual > tolerance && bring_to_host()) residual = residual_of_equations();
     if (!(std::abs(residual) <= tolerance)) {
         throw Fault(Outcome::wrong_result,
                     fmt::format("the check's residual is {:.3g}, above its tolerance of {:.3g}", residual,

@@ -101,6 +101,16 @@ ALSO_FOR_AVX512 uint64_t digest_slice(std::span<const std::byte> slice, size_t o
     return sum ^ mix(word, offset / sizeof word + words);
 }
 
+template <class T>
+void add_to_diagonal(std::span<std::byte> slice, size_t offset, size_t rows, float added) {
+    const size_t first = offset / sizeof(T);
+    const size_t end = std::min(first + slice.size() / sizeof(T), rows * rows);
+    for (size_t i = (first + rows) / (rows + 1) * (rows + 1); i < end; i += rows + 1) {
+        const T sum = element<T>(slice.data(), i - first) + added;
+        std::memcpy(&slice[(i - first) * sizeof(T)], &sum, sizeof sum);
+    }
+}
+
 }  // namespace
 
 uint64_t mix(uint64_t seed, uint64_t index) {
@@ -132,6 +142,9 @@ void Pattern::fill(std::span<std::byte> slice, size_t offset) const {
             generate<T>(slice, offset, [](size_t /*i*/) { return poison<T>(); });
         }
     });
+    if (diagonal != 0)
+        with_real_type(type,
+                       [&](auto zero) { add_to_diagonal<decltype(zero)>(slice, offset, rows, diagonal); });
 }
 
 uint64_t digest_of(std::span<const std::byte> data) {

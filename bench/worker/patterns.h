@@ -28,6 +28,8 @@ struct Pattern {
     uint64_t seed = 0;
     std::pair<double, double> range;
     IntegerWidth width;
+    size_t rows = 1;     ///< of a column-major matrix of reals,
+    float diagonal = 0;  ///< and what is added to its diagonal
 
     /// The others are made only on the host.
     bool can_be_made_on_device() const { return kind != Kind::in_range && kind != Kind::wide; }

@@ -7,6 +7,7 @@
 
 #include "bench/worker/control_loops.h"
 #include "bench/worker/fixture.h"
+#include "bench/worker/fresh_data.h"
 #include "core/statistics.h"
 #include "core/stopwatch.h"
 #include "host/cgroups.h"
@@ -18,6 +19,11 @@ constexpr size_t samples_per_look = 8;  // between looks at the stopping rule an
 constexpr size_t most_samples = 128;
 constexpr double shortest_time_us = 1e-3;
 constexpr double slowest_wake_us = 300;  // from the end of a device's work until the host knows
+
+// Samples at the start that are this much slower than the last were still warming up.
+constexpr double unsettled_factor = 1.1;
+constexpr double slow_start_factor = 2;
+constexpr int most_timing_attempts = 3;
 
 /// Tells whether the system gave this thread's core to something else for a noticeable time.
 class PreemptionWatch {
@@ -58,14 +64,16 @@ bool is_hopeless(const Timing& timing, const Sampling& sampling) {
 /// Takes the samples of one clock in one cache state.
 class Sampler {
 public:
-    Sampler(Fixture& fixture, Device& device, const Announce& announce, Method method, Cache cache,
-            std::vector<double>* control_loops_us)
+    /// `reset` comes before each execution, unless it is empty.
+    Sampler(Fixture& fixture, const std::function<void()>& reset, Device& device, const Announce& announce,
+            Method method, Cache cache, std::vector<double>* control_loops_us)
         : fixture_(fixture),
+          reset_(reset),
           device_(device),
           announce_(announce),
           control_loops_us_(control_loops_us),
           timing_{method == Method::wall ? Clock::host : Clock::device, cache, method},
-          resets_(fixture.restore || cache == Cache::cold),
+          resets_(reset || cache == Cache::cold),
           has_timer_agreed_(method == Method::wall) {}
 
     /// Nothing if the method cannot time this work.
@@ -77,7 +85,8 @@ public:
         const double overhead_us = harness_overhead();
         size_t looked_at = 0;
         for (bool done = false; !done;) {
-            const size_t fewest = fewest_samples(execution_cost_);
+            const size_t fewest = fewest_samples(execution_cost_) +
+                                  static_cast<size_t>(std::max(sampling.slow_start - slow_start_, 0));
             const auto is_time_up = [&] {
                 return (timing_.samples_us.size() >= fewest && spent.seconds() >= sampling.seconds) ||
                        is_hopeless(timing_, sampling);
@@ -88,7 +97,9 @@ public:
             if (!done && count % samples_per_look != 0) continue;
             const uint8_t tags = interference();
             for (; looked_at < count; ++looked_at) timing_.tags[looked_at] |= tags;
-            done = done || has_converged(timing_, sampling.precision);
+            looked_at -= drop_unsettled();
+            done = looked_at == count &&
+                   (done || (count >= fewest && has_converged(timing_, sampling.precision)));
         }
         // Waiting for another user looks like a timer that reads short. A faulty one strays all the time.
         const bool is_shared = was_shared || device_.is_shared();
@@ -100,7 +111,23 @@ public:
     /// Wall seconds that one more execution would take, resets included.
     double execution_cost() const { return execution_cost_; }
 
+    int slow_start() const { return slow_start_; }
+
 private:
+    /// Returns how many samples it took from the start.
+    size_t drop_unsettled() {
+        auto& samples = timing_.samples_us;
+        const double last_us = samples.back();
+        const auto settled =
+            std::ranges::find_if(samples, [&](double each) { return each <= unsettled_factor * last_us; });
+        slow_start_ += static_cast<int>(std::count_if(
+            samples.begin(), settled, [&](double each) { return each > slow_start_factor * last_us; }));
+        const auto count = settled - samples.begin();
+        samples.erase(samples.begin(), settled);
+        timing_.tags.erase(timing_.tags.begin(), timing_.tags.begin() + count);
+        return static_cast<size_t>(count);
+    }
+
     /// The tags that the samples since the last call deserve.
     uint8_t interference() {
         static CpuQuota quota;
@@ -156,7 +183,7 @@ private:
         double total_us = 0;
         for (int part = 0; part < parts; ++part) {
             announce_(Phase::execute);
-            if (fixture_.restore) fixture_.restore();
+            if (reset_) reset_();
             if (timing_.cache == Cache::cold) device_.flush_cache(fixture_.device_buffers);
             device_.finish();
             device_.settle();
@@ -195,6 +222,7 @@ private:
     }
 
     Fixture& fixture_;
+    const std::function<void()>& reset_;
     Device& device_;
     const Announce& announce_;
     std::vector<double>* control_loops_us_;  ///< if given, gets one beside each sample
@@ -202,6 +230,7 @@ private:
     bool resets_;
     bool has_timer_agreed_;
     double execution_cost_ = INFINITY;
+    int slow_start_ = 0;
 };
 
 /// Gives a compilation at the launch the compiler's deadline.
@@ -237,7 +266,7 @@ double run_checked(Fixture& fixture, Device& device, const Announce& announce, M
     return execution_s;
 }
 
-void time_all(Fixture& fixture, Device& device, const Sampling& sampling, const Announce& announce,
+void time_all(Fixture& fixture, Device& device, Sampling sampling, const Announce& announce,
               Measured& result) {
     const ActivityTimer timer(Activity::between_samples);
     size_t bytes = 0;
@@ -245,12 +274,24 @@ void time_all(Fixture& fixture, Device& device, const Sampling& sampling, const 
     const double memory_before_us = sampling.watches_host ? time_memory_control_loop(bytes) : 0;
     std::vector<double> control_loops_us;
 
+    result.has_fresh_data = sampling.tries_fresh_data && !sampling.caches.empty() && fixture.draw_inputs &&
+                            memorises_inputs(fixture, device, announce);
+    std::function<void()> reset = fixture.restore;
+    if (result.has_fresh_data) {
+        reset = [&fixture, draw = uint64_t{1} << 32]() mutable {
+            fixture.draw_inputs(++draw);
+            if (fixture.restore) fixture.restore();
+        };
+    }
+
     const auto try_method = [&](Method method, Cache cache) {
-        Sampler sampler(fixture, device, announce, method, cache,
+        Sampler sampler(fixture, reset, device, announce, method, cache,
                         sampling.watches_host ? &control_loops_us : nullptr);
         auto timing = sampler.run(sampling);
         if (!timing) return false;
         result.measurement.timings.push_back(std::move(*timing));
+        result.slow_start += sampler.slow_start();
+        sampling.slow_start = 0;
         result.costs.execution = std::max(result.costs.execution, sampler.execution_cost());
         return true;
     };
@@ -261,6 +302,7 @@ void time_all(Fixture& fixture, Device& device, const Sampling& sampling, const 
             if (!fixture.has_device_time || !sampling.on_device_clock || try_method(method, cache)) break;
         }
     }
+    if (result.has_fresh_data) fixture.draw_inputs(0);
     if (!sampling.watches_host) return;
     control_loops_us.push_back(time_core_control_loop());
     MachineState& machine_state = result.measurement.machine_state;
@@ -283,6 +325,14 @@ void add_power(Fixture& fixture, Device& device, const Announce& announce, Measu
     });
     result.measurement.machine_state.watts = static_cast<float>(watts.value_or(0));
     if (!watts) result.no_power = "the energy counter does not advance, or stopped answering";
+}
+
+/// Whether a later execution shows that all the samples were of a slow start.
+bool was_still_warming(const Fixture& fixture, const Measured& result, double later_execution_s) {
+    if (result.measurement.timings.empty() || fixture.start_load || result.has_fresh_data) return false;
+    const Timing& first = result.measurement.timings.front();
+    return first.cache == Cache::warm &&
+           summarise(first).median_us > slow_start_factor * 1e6 * later_execution_s;
 }
 
 }  // namespace
@@ -313,7 +363,15 @@ void measure(Fixture& fixture, Device& device, const Sampling& sampling, const A
     if (!timings.empty() && is_hopeless(timings.front(), sampling)) return;
 
     const Stopwatch checking;
-    run_checked(fixture, device, announce, result);
+    for (int attempt = 1;
+         was_still_warming(fixture, result, run_checked(fixture, device, announce, result)) &&
+         attempt < most_timing_attempts;
+         ++attempt) {
+        result.slow_start += static_cast<int>(timings.front().samples_us.size());
+        result.measurement.timings.clear();
+        result.costs.execution = 0;
+        time_all(fixture, device, sampling, announce, result);
+    }
     Measured repeated = result;  // its costs would mislead the choice of the next size
     for (int done = 1; done < sampling.checks && checking.seconds() < sampling.checking_s; ++done) {
         run_checked(fixture, device, announce, repeated);

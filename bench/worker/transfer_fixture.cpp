@@ -93,10 +93,11 @@ void TransferFixture::add_copy(Region to, Region from, Workspace& destination) {
     const Pattern sent{Pattern::Kind::bytes, ElementType::u8, seed};
     workspace_.fill(from, sent);
     evict_for_upload(workspace_.device(), from);
-    destination.write_guards(to, ElementType::u8, seed);
-    copies_.push_back(
-        {to, from, &destination, seed,
-         destination.has_verifier_for(to) ? std::optional(digest_of(sent, to.bytes)) : std::nullopt});
+    guard_zones_.push_back({destination, {{to, ElementType::u8, "destination"}}, seed});
+    copies_.push_back({to, from, &destination, seed,
+                       destination.verifier_for(to) != nullptr
+                           ? std::optional(Digest{digest_of(sent, to.bytes)})
+                           : std::nullopt});
 }
 
 void TransferFixture::reset_outputs() {
@@ -121,8 +122,8 @@ void TransferFixture::verify(Measured& result) {
                                                            comparison.first_wrong(), comparison.complaint(),
                                                            comparison.wrong_count(), copy.to.bytes));
         }
-        copy.destination->check_guards(copy.to, ElementType::u8, copy.seed, "destination");
     }
+    for (const auto& zones : guard_zones_) zones.check();
     result.measurement.verification = Verification::full;
 }
 

@@ -3,8 +3,8 @@
 #include <optional>
 
 #include "bench/worker/fixture.h"
+#include "bench/worker/guard_zones.h"
 #include "bench/worker/machine_map.h"
-#include "bench/worker/workspace.h"
 
 namespace perfcal {
 
@@ -25,7 +25,7 @@ private:
         Region from;
         Workspace* destination;
         uint64_t seed;
-        std::optional<uint64_t> digest;  ///< of what is sent, if the destination can take one
+        std::optional<Digest> digest;  ///< of what is sent, if the destination can take one
     };
 
     void plan_host_copy(const TransferJob& job);
@@ -37,6 +37,7 @@ private:
     uint64_t seed_;
     std::optional<MachineMap::OnNode> on_node_;
     std::vector<Copy> copies_;
+    std::vector<GuardZones> guard_zones_;  ///< of each copy's destination
 };
 
 }  // namespace perfcal

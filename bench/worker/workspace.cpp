@@ -6,7 +6,6 @@
 #include <bit>
 #include <cstring>
 
-#include "bench/worker/comparison.h"
 #include "bench/worker/fault.h"
 #include "bench/worker/host_memory.h"
 #include "bench/worker/machine_map.h"
@@ -20,29 +19,14 @@ namespace perfcal {
 namespace {
 
 constexpr size_t alignment = 512;  // what OpenCL drivers ask of a sub-buffer
-// The odd 512 bytes keep buffers with power-of-two sizes out of each other's cache sets.
-constexpr size_t guard_bytes = 32 * kib + alignment;
 constexpr size_t piece_bytes = 16 * mib;
 
 // Smaller regions always go through the host, which so checks every kernel by itself too. On the host's own
 // cores, a verifier saves little, and takes a second to compile.
-constexpr size_t least_for_verifier = 1 * mib;
+constexpr size_t least_for_verifier = 128 * kib;
 constexpr size_t least_for_verifier_on_host = 256 * mib;
 
 constexpr size_t headroom_on_host = 8;  // pages that are never touched cost nothing, and new ones are slow
-
-Region guard_before(Region region) {
-    return {region.memory, region.offset - guard_bytes, guard_bytes};
-}
-
-Region guard_after(Region region) {
-    return region.part(region.bytes, guard_bytes);
-}
-
-/// Each zone has values of its own, so that copying one buffer's guard over another's shows.
-Pattern guard_pattern(Region zone, ElementType type, uint64_t seed) {
-    return {Pattern::Kind::guard, type, mix(seed, zone.offset)};
-}
 
 }  // namespace
 
@@ -136,24 +120,26 @@ void Workspace::visit(Region region, Direction direction, const Producer& work) 
     if (direction == Direction::write) device_->finish();
 }
 
-bool Workspace::has_verifier_for(Region region) {
+DeviceVerifier* Workspace::verifier_for(Region region) {
     if (region.on_host() != nullptr ||
         region.bytes < (device_->is_host() ? least_for_verifier_on_host : least_for_verifier))
-        return false;
+        return nullptr;
     if (!verifier_) {
         const Stopwatch watch;
         verifier_ = make_verifier_(*device_);
         one_off_s_ += watch.seconds();
     }
-    return *verifier_ != nullptr;
+    return verifier_->get();
 }
 
-std::optional<uint64_t> Workspace::digest(Region region) {
-    return has_verifier_for(region) ? std::optional((*verifier_)->digest(region)) : std::nullopt;
+std::optional<Digest> Workspace::digest(Region region, ElementType type) {
+    DeviceVerifier* verifier = verifier_for(region);
+    return verifier != nullptr ? std::optional(verifier->digest(region, type)) : std::nullopt;
 }
 
 void Workspace::fill(Region region, const Pattern& pattern) {
-    if (region.offset % alignment == 0 && pattern.can_be_made_on_device() && has_verifier_for(region)) {
+    if (region.offset % alignment == 0 && pattern.can_be_made_on_device() &&
+        verifier_for(region) != nullptr) {
         if ((*verifier_)->fill(region, pattern)) return;
         verifier_->reset();
     }
@@ -164,31 +150,6 @@ void Workspace::copy_from_host(Region region, const std::byte* source) {
     write(region, [&](std::span<std::byte> slice, size_t offset) {
         std::memcpy(slice.data(), source + offset, slice.size());
     });
-}
-
-void Workspace::write_guards(Region region, ElementType type, uint64_t seed) {
-    for (const Region zone : {guard_before(region), guard_after(region)}) {
-        fill(zone, guard_pattern(zone, type, seed));
-    }
-}
-
-void Workspace::check_guards(Region region, ElementType type, uint64_t seed, std::string_view name) {
-    std::vector<std::byte> expected(guard_bytes);
-    for (const Region zone : {guard_before(region), guard_after(region)}) {
-        guard_pattern(zone, type, seed).fill(expected, 0);
-        Comparison comparison(type);
-        inspect(zone, [&](std::span<const std::byte> slice, size_t offset) {
-            comparison.exact(slice, offset, &expected[offset]);
-        });
-        if (comparison.wrong_count() == 0) continue;
-        const auto width = static_cast<int64_t>(size_of(type));
-        const int64_t index =
-            (static_cast<int64_t>(zone.offset) - static_cast<int64_t>(region.offset)) / width +
-            static_cast<int64_t>(comparison.first_wrong());
-        throw Fault(Outcome::wrong_result,
-                    fmt::format("wrote {} of {}, at {}[{}]", index < 0 ? "before the start" : "past the end",
-                                name, name, index));
-    }
 }
 
 }  // namespace perfcal

@@ -7,8 +7,13 @@
 #include <utility>
 
 #include "bench/worker/device_verifier.h"
+#include "core/units.h"
 
 namespace perfcal {
+
+/// Of the zones before and after each region. The odd 512 bytes keep buffers with power-of-two sizes out of
+/// each other's cache sets.
+inline constexpr size_t guard_bytes = 32 * kib + 512;
 
 /// A block of memory that cells reuse, because allocating, pinning and faulting in cost more than most cells.
 class Arena {
@@ -60,19 +65,17 @@ public:
 
     void fill(Region region, const Pattern& pattern);
 
-    /// Whether the device fills and digests the region itself, which is quicker than copying it.
-    bool has_verifier_for(Region region);
+    /// Null unless the device fills and digests the region itself, which is quicker than copying it.
+    DeviceVerifier* verifier_for(Region region);
 
-    /// Nothing unless it is. A digest that is as expected spares an inspection, and one that is not calls for
-    /// one.
-    std::optional<uint64_t> digest(Region region);
+    /// Nothing unless it does. A digest that is as expected spares an inspection, and one that is not calls
+    /// for one.
+    std::optional<Digest> digest(Region region, ElementType type = ElementType::u8);
 
     void copy_from_host(Region region, const std::byte* source);
 
-    void write_guards(Region region, ElementType type, uint64_t seed);
-
-    /// Throws `Fault` if anything has written just before or past the region.
-    void check_guards(Region region, ElementType type, uint64_t seed, std::string_view name);
+    /// Pinned memory for copies that are queued together; anything else that is done here overwrites it.
+    std::byte* staging(size_t piece = 0);
 
     /// The seconds since the last call that went to setting itself up, and say nothing of another size.
     double take_one_off_s() { return std::exchange(one_off_s_, 0); }
@@ -82,7 +85,6 @@ private:
 
     /// Works on the region in place if the host can reach it, and else piece by piece in pinned memory.
     void visit(Region region, Direction direction, const Producer& work);
-    std::byte* staging(size_t piece);
 
     const MachineMap& machine_;
     std::unique_ptr<Device> device_;  // first, so that it outlives the memory below

@@ -1,6 +1,7 @@
 #include "engine/calibration/calibrator.h"
 
 #include "core/units.h"
+#include "engine/calibration/twins.h"
 #include "engine/compile_pool.h"
 #include "engine/sizes/single_sizes.h"
 #include "engine/verification.h"
@@ -10,6 +11,8 @@ namespace perfcal::engine {
 namespace {
 
 constexpr double first_sampling_s = 3e-3;
+constexpr double longest_settling_s = 1;
+constexpr double rough_precision = 0.05;
 constexpr int most_spot_visits = 3;
 constexpr double power_reading_s = 0.45;
 constexpr double load_window_s = 0.3;  // the system counts in hundredths
@@ -49,18 +52,23 @@ void Calibrator::measure_what_is_needed() {
 
 void Calibrator::measure_all() {
     prepare();
+    measure_first_sizes();
     for (auto& device : devices_) {
-        run_.observer.on_stage(device.info.identity.id + ", first runs");
-        for (auto* series : device.members) measure_first_size(device, *series);
         // One that misses is visited again after the others, by when a disturbance may have passed.
         for (int round = 1; round <= most_spot_visits; ++round) {
             for (auto* series : device.members) check_spot(device, *series, round);
         }
     }
     drop_current();
-    // Each worker ends after its turn, which returns its memory. Time that it leaves goes to the rest.
+    find_twins(all_, request_);
+    const ActivityTimer timer(Activity::choosing_sizes);
+    Allocator allocator(run_, devices_, budget_.left_s());
+    for (const auto& device : devices_)
+        for_energy_s_ += metered_of(device).empty() ? 0 : share::energy * even_part_s(device);
+    if (devices_.size() > 1) take_first_look(allocator);
+    // Each worker ends after its turn, which returns its memory.
     for (; !devices_.empty(); devices_.pop_front()) {
-        if (turn_s(devices_.front()) > 0) take_turn(devices_.front());
+        take_turn(devices_.front(), allocator);
         devices_.front().worker->stop();
     }
 }
@@ -80,7 +88,7 @@ void Calibrator::prepare() {
         {run_.executor, std::min(request_.compile_timeout_s, share::compiling_ahead * request_.budget_s)});
 }
 
-double Calibrator::turn_s(const DeviceHandle& device) const {
+double Calibrator::even_part_s(const DeviceHandle& device) const {
     const double weight = weight_of(device.members);
     return weight > 0 ? budget_.left_s() * weight / weight_of(devices_) : 0;
 }
@@ -105,24 +113,50 @@ void Calibrator::plan_sizes(Series& series) {
     if (series.earlier_model) pending_[&series] = {};
     series.sweep.emplace(ranges, series.plan, [this, &series](const Sizes& sizes) {
         const auto refusal = run_.jobs.refusal(series, sizes);
-        if (refusal) keep(series, {{sizes, 0, 0, *refusal}});
+        // Only those of the ramp, which is planned first: a requirement may refuse thousands of the others.
+        if (refusal && !series.sweep) keep(series, {{sizes, 0, 0, *refusal}});
         return !refusal;
     });
 }
 
-void Calibrator::measure_first_size(DeviceHandle& device, Series& series) {
-    auto& ramp = series.sweep->ramp;
-    if (ramp.empty()) {
-        for (const auto& each : std::exchange(pending_[&series], {})) store(series, each.record);
-        pending_.erase(&series);
-        return store(series, nothing_fits(series));
+void Calibrator::measure_first_sizes() {
+    run_.observer.on_stage("first runs");
+    std::vector<ShortJob> jobs;
+    for (auto& device : devices_) {
+        for (auto* series : device.members) {
+            if (!series->sweep->ramp.empty()) {
+                jobs.push_back(first_size_job(device, *series));
+                continue;
+            }
+            for (const auto& each : std::exchange(pending_[series], {})) store(*series, each.record);
+            pending_.erase(series);
+            store(*series, nothing_fits(*series));
+        }
     }
-    const Cell cell{.sizes = ramp.front()};
-    ramp.pop_front();
-    const Failure* failure = device.start_failure();
-    keep(series, failure != nullptr ? Visit{{cell.sizes, 0, 0, *failure}}
-                                    : visit(device, series, cell, {request_.caches, first_sampling_s}));
-    if (series.is_untried() && !pending_.contains(&series)) store(series, nothing_fits(series));
+    run_overlapped(run_, jobs);
+}
+
+ShortJob Calibrator::first_size_job(DeviceHandle& device, Series& series) {
+    const Cell cell{series.sweep->ramp.front()};
+    series.sweep->ramp.pop_front();
+    // Samples that have settled end the timing long before this.
+    const double settling_s =
+        std::clamp(share::settling * request_.budget_s / static_cast<double>(all_.size()), first_sampling_s,
+                   longest_settling_s);
+    const Sampling sampling{request_.caches, series.earlier_model ? first_sampling_s : settling_s,
+                            rough_precision};
+    const auto keep_first = [this, &series](const Visit& visit) {
+        keep(series, visit);
+        if (series.is_untried() && !pending_.contains(&series)) store(series, nothing_fits(series));
+    };
+    const auto next = [=, &device, is_sent = false]() mutable -> std::optional<std::pair<Cell, Sampling>> {
+        if (std::exchange(is_sent, true)) return std::nullopt;
+        const Failure* failure = device.start_failure();
+        if (failure == nullptr) return std::pair(cell, sampling);
+        keep_first({{cell.sizes, 0, 0, *failure}});
+        return std::nullopt;
+    };
+    return {&device, &series, next, keep_first};
 }
 
 void Calibrator::check_spot(DeviceHandle& device, Series& series, int round) {
@@ -136,7 +170,7 @@ void Calibrator::check_spot(DeviceHandle& device, Series& series, int round) {
     const EarlierModel& earlier = series.earlier_model.value();
     const SpotCheck& spot = earlier.spots.front();
     if (pending_[&series].back().is_measured() && !run_.jobs.refusal(series, spot.sizes)) {
-        const Cell cell{0, spot.sizes, runs_reference(series.plan, for_spot_check), round,
+        const Cell cell{spot.sizes, runs_reference(series.plan, for_spot_check), round,
                         1e-6 * spot.expected.time_us};
         keep(series, visit(device, series, cell, {request_.caches, first_sampling_s * round}));
     }
@@ -149,7 +183,7 @@ void Calibrator::check_spot(DeviceHandle& device, Series& series, int round) {
     if (const Reason miss = find_miss(series, *measured); miss.is_given()) {
         if (round == most_spot_visits) conclude(SeriesRole::renewal, miss);
     } else if (series.reason.is_given()) {
-        series.sweep->recall(earlier.times);
+        series.sweep->recall(earlier.guiding_times);
         conclude(SeriesRole::model, series.reason);
     } else {
         conclude(SeriesRole::spot_check, {});
@@ -169,48 +203,124 @@ void Calibrator::drop_current() {
         budget_ = budget_.at_most(budget_.left_s() * weight_of(devices_) / weight_before);
 }
 
-void Calibrator::take_turn(DeviceHandle& device) {
+void Calibrator::take_first_look(Allocator& allocator) {
+    const auto is_twin = [](const DeviceHandle& device) {
+        return 2 * std::ranges::count(device.members, nullptr, &Series::lead) < std::ssize(device.members);
+    };
+    double weight = 0;
+    for (const auto& device : devices_) weight += is_twin(device) ? 0 : weight_of(device.members);
+    const double seconds = share::first_look * budget_.left_s();
+    for (auto& device : devices_) {
+        if (is_twin(device) || weight == 0) continue;
+        begin_turn(device);
+        measure_chosen_sizes(device, allocator,
+                             budget_.at_most(seconds * weight_of(device.members) / weight));
+    }
+    test_twins();
+    // Time that the others leave goes to the last, so that is the one with the most use for it. A twin
+    // follows its lead, which may yet fail.
+    allocator.update_price(budget_.left_s() - for_energy_s_);
+    std::map<const DeviceHandle*, std::pair<bool, double>> ranks;
+    for (const auto& device : devices_) ranks[&device] = {is_twin(device), allocator.demand_s(device)};
+    devices_.sort([&](const auto& a, const auto& b) { return ranks.at(&a) < ranks.at(&b); });
+}
+
+/// Each goes straight to the largest size that its lead has so far.
+void Calibrator::test_twins() {
+    run_.observer.on_stage("identical devices");
+    std::vector<ShortJob> jobs;
+    for (auto& device : devices_) {
+        for (auto* series : device.members) {
+            if (series->lead == nullptr) continue;
+            const auto next = [this, series, visits = 0]() mutable { return twin_test(*series, visits++); };
+            jobs.push_back(
+                {&device, series, next, [this, series](const Visit& visit) { keep(*series, visit); }});
+        }
+    }
+    run_overlapped(run_, jobs);
+}
+
+std::optional<std::pair<Cell, Sampling>> Calibrator::twin_test(Series& series, int visits) {
+    const Sweep& lead = series.lead->sweep.value();
+    Sweep& own = series.sweep.value();
+    const Agreement agreement = agreement_of(series, request_.target_error);
+    const bool is_first = visits == 0 && volume(lead.largest()) > volume(own.largest());
+    if (agreement == Agreement::agrees) own.skip_to_largest();
+    if (budget_.is_spent() || own.is_stopped() || (!is_first && agreement != Agreement::in_doubt) ||
+        visits == most_spot_visits)
+        return std::nullopt;
+    const Sizes sizes = is_first ? lead.largest() : own.largest();
+    if (!own.admits(sizes)) return std::nullopt;
+    const Verification before = std::ranges::find(lead.times(), sizes, &StoredTime::sizes)->verification;
+    return std::pair(Cell{sizes, visits == 0 && runs_reference(series.plan, for_known_size(before)), visits,
+                          lead.predict(sizes).execution},
+                     Sampling{request_.caches, first_sampling_s});
+}
+
+/// Once its turn is over.
+void Calibrator::settle_twin(DeviceHandle& device, Series& series) {
+    for (int visits = 1; const auto test = twin_test(series, visits); ++visits)
+        keep(series, visit(device, series, test->first, test->second));
+    const Agreement agreement = agreement_of(series, request_.target_error);
+    if (agreement != Agreement::agrees) return;
+    series.results.record.details[same_as] = series.lead->record().device.id;
+    run_.writer->update(series.record());
+}
+
+void Calibrator::begin_turn(DeviceHandle& device) {
     run_.observer.on_stage(device.info.identity.id);
-    std::erase_if(device.members, [](const Series* series) { return series->sweep->is_stopped(); });
     is_host_shared_ =
         runs_on_host(device.info.identity) && !device.info.is_one_core ? std::optional(false) : std::nullopt;
     device.monitor.restart();
+}
+
+std::vector<Series*> Calibrator::metered_of(const DeviceHandle& device) const {
     std::vector<Series*> metered;
     std::ranges::copy_if(device.members, std::back_inserter(metered), [&](const Series* each) {
-        return request_.measures_energy && each->codelet != nullptr;
+        return request_.measures_energy && each->codelet != nullptr && !each->sweep->is_stopped();
     });
+    return metered;
+}
+
+void Calibrator::take_turn(DeviceHandle& device, Allocator& allocator) {
+    begin_turn(device);
+    std::vector<Series*> metered = metered_of(device);
+    const double energy_s =
+        metered.empty() ? 0 : for_energy_s_ * weight_of(device.members) / weight_of(devices_);
     // The first reading shows whether there is a counter to keep time for.
     if (!metered.empty() && !read_power(device, *metered.front(), {run_.executor, INFINITY}) &&
         !metered.front()->no_power.empty()) {
         for (auto* series : metered) series->no_power = metered.front()->no_power;
         metered.clear();
     }
-    const double energy_share = metered.empty() ? 0 : share::energy;
-    const double energy_s = energy_share * turn_s(device);
-    measure_chosen_sizes(device, 1 - energy_share);
-    const Budget for_energy = budget_.at_most(std::max(energy_s, turn_s(device)));
+    for_energy_s_ -= metered.empty() ? energy_s : 0;
+    measure_chosen_sizes(device, allocator, std::nullopt);
+    for (auto* series : device.members) {
+        if (series->lead != nullptr) settle_twin(device, *series);
+    }
+    for_energy_s_ -= metered.empty() ? 0 : energy_s;
+    const Budget for_energy =
+        budget_.at_most(std::max(energy_s, (devices_.size() == 1 ? 1 : share::energy) * even_part_s(device)));
     while (!metered.empty())
         std::erase_if(metered, [&](Series* each) { return !read_power(device, *each, for_energy); });
 }
 
-void Calibrator::measure_chosen_sizes(DeviceHandle& device, double share_of_turn) {
-    std::vector<Sweep*> sweeps;
-    for (auto* series : device.members) sweeps.push_back(&*series->sweep);
-    double seconds = share_of_turn * turn_s(device);
-    SizeChooser chooser(sweeps, {seconds, device.timeout_s, device.reference_timeout_s(), run_.result.seed,
-                                 request_.target_error});
-    // Counted back from the end, which comes nearer as there is more to fit.
-    double for_others_s = budget_.left_s() - seconds;
-    const ActivityTimer timer(Activity::choosing_sizes);
-    while (const auto cell = chooser.next(budget_.left_s() - for_others_s)) {
-        const int timeouts = run_.timeouts;
-        Series& series = *device.members[cell->sweep];
-        keep(series, visit(device, series, *cell, {request_.caches, chooser.sampling_seconds()}));
-        if (run_.timeouts == timeouts) continue;
-        // Every device bears the time that a hang has cost.
-        seconds = share_of_turn * turn_s(device);
-        chooser.set_seconds(seconds);
-        for_others_s = budget_.left_s() - seconds;
+void Calibrator::measure_chosen_sizes(DeviceHandle& device, Allocator& allocator,
+                                      const std::optional<Budget>& turn) {
+    for (;;) {
+        const double left_s = budget_.left_s() - for_energy_s_;
+        auto choice = allocator.next(device, turn ? std::min(turn->left_s(), left_s) : left_s, left_s);
+        if (!choice) return;
+        Series& series = *choice->series;
+        const Sampling sampling{.caches = request_.caches,
+                                .seconds = choice->sampling_s,
+                                .tries_fresh_data = !choice->offer.is_brief() || series.is_memorised,
+                                .slow_start = series.slow_start};
+        const double start_s = run_.executor.now_s();
+        const Visit visited = visit(device, series, choice->offer.cell, sampling);
+        const double seconds = run_.executor.now_s() - start_s - visited.costs.reference;
+        keep(series, visited);
+        allocator.note(*choice, seconds);
     }
 }
 
@@ -219,7 +329,7 @@ bool Calibrator::read_power(DeviceHandle& device, Series& series, const Budget& 
     const Sweep& sweep = *series.sweep;
     if (sweep.is_stopped() || sweep.measured_count() == 0) return false;
     const auto with_reference = [&](const Point& point) {
-        return runs_reference(series.plan, for_power_reading(point.verification));
+        return runs_reference(series.plan, for_known_size(point.verification));
     };
     const Points points = sweep.points();
     const Point* point = next_power_point(points, [&](const Point& each) {
@@ -230,7 +340,7 @@ bool Calibrator::read_power(DeviceHandle& device, Series& series, const Budget& 
     });
     if (point == nullptr) return false;
     const Visit reading =
-        visit(device, series, {0, point->sizes, with_reference(*point), 0, 1e-6 * point->time_us},
+        visit(device, series, {point->sizes, with_reference(*point), 0, 1e-6 * point->time_us},
               {.caches = request_.caches, .seconds = first_sampling_s, .measures_power = true});
     keep(series, reading);
     return reading.is_measured() && series.no_power.empty();

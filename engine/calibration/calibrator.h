@@ -1,7 +1,8 @@
 #pragma once
 
 #include "db/database.h"
-#include "engine/device_handle.h"
+#include "engine/calibration/allocator.h"
+#include "engine/calibration/overlap.h"
 #include "engine/request.h"
 #include "engine/series.h"
 
@@ -10,8 +11,8 @@ namespace perfcal::engine {
 /// Measures series for their models within a budget, and stores each result as it comes.
 ///
 /// Every series first gets one small size, and one with an earlier model a spot check, whatever the budget.
-/// Then the devices take turns with the time that is left. Only one works at a time, so none disturbs
-/// another.
+/// After a short first look at each, the devices take turns, each for as long as the `Allocator` finds its
+/// cells worth the time.
 class Calibrator {
 public:
     /// The series come device by device.
@@ -26,14 +27,23 @@ public:
 private:
     void prepare();
     void plan_sizes(Series& series);
-    void measure_first_size(DeviceHandle& device, Series& series);
+    void measure_first_sizes();
+    ShortJob first_size_job(DeviceHandle& device, Series& series);
     void check_spot(DeviceHandle& device, Series& series, int round);
     void drop_current();
 
-    void take_turn(DeviceHandle& device);
-    void measure_chosen_sizes(DeviceHandle& device, double share_of_turn);
+    void take_first_look(Allocator& allocator);
+    void test_twins();
+    std::optional<std::pair<Cell, Sampling>> twin_test(Series& series, int visits);
+    void settle_twin(DeviceHandle& device, Series& series);
+    void take_turn(DeviceHandle& device, Allocator& allocator);
+    void begin_turn(DeviceHandle& device);
+    void measure_chosen_sizes(DeviceHandle& device, Allocator& allocator, const std::optional<Budget>& turn);
+    std::vector<Series*> metered_of(const DeviceHandle& device) const;
     bool read_power(DeviceHandle& device, Series& series, const Budget& budget);
-    double turn_s(const DeviceHandle& device) const;
+
+    /// Its part of what is left, before anything is known of its series.
+    double even_part_s(const DeviceHandle& device) const;
 
     /// What fitting its models will add to the wall time.
     double fitting_s(const Series& series) const;
@@ -47,6 +57,7 @@ private:
     const std::vector<Series*> all_;
     Budget budget_;
     std::list<DeviceHandle> devices_;                ///< that have yet to finish their turn
+    double for_energy_s_ = 0;                        ///< kept from the choice of sizes
     std::optional<bool> is_host_shared_;             ///< in the turn of a device that has all its cores
     std::map<Series*, std::vector<Visit>> pending_;  ///< until it is known whether they only confirm a model
 };

@@ -13,7 +13,10 @@ namespace {
 constexpr size_t few_series = 8;
 constexpr double reach_among_many = 1.0 / 16;
 
-constexpr size_t fewest_sizes = 6;
+constexpr size_t fewest_for_a_model = 6;
+
+// A series' part of the budget must have grown this much before more of the same is expected to help.
+constexpr double longer_budget = 1.5;
 
 /// Why the pool does not stand for the series, if it does not.
 Reason mismatch(const ServedPool* pool, const Series& series) {
@@ -49,8 +52,49 @@ Reason shortfall(const Pool& pool, const Points& points, const LoadedTable& mode
         request.measures_energy && series.codelet != nullptr && model.table.power.knots.empty();
     if (lacks_energy) return {"it has no energy model"};
     const bool stops_short = pool.record().codelet.goes_beyond(points.all.back().sizes);
-    if (!stops_short || points.all.size() >= fewest_sizes) return {};
+    if (!stops_short || points.all.size() >= fewest_for_a_model) return {};
     return {"its model has too few sizes", Reason::Kind::too_few_sizes};
+}
+
+/// Those behind the pool's model, on that clock or else on the host's.
+std::vector<StoredTime> times_in_force(const Pool& pool, Clock clock) {
+    const Pool on_clock{pool.series, clock, pool.cache};
+    std::vector<StoredTime> times;
+    for (const auto* member : pool.series_in_force()) {
+        for (const auto* time : on_clock.times_of(*member)) times.push_back(*time);
+    }
+    return times.empty() && clock == Clock::device ? times_in_force(pool, Clock::host) : times;
+}
+
+double count_of_sizes(const std::vector<SizeRange>& ranges) {
+    double count = 1;
+    for (const auto& range : ranges)
+        count *=
+            std::floor(static_cast<double>(range.to - range.from) / static_cast<double>(range.multiple_of)) +
+            1;
+    return count;
+}
+
+/// What a longer budget than the pool has ever had could mend, if this is one.
+Reason room_to_improve(Database& database, const Pool& pool, double series_s, double target_error) {
+    for (const auto* member : pool.series_in_force()) {
+        if (series_s < longer_budget * database.read_seconds_per_series(member->run_id)) return {};
+    }
+    const CodeletInfo& codelet = pool.record().codelet;
+    const std::vector<StoredTime> times = times_in_force(pool, Clock::device);
+    const Sizes& top =
+        std::ranges::max_element(times, {}, [](const StoredTime& each) { return volume(each.sizes); })->sizes;
+    const bool was_refused = std::ranges::any_of(pool.series.front()->skipped, [&](const auto& each) {
+        return each.second.reason != budget_ended && volume(each.first) > volume(top) &&
+               volume(each.first) <= 8 * volume(top);
+    });
+    if (codelet.goes_beyond(top) && !was_refused)
+        return {"the budget is longer, and its range stopped short"};
+    const ErrorEstimate estimate(times, Strata(codelet.sizes));
+    if (estimate.is_enough(target_error) ||
+        static_cast<double>(estimate.sizes) >= count_of_sizes(codelet.sizes) / 2)
+        return {};
+    return {"the budget is longer, and it missed its target error"};
 }
 
 bool is_in_range(const CodeletInfo& codelet, const Sizes& sizes) {
@@ -89,7 +133,8 @@ struct Stored {
 };
 
 void find_earlier_model(Database& database, const Stored& stored, Series& series, const Request& request,
-                        double reach) {
+                        size_t series_count) {
+    const double reach = series_count <= few_series ? 1 : reach_among_many;
     EarlierModel earlier_model;
     for (const Cache cache : request.caches) {
         const auto& pools = stored.served.at(cache);
@@ -109,6 +154,9 @@ void find_earlier_model(Database& database, const Stored& stored, Series& series
             return;
         }
         if (!series.reason.is_given()) series.reason = shortfall(*pool, points, model, series, request);
+        if (!series.reason.is_given())
+            series.reason = room_to_improve(
+                database, *pool, request.budget_s / static_cast<double>(series_count), request.target_error);
         // New times would not be pooled with those of a shard, so they must stand alone.
         if (series.reason.is_given() && pool->series.front()->origin != database.home()) return;
 
@@ -119,9 +167,8 @@ void find_earlier_model(Database& database, const Stored& stored, Series& series
         earlier_model.spots.push_back(spot_check_at(sizes, points, model.table, is_steady));
         if (earlier_model.spots.size() > 1) continue;
         earlier_model.record = pool->record();
-        for (const auto* member : pool->series_in_force()) {
-            for (const auto* time : pool->times_of(*member)) earlier_model.times.push_back(*time);
-        }
+        earlier_model.times = times_in_force(*pool, Clock::host);
+        earlier_model.guiding_times = times_in_force(*pool, Clock::device);
     }
     series.earlier_model = std::move(earlier_model);
 }
@@ -136,7 +183,6 @@ void find_earlier_models(Database& database, const std::vector<Series*>& all, co
                                        : Reason{series->implied_up_to ? "placing needs it" : ""};
         of_codelet[series->record().codelet.name].push_back(series);
     }
-    const double reach = all.size() <= few_series ? 1 : reach_among_many;
     const Staleness staleness;
     for (const auto& [name, own] : of_codelet) {
         Stored stored{database.read_series({name})};
@@ -144,7 +190,8 @@ void find_earlier_models(Database& database, const std::vector<Series*>& all, co
             stored.served[cache] =
                 served_pools(stored.series, {Clock::host, cache, request.loaded}, staleness);
         for (auto* series : own) {
-            if (!series->reason.is_given()) find_earlier_model(database, stored, *series, request, reach);
+            if (!series->reason.is_given())
+                find_earlier_model(database, stored, *series, request, all.size());
             if (!series->earlier_model) pin_open_failures(stored.series, *series);
         }
     }

@@ -2,160 +2,284 @@
 
 #include <algorithm>
 #include <cmath>
-#include <utility>
 
-#include "engine/budget.h"
+#include "core/statistics.h"
+#include "engine/sizes/size_grid.h"
 #include "engine/verification.h"
 
 namespace perfcal::engine {
 namespace {
 
-constexpr size_t cells_per_sweep_and_round = 4;
 constexpr double least_sampling_s = 1.5e-3;
 constexpr double most_sampling_s = 50e-3;
+constexpr double brief_sampling_s = 0.15e-3;
+constexpr double request_s = 0.4e-3;
 constexpr double overrun_margin = 1.5;  // a cell that overruns its estimate at the very end is lost
 constexpr double limit_margin = 3;      // a size predicted nearer than this to a deadline might trip it
 
+constexpr int most_visits = 3;
+constexpr size_t recent_cells = 7;
+constexpr size_t most_misses = 300;  // sizes in a row that are known or refused, before a stratum is given up
+
 }  // namespace
 
-SizeChooser::SizeChooser(std::vector<Sweep*> sweeps, const Settings& settings)
-    : sweeps_(std::move(sweeps)),
-      settings_(settings),
-      sampling_s_(std::clamp(share::sampling * settings.seconds / static_cast<double>(sweeps_.size()),
-                             least_sampling_s, most_sampling_s)),
-      random_(settings.seed),
-      proposals_(sweeps_.size()),
-      too_costly_(sweeps_.size()) {
-    for (auto* sweep : sweeps_) refiners_.emplace_back(*sweep, settings.target_error);
+SizeChooser::SizeChooser(Sweep& sweep, const Settings& settings)
+    : sweep_(&sweep), settings_(settings), strata_(sweep.codelet().sizes), random_(settings.seed) {
+    if (sweep.plan().extent == Sweep::Extent::revisits) repeats_.push_back(sweep.largest());
+    visits_[sweep.largest()] = 1;
+    estimate_error();
 }
 
-std::optional<Cell> SizeChooser::next(double seconds_left) {
-    while (stage_ != Stage::done) {
-        if (round_.empty()) plan_round(seconds_left);
-        if (round_.empty()) {
-            enter_next_stage();
-            continue;
-        }
-        Cell cell = std::move(round_.back());
-        round_.pop_back();
-        Sweep& sweep = *sweeps_[cell.sweep];
-        if (sweep.is_stopped()) continue;
-        const bool is_ramping = stage_ <= Stage::ramp_up;
-        // An implied link was not asked for, so its costlier steps wait for what the others leave.
-        const bool yields = is_ramping && sweep.plan().extent == Sweep::Extent::ramp;
-        const double allowed_s = yields ? share::step_of_implied_link * settings_.seconds : INFINITY;
-        if (estimate(cell, false) <= std::min(allowed_s, affordable(seconds_left))) {
-            Cell checked = cell;
-            const bool is_new_top = is_ramping || stage_ == Stage::leftovers;
-            return is_new_top && estimate(checked, true) <= seconds_left / overrun_margin ? checked : cell;
-        }
-        if (is_ramping) {
-            too_costly_[cell.sweep] = std::exchange(sweep.ramp, {});
-            too_costly_[cell.sweep].push_front(cell.sizes);
-        }
-    }
-    return std::nullopt;
+double SizeChooser::sampling_s(const Offer& offer) const {
+    return offer.is_brief()
+               ? brief_sampling_s
+               : std::clamp(share::sampling * settings_.series_s, least_sampling_s, most_sampling_s);
 }
 
-double SizeChooser::estimate(Cell& cell, bool is_new_largest) const {
-    const Sweep& sweep = *sweeps_[cell.sweep];
-    const Costs costs = sweep.predict(cell.sizes);
-    cell.expected_execution_s = costs.execution;
-    if (costs.execution * limit_margin > settings_.execution_limit_s) return INFINITY;
+double SizeChooser::check_value(const Offer& offer) const {
+    if (offer.kind == Offer::Kind::unchecked ||
+        std::ranges::count(sweep_->plan().pins, offer.cell.sizes) != 0)
+        return INFINITY;
+    if (offer.kind == Offer::Kind::ramp)
+        return weight * gain::checked_range *
+               std::max(1 - strata_.position(volume(offer.cell.sizes)), gain::least_beyond);
+    const auto references = static_cast<double>(of_strata_.at(offer.stratum).references);
+    return weight * gain::checked_range / Strata::count / std::pow(1 + references, 2);
+}
 
+Offer SizeChooser::priced(Offer offer, const Costs& costs, double price, double seconds_left) const {
+    offer.gain *= weight;
+    if (const auto earlier = visits_.find(offer.cell.sizes); earlier != visits_.end())
+        offer.cell.round = earlier->second;
+    offer.cell.expected_execution_s = costs.execution;
     // Two checked executions; then for each timing its fewest samples, or more while its time lasts.
     const auto samples = static_cast<double>(fewest_samples(costs.execution));
-    const double timing = std::max(samples * costs.execution, sampling_s_ + costs.execution);
-    const double rest =
-        costs.handling + 2 * costs.execution + static_cast<double>(sweep.timings_per_cell()) * timing;
+    const double timing = std::max(samples * costs.execution, sampling_s(offer) + costs.execution);
+    offer.seconds = request_s + costs.handling + 2 * costs.execution +
+                    static_cast<double>(sweep_->timings_per_cell()) * timing;
+    if (const auto& recent = of_strata_.at(offer.stratum).recent_s; offer.is_brief() && recent.size() > 1)
+        offer.seconds = typical_time({recent.begin(), recent.end()});
 
-    const CellContext context{settings_.seconds / static_cast<double>(sweeps_.size()), rest,
-                              settings_.reference_limit_s / limit_margin, is_new_largest};
-    cell.with_reference = runs_reference(sweep.plan(), for_model(sweep, context), costs.reference);
-    return rest + (cell.with_reference ? costs.reference : 0);
+    const CellContext context{.series_s = settings_.series_s,
+                              .rest_s = offer.seconds,
+                              .limit_s = std::min(settings_.reference_limit_s / limit_margin,
+                                                  seconds_left / overrun_margin - offer.seconds),
+                              .worthwhile_s = check_value(offer) / price,
+                              .is_brief = offer.is_brief()};
+    offer.cell.with_reference = runs_reference(sweep_->plan(), for_model(*sweep_, context), costs.reference);
+    offer.seconds += offer.cell.with_reference ? costs.reference : 0;
+    if (costs.execution * limit_margin > settings_.execution_limit_s) offer.seconds = INFINITY;
+    return offer;
 }
 
-double SizeChooser::affordable(double seconds_left) const {
-    if (stage_ == Stage::ramp_up) return seconds_left - share::after_ramping_up * settings_.seconds;
-
-    if (stage_ == Stage::pins || stage_ == Stage::leftovers) return seconds_left / overrun_margin;
-    return seconds_left / static_cast<double>(2 * sweeps_.size());
+Offer SizeChooser::ramp_offer(const Sizes& sizes, double from_volume) const {
+    const bool leads_to_pin = std::ranges::any_of(sweep_->plan().pins, [&](const Sizes& pin) {
+        return volume(pin) >= volume(sizes) && std::ranges::count(sweep_->ramp, pin) != 0;
+    });
+    const double beyond = std::max(1 - strata_.position(from_volume), gain::least_beyond);
+    return {Offer::Kind::ramp,
+            strata_.of(volume(sizes)),
+            {sizes},
+            leads_to_pin ? gain::pin : beyond * (lead == nullptr ? gain::wider_range : gain::checked_range)};
 }
 
-void SizeChooser::plan_round(double seconds_left) {
-    ++round_number_;
-    if (stage_ <= Stage::ramp_up) plan_ramp_up();
-    if (stage_ == Stage::refine) plan_refinement(seconds_left);
-    const size_t each = stage_ == Stage::leftovers ? 1 : cells_per_sweep_and_round;
-    for (size_t index = 0; index < sweeps_.size(); ++index) {
-        auto& proposals = proposals_[index];
-        for (size_t taken = 0; taken < each && !proposals.empty(); ++taken, proposals.pop_front()) {
-            round_.push_back({index, proposals.front(), true, round_number_});
+std::optional<Offer> SizeChooser::repeat_offer() const {
+    if (repeats_.empty()) return std::nullopt;
+    const Sizes& sizes = repeats_.front();
+    const bool is_pin = std::ranges::count(sweep_->plan().pins, sizes) != 0;
+    return Offer{
+        Offer::Kind::repeat, strata_.of(volume(sizes)), {sizes}, is_pin ? gain::repeated_pin : gain::repeat};
+}
+
+std::optional<Offer> SizeChooser::cliff_offer() {
+    const SizeRange& range = sweep_->codelet().sizes[0];
+    std::optional<Offer> best;
+    for (const Cliff& cliff : estimate_->open_cliffs) {
+        const Sizes middle{nearest_allowed(range, std::sqrt(cliff.below * cliff.above))};
+        // The jump may be anywhere in the gap, which the size halves.
+        const double gain =
+            std::abs(cliff.jump) / 6 * (strata_.position(cliff.above) - strata_.position(cliff.below));
+        if ((!best || gain > best->gain) && cliff.above <= volume(sweep_->largest()) &&
+            !sweep_->has_measured(middle) && !visits_.contains(middle) && sweep_->admits(middle))
+            best = {Offer::Kind::cliff, strata_.of(volume(middle)), {middle}, gain};
+    }
+    return best;
+}
+
+bool SizeChooser::is_refining() const {
+    return lead == nullptr && sweep_->plan().extent == Sweep::Extent::refinement;
+}
+
+bool SizeChooser::is_short_of_sizes(size_t index) const {
+    const double fewest =
+        strata_.share(index, INFINITY) * static_cast<double>(fewest_sizes(estimate_->dimensions));
+    return static_cast<double>(of_strata_.at(index).sizes) < fewest ||
+           !estimate_->is_enough(settings_.target_error);
+}
+
+/// Above the largest size so far, it finds one only to tell what the stratum would cost.
+void SizeChooser::find_next(size_t index) {
+    Stratum& stratum = of_strata_.at(index);
+    const double top = volume(sweep_->largest());
+    const auto is_new = [&](const Sizes& sizes) {
+        return (strata_.of(top) < index || volume(sizes) <= top) && !sweep_->has_measured(sizes) &&
+               !visits_.contains(sizes) && sweep_->admits(sizes);
+    };
+    if (stratum.next && is_new(*stratum.next)) return;
+    stratum.next.reset();
+    stratum.is_exhausted |= strata_.share(index, strata_.of(top) < index ? INFINITY : top) == 0;
+    for (size_t misses = 0; !stratum.next && !stratum.is_exhausted;) {
+        Sizes sizes = nth_scattered(sweep_->codelet().sizes, stratum.scanned++);
+        if (strata_.of(volume(sizes)) != index) continue;
+        stratum.is_exhausted = ++misses > most_misses + stratum.sizes;
+        if (is_new(sizes)) stratum.next = std::move(sizes);
+    }
+    if (stratum.next) stratum.costs = sweep_->predict(*stratum.next);
+}
+
+std::optional<Offer> SizeChooser::stratum_offer(size_t index) {
+    const Stratum& stratum = of_strata_.at(index);
+    const double gain = gain::learning_rate * strata_.share(index, INFINITY) * estimate_->reducible(index) /
+                        static_cast<double>(stratum.sizes + 1);
+    if (!stratum.repeats.empty()) return Offer{Offer::Kind::stratum, index, {stratum.repeats.front()}, gain};
+    if (!is_short_of_sizes(index)) return std::nullopt;
+    find_next(index);
+    return stratum.next ? std::optional(Offer{Offer::Kind::stratum, index, {*stratum.next}, gain})
+                        : std::nullopt;
+}
+
+std::optional<Offer> SizeChooser::unchecked_offer(double seconds_left) const {
+    const auto offer_of = [&](const Sizes& sizes) {
+        return priced({Offer::Kind::unchecked, strata_.of(volume(sizes)), {sizes}, gain::spare_check},
+                      sweep_->predict(sizes), 0, seconds_left);
+    };
+    const auto too_costly = std::ranges::partition_point(
+        unchecked_, [&](const Sizes& sizes) { return offer_of(sizes).cell.with_reference; });
+    return too_costly != unchecked_.begin() ? std::optional(offer_of(*std::prev(too_costly))) : std::nullopt;
+}
+
+std::vector<Offer> SizeChooser::offers(double price, double seconds_left) {
+    std::vector<Offer> all;
+    const auto add = [&](const std::optional<Offer>& offer, const Costs* known = nullptr) {
+        if (!offer) return;
+        all.push_back(priced(*offer, known != nullptr ? *known : sweep_->predict(offer->cell.sizes), price,
+                             seconds_left));
+        if (all.back().seconds * overrun_margin > seconds_left) all.pop_back();
+    };
+    const double top = volume(sweep_->largest());
+    if (!sweep_->ramp.empty() && (lead == nullptr || lead->has_measured(sweep_->ramp.front())))
+        add(ramp_offer(sweep_->ramp.front(), top));
+    // A repeat waits for the ramp, so that a disturbance does not last through both visits.
+    if (all.empty() || all.back().worth() < price) add(repeat_offer());
+    if (is_refining()) {
+        add(cliff_offer());
+        for (size_t i = 0; i <= strata_.of(top); ++i) {
+            const auto offer = stratum_offer(i);
+            add(offer, of_strata_.at(i).repeats.empty() ? &of_strata_.at(i).costs : nullptr);
         }
     }
-    std::ranges::shuffle(round_, random_);
+    return all;
 }
 
-void SizeChooser::plan_ramp_up() {
-    std::multimap<double, Cell> steps;
-    for (size_t index = 0; index < sweeps_.size(); ++index) {
-        const Sweep& sweep = *sweeps_[index];
-        if (stage_ == Stage::pins ? !sweep.is_below_a_pin() : sweep.ramp.empty()) continue;
-        Cell cell{index, sweep.ramp.front(), true, round_number_};
-        const double seconds = estimate(cell, true);
-        steps.emplace(seconds, cell);
+std::optional<Offer> SizeChooser::best(double price, double seconds_left) {
+    if (sweep_->is_stopped()) return std::nullopt;
+    std::vector<Offer> all = offers(price, seconds_left);
+    // It stops only on all that it knows.
+    if (all.empty() && is_refining() && estimated_from_ != sweep_->times().size()) {
+        estimate_error();
+        all = offers(price, seconds_left);
     }
-    for (const auto& [seconds, cell] : steps) {
-        if (seconds > 2 * steps.begin()->first) break;
-        sweeps_[cell.sweep]->ramp.pop_front();
-        round_.push_back(cell);
+    return all.empty() ? unchecked_offer(seconds_left) : std::ranges::max(all, {}, &Offer::worth);
+}
+
+void SizeChooser::note(const Offer& offer, double seconds) {
+    const Sizes& sizes = offer.cell.sizes;
+    Stratum& stratum = of_strata_.at(offer.stratum);
+    const int visits = ++visits_[sizes];
+    if (offer.kind == Offer::Kind::repeat) repeats_.pop_front();
+    if (offer.kind == Offer::Kind::stratum && !stratum.repeats.empty()) stratum.repeats.pop_front();
+    if (offer.cell.with_reference) std::erase(unchecked_, sizes);
+    if (sweep_->is_stopped()) return;
+    if (offer.kind == Offer::Kind::ramp) sweep_->ramp.pop_front();
+    const StoredTime& time = sweep_->times().back();
+    if (time.sizes != sizes) return;  // it was skipped
+
+    stratum.references += offer.cell.with_reference ? 1 : 0;
+    if (visits == 1) {
+        ++stratum.sizes;
+        stratum.measured.push_back(sizes);
+        if (time.verification == Verification::guards)
+            unchecked_.insert(std::ranges::upper_bound(unchecked_, volume(sizes), {}, volume), sizes);
+    }
+    if (offer.is_brief()) {
+        stratum.recent_s.push_back(seconds);
+        if (stratum.recent_s.size() > recent_cells) stratum.recent_s.pop_front();
+    } else if (sweep_->plan().extent == Sweep::Extent::revisits ||
+               std::ranges::count(sweep_->plan().pins, sizes) != 0) {
+        if (visits == 1 || (time.summary.doubts != 0 && visits < most_visits)) repeats_.push_back(sizes);
+    }
+    if (offer.kind == Offer::Kind::ramp) {
+        for (Stratum& each : of_strata_)
+            std::tie(each.is_exhausted, each.costs) =
+                std::pair(false, each.next ? sweep_->predict(*each.next) : Costs{});
+    }
+    // The repeats that measure the noise grow as the root of the sizes.
+    if (offer.kind == Offer::Kind::stratum && visits == 1 &&
+        repeats_for_noise_ * repeats_for_noise_ < 2 * visits_.size()) {
+        ++repeats_for_noise_;
+        stratum.repeats.push_back(stratum.measured[random_() % (stratum.measured.size() / 2 + 1)]);
+    }
+    const size_t known = sweep_->times().size();
+    if (is_refining() &&
+        (offer.kind == Offer::Kind::cliff || 10 * known >= 13 * estimated_from_ + 30 * estimate_->dimensions))
+        estimate_error();
+}
+
+void SizeChooser::estimate_error() {
+    estimated_from_ = sweep_->times().size();
+    estimate_.emplace(sweep_->times(), strata_);
+    for (size_t i = 0; i < Strata::count; ++i) of_strata_.at(i).sizes = estimate_->of_strata.at(i).sizes;
+    for (const Sizes& sizes : estimate_->suspects) {
+        Stratum& stratum = of_strata_.at(strata_.of(volume(sizes)));
+        // Where most sizes are disturbed, a second visit would be too.
+        if (visits_.contains(sizes) && visits_.at(sizes) < most_visits &&
+            std::ranges::count(stratum.repeats, sizes) == 0 && stratum.repeats.size() <= stratum.sizes / 8)
+            stratum.repeats.push_back(sizes);
     }
 }
 
-void SizeChooser::plan_refinement(double seconds_left) {
-    if (seconds_left < share::revisits * settings_.seconds) return;
-    std::vector<std::deque<Refiner::Proposal>*> queues;
-    double best = 0;
-    for (auto& refiner : refiners_) {
-        auto& proposals = refiner.proposals([&](const Sizes& sizes) {
-            Cell cell{queues.size(), sizes};
-            const double seconds = estimate(cell, false);
-            return seconds <= affordable(seconds_left) ? seconds : INFINITY;
-        });
-        if (!proposals.empty()) best = std::max(best, proposals.front().worth);
-        queues.push_back(&proposals);
-    }
-    for (size_t index = 0; index < queues.size(); ++index) {
-        auto& proposals = *queues[index];
-        if (proposals.empty() || proposals.front().worth < best / 4) continue;
-        round_.push_back({index, proposals.front().sizes, true, round_number_});
-        proposals.pop_front();
-    }
-}
+std::vector<Demand> SizeChooser::demands() {
+    std::vector<Demand> all;
+    if (sweep_->is_stopped()) return all;
+    const auto add = [&](const Offer& unpriced, const Costs& costs, double earlier, double most) {
+        const Offer offer = priced(unpriced, costs, std::numeric_limits<double>::max(), INFINITY);
+        all.push_back({offer.gain, offer.seconds, earlier, 1 + gain::learning_rate, most});
+        if (offer.cell.with_reference || sweep_->plan().has_cheap_check || costs.reference <= 0) return;
+        all.push_back({check_value(offer), costs.reference,
+                       static_cast<double>(of_strata_.at(offer.stratum).references), 2, most});
+    };
+    double from_volume = volume(sweep_->largest());
+    for (const Sizes& sizes : sweep_->ramp)
+        add(ramp_offer(sizes, std::exchange(from_volume, volume(sizes))), sweep_->predict(sizes), 0, 1);
+    if (const auto repeat = repeat_offer())
+        add(*repeat, sweep_->predict(repeat->cell.sizes), INFINITY, static_cast<double>(repeats_.size()));
 
-void SizeChooser::plan_revisits(const Sweep& sweep, std::deque<Sizes>& proposals) {
-    if (sweep.plan().extent == Sweep::Extent::ramp || sweep.measured_count() == 0) return;
-    const Points points = sweep.points();
-    for (const auto& point : points.all) {
-        if (stage_ == Stage::revisit && point.visits == 1 && point.doubts == 0)
-            proposals.push_back(point.sizes);
+    const auto sizes = static_cast<double>(estimate_->sizes);
+    const double until_target =
+        std::pow(estimate_->error / settings_.target_error, 0.5 / gain::learning_rate);
+    const double growth =
+        std::clamp(until_target, 1.0,
+                   std::max(1.0, static_cast<double>(most_measured_sizes(estimate_->dimensions)) / sizes));
+    for (size_t i = 0; i < Strata::count && is_refining(); ++i) {
+        const Stratum& stratum = of_strata_.at(i);
+        const auto own = static_cast<double>(stratum.sizes);
+        const double wanted = std::max(own, strata_.share(i, INFINITY) *
+                                                static_cast<double>(fewest_sizes(estimate_->dimensions))) *
+                              growth;
+        if (const auto offer = stratum_offer(i))
+            add(*offer, sweep_->predict(offer->cell.sizes), own, std::max(wanted - own, 1.0));
     }
-    std::ranges::shuffle(proposals, random_);
-    for (const auto& point : points.all) {
-        if (point.doubts != 0) proposals.push_front(point.sizes);
-    }
-    for (const auto& pin : sweep.plan().pins) {
-        if (stage_ == Stage::revisit && sweep.has_measured(pin)) proposals.push_front(pin);
-    }
-}
-
-void SizeChooser::enter_next_stage() {
-    stage_ = static_cast<Stage>(static_cast<int>(stage_) + 1);
-    for (size_t index = 0; index < sweeps_.size(); ++index) {
-        if (stage_ == Stage::revisit || stage_ == Stage::doubts)
-            plan_revisits(*sweeps_[index], proposals_[index]);
-        if (stage_ == Stage::leftovers) proposals_[index].swap(too_costly_[index]);
-    }
+    return all;
 }
 
 }  // namespace perfcal::engine

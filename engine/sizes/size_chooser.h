@@ -3,68 +3,115 @@
 #include <optional>
 #include <random>
 
-#include "engine/sizes/refiner.h"
+#include "engine/budget.h"
+#include "engine/sizes/error_estimate.h"
+#include "engine/sizes/sweep.h"
 
 namespace perfcal::engine {
 
-/// One size of one sweep, and how to visit it.
+/// One size of a series, and how to visit it.
 struct Cell {
-    size_t sweep = 0;  ///< its place among the chooser's
     Sizes sizes;
     bool with_reference = true;
     int round = 0;
     double expected_execution_s = 0;
 };
 
-/// Spends one device's share of the budget on its sweeps, each of which has measured its first size.
+/// A cell that a series would measure next.
+struct Offer {
+    enum class Kind {
+        ramp,      ///< the next step towards the largest size
+        repeat,    ///< a size that was asked for, once more
+        cliff,     ///< in the middle of a gap that hides one
+        stratum,   ///< a new size, or one in doubt
+        unchecked  ///< one that has had only guard zones, with the reference
+    };
+
+    Kind kind = Kind::ramp;
+    size_t stratum = 0;
+    Cell cell;
+    double gain = 0;     ///< the expected fall in mean relative error, times the series' weight
+    double seconds = 0;  ///< that it is expected to take
+
+    double worth() const { return gain / seconds; }
+
+    /// A model's error between sizes is several times the noise of a sample, so most sizes get only a few.
+    bool is_brief() const { return kind == Kind::stratum || kind == Kind::cliff; }
+};
+
+/// Chooses the sizes of one series, which has measured its first.
 ///
-/// First they reach their pins. Then all ramp up, the cheapest next steps first, so that a short
-/// budget lowers every range and drops none. Then they refine where a second buys the most accuracy, visit
-/// each size again, those in doubt first and twice, and take what was too costly before. The cells of each
-/// round are shuffled, so that drift does not favour any of them.
+/// It reaches the pins, ramps up, and adds sizes to each stratum by its error. Each comes as an offer with
+/// its worth, the gain for each second, so that all series can compete for the same time.
 class SizeChooser {
 public:
     struct Settings {
-        double seconds = 0;
+        double series_s = 0;  ///< an even part of the budget
         double execution_limit_s = 10;
         double reference_limit_s = 30;
         uint64_t seed = 0;
         double target_error = 0.02;
     };
 
-    SizeChooser(std::vector<Sweep*> sweeps, const Settings& settings);
+    SizeChooser(Sweep& sweep, const Settings& settings);
 
-    /// The next cell to measure and record in its sweep; nothing when all is done or nothing fits.
-    std::optional<Cell> next(double seconds_left);
+    /// The worthiest that fits in the time. `price` is the least worth that the budget can pay for.
+    std::optional<Offer> best(double price, double seconds_left);
 
-    /// Gives it a new share, after time was lost.
-    void set_seconds(double seconds) { settings_.seconds = seconds; }
+    /// Once the offer has been visited and its times are in the sweep. `seconds` leave the reference out.
+    void note(const Offer& offer, double seconds);
 
-    /// The most that one timing of one cell should take.
-    double sampling_seconds() const { return sampling_s_; }
+    /// All that it could still offer.
+    std::vector<Demand> demands();
+
+    /// The most that one timing of the offer should take.
+    double sampling_s(const Offer& offer) const;
+
+    double weight = 1;  ///< how much its error matters
+
+    /// While another series stands for its model: its own sizes only verify, and are among that one's.
+    const Sweep* lead = nullptr;
 
 private:
-    enum class Stage { pins, ramp_up, refine, revisit, doubts, leftovers, done };
+    struct Stratum {
+        int64_t scanned = 0;  ///< of the scattered sizes
+        std::optional<Sizes> next;
+        Costs costs;                  ///< predicted for `next`
+        bool is_exhausted = false;    ///< up to the largest size so far
+        std::deque<Sizes> repeats;    ///< these come before any new size
+        std::vector<Sizes> measured;  ///< in this run
+        std::deque<double> recent_s;  ///< what its last cells took
+        size_t sizes = 0;             ///< with those of earlier runs
+        size_t references = 0;
+    };
 
-    /// Decides how the cell is verified, and returns its cost in seconds.
-    double estimate(Cell& cell, bool is_new_largest) const;
-    double affordable(double seconds_left) const;
-    void plan_round(double seconds_left);
-    void plan_ramp_up();
-    void plan_refinement(double seconds_left);
-    void plan_revisits(const Sweep& sweep, std::deque<Sizes>& proposals);
-    void enter_next_stage();
+    /// Decides how it is verified, and what it will take.
+    Offer priced(Offer offer, const Costs& costs, double price, double seconds_left) const;
+    double check_value(const Offer& offer) const;
 
-    std::vector<Sweep*> sweeps_;
-    std::vector<Refiner> refiners_;
+    Offer ramp_offer(const Sizes& sizes, double from_volume) const;
+    std::optional<Offer> repeat_offer() const;
+    std::optional<Offer> cliff_offer();
+    std::optional<Offer> stratum_offer(size_t index);
+    std::optional<Offer> unchecked_offer(double seconds_left) const;
+    std::vector<Offer> offers(double price, double seconds_left);
+
+    bool is_refining() const;
+    bool is_short_of_sizes(size_t index) const;
+    void find_next(size_t index);
+    void estimate_error();
+
+    Sweep* sweep_;
     Settings settings_;
-    double sampling_s_;
+    Strata strata_;
+    std::array<Stratum, Strata::count> of_strata_;
+    std::optional<ErrorEstimate> estimate_;
+    size_t estimated_from_ = 0;  ///< times
     std::mt19937_64 random_;
-    Stage stage_ = Stage::pins;
-    int round_number_ = 0;
-    std::vector<Cell> round_;
-    std::vector<std::deque<Sizes>> proposals_;   ///< of each sweep, in this stage
-    std::vector<std::deque<Sizes>> too_costly_;  ///< of each sweep, for the last stage
+    std::deque<Sizes> repeats_;
+    std::map<Sizes, int> visits_;   ///< in this run
+    std::vector<Sizes> unchecked_;  ///< by volume
+    size_t repeats_for_noise_ = 0;
 };
 
 }  // namespace perfcal::engine

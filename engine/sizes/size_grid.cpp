@@ -101,19 +101,21 @@ Sizes small_awkward(const std::vector<SizeRange>& ranges) {
     return sizes;
 }
 
-std::vector<Sizes> scattered(const std::vector<SizeRange>& ranges, int count, int skipped) {
+Sizes nth_scattered(const std::vector<SizeRange>& ranges, int64_t index) {
     // Multiples of these irrationals, taken modulo 1, fill a cube evenly.
-    const std::array strides{(std::sqrt(5.0) - 1) / 2, std::sqrt(2.0), std::sqrt(3.0), std::sqrt(7.0)};
-    std::vector<Sizes> result;
-    for (int i = skipped + 1; i <= skipped + count; ++i) {
-        Sizes& sizes = result.emplace_back();
-        for (const auto& range : ranges) {
-            const double size = size_at(range, std::fmod(i * strides.at(sizes.size()), 1.0));
-            sizes.push_back(i % 2 == 0   ? aligned(range, size)
-                            : i % 4 == 1 ? awkward(range, size)
-                                         : from_steps(range, steps_in(range, size)));
-        }
+    static const std::array strides{(std::sqrt(5.0) - 1) / 2, std::sqrt(2.0), std::sqrt(3.0), std::sqrt(7.0)};
+    Sizes sizes;
+    for (const auto& range : ranges) {
+        const double size =
+            size_at(range, std::fmod(static_cast<double>(index + 1) * strides.at(sizes.size()), 1.0));
+        sizes.push_back(index % 4 == 1 ? aligned(range, size) : from_steps(range, steps_in(range, size)));
     }
+    return sizes;
+}
+
+std::vector<Sizes> scattered(const std::vector<SizeRange>& ranges, int count, int skipped) {
+    std::vector<Sizes> result;
+    for (int i = skipped; i < skipped + count; ++i) result.push_back(nth_scattered(ranges, i));
     return result;
 }
 

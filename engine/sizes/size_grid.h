@@ -24,8 +24,11 @@ std::vector<Sizes> small_remainders(const std::vector<SizeRange>& ranges);
 /// The same up to 8, at and just below `top`, where a kernel may take another path.
 std::vector<Sizes> remainders_below(const std::vector<SizeRange>& ranges, const Sizes& top);
 
-/// `count` points of an endless sequence, after its first `skipped`. They are awkward, aligned or as they
-/// fall, and every stretch of them is spread evenly on a log scale.
+/// A point of an endless sequence, every stretch of which is spread evenly on a log scale. Every fourth is
+/// aligned, as users' sizes often are, and the others are as they fall.
+Sizes nth_scattered(const std::vector<SizeRange>& ranges, int64_t index);
+
+/// `count` of those, after the first `skipped`.
 std::vector<Sizes> scattered(const std::vector<SizeRange>& ranges, int count, int skipped = 0);
 
 }  // namespace perfcal::engine

@@ -10,6 +10,7 @@ namespace perfcal::engine {
 namespace {
 
 constexpr double ramp_step = 3.5;
+constexpr size_t most_known_costs = 48;  // a prediction looks through them all
 
 }  // namespace
 
@@ -57,7 +58,11 @@ std::vector<Sizes> Sweep::usual_ramp_sizes() {
 
 void Sweep::record(const Costs& costs, std::span<const StoredTime> times) {
     timings_per_cell_ = times.size();
-    const Sizes& sizes = times_.emplace_back(times.front()).sizes;
+    const bool has_device_time = times.size() > 1 && times[1].clock == Clock::device;
+    const Sizes& sizes = times_.emplace_back(times[has_device_time ? 1 : 0]).sizes;
+    measured_.insert(sizes);
+    if (largest_.empty() || volume(sizes) >= volume(largest_)) largest_ = sizes;
+    if (costs_.size() >= most_known_costs && sizes != largest_) return;
     const double reference = costs.reference > 0 ? costs.reference : costs_[sizes].second.reference;
     costs_[sizes] = {load_at(sizes), {costs.execution, reference, costs.handling}};
 }
@@ -115,13 +120,20 @@ Costs Sweep::predict(const Sizes& sizes) const {
     return {scale(load, &Costs::execution), scale(load, &Costs::reference), scale(load, &Costs::handling)};
 }
 
+double Sweep::rate() const {
+    const auto& [load, costs] = costs_.at(largest_);
+    return load.work / std::max(costs.execution, 1e-9);
+}
+
 void Sweep::stop() {
     is_stopped_ = true;
     ramp.clear();
 }
 
-bool Sweep::is_below_a_pin() const {
-    return std::ranges::find_first_of(ramp, plan_.pins) != ramp.end();
+void Sweep::skip_to_largest() {
+    std::erase_if(ramp, [&](const Sizes& sizes) {
+        return volume(sizes) <= volume(largest_) && std::ranges::count(plan_.pins, sizes) == 0;
+    });
 }
 
 QualificationSizes::QualificationSizes(const Sweep& sweep) {

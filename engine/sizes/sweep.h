@@ -32,7 +32,8 @@ public:
     /// pins among them.
     std::deque<Sizes> ramp;
 
-    /// `times` are the cell's, one for each clock and cache state. The first guides the choice of sizes.
+    /// `times` are the cell's, one for each clock and cache state. That of the first state on the device's
+    /// clock, if it has one, guides the choice of sizes: what a launch adds is smooth.
     void record(const Costs& costs, std::span<const StoredTime> times);
 
     /// Times of earlier runs, on the clock and in the cache state that guide the choice of sizes.
@@ -43,11 +44,11 @@ public:
 
     bool admits(const Sizes& sizes);
 
+    /// Drops the steps of the ramp that do not lead beyond the largest size, but for the pins.
+    void skip_to_largest();
+
     /// Gives up on everything that is left.
     void stop();
-
-    /// Whether the ramp's next step leads to a pin.
-    bool is_below_a_pin() const;
 
     /// How many clocks and cache states each of its cells is timed in.
     size_t timings_per_cell() const { return timings_per_cell_; }
@@ -56,12 +57,19 @@ public:
     const CodeletInfo& codelet() const { return codelet_; }
     const Plan& plan() const { return plan_; }
     bool has_measured(const Sizes& sizes) const {
-        return costs_.contains(sizes) || recalled_.contains(sizes);
+        return measured_.contains(sizes) || recalled_.contains(sizes);
     }
-    size_t measured_count() const { return costs_.size(); }
+    size_t measured_count() const { return measured_.size(); }
 
-    /// Needs a recorded size.
+    /// Those that guide the choice of sizes, recalled ones too.
+    const std::vector<StoredTime>& times() const { return times_; }
+
+    // These need a recorded size.
     Points points() const { return pool_visits(times_); }
+    const Sizes& largest() const { return largest_; }
+
+    /// Flops or bytes a second, at the largest size.
+    double rate() const;
 
 private:
     struct Load {
@@ -83,9 +91,11 @@ private:
     Gate gate_;
     std::map<Sizes, bool> verdicts_;
     mutable std::map<Sizes, Load> loads_;
-    std::map<Sizes, std::pair<Load, Costs>> costs_;
+    std::map<Sizes, std::pair<Load, Costs>> costs_;  ///< of the first sizes and the largest ones
     std::vector<StoredTime> times_;
+    std::set<Sizes> measured_;
     std::set<Sizes> recalled_;
+    Sizes largest_;
     size_t timings_per_cell_ = 1;
     bool is_stopped_ = false;
 };

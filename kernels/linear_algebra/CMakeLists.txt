@@ -10,7 +10,6 @@ function(kernel_library name source)
 endfunction()
 
 kernel_library(reference reference.cpp OpenMP::OpenMP_CXX)
-kernel_library(residual residual.cpp OpenMP::OpenMP_CXX)
 
 find_package(BLAS REQUIRED)
 find_library(LAPACKE_LIBRARY lapacke REQUIRED)

@@ -54,13 +54,6 @@ void factorise(size_t n, T* a) {
     }
 }
 
-/// A random symmetric matrix has eigenvalues within about 1.2 sqrt(n) of zero. This diagonal makes it
-/// positive definite and well conditioned, yet small enough that the other elements matter to the result.
-template <class T>
-void strengthen_diagonal(size_t n, T* a) {
-    for (size_t i = 0; i < n; ++i) a[i * n + i] += static_cast<T>(2 * std::sqrt(n) + 3);
-}
-
 }  // namespace
 
 #define PERFCAL_DEFINE(prefix, T)                                                    \
@@ -75,12 +68,6 @@ void strengthen_diagonal(size_t n, T* a) {
     }                                                                                \
     void prefix##potrf_reference(int n, T* a) {                                      \
         factorise(n, a);                                                             \
-    }                                                                                \
-    void prefix##trsm_init(int n, T* l, T* /*b*/) {                                  \
-        strengthen_diagonal(n, l);                                                   \
-    }                                                                                \
-    void prefix##potrf_init(int n, T* a) {                                           \
-        strengthen_diagonal(n, a);                                                   \
     }
 
 extern "C" {

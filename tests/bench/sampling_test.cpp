@@ -29,7 +29,9 @@ public:
 
     std::optional<double> time(Method method, const std::function<void()>& enqueue) override {
         const double start_us = clock_us;
+        is_timing = true;
         enqueue();
+        is_timing = false;
         for (const Stopwatch watch; !is_timer_fast && watch.microseconds() < clock_us - start_us;) {
         }
         if (method == Method::gated_events && synchronises) return std::nullopt;
@@ -57,6 +59,7 @@ public:
     void finish() override {}
 
     std::function<double(int64_t)> time_of = [](int64_t /*execution*/) { return 100; };
+    bool is_timing = false;
     bool synchronises = false;
     bool throttled = false;
     bool shared = false;
@@ -134,6 +137,14 @@ TEST(Sampling, ATimerThatReadsZeroGivesNoDeviceTime) {
     Scripted device;
     device.time_of = [](int64_t /*execution*/) { return 0; };
     EXPECT_THAT(device.run(), testing::ElementsAre(testing::Field(&Timing::clock, Clock::host)));
+}
+
+TEST(Sampling, GoesOnUntilTheTimesSettle) {
+    Scripted device;
+    device.time_of = [&, timed = 0](int64_t /*execution*/) mutable {
+        return device.is_timing ? std::max(100.0, 1000 * std::pow(0.8, timed++)) : 100;
+    };
+    EXPECT_THAT(device.run({.seconds = 0}).at(1).samples_us, testing::Each(testing::Le(110)));
 }
 
 TEST(Sampling, ChecksAgainAfterTiming) {

@@ -51,17 +51,6 @@ TEST_F(Calibrating, RecordedCostsAreReplayedWithTheirCliff) {
     EXPECT_NEAR(predicted_us(280'000) / 672, 1, 0.02);
 }
 
-TEST_F(Calibrating, AnAcceleratorGetsThreeTimesTheHostsTime) {
-    machine.devices = {SimulatedDevice("cpu", rough_cost), SimulatedDevice("opencl0", rough_cost)};
-    const engine::Calibration run =
-        calibrate({.codelets = {codelet({"a", "b"})}, .budget_s = 20, .seed = 1}, context());
-    EXPECT_LE(run.seconds, 20);
-    // Its two links, which it brings along, count for a quarter each.
-    const double measuring_s = 20 - engine::closing_s(20);
-    EXPECT_NEAR(machine.busy_s.at("cpu") / measuring_s, 2 / (2 + 3 * 2.5), 0.03);
-    EXPECT_GT(machine.busy_s.at("opencl0"), 3 * machine.busy_s.at("cpu"));
-}
-
 TEST_F(Calibrating, AnyBudgetIsKeptAndALongerOneReachesFurther) {
     device().cost = slowed(100);
     int64_t reached = 0;
@@ -152,6 +141,29 @@ TEST_F(Calibrating, AModelThatHoldsIsOnlySpotCheckedAndOneThatDriftedIsRenewed) 
     const engine::Calibration run = calibrate(request, context());
     EXPECT_EQ(run.series[0].record().role, SeriesRole::spot_check);
     EXPECT_EQ(run.series[1].record().role, SeriesRole::renewal);
+}
+
+TEST_F(Calibrating, OnlyALongerBudgetImprovesAModelThatStoppedShortOrMissedItsTarget) {
+    device().cost = [](const Work& work) {
+        return work.name == "rough" ? wavy_cost(work)
+                                    : roofline(50, 10)(work) * (work.name == "slow" ? 50 : 1);
+    };
+    const auto run_for = [&](double budget_s) {
+        return calibrate({.codelets = {codelet({"good", "rough", "slow"})},
+                          .budget_s = budget_s,
+                          .target_error = 1e-3,
+                          .seed = 1},
+                         context());
+    };
+    const engine::Calibration first = run_for(4);
+    for (const auto& series : run_for(5).series) EXPECT_TRUE(series.is_current());
+    const engine::Calibration longer = run_for(40);
+    EXPECT_TRUE(longer.series[0].is_current());
+    EXPECT_THAT(longer.series[1].reason.text, HasSubstr("missed its target error"));
+    EXPECT_GT(longer.series[1].sweep->measured_count(), first.series[1].sweep->measured_count());
+    EXPECT_THAT(longer.series[2].reason.text, HasSubstr("stopped short"));
+    EXPECT_GT(largest_size(longer.series[2]), largest_size(first.series[2]));
+    for (const auto& series : run_for(40).series) EXPECT_TRUE(series.is_current());
 }
 
 TEST_F(Calibrating, APassingDisturbanceDoesNotRenewAModel) {

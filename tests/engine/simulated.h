@@ -67,6 +67,11 @@ inline CostModel slowed(double factor, const std::function<bool(const Work&)>& w
     };
 }
 
+/// Smooth, but with so many swings that a model needs hundreds of sizes.
+inline double wavy_cost(const Work& work) {
+    return roofline(50, 10)(work) * (1 + 0.1 * std::sin(20 * std::log(work.bytes)));
+}
+
 inline auto fault_if(const std::function<bool(const Work&)>& where, Outcome outcome, Phase phase) {
     return [=](const Work& work) {
         return where(work) ? std::optional(Failure{outcome, phase, "planted"}) : std::nullopt;

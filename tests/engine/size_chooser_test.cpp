@@ -1,165 +1,172 @@
-#include "engine/sizes/size_chooser.h"
-
-#include <gmock/gmock.h>
-
-#include <algorithm>
-#include <set>
-
-#include "tests/support/records.h"
+#include "engine/sizes/size_grid.h"
+#include "tests/engine/simulated.h"
 
 namespace perfcal::test {
 namespace {
 
-using namespace engine;
+using engine::calibrate;
 
-/// Runs a chooser against a simulated clock.
-struct Simulation {
-    std::function<Costs(double n)> costs = [](double n) {
-        return Costs{1e-9 * n, 2e-9 * n, 1e-4 + 4e-9 * n};
-    };
-    /// What is measured, in microseconds, with 5% of seeded noise so that no model is ever good enough.
-    std::function<double(double n)> time_us = [](double n) {
-        return (2 + 1e-3 * n) * (1 + 0.05 * std::sin(n));
-    };
-    Sweep::Plan plan;
-    SizeChooser::Settings settings{.seconds = 60};
-    std::deque<Sweep> sweeps;
-    std::vector<Cell> cells;
-    double spent = 0;
+class ChoosingSizes : public Simulated {
+public:
+    static std::vector<Point> points_of(const engine::Series& series) { return series.sweep->points().all; }
 
-    void record(Sweep& sweep, const Sizes& sizes, const Costs& paid) const {
-        SeriesResults series;
-        series.add(timed_cell(sizes, time_us(volume(sizes))));
-        sweep.record(paid, series.times);
-    }
-
-    int64_t largest(size_t sweep = 0) const { return sweeps[sweep].points().all.back().sizes[0]; }
-
-    void run(size_t count) {
-        std::vector<Sweep*> pointers;
-        while (pointers.size() < count) {
-            Sweep& sweep =
-                sweeps.emplace_back(streaming_codelet(), plan, [](const Sizes& /*any*/) { return true; });
-            record(sweep, sweep.ramp.front(), costs(volume(sweep.ramp.front())));
-            sweep.ramp.pop_front();
-            pointers.push_back(&sweep);
-        }
-        SizeChooser chooser(pointers, settings);
-        while (const auto cell = chooser.next(settings.seconds - spent)) {
-            Costs paid = costs(volume(cell->sizes));
-            if (!cell->with_reference) paid.reference = 0;
-            spent += paid.handling + paid.reference + 2 * paid.execution +
-                     std::max(static_cast<double>(fewest_samples(paid.execution)) * paid.execution,
-                              chooser.sampling_seconds());
-            record(sweeps[cell->sweep], cell->sizes, paid);
-            cells.push_back(*cell);
-        }
+    static Words many_variants(size_t count) {
+        Words names;
+        while (names.size() < count) names.push_back(fmt::format("v{}", names.size()));
+        return names;
     }
 };
 
-TEST(SizeChooser, AnAmpleBudgetCoversTheRangeTwiceAndEndsEarly) {
-    Simulation simulation;
-    simulation.run(1);
-    const auto points = simulation.sweeps[0].points().all;
+TEST_F(ChoosingSizes, ASmoothCostGetsFewSizesOfEveryKindAndEndsEarly) {
+    const engine::Calibration run = calibrate({.codelets = {codelet()}}, context());
+    const auto points = points_of(run.series[0]);
     EXPECT_EQ(points.front().sizes[0], 1024);
-    EXPECT_EQ(simulation.largest(), 1 << 26);
+    EXPECT_EQ(points.back().sizes[0], 1 << 24);
+    EXPECT_LT(points.size(), 45);
     EXPECT_GE(std::ranges::count_if(points, [](const Point& each) { return each.sizes[0] % 2 == 1; }), 5);
     EXPECT_GE(std::ranges::count_if(points, [](const Point& each) { return each.sizes[0] % 128 == 0; }), 10);
-    EXPECT_EQ(std::ranges::count(points, 2, &Point::visits), points.size());
-    EXPECT_LT(simulation.spent, 30);
+    EXPECT_GE(std::ranges::count(points, 2, &Point::visits), 3);
+    EXPECT_LT(run.seconds, 5);
 }
 
-TEST(SizeChooser, StopsAtTheTargetError) {
-    Simulation loose{.settings = {.seconds = 60, .target_error = 0.2}};
-    Simulation tight{.settings = {.seconds = 60, .target_error = 0.01}};
-    loose.run(1);
-    tight.run(1);
-    EXPECT_LT(loose.sweeps[0].measured_count(), 30);
-    EXPECT_GT(tight.sweeps[0].measured_count(), 60);
+TEST_F(ChoosingSizes, ATighterTargetGetsMoreSizes) {
+    device().cost = wavy_cost;
+    const auto sizes_for = [&](double target_error) {
+        return calibrate({.codelets = {codelet()}, .target_error = target_error, .force = true}, context())
+            .series[0]
+            .sweep->measured_count();
+    };
+    EXPECT_LT(sizes_for(0.3), 45);
+    EXPECT_GT(sizes_for(0.01), 200);
 }
 
-TEST(SizeChooser, HomesInOnACliffWhereverItIs) {
-    for (const double cliff : {5'000.0, 300'000.0, 3'333'333.0, 20'000'000.0}) {
-        Simulation simulation{.time_us = [=](double n) { return (2 + 1e-3 * n) * (n > cliff ? 3 : 1); },
-                              .settings = {.seconds = 15}};
-        simulation.run(1);
-        const auto points = simulation.sweeps[0].points().all;
+TEST_F(ChoosingSizes, NoiseAloneDoesNotTakeTheWholeBudget) {
+    device().sample_noise = 0.15;
+    const engine::Calibration run =
+        calibrate({.codelets = {codelet()}, .budget_s = 600, .seed = 1}, context());
+    EXPECT_LT(run.series[0].sweep->measured_count(), 500);
+    EXPECT_NEAR(predicted_us(100'000) / 80, 1, 0.05);
+}
+
+TEST_F(ChoosingSizes, ItHomesInOnACliffWhereverItIs) {
+    for (const double cliff : {5'000.0, 300'000.0, 3'333'333.0, 12'000'000.0}) {
+        device().cost = slowed(3, [=](const Work& work) { return work.scalars.at("n") > cliff; });
+        const auto points = points_of(
+            calibrate({.codelets = {codelet()}, .budget_s = 15, .force = true}, context()).series[0]);
         const auto above =
             std::ranges::upper_bound(points, cliff, {}, [](const Point& each) { return volume(each.sizes); });
         EXPECT_LT(volume(above->sizes) / volume(std::prev(above)->sizes), 1.05) << cliff;
     }
 }
 
-TEST(SizeChooser, PinsComeBeforeTheRestOfTheBudget) {
-    Simulation simulation{.plan = {.pins = {{960'000}, {14'400'000}}}, .settings = {.seconds = 0.8}};
-    simulation.run(2);
-    for (const auto& sweep : simulation.sweeps) {
-        EXPECT_TRUE(sweep.has_measured({960'000}));
-        EXPECT_TRUE(sweep.has_measured({14'400'000}));
+TEST_F(ChoosingSizes, ADisturbedSizeIsVisitedAgain) {
+    int visits = 0;
+    double disturbed_n = 0;
+    device().cost = slowed(1.8, [&](const Work& work) {
+        disturbed_n = ++visits == 20 ? work.scalars.at("n") : disturbed_n;
+        return visits == 20;
+    });
+    calibrate({.codelets = {codelet()}, .seed = 1}, context());
+    EXPECT_NEAR(predicted_us(static_cast<int64_t>(disturbed_n)) / (8e-4 * disturbed_n), 1, 0.02);
+}
+
+TEST_F(ChoosingSizes, PinsComeBeforeTheRestOfTheBudget) {
+    device().cost = wavy_cost;
+    const engine::Calibration run = calibrate(
+        {.codelets = {codelet({"a", "b"})}, .budget_s = 1.3, .pins = {"n=960000,14400000"}}, context());
+    for (const auto& series : run.series) {
+        EXPECT_TRUE(series.results.has_passed_at({960'000}));
+        EXPECT_TRUE(series.results.has_passed_at({14'400'000}));
     }
 }
 
-TEST(SizeChooser, AShortBudgetLowersEveryRangeAndDropsNone) {
-    Simulation simulation{.settings = {.seconds = 2}};
-    simulation.run(20);
-    EXPECT_LE(simulation.spent, 2);
-    EXPECT_GE(simulation.spent, 1.8);
-    for (size_t sweep = 0; sweep < 20; ++sweep) {
-        EXPECT_GE(simulation.largest(sweep), 1 << 20);
-        EXPECT_LT(simulation.largest(sweep), 1 << 26);
+TEST_F(ChoosingSizes, AShortBudgetLowersEveryRangeAndDropsNone) {
+    machine.host_compile_s = 0;
+    const engine::Calibration run =
+        calibrate({.codelets = {codelet(many_variants(20))}, .budget_s = 2}, context());
+    EXPECT_THAT(run.seconds, AllOf(testing::Gt(1.5), testing::Le(2)));
+    for (const auto& series : run.series)
+        EXPECT_THAT(largest_size(series), AllOf(testing::Ge(1 << 18), testing::Lt(1 << 24)));
+}
+
+TEST_F(ChoosingSizes, ItStaysClearOfTheTimeoutWhenCostGrowsFasterThanDeclared) {
+    device().cost = [](const Work& work) { return 1e-5 * std::pow(work.scalars.at("n"), 2); };
+    const engine::Calibration run =
+        calibrate({.codelets = {codelet()}, .budget_s = 1000, .timeout_s = 1}, context());
+    EXPECT_TRUE(failures.empty());
+    EXPECT_GT(largest_size(run.series[0]), 50'000);
+}
+
+TEST_F(ChoosingSizes, ARequirementThatRefusesMostSizesStoresFewSkips) {
+    device().cost = wavy_cost;
+    const engine::Calibration run =
+        calibrate({.codelets = {codelet({"a"}, "", "require = ['n % 64 == 0']")}}, context());
+    EXPECT_GT(run.series[0].sweep->measured_count(), 50);
+    EXPECT_LT(run.series[0].results.skipped.size(), 5);
+}
+
+TEST_F(ChoosingSizes, ASlowReferenceDoesNotStarveTheModelAndStillRunsAtEveryScale) {
+    device().cost = wavy_cost;
+    const auto run_with = [&](double factor) {
+        device().reference_cost = slowed(factor);
+        return calibrate(
+            {.codelets = {codelet()}, .budget_s = 6, .target_error = 1e-3, .seed = 1, .force = true},
+            context());
+    };
+    const size_t usual_count = run_with(1).series[0].sweep->measured_count();
+    const engine::Calibration run = run_with(100);
+    EXPECT_GT(run.series[0].sweep->measured_count(), usual_count / 2);
+    std::set<int> checked_scales;
+    for (const auto& time : run.series[0].results.times) {
+        if (time.verification == Verification::full)
+            checked_scales.insert(std::ilogb(volume(time.sizes)) / 2);
     }
+    EXPECT_THAT(checked_scales, testing::IsSupersetOf({5, 6, 7, 8, 9, 10, 11}));
 }
 
-TEST(SizeChooser, StaysClearOfTheTimeoutWhenCostGrowsFasterThanDeclared) {
-    Simulation simulation{.costs =
-                              [](double n) {
-                                  return Costs{1e-11 * n * n, 1e-6, 1e-4};
-                              },
-                          .settings = {.seconds = 1000, .execution_limit_s = 1}};
-    simulation.run(1);
-    const double slowest = simulation.costs(static_cast<double>(simulation.largest())).execution;
-    EXPECT_LT(slowest, 1);
-    EXPECT_GT(slowest, 0.03);
+TEST_F(ChoosingSizes, WithTimeToSpareEverySizeGetsASlowReference) {
+    device().reference_cost = slowed(100);
+    for (const Point& point : points_of(calibrate({.codelets = {codelet()}}, context()).series[0]))
+        EXPECT_EQ(point.verification, Verification::full) << point.sizes[0];
 }
 
-TEST(SizeChooser, ACheapCheckStandsInOnlyWhereTheReferenceIsTooCostly) {
-    Simulation simulation{.costs =
-                              [](double n) {
-                                  return Costs{1e-10 * n, 1e-6 * n, 1e-4};
-                              },
-                          .plan = {.has_cheap_check = true},
-                          .settings = {.seconds = 10}};
-    simulation.run(1);
-    EXPECT_EQ(simulation.largest(), 1 << 26);
-    for (const auto& cell : simulation.cells) {
-        EXPECT_TRUE(cell.with_reference ? cell.sizes[0] < 2'000'000 : cell.sizes[0] > 500'000)
-            << cell.sizes[0];
+TEST_F(ChoosingSizes, TheTimeGoesToTheSeriesAndTheDeviceWithTheError) {
+    const auto rough_one = [](const Work& work) {
+        return work.name == "rough" ? wavy_cost(work) : roofline(50, 10)(work);
+    };
+    machine.devices = {SimulatedDevice("cpu"), SimulatedDevice("opencl0", rough_one),
+                       SimulatedDevice("opencl1")};
+    machine.cores = 1;
+    const engine::Calibration run = calibrate(
+        {.codelets = {codelet({"smooth", "rough"})}, .budget_s = 15, .target_error = 2e-3, .seed = 1},
+        context());
+    for (const auto& series : run.series) {
+        const bool is_rough = series_label(series.record()) == "scale/rough on opencl0";
+        EXPECT_EQ(series.sweep->measured_count() > 100, is_rough) << series_label(series.record());
     }
+    EXPECT_GT(machine.busy_s.at("opencl0"), 3 * machine.busy_s.at("cpu"));
 }
 
-TEST(SizeChooser, WithoutACheapCheckTheLargestSizeGetsTheReferenceIfItFitsAtAll) {
-    Simulation simulation{.costs =
-                              [](double n) {
-                                  return Costs{1e-11 * n, 6e-8 * n, 1e-4};
-                              },
-                          .settings = {.seconds = 15}};
-    simulation.run(2);
-    EXPECT_EQ(std::ranges::count_if(
-                  simulation.cells,
-                  [](const Cell& cell) { return cell.sizes[0] == 1 << 26 && cell.with_reference; }),
-              2);
+TEST_F(ChoosingSizes, AHopelessSeriesTakesLittleFromAUsefulOne) {
+    machine.devices = {SimulatedDevice("cpu", wavy_cost),
+                       SimulatedDevice(
+                           "opencl0", [](const Work& work) { return 200 * wavy_cost(work); }, true)};
+    calibrate({.codelets = {codelet()}, .budget_s = 6, .target_error = 1e-3, .seed = 1}, context());
+    EXPECT_GT(machine.busy_s.at("cpu"), 4 * machine.busy_s.at("opencl0"));
 }
 
-TEST(SizeChooser, ShufflesSoThatNoSweepIsMeasuredEarlierThanAnother) {
-    Simulation simulation{.settings = {.seconds = 600}};
-    simulation.run(4);
-    std::set<size_t> openers;
-    for (size_t i = 1; i < simulation.cells.size(); ++i) {
-        if (simulation.cells[i].round != simulation.cells[i - 1].round) {
-            openers.insert(simulation.cells[i].sweep);
+TEST(Scattered, EveryStretchCoversTheRangeWithAlignedSizesToo) {
+    const std::vector<SizeRange> ranges{{"n", 1 << 10, 1 << 20}};
+    for (const int skipped : {0, 1000, 77'777}) {
+        std::set<int> octaves;
+        std::set<int> aligned_octaves;
+        for (const Sizes& sizes : engine::scattered(ranges, 100, skipped)) {
+            octaves.insert(std::ilogb(volume(sizes) - 1));
+            if (sizes[0] % 128 == 0) aligned_octaves.insert(std::ilogb(volume(sizes)));
         }
+        EXPECT_GE(octaves.size(), 10);
+        EXPECT_GE(aligned_octaves.size(), 10);
     }
-    EXPECT_EQ(openers.size(), 4);
 }
 
 }  // namespace

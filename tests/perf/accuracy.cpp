@@ -8,7 +8,6 @@
 #include <set>
 
 #include "core/stopwatch.h"
-#include "engine/sizes/acquisition.h"
 #include "models/families/history.h"
 #include "models/families/power_laws.h"
 #include "models/fitting/fit.h"
@@ -121,54 +120,6 @@ Figures beyond_range(const Dataset& dataset) {
     return figures;
 }
 
-/// The points nearest to `count` even steps of log size, each taken once.
-Points on_grid(const Points& pool, size_t count) {
-    const double first = std::log(volume(pool.all.front().sizes));
-    const double last = std::log(volume(pool.all.back().sizes));
-    std::set<size_t> left;
-    while (left.size() < pool.all.size()) left.insert(left.size());
-    for (size_t step = 0; step < count; ++step) {
-        const double wanted =
-            std::lerp(first, last, static_cast<double>(step) / static_cast<double>(count - 1));
-        left.erase(std::ranges::min(
-            left, {}, [&](size_t i) { return std::abs(std::log(volume(pool.all[i].sizes)) - wanted); }));
-    }
-    Points points;
-    for (size_t i = 0; i < pool.all.size(); ++i) {
-        if (!left.contains(i)) points.all.push_back(pool.all[i]);
-    }
-    return points;
-}
-
-/// Starts from a ramp, as `calibrate` does, and sees a time only once it has chosen the size.
-Points chosen(const Points& pool, size_t count) {
-    Points points = on_grid(pool, 6);
-    while (points.all.size() < count) {
-        std::vector<engine::Option> options;
-        std::vector<const Point*> hidden;
-        for (const auto& point : pool.all) {
-            if (std::ranges::count(points.all, point.sizes, &Point::sizes) != 0) continue;
-            options.push_back({point.sizes});
-            hidden.push_back(&point);
-        }
-        points.all.push_back(*hidden[choose_sizes(points, options, 1).choices.at(0).option]);
-        std::ranges::sort(points.all, {}, &Point::sizes);
-    }
-    return points;
-}
-
-Figures choice_of_sizes(const Dataset& dataset) {
-    const Points pool = pool_visits(dataset.train);
-    if (dataset.codelet.sizes.size() > 1 || pool.all.size() < 60) return {};
-    Figures figures;
-    for (const Points& points : {chosen(pool, 20), on_grid(pool, 20), on_grid(pool, 40)}) {
-        std::ranges::copy_n(score_model(dataset.codelet, points, dataset.test).begin(), 2,
-                            std::back_inserter(figures));
-    }
-    add_errors(figures, dataset.test, fitted<History>(on_grid(pool, 40).observations()));
-    return figures;
-}
-
 /// On made-up times with a floor, a cliff, an alignment effect and noise.
 void time_fit(size_t count, size_t dimensions) {
     std::mt19937_64 random(1);
@@ -201,9 +152,6 @@ void run(const std::filesystem::path& root, size_t most_sizes_seen) {
         print_table(fmt::format("{:<30}{:>16}{:>8}{:>16}", group + ", top quarter unseen", "perfcal",
                                 "inside", "a*x^b"),
                     datasets, beyond_range);
-        print_table(fmt::format("{:<30}{:>16}{:>16}{:>16}{:>16}", group + ", choice of sizes", "20 chosen",
-                                "20 on a grid", "40 on a grid", "40, joined"),
-                    datasets, choice_of_sizes);
     }
     fmt::print("\nFitting, on one core\n");
     for (const size_t count : {40, 500, 50'000}) {

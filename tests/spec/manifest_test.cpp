@@ -46,6 +46,44 @@ public:
     }
 };
 
+TEST_F(Manifest, ACheckMayBeEquationsAndEachMistakeInOneIsNamed) {
+    const auto with = [](const std::string& equations, const std::string& rows = "n") {
+        return replaced(
+            replaced(clean, R"(count = "2*n")", fmt::format(R"(count = "2*n", rows = "{}")", rows)),
+            "[[variant]]",
+            fmt::format("check = {{ tolerance = 1e-3, equations = [{}] }}\n[[variant]]", equations));
+    };
+    const Codelet codelet = read(with(R"("y = old( y ) + len * x*x'*y")"));
+    EXPECT_EQ(codelet.check.value().equations.at(0).products.size(), 3);
+    const auto same_place = [](const std::filesystem::path& path) { return path.string(); };
+    const Variant& variant = codelet.variants[0];
+    const Codelet again = read(write_manifest(codelet, variant, default_configuration(variant), same_place));
+    EXPECT_EQ(again.check.value().equations.at(0).text, codelet.check->equations[0].text);
+    EXPECT_EQ(again.parameters.at(2).rows.value().text(), "n");
+
+    for (const auto& [equations, complaint] : std::map<std::string, std::string>{
+             {R"("y")", "needs one '='"},
+             {R"("y = ")", "is no factor"},
+             {R"("y = y + - y")", "is no factor"},
+             {R"~("y = lower(upper(y))")~", "is no factor"},
+             {R"("y = z")", "no argument 'z'"},
+             {R"("y = x")", "one term is 1000 x 2, and another 1000 x 1"},
+             {R"("y = x*y")", "1 columns are multiplied by the 1000 rows of 'y'"},
+             {R"("y = len")", "a term has no matrix"},
+             {R"("y = len'*y")", "is a scalar"},
+             {R"~("y = symmetric(y)")~", "is square"},
+             {R"~("x = old(x)")~", "only a readwrite"},
+             {R"~("old(y) = old(y)")~", "no equation tests the output 'y'"},
+             {"", "no equation tests the output 'y'"}}) {
+        EXPECT_THAT(error_of([&, &text = equations] { read(with(text)); }),
+                    AllOf(HasSubstr("saxpy.toml:11"), HasSubstr(complaint)));
+    }
+    EXPECT_THAT(error_of([&] { read(with(R"("y = y")", "7")); }), HasSubstr("do not fill columns of 7 rows"));
+    EXPECT_THAT(
+        error_of([&] { read(replaced(clean, R"(access = "read")", R"(access = "read", diagonal = 1)")); }),
+        AllOf(HasSubstr("saxpy.toml:6"), HasSubstr("with 'rows'")));
+}
+
 TEST_F(Manifest, AnInputMayHaveARange) {
     const auto with_range = [](const std::string& range, const std::string& on = R"(access = "read")") {
         return replaced(clean, on, on + ", range = " + range);

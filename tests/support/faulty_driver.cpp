@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <array>
 #include <cstdint>
 #include <cstdio>
 #include <cstdlib>
@@ -23,6 +24,12 @@ bool has(const char* text, std::string_view part) {
 
 bool has_fault(std::string_view name) {
     return has(std::getenv("DRIVER_FAULT"), name);
+}
+
+bool is_named(cl_kernel kernel, std::string_view name) {
+    std::array<char, 64> own{};
+    clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME, own.size(), own.data(), nullptr);
+    return own.data() == name;
 }
 
 /// Keeps what is queued next from starting, as a compiler that runs at the launch does.
@@ -49,6 +56,8 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info param_name, size_t pa
     const cl_int status =
         REAL(clGetDeviceInfo)(device, param_name, param_value_size, param_value, param_value_size_ret);
     if (param_value == nullptr) return status;
+    if (has_fault("poses_as_gpu") && param_name == CL_DEVICE_TYPE)
+        *static_cast<cl_device_type*>(param_value) = CL_DEVICE_TYPE_GPU;
     if (has_fault("upgraded") && (param_name == CL_DRIVER_VERSION || param_name == CL_DEVICE_NAME)) {
         *static_cast<char*>(param_value) = '9';
     }
@@ -85,6 +94,11 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue command_queue, cl_kernel kernel, 
     // Only once in a test: a driver caches what it has compiled.
     if (has_fault("late_start") && mkdir("compiled", 0700) == 0) hold(command_queue, 6);
     if (has_fault("no_start")) hold(command_queue, 3600);
+    if (has_fault("loses_large_multiplications") && *global_work_size > 4096 &&
+        is_named(kernel, "multiply")) {
+        mkdir("lost", 0700);
+        return CL_SUCCESS;
+    }
     if (has_fault("slow_launch")) usleep(20'000);
     if (has_fault("bad_launch") && work_dim > 1) return CL_INVALID_WORK_DIMENSION;
     if (has_fault("bad_launch")) global_work_size = local_work_size;

@@ -27,10 +27,32 @@ Work work_of(const Job& job) {
     return work;
 }
 
+bool is_dense(const Work& work) {
+    return std::ranges::any_of(std::array{"gemm", "potrf", "trsm", "syrk"},
+                               [&](const char* name) { return work.name.find(name) != std::string::npos; });
+}
+
+SimulatedDevice simulated_gpu(const std::string& id, double gflop_per_s) {
+    SimulatedDevice gpu(id, tiled_roofline(gflop_per_s, 4000));
+    gpu.reference_cost = roofline(100, 10);
+    gpu.launch_us = 8;
+    gpu.sample_noise = 0.01;
+    gpu.process_noise = 0.003;
+    gpu.start_s = 0.4;
+    gpu.handling_bytes_per_s = 8e9;
+    gpu.own_handling_bytes_per_s = 400e9;
+    return gpu;
+}
+
+/// The built-ins' CUDA variants need their library, which a build without the toolkit lacks.
+bool has_cuda() {
+    return std::filesystem::exists(private_folder() / "kernels/linear_algebra/cublas.so");
+}
+
 Verification verification_of(const Job& job) {
     const auto* kernel = std::get_if<KernelJob>(&job);
     if (kernel == nullptr || kernel->reference) return Verification::full;
-    return kernel->check ? Verification::residual : Verification::guards;
+    return kernel->check || !kernel->equations.empty() ? Verification::residual : Verification::guards;
 }
 
 /// A phase's limit, and how long it may go on once the budget has ended.
@@ -46,11 +68,26 @@ std::pair<double, double> limits_of(Phase phase, const Deadlines& deadlines) {
 
 CostModel roofline(double gflop_per_s, double gb_per_s) {
     return [=](const Work& work) {
-        const bool is_dense =
-            std::ranges::any_of(std::array{"gemm", "potrf", "trsm", "syrk"},
-                                [&](const char* name) { return work.name.find(name) != std::string::npos; });
         const double side = std::sqrt(work.bytes / 24);  // of three square matrices
-        return std::max(is_dense ? 2 * side * side * side / gflop_per_s : 0, work.bytes / gb_per_s) / 1e3;
+        return std::max(is_dense(work) ? 2 * side * side * side / gflop_per_s : 0, work.bytes / gb_per_s) /
+               1e3;
+    };
+}
+
+CostModel tiled_roofline(double gflop_per_s, double gb_per_s) {
+    return [=](const Work& work) {
+        if (!is_dense(work)) return 2 + work.bytes / gb_per_s / 1e3;
+        const double n = work.scalars.at("n");
+        const auto size = [&](const char* name) {
+            return work.scalars.contains(name) ? work.scalars.at(name) : n;
+        };
+        double least_us = INFINITY;
+        for (const double tile : {32, 64, 128}) {
+            const double waves = std::ceil(std::ceil(size("m") / tile) * std::ceil(n / tile) / 132);
+            least_us = std::min(least_us,
+                                waves * 132 * 2 * tile * (tile + 24) * (size("k") + 64) / gflop_per_s / 1e3);
+        }
+        return 2 + least_us * (std::fmod(size("m"), 2) != 0 ? 1.2 : 1);
     };
 }
 
@@ -79,19 +116,29 @@ SimulatedDevice::SimulatedDevice(const std::string& id, CostModel own_cost, bool
 }
 
 std::vector<SimulatedDevice> five_devices() {
-    // The built-ins' CUDA variants need their library, which a build without the toolkit lacks.
-    const bool has_cuda = std::filesystem::exists(private_folder() / "kernels/linear_algebra/cublas.so");
     std::vector all{SimulatedDevice("cpu", roofline(70, 12)), SimulatedDevice("cpu-all", roofline(900, 90)),
-                    SimulatedDevice(has_cuda ? "cuda0" : "opencl2", roofline(55'000, 4000)),
-                    SimulatedDevice("opencl0", roofline(30'000, 4000)),
+                    simulated_gpu(has_cuda() ? "cuda0" : "opencl2", 55'000), simulated_gpu("opencl0", 30'000),
                     SimulatedDevice("opencl1", roofline(10, 40), true)};
+    all[3].info.identity.resource = all[2].info.identity.resource;
     for (auto& device : all) {
-        const bool is_gpu = !runs_on_host(device.info.identity);
+        if (!runs_on_host(device.info.identity)) continue;
         device.launch_us = device.info.is_one_core ? 0.1 : 8;
-        device.sample_noise = is_gpu ? 0.01 : 0.05;
-        device.process_noise = is_gpu ? 0.003 : 0.03;
-        device.start_s = is_gpu ? 0.4 : 0.05;
+        device.sample_noise = 0.05;
+        device.process_noise = 0.03;
+        device.start_s = 0.05;
         device.reference_cost = roofline(100, 10);
+    }
+    return all;
+}
+
+std::vector<SimulatedDevice> identical_gpus(int count) {
+    std::vector<SimulatedDevice> all;
+    for (int i = 0; i < count; ++i) {
+        DeviceIdentity& identity =
+            all.emplace_back(simulated_gpu(fmt::format("{}{}", has_cuda() ? "cuda" : "opencl", i), 55'000))
+                .info.identity;
+        identity.name = "simulated card";
+        identity.hardware = {{"model", identity.name}, {"uuid", identity.id}};
     }
     return all;
 }
@@ -197,9 +244,11 @@ private:
         const double factor =
             factors_.try_emplace({work.name, work.configuration}, noise(device.process_noise)).first->second;
         const double device_us = factor * device.cost(work);
+        const bool needs_host = kernel == nullptr || kernel->reference || kernel->check || kernel->init;
         const Costs costs{1e-6 * (device_us + device.launch_us),
                           kernel != nullptr && kernel->reference ? 1e-6 * device.reference_cost(work) : 0,
-                          device.request_s + work.bytes / device.handling_bytes_per_s,
+                          device.request_s + work.bytes / (needs_host ? device.handling_bytes_per_s
+                                                                      : device.own_handling_bytes_per_s),
                           kernel != nullptr ? compile_s(device, kernel->kernel) + 1e-4 : 0};
         if (kernel != nullptr && kernel->tries_reference_alone)
             return spend(Phase::reference, costs.reference, {}, deadlines).value_or(Measured{});

@@ -22,6 +22,10 @@ using CostModel = std::function<double(const Work&)>;
 /// Dense linear algebra goes at the first rate, and all else at the second.
 CostModel roofline(double gflop_per_s, double gb_per_s);
 
+/// The same, but that dense linear algebra runs in whole waves of tiles, and is slower at odd sizes, as on a
+/// GPU.
+CostModel tiled_roofline(double gflop_per_s, double gb_per_s);
+
 /// Interpolates measured times by the bytes of their buffers, and goes on in proportion beyond them.
 CostModel recorded_costs(const CodeletInfo& codelet, const std::vector<StoredTime>& times);
 
@@ -44,6 +48,7 @@ struct SimulatedDevice {
     double compile_s = 0.05;  ///< of a kernel that the cache lacks
     double request_s = 3e-4;
     double handling_bytes_per_s = 4e9;
+    double own_handling_bytes_per_s = 4e9;  ///< where no host function needs the data
 
     /// A wrong result shows only to the reference or the check, as a wrong value would.
     std::function<std::optional<Failure>(const Work&)> fault;
@@ -52,6 +57,9 @@ struct SimulatedDevice {
 
 /// Two on the host's cores, a GPU through two back ends, and OpenCL on the host, as a usual node has them.
 std::vector<SimulatedDevice> five_devices();
+
+/// So many cards of one kind, through one back end.
+std::vector<SimulatedDevice> identical_gpus(int count);
 
 /// A machine that runs nothing. Its clock moves only by what its devices' work would take.
 class Simulator : public engine::Executor {
