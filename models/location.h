@@ -17,6 +17,14 @@ inline Location locate(std::span<const int64_t> sizes) {
     return {at(0), at(1), at(2), at(3)};
 }
 
+/// Sizes beyond 2^62, which no device could run, are taken as that.
+inline Sizes sizes_at(const Location& at, size_t dimensions) {
+    Sizes sizes;
+    for (const double size : std::span(at).first(dimensions))
+        sizes.push_back(static_cast<int64_t>(std::min(size, 0x1p62)));
+    return sizes;
+}
+
 inline double volume_at(const Location& at) {
     return at[0] * at[1] * at[2] * at[3];
 }

@@ -4,6 +4,7 @@ namespace perfcal {
 namespace {
 
 constexpr std::array tiles{32, 64, 128};
+constexpr std::array padded_tiles{32, 64, 128, 256};
 constexpr int most_regimes = 9;
 constexpr double octaves_per_regime = 1.5;
 
@@ -34,7 +35,7 @@ Covariance for_one_size(const Box& box) {
     for (const int multiple : {2, 4, 8, 16, 32, 128, 512}) {
         covariance.features.push_back(Feature::alignment(0, 0, multiple));
     }
-    for (const int tile : {32, 64, 128, 256}) covariance.features.push_back(Feature::wave(0, 0, tile));
+    for (const int tile : padded_tiles) covariance.features.push_back(Feature::wave(0, 0, tile));
 
     covariance.regimes =
         std::clamp(static_cast<int>(std::lround(box.octaves(0) / octaves_per_regime)) + 1, 2, most_regimes);
@@ -49,9 +50,9 @@ Covariance for_several_sizes(size_t dimensions, const Box& box,
                              const std::function<double(const Location&)>& trend) {
     Covariance covariance{{{8}, {1.5}}, {6}};
     for (size_t first = 0; first < dimensions; ++first) {
-        for (const int multiple : {2, 4, 8})
+        for (const int multiple : {2, 4, 8, 16, 32, 128})
             covariance.features.push_back(Feature::alignment(first, first, multiple));
-        for (const int tile : tiles) covariance.features.push_back(Feature::wave(first, first, tile));
+        for (const int tile : padded_tiles) covariance.features.push_back(Feature::wave(first, first, tile));
         covariance.parts.push_back({8, [=](const Location& at) { return std::log2(at[first]) / 0.7; }});
         // A pair of sizes is often the shape of a buffer.
         for (size_t second = first + 1; second < dimensions; ++second) {

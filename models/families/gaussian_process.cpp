@@ -4,27 +4,33 @@
 #include <numeric>
 #include <utility>
 
+#include "core/statistics.h"
+
 namespace perfcal {
 namespace {
 
-using Eigen::ArrayXd;
-using Eigen::ArrayXXd;
+// Single precision takes half the time, and times are known to only three digits.
+using Eigen::ArrayXf;
+using Eigen::ArrayXXf;
 using Eigen::Index;
-using Eigen::MatrixXd;
-using Eigen::VectorXd;
+using Eigen::MatrixXf;
+using Eigen::VectorXf;
 using Locations = std::vector<Location>;
 
-constexpr double usual_variance = 1e-4;     // of a part, before any evidence: 1% squared
-constexpr double least_variance = 9e-6;     // 0.3% squared; keeps the covariance matrix invertible
-constexpr double level_prior_weight = 0.3;  // in observations
-constexpr double regime_prior_weight = 0.3;
-constexpr double noise_degrees_of_freedom = 4;  // of Student's t
+constexpr float usual_variance = 1e-4F;     // of a part, before any evidence: 1% squared
+constexpr float least_variance = 9e-6F;     // 0.3% squared
+constexpr float rounding_margin = 5e-5F;    // of the diagonal: more than rounding can take from an eigenvalue
+constexpr float least_correlation = 1e-9F;  // products of smaller ones are denormal, and slow
+constexpr float level_prior_weight = 0.3F;  // in observations
+constexpr float regime_prior_weight = 0.3F;
+constexpr float noise_degrees_of_freedom = 4;  // of Student's t
+constexpr float spike_deviations = 6;          // real steps of a kernel reach four or five
 constexpr int steps_before_outliers = 3;
 constexpr size_t locations_per_batch = 256;
 
 template <class Function>
-ArrayXd map_over(const Locations& locations, const Function& function) {
-    ArrayXd values(locations.size());
+ArrayXf map_over(const Locations& locations, const Function& function) {
+    ArrayXf values(locations.size());
     std::ranges::transform(locations, values.begin(), function);
     return values;
 }
@@ -34,23 +40,26 @@ class Pairs {
 public:
     Pairs(const Locations& rows, const Locations& columns) : rows_(rows), columns_(columns) {}
 
-    MatrixXd correlation(const Correlation& kind) {
+    MatrixXf correlation(const Correlation& kind) {
+        constexpr float farthest = 40;  // the exponential of twice this fits a float
         if (!kind.rough) return smooth(kind.smooth_octaves);
         // exp(-|a - b|) is the lesser of exp(a)/exp(b) and its inverse, which needs no exp for each pair.
-        const ArrayXd a = map_over(rows_, kind.rough).exp();
-        const ArrayXd b = map_over(columns_, kind.rough).exp();
-        const ArrayXd inverse = a.inverse();
-        MatrixXd result(a.size(), b.size());
-        for (Index j = 0; j < b.size(); ++j) result.col(j) = (a * (1 / b[j])).min(inverse * b[j]);
+        const auto middle = static_cast<float>(kind.rough(columns_[columns_.size() / 2]));
+        const ArrayXf a = (map_over(rows_, kind.rough) - middle).max(-farthest).min(farthest).exp();
+        const ArrayXf b = (map_over(columns_, kind.rough) - middle).max(-farthest).min(farthest).exp();
+        const ArrayXf inverse = a.inverse();
+        MatrixXf result(a.size(), b.size());
+        for (Index j = 0; j < b.size(); ++j)
+            result.col(j) = (a * (1 / b[j])).min(inverse * b[j]).max(least_correlation);
         if (kind.smooth_octaves > 0) result.array() *= smooth(kind.smooth_octaves).array();
         return result;
     }
 
 private:
-    const MatrixXd& smooth(double reach) {
+    const MatrixXf& smooth(double reach) {
         if (octaves_.size() == 0) measure();
         if (std::exchange(last_reach_, reach) != reach) {
-            const auto distance = octaves_ * (std::sqrt(3.0) / reach);
+            const auto distance = (octaves_ * static_cast<float>(std::numbers::sqrt3 / reach)).min(20);
             last_smooth_ = (1 + distance) * (-distance).exp();
         }
         return last_smooth_;
@@ -60,8 +69,8 @@ private:
         octaves_.setZero(std::ssize(rows_), std::ssize(columns_));
         for (size_t axis = 0; axis < most_sizes; ++axis) {
             const auto octave = [axis](const Location& at) { return std::log2(at[axis]); };
-            const ArrayXd a = map_over(rows_, octave);
-            const ArrayXd b = map_over(columns_, octave);
+            const ArrayXf a = map_over(rows_, octave);
+            const ArrayXf b = map_over(columns_, octave);
             if (a.isZero() && b.isZero()) continue;
             for (Index j = 0; j < b.size(); ++j) octaves_.col(j) += (a - b[j]).square();
         }
@@ -70,17 +79,17 @@ private:
 
     const Locations& rows_;
     const Locations& columns_;
-    ArrayXXd octaves_;
+    ArrayXXf octaves_;
     double last_reach_ = 0;
-    MatrixXd last_smooth_;
+    MatrixXf last_smooth_;
 };
 
 /// A third of the work of solving for the identity.
-MatrixXd invert(const MatrixXd& lower_half) {
-    const Index count = lower_half.rows();
-    const MatrixXd factor = lower_half.llt().matrixL();
-    MatrixXd root = MatrixXd::Identity(count, count);
-    MatrixXd inverse(count, count);
+MatrixXf invert(const Eigen::LLT<MatrixXf>& cholesky) {
+    const MatrixXf& factor = cholesky.matrixLLT();
+    const Index count = factor.rows();
+    MatrixXf root = MatrixXf::Identity(count, count);
+    MatrixXf inverse(count, count);
     constexpr Index block = 48;
     for (Index start = 0; start < count; start += block) {
         const Index rest = count - start;
@@ -99,32 +108,42 @@ MatrixXd invert(const MatrixXd& lower_half) {
 
 /// MacKay's fixed-point rule for a variance: what a part explains over what it was expected to. The prior
 /// pulls `relative`, the variance over its usual value, towards 1.
-ArrayXXd rescaling(const ArrayXXd& relative, const ArrayXXd& explained, const ArrayXXd& expected,
-                   double weight) {
-    return ((explained + weight * relative.rsqrt()) / (expected + weight * relative.sqrt())).max(0.25).min(4);
+ArrayXXf rescaling(const ArrayXXf& relative, const ArrayXXf& explained, const ArrayXXf& expected,
+                   float weight) {
+    return ((explained + weight * relative.rsqrt()) / (expected + weight * relative.sqrt()))
+        .max(0.25F)
+        .min(4);
+}
+
+/// The variance to add to each observation, so that one that is far slower than expected sways no other: a
+/// disturbance only adds time. If most errors are larger than their variances say, they set the scale.
+ArrayXf spikes_among(const ArrayXf& errors, const ArrayXf& variances) {
+    const ArrayXf scores = errors / variances.sqrt();
+    const auto scale = static_cast<float>(std::max(1.0, robust_deviation({scores.begin(), scores.end()})));
+    return (errors.max(0).square() - variances * std::pow(spike_deviations * scale, 2.0F)).max(0);
 }
 
 /// The variance of each component in each regime, as the product of three factors. Components are the
 /// covariance's parts, then the noise, then its features.
 struct Amplitudes {
-    ArrayXXd levels;   ///< a column
-    ArrayXXd regimes;  ///< a row
-    ArrayXXd local;
+    ArrayXXf levels;   ///< a column
+    ArrayXXf regimes;  ///< a row
+    ArrayXXf local;
 
     Amplitudes(Index components, Index regime_count)
-        : levels(ArrayXXd::Constant(components, 1, 4)),
-          regimes(ArrayXXd::Ones(1, regime_count)),
-          local(ArrayXXd::Ones(components, regime_count)) {}
+        : levels(ArrayXXf::Constant(components, 1, 4)),
+          regimes(ArrayXXf::Ones(1, regime_count)),
+          local(ArrayXXf::Ones(components, regime_count)) {}
 
-    MatrixXd log_variances() const {
+    MatrixXf log_variances() const {
         return (usual_variance * local * (levels.matrix() * regimes.matrix()).array()).log();
     }
 
-    void update(ArrayXXd explained, const ArrayXXd& expected) {
-        const ArrayXXd by_level =
+    void update(ArrayXXf explained, const ArrayXXf& expected) {
+        const ArrayXXf by_level =
             rescaling(levels, explained.rowwise().sum(), expected.rowwise().sum(), level_prior_weight);
         explained.colwise() /= by_level.col(0);
-        const ArrayXXd by_regime =
+        const ArrayXXf by_regime =
             rescaling(regimes, explained.colwise().sum(), expected.colwise().sum(), regime_prior_weight);
         explained.rowwise() /= by_regime.row(0);
         levels *= by_level;
@@ -136,13 +155,14 @@ struct Amplitudes {
 }  // namespace
 
 struct GaussianProcess::State {
-    State(Covariance shape, Locations places, VectorXd values)
+    State(Covariance shape, Locations places, VectorXf values)
         : covariance(std::move(shape)),
           locations(std::move(places)),
           residuals(std::move(values)),
           noise(std::ssize(covariance.parts)),
           amplitudes(noise + 1 + feature_count(), covariance.regimes),
-          outlier_factors(ArrayXd::Ones(residuals.size())) {
+          outlier_factors(ArrayXf::Ones(residuals.size())),
+          spikes(spikes_among(residuals, ArrayXf::Constant(residuals.size(), usual_variance))) {
         Pairs pairs(locations, locations);
         for (const auto& part : covariance.parts) correlations.push_back(pairs.correlation(part));
         correlations.push_back(pairs.correlation(covariance.of_coefficients));
@@ -151,22 +171,22 @@ struct GaussianProcess::State {
     Index feature_count() const { return std::ssize(covariance.features); }
 
     /// Each place's share in each regime.
-    MatrixXd regime_shares(const Locations& places) const {
-        const ArrayXd regimes = map_over(places, covariance.regime).max(0).min(covariance.regimes - 1);
-        MatrixXd shares(regimes.size(), covariance.regimes);
+    MatrixXf regime_shares(const Locations& places) const {
+        const ArrayXf regimes = map_over(places, covariance.regime).max(0).min(covariance.regimes - 1);
+        MatrixXf shares(regimes.size(), covariance.regimes);
         for (int regime = 0; regime < covariance.regimes; ++regime)
             shares.col(regime) = (1 - (regimes - regime).abs()).max(0);
         return shares;
     }
 
     /// Each component's standard deviation at each place.
-    MatrixXd deviations_at(const Locations& places) const {
+    MatrixXf deviations_at(const Locations& places) const {
         return (regime_shares(places) * amplitudes.log_variances().transpose() / 2).array().exp();
     }
 
     /// The same, times the features' values.
-    MatrixXd loadings_at(const Locations& places) const {
-        MatrixXd result = deviations_at(places);
+    MatrixXf loadings_at(const Locations& places) const {
+        MatrixXf result = deviations_at(places);
         Index column = noise;
         for (const auto& feature : covariance.features) {
             result.col(++column).array() *=
@@ -178,8 +198,8 @@ struct GaussianProcess::State {
     /// Between two sets of places, without the noise. `correlation_of` takes a part's place, or `noise` for
     /// the coefficients'.
     template <class LikenessOf>
-    MatrixXd prior(const MatrixXd& rows, const MatrixXd& columns, LikenessOf correlation_of) const {
-        MatrixXd sum = rows.rightCols(feature_count()) * columns.rightCols(feature_count()).transpose();
+    MatrixXf prior(const MatrixXf& rows, const MatrixXf& columns, LikenessOf correlation_of) const {
+        MatrixXf sum = rows.rightCols(feature_count()) * columns.rightCols(feature_count()).transpose();
         sum.array() *= correlation_of(noise).array();
         for (Index part = 0; part < noise; ++part) {
             sum += rows.col(part).asDiagonal() * correlation_of(part) * columns.col(part).asDiagonal();
@@ -187,7 +207,7 @@ struct GaussianProcess::State {
         return sum;
     }
 
-    MatrixXd prior(const Locations& rows, const Locations& columns) const {
+    MatrixXf prior(const Locations& rows, const Locations& columns) const {
         Pairs pairs(rows, columns);
         return prior(loadings_at(rows), loadings_at(columns), [&](Index part) {
             return pairs.correlation(part == noise ? covariance.of_coefficients
@@ -195,21 +215,25 @@ struct GaussianProcess::State {
         });
     }
 
-    const MatrixXd& correlation(Index part) const { return correlations[static_cast<size_t>(part)]; }
+    const MatrixXf& correlation(Index part) const { return correlations[static_cast<size_t>(part)]; }
 
     void condition() {
         loadings = loadings_at(locations);
-        MatrixXd total =
-            prior(loadings, loadings, [&](Index part) -> const MatrixXd& { return correlation(part); });
-        total.diagonal().array() += loadings.col(noise).array().square() * outlier_factors + least_variance;
-        precision = invert(total);
-        weights = precision * residuals;
+        MatrixXf total =
+            prior(loadings, loadings, [&](Index part) -> const MatrixXf& { return correlation(part); });
+        total.diagonal() *= 1 + rounding_margin;
+        total.diagonal().array() +=
+            loadings.col(noise).array().square() * outlier_factors + least_variance + spikes;
+        cholesky.compute(total);
+        precision = invert(cholesky);
+        weights = cholesky.solve(residuals);
+        is_conditioned = true;
     }
 
     /// What each component contributes to the prediction at each observation.
-    MatrixXd contributions() const {
-        const MatrixXd pulls = weights.asDiagonal() * loadings;
-        MatrixXd fields(pulls.rows(), pulls.cols());
+    MatrixXf contributions() const {
+        const MatrixXf pulls = weights.asDiagonal() * loadings;
+        MatrixXf fields(pulls.rows(), pulls.cols());
         for (Index part = 0; part < noise; ++part) fields.col(part) = correlation(part) * pulls.col(part);
         fields.col(noise) = outlier_factors * pulls.col(noise).array();
         fields.rightCols(feature_count()) = correlation(noise) * pulls.rightCols(feature_count());
@@ -217,7 +241,7 @@ struct GaussianProcess::State {
     }
 
     void step() {
-        MatrixXd shared(loadings.rows(), loadings.cols());
+        MatrixXf shared(loadings.rows(), loadings.cols());
         for (Index part = 0; part < noise; ++part) {
             for (Index i = 0; i < shared.rows(); ++i) {
                 shared(i, part) =
@@ -229,15 +253,17 @@ struct GaussianProcess::State {
             precision.cwiseProduct(correlation(noise)).eval() * loadings.rightCols(feature_count());
 
         // The gradient of the likelihood is the difference of these two. In a regime, either may be negative.
-        const MatrixXd shares = regime_shares(locations);
-        const ArrayXXd explained = (weights.asDiagonal() * contributions()).transpose() * shares;
-        const ArrayXXd expected = shared.cwiseProduct(loadings).transpose() * shares;
+        const MatrixXf shares = regime_shares(locations);
+        const ArrayXXf explained = (weights.asDiagonal() * contributions()).transpose() * shares;
+        const ArrayXXf expected = shared.cwiseProduct(loadings).transpose() * shares;
         amplitudes.update(explained.max(0) - expected.min(0), expected.max(0) - explained.min(0));
 
+        const ArrayXf variances = precision.diagonal().array().inverse();
+        spikes = spikes_among(weights.array() * variances, (variances - spikes).max(least_variance));
         if (++steps_taken > steps_before_outliers) {
-            const ArrayXd usual = loadings.col(noise).array().square();
-            const ArrayXd own = usual * outlier_factors;
-            const ArrayXd seen =
+            const ArrayXf usual = loadings.col(noise).array().square();
+            const ArrayXf own = usual * outlier_factors;
+            const ArrayXf seen =
                 own + own.square() * (weights.array().square() - precision.diagonal().array());
             outlier_factors = (noise_degrees_of_freedom + seen / usual) / (noise_degrees_of_freedom + 1);
         }
@@ -245,8 +271,9 @@ struct GaussianProcess::State {
 
     void learn(int steps) {
         for (int i = 0; i < steps; ++i) {
-            condition();
+            if (!is_conditioned) condition();
             step();
+            is_conditioned = false;
         }
     }
 
@@ -262,22 +289,31 @@ struct GaussianProcess::State {
 
     Covariance covariance;
     Locations locations;
-    VectorXd residuals;
+    VectorXf residuals;
     Index noise;  ///< its place among the components
     Amplitudes amplitudes;
-    ArrayXd outlier_factors;  ///< of each observation's noise variance
+    ArrayXf outlier_factors;  ///< of each observation's noise variance
+    ArrayXf spikes;           ///< the variance that each has besides
     int steps_taken = 0;
+    bool is_conditioned = false;  ///< what follows is true of the present amplitudes and features
 
-    std::vector<MatrixXd> correlations;  ///< among the observations
-    MatrixXd loadings;
-    MatrixXd precision;
-    VectorXd weights;
+    std::vector<MatrixXf> correlations;  ///< among the observations
+    MatrixXf loadings;
+    Eigen::LLT<MatrixXf> cholesky;
+    MatrixXf precision;
+    VectorXf weights;
 };
 
 GaussianProcess::GaussianProcess(Covariance covariance, const Observations& residuals) {
-    VectorXd values(residuals.size());
+    VectorXf values(residuals.size());
     std::ranges::transform(residuals.all, values.begin(), &Observation::log_time);
     state_ = std::make_unique<State>(std::move(covariance), residuals.locations(), std::move(values));
+}
+
+GaussianProcess::GaussianProcess(const GaussianProcess& teacher, const Observations& residuals)
+    : GaussianProcess(teacher.covariance(), residuals) {
+    state_->amplitudes = teacher.state_->amplitudes;
+    state_->steps_taken = teacher.state_->steps_taken;
 }
 
 GaussianProcess::GaussianProcess(GaussianProcess&& other) noexcept = default;
@@ -300,11 +336,12 @@ void GaussianProcess::add_features(const std::vector<Feature>& features) {
     grown.local.topRows(amplitudes.levels.rows()) = amplitudes.local;
     grown.regimes = amplitudes.regimes;
     amplitudes = grown;
+    state_->is_conditioned = state_->is_conditioned && features.empty();
 }
 
 void GaussianProcess::keep_features(size_t most) {
     State& state = *state_;
-    const VectorXd effects = state.contributions().rightCols(state.feature_count()).colwise().norm();
+    const VectorXf effects = state.contributions().rightCols(state.feature_count()).colwise().norm();
     std::vector<Index> order(state.covariance.features.size());
     std::iota(order.begin(), order.end(), 0);
     std::erase_if(order, [&](Index feature) { return effects[feature] == 0; });
@@ -320,27 +357,29 @@ void GaussianProcess::keep_features(size_t most) {
         kept.push_back(state.covariance.features[static_cast<size_t>(feature)]);
     }
     state.covariance.features = kept;
+    state.is_conditioned = false;
     state.amplitudes.levels.conservativeResize(state.noise + 1 + std::ssize(kept), Eigen::NoChange);
     state.amplitudes.local.conservativeResize(state.noise + 1 + std::ssize(kept), Eigen::NoChange);
 }
 
 void GaussianProcess::finish() {
     state_->correlations.clear();
+    state_->cholesky = {};
     state_->precision.resize(0, 0);
 }
 
 std::vector<double> GaussianProcess::smooth_at(const Locations& locations) const {
     const State& state = *state_;
     std::vector<double> result(locations.size());
-    const MatrixXd pulls = state.weights.asDiagonal() * state.loadings;
+    const MatrixXf pulls = state.weights.asDiagonal() * state.loadings;
     State::in_batches(locations, [&](const Locations& batch, Index start) {
         Pairs pairs(batch, state.locations);
-        const MatrixXd deviations = state.deviations_at(batch);
+        const MatrixXf deviations = state.deviations_at(batch);
         Index column = 0;
         for (const auto& part : state.covariance.parts) {
-            const VectorXd field = pairs.correlation(part) * pulls.col(column);
-            VectorXd::Map(result.data() + start, field.size()) +=
-                field.cwiseProduct(deviations.col(column++));
+            const VectorXf field = pairs.correlation(part) * pulls.col(column);
+            Eigen::VectorXd::Map(result.data() + start, field.size()) +=
+                field.cwiseProduct(deviations.col(column++)).cast<double>();
         }
     });
     return result;
@@ -350,12 +389,12 @@ std::vector<double> GaussianProcess::coefficients_at(const Locations& locations)
     const State& state = *state_;
     const Index count = state.feature_count();
     std::vector<double> result(locations.size() * static_cast<size_t>(count));
-    const MatrixXd pulls = state.weights.asDiagonal() * state.loadings.rightCols(count);
+    const MatrixXf pulls = state.weights.asDiagonal() * state.loadings.rightCols(count);
     State::in_batches(locations, [&](const Locations& batch, Index start) {
-        const MatrixXd fields =
+        const MatrixXf fields =
             Pairs(batch, state.locations).correlation(state.covariance.of_coefficients) * pulls;
-        MatrixXd::Map(result.data() + start * count, count, fields.rows()) =
-            fields.cwiseProduct(state.deviations_at(batch).rightCols(count)).transpose();
+        Eigen::MatrixXd::Map(result.data() + start * count, count, fields.rows()) =
+            fields.cwiseProduct(state.deviations_at(batch).rightCols(count)).transpose().cast<double>();
     });
     return result;
 }
@@ -383,7 +422,7 @@ std::vector<double> GaussianProcess::held_out_errors(int steps) const {
         blind.state_->learn(steps);
         all.amplitudes = blind.state_->amplitudes;
         all.condition();
-        const ArrayXd left_out = all.weights.array() / all.precision.diagonal().array();
+        const ArrayXf left_out = all.weights.array() / all.precision.diagonal().array();
         for (size_t i = fold; i < count; i += folds) errors[i] = left_out[static_cast<Index>(i)];
     }
     return errors;
@@ -391,8 +430,8 @@ std::vector<double> GaussianProcess::held_out_errors(int steps) const {
 
 std::vector<double> GaussianProcess::posterior_covariance(const Locations& locations) const {
     const State& state = *state_;
-    const MatrixXd cross = state.prior(locations, state.locations);
-    MatrixXd doubt = state.prior(locations, locations) - (cross * state.precision).eval() * cross.transpose();
+    const MatrixXf known = state.cholesky.matrixL().solve(state.prior(state.locations, locations));
+    MatrixXf doubt = state.prior(locations, locations) - known.transpose() * known;
     doubt.diagonal().array() +=
         state.deviations_at(locations).col(state.noise).array().square() + least_variance;
     return {doubt.data(), doubt.data() + doubt.size()};

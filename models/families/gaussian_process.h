@@ -11,6 +11,10 @@ class GaussianProcess {
 public:
     /// Starts from weak, equal amplitudes. In `residuals`, each `log_time` is a distance from the trend.
     GaussianProcess(Covariance covariance, const Observations& residuals);
+
+    /// Starts from what `teacher` has learnt of other observations.
+    GaussianProcess(const GaussianProcess& teacher, const Observations& residuals);
+
     GaussianProcess(GaussianProcess&& other) noexcept;
     ~GaussianProcess();
 
@@ -55,6 +59,6 @@ private:
 /// such as a GPU's multiprocessors. Returns the features of the best such number; none if chance would do as
 /// well.
 std::vector<Feature> find_waves(const Observations& observations,
-                                const std::vector<GaussianProcess::LeaveOneOut>& leave_one_out);
+                                std::vector<GaussianProcess::LeaveOneOut> leave_one_out);
 
 }  // namespace perfcal

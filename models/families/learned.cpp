@@ -2,8 +2,7 @@
 
 #include <fmt/core.h>
 
-#include <numeric>
-
+#include "models/families/regions.h"
 #include "models/table/grid.h"
 
 namespace perfcal {
@@ -13,18 +12,41 @@ constexpr int steps_before_waves = 3;
 constexpr int steps_before_pruning = 2;
 constexpr int steps_after_pruning = 3;
 constexpr int all_steps = steps_before_waves + steps_before_pruning + steps_after_pruning;
-constexpr Box everywhere{{0, 0, 0, 0}, {INFINITY, INFINITY, INFINITY, INFINITY}};
+constexpr int local_steps = 6;
 
-/// The most observations for one process. Along one size, far ones tell it little.
-size_t capacity_of(const Observations& observations) {
-    return observations.dimensions == 1 ? 260 : 700;
+// The most observations for the process that chooses the features, and for a local one. The cost of each
+// grows with the square of these, and along one size far ones tell little.
+
+size_t overall_capacity(const Observations& observations) {
+    return observations.dimensions == 1 ? 260 : 600;
 }
 
-bool holds(const Box& region, const Location& at) {
-    for (size_t axis = 0; axis < most_sizes; ++axis) {
-        if (at[axis] <= region.low[axis] || at[axis] > region.high[axis]) return false;
+size_t local_capacity(const Observations& observations) {
+    return observations.dimensions == 1 ? 120 : 500;
+}
+
+/// How each observation compares with what the others in its region predict, by the teacher's amplitudes.
+std::vector<GaussianProcess::LeaveOneOut> leave_one_out(const GaussianProcess& teacher,
+                                                        const std::vector<Region>& regions, size_t count) {
+    std::vector<GaussianProcess::LeaveOneOut> all(count);
+    for (const auto& region : regions) {
+        GaussianProcess process(teacher, region.seen);
+        process.learn(0);
+        const auto local = process.leave_one_out();
+        for (size_t i = 0; i < region.members.size(); ++i) all[region.members[i]] = local[i];
     }
-    return true;
+    return all;
+}
+
+/// Whether it tells nothing that a smooth part could not: every size is a multiple of its units, or none is
+/// aligned.
+bool is_idle(const Feature& feature, const Observations& observations) {
+    const auto multiples = std::ranges::count_if(observations.all, [&](const Observation& each) {
+        return std::fmod(each.at[feature.first], feature.units) == 0 &&
+               std::fmod(each.at[feature.second], feature.units) == 0;
+    });
+    return multiples == std::ssize(observations.all) ||
+           (multiples == 0 && feature.kind == Feature::Kind::alignment);
 }
 
 }  // namespace
@@ -32,10 +54,20 @@ bool holds(const Box& region, const Location& at) {
 Learned::Learned(const Observations& observations)
     : trend_(observations), held_out_errors_(observations.size()) {
     const Observations residuals = trend_.residuals(observations);
-    const Observations some = residuals.thinned(capacity_of(observations));
-    GaussianProcess overall(covariance_over(some), some);
+    const Observations some = residuals.thinned(overall_capacity(observations));
+    std::vector<Region> regions;
+    if (some.size() < residuals.size())
+        regions = divide_into_regions(residuals, local_capacity(observations));
+
+    Covariance covariance =
+        covariance_for(observations.dimensions, observations.box(),
+                       [trend = trend_](const Location& at) { return trend.log_time(at); });
+    std::erase_if(covariance.features, [&](const Feature& each) { return is_idle(each, observations); });
+    GaussianProcess overall(std::move(covariance), some);
     overall.learn(steps_before_waves);
-    std::vector<Feature> waves = find_waves(some, overall.leave_one_out());
+    std::vector<Feature> waves =
+        find_waves(residuals, regions.empty() ? overall.leave_one_out()
+                                              : leave_one_out(overall, regions, residuals.size()));
     std::erase_if(waves, [&](const Feature& each) {
         return std::ranges::count(overall.covariance().features, each) > 0;
     });
@@ -43,14 +75,24 @@ Learned::Learned(const Observations& observations)
     overall.learn(steps_before_pruning);
     overall.keep_features(Grid::most_features);
     features_ = overall.covariance().features;
+    corners_ = overall.covariance().steps;
 
-    std::vector<size_t> everyone(observations.size());
-    std::iota(everyone.begin(), everyone.end(), 0);
-    if (some.size() == observations.size()) {
+    for (const auto& region : regions) {
+        GaussianProcess process(overall, region.seen);
+        // Errors are taken before the amplitudes have been fitted to these few, which would flatter them.
+        process.learn(0);
+        const auto local = process.leave_one_out();
+        for (size_t i = 0; i < region.members.size(); ++i)
+            held_out_errors_[region.members[i]] = local[i].error;
+        process.learn(local_steps);
+        process.finish();
+        local_processes_.push_back({region.box, std::move(process)});
+    }
+    if (regions.empty()) {
         overall.learn(steps_after_pruning);
-        adopt(std::move(overall), everyone, everyone.size(), everywhere);
-    } else {
-        divide(residuals, everyone, everywhere);
+        held_out_errors_ = overall.held_out_errors(all_steps);
+        overall.finish();
+        local_processes_.push_back({everywhere, std::move(overall)});
     }
 
     // The trend has seen every observation, and so has taken a little from each error.
@@ -66,64 +108,6 @@ Learned::Learned(const Observations& observations)
     for (const auto& each : observations.all) corners_.push_back(each.at[0]);
 }
 
-Covariance Learned::covariance_over(const Observations& observations) const {
-    return covariance_for(observations.dimensions, observations.box(),
-                          [trend = trend_](const Location& at) { return trend.log_time(at); });
-}
-
-void Learned::divide(const Observations& residuals, const std::vector<size_t>& members, const Box& region) {
-    // The rest of a process's room is for the neighbours, so that it knows what lies beyond its borders.
-    if (5 * members.size() <= 4 * capacity_of(residuals))
-        return add_local_process(residuals, members, region);
-    Box box;
-    for (const size_t member : members) box.include(residuals.all[member].at);
-    const auto axis = std::ranges::max(std::array<size_t, most_sizes>{0, 1, 2, 3}, {},
-                                       [&](size_t each) { return box.high[each] / box.low[each]; });
-    std::vector<double> values;
-    for (const size_t member : members) values.push_back(residuals.all[member].at[axis]);
-    std::ranges::sort(values);
-    const double border =
-        std::min(values[values.size() / 2], *std::prev(std::ranges::lower_bound(values, values.back())));
-
-    for (const bool is_upper : {false, true}) {
-        Box half = region;
-        (is_upper ? half.low : half.high)[axis] = border;
-        std::vector<size_t> inside = members;
-        std::erase_if(inside, [&](size_t member) { return !holds(half, residuals.all[member].at); });
-        divide(residuals, inside, half);
-    }
-}
-
-void Learned::add_local_process(const Observations& residuals, const std::vector<size_t>& members,
-                                const Box& region) {
-    std::vector<std::pair<double, size_t>> others;
-    for (size_t i = 0; i < residuals.size(); ++i) {
-        const Location& at = residuals.all[i].at;
-        if (!holds(region, at)) others.emplace_back(octaves_between(at, region.nearest_to(at)), i);
-    }
-    std::ranges::sort(others);
-    others.resize(std::min(others.size(), capacity_of(residuals) / 5));
-    std::vector<size_t> seen = members;
-    for (const auto& [distance, place] : others) seen.push_back(place);
-
-    Observations local{residuals.dimensions};
-    for (const size_t place : seen) local.all.push_back(residuals.all[place]);
-    Covariance covariance = covariance_over(local);
-    covariance.features = features_;
-    GaussianProcess process(std::move(covariance), local);
-    process.learn(all_steps);
-    adopt(std::move(process), seen, members.size(), region);
-}
-
-/// The process has seen the observations at `seen`, of which the first `own` are in its region.
-void Learned::adopt(GaussianProcess process, const std::vector<size_t>& seen, size_t own, const Box& region) {
-    const std::vector<double> errors = process.held_out_errors(all_steps);
-    for (size_t i = 0; i < own; ++i) held_out_errors_[seen[i]] = errors[i];
-    std::ranges::copy(process.covariance().steps, std::back_inserter(corners_));
-    process.finish();
-    local_processes_.push_back({region, std::move(process)});
-}
-
 std::vector<double> Learned::ask_local_processes(
     const std::vector<Location>& locations, size_t width,
     std::vector<double> (GaussianProcess::*ask)(const std::vector<Location>&) const) const {
@@ -132,7 +116,7 @@ std::vector<double> Learned::ask_local_processes(
         std::vector<size_t> places;
         std::vector<Location> own;
         for (size_t i = 0; i < locations.size(); ++i) {
-            if (!holds(region, locations[i])) continue;
+            if (!region_holds(region, locations[i])) continue;
             places.push_back(i);
             own.push_back(locations[i]);
         }

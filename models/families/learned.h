@@ -35,13 +35,7 @@ private:
         GaussianProcess process;
     };
 
-    void divide(const Observations& residuals, const std::vector<size_t>& members, const Box& region);
-    void add_local_process(const Observations& residuals, const std::vector<size_t>& members,
-                           const Box& region);
-    void adopt(GaussianProcess process, const std::vector<size_t>& seen, size_t own, const Box& region);
-    Covariance covariance_over(const Observations& observations) const;
-
-    /// Asks each expert about the locations in its region, for `width` values each.
+    /// Asks each process about the locations in its region, for `width` values each.
     std::vector<double> ask_local_processes(
         const std::vector<Location>& locations, size_t width,
         std::vector<double> (GaussianProcess::*ask)(const std::vector<Location>&) const) const;

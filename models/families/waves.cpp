@@ -6,8 +6,9 @@ namespace {
 constexpr int most_units = 160;  // twice as many are tried too, for two tiles at once on each
 constexpr size_t fewest_observations = 50;
 constexpr size_t features_per_score = 4;
-constexpr size_t most_features = 6;
-constexpr double least_score = 32;  // searches of pure noise reach about 25
+constexpr size_t most_features = 10;
+constexpr double most_deviations = 2;  // of one error, so that a few wild ones find no waves
+constexpr double least_score = 32;     // searches of pure noise reach about 25
 
 /// Ways to cut the sizes into tiles; their numbers of units are yet to be set.
 std::vector<Feature> tilings(size_t dimensions) {
@@ -57,8 +58,12 @@ double total_of(const std::vector<Scored>& best_first) {
 }  // namespace
 
 std::vector<Feature> find_waves(const Observations& observations,
-                                const std::vector<GaussianProcess::LeaveOneOut>& leave_one_out) {
+                                std::vector<GaussianProcess::LeaveOneOut> leave_one_out) {
     if (observations.size() < fewest_observations) return {};
+    for (auto& [error, variance] : leave_one_out) {
+        const double limit = most_deviations * std::sqrt(variance);
+        error = std::clamp(error, -limit, limit);
+    }
     std::vector<std::vector<Scored>> by_units(most_units + 1);
     for (Feature feature : tilings(observations.dimensions)) {
         std::vector<double> tiles;

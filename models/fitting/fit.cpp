@@ -8,14 +8,17 @@
 #include "models/families/learned.h"
 #include "models/families/power_laws.h"
 #include "models/fitting/outliers.h"
-#include "models/fitting/work.h"
+#include "models/fitting/tabulate.h"
 
 namespace perfcal {
 namespace {
 
-constexpr size_t most_observations = 8000;  // more add little to what a table can hold
-constexpr size_t most_when_bounded = 520;
+constexpr size_t most_observations = 16'000;  // more add little to what a table can hold
+constexpr size_t most_when_bounded = 6000;
 constexpr size_t folds = 6;
+constexpr size_t fewest_to_overrule = 100;
+constexpr double apart_in_widths = 3;
+constexpr double most_noise_share = 0.8;   // so that many visits to a size always prevail
 constexpr double simplicity_bonus = 1.03;  // a richer family must be this much better
 
 struct Entry {
@@ -106,20 +109,36 @@ double exponent_of_law(const std::vector<Entry>& entries, const Entry& best) {
     return 0;
 }
 
+/// How much of a size's distance from the model is noise, which another visit would not repeat. Among few
+/// sizes a model knows too little to overrule any.
+double noise_share(const Points& points, const Entry& best) {
+    if (best.errors.size() < fewest_to_overrule) return 0;
+    const double ratio = points.disagreement / std::max(accuracy_of(best.errors).p90, 1e-9);
+    return std::min(most_noise_share, ratio * ratio);
+}
+
 MeasuredTimes measured_times(const Points& points, const std::vector<PointKind>& kinds,
-                             const TimeTable& table, const Spread& spread) {
+                             const TimeTable& table, const Spread& spread, double noise) {
     std::vector<int64_t> all_sizes;
     std::vector<Reading> readings;
     for (size_t i = 0; i < points.all.size(); ++i) {
         if (kinds[i] == PointKind::outlier) continue;
         const Point& point = points.all[i];
         const Estimate nearby = table.predict(point.sizes);
+        const double nearby_width = std::log(nearby.high_us / nearby.time_us);
+        const double to_model = std::log(nearby.time_us / point.time_us);
+        const bool is_isolated = kinds[i] == PointKind::isolated;
+        const double own_width = is_isolated && point.visits == 1
+                                     ? std::abs(to_model)
+                                     : spread.when_measured(point.time_us, nearby_width, points.disagreement);
+        // The model's weight falls with each visit. A size that lies far outside its interval is no mere
+        // noise.
+        const bool is_apart = is_isolated || std::abs(to_model) > apart_in_widths * nearby_width;
+        const double weight = is_apart ? 0 : noise / (noise + (1 - noise) * point.visits);
         const double width =
-            kinds[i] == PointKind::isolated && point.visits == 1
-                ? std::abs(std::log(point.time_us / nearby.time_us))
-                : spread.when_measured(std::log(nearby.high_us / nearby.time_us), points.disagreement);
+            std::lerp(std::max(own_width, std::min(point.spread, 1.0)), nearby_width, weight);
         all_sizes.insert(all_sizes.end(), point.sizes.begin(), point.sizes.end());
-        readings.push_back({point.time_us, std::exp(std::max(width, std::min(point.spread, 1.0)))});
+        readings.push_back({point.time_us * std::exp(weight * to_model), std::exp(width)});
     }
     return {std::move(all_sizes), std::move(readings)};
 }
@@ -160,7 +179,9 @@ Accuracy accuracy_of(const std::vector<double>& errors) {
 
 double expected_fit_seconds(size_t points, size_t dimensions) {
     const auto count = static_cast<double>(std::min(points, most_when_bounded));
-    return dimensions == 1 ? 0.01 + 6e-4 * count : 0.04 + 2e-3 * count;
+    // The first sizes go to the process that chooses the features, and all to the local ones.
+    if (dimensions == 1) return 0.005 + 2e-4 * std::min(count, 260.0) + 6e-5 * count;
+    return 0.015 + 6e-4 * std::min(count, 600.0) + 3.5e-4 * count;
 }
 
 Model fit_model(const CodeletInfo& codelet, const Points& points, Effort effort, const Work& work) {
@@ -170,17 +191,14 @@ Model fit_model(const CodeletInfo& codelet, const Points& points, Effort effort,
     const std::vector<Entry> entries = cell_scores(observations, effort);
     const Entry& best = choose(entries);
 
-    Observations errors{observations.dimensions};
-    for (size_t i = 0; i < best.errors.size(); ++i) {
-        if (is_tested(observations, i)) errors.all.push_back({observations.all[i].at, best.errors[i]});
-    }
-    const Spread spread(codelet, errors, observations);
+    const Spread spread(codelet, observations, best.errors);
     Model model;
     model.regression = best.regression;
     model.table.range = range_of(work, screened.sound, exponent_of_law(entries, best));
     model.table.between = tabulate(*best.regression, observations, spread);
     model.table.prepare();
-    model.table.measured = measured_times(points, screened.kinds, model.table, spread);
+    model.table.measured =
+        measured_times(points, screened.kinds, model.table, spread, noise_share(points, best));
     model.table.power = power_of(points, model.table);
 
     model.report.checks = checks_of(points);

@@ -1,7 +1,5 @@
 #pragma once
 
-#include "models/families/regression.h"
-#include "models/fitting/spread.h"
 #include "models/fitting/work.h"
 #include "models/model.h"
 #include "models/points.h"
@@ -10,11 +8,11 @@
 namespace perfcal {
 
 /// Raise it whenever a fit or a table's layout changes: stored models of other versions are not used.
-inline constexpr int fit_version = 2;
+inline constexpr int fit_version = 3;
 
 enum class Effort {
     quick,    ///< without the learned family, for a model that should have been stored and is not
-    bounded,  ///< learns from a few hundred sizes, so that a budget can allow for it
+    bounded,  ///< learns from a few thousand sizes, so that a budget can allow for it
     full,
 };
 
@@ -28,9 +26,5 @@ double expected_fit_seconds(size_t points, size_t dimensions);
 
 /// Of errors in log time; needs one at least.
 Accuracy accuracy_of(const std::vector<double>& errors);
-
-/// The served form of a regression, over the range of the observations that it was fitted to.
-std::variant<Curves, Grid> tabulate(const Regression& regression, const Observations& observations,
-                                    const Spread& spread);
 
 }  // namespace perfcal

@@ -1,20 +1,40 @@
 #include "models/fitting/spread.h"
 
-#include <numeric>
-
 #include "core/statistics.h"
 #include "core/transfer.h"
 
 namespace perfcal {
 namespace {
 
-// How far times move from one process to the next, which the times of one process cannot show.
+// Between processes, nine times in ten. An event timer's offset moves too, which shows in the shortest times.
 constexpr double least_for_kernels = 0.02;
+constexpr double least_for_short_kernels = 0.045;
+constexpr double timer_shift_us = 0.2;
 constexpr double least_for_host_links = 0.12;
+constexpr double least_for_pageable_copies = 0.22;  // the host's cores copy these, through its caches
 
 constexpr double untested = 0.4;
 constexpr double per_octave_of_gap = 0.04;
-constexpr size_t most_errors = 1500;
+constexpr double usual_factor = 2.4;           // of Laplace's distribution, and a little for an unsure scale
+constexpr double weight_of_usual_factor = 40;  // in errors: four of them lie in the tail
+constexpr double weight_of_mean_error = 2;     // in neighbours
+constexpr double unseen_per_dimension = 0.7;   // over the number of sizes: a few may all miss a step by luck
+constexpr size_t most_errors = 3000;
+constexpr size_t most_ratios = 600;  // these give the coverage to about a point
+
+double least_for_link(std::string_view codelet) {
+    if (!is_link(codelet)) return 0;
+    const bool is_pageable =
+        codelet == name_of(TransferKind::h2d_pageable) || codelet == name_of(TransferKind::d2h_pageable);
+    return is_pageable ? least_for_pageable_copies : least_for_host_links;
+}
+
+/// At most `most` of the numbers below `count`.
+std::vector<size_t> evenly(size_t count, size_t most) {
+    std::vector<size_t> places(std::min(count, most));
+    for (size_t i = 0; i < places.size(); ++i) places[i] = i * count / places.size();
+    return places;
+}
 
 Location in_octaves(Location at) {
     for (double& size : at) size = std::log2(size);
@@ -29,26 +49,36 @@ double squared_distance(const Location& a, const Location& b) {
 
 }  // namespace
 
-Spread::Spread(const CodeletInfo& codelet, const Observations& errors, const Observations& observations) {
-    least_ = is_link(codelet.name) ? least_for_host_links : least_for_kernels;
-
-    for (const auto& each : observations.thinned(most_errors).all) observed_.push_back(in_octaves(each.at));
-    std::vector<double> gaps;
-    for (const auto& place : observed_) gaps.push_back(gap_at(place));
-    usual_gap_ = observed_.size() > 2 ? median(gaps) : 0;
-    if (errors.size() == 0) return;
-
-    for (const auto& [at, error] : errors.thinned(most_errors).all) {
-        places_.push_back(in_octaves(at));
-        errors_.push_back(std::max(std::abs(error), 1e-6));
+Spread::Spread(const CodeletInfo& codelet, const Observations& observations,
+               const std::vector<double>& errors)
+    : least_for_link_(least_for_link(codelet.name)) {
+    for (const size_t place : evenly(observations.size(), most_errors)) {
+        observed_.push_back(in_octaves(observations.all[place].at));
+        // The two ends could only be extrapolated.
+        if (place == 0 || place + 1 >= errors.size()) continue;
+        places_.push_back(observed_.back());
+        errors_.push_back(std::max(std::abs(errors[place]), 1e-6));
     }
+    std::vector<double> gaps;
+    for (const size_t i : evenly(observed_.size(), most_ratios)) gaps.push_back(gap_at(observed_[i]));
+    usual_gap_ = observed_.size() > 2 ? median(gaps) : 0;
+    if (errors_.empty()) return;
+
     const auto count = static_cast<double>(errors_.size());
-    mean_error_ = std::accumulate(errors_.begin(), errors_.end(), 0.0) / count;
+    mean_error_ = mean(errors_);
     std::vector<double> ratios;
-    for (size_t i = 0; i < errors_.size(); ++i) ratios.push_back(errors_[i] / scale_at(places_[i], i));
-    // With under ten errors, a new one exceeds the largest more than one time in ten.
+    for (const size_t i : evenly(errors_.size(), most_ratios))
+        ratios.push_back(errors_[i] / scale_at(places_[i], i));
+    // Few ratios say little of their tail, and few errors little of their scale.
+    const double seen_factor = quantile(ratios, std::min(1.0, 0.89 * (count + 0.5) / count));
     factor_ =
-        quantile(ratios, std::min(1.0, 0.89 * (count + 0.5) / count)) * std::max(1.0, std::sqrt(9 / count));
+        std::lerp(usual_factor, seen_factor, count / (count + weight_of_usual_factor)) * (1 + 2 / count);
+    unseen_ = unseen_per_dimension * static_cast<double>(observations.dimensions) / count;
+}
+
+double Spread::least_at(double time_us) const {
+    if (least_for_link_ > 0) return least_for_link_;
+    return std::clamp(timer_shift_us / time_us, least_for_kernels, least_for_short_kernels);
 }
 
 double Spread::scale_at(const Location& octaves, size_t left_out) const {
@@ -60,7 +90,7 @@ double Spread::scale_at(const Location& octaves, size_t left_out) const {
     const auto last = nearest.begin() + static_cast<ptrdiff_t>(std::min(wanted, nearest.size()));
     std::ranges::nth_element(nearest, last);
     std::sort(nearest.begin(), last);
-    double total = 0.5;
+    double total = weight_of_mean_error;
     double sum = total * mean_error_;
     double weight = 1;
     for (auto each = nearest.begin(); each != last; ++each, weight -= 1.0 / static_cast<double>(wanted)) {
@@ -78,17 +108,20 @@ double Spread::gap_at(const Location& octaves) const {
     return std::isfinite(least) ? std::sqrt(least) : 0;
 }
 
-double Spread::at(const Location& location) const {
+double Spread::at(const Location& location, double time_us) const {
     const Location octaves = in_octaves(location);
-    const double tested = errors_.empty() ? untested : factor_ * scale_at(octaves, errors_.size());
+    const double tested =
+        errors_.empty() ? untested : std::hypot(factor_ * scale_at(octaves, errors_.size()), unseen_);
     const bool is_observed = std::ranges::count(observed_, octaves) != 0;
     const double far = is_observed ? 0 : per_octave_of_gap * std::max(0.0, gap_at(octaves) - usual_gap_);
-    return std::max(least_, std::hypot(tested, far, least_ / 2));
+    const double least = least_at(time_us);
+    return std::max(least, std::hypot(tested, far, least / 2));
 }
 
-double Spread::when_measured(double nearby, double disagreement) const {
+double Spread::when_measured(double time_us, double nearby, double disagreement) const {
+    const double least = least_at(time_us);
     // With no second visit, noise cannot be told from structure: it lies between none and all of the errors.
-    return std::max(least_, disagreement > 0 ? disagreement : std::sqrt(least_ * nearby));
+    return std::max(least, disagreement > 0 ? disagreement : (least + nearby) / 2);
 }
 
 }  // namespace perfcal

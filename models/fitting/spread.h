@@ -10,28 +10,33 @@ namespace perfcal {
 /// in ten of those errors.
 class Spread {
 public:
-    /// In `errors`, which may be none, each `log_time` is a cross-validated error.
-    Spread(const CodeletInfo& codelet, const Observations& errors, const Observations& observations);
+    /// `errors` has each observation's cross-validated error, or none.
+    Spread(const CodeletInfo& codelet, const Observations& observations, const std::vector<double>& errors);
 
-    double at(const Location& location) const;
+    /// Where the model gives `time_us`.
+    double at(const Location& location, double time_us) const;
 
     /// For a size that was itself measured. `disagreement` is that of repeated visits, or 0.
-    double when_measured(double nearby, double disagreement) const;
+    double when_measured(double time_us, double nearby, double disagreement) const;
 
 private:
+    /// How far times move from one process to the next, which the times of one process cannot show.
+    double least_at(double time_us) const;
+
     /// The typical error around a place, given in octaves, without the error at `left_out`.
     double scale_at(const Location& octaves, size_t left_out) const;
 
     /// The distance to the nearest observation that is not at the place itself.
     double gap_at(const Location& octaves) const;
 
+    double least_for_link_;         ///< 0 for a kernel
     std::vector<Location> places_;  ///< of the errors, in octaves
     std::vector<double> errors_;
     std::vector<Location> observed_;  ///< in octaves
-    double least_ = 0;
     double mean_error_ = 0;
     double usual_gap_ = 0;
     double factor_ = 0;
+    double unseen_ = 0;
 };
 
 }  // namespace perfcal

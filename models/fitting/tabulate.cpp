@@ -1,6 +1,9 @@
+#include "models/fitting/tabulate.h"
+
+#include <set>
+
 #include "models/families/cliffs.h"
 #include "models/families/learned.h"
-#include "models/fitting/fit.h"
 
 namespace perfcal {
 namespace {
@@ -9,6 +12,9 @@ constexpr double knots_per_octave = 16;
 constexpr double time_tolerance = 0.003;
 constexpr double spread_tolerance = 0.15;
 constexpr size_t spread_samples = 64;
+constexpr size_t least_repeats_of_tick = 8;  // sizes that are drawn at random repeat far less
+constexpr double most_even_nodes = 14'000;
+constexpr double most_swept_nodes = 40'000;  // 80 kB
 
 // A table is rounded to a few parts in ten thousand, which lets a shard compress it to half.
 
@@ -63,8 +69,8 @@ std::vector<float> times_at(const Regression& regression, const std::vector<doub
     return times;
 }
 
-std::vector<float> widths_at(const std::vector<double>& knots, const Observations& observations,
-                             const Spread& spread) {
+std::vector<float> widths_at(const Curves& curves, const Observations& observations, const Spread& spread) {
+    const std::vector<double>& knots = curves.knots;
     // Along the diagonal of the box, whose volumes are the knots'.
     const Box box = observations.box();
     std::vector<double> samples;
@@ -73,7 +79,9 @@ std::vector<float> widths_at(const std::vector<double>& knots, const Observation
         for (size_t axis = 0; axis < most_sizes; ++axis) {
             at[axis] = box.low[axis] * std::exp2(box.octaves(axis) * static_cast<double>(i) / spread_samples);
         }
-        samples.push_back(spread.at(at));
+        const auto knot = std::lower_bound(knots.begin(), knots.end() - 1, volume_at(at)) - knots.begin();
+        samples.push_back(spread.at(
+            at, curves.times_us[static_cast<size_t>(knot) * curves.times_us.size() / knots.size()]));
     }
     std::vector<double> spreads;
     const double octaves = std::max(std::log2(knots.back() / knots.front()), 1e-9);
@@ -124,36 +132,98 @@ Curves simplified(const Curves& full) {
     }
 }
 
+/// The values of each size that was swept: one that takes a few values over and over. Its time may differ
+/// sharply between them, and it will be asked for at the same ones.
+Lattice::Ticks swept_sizes(const Observations& observations) {
+    Lattice::Ticks ticks;
+    for (size_t axis = 0; axis < observations.dimensions; ++axis) {
+        std::set<double> values;
+        for (const auto& each : observations.all) values.insert(each.at[axis]);
+        if (values.size() > 1 && values.size() * least_repeats_of_tick <= observations.size())
+            ticks[axis].assign(values.begin(), values.end());
+    }
+    const Box box = observations.box();
+    const auto needed_nodes = [&] {
+        double nodes = 1;
+        for (size_t axis = 0; axis < most_sizes; ++axis)
+            nodes *=
+                ticks[axis].empty() ? 1 + 2 * box.octaves(axis) : static_cast<double>(ticks[axis].size());
+        return nodes;
+    };
+    for (size_t dropped = 0; dropped < most_sizes && needed_nodes() > most_swept_nodes; ++dropped)
+        std::ranges::max_element(ticks, {}, &std::vector<double>::size)->clear();
+    return ticks;
+}
+
+void set_features(Grid& grid, const Learned& learned) {
+    // Waves cost more to read, so they share as few blocks as they can.
+    const std::vector<Feature>& learnt = learned.features();
+    grid.features = learnt;
+    std::ranges::stable_sort(grid.features, std::greater{}, &Feature::kind);
+    grid.fields.resize(grid.coarse.node_count() * grid.fields_per_node());
+    const std::vector<double> coefficients = learned.coefficients_at(grid.coarse.nodes());
+    for (size_t i = 0; i < coefficients.size(); ++i) {
+        const auto field =
+            std::ranges::find(grid.features, learnt[i % learnt.size()]) - grid.features.begin();
+        grid.fields[i / learnt.size() * grid.fields_per_node() + static_cast<size_t>(field)] =
+            as_logarithm(coefficients[i]);
+    }
+}
+
+/// Fills the fine lattice with what the trend and the features leave. A feature of swept sizes has its true
+/// value at a node, so the node makes up for what the coarse lattice loses of it.
+void set_smooth(Grid& grid, const Learned& learned, const Observations& observations) {
+    const Lattice::Ticks ticks = swept_sizes(observations);
+    const bool is_swept = !std::ranges::all_of(ticks, &std::vector<double>::empty);
+    const auto is_known = [&](const Feature& each) {
+        return !ticks[each.first].empty() && !ticks[each.second].empty();
+    };
+    Grid known = grid;
+    for (size_t i = 0; i < known.fields.size(); ++i) {
+        const size_t field = i % known.fields_per_node();
+        if (field < known.features.size() && !is_known(known.features[field])) known.fields[i] = 0;
+    }
+    known.prepare();
+
+    const double wanted = std::clamp(45.0 * static_cast<double>(observations.size()), 2200.0,
+                                     is_swept ? most_swept_nodes : most_even_nodes);
+    grid.fine = Lattice::covering(observations.box(), wanted, 0.1, ticks);
+    const std::vector<Location> nodes = grid.fine.nodes();
+    std::vector<double> log_times = learned.smooth_at(nodes);
+    const std::vector<double> coefficients =
+        is_swept ? learned.coefficients_at(nodes) : std::vector<double>{};
+    const std::vector<Feature>& features = learned.features();
+    for (size_t i = 0; i < coefficients.size(); ++i) {
+        const Feature& feature = features[i % features.size()];
+        const size_t node = i / features.size();
+        if (is_known(feature)) log_times[node] += coefficients[i] * feature.value_at(nodes[node]);
+    }
+    grid.smooth.clear();
+    for (size_t i = 0; i < nodes.size(); ++i) {
+        const double served = known.read(sizes_at(nodes[i], observations.dimensions), nodes[i]).time_us;
+        const double units = (log_times[i] - std::log(served)) / Grid::smooth_unit;
+        grid.smooth.push_back(
+            static_cast<int16_t>(std::lround(std::clamp<double>(units, INT16_MIN, INT16_MAX))));
+    }
+}
+
 Grid grid_of(const Polynomial& trend, const Learned* learned, const Observations& observations,
              const Spread& spread) {
-    // Few observations give a correction with little detail.
-    const auto count = static_cast<double>(observations.size());
-    const Box box = observations.box();
     Grid grid;
     grid.trend = trend.terms();
     grid.smooth = {0};
-    grid.coarse = Lattice::covering(box, std::clamp(4 * count, 125.0, 512.0), 0.5);
-    std::vector<double> coefficients;
+    // Few observations give a correction with little detail.
+    const double nodes = std::clamp(4.0 * static_cast<double>(observations.size()), 125.0, 512.0);
+    grid.coarse = Lattice::covering(observations.box(), nodes, 0.5);
+    grid.fields.resize(grid.coarse.node_count() * grid.fields_per_node());
     if (learned != nullptr) {
-        grid.fine = Lattice::covering(box, std::clamp(45 * count, 2200.0, 14'000.0), 0.1);
-        const std::vector<Location> nodes = grid.fine.nodes();
-        const std::vector<double> smooth = learned->smooth_at(nodes);
-        grid.smooth.clear();
-        for (size_t i = 0; i < nodes.size(); ++i)
-            grid.smooth.push_back(as_logarithm(smooth[i] - trend.log_time(nodes[i])));
-        grid.features = learned->features();
-        coefficients = learned->coefficients_at(grid.coarse.nodes());
+        set_features(grid, *learned);
+        set_smooth(grid, *learned, observations);
     }
-    // Waves cost more to read, so they share as few blocks as they can.
-    const std::vector<Feature> learnt = grid.features;
-    std::ranges::stable_sort(grid.features, std::greater{}, &Feature::kind);
-    auto at_node = coefficients.begin();
+    size_t end = 0;
     for (const auto& node : grid.coarse.nodes()) {
-        for (const auto& feature : grid.features)
-            grid.fields.push_back(as_logarithm(at_node[std::ranges::find(learnt, feature) - learnt.begin()]));
-        grid.fields.resize(grid.fields.size() + grid.fields_per_node() - learnt.size() - 1);
-        grid.fields.push_back(as_width(spread.at(node)));
-        at_node += std::ssize(learnt);
+        end += grid.fields_per_node();
+        grid.fields[end - 1] = as_width(spread.at(node, sum_at(grid.trend, node)));
     }
     return grid;
 }
@@ -174,7 +244,7 @@ std::variant<Curves, Grid> tabulate(const Regression& regression, const Observat
     Curves curves;
     curves.knots = candidate_knots(regression, volume_at(box.low), volume_at(box.high));
     curves.times_us = times_at(regression, curves.knots);
-    curves.widths = widths_at(curves.knots, observations, spread);
+    curves.widths = widths_at(curves, observations, spread);
     return simplified(curves);
 }
 

@@ -1,6 +1,7 @@
 // A table as it is stored: its arrays as they lie in memory, each after its length, and then a checksum.
 
 #include <cstring>
+#include <utility>
 
 #include "core/text.h"
 #include "models/table/time_table.h"
@@ -51,6 +52,30 @@ struct Reader {
     bool is_short = false;
 };
 
+/// Seven bits to a byte, the lowest first; the eighth says that more follow. Thousands of sizes would
+/// otherwise be most of a table.
+std::vector<uint8_t> packed(const std::vector<int64_t>& sizes) {
+    std::vector<uint8_t> bytes;
+    for (const int64_t size : sizes) {
+        auto rest = static_cast<uint64_t>(size);
+        for (; rest >= 128; rest /= 128) bytes.push_back(static_cast<uint8_t>(rest | 128));
+        bytes.push_back(static_cast<uint8_t>(rest));
+    }
+    return bytes;
+}
+
+std::vector<int64_t> unpacked(const std::vector<uint8_t>& bytes) {
+    std::vector<int64_t> sizes;
+    uint64_t size = 0;
+    uint64_t weight = 1;
+    for (const uint8_t byte : bytes) {
+        size += byte % 128 * weight;
+        weight = byte >= 128 ? weight * 128 : 1;
+        if (byte < 128) sizes.push_back(static_cast<int64_t>(std::exchange(size, 0)));
+    }
+    return sizes;
+}
+
 template <class Visitor, class... Members>
 void visit_each(Visitor& visitor, Members&... members) {
     (visitor(members), ...);
@@ -62,7 +87,10 @@ void visit_members(Visitor& visitor, Forms& between) {
         visit_each(visitor, curves->knots, curves->times_us, curves->widths);
     } else {
         auto& grid = std::get<Grid>(between);
-        visit_each(visitor, grid.trend, grid.fine, grid.smooth, grid.features, grid.coarse, grid.fields);
+        visit_each(visitor, grid.trend, grid.smooth, grid.features, grid.fields);
+        for (auto* lattice : {&grid.fine, &grid.coarse})
+            visit_each(visitor, lattice->counts, lattice->origin, lattice->nodes_per_octave);
+        for (auto& ticks : grid.fine.ticks) visitor(ticks);
     }
 }
 
@@ -71,7 +99,8 @@ void visit_members(Visitor& visitor, Forms& between) {
 std::string TimeTable::to_bytes() const {
     Writer writer;
     const uint64_t form = between.index();
-    visit_each(writer, range, form, measured.all_sizes(), measured.readings(), power.knots, power.width);
+    const std::vector<uint8_t> sizes = packed(measured.all_sizes());
+    visit_each(writer, range, form, sizes, measured.readings(), power.knots, power.width);
     visit_members(writer, between);
     return writer.bytes + hash_text(writer.bytes);
 }
@@ -83,9 +112,10 @@ std::optional<TimeTable> TimeTable::from_bytes(std::string_view bytes) {
 
     TimeTable table;
     uint64_t form = 0;
-    std::vector<int64_t> all_sizes;
+    std::vector<uint8_t> sizes;
     std::vector<Reading> readings;
-    visit_each(reader, table.range, form, all_sizes, readings, table.power.knots, table.power.width);
+    visit_each(reader, table.range, form, sizes, readings, table.power.knots, table.power.width);
+    std::vector<int64_t> all_sizes = unpacked(sizes);
     if (form != 0) table.between = Grid{};
     visit_members(reader, table.between);
     if (reader.is_short || !table.power.is_sound() || table.range.dimensions > most_sizes ||

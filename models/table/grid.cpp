@@ -1,6 +1,7 @@
 #include "models/table/grid.h"
 
 #include <bit>
+#include <functional>
 
 namespace perfcal {
 namespace {
@@ -17,24 +18,30 @@ double size_of_octave(double octave) {
 }
 
 bool has_nodes(const Lattice& lattice, size_t values, size_t per_node) {
-    const auto is_fair = [](uint32_t count) { return count >= 1 && count < 1U << 15; };
-    return std::ranges::all_of(lattice.counts, is_fair) && values % per_node == 0 &&
-           lattice.node_count() == values / per_node;
+    for (size_t axis = 0; axis < most_sizes; ++axis) {
+        const uint32_t count = lattice.counts[axis];
+        const auto& ticks = lattice.ticks[axis];
+        const bool rises = std::ranges::adjacent_find(ticks, std::not_fn(std::less{})) == ticks.end();
+        if (count < 1 || count >= 1U << 15) return false;
+        if (!ticks.empty() && (count < 2 || ticks.size() != count || !rises)) return false;
+    }
+    return values % per_node == 0 && lattice.node_count() == values / per_node;
 }
 
 }  // namespace
 
-Lattice Lattice::covering(const Box& box, double nodes, double finest_octaves) {
-    Lattice lattice;
+Lattice Lattice::covering(const Box& box, double nodes, double finest_octaves, Ticks ticks) {
+    Lattice lattice{.ticks = std::move(ticks)};
     for (double spacing = finest_octaves;; spacing *= 1.05) {
         size_t fewest = 1;
         for (size_t axis = 0; axis < most_sizes; ++axis) {
             lattice.origin[axis] = octave_of(box.low[axis]);
             const double span = octave_of(box.high[axis]) - lattice.origin[axis];
             const double gaps = std::ceil(span / spacing);
-            lattice.counts[axis] = static_cast<uint32_t>(gaps) + 1;
+            const auto given = static_cast<uint32_t>(lattice.ticks[axis].size());
+            lattice.counts[axis] = given > 0 ? given : static_cast<uint32_t>(gaps) + 1;
             lattice.nodes_per_octave[axis] = span > 0 ? gaps / span : 0;
-            fewest *= span > 0 ? 2 : 1;
+            fewest *= std::max(given, span > 0 ? 2U : 1U);
         }
         if (lattice.node_count() <= std::max(fewest, static_cast<size_t>(nodes))) return lattice;
     }
@@ -50,12 +57,14 @@ std::vector<Location> Lattice::nodes() const {
         for (size_t axis = 0, rest = node; axis < most_sizes; rest /= counts[axis++]) {
             const auto step = static_cast<double>(rest % counts[axis]);
             all[node][axis] = size_of_octave(origin[axis] + (step > 0 ? step / nodes_per_octave[axis] : 0));
+            if (!ticks[axis].empty()) all[node][axis] = ticks[axis][rest % counts[axis]];
         }
     }
     return all;
 }
 
 void Grid::prepare() {
+    has_ticks_ = !std::ranges::all_of(fine.ticks, &std::vector<double>::empty);
     for (const size_t first_lane : {size_t{0}, most_sizes}) {
         const Lattice& lattice = first_lane == 0 ? fine : coarse;
         auto stride = static_cast<uint32_t>(first_lane == 0 ? 1 : fields_per_node());

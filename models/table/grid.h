@@ -6,10 +6,14 @@
 
 namespace perfcal {
 
-/// Nodes that fill a box evenly on log axes. The first size varies fastest.
+/// Nodes that fill a box. The first size varies fastest.
 struct Lattice {
-    /// At most about `nodes` of them, and no nearer to each other than `finest_octaves`.
-    static Lattice covering(const Box& box, double nodes, double finest_octaves);
+    /// For each axis, the ascending sizes that its nodes lie at; none where they are even on a log scale.
+    using Ticks = std::array<std::vector<double>, most_sizes>;
+
+    /// At most about `nodes` of them, and even ones no nearer to each other than `finest_octaves`. An axis
+    /// with ticks has two at least.
+    static Lattice covering(const Box& box, double nodes, double finest_octaves, Ticks ticks = {});
 
     size_t node_count() const;
     std::vector<Location> nodes() const;
@@ -17,6 +21,7 @@ struct Lattice {
     std::array<uint32_t, most_sizes> counts{1, 1, 1, 1};
     Location origin{};  ///< in octaves
     Location nodes_per_octave{};
+    Ticks ticks;
 };
 
 /// Time against several sizes: a polynomial, times the exponential of a correction. The correction is a
@@ -26,6 +31,9 @@ public:
     /// A reading works on this many features at once.
     static constexpr size_t lanes = 8;
     static constexpr size_t most_features = 3 * lanes - 1;
+
+    /// The log time that 1 in `smooth` stands for.
+    static constexpr float smooth_unit = 0x1p-12F;
 
     /// One for each feature, then zeros, and last the width.
     size_t fields_per_node() const { return (features.size() / lanes + 1) * lanes; }
@@ -40,7 +48,7 @@ public:
 
     std::vector<Term> trend;
     Lattice fine;
-    std::vector<float> smooth;
+    std::vector<int16_t> smooth;
     std::vector<Feature> features;
     Lattice coarse;
     std::vector<float> fields;  ///< for each coarse node
@@ -72,6 +80,7 @@ private:
     };
 
     Axes axes_;
+    bool has_ticks_ = false;
     std::vector<Block> blocks_;
 };
 

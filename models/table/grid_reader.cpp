@@ -33,16 +33,32 @@ Floats ceiling(Floats values) {
     return values;
 }
 
+float value_at(const int16_t* node) {
+    return *node;
+}
+
+Floats value_at(const float* node) {
+    return load<Floats>(node);
+}
+
 /// Linearly along each axis, from the lowest corner of a cell.
-template <size_t axes, class Value>
-Value interpolate(const float* corner, const int32_t* strides, const float* shares) {
+template <size_t axes, class Node>
+auto interpolate(const Node* corner, const int32_t* strides, const float* shares) {
     if constexpr (axes == 0) {
-        return load<Value>(corner);
+        return value_at(corner);
     } else {
-        const Value low = interpolate<axes - 1, Value>(corner, strides, shares);
-        const Value high = interpolate<axes - 1, Value>(corner + strides[axes - 1], strides, shares);
+        const auto low = interpolate<axes - 1>(corner, strides, shares);
+        const auto high = interpolate<axes - 1>(corner + strides[axes - 1], strides, shares);
         return low + shares[axes - 1] * (high - low);
     }
+}
+
+/// The last tick but one at the most, by a search with no branch to guess.
+size_t tick_below(const std::vector<double>& ticks, double size) {
+    size_t first = 0;
+    for (size_t cells = ticks.size() - 1; cells > 1; cells -= cells / 2)
+        first += ticks[first + cells / 2] <= size ? cells / 2 : 0;
+    return first;
 }
 
 }  // namespace
@@ -98,10 +114,18 @@ struct GridReader {
         const Floats position = unbounded > 0 ? unbounded : 0;
         const Floats last = floats(grid.axes_.last_cell);
         const Integers cell = __builtin_convertvector(position < last ? position : last, Integers);
-        const Integers offsets = cell * load<Integers>(grid.axes_.stride.data());
+        Integers offsets = cell * load<Integers>(grid.axes_.stride.data());
         const Floats past_cell = position - __builtin_convertvector(cell, Floats);
-        const auto shares = load<Grid::Lanes<float>>(&past_cell);
-        const float* fine = grid.smooth.data();
+        auto shares = load<Grid::Lanes<float>>(&past_cell);
+        for (size_t axis = 0; grid.has_ticks_ && axis < axes; ++axis) {
+            const auto& ticks = grid.fine.ticks[axis];
+            if (ticks.empty()) continue;
+            const size_t below = tick_below(ticks, inside[axis]);
+            offsets[axis] = static_cast<int32_t>(below) * grid.axes_.stride[axis];
+            shares[axis] =
+                static_cast<float>((inside[axis] - ticks[below]) / (ticks[below + 1] - ticks[below]));
+        }
+        const int16_t* fine = grid.smooth.data();
         const float* coarse = grid.fields.data();
         for (size_t axis = 0; axis < axes; ++axis) {
             fine += offsets[axis];
@@ -112,12 +136,12 @@ struct GridReader {
         Floats fields{};
         Floats sums{};
         for (const auto& block : grid.blocks_) {
-            fields = interpolate<axes, Floats>(coarse, strides + most_sizes, &shares[most_sizes]);
+            fields = interpolate<axes>(coarse, strides + most_sizes, &shares[most_sizes]);
             sums += fields * values_of<axes>(block, exact);
             coarse += Grid::lanes;
         }
         const float correction =
-            interpolate<axes, float>(fine, strides, shares.data()) +
+            Grid::smooth_unit * interpolate<axes>(fine, strides, shares.data()) +
             (((sums[0] + sums[4]) + (sums[1] + sums[5])) + ((sums[2] + sums[6]) + (sums[3] + sums[7])));
         return {trend_at<axes>(grid.trend, inside) * std::exp(correction), fields[Grid::lanes - 1]};
     }
