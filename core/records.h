@@ -165,7 +165,8 @@ struct SeriesResults {
     Topology topology;
     bool is_run_complete = false;
     double target_error = 0;
-    std::vector<StoredTime> shared_times;  ///< those of the device that it is the `same_as`
+    int64_t lead_id = 0;                   ///< the series on the device that it is the `same_as`
+    std::vector<StoredTime> shared_times;  ///< that one's
     bool is_outline = false;               ///< it has one time for each clock at most
 
     void add(const CellRecord& cell);

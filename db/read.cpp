@@ -147,14 +147,14 @@ void read_all_cells(Connection& connection, SeriesResults& series) {
     read_cells(connection.query(sql.c_str(), {series.id}), series);
     const std::string lead_device = value_of(series.record.details, same_as);
     if (lead_device.empty()) return;
-    const int64_t lead_id = connection.run(
-        "SELECT coalesce(max(lead.id), 0) FROM series AS own JOIN series AS lead USING (run_id, codelet_id, "
-        "variant, tuning) "
-        "WHERE own.id = ? AND lead.device = ? AND lead.id NOT IN (SELECT series_id FROM cell WHERE phase IS "
-        "NOT NULL)",
+    series.lead_id = connection.run(
+        "SELECT coalesce(max(lead.id), 0) "
+        "FROM series AS own JOIN series AS lead USING (run_id, codelet_id, variant, tuning) "
+        "WHERE own.id = ? AND lead.device = ? "
+        "AND NOT EXISTS (SELECT 1 FROM cell WHERE series_id = lead.id AND phase IS NOT NULL)",
         {series.id, lead_device});
     SeriesResults lead{{.codelet = series.record.codelet}};
-    read_cells(connection.query(sql.c_str(), {lead_id}), lead);
+    read_cells(connection.query(sql.c_str(), {series.lead_id}), lead);
     series.shared_times = std::move(lead.times);
 }
 

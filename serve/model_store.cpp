@@ -18,10 +18,17 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ModelReport, chosen, contenders, breakpoints,
 
 namespace {
 
-StoredModel stored_form(const Pool& pool, const Model& model) {
-    StoredModel stored{pool.key(), json_text(nlohmann::json(model.report)), model.table.to_bytes()};
-    for (const auto* older : std::span(pool.series).subspan(1)) stored.older_series.push_back(older->id);
-    return stored;
+/// For each pool, the place of the first that has the same times, as those of identical cards may.
+std::vector<size_t> first_alike(const std::vector<Pool>& pools) {
+    std::map<std::tuple<Clock, Cache, std::vector<int64_t>>, size_t> firsts;
+    std::vector<size_t> places;
+    for (const Pool& pool : pools) {
+        std::vector<int64_t> sources;
+        for (const auto* member : pool.series)
+            sources.push_back(member->lead_id != 0 ? member->lead_id : member->id);
+        places.push_back(firsts.try_emplace({pool.clock, pool.cache, sources}, places.size()).first->second);
+    }
+    return places;
 }
 
 std::vector<FittedModel> fit_where_needed(Database& database, const std::vector<std::string>& codelets,
@@ -48,18 +55,20 @@ ModelReport load_report(Database& database, const Pool& pool) {
 }
 
 std::vector<FittedModel> fit_and_store(Database& database, const std::vector<Pool>& pools, int threads) {
+    const std::vector<size_t> firsts = first_alike(pools);
     std::vector<FittedModel> fitted(pools.size());
-    std::vector<StoredModel> stored(pools.size());
+    std::vector<std::string> tables(pools.size());
     std::atomic<size_t> next = 0;
     const auto fit_some = [&] {
         for (size_t i = next++; i < pools.size(); i = next++) {
+            if (firsts[i] != i) continue;
             const Pool& pool = pools[i];
             const Points points = pool.points();
             const Model model =
                 fit_model(pool.record().codelet, points, pool.is_imported() ? Effort::full : Effort::bounded,
                           declared_work(pool.record().codelet));
-            stored[i] = stored_form(pool, model);
-            fitted[i] = {pool.record(), pool.clock, pool.cache, points.all.size(), model.report};
+            tables[i] = model.table.to_bytes();
+            fitted[i] = {{}, pool.clock, pool.cache, points.all.size(), model.report};
         }
     };
     std::vector<std::future<void>> helpers;
@@ -68,6 +77,15 @@ std::vector<FittedModel> fit_and_store(Database& database, const std::vector<Poo
     }
     fit_some();
     for (auto& helper : helpers) helper.get();
+
+    std::vector<StoredModel> stored;
+    for (size_t i = 0; i < pools.size(); ++i) {
+        fitted[i] = fitted[firsts[i]];
+        fitted[i].record = pools[i].record();
+        stored.push_back({pools[i].key(), json_text(nlohmann::json(fitted[i].report)), tables[firsts[i]]});
+        for (const auto* older : std::span(pools[i].series).subspan(1))
+            stored.back().older_series.push_back(older->id);
+    }
     if (!stored.empty()) database.write_models(stored);
     return fitted;
 }

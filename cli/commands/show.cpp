@@ -51,14 +51,15 @@ void print_overview(const View& view) {
              std::string(name_of(std::ranges::min(points.all, {}, &Point::verification).verification))});
     }
     table.print();
-    if (is_any_short)
-        print_line("* The manifest's range goes further; `calibrate CODELET --force` may reach it.");
+    if (is_any_short) print_line("* The manifest's range goes further; `calibrate CODELET` may reach it.");
 }
 
 void print_curve(const ShownModel& model) {
     const SeriesRecord& record = model.pool.record();
     print_line(fmt::format("\n{}/{} on {} ({})", record.codelet.name, record.variant, device_label(record),
                            record.device.name));
+    if (const std::string lead = value_of(record.details, same_as); !lead.empty())
+        print_line(fmt::format("These are the times of {}, an identical device that proved as fast.", lead));
     print_ranges(record.tuning, record.codelet);
     print_report(model.report, record.codelet);
     print_line();
@@ -127,6 +128,7 @@ Json model_json(const ShownModel& model) {
                    {"borrowed", model.pool.is_borrowed},
                    {"imported", model.pool.is_imported()},
                    {"host", model.pool.series.front()->host}});
+    if (record.details.contains(same_as)) object[same_as] = record.details.at(same_as);
     object.update(report_json(model.report, record.codelet));
     object["points"] = std::move(points);
     return object;

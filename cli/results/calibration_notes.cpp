@@ -56,10 +56,28 @@ void print_currency(const std::deque<engine::Series>& all) {
     }
 }
 
+void print_sharing(const std::deque<engine::Series>& all) {
+    std::map<std::string, std::set<std::string>> twins;
+    std::map<std::string, std::set<std::string>> codelets;
+    for (const auto& series : all) {
+        const std::string lead = value_of(series.record().details, same_as);
+        if (lead.empty()) continue;
+        twins[lead].insert(series.record().device.id);
+        codelets[lead].insert(series.record().codelet.name);
+    }
+    for (const auto& [lead, devices] : twins) {
+        const auto& names = codelets.at(lead);
+        print_line(fmt::format("As fast as {}, and served by its times: {}, for {}.", lead,
+                               join(std::vector(devices.begin(), devices.end()), ", "),
+                               some_of({names.begin(), names.end()}, 1)));
+    }
+}
+
 }  // namespace
 
 void print_notes(const engine::Calibration& run, const CalibrateOptions& options) {
     print_currency(run.series);
+    print_sharing(run.series);
     std::map<std::pair<std::string, std::string>, std::vector<std::string>> doubted;
     std::set<std::pair<std::string, std::string>> gaps;
     for (const auto& series : run.series) {
@@ -78,6 +96,7 @@ Json notes_json(const engine::Series& series, const CalibrateOptions& options) {
     Json object{{"status", series.is_current() ? "current" : "measured"},
                 {"doubts", doubt_names(doubts_of(series))}};
     if (!series.is_current()) object["reason"] = series.reason.text;
+    if (series.record().details.contains(same_as)) object[same_as] = series.record().details.at(same_as);
     if (const std::string gap = energy_gap(series, options); !gap.empty()) object["no_energy"] = gap;
     return object;
 }

@@ -428,13 +428,4 @@ std::vector<double> GaussianProcess::held_out_errors(int steps) const {
     return errors;
 }
 
-std::vector<double> GaussianProcess::posterior_covariance(const Locations& locations) const {
-    const State& state = *state_;
-    const MatrixXf known = state.cholesky.matrixL().solve(state.prior(state.locations, locations));
-    MatrixXf doubt = state.prior(locations, locations) - known.transpose() * known;
-    doubt.diagonal().array() +=
-        state.deviations_at(locations).col(state.noise).array().square() + least_variance;
-    return {doubt.data(), doubt.data() + doubt.size()};
-}
-
 }  // namespace perfcal

@@ -47,9 +47,6 @@ public:
     /// Each observation's error when neither the prediction nor the amplitudes have seen it.
     std::vector<double> held_out_errors(int steps) const;
 
-    /// The covariance, row by row, of new measurements at these places.
-    std::vector<double> posterior_covariance(const std::vector<Location>& locations) const;
-
 private:
     struct State;
     std::unique_ptr<State> state_;

@@ -22,7 +22,7 @@ constexpr double unseen_per_dimension = 0.7;   // over the number of sizes: a fe
 constexpr size_t most_errors = 3000;
 constexpr size_t most_ratios = 600;  // these give the coverage to about a point
 
-double least_for_link(std::string_view codelet) {
+double least_if_link(std::string_view codelet) {
     if (!is_link(codelet)) return 0;
     const bool is_pageable =
         codelet == name_of(TransferKind::h2d_pageable) || codelet == name_of(TransferKind::d2h_pageable);
@@ -51,7 +51,7 @@ double squared_distance(const Location& a, const Location& b) {
 
 Spread::Spread(const CodeletInfo& codelet, const Observations& observations,
                const std::vector<double>& errors)
-    : least_for_link_(least_for_link(codelet.name)) {
+    : least_for_link_(least_if_link(codelet.name)) {
     for (const size_t place : evenly(observations.size(), most_errors)) {
         observed_.push_back(in_octaves(observations.all[place].at));
         // The two ends could only be extrapolated.

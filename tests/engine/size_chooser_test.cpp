@@ -148,9 +148,8 @@ TEST_F(ChoosingSizes, TheTimeGoesToTheSeriesAndTheDeviceWithTheError) {
 }
 
 TEST_F(ChoosingSizes, AHopelessSeriesTakesLittleFromAUsefulOne) {
-    machine.devices = {SimulatedDevice("cpu", wavy_cost),
-                       SimulatedDevice(
-                           "opencl0", [](const Work& work) { return 200 * wavy_cost(work); }, true)};
+    const auto hopeless = [](const Work& work) { return (work.name == "plain" ? 200 : 1) * wavy_cost(work); };
+    machine.devices = {SimulatedDevice("cpu", wavy_cost), SimulatedDevice("opencl0", hopeless, true)};
     calibrate({.codelets = {codelet()}, .budget_s = 6, .target_error = 1e-3, .seed = 1}, context());
     EXPECT_GT(machine.busy_s.at("cpu"), 4 * machine.busy_s.at("opencl0"));
 }

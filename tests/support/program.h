@@ -115,6 +115,6 @@ public:
 
 #define REQUIRE_BACKEND(backend)                                         \
     if (const std::string reason = absence_of(backend); !reason.empty()) \
-    GTEST_SKIP() << "needs " backend ": " << reason
+    GTEST_SKIP() << "needs " << (backend) << ": " << reason
 
 }  // namespace perfcal::test
