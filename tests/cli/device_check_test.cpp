@@ -18,7 +18,7 @@ public:
         const bool is_cuda = GetParam() == "cuda";
         write("reference.c", R"(#include <unistd.h>
             void product(int m, int n, const float *a, const float *b, float *c) {
-                usleep(m * n * 8);
+                usleep(m * n * 12);
                 for (int j = 0; j < n; ++j) for (int i = 0; i < m; ++i) {
                     c[j * m + i] = 0;
                     for (int k = 0; k < 160; ++k) c[j * m + i] += a[k * m + i] * b[k * n + j];
@@ -52,7 +52,7 @@ public:
                 variation.name, GetParam(), file);
         }
         write("product.toml", manifest);
-        return answer({"calibrate", "product.toml", "--device", GetParam() + "0", "--budget", "6s", "--at",
+        return answer({"calibrate", "product.toml", "--device", GetParam() + "0", "--timeout", "3s", "--at",
                        "m=1024", "--at", "n=512", "--target-error", "90%"},
                       status)
             .at("results");
