@@ -44,7 +44,8 @@ double SizeChooser::check_value(const Offer& offer) const {
         return weight * gain::checked_range *
                std::max(1 - strata_.position(volume(offer.cell.sizes)), gain::least_beyond);
     const auto references = static_cast<double>(of_strata_.at(offer.stratum).references);
-    return weight * gain::checked_range / Strata::count / std::pow(1 + references, 2);
+    // A fault may strike at half of the sizes or at one in a hundred, so each doubling finds as many more.
+    return weight * gain::checked_range / Strata::count / (1 + references);
 }
 
 Offer SizeChooser::priced(Offer offer, const Costs& costs, double price, double seconds_left) const {
@@ -256,7 +257,7 @@ std::vector<Demand> SizeChooser::demands() {
         all.push_back({offer.gain, offer.seconds, earlier, 1 + gain::learning_rate, most});
         if (offer.cell.with_reference || sweep_->plan().has_cheap_check || costs.reference <= 0) return;
         all.push_back({check_value(offer), costs.reference,
-                       static_cast<double>(of_strata_.at(offer.stratum).references), 2, most});
+                       static_cast<double>(of_strata_.at(offer.stratum).references), 1, most});
     };
     double from_volume = volume(sweep_->largest());
     for (const Sizes& sizes : sweep_->ramp)

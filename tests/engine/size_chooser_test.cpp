@@ -149,7 +149,9 @@ TEST_F(ChoosingSizes, TheTimeGoesToTheSeriesAndTheDeviceWithTheError) {
 
 TEST_F(ChoosingSizes, AHopelessSeriesTakesLittleFromAUsefulOne) {
     // So rough that the useful one has a use for all the time.
-    const auto rough = [](const Work& work) { return roofline(50, 10)(work) * (1.3 + 0.3 * std::sin(work.bytes)); };
+    const auto rough = [](const Work& work) {
+        return roofline(50, 10)(work) * (1.3 + 0.3 * std::sin(work.bytes));
+    };
     const auto hopeless = [&](const Work& work) { return work.name == "plain" ? 200 * rough(work) : 1; };
     machine.devices = {SimulatedDevice("cpu", rough), SimulatedDevice("opencl0", hopeless, true)};
     calibrate({.codelets = {codelet()}, .budget_s = 4, .seed = 1}, context());

@@ -37,6 +37,10 @@ perfcal_configure(perfcal-cholesky)
 target_link_libraries(perfcal-cholesky PRIVATE
     libperfcal BLAS::BLAS ${LAPACKE_LIBRARY} PkgConfig::StarPU fmt::fmt nlohmann_json::nlohmann_json)
 
+add_executable(perfcal-plain-blas peers/plain_blas.cpp)
+perfcal_configure(perfcal-plain-blas)
+target_link_libraries(perfcal-plain-blas PRIVATE BLAS::BLAS ${LAPACKE_LIBRARY} fmt::fmt)
+
 # The kernel is compiled as perfcal compiles it.
 find_package(OpenMP REQUIRED)
 add_library(perf_triad OBJECT ${PROJECT_SOURCE_DIR}/kernels/triad/triad.c)
