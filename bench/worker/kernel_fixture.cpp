@@ -195,7 +195,8 @@ void KernelFixture::upload_inputs() {
     guard_zones_.emplace(workspace_, std::move(guarded), seed_);
 }
 
-/// The inputs end in this thread's caches, as they do when they are repeated.
+/// The inputs end in this thread's caches, as they do when they are repeated. The usual ones are copied, as
+/// they would come out otherwise under a rounding mode that the kernel has left.
 void KernelFixture::write_draw(uint64_t draw) {
     drawn_.resize(arguments_.size());
     HostBuffers buffers;
@@ -203,9 +204,10 @@ void KernelFixture::write_draw(uint64_t draw) {
         if (job_.init || is_input(arguments_[i].access)) drawn_[i].resize(arguments_[i].bytes());
         buffers.emplace_back(drawn_[i]);
     }
-    perfcal::make_inputs(job_, draw == 0 ? seed_ : mix(seed_, draw), buffers);
+    if (draw != 0) perfcal::make_inputs(job_, mix(seed_, draw), buffers);
     for (size_t i = 0; i < arguments_.size(); ++i) {
-        if (is_input(arguments_[i].access)) workspace_.device().upload(start_of(i), drawn_[i].data());
+        if (is_input(arguments_[i].access))
+            workspace_.device().upload(start_of(i), draw != 0 ? drawn_[i].data() : inputs_[i].on_host());
     }
     workspace_.device().finish();
 }
