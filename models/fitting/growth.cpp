@@ -1,5 +1,6 @@
 #include "models/families/cliffs.h"
 #include "models/families/history.h"
+#include "models/families/least_squares.h"
 #include "models/families/polynomial.h"
 #include "models/fitting/work.h"
 
@@ -45,6 +46,26 @@ double doubt_about(double growth, const Observations& observations) {
     return 0.5 * std::clamp(unsettled - 0.1, 0.0, 1.0);
 }
 
+/// From the top three octaves, read at even steps: most observations are small, and the largest tell most.
+TimeTable::Range::Parts parts_of(const Observations& observations, double of_flops, double of_bytes) {
+    constexpr int steps = 32;
+    constexpr double least_of_flops = 0.05;  // a launch may still hide them, but they will prevail
+    const History history(observations);
+    const double top = observations.all.back().at[0];
+    Observations read{1};
+    std::vector<std::vector<double>> columns(3);
+    for (int step = steps / 8; step <= steps; ++step) {
+        const double share = static_cast<double>(step) / steps;
+        const Location at{share * top, 1, 1, 1};
+        read.all.push_back({at, history.log_time(at)});
+        columns[0].push_back(std::pow(share, of_flops));
+        columns[1].push_back(std::pow(share, of_bytes));
+        columns[2].push_back(1);
+    }
+    const std::vector<double> us = fit_combination(columns, read).coefficients;
+    return {std::max(us[0], least_of_flops * (us[1] + us[2])), us[1], us[2], of_bytes};
+}
+
 }  // namespace
 
 TimeTable::Range range_of(const Work& work, const Observations& observations, double law_exponent) {
@@ -57,6 +78,9 @@ TimeTable::Range range_of(const Work& work, const Observations& observations, do
         const double growth =
             std::max(of_bytes, of_flops > 0 ? of_flops : measured_growth(observations, axis, law_exponent));
         range.growth[axis] = std::min(growth, greatest_growth);
+        if (range.dimensions == 1 && of_bytes > 0 && range.growth[0] > of_bytes + 0.5 && of_flops > 0 &&
+            range.box.octaves(0) >= 3)
+            range.parts = parts_of(observations, range.growth[0], of_bytes);
         if (of_flops == 0 && growth > of_bytes) range.growth_doubt[axis] = doubt_about(growth, observations);
     }
     return range;

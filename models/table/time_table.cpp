@@ -31,6 +31,15 @@ double growing_share(const TimeTable& table, Exact exact, const Location& edge, 
     return is_above ? std::clamp(share, 0.05, 1.0) : std::clamp(share, 0.0, 0.999);
 }
 
+/// From `edge_us` at the top of the box. That one time is noisy, so it counts for less with distance.
+double time_by_parts(const TimeTable::Range& range, double edge_us, double ratio) {
+    const auto at = [&, parts = range.parts](double times) {
+        return parts.of_flops_us * std::pow(times, range.growth[0]) +
+               parts.of_bytes_us * std::pow(times, parts.growth_of_bytes) + parts.fixed_us;
+    };
+    return std::max(edge_us, at(ratio) * std::pow(edge_us / at(1), 1 / ratio));
+}
+
 Reading extrapolate(const TimeTable& table, Exact exact, const Location& edge) {
     Reading reading = read(table, exact, edge);
     // Each size may be in range and their product not: large thin shapes say little of a large cube.
@@ -41,7 +50,9 @@ Reading extrapolate(const TimeTable& table, Exact exact, const Location& edge) {
         if (ratio == 1) continue;
         const double growth = table.range.growth[axis];
         const double share = growing_share(table, exact, edge, axis);
-        reading.time_us *= 1 - share + share * std::pow(ratio, growth);
+        reading.time_us = ratio > 1 && table.range.parts.of_flops_us > 0
+                              ? time_by_parts(table.range, reading.time_us, ratio)
+                              : reading.time_us * (1 - share + share * std::pow(ratio, growth));
         distance += std::abs(std::log(ratio)) * std::max(1.0, ratio > 1 ? growth : growth * share);
         doubt += std::max(0.0, std::log(ratio)) * table.range.growth_doubt[axis];
     }

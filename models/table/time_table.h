@@ -38,6 +38,15 @@ public:
         double largest_volume = 1;
         Location growth{};        ///< the exponent of each size in the time, far above the box
         Location growth_doubt{};  ///< by how much that may be off
+
+        /// For one size whose flops outgrow its bytes, so that its rate is still rising at the top of the
+        /// box: the parts of the time there that grow as each of those, and not at all. Else all are 0.
+        struct Parts {
+            double of_flops_us = 0;
+            double of_bytes_us = 0;
+            double fixed_us = 0;
+            double growth_of_bytes = 0;
+        } parts;
     };
 
     /// `sizes` are positive and as many as the codelet's. The times are always positive and finite.

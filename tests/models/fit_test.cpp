@@ -126,6 +126,21 @@ TEST(Fit, ExtrapolatesAlongTheTrendWithAWideningInterval) {
     EXPECT_NEAR(table.predict(Sizes{1}).time_us, 20, 1);
 }
 
+TEST(Fit, ARateThatIsStillRisingGoesOnRisingBeyondTheRange) {
+    const Law solve = [](const Sizes& n) { return 2 + 8e-3 * std::pow(n[0], 2) + 2e-5 * std::pow(n[0], 3); };
+    const CodeletInfo tiles{.sizes = {{"n", 32, 1024}}};
+    const Work work{[](const Sizes& n) { return std::pow(n[0], 3); },
+                    [](const Sizes& n) { return 16 * std::pow(n[0], 2); }};
+    Points points = sampled(tiles, 60, solve, 0.01);
+    for (const double disturbed : {1.0, 1.2}) {
+        points.all.back().time_us *= disturbed;
+        const Estimate estimate = fit_model(tiles, points, Effort::full, work).table.predict(Sizes{4096});
+        EXPECT_NEAR(estimate.time_us / solve({4096}), 1, disturbed > 1 ? 0.18 : 0.05);
+        EXPECT_THAT(solve({4096}),
+                    testing::AllOf(testing::Gt(estimate.low_us), testing::Lt(estimate.high_us)));
+    }
+}
+
 TEST(Fit, ThreeSpikesAmongThirtySizesMoveNoPrediction) {
     const Points clean = sampled(one_size, 30, linear, 0.005);
     const TimeTable before = fit_model(one_size, clean).table;
