@@ -63,8 +63,12 @@ Argument resolve_argument(const Parameter& parameter, const std::vector<double>&
         throw Error("'{}' has {} elements, which do not fill columns of {} rows", parameter.name,
                     argument.count, argument.rows);
     }
-    if (parameter.diagonal)
-        argument.diagonal = static_cast<float>(evaluate_value(*parameter.diagonal, parameter, values));
+    if (parameter.diagonal) {
+        constexpr double largest = std::numeric_limits<float>::max();
+        argument.diagonal =
+            static_cast<float>(evaluate_within(*parameter.diagonal, values, -largest, largest,
+                                               fmt::format("the diagonal of '{}'", parameter.name)));
+    }
     if (parameter.range.empty()) return argument;
     const auto [least, greatest] =
         argument.range.emplace(evaluate_value(parameter.range[0], parameter, values),

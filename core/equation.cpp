@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <sstream>
 
 #include "core/error.h"
 #include "core/text.h"
@@ -16,6 +17,16 @@ bool unwrap(std::string& text, const std::string& name) {
     if (!text.starts_with(name + "(") || !text.ends_with(')')) return false;
     text = text.substr(name.size() + 1, text.size() - name.size() - 2);
     return true;
+}
+
+/// But for one between two names, which must not become one name.
+std::string without_spaces(const std::string& text) {
+    const auto is_of_name = [](unsigned char each) { return std::isalnum(each) != 0 || each == '_'; };
+    std::string rest;
+    std::istringstream words(text);
+    for (std::string word; words >> word;)
+        rest += (!rest.empty() && is_of_name(rest.back()) && is_of_name(word.front()) ? " " : "") + word;
+    return rest;
 }
 
 Factor parse_factor(const std::string& whole, const std::vector<std::string>& argument_names) {
@@ -40,8 +51,7 @@ Factor parse_factor(const std::string& whole, const std::vector<std::string>& ar
 Equation parse_equation(const std::string& text, const std::vector<std::string>& argument_names) {
     if (text.size() > longest_equation) throw Error("it has over {} characters; split it", longest_equation);
     if (std::ranges::count(text, '=') != 1) throw Error("it needs one '=', as in \"c = a*b\"");
-    std::string rest = text;
-    std::erase_if(rest, [](unsigned char each) { return std::isspace(each) != 0; });
+    const std::string rest = without_spaces(text);
 
     Equation equation{text};
     double side = 1;
@@ -58,6 +68,12 @@ Equation parse_equation(const std::string& text, const std::vector<std::string>&
         }
         before = rest[end];
         start = end + 1;
+    }
+    for (const Product& product : equation.products) {
+        if (std::ranges::any_of(equation.products, [&](const Product& other) {
+                return other.sign != product.sign && other.factors == product.factors;
+            }))
+            throw Error("two terms cancel, and so test nothing; write old(a) for what a held before");
     }
     return equation;
 }

@@ -19,6 +19,8 @@ struct Factor {
     MatrixPart part = MatrixPart::whole;
     bool is_old = false;  ///< as it was before the kernel ran
     bool is_transposed = false;
+
+    bool operator==(const Factor&) const = default;
 };
 
 struct Product {

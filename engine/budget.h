@@ -72,7 +72,7 @@ namespace gain {
 inline constexpr double learning_rate = 0.3;  // a stratum's error falls as this power of its sizes
 
 // Over all of a range; each is scaled by the share of it that the cell serves.
-inline constexpr double wider_range = 0.1;     // about what extrapolating costs
+inline constexpr double wider_range = 0.08;    // about what extrapolating costs
 inline constexpr double checked_range = 0.05;  // to see values, where only guard zones would be checked
 inline constexpr double least_beyond = 0.125;  // the largest sizes also stand for those above the range
 

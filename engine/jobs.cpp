@@ -35,15 +35,19 @@ std::vector<std::pair<Function, std::string>> host_functions(const Series& serie
     return functions;
 }
 
-Footprint kernel_footprint(const Call& call, int other_busy_cores) {
+Footprint kernel_footprint(const Call& call, int other_busy_cores, bool has_equations) {
+    constexpr double vectors_of_an_equation = 5;
     Footprint footprint;
+    size_t longest_side = 0;
     for (const auto& argument : call.arguments) {
+        if (has_equations) longest_side = std::max({longest_side, argument.rows, argument.columns()});
         // A read-write buffer has a second copy on each side: its starting contents.
         const auto bytes = static_cast<double>(argument.bytes());
         const double copies = argument.access == Access::readwrite ? 2 : 1;
         footprint.on_device += copies * bytes;
         footprint.on_host += (copies + other_busy_cores) * bytes;
     }
+    footprint.on_host += vectors_of_an_equation * sizeof(double) * static_cast<double>(longest_side);
     return footprint;
 }
 
@@ -92,7 +96,8 @@ std::optional<Skipped> Jobs::refusal(const Series& series, const Sizes& sizes) c
         try {
             needed = kernel_footprint(
                 resolve_call(*series.codelet, *series.variant, series.record().tuning.at(sizes), sizes),
-                series.record().loaded ? topology_.cores - 1 : 0);
+                series.record().loaded ? topology_.cores - 1 : 0,
+                series.codelet->check && !series.codelet->check->equations.empty());
         } catch (const Error& error) {
             return Skipped{error.what()};
         }

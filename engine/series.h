@@ -12,8 +12,7 @@ namespace perfcal::engine {
 struct EarlierModel {
     std::vector<SpotCheck> spots;  ///< of one size, in each cache state
     SeriesRecord record;
-    std::vector<StoredTime> times;          ///< on the host's clock, in the first cache state
-    std::vector<StoredTime> guiding_times;  ///< the same, or those on the device's clock if it has one
+    std::vector<StoredTime> times;  ///< on the host's clock, in the first cache state
 };
 
 /// Why a series is measured, and not only spot-checked.

@@ -91,16 +91,15 @@ double residual_of(const Equation& equation, const std::vector<Argument>& argume
     for (const Product& product : equation.products) {
         Vector y = x;
         double scale = product.sign;
-        for (auto factor = product.factors.rbegin(); factor != product.factors.rend(); ++factor) {
-            const Argument& argument = arguments[factor->argument];
+        for (const Factor& factor : std::vector(product.factors.rbegin(), product.factors.rend())) {
+            const Argument& argument = arguments[factor.argument];
             if (!argument.is_buffer()) {
                 scale *=
                     argument.type == ElementType::f32 ? static_cast<float>(argument.value) : argument.value;
                 continue;
             }
             Vector sum;
-            for (const Band& band : bands_of(*factor, argument))
-                add_scaled(sum, 1, multiply(*factor, band, y));
+            for (const Band& band : bands_of(factor, argument)) add_scaled(sum, 1, multiply(factor, band, y));
             y = std::move(sum);
         }
         add_scaled(difference, scale, y);

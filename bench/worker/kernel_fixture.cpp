@@ -27,6 +27,11 @@ constexpr double gross_error = 0.25;
 // A processor remembers some 10^5 branches at most, and so no more elements than these hold.
 constexpr size_t most_memorised_bytes = 1 * mib;
 
+// The verifier's vectors are pinned, and one group of its threads sums a whole row.
+constexpr size_t longest_side_on_device = 1 << 20;
+
+constexpr std::string_view changed_input = "changed a read-only input: ";
+
 constexpr int most_perturbations = 4;
 constexpr double perturbing_s = 1;
 
@@ -110,7 +115,9 @@ KernelFixture::KernelFixture(const MachineMap& machine, Workspace& workspace, Ke
     const Stopwatch preparing;
     for (size_t i = 0; i < arguments_.size() && !job.reference && !job.init && !job.check; ++i) {
         const DeviceVerifier* verifier = workspace.verifier_for(device_buffers[i]);
-        is_left_on_device_[i] = verifier != nullptr && (job.equations.empty() || verifier->can_multiply());
+        const bool is_long = std::max(arguments_[i].rows, arguments_[i].columns()) > longest_side_on_device;
+        is_left_on_device_[i] =
+            verifier != nullptr && (job.equations.empty() || (verifier->can_multiply() && !is_long));
     }
     if (!is_prepared) make_inputs();
     upload_inputs();
@@ -199,6 +206,13 @@ void KernelFixture::upload_inputs() {
 /// they would come out otherwise under a rounding mode that the kernel has left.
 void KernelFixture::write_draw(uint64_t draw) {
     drawn_.resize(arguments_.size());
+    const auto contents = [&](size_t i) { return draw_ != 0 ? drawn_[i].data() : inputs_[i].on_host(); };
+    // New inputs would hide what the kernel has done to the last ones.
+    for (size_t i = 0; i < arguments_.size(); ++i) {
+        if (is_read_only(arguments_[i].access))
+            fail_if_wrong(*compare_exactly(i, contents(i)), arguments_[i], changed_input);
+    }
+    draw_ = draw;
     HostBuffers buffers;
     for (size_t i = 0; i < arguments_.size(); ++i) {
         if (job_.init || is_input(arguments_[i].access)) drawn_[i].resize(arguments_[i].bytes());
@@ -206,8 +220,7 @@ void KernelFixture::write_draw(uint64_t draw) {
     }
     if (draw != 0) perfcal::make_inputs(job_, mix(seed_, draw), buffers);
     for (size_t i = 0; i < arguments_.size(); ++i) {
-        if (is_input(arguments_[i].access))
-            workspace_.device().upload(start_of(i), draw != 0 ? drawn_[i].data() : inputs_[i].on_host());
+        if (is_input(arguments_[i].access)) workspace_.device().upload(start_of(i), contents(i));
     }
     workspace_.device().finish();
 }
@@ -275,27 +288,27 @@ void KernelFixture::verify(Measured& result) {
                                                  : Verification::guards;
 }
 
+std::unique_ptr<Comparison> KernelFixture::compare_exactly(size_t index, const std::byte* expected) {
+    auto comparison = std::make_unique<Comparison>(arguments_[index].type);
+    workspace_.inspect(device_buffers[index], [&](Slice slice, size_t offset) {
+        comparison->exact(slice, offset, expected + offset);
+    });
+    return comparison;
+}
+
 void KernelFixture::check_unchanged(size_t index) {
     if (digests_[index] && workspace_.digest(device_buffers[index]) == digests_[index]) return;
-    bring_to_host();
-    const std::byte* original = inputs_[index].on_host();
-    const auto compare = [&](Comparison& comparison) {
-        workspace_.inspect(device_buffers[index], [&](Slice slice, size_t offset) {
-            comparison.exact(slice, offset, original + offset);
-        });
-        return comparison.wrong_count() == 0;
-    };
-    Comparison with_host_copy(arguments_[index].type);
-    if (compare(with_host_copy)) return;
+    if (is_left_on_device_[index]) bring_to_host();
+    const auto with_host_copy = compare_exactly(index, inputs_[index].on_host());
+    if (with_host_copy->wrong_count() == 0) return;
     // Either copy may be the one that changed; new inputs tell which.
     make_inputs();
-    Comparison with_new_inputs(arguments_[index].type);
-    if (compare(with_new_inputs)) {
+    if (compare_exactly(index, inputs_[index].on_host())->wrong_count() == 0) {
         throw Fault(
             Outcome::wrong_result,
             fmt::format("the reference or the check changed the read-only input {}", arguments_[index].name));
     }
-    fail_if_wrong(with_host_copy, arguments_[index], "changed a read-only input: ");
+    fail_if_wrong(*with_host_copy, arguments_[index], changed_input);
 }
 
 /// The typical one of the largest real input; 1 if there is none.

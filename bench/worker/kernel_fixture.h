@@ -30,6 +30,7 @@ private:
     /// Returns whether any buffer had been left on the device.
     bool bring_to_host();
 
+    std::unique_ptr<Comparison> compare_exactly(size_t index, const std::byte* expected);
     void check_unchanged(size_t index);
     void compare_with_reference(size_t index, Measured& result);
     std::unique_ptr<Comparison> compare(size_t index, double rtol, double atol,
@@ -62,6 +63,7 @@ private:
     std::vector<std::optional<Digest>> digests_;  ///< of each buffer's contents that are known to be right
     std::vector<std::vector<double>> slacks_;     ///< of each output's elements, once they have been needed
     std::vector<std::vector<std::byte>> drawn_;   ///< the last draw of inputs
+    uint64_t draw_ = 0;                           ///< its number; 0 stands for `inputs_`
     bool has_passed_check_ = false;
 };
 

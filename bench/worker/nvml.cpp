@@ -9,6 +9,8 @@
 
 namespace perfcal {
 
+constexpr int multiprocessors_clock = 1;
+
 // Not every toolkit has nvml.h, so functions are called by name. Each returns 0 on success.
 template <class... Args>
 bool Nvml::call(const char* name, Args... args) const {
@@ -39,18 +41,23 @@ std::string Nvml::link() const {
 
 bool Nvml::is_throttled() {
     if (now_s() - throttling_read_at_s_ < 0.01) return is_throttled_;
-    // The power cap, the hardware's slowdown, both thermal slowdowns and the power brake. The other
-    // reasons are idleness and the administrator's settings.
-    constexpr unsigned long long power_or_heat = 0x4 | 0x8 | 0x20 | 0x40 | 0x80;
+    // The hardware's slowdown, both thermal slowdowns and the power brake. The other reasons, but for the
+    // power cap, are idleness and the administrator's settings.
+    constexpr unsigned long long slowdowns = 0x8 | 0x20 | 0x40 | 0x80;
+    constexpr unsigned long long power_cap = 0x4;
     unsigned long long reasons = 0;
-    is_throttled_ = call("nvmlDeviceGetCurrentClocksThrottleReasons", device_, &reasons) &&
-                    (reasons & power_or_heat) != 0;
+    call("nvmlDeviceGetCurrentClocksThrottleReasons", device_, &reasons);
+    // The cap is still given as a reason for a few tenths of a second after the clock is back.
+    unsigned top_mhz = 0;
+    is_throttled_ = (reasons & slowdowns) != 0 ||
+                    ((reasons & power_cap) != 0 &&
+                     (!call("nvmlDeviceGetMaxClockInfo", device_, multiprocessors_clock, &top_mhz) ||
+                      clock_mhz() < 0.98 * top_mhz));
     throttling_read_at_s_ = now_s();
     return is_throttled_;
 }
 
 double Nvml::clock_mhz() const {
-    constexpr int multiprocessors_clock = 1;
     unsigned megahertz = 0;
     call("nvmlDeviceGetClockInfo", device_, multiprocessors_clock, &megahertz);
     return megahertz;

@@ -10,8 +10,10 @@ constexpr double least_repricing_s = 0.1;
 constexpr double implied_link_weight = 0.25;  // it was not asked for
 
 // A series goes on until another's cell is worth this many times more: changing the kernel costs time, and
-// may cost a process.
+// may cost a process. The host's cores change kernels quickly, and their speed comes and goes with their
+// neighbours' work, which a few long stretches would not average out.
 constexpr double switching_factor = 1.5;
+constexpr double switching_factor_on_cpu = 1.05;
 
 }  // namespace
 
@@ -20,12 +22,15 @@ Allocator::Allocator(const Run& run, const std::list<DeviceHandle>& devices, dou
     ptrdiff_t count = 0;
     for (const auto& device : devices) count += std::ranges::count(device.members, nullptr, &Series::lead);
     for (const auto& device : devices) {
-        const SizeChooser::Settings settings{seconds / static_cast<double>(count), device.timeout_s,
-                                             device.reference_timeout_s(), run.result.seed,
-                                             run.request.target_error};
         for (auto* series : device.members) {
             if (series->sweep->measured_count() == 0) continue;
             all_.push_back(series);
+            const SizeChooser::Settings settings{seconds / static_cast<double>(count),
+                                                 device.timeout_s,
+                                                 device.reference_timeout_s(),
+                                                 run.result.seed,
+                                                 run.request.target_error,
+                                                 series->earlier_cells};
             entries_.emplace(series, Entry{SizeChooser(*series->sweep, settings)});
         }
     }
@@ -49,12 +54,13 @@ void Allocator::update_weights() {
         double weight = weight_by_speed(rate_of(series) / best_rates.at(series->record().codelet.name)) *
                         (series->implied_up_to ? implied_link_weight : 1);
         // A twin's ramp only verifies, unless it has proved to differ. Links often do, and there are many.
-        const Sweep* lead = agreement_of(*series, target_error_) != Agreement::differs
+        const Sweep* lead = compare_with_lead(*series, target_error_).agreement != Agreement::differs
                                 ? &series->lead->sweep.value()
                                 : nullptr;
         if (series->lead != nullptr && (lead != nullptr || series->codelet == nullptr))
             weight /= series->lead->twins + 1;
-        if (series->lead != nullptr || entry.chooser.weight != weight) entry.demands.reset();
+        if (series->lead != nullptr || entry.chooser.lead != nullptr || entry.chooser.weight != weight)
+            entry.demands.reset();
         std::tie(entry.chooser.weight, entry.chooser.lead) = std::pair(weight, lead);
     }
 }
@@ -91,6 +97,8 @@ double Allocator::demand_s(const DeviceHandle& device) {
 std::optional<Allocator::Choice> Allocator::best_of(const DeviceHandle& device, double seconds) {
     Series* chosen = nullptr;
     double most = 0;
+    const double factor =
+        device.info.identity.backend == host_backend ? switching_factor_on_cpu : switching_factor;
     for (auto* series : device.members) {
         const auto found = entries_.find(series);
         if (found == entries_.end()) continue;
@@ -98,7 +106,7 @@ std::optional<Allocator::Choice> Allocator::best_of(const DeviceHandle& device, 
         if (!best || (*best && 2 * (*best)->seconds > seconds)) best = chooser.best(price_, seconds);
         if (!*best) continue;
         const bool goes_on = series == last_ && (*best)->is_brief() && (*best)->worth() >= price_;
-        const double worth = (*best)->worth() * (goes_on ? switching_factor : 1);
+        const double worth = (*best)->worth() * (goes_on ? factor : 1);
         if (worth > most) std::tie(chosen, most) = std::pair(series, worth);
     }
     if (chosen == nullptr) return std::nullopt;

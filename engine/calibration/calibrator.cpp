@@ -14,6 +14,7 @@ constexpr double first_sampling_s = 3e-3;
 constexpr double longest_settling_s = 1;
 constexpr double rough_precision = 0.05;
 constexpr int most_spot_visits = 3;
+constexpr int most_twin_tests = 8;
 constexpr double power_reading_s = 0.45;
 constexpr double load_window_s = 0.3;  // the system counts in hundredths
 
@@ -182,11 +183,8 @@ void Calibrator::check_spot(DeviceHandle& device, Series& series, int round) {
         return conclude(SeriesRole::model, {"it is built from other files, or loads other libraries"});
     if (const Reason miss = find_miss(series, *measured); miss.is_given()) {
         if (round == most_spot_visits) conclude(SeriesRole::renewal, miss);
-    } else if (series.reason.is_given()) {
-        series.sweep->recall(earlier.guiding_times);
-        conclude(SeriesRole::model, series.reason);
     } else {
-        conclude(SeriesRole::spot_check, {});
+        conclude(series.reason.is_given() ? SeriesRole::model : SeriesRole::spot_check, series.reason);
     }
 }
 
@@ -243,26 +241,28 @@ void Calibrator::test_twins() {
 std::optional<std::pair<Cell, Sampling>> Calibrator::twin_test(Series& series, int visits) {
     const Sweep& lead = series.lead->sweep.value();
     Sweep& own = series.sweep.value();
-    const Agreement agreement = agreement_of(series, request_.target_error);
+    const auto [agreement, doubted] = compare_with_lead(series, request_.target_error);
     const bool is_first = visits == 0 && volume(lead.largest()) > volume(own.largest());
     if (agreement == Agreement::agrees) own.skip_to_largest();
     if (budget_.is_spent() || own.is_stopped() || (!is_first && agreement != Agreement::in_doubt) ||
-        visits == most_spot_visits)
+        visits == most_twin_tests)
         return std::nullopt;
-    const Sizes sizes = is_first ? lead.largest() : own.largest();
+    const Sizes sizes = is_first ? lead.largest() : doubted;
     if (!own.admits(sizes)) return std::nullopt;
     const Verification before = std::ranges::find(lead.times(), sizes, &StoredTime::sizes)->verification;
-    return std::pair(Cell{sizes, visits == 0 && runs_reference(series.plan, for_known_size(before)), visits,
+    return std::pair(Cell{sizes, is_first && runs_reference(series.plan, for_known_size(before)), visits,
                           lead.predict(sizes).execution},
                      Sampling{request_.caches, first_sampling_s});
 }
 
-/// Once its turn is over.
+/// Once it has ramped up. One that does not share has no lead from then on.
 void Calibrator::settle_twin(DeviceHandle& device, Series& series) {
     for (int visits = 1; const auto test = twin_test(series, visits); ++visits)
         keep(series, visit(device, series, test->first, test->second));
-    const Agreement agreement = agreement_of(series, request_.target_error);
-    if (agreement != Agreement::agrees) return;
+    if (compare_with_lead(series, request_.target_error).agreement != Agreement::agrees) {
+        series.lead = nullptr;
+        return;
+    }
     series.results.record.details[same_as] = series.lead->record().device.id;
     run_.writer->update(series.record());
 }
@@ -295,8 +295,12 @@ void Calibrator::take_turn(DeviceHandle& device, Allocator& allocator) {
     }
     for_energy_s_ -= metered.empty() ? energy_s : 0;
     measure_chosen_sizes(device, allocator, std::nullopt);
-    for (auto* series : device.members) {
-        if (series->lead != nullptr) settle_twin(device, *series);
+    if (std::ranges::any_of(device.members, &Series::lead)) {
+        for (auto* series : device.members) {
+            if (series->lead != nullptr) settle_twin(device, *series);
+        }
+        allocator.update_price(budget_.left_s() - for_energy_s_);
+        measure_chosen_sizes(device, allocator, std::nullopt);
     }
     for_energy_s_ -= metered.empty() ? 0 : energy_s;
     const Budget for_energy =

@@ -168,7 +168,6 @@ void find_earlier_model(Database& database, const Stored& stored, Series& series
         if (earlier_model.spots.size() > 1) continue;
         earlier_model.record = pool->record();
         earlier_model.times = times_in_force(*pool, Clock::host);
-        earlier_model.guiding_times = times_in_force(*pool, Clock::device);
     }
     series.earlier_model = std::move(earlier_model);
 }

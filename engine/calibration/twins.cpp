@@ -3,7 +3,8 @@
 namespace perfcal::engine {
 namespace {
 
-constexpr double least_over_launch = 3;
+constexpr double least_over_launch = 6;
+constexpr double launch_scatter = 0.35;  // from one process to the next
 constexpr int most_twin_visits = 3;
 
 /// Without what tells one card from another of its kind.
@@ -17,10 +18,15 @@ bool could_share(const Series& lead, const Series& twin) {
     SeriesRecord as_if_there = twin.record();
     as_if_there.device = lead.record().device;
     return ran_same_code(lead.record(), as_if_there) && has_same_build(lead.record(), as_if_there) &&
-           lead.record().role == twin.record().role &&
-           // Only this run's times are shared, so neither may rest on earlier ones that the other lacks.
-           lead.earlier_model.has_value() == twin.earlier_model.has_value();
+           lead.record().role == twin.record().role;
 }
+
+/// One size on one clock in one cache state. A disturbance only adds time, so the least visit counts.
+struct Paired {
+    double own_us = INFINITY;
+    double lead_us = INFINITY;
+    int own_visits = 0;
+};
 
 }  // namespace
 
@@ -48,24 +54,42 @@ void find_twins(const std::vector<Series*>& all, const Request& request) {
     }
 }
 
-Agreement agreement_of(const Series& twin, double target_error) {
-    if (twin.lead == nullptr || twin.lead->results.failure || twin.results.failure) return Agreement::differs;
-    const Sweep& own = twin.sweep.value();
-    const auto times_at_top = [&](const Sweep& sweep) {
-        std::vector<double> times_us;
-        for (const auto& time : sweep.times()) {
-            if (time.sizes == own.largest()) times_us.push_back(time.summary.median_us);
+TwinComparison compare_with_lead(const Series& twin, double target_error) {
+    if (twin.lead == nullptr || twin.lead->results.failure || twin.results.failure)
+        return {Agreement::differs};
+    std::map<Sizes, std::map<std::pair<Clock, Cache>, Paired>> pairs;
+    for (const StoredTime& time : twin.results.times) {
+        Paired& pair = pairs[time.sizes][{time.clock, time.cache}];
+        pair.own_us = std::min(pair.own_us, time.summary.median_us);
+        ++pair.own_visits;
+    }
+    std::map<Clock, double> launches_us{{Clock::host, INFINITY}, {Clock::device, INFINITY}};
+    for (const StoredTime& time : twin.lead->results.times) {
+        launches_us[time.clock] = std::min(launches_us[time.clock], time.summary.median_us);
+        if (const auto common = pairs.find(time.sizes); common != pairs.end()) {
+            double& lead_us = common->second[{time.clock, time.cache}].lead_us;
+            lead_us = std::min(lead_us, time.summary.median_us);
         }
-        return times_us;
-    };
-    const std::vector<double> own_us = times_at_top(own);
-    const std::vector<double> lead_us = times_at_top(twin.lead->sweep.value());
-    const bool is_telling = !own.codelet().goes_beyond(own.largest()) ||
-                            own_us.front() >= least_over_launch * own.times().front().summary.median_us;
-    if (lead_us.empty() || !is_telling) return Agreement::untested;
-    if (std::abs(std::log(std::ranges::min(own_us) / std::ranges::min(lead_us))) <= 2 * target_error)
-        return Agreement::agrees;
-    return std::ssize(own_us) < most_twin_visits ? Agreement::in_doubt : Agreement::differs;
+    }
+
+    TwinComparison comparison;
+    for (const auto& [sizes, kinds] : pairs) {
+        for (const auto& [kind, pair] : kinds) {
+            if (std::isinf(pair.own_us + pair.lead_us)) continue;
+            const double launch_us = launches_us.at(kind.first);
+            if (std::abs(pair.own_us - pair.lead_us) >
+                2 * target_error * pair.lead_us + launch_scatter * launch_us) {
+                if (pair.own_visits >= most_twin_visits) return {Agreement::differs};
+                comparison = {Agreement::in_doubt, sizes};
+            } else if (comparison.agreement == Agreement::untested && sizes == twin.sweep->largest() &&
+                       kind.first == Clock::host &&
+                       (pair.lead_us >= least_over_launch * launch_us ||
+                        !twin.sweep->codelet().goes_beyond(sizes))) {
+                comparison.agreement = Agreement::agrees;
+            }
+        }
+    }
+    return comparison;
 }
 
 }  // namespace perfcal::engine

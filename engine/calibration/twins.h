@@ -13,9 +13,14 @@ void find_twins(const std::vector<Series*>& all, const Request& request);
 
 enum class Agreement { untested, agrees, in_doubt, differs };
 
-/// By the twin's largest size, which the lead must have too, and at which the launch must be a small part of
-/// the time. They may differ by twice the target error. It is `in_doubt` until a few visits have all differed
-/// by more.
-Agreement agreement_of(const Series& twin, double target_error);
+struct TwinComparison {
+    Agreement agreement = Agreement::untested;
+    Sizes doubted;  ///< where they differ, until a few visits have all done so
+};
+
+/// By this run's times on every clock and in every cache state, at all the sizes that both have. They may
+/// differ by twice the target error and a part of a launch. The twin's largest size must be among them, and
+/// take much longer than a launch.
+TwinComparison compare_with_lead(const Series& twin, double target_error);
 
 }  // namespace perfcal::engine

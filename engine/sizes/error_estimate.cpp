@@ -10,11 +10,13 @@
 namespace perfcal::engine {
 namespace {
 
-constexpr double unknown_error = 0.05;
-constexpr double largest_error = 0.5;  // that one size may count for
-constexpr double borrowed_sizes = 3;   // a stratum's error leans on the series' as on so many of its own
-constexpr size_t most_tested = 48;     // in a stratum, with several sizes
-constexpr double narrow_gap = 1.03;    // a cliff that is known this well needs no more sizes
+constexpr double unknown_error = 0.05;  // for each dimension
+constexpr double largest_error = 0.5;   // that one size may count for
+constexpr double borrowed_sizes = 3;    // a stratum's error leans on the series' as on so many of its own
+constexpr double growth_with_spacing = 0.6;  // errors grow as this power of the distance between sizes
+constexpr double most_sparseness = 8;
+constexpr size_t most_tested = 48;   // in a stratum, with several sizes
+constexpr double narrow_gap = 1.03;  // a cliff that is known this well needs no more sizes
 constexpr double least_suspect = 0.1;
 constexpr double suspect_factor = 4;  // times the stratum's error
 constexpr int most_disturbed_visits = 3;
@@ -52,10 +54,13 @@ Residuals off_lines(const std::vector<Observation>& all, uint64_t unit) {
 }
 
 Residuals residuals_of_one_size(const std::vector<Observation>& all) {
-    Residuals plain = off_lines(all, 1);
-    if (all.size() < fewest_sizes(1)) return plain;
-    Residuals aligned = off_lines(all, 4);
-    return mean_magnitude(aligned) < mean_magnitude(plain) ? aligned : plain;
+    Residuals best = off_lines(all, 1);
+    for (const uint64_t unit : {4, 16, 64}) {
+        if (all.size() < fewest_sizes(1) + unit) break;
+        Residuals aligned = off_lines(all, unit);
+        if (mean_magnitude(aligned) < mean_magnitude(best)) best = std::move(aligned);
+    }
+    return best;
 }
 
 /// From a polynomial, corrected by the nearest few others.
@@ -113,8 +118,9 @@ ErrorEstimate::ErrorEstimate(const std::vector<StoredTime>& times, const Strata&
     sizes = points.all.size();
     const Residuals residuals = dimensions == 1 ? residuals_of_one_size(observations.all)
                                                 : residuals_of_several(observations, strata);
-    const double overall =
-        std::isfinite(mean_magnitude(residuals)) ? mean_magnitude(residuals) : unknown_error;
+    const double overall = std::isfinite(mean_magnitude(residuals))
+                               ? mean_magnitude(residuals)
+                               : unknown_error * static_cast<double>(dimensions);
 
     std::array<std::vector<double>, Strata::count> magnitudes;
     for (size_t i = 0; i < sizes; ++i) {
@@ -123,10 +129,22 @@ ErrorEstimate::ErrorEstimate(const std::vector<StoredTime>& times, const Strata&
         if (!std::isnan(residuals[i]))
             magnitudes.at(stratum).push_back(std::min(std::abs(residuals[i]), largest_error));
     }
+    // Most errors come from where sizes are dense, and say too little of where they are not.
+    double usual_density = 0;
+    for (size_t i = 0; i < Strata::count; ++i)
+        usual_density += std::pow(of_strata.at(i).sizes, 2) /
+                         std::max(strata.share(i, INFINITY), 0.5 / Strata::count) /
+                         static_cast<double>(sizes);
     double reached = 1e-9;
     for (size_t i = 0; i < Strata::count; ++i) {
         const auto& own = magnitudes.at(i);
-        of_strata.at(i).error = std::accumulate(own.begin(), own.end(), borrowed_sizes * overall) /
+        const double density =
+            (static_cast<double>(of_strata.at(i).sizes) + 0.5) / std::max(strata.share(i, INFINITY), 1e-3);
+        const double borrowed =
+            overall * std::clamp(std::pow(usual_density / density,
+                                          growth_with_spacing / static_cast<double>(dimensions)),
+                                 1.0, most_sparseness);
+        of_strata.at(i).error = std::accumulate(own.begin(), own.end(), borrowed_sizes * borrowed) /
                                 (static_cast<double>(own.size()) + borrowed_sizes);
         const double share = strata.share(i, volume(points.all.back().sizes));
         error += share * of_strata.at(i).error;
@@ -163,7 +181,9 @@ double ErrorEstimate::reducible(size_t stratum) const {
     const double followed =
         std::min(1.0, static_cast<double>(fewest_sizes(dimensions)) / 2 / static_cast<double>(sizes));
     const double remaining = std::sqrt(std::max(own * own - noise * noise, followed * own * own));
-    return sizes < fewest_sizes(dimensions) ? std::max(remaining, unknown_error) : remaining;
+    return sizes < fewest_sizes(dimensions)
+               ? std::max(remaining, unknown_error * static_cast<double>(dimensions))
+               : remaining;
 }
 
 }  // namespace perfcal::engine

@@ -27,6 +27,8 @@ SizeChooser::SizeChooser(Sweep& sweep, const Settings& settings)
     : sweep_(&sweep), settings_(settings), strata_(sweep.codelet().sizes), random_(settings.seed) {
     if (sweep.plan().extent == Sweep::Extent::revisits) repeats_.push_back(sweep.largest());
     visits_[sweep.largest()] = 1;
+    // A stratum passes over the others' sizes, and the rarest has about one in a thousand.
+    for (Stratum& stratum : of_strata_) stratum.scanned = 1000 * (settings.earlier_cells % 100'000);
     estimate_error();
 }
 
@@ -196,18 +198,34 @@ std::optional<Offer> SizeChooser::best(double price, double seconds_left) {
 void SizeChooser::note(const Offer& offer, double seconds) {
     const Sizes& sizes = offer.cell.sizes;
     Stratum& stratum = of_strata_.at(offer.stratum);
-    const int visits = ++visits_[sizes];
+    ++visits_[sizes];
     if (offer.kind == Offer::Kind::repeat) repeats_.pop_front();
     if (offer.kind == Offer::Kind::stratum && !stratum.repeats.empty()) stratum.repeats.pop_front();
     if (offer.cell.with_reference) std::erase(unchecked_, sizes);
     if (sweep_->is_stopped()) return;
     if (offer.kind == Offer::Kind::ramp) sweep_->ramp.pop_front();
-    const StoredTime& time = sweep_->times().back();
-    if (time.sizes != sizes) return;  // it was skipped
+    if (sweep_->times().back().sizes != sizes) return;  // it was skipped
 
+    note_time(offer, sweep_->times().back(), seconds);
+    if (offer.kind == Offer::Kind::ramp) {
+        for (Stratum& each : of_strata_) {
+            each.is_exhausted = false;
+            if (each.next) each.costs = sweep_->predict(*each.next);
+        }
+    }
+    const size_t known = sweep_->times().size();
+    if (is_refining() &&
+        (offer.kind == Offer::Kind::cliff || 10 * known >= 13 * estimated_from_ + 30 * estimate_->dimensions))
+        estimate_error();
+}
+
+void SizeChooser::note_time(const Offer& offer, const StoredTime& time, double seconds) {
+    const Sizes& sizes = time.sizes;
+    Stratum& stratum = of_strata_.at(offer.stratum);
+    const int visits = visits_.at(sizes);
     stratum.references += offer.cell.with_reference ? 1 : 0;
     if (visits == 1) {
-        ++stratum.sizes;
+        stratum.sizes += offer.kind == Offer::Kind::stratum ? 1 : 0;
         stratum.measured.push_back(sizes);
         if (time.verification == Verification::guards)
             unchecked_.insert(std::ranges::upper_bound(unchecked_, volume(sizes), {}, volume), sizes);
@@ -219,27 +237,17 @@ void SizeChooser::note(const Offer& offer, double seconds) {
                std::ranges::count(sweep_->plan().pins, sizes) != 0) {
         if (visits == 1 || (time.summary.doubts != 0 && visits < most_visits)) repeats_.push_back(sizes);
     }
-    if (offer.kind == Offer::Kind::ramp) {
-        for (Stratum& each : of_strata_)
-            std::tie(each.is_exhausted, each.costs) =
-                std::pair(false, each.next ? sweep_->predict(*each.next) : Costs{});
-    }
     // The repeats that measure the noise grow as the root of the sizes.
     if (offer.kind == Offer::Kind::stratum && visits == 1 &&
         repeats_for_noise_ * repeats_for_noise_ < 2 * visits_.size()) {
         ++repeats_for_noise_;
         stratum.repeats.push_back(stratum.measured[random_() % (stratum.measured.size() / 2 + 1)]);
     }
-    const size_t known = sweep_->times().size();
-    if (is_refining() &&
-        (offer.kind == Offer::Kind::cliff || 10 * known >= 13 * estimated_from_ + 30 * estimate_->dimensions))
-        estimate_error();
 }
 
 void SizeChooser::estimate_error() {
     estimated_from_ = sweep_->times().size();
     estimate_.emplace(sweep_->times(), strata_);
-    for (size_t i = 0; i < Strata::count; ++i) of_strata_.at(i).sizes = estimate_->of_strata.at(i).sizes;
     for (const Sizes& sizes : estimate_->suspects) {
         Stratum& stratum = of_strata_.at(strata_.of(volume(sizes)));
         // Where most sizes are disturbed, a second visit would be too.

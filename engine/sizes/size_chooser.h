@@ -51,6 +51,7 @@ public:
         double reference_limit_s = 30;
         uint64_t seed = 0;
         double target_error = 0.02;
+        int64_t earlier_cells = 0;  ///< of other runs, whose sizes it should add to and not repeat
     };
 
     SizeChooser(Sweep& sweep, const Settings& settings);
@@ -76,12 +77,12 @@ private:
     struct Stratum {
         int64_t scanned = 0;  ///< of the scattered sizes
         std::optional<Sizes> next;
-        Costs costs;                  ///< predicted for `next`
-        bool is_exhausted = false;    ///< up to the largest size so far
-        std::deque<Sizes> repeats;    ///< these come before any new size
-        std::vector<Sizes> measured;  ///< in this run
+        Costs costs;                ///< predicted for `next`
+        bool is_exhausted = false;  ///< up to the largest size so far
+        std::deque<Sizes> repeats;  ///< these come before any new size
+        std::vector<Sizes> measured;
         std::deque<double> recent_s;  ///< what its last cells took
-        size_t sizes = 0;             ///< with those of earlier runs
+        size_t sizes = 0;             ///< that it has drawn; the ramp's are too round to stand for others
         size_t references = 0;
     };
 
@@ -96,6 +97,8 @@ private:
     std::optional<Offer> unchecked_offer(double seconds_left) const;
     std::vector<Offer> offers(double price, double seconds_left);
 
+    void note_time(const Offer& offer, const StoredTime& time, double seconds);
+
     bool is_refining() const;
     bool is_short_of_sizes(size_t index) const;
     void find_next(size_t index);
@@ -109,7 +112,7 @@ private:
     size_t estimated_from_ = 0;  ///< times
     std::mt19937_64 random_;
     std::deque<Sizes> repeats_;
-    std::map<Sizes, int> visits_;   ///< in this run
+    std::map<Sizes, int> visits_;
     std::vector<Sizes> unchecked_;  ///< by volume
     size_t repeats_for_noise_ = 0;
 };

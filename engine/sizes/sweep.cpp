@@ -67,10 +67,6 @@ void Sweep::record(const Costs& costs, std::span<const StoredTime> times) {
     costs_[sizes] = {load_at(sizes), {costs.execution, reference, costs.handling}};
 }
 
-void Sweep::recall(const std::vector<StoredTime>& times) {
-    for (const auto& time : times) recalled_.insert(times_.emplace_back(time).sizes);
-}
-
 const Sweep::Load& Sweep::load_at(const Sizes& sizes) const {
     const auto [entry, is_new] = loads_.try_emplace(sizes);
     if (is_new) {
@@ -104,15 +100,18 @@ double Sweep::scale(const Load& load, double Costs::*part) const {
     const auto near = nearest(0);
     if (!near) return 0;
 
-    // Going up, follow a cost that has been growing faster than the work.
-    double exponent = 1;
-    const auto farther =
-        part != &Costs::handling && near->ratio > 1 ? nearest(2 * near->ratio) : std::nullopt;
-    if (farther) {
-        exponent = std::clamp(
-            std::log(near->seconds / farther->seconds) / std::log(farther->ratio / near->ratio), 1.0, 3.0);
-    }
-    return near->seconds * std::pow(near->ratio, exponent);
+    if (part == &Costs::handling || near->ratio <= 1) return near->seconds * near->ratio;
+
+    // Going up, follow a cost that has been growing faster than the work. One steep step may be a cliff, such
+    // as where a library starts its threads, so it counts for little more than the step before.
+    const auto slope = [](const Known& upper, const Known& lower) {
+        return std::log(upper.seconds / lower.seconds) / std::log(lower.ratio / upper.ratio);
+    };
+    const auto second = nearest(2 * near->ratio);
+    const auto third = second ? nearest(2 * second->ratio) : std::nullopt;
+    double exponent = second ? slope(*near, *second) : 1;
+    if (third) exponent = std::min(exponent, slope(*second, *third) + 0.5);
+    return near->seconds * std::pow(near->ratio, std::clamp(exponent, 1.0, 3.0));
 }
 
 Costs Sweep::predict(const Sizes& sizes) const {

@@ -36,9 +36,6 @@ public:
     /// clock, if it has one, guides the choice of sizes: what a launch adds is smooth.
     void record(const Costs& costs, std::span<const StoredTime> times);
 
-    /// Times of earlier runs, on the clock and in the cache state that guide the choice of sizes.
-    void recall(const std::vector<StoredTime>& times);
-
     /// Needs a recorded size. Errs on the high side beyond the largest one.
     Costs predict(const Sizes& sizes) const;
 
@@ -56,12 +53,11 @@ public:
     bool is_stopped() const { return is_stopped_; }
     const CodeletInfo& codelet() const { return codelet_; }
     const Plan& plan() const { return plan_; }
-    bool has_measured(const Sizes& sizes) const {
-        return measured_.contains(sizes) || recalled_.contains(sizes);
-    }
+    bool has_measured(const Sizes& sizes) const { return measured_.contains(sizes); }
     size_t measured_count() const { return measured_.size(); }
 
-    /// Those that guide the choice of sizes, recalled ones too.
+    /// Those that guide the choice of sizes: in the first cache state, and on the device's clock if it has
+    /// one.
     const std::vector<StoredTime>& times() const { return times_; }
 
     // These need a recorded size.
@@ -94,7 +90,6 @@ private:
     std::map<Sizes, std::pair<Load, Costs>> costs_;  ///< of the first sizes and the largest ones
     std::vector<StoredTime> times_;
     std::set<Sizes> measured_;
-    std::set<Sizes> recalled_;
     Sizes largest_;
     size_t timings_per_cell_ = 1;
     bool is_stopped_ = false;

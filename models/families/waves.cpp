@@ -60,9 +60,9 @@ double total_of(const std::vector<Scored>& best_first) {
 std::vector<Feature> find_waves(const Observations& observations,
                                 std::vector<GaussianProcess::LeaveOneOut> leave_one_out) {
     if (observations.size() < fewest_observations) return {};
-    for (auto& [error, variance] : leave_one_out) {
-        const double limit = most_deviations * std::sqrt(variance);
-        error = std::clamp(error, -limit, limit);
+    for (GaussianProcess::LeaveOneOut& each : leave_one_out) {
+        const double limit = most_deviations * std::sqrt(each.variance);
+        each.error = std::clamp(each.error, -limit, limit);
     }
     std::vector<std::vector<Scored>> by_units(most_units + 1);
     for (Feature feature : tilings(observations.dimensions)) {

@@ -19,6 +19,8 @@ constexpr double usual_factor = 2.4;           // of Laplace's distribution, and
 constexpr double weight_of_usual_factor = 40;  // in errors: four of them lie in the tail
 constexpr double weight_of_mean_error = 2;     // in neighbours
 constexpr double unseen_per_dimension = 0.7;   // over the number of sizes: a few may all miss a step by luck
+constexpr double growth_with_spacing = 0.35;   // errors grow as this power of the distance between sizes
+constexpr size_t spacing_neighbours = 3;
 constexpr size_t most_errors = 3000;
 constexpr size_t most_ratios = 600;  // these give the coverage to about a point
 
@@ -60,9 +62,14 @@ Spread::Spread(const CodeletInfo& codelet, const Observations& observations,
         errors_.push_back(std::max(std::abs(errors[place]), 1e-6));
     }
     std::vector<double> gaps;
-    for (const size_t i : evenly(observed_.size(), most_ratios)) gaps.push_back(gap_at(observed_[i]));
+    for (const size_t i : evenly(observed_.size(), most_ratios)) gaps.push_back(gap_at(observed_[i], 1));
     usual_gap_ = observed_.size() > 2 ? median(gaps) : 0;
     if (errors_.empty()) return;
+
+    std::vector<double> spacings;
+    for (const Location& place : places_) spacings.push_back(gap_at(place, spacing_neighbours));
+    usual_spacing_ = median(spacings);
+    for (size_t i = 0; i < errors_.size(); ++i) errors_[i] /= sparseness(spacings[i]);
 
     const auto count = static_cast<double>(errors_.size());
     mean_error_ = mean(errors_);
@@ -100,20 +107,31 @@ double Spread::scale_at(const Location& octaves, size_t left_out) const {
     return sum / total;
 }
 
-double Spread::gap_at(const Location& octaves) const {
-    double least = INFINITY;
-    for (const auto& place : observed_) {
-        if (place != octaves) least = std::min(least, squared_distance(place, octaves));
+double Spread::gap_at(const Location& octaves, size_t neighbours) const {
+    std::vector<double> least(neighbours, INFINITY);  // squared, and rising
+    for (const auto& other : observed_) {
+        const double squared = squared_distance(octaves, other);
+        if (squared == 0 || squared >= least.back()) continue;
+        least.back() = squared;
+        std::ranges::sort(least);
     }
-    return std::isfinite(least) ? std::sqrt(least) : 0;
+    std::erase(least, INFINITY);
+    for (double& each : least) each = std::sqrt(each);
+    return least.empty() ? 0 : mean(least);
+}
+
+double Spread::sparseness(double spacing) const {
+    return std::pow(std::max(1.0, spacing / usual_spacing_), growth_with_spacing);
 }
 
 double Spread::at(const Location& location, double time_us) const {
     const Location octaves = in_octaves(location);
-    const double tested =
-        errors_.empty() ? untested : std::hypot(factor_ * scale_at(octaves, errors_.size()), unseen_);
+    const double tested = errors_.empty() ? untested
+                                          : std::hypot(factor_ * scale_at(octaves, errors_.size()) *
+                                                           sparseness(gap_at(octaves, spacing_neighbours)),
+                                                       unseen_);
     const bool is_observed = std::ranges::count(observed_, octaves) != 0;
-    const double far = is_observed ? 0 : per_octave_of_gap * std::max(0.0, gap_at(octaves) - usual_gap_);
+    const double far = is_observed ? 0 : per_octave_of_gap * std::max(0.0, gap_at(octaves, 1) - usual_gap_);
     const double least = least_at(time_us);
     return std::max(least, std::hypot(tested, far, least / 2));
 }

@@ -26,15 +26,20 @@ private:
     /// The typical error around a place, given in octaves, without the error at `left_out`.
     double scale_at(const Location& octaves, size_t left_out) const;
 
-    /// The distance to the nearest observation that is not at the place itself.
-    double gap_at(const Location& octaves) const;
+    /// The mean distance to so many nearest observations that are not at the place itself.
+    double gap_at(const Location& octaves, size_t neighbours) const;
 
-    double least_for_link_;         ///< 0 for a kernel
-    std::vector<Location> places_;  ///< of the errors, in octaves
-    std::vector<double> errors_;
+    /// How many times larger errors are where sizes lie so far apart. Costly sizes are few, and the errors
+    /// nearest to them are those of cheap ones.
+    double sparseness(double spacing) const;
+
+    double least_for_link_;           ///< 0 for a kernel
+    std::vector<Location> places_;    ///< of the errors, in octaves
+    std::vector<double> errors_;      ///< each over its sparseness
     std::vector<Location> observed_;  ///< in octaves
     double mean_error_ = 0;
     double usual_gap_ = 0;
+    double usual_spacing_ = 0;
     double factor_ = 0;
     double unseen_ = 0;
 };

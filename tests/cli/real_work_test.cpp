@@ -44,5 +44,18 @@ TEST_F(RealWork, AKernelThatIsQuickOnlyOnARepeatedInputIsTimedOnFreshOnes) {
     EXPECT_EQ(sql("SELECT avg(median_us > 900) > 0.7 FROM timing"), Words{"1"});
 }
 
+TEST_F(RealWork, FreshInputsDoNotHideThatAReadOnlyOneWasChanged) {
+    std::vector<Variation> variations;
+    for (const int call : {2, 5, 11, 12}) {
+        variations.push_back(
+            {fmt::format("call_{}", call),
+             sound_loop + fmt::format("static int calls; if (++calls == {}) ((float *)x)[0] = 77;", call)});
+    }
+    write_scale("cpu", variations, "from = 1024, to = 1024");
+    const json results = answer({"calibrate", "scale.toml", "--device", "cpu"}, 1).at("results");
+    for (const json& result : results)
+        EXPECT_THAT(result.value("cause", ""), HasSubstr("read-only input: x[0]")) << result;
+}
+
 }  // namespace
 }  // namespace perfcal::test

@@ -161,6 +161,11 @@ TEST_F(Calibrating, OnlyALongerBudgetImprovesAModelThatStoppedShortOrMissedItsTa
     EXPECT_TRUE(longer.series[0].is_current());
     EXPECT_THAT(longer.series[1].reason.text, HasSubstr("missed its target error"));
     EXPECT_GT(longer.series[1].sweep->measured_count(), first.series[1].sweep->measured_count());
+    const auto is_repeated = [&](const StoredTime& time) {
+        return longer.series[1].sweep->has_measured(time.sizes);
+    };
+    EXPECT_LT(2 * std::ranges::count_if(first.series[1].results.times, is_repeated),
+              first.series[1].results.times.size());
     EXPECT_THAT(longer.series[2].reason.text, HasSubstr("stopped short"));
     EXPECT_GT(largest_size(longer.series[2]), largest_size(first.series[2]));
     for (const auto& series : run_for(40).series) EXPECT_TRUE(series.is_current());

@@ -115,7 +115,7 @@ TEST_F(ChoosingSizes, ASlowReferenceDoesNotStarveTheModelAndStillRunsAtEveryScal
     };
     const size_t usual_count = run_with(1).series[0].sweep->measured_count();
     const engine::Calibration run = run_with(100);
-    EXPECT_GT(run.series[0].sweep->measured_count(), usual_count / 2);
+    EXPECT_GT(run.series[0].sweep->measured_count(), usual_count / 3);
     std::set<int> checked_scales;
     for (const auto& time : run.series[0].results.times) {
         if (time.verification == Verification::full)

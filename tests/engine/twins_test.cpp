@@ -71,6 +71,28 @@ TEST_F(Twins, OneThatIsSlowerGetsAModelOfItsOwn) {
     EXPECT_EQ(mean_error(3), mean_error(0));
 }
 
+TEST_F(Twins, OneWhoseLaunchesAreSlowerGetsAModelOfItsOwn) {
+    for (auto& card : machine.devices) card.launch_us = 5;
+    machine.devices[2].launch_us = 10;
+    const engine::Calibration run = calibrate();
+    EXPECT_TRUE(on(run, "opencl1").record().details.contains(same_as));
+    EXPECT_FALSE(on(run, "opencl2").record().details.contains(same_as));
+    EXPECT_GT(on(run, "opencl2").sweep->measured_count(), 50);
+}
+
+TEST_F(Twins, OneThatHasSlowedAtLargeSizesStopsSharing) {
+    calibrate();
+    machine.devices[1].cost = [](const Work& work) { return (work.bytes > 6e7 ? 2 : 1) * wavy_cost(work); };
+    const engine::Calibration run = engine::calibrate(
+        {.codelets = {codelet()}, .budget_s = 20, .target_error = 0.004, .seed = 2}, context());
+    EXPECT_EQ(on(run, "opencl1").reason.text, "--target-error is tighter");
+    EXPECT_FALSE(on(run, "opencl1").record().details.contains(same_as));
+    Database stored = Database::open_for_reading(database());
+    const double time_us =
+        Snapshot(stored, {}).find("scale", "opencl1")->predict(Sizes{1 << 24}).value().estimate.time_us;
+    EXPECT_NEAR(time_us / machine.devices[1].cost({.bytes = 8 << 24}), 1, 0.05);
+}
+
 TEST_F(Twins, OneThatIsWrongAtLargerSizesIsNamedAndNotServed) {
     machine.devices[1].fault =
         fault_if([](const Work& work) { return work.name == "plain" && work.bytes > 1e6; },

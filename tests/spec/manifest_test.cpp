@@ -73,12 +73,15 @@ TEST_F(Manifest, ACheckMayBeEquationsAndEachMistakeInOneIsNamed) {
              {R"("y = len'*y")", "is a scalar"},
              {R"~("y = symmetric(y)")~", "is square"},
              {R"~("x = old(x)")~", "only a readwrite"},
-             {R"~("old(y) = old(y)")~", "no equation tests the output 'y'"},
+             {R"("y = y")", "two terms cancel"},
+             {R"("y = l en*y")", "\"l en\" is no factor"},
+             {R"~("old(y) = len*old(y)")~", "no equation tests the output 'y'"},
              {"", "no equation tests the output 'y'"}}) {
         EXPECT_THAT(error_of([&, &text = equations] { read(with(text)); }),
                     AllOf(HasSubstr("saxpy.toml:11"), HasSubstr(complaint)));
     }
-    EXPECT_THAT(error_of([&] { read(with(R"("y = y")", "7")); }), HasSubstr("do not fill columns of 7 rows"));
+    EXPECT_THAT(error_of([&] { read(with(R"("y = len*y")", "7")); }),
+                HasSubstr("do not fill columns of 7 rows"));
     EXPECT_THAT(
         error_of([&] { read(replaced(clean, R"(access = "read")", R"(access = "read", diagonal = 1)")); }),
         AllOf(HasSubstr("saxpy.toml:6"), HasSubstr("with 'rows'")));
