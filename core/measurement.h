@@ -63,9 +63,12 @@ inline constexpr uint8_t tag_bad_timer = 16;
 /// A short name and a clause for each bit that is set.
 std::vector<std::pair<std::string, std::string>> describe_tags(uint8_t tags);
 
-/// How many samples a timing has at least. A slow execution averages over noise by itself.
-constexpr size_t fewest_samples(double execution_s) {
-    return execution_s < 0.1 ? 3 : 1;
+/// An execution that takes this long averages over noise by itself.
+inline constexpr double long_execution_s = 0.1;
+
+/// How many samples a timing has at least.
+constexpr size_t fewest_samples(double execution_s, double one_suffices_s = long_execution_s) {
+    return execution_s < one_suffices_s ? 3 : 1;
 }
 
 /// The samples of one cell on one clock in one cache state.

@@ -14,7 +14,7 @@ double waiting_s(double budget_s) {
 
 double weight_by_speed(double share_of_best_rate) {
     constexpr double least = 0.02;
-    return std::max(std::sqrt(share_of_best_rate), least);
+    return std::max(std::pow(share_of_best_rate, 2.0 / 3), least);
 }
 
 double Demand::seconds_at(double price) const {

@@ -71,8 +71,12 @@ namespace gain {
 
 inline constexpr double learning_rate = 0.3;  // a stratum's error falls as this power of its sizes
 
+// With several sizes, each shape also teaches the model about the tiles and waves of shapes that are far
+// away.
+inline constexpr double for_several_sizes = 2;
+
 // Over all of a range; each is scaled by the share of it that the cell serves.
-inline constexpr double wider_range = 0.08;    // about what extrapolating costs
+inline constexpr double wider_range = 0.1;     // about what extrapolating costs
 inline constexpr double checked_range = 0.05;  // to see values, where only guard zones would be checked
 inline constexpr double least_beyond = 0.125;  // the largest sizes also stand for those above the range
 
@@ -83,8 +87,8 @@ inline constexpr double spare_check = 1e-12;  // only in time that nothing else 
 
 }  // namespace gain
 
-/// How much a series' error matters. A scheduler gives work in proportion to speed; the root of that share
-/// leaves the slower devices usable models too.
+/// How much a series' error matters. A scheduler gives work in proportion to speed; a lower power of that
+/// share leaves the slower devices usable models too.
 double weight_by_speed(double share_of_best_rate);
 
 /// Cells that a series would measure, each of which gains less than the one before.

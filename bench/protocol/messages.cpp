@@ -37,7 +37,7 @@ PERFCAL_FIELDS(ProbeJob, kind, variant, size, numa_node)
 PERFCAL_FIELDS(UseRequest, resource)
 PERFCAL_FIELDS(Use, by_others)
 PERFCAL_FIELDS(Sampling, caches, seconds, precision, checks, checking_s, watches_host, on_device_clock,
-               give_up_us, measures_power, tries_fresh_data, slow_start)
+               give_up_us, measures_power, tries_fresh_data, slow_start, one_suffices_s)
 PERFCAL_FIELDS(CompileRequest, ordinal, hardware, kernel)
 PERFCAL_FIELDS(CellRequest, ordinal, memory_bytes, seed, sampling, job, may_verify_on_device)
 PERFCAL_FIELDS(DeviceIdentity, id, backend, name, driver, resource, hardware, software, files)

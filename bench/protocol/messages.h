@@ -64,6 +64,7 @@ struct Sampling {
     bool measures_power = false;
     bool tries_fresh_data = true;  ///< to learn whether the processor memorises an input that is repeated
     int slow_start = 0;            ///< so many executions at the start are expected to be far too slow
+    double one_suffices_s = long_execution_s;  ///< an execution that takes this long needs only one sample
 };
 
 /// Asks for one cell. It is complete in itself, so a new worker can take over from a dead one.

@@ -85,7 +85,7 @@ public:
         const double overhead_us = harness_overhead();
         size_t looked_at = 0;
         for (bool done = false; !done;) {
-            const size_t fewest = fewest_samples(execution_cost_) +
+            const size_t fewest = fewest_samples(execution_cost_, sampling.one_suffices_s) +
                                   static_cast<size_t>(std::max(sampling.slow_start - slow_start_, 0));
             const auto is_time_up = [&] {
                 return (timing_.samples_us.size() >= fewest && spent.seconds() >= sampling.seconds) ||

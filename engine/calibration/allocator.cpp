@@ -15,6 +15,23 @@ constexpr double implied_link_weight = 0.25;  // it was not asked for
 constexpr double switching_factor = 1.5;
 constexpr double switching_factor_on_cpu = 1.05;
 
+// The largest sizes take most of the time, and their samples agree far better than two visits do. On the
+// host, the first sample of a shorter execution still refills the caches after the check.
+constexpr double one_suffices_on_card_s = 0.5e-3;
+constexpr double one_suffices_on_host_s = 10e-3;
+
+// A runtime drives a piece of hardware through one back end, as a rule the one that is listed first.
+constexpr double second_way_weight = 0.4;
+
+bool is_second_way(const Series* series, const std::vector<Series*>& all) {
+    const DeviceIdentity& device = series->device->identity;
+    return std::any_of(all.begin(), std::ranges::find(all, series), [&](const Series* other) {
+        const DeviceIdentity& first = other->device->identity;
+        return first.resource == device.resource && first.backend != device.backend &&
+               !other->sweep->is_stopped() && other->record().codelet.name == series->record().codelet.name;
+    });
+}
+
 }  // namespace
 
 Allocator::Allocator(const Run& run, const std::list<DeviceHandle>& devices, double seconds)
@@ -25,12 +42,14 @@ Allocator::Allocator(const Run& run, const std::list<DeviceHandle>& devices, dou
         for (auto* series : device.members) {
             if (series->sweep->measured_count() == 0) continue;
             all_.push_back(series);
-            const SizeChooser::Settings settings{seconds / static_cast<double>(count),
-                                                 device.timeout_s,
-                                                 device.reference_timeout_s(),
-                                                 run.result.seed,
-                                                 run.request.target_error,
-                                                 series->earlier_cells};
+            const SizeChooser::Settings settings{
+                seconds / static_cast<double>(count),
+                device.timeout_s,
+                device.reference_timeout_s(),
+                run.result.seed,
+                run.request.target_error,
+                series->earlier_cells,
+                runs_on_host(device.info.identity) ? one_suffices_on_host_s : one_suffices_on_card_s};
             entries_.emplace(series, Entry{SizeChooser(*series->sweep, settings)});
         }
     }
@@ -52,7 +71,8 @@ void Allocator::update_weights() {
         if (series->sweep->is_stopped()) continue;
         Entry& entry = entries_.at(series);
         double weight = weight_by_speed(rate_of(series) / best_rates.at(series->record().codelet.name)) *
-                        (series->implied_up_to ? implied_link_weight : 1);
+                        (series->implied_up_to ? implied_link_weight : 1) *
+                        (is_second_way(series, all_) ? second_way_weight : 1);
         // A twin's ramp only verifies, unless it has proved to differ. Links often do, and there are many.
         const Sweep* lead = compare_with_lead(*series, target_error_).agreement != Agreement::differs
                                 ? &series->lead->sweep.value()
@@ -111,7 +131,7 @@ std::optional<Allocator::Choice> Allocator::best_of(const DeviceHandle& device, 
     }
     if (chosen == nullptr) return std::nullopt;
     const Entry& entry = entries_.at(chosen);
-    return Choice{chosen, entry.best.value().value(), entry.chooser.sampling_s(entry.best.value().value())};
+    return Choice{chosen, entry.best.value().value(), entry.chooser.sampling_of(entry.best.value().value())};
 }
 
 std::optional<Allocator::Choice> Allocator::next(const DeviceHandle& device, double turn_s, double left_s) {

@@ -11,7 +11,7 @@ public:
     struct Choice {
         Series* series = nullptr;
         Offer offer;
-        double sampling_s = 0;
+        Sampling sampling;
     };
 
     /// Takes the series of these devices that have measured a size. A device leaves the list after its turn.

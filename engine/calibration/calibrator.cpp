@@ -316,10 +316,10 @@ void Calibrator::measure_chosen_sizes(DeviceHandle& device, Allocator& allocator
         auto choice = allocator.next(device, turn ? std::min(turn->left_s(), left_s) : left_s, left_s);
         if (!choice) return;
         Series& series = *choice->series;
-        const Sampling sampling{.caches = request_.caches,
-                                .seconds = choice->sampling_s,
-                                .tries_fresh_data = !choice->offer.is_brief() || series.is_memorised,
-                                .slow_start = series.slow_start};
+        Sampling& sampling = choice->sampling;
+        sampling.caches = request_.caches;
+        sampling.tries_fresh_data |= series.is_memorised;
+        sampling.slow_start = series.slow_start;
         const double start_s = run_.executor.now_s();
         const Visit visited = visit(device, series, choice->offer.cell, sampling);
         const double seconds = run_.executor.now_s() - start_s - visited.costs.reference;

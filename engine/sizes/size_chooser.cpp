@@ -18,6 +18,7 @@ constexpr double overrun_margin = 1.5;  // a cell that overruns its estimate at 
 constexpr double limit_margin = 3;      // a size predicted nearer than this to a deadline might trip it
 
 constexpr int most_visits = 3;
+constexpr size_t first_arbitrary_sizes = 4;
 constexpr size_t recent_cells = 7;
 constexpr size_t most_misses = 300;  // sizes in a row that are known or refused, before a stratum is given up
 
@@ -32,10 +33,13 @@ SizeChooser::SizeChooser(Sweep& sweep, const Settings& settings)
     estimate_error();
 }
 
-double SizeChooser::sampling_s(const Offer& offer) const {
-    return offer.is_brief()
-               ? brief_sampling_s
-               : std::clamp(share::sampling * settings_.series_s, least_sampling_s, most_sampling_s);
+Sampling SizeChooser::sampling_of(const Offer& offer) const {
+    const bool is_pin = std::ranges::count(sweep_->plan().pins, offer.cell.sizes) != 0;
+    return {.seconds = offer.is_brief() ? brief_sampling_s
+                                        : std::clamp(share::sampling * settings_.series_s, least_sampling_s,
+                                                     most_sampling_s),
+            .tries_fresh_data = !offer.is_brief(),
+            .one_suffices_s = is_pin ? long_execution_s : settings_.one_suffices_s};
 }
 
 double SizeChooser::check_value(const Offer& offer) const {
@@ -56,8 +60,9 @@ Offer SizeChooser::priced(Offer offer, const Costs& costs, double price, double 
         offer.cell.round = earlier->second;
     offer.cell.expected_execution_s = costs.execution;
     // Two checked executions; then for each timing its fewest samples, or more while its time lasts.
-    const auto samples = static_cast<double>(fewest_samples(costs.execution));
-    const double timing = std::max(samples * costs.execution, sampling_s(offer) + costs.execution);
+    const Sampling sampling = sampling_of(offer);
+    const auto samples = static_cast<double>(fewest_samples(costs.execution, sampling.one_suffices_s));
+    const double timing = std::max(samples * costs.execution, sampling.seconds + costs.execution);
     offer.seconds = request_s + costs.handling + 2 * costs.execution +
                     static_cast<double>(sweep_->timings_per_cell()) * timing;
     if (const auto& recent = of_strata_.at(offer.stratum).recent_s; offer.is_brief() && recent.size() > 1)
@@ -132,8 +137,10 @@ void SizeChooser::find_next(size_t index) {
     stratum.next.reset();
     stratum.is_exhausted |= strata_.share(index, strata_.of(top) < index ? INFINITY : top) == 0;
     for (size_t misses = 0; !stratum.next && !stratum.is_exhausted;) {
+        // Round sizes may be much faster than the rest, and the ramp has some already.
+        const bool is_unwanted = stratum.sizes < first_arbitrary_sizes && is_aligned_place(stratum.scanned);
         Sizes sizes = nth_scattered(sweep_->codelet().sizes, stratum.scanned++);
-        if (strata_.of(volume(sizes)) != index) continue;
+        if (is_unwanted || strata_.of(volume(sizes)) != index) continue;
         stratum.is_exhausted = ++misses > most_misses + stratum.sizes;
         if (is_new(sizes)) stratum.next = std::move(sizes);
     }
@@ -143,7 +150,8 @@ void SizeChooser::find_next(size_t index) {
 std::optional<Offer> SizeChooser::stratum_offer(size_t index) {
     const Stratum& stratum = of_strata_.at(index);
     const double gain = gain::learning_rate * strata_.share(index, INFINITY) * estimate_->reducible(index) /
-                        static_cast<double>(stratum.sizes + 1);
+                        static_cast<double>(stratum.sizes + 1) *
+                        (estimate_->dimensions > 1 ? gain::for_several_sizes : 1);
     if (!stratum.repeats.empty()) return Offer{Offer::Kind::stratum, index, {stratum.repeats.front()}, gain};
     if (!is_short_of_sizes(index)) return std::nullopt;
     find_next(index);

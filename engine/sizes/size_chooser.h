@@ -3,6 +3,7 @@
 #include <optional>
 #include <random>
 
+#include "bench/protocol/messages.h"
 #include "engine/budget.h"
 #include "engine/sizes/error_estimate.h"
 #include "engine/sizes/sweep.h"
@@ -52,6 +53,7 @@ public:
         uint64_t seed = 0;
         double target_error = 0.02;
         int64_t earlier_cells = 0;  ///< of other runs, whose sizes it should add to and not repeat
+        double one_suffices_s = long_execution_s;  ///< as in `Sampling`
     };
 
     SizeChooser(Sweep& sweep, const Settings& settings);
@@ -65,8 +67,8 @@ public:
     /// All that it could still offer.
     std::vector<Demand> demands();
 
-    /// The most that one timing of the offer should take.
-    double sampling_s(const Offer& offer) const;
+    /// How thoroughly the offer is timed.
+    Sampling sampling_of(const Offer& offer) const;
 
     double weight = 1;  ///< how much its error matters
 

@@ -108,7 +108,8 @@ Sizes nth_scattered(const std::vector<SizeRange>& ranges, int64_t index) {
     for (const auto& range : ranges) {
         const double size =
             size_at(range, std::fmod(static_cast<double>(index + 1) * strides.at(sizes.size()), 1.0));
-        sizes.push_back(index % 4 == 1 ? aligned(range, size) : from_steps(range, steps_in(range, size)));
+        sizes.push_back(is_aligned_place(index) ? aligned(range, size)
+                                                : from_steps(range, steps_in(range, size)));
     }
     return sizes;
 }

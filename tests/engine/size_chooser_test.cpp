@@ -24,7 +24,7 @@ TEST_F(ChoosingSizes, ASmoothCostGetsFewSizesOfEveryKindAndEndsEarly) {
     EXPECT_EQ(points.back().sizes[0], 1 << 24);
     EXPECT_LT(points.size(), 45);
     EXPECT_GE(std::ranges::count_if(points, [](const Point& each) { return each.sizes[0] % 2 == 1; }), 5);
-    EXPECT_GE(std::ranges::count_if(points, [](const Point& each) { return each.sizes[0] % 128 == 0; }), 10);
+    EXPECT_GE(std::ranges::count_if(points, [](const Point& each) { return each.sizes[0] % 128 == 0; }), 8);
     EXPECT_GE(std::ranges::count(points, 2, &Point::visits), 3);
     EXPECT_LT(run.seconds, 5);
 }
@@ -83,8 +83,8 @@ TEST_F(ChoosingSizes, PinsComeBeforeTheRestOfTheBudget) {
 TEST_F(ChoosingSizes, AShortBudgetLowersEveryRangeAndDropsNone) {
     machine.host_compile_s = 0;
     const engine::Calibration run =
-        calibrate({.codelets = {codelet(many_variants(20))}, .budget_s = 2}, context());
-    EXPECT_THAT(run.seconds, AllOf(testing::Gt(1.5), testing::Le(2)));
+        calibrate({.codelets = {codelet(many_variants(20))}, .budget_s = 1.5}, context());
+    EXPECT_THAT(run.seconds, AllOf(testing::Gt(1), testing::Le(1.5)));
     for (const auto& series : run.series)
         EXPECT_THAT(largest_size(series), AllOf(testing::Ge(1 << 18), testing::Lt(1 << 24)));
 }

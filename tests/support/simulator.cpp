@@ -39,6 +39,7 @@ SimulatedDevice simulated_gpu(const std::string& id, double gflop_per_s) {
     gpu.sample_noise = 0.01;
     gpu.process_noise = 0.003;
     gpu.start_s = 0.4;
+    gpu.request_s = 1.2e-3;  // the waits of a cell with no data, as an H200 has them
     gpu.handling_bytes_per_s = 8e9;
     gpu.own_handling_bytes_per_s = 400e9;
     return gpu;
@@ -271,7 +272,8 @@ private:
         const double execution_s = 1e-6 * (device_us + device.launch_us);
         const auto count = static_cast<size_t>(
             std::clamp<double>(sampling.seconds / execution_s,
-                               static_cast<double>(fewest_samples(execution_s)), samples_until_precise));
+                               static_cast<double>(fewest_samples(execution_s, sampling.one_suffices_s)),
+                               samples_until_precise));
         std::vector<Timing> timings;
         for (const Cache cache : sampling.caches) {
             for (const Clock clock : {Clock::host, Clock::device}) {
