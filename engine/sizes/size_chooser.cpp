@@ -19,6 +19,7 @@ constexpr double limit_margin = 3;      // a size predicted nearer than this to 
 
 constexpr int most_visits = 3;
 constexpr size_t first_arbitrary_sizes = 4;
+constexpr size_t cells_before_repeat = 100;
 constexpr size_t recent_cells = 7;
 constexpr size_t most_misses = 300;  // sizes in a row that are known or refused, before a stratum is given up
 
@@ -180,8 +181,6 @@ std::vector<Offer> SizeChooser::offers(double price, double seconds_left) {
     const double top = volume(sweep_->largest());
     if (!sweep_->ramp.empty() && (lead == nullptr || lead->has_measured(sweep_->ramp.front())))
         add(ramp_offer(sweep_->ramp.front(), top));
-    // A repeat waits for the ramp, so that a disturbance does not last through both visits.
-    if (all.empty() || all.back().worth() < price) add(repeat_offer());
     if (is_refining()) {
         add(cliff_offer());
         for (size_t i = 0; i <= strata_.of(top); ++i) {
@@ -189,6 +188,11 @@ std::vector<Offer> SizeChooser::offers(double price, double seconds_left) {
             add(offer, of_strata_.at(i).repeats.empty() ? &of_strata_.at(i).costs : nullptr);
         }
     }
+    // A repeat waits for other cells, so that a disturbance does not last through both visits. The top of the
+    // ramp is one: a GPU's power cap holds its clocks down for a while after it.
+    if (cells_since_ramp_ >= cells_before_repeat ||
+        std::ranges::none_of(all, [&](const Offer& each) { return each.worth() >= price; }))
+        add(repeat_offer());
     return all;
 }
 
@@ -207,6 +211,7 @@ void SizeChooser::note(const Offer& offer, double seconds) {
     const Sizes& sizes = offer.cell.sizes;
     Stratum& stratum = of_strata_.at(offer.stratum);
     ++visits_[sizes];
+    cells_since_ramp_ = offer.kind == Offer::Kind::ramp ? 0 : cells_since_ramp_ + 1;
     if (offer.kind == Offer::Kind::repeat) repeats_.pop_front();
     if (offer.kind == Offer::Kind::stratum && !stratum.repeats.empty()) stratum.repeats.pop_front();
     if (offer.cell.with_reference) std::erase(unchecked_, sizes);
@@ -243,7 +248,11 @@ void SizeChooser::note_time(const Offer& offer, const StoredTime& time, double s
         if (stratum.recent_s.size() > recent_cells) stratum.recent_s.pop_front();
     } else if (sweep_->plan().extent == Sweep::Extent::revisits ||
                std::ranges::count(sweep_->plan().pins, sizes) != 0) {
-        if (visits == 1 || (time.summary.doubts != 0 && visits < most_visits)) repeats_.push_back(sizes);
+        const double first_us =
+            std::ranges::find(sweep_->times(), sizes, &StoredTime::sizes)->summary.median_us;
+        const bool is_in_doubt = time.summary.doubts != 0 ||
+                                 std::abs(time.summary.median_us / first_us - 1) > 2 * settings_.target_error;
+        if (visits == 1 || (is_in_doubt && visits < most_visits)) repeats_.push_back(sizes);
     }
     // The repeats that measure the noise grow as the root of the sizes.
     if (offer.kind == Offer::Kind::stratum && visits == 1 &&

@@ -117,6 +117,7 @@ private:
     std::map<Sizes, int> visits_;
     std::vector<Sizes> unchecked_;  ///< by volume
     size_t repeats_for_noise_ = 0;
+    size_t cells_since_ramp_ = 0;
 };
 
 }  // namespace perfcal::engine

@@ -7,9 +7,9 @@ namespace perfcal {
 namespace {
 
 // Between processes, nine times in ten. An event timer's offset moves too, which shows in the shortest times.
-constexpr double least_for_kernels = 0.02;
+constexpr double least_for_kernels = 0.025;
 constexpr double least_for_short_kernels = 0.045;
-constexpr double timer_shift_us = 0.2;
+constexpr double timer_shift_us = 0.25;
 constexpr double least_for_host_links = 0.12;
 constexpr double least_for_pageable_copies = 0.22;  // the host's cores copy these, through its caches
 
@@ -77,7 +77,7 @@ Spread::Spread(const CodeletInfo& codelet, const Observations& observations,
     for (const size_t i : evenly(errors_.size(), most_ratios))
         ratios.push_back(errors_[i] / scale_at(places_[i], i));
     // Few ratios say little of their tail, and few errors little of their scale.
-    const double seen_factor = quantile(ratios, std::min(1.0, 0.89 * (count + 0.5) / count));
+    const double seen_factor = quantile(ratios, std::min(1.0, 0.885 * (count + 0.5) / count));
     factor_ =
         std::lerp(usual_factor, seen_factor, count / (count + weight_of_usual_factor)) * (1 + 2 / count);
     unseen_ = unseen_per_dimension * static_cast<double>(observations.dimensions) / count;

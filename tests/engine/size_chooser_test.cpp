@@ -80,6 +80,17 @@ TEST_F(ChoosingSizes, PinsComeBeforeTheRestOfTheBudget) {
     }
 }
 
+TEST_F(ChoosingSizes, APinIsNotTimedWhileTheLargestSizeStillHoldsTheClocksDown) {
+    int slow_visits = 0;
+    device().cost = [&](const Work& work) {
+        const double factor = slow_visits > 0 ? 1.25 : 1;
+        slow_visits = work.scalars.at("n") == 1 << 24 ? 30 : slow_visits - 1;
+        return factor * wavy_cost(work);
+    };
+    calibrate({.codelets = {codelet()}, .pins = {"n=960000"}, .seed = 1}, context());
+    EXPECT_NEAR(predicted_us(960'000) / wavy_cost({.bytes = 8 * 960'000}), 1, 0.01);
+}
+
 TEST_F(ChoosingSizes, AShortBudgetLowersEveryRangeAndDropsNone) {
     machine.host_compile_s = 0;
     const engine::Calibration run =
