@@ -3,7 +3,7 @@
 namespace perfcal::engine {
 namespace {
 
-constexpr double least_over_launch = 6;
+constexpr double least_over_launch = 10;
 constexpr double launch_scatter = 0.35;  // from one process to the next
 constexpr int most_twin_visits = 3;
 
@@ -82,7 +82,7 @@ TwinComparison compare_with_lead(const Series& twin, double target_error) {
                 if (pair.own_visits >= most_twin_visits) return {Agreement::differs};
                 comparison = {Agreement::in_doubt, sizes};
             } else if (comparison.agreement == Agreement::untested && sizes == twin.sweep->largest() &&
-                       kind.first == Clock::host &&
+
                        (pair.lead_us >= least_over_launch * launch_us ||
                         !twin.sweep->codelet().goes_beyond(sizes))) {
                 comparison.agreement = Agreement::agrees;

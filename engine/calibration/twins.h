@@ -20,7 +20,7 @@ struct TwinComparison {
 
 /// By this run's times on every clock and in every cache state, at all the sizes that both have. They may
 /// differ by twice the target error and a part of a launch. The twin's largest size must be among them, and
-/// take much longer than a launch.
+/// on some clock take much longer than a launch.
 TwinComparison compare_with_lead(const Series& twin, double target_error);
 
 }  // namespace perfcal::engine
