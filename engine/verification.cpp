@@ -17,11 +17,16 @@ ReferenceLimit for_known_size(Verification before) {
 ReferenceLimit for_model(const Sweep& sweep, const CellContext& context) {
     constexpr size_t first_sizes = 3;  // which are all that a very short budget gives
     constexpr double modest = 3;       // times the rest of the cell
-    const auto [series_s, rest_s, limit_s, worthwhile_s, is_brief] = context;
+    constexpr double quick_s = 2;
+    const auto [series_s, rest_s, limit_s, worthwhile_s, longest_s, is_brief] = context;
     if (sweep.measured_count() < first_sizes) return {limit_s, limit_s};
     // Guard zones alone are a weak check, so without a better one the reference may cost much more.
-    return {std::min(is_brief ? rest_s / 10 : series_s / 10, limit_s),
-            std::min(std::max(modest * rest_s, worthwhile_s), limit_s)};
+    // One that is quick even at the top of the range is never left out: the size is measured with it, or not
+    // at all.
+    const bool is_quick = longest_s <= std::min(3 * series_s, quick_s);
+    return {
+        std::min(is_brief ? rest_s / 10 : series_s / 10, limit_s),
+        is_quick ? std::max(quick_s, limit_s) : std::min(std::max(modest * rest_s, worthwhile_s), limit_s)};
 }
 
 Cell chosen_cell(const Series& series, const Sizes& sizes) {

@@ -34,6 +34,7 @@ struct CellContext {
     double rest_s = 0;        ///< of the cell
     double limit_s = 0;       ///< beyond which the reference might be taken for a hang, or outlast the budget
     double worthwhile_s = 0;  ///< what seeing its values is worth, at the price of time
+    double longest_s = 0;     ///< that the reference is expected to take, at the top of the range
     bool is_brief = false;    ///< one of very many
 };
 ReferenceLimit for_model(const Sweep& sweep, const CellContext& context);

@@ -74,6 +74,7 @@ Offer SizeChooser::priced(Offer offer, const Costs& costs, double price, double 
                               .limit_s = std::min(settings_.reference_limit_s / limit_margin,
                                                   seconds_left / overrun_margin - offer.seconds),
                               .worthwhile_s = check_value(offer) / price,
+                              .longest_s = longest_reference_s_,
                               .is_brief = offer.is_brief()};
     offer.cell.with_reference = runs_reference(sweep_->plan(), for_model(*sweep_, context), costs.reference);
     offer.seconds += offer.cell.with_reference ? costs.reference : 0;
@@ -221,6 +222,8 @@ void SizeChooser::note(const Offer& offer, double seconds) {
 
     note_time(offer, sweep_->times().back(), seconds);
     if (offer.kind == Offer::Kind::ramp) {
+        longest_reference_s_ =
+            std::min(longest_reference_s_, sweep_->predict(sweep_->codelet().largest_sizes()).reference);
         for (Stratum& each : of_strata_) {
             each.is_exhausted = false;
             if (each.next) each.costs = sweep_->predict(*each.next);

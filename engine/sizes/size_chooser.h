@@ -118,6 +118,7 @@ private:
     std::vector<Sizes> unchecked_;  ///< by volume
     size_t repeats_for_noise_ = 0;
     size_t cells_since_ramp_ = 0;
+    double longest_reference_s_ = INFINITY;  ///< the least prediction so far, as they err on the high side
 };
 
 }  // namespace perfcal::engine

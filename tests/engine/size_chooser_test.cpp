@@ -125,8 +125,10 @@ TEST_F(ChoosingSizes, ASlowReferenceDoesNotStarveTheModelAndStillRunsAtEveryScal
             context());
     };
     const size_t usual_count = run_with(1).series[0].sweep->measured_count();
-    const engine::Calibration run = run_with(100);
-    EXPECT_GT(run.series[0].sweep->measured_count(), usual_count / 3);
+    for (const Point& point : points_of(run_with(30).series[0]))
+        EXPECT_EQ(point.verification, Verification::full) << point.sizes[0];
+    const engine::Calibration run = run_with(200);
+    EXPECT_GT(run.series[0].sweep->measured_count(), usual_count / 4);
     std::set<int> checked_scales;
     for (const auto& time : run.series[0].results.times) {
         if (time.verification == Verification::full)
