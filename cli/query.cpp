@@ -174,6 +174,9 @@ Json Query::provenance_of(const VariantModel& variant, const Sizes& sizes) {
             "{}: near {} its values were not checked; add a 'check' to the manifest, or calibrate for longer",
             series_label(pool.record()), pool.record().codelet.describe(sizes)));
     }
+    if (const std::string how = without_reference(verification, pool.record());
+        !how.empty() && said_unchecked_.insert(&variant).second)
+        warn(fmt::format("{}: {}", series_label(pool.record()), how));
     return {{"device", pool.record().device.id},
             {"variant", variant.name()},
             {"config", config_json(pool.record().tuning.at(sizes))},

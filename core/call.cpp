@@ -2,89 +2,112 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
+#include <numeric>
 
 #include "core/error.h"
 
 namespace perfcal {
 namespace {
 
-std::vector<double> variables_of(const Variant& variant, const Configuration& configuration,
-                                 const Sizes& sizes) {
-    std::vector<double> values(sizes.begin(), sizes.end());
-    for (const auto& tunable : variant.tunables)
-        values.push_back(numeric_value(configuration.at(tunable.name)));
-    return values;
+void define(const std::vector<Definition>& definitions, std::span<const double> values, Program& program) {
+    for (const auto& [name, value] : definitions)
+        program.options.push_back(fmt::format("-D{}={:.17g}", name, value.evaluate(values)));
 }
 
-double evaluate_within(const Expression& expression, const std::vector<double>& values, double least,
-                       double most, std::string_view what) {
-    const double result = expression.evaluate(values);
-    if (std::isnan(result) || result < least || result > most) {
-        throw Error("{} {}: \"{}\" is {:.16g}, outside {:.16g} to {:.16g}", what,
-                    result > most ? "overflows" : "is out of range", expression.text(), result, least, most);
+/// Turns a variant's steps into a call's launches.
+class Unroller {
+public:
+    Unroller(const Codelet& codelet, std::vector<double> values, Call& call)
+        : codelet_(codelet), values_(std::move(values)), call_(call) {
+        call.ends_in.resize(codelet.parameters.size());
+        std::iota(call.ends_in.begin(), call.ends_in.end(), 0);
     }
-    return result;
-}
 
-/// A value of the parameter's type.
-double evaluate_value(const Expression& expression, const Parameter& parameter,
-                      const std::vector<double>& values) {
-    auto [least, most] = with_type(parameter.type, [](auto zero) {
-        using Limits = std::numeric_limits<decltype(zero)>;
-        return std::pair<double, double>(Limits::lowest(), Limits::max());
-    });
-    if (!is_real(parameter.type) && parameter.access == Access::value) {
-        least = std::max(least, -largest_exact);
-        most = std::min(most, largest_exact);
+    /// Among several, a launch of no groups is left out.
+    void add(const std::vector<Step>& steps, bool is_in_loop = false) {
+        for (const auto& step : steps) {
+            if (step.counted) {
+                add_counted(*step.counted, step.body);
+            } else if (step.flagged) {
+                add_flagged(*step.flagged, step.body);
+            } else if (EntryCall launch = resolve(step, is_in_loop || steps.size() > 1 ? 0 : 1);
+                       std::ranges::count(launch.groups, 0) == 0) {
+                call_.launches.push_back(std::move(launch));
+            }
+            count_step(step.body.empty());
+        }
     }
-    return evaluate_within(expression, values, least, most,
-                           fmt::format("the {} value of '{}'", name_of(parameter.type), parameter.name));
-}
 
-Argument resolve_argument(const Parameter& parameter, const std::vector<double>& values) {
-    Argument argument{parameter.name, parameter.type, parameter.access};
-    if (!argument.is_buffer()) {
-        argument.value = evaluate_value(parameter.amount, parameter, values);
-        return argument;
+    EntryCall resolve(const Step& step, double fewest_groups = 1) const {
+        EntryCall launch{step.entry,
+                         {},
+                         extents(step.groups, fewest_groups, "the number of groups"),
+                         extents(step.group_size, 1, "the group size"),
+                         step.is_cooperative};
+        for (const size_t place : step.arguments) {
+            launch.arguments.push_back(call_.ends_in[place]);
+            const Parameter& parameter = codelet_.parameters[place];
+            if (!counters_in(codelet_, parameter.amount).empty())
+                launch.counted_values.emplace_back(place, resolve_argument(parameter, values_).value);
+        }
+        return launch;
     }
-    const auto what = fmt::format("the count of '{}'", parameter.name);
-    argument.count = static_cast<size_t>(evaluate_within(parameter.amount, values, 1, largest_exact, what));
-    const auto& [rtol, atol] = parameter.tolerance;
-    argument.rtol =
-        rtol ? evaluate_within(*rtol, values, 0, largest_exact, "rtol") : default_rtol(parameter.type);
-    argument.atol = atol ? evaluate_within(*atol, values, 0, largest_exact, "atol") : 0;
-    argument.follows_scale = !atol;
-    argument.rows =
-        parameter.rows
-            ? static_cast<size_t>(evaluate_within(*parameter.rows, values, 1, largest_exact, "rows"))
-            : argument.count;
-    if (argument.count % argument.rows != 0) {
-        throw Error("'{}' has {} elements, which do not fill columns of {} rows", parameter.name,
-                    argument.count, argument.rows);
-    }
-    if (parameter.diagonal) {
-        constexpr double largest = std::numeric_limits<float>::max();
-        argument.diagonal =
-            static_cast<float>(evaluate_within(*parameter.diagonal, values, -largest, largest,
-                                               fmt::format("the diagonal of '{}'", parameter.name)));
-    }
-    if (parameter.range.empty()) return argument;
-    const auto [least, greatest] =
-        argument.range.emplace(evaluate_value(parameter.range[0], parameter, values),
-                               evaluate_value(parameter.range[1], parameter, values));
-    if (least > greatest)
-        throw Error("the range of '{}' is empty: {:g} to {:g}", parameter.name, least, greatest);
-    return argument;
-}
 
-std::vector<size_t> resolve_extents(const std::vector<Expression>& extents, const std::vector<double>& values,
-                                    std::string_view what) {
-    std::vector<size_t> result;
-    for (const auto& extent : extents) {
-        result.push_back(static_cast<size_t>(evaluate_within(extent, values, 1, INT32_MAX, what)));
+private:
+    /// Loops count too, so that empty ones cannot go on for long.
+    void count_step(bool is_launch) {
+        if (++(is_launch ? launches_ : loops_) > most_launches)
+            throw Error("it has over {} launches; use smaller sizes, or loop in host code", most_launches);
     }
-    return result;
+
+    std::vector<size_t> extents(const std::vector<Expression>& all, double least,
+                                std::string_view what) const {
+        std::vector<size_t> result;
+        for (const auto& extent : all)
+            result.push_back(static_cast<size_t>(evaluate_within(extent, values_, least, INT32_MAX, what)));
+        return result;
+    }
+
+    int64_t bound(const Expression& expression) const {
+        return static_cast<int64_t>(
+            evaluate_within(expression, values_, -largest_exact, largest_exact, "a loop's bound"));
+    }
+
+    void add_counted(const CountedLoop& loop, const std::vector<Step>& body) {
+        const int64_t last = bound(loop.to);
+        const int64_t step = bound(loop.step);
+        if (step == 0) throw Error("a loop's step, \"{}\", is 0", loop.step.text());
+        for (int64_t value = bound(loop.from); step > 0 ? value <= last : value >= last; value += step) {
+            if (loop.counter) values_[*loop.counter] = static_cast<double>(value);
+            add(body, true);
+            if (!loop.swapped.empty())
+                std::swap(call_.ends_in[loop.swapped[0]], call_.ends_in[loop.swapped[1]]);
+        }
+    }
+
+    void add_flagged(const FlagLoop& loop, const std::vector<Step>& body) {
+        const size_t first = call_.launches.size();
+        add(body, true);
+        if (call_.launches.size() > first)
+            call_.repetitions.push_back({first, call_.launches.size(), loop.flag, bound(loop.most_turns)});
+    }
+
+    const Codelet& codelet_;
+    std::vector<double> values_;
+    Call& call_;
+    size_t launches_ = 0;
+    size_t loops_ = 0;
+};
+
+/// What another variant alone takes may have no meaning with this one's tunables.
+bool is_needed(const Codelet& codelet, size_t place) {
+    const Parameter& parameter = codelet.parameters[place];
+    const bool has_equations = codelet.check && !codelet.check->equations.empty();
+    return is_input(parameter.access) || is_output(parameter.access) ||
+           (has_equations && parameter.access == Access::value) ||
+           std::ranges::any_of(host_functions(codelet), [&](const auto& each) {
+               return std::ranges::count(each.first->arguments, place) != 0;
+           });
 }
 
 struct MatrixShape {
@@ -128,17 +151,44 @@ Configuration default_configuration(const Variant& variant) {
     return adapted_to(variant, Configuration{});
 }
 
-Function configured_function(const Variant& variant, const Configuration& configuration) {
-    Function function = variant.function;
-    for (const auto& [name, value] : configuration) {
-        function.options.push_back(fmt::format("-D{}={}", name, value));
+std::vector<double> variable_values(const Codelet& codelet, const Configuration& configuration,
+                                    const Sizes& sizes) {
+    std::vector<double> values(sizes.begin(), sizes.end());
+    for (const auto& variable : codelet.variables) {
+        const auto own = configuration.find(variable.name);
+        values.push_back(own != configuration.end() ? numeric_value(own->second) : variable.usual);
     }
+    return values;
+}
+
+Places counters_in(const Codelet& codelet, const Expression& expression) {
+    const size_t sizes = codelet.info.sizes.size();
+    Places places = codelet.variables.empty() ? Places{} : expression.used_variables();
+    std::erase_if(
+        places, [&](size_t place) { return place < sizes || !codelet.variables[place - sizes].is_counter; });
+    return places;
+}
+
+Program configured_program(const Codelet& codelet, const Variant& variant, const Configuration& configuration,
+                           const Sizes& sizes) {
+    Program program = variant.program;
+    if (program.is_prebuilt()) return program;
+    for (const auto& [name, value] : configuration)
+        program.options.push_back(fmt::format("-D{}={}", name, value));
+    define(variant.definitions, variable_values(codelet, configuration, sizes), program);
+    return program;
+}
+
+HostFunction configured_function(const Codelet& codelet, HostFunction function, const Sizes& sizes) {
+    define(std::exchange(function.definitions, {}), variable_values(codelet, {}, sizes), function.program);
     return function;
 }
 
 const Expression* unmet_requirement(const Variant& variant, const Configuration& configuration,
                                     const Sizes& sizes) {
-    const std::vector<double> values = variables_of(variant, configuration, sizes);
+    std::vector<double> values(sizes.begin(), sizes.end());
+    for (const auto& tunable : variant.tunables)
+        values.push_back(numeric_value(configuration.at(tunable.name)));
     const auto unmet = std::ranges::find_if(
         variant.require, [&](const Expression& each) { return each.evaluate(values) == 0; });
     return unmet != variant.require.end() ? &*unmet : nullptr;
@@ -148,13 +198,22 @@ Call resolve_call(const Codelet& codelet, const Variant& variant, const Configur
                   const Sizes& sizes) {
     if (const Expression* unmet = unmet_requirement(variant, configuration, sizes))
         throw Error("it requires {}", unmet->text());
-    const std::vector<double> values = variables_of(variant, configuration, sizes);
+    const std::vector<double> values = variable_values(codelet, configuration, sizes);
     Call call;
     for (const auto& parameter : codelet.parameters) {
-        call.arguments.push_back(resolve_argument(parameter, values));
+        const size_t place = call.arguments.size();
+        const bool is_taken = std::ranges::binary_search(variant.taken, place);
+        const bool has_value =
+            (is_taken || is_needed(codelet, place)) && counters_in(codelet, parameter.amount).empty();
+        call.arguments.push_back(has_value ? resolve_argument(parameter, values)
+                                           : Argument{parameter.name, parameter.type, parameter.access});
+        call.arguments.back().is_taken = is_taken;
     }
-    call.groups = resolve_extents(variant.groups, values, "the number of groups");
-    call.group_size = resolve_extents(variant.group_size, values, "the group size");
+    Unroller unroller(codelet, values, call);
+    if (variant.setup) call.setup = unroller.resolve(*variant.setup);
+    if (variant.teardown) call.teardown = unroller.resolve(*variant.teardown);
+    unroller.add(variant.steps);
+    if (call.launches.empty() && !variant.steps.empty()) throw Error("it launches nothing");
     if (codelet.check) {
         call.check_tolerance =
             evaluate_within(codelet.check->tolerance, values, 0, largest_exact, "tolerance");
@@ -163,11 +222,19 @@ Call resolve_call(const Codelet& codelet, const Variant& variant, const Configur
     return call;
 }
 
-std::vector<Function> checking_functions(const Codelet& codelet) {
-    std::vector functions{codelet.reference};
-    if (codelet.init) functions.push_back(*codelet.init);
-    if (codelet.check && codelet.check->function) functions.push_back(*codelet.check->function);
+std::vector<std::pair<const HostFunction*, const char*>> host_functions(const Codelet& codelet) {
+    std::vector<std::pair<const HostFunction*, const char*>> functions;
+    if (codelet.reference) functions.emplace_back(&*codelet.reference, "the reference");
+    if (codelet.init) functions.emplace_back(&*codelet.init, "the init function");
+    if (codelet.check && codelet.check->function)
+        functions.emplace_back(&*codelet.check->function, "the check");
     return functions;
+}
+
+bool has_all_expected(const Codelet& codelet) {
+    return std::ranges::all_of(codelet.parameters, [](const Parameter& each) {
+        return !is_output(each.access) || each.expected_file || each.expected_value;
+    });
 }
 
 }  // namespace perfcal

@@ -4,54 +4,50 @@
 #include <string>
 #include <vector>
 
-#include "core/codelet.h"
+#include "core/argument.h"
 #include "core/tuning.h"
 
 namespace perfcal {
 
-/// How far into its type an integer input reaches.
-struct IntegerWidth {
-    int bits = 0;  ///< 0 stands for the values from 0 to 99
-    bool is_signed = false;
+inline constexpr size_t most_launches = 20'000;  // in one execution, with counted loops unrolled
+
+/// One launch of a kernel, or one call of a host function.
+struct EntryCall {
+    std::string entry;
+    Places arguments;
+    std::vector<size_t> groups;  ///< none for a host function
+    std::vector<size_t> group_size;
+    bool is_cooperative = false;
+    std::vector<std::pair<size_t, double>> counted_values;  ///< of the arguments that a loop's counter sets
 };
 
-/// A parameter at one size.
-struct Argument {
-    std::string name;
-    ElementType type = ElementType::f32;
-    Access access = Access::value;
-    double value = 0;  ///< of a scalar
-    size_t count = 0;  ///< of a buffer
-    double rtol = 0;
-    double atol = 0;
-    bool follows_scale = false;  ///< the tolerance also has a part that goes by the expected outputs
-    std::optional<std::pair<double, double>> range;  ///< of an input's values, if the manifest gives one
-    IntegerWidth width;
-    size_t rows = 1;     ///< a buffer is one column unless the manifest says otherwise
-    float diagonal = 0;  ///< added to each element of an input's diagonal
-
-    size_t columns() const { return count / rows; }
-    bool is_buffer() const { return access != Access::value; }
-    size_t bytes() const { return count * size_of(type); }
+/// The launches from `first` up to `end` run again while they set the flag.
+struct Repetition {
+    size_t first = 0;
+    size_t end = 0;
+    size_t flag = 0;
+    int64_t most_turns = 0;
 };
 
 /// A variant at one size, with every expression evaluated.
 struct Call {
     std::vector<Argument> arguments;
-    std::vector<size_t> groups;
-    std::vector<size_t> group_size;
+    std::vector<EntryCall> launches;
+    std::vector<Repetition> repetitions;
+    std::optional<EntryCall> setup;
+    std::optional<EntryCall> teardown;
+    Places ends_in;  ///< the buffer that has each argument's name after all swaps
     double check_tolerance = 0;
 };
 
-/// The default `rtol` of a real type.
-constexpr double default_rtol(ElementType type) {
-    return type == ElementType::f64 ? 1e-12 : 1e-5;
-}
-
 Configuration default_configuration(const Variant& variant);
 
-/// The variant's function, with the configuration as compiler definitions.
-Function configured_function(const Variant& variant, const Configuration& configuration);
+/// With the configuration and the variant's own definitions among its options.
+Program configured_program(const Codelet& codelet, const Variant& variant, const Configuration& configuration,
+                           const Sizes& sizes);
+
+/// With its definitions among its program's options.
+HostFunction configured_function(const Codelet& codelet, HostFunction function, const Sizes& sizes);
 
 /// The first of the variant's requirements that these break; null if they meet all.
 const Expression* unmet_requirement(const Variant& variant, const Configuration& configuration,
@@ -61,11 +57,21 @@ const Expression* unmet_requirement(const Variant& variant, const Configuration&
 Call resolve_call(const Codelet& codelet, const Variant& variant, const Configuration& configuration,
                   const Sizes& sizes);
 
+/// What the codelet's expressions see. A counter is 0.
+std::vector<double> variable_values(const Codelet& codelet, const Configuration& configuration,
+                                    const Sizes& sizes);
+
+/// The places of the counters that the expression reads, among those values.
+Places counters_in(const Codelet& codelet, const Expression& expression);
+
+/// Its reference, init function and check, as far as it has them, each with what messages call it.
+std::vector<std::pair<const HostFunction*, const char*>> host_functions(const Codelet& codelet);
+
+/// Whether the manifest gives the right values of every output.
+bool has_all_expected(const Codelet& codelet);
+
 /// The length of the vectors that the equation's products can be applied to. Throws `Error` if its matrices
 /// do not fit together.
 size_t columns_of(const Equation& equation, const std::vector<Argument>& arguments);
-
-/// The reference, and the init function and the check if it has them.
-std::vector<Function> checking_functions(const Codelet& codelet);
 
 }  // namespace perfcal

@@ -82,7 +82,16 @@ double volume(const Sizes& sizes) {
     return product;
 }
 
+bool SizeRange::allows(int64_t size) const {
+    return values.empty() ? size % multiple_of == 0 : std::ranges::binary_search(values, size);
+}
+
 int64_t nearest_allowed(const SizeRange& range, double size) {
+    if (!range.values.empty()) {
+        return std::ranges::min(range.values, {}, [&](int64_t value) {
+            return std::max(static_cast<double>(value) / size, size / static_cast<double>(value));
+        });
+    }
     return std::max<int64_t>(1, std::llround(size / static_cast<double>(range.multiple_of))) *
            range.multiple_of;
 }

@@ -21,14 +21,19 @@ struct SizeRange {
     int64_t from = 1;  ///< both ends are multiples of `multiple_of`
     int64_t to = 1;
     int64_t multiple_of = 1;
+    std::vector<int64_t> values;  ///< rising; if there are any, no other size can be run
+
+    /// Whether it can be run, in the range or not.
+    bool allows(int64_t size) const;
 };
 
-/// The multiple that is nearest to a size. It may lie outside the range.
+/// Of the sizes that it allows, the nearest. It may lie outside the range.
 int64_t nearest_allowed(const SizeRange& range, double size);
 
-enum class Access { value, read, write, readwrite };
+/// `scratch` is a kernel's workspace, and `local` the memory that one group of its threads shares.
+enum class Access { value, read, write, readwrite, scratch, local };
 constexpr auto names(Access /*tag*/) {
-    return std::array{"value", "read", "write", "readwrite"};
+    return std::array{"value", "read", "write", "readwrite", "scratch", "local"};
 }
 constexpr bool is_input(Access access) {
     return access == Access::read || access == Access::readwrite;
@@ -49,9 +54,9 @@ struct CodeletInfo {
     std::string description;
     std::string source_hash;
     std::vector<SizeRange> sizes;
-    std::string flops;  ///< a real expression, or empty
-    std::string bytes;  ///< the same
-    std::vector<BufferInfo> buffers;
+    std::string flops;                ///< a real expression, or empty
+    std::string bytes;                ///< the same
+    std::vector<BufferInfo> buffers;  ///< its inputs and outputs
 
     std::vector<std::string> size_names() const;
     Sizes largest_sizes() const;

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
-#include <set>
+#include <map>
 #include <sstream>
 #include <utility>
 
@@ -93,9 +93,16 @@ std::string normalised(const ValueFlag& flag, std::string value, const fs::path&
 
 }  // namespace
 
-bool is_cpp(const fs::path& source) {
-    static const std::set<std::string> endings{".cpp", ".cc", ".cxx", ".c++", ".hpp"};
-    return source.extension() == ".C" || endings.contains(lower_case(source.extension().string()));
+std::optional<Language> language_of(const fs::path& source) {
+    using enum Language;
+    static const std::map<std::string, Language> endings{
+        {".c", c},         {".cpp", cpp},     {".cc", cpp},       {".cxx", cpp},     {".c++", cpp},
+        {".hpp", cpp},     {".f", fortran},   {".for", fortran},  {".f77", fortran}, {".f90", fortran},
+        {".f95", fortran}, {".f03", fortran}, {".f08", fortran},  {".cu", cuda},     {".cuh", cuda},
+        {".cl", opencl},   {".ocl", opencl},  {".opencl", opencl}};
+    if (source.extension() == ".C") return cpp;
+    const auto found = endings.find(lower_case(source.extension().string()));
+    return found != endings.end() ? std::optional(found->second) : std::nullopt;
 }
 
 std::vector<std::string> normalised_options(const std::vector<std::string>& typed, const fs::path& folder) {

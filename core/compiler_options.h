@@ -7,8 +7,10 @@
 
 namespace perfcal {
 
-/// By its ending.
-bool is_cpp(const std::filesystem::path& source);
+enum class Language { c, cpp, fortran, cuda, opencl };
+
+/// By its ending; nothing if that is no source's.
+std::optional<Language> language_of(const std::filesystem::path& source);
 
 /// The options in one spelling: one to a string, each joined to its value, with paths absolute. As typed,
 /// they may be "-O2 -g", "-I", "inc" or "--include-path=inc", with paths relative to `folder`.

@@ -50,10 +50,11 @@ constexpr std::array infixes{
 
 const std::map<std::string, Operation>& named_functions() {
     static const std::map<std::string, Operation> all{
-        {"ceil_div", Operation::divide}, {"min", Operation::min},     {"max", Operation::max},
-        {"ceil", Operation::ceil},       {"floor", Operation::floor}, {"abs", Operation::abs},
-        {"sqrt", Operation::sqrt},       {"log2", Operation::log2},   {"log", Operation::log},
-        {"ln", Operation::log},          {"log10", Operation::log10}, {"exp", Operation::exp},
+        {"ceil_div", Operation::divide}, {"real_div", Operation::divide}, {"min", Operation::min},
+        {"max", Operation::max},         {"ceil", Operation::ceil},       {"floor", Operation::floor},
+        {"abs", Operation::abs},         {"sqrt", Operation::sqrt},       {"log2", Operation::log2},
+        {"log", Operation::log},         {"ln", Operation::log},          {"log10", Operation::log10},
+        {"exp", Operation::exp},
     };
     return all;
 }
@@ -164,7 +165,8 @@ private:
             while (take(",")) result = add({operation, {result, choice()}});
         } else if (operation == Operation::divide) {
             expect(",");
-            result = add({Operation::ceil, {add({operation, {result, choice()}})}});
+            result = add({operation, {result, choice()}});
+            if (name == "ceil_div") result = add({Operation::ceil, {result}});
         } else {
             result = add({operation, {result}});
         }

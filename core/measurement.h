@@ -47,10 +47,11 @@ constexpr auto names(Method /*tag*/) {
 }
 
 /// From weakest to strongest. Imported times have `none`. Every other level checks guard zones, read-only
-/// inputs, and outputs for NaN and gaps.
-enum class Verification { none, guards, residual, full };
+/// inputs, and outputs for NaN and gaps. Without a reference, outputs are held against the first variant's,
+/// for `agreement`, and that one's against those of its own `repeat`.
+enum class Verification { none, guards, repeat, agreement, residual, full };
 constexpr auto names(Verification /*tag*/) {
-    return std::array{"none", "guards", "residual", "full"};
+    return std::array{"none", "guards", "repeat", "agreement", "residual", "full"};
 }
 
 /// Bits of a sample's tag.

@@ -60,6 +60,11 @@ inline constexpr const char* when_unoptimised = "unoptimised";
 /// A key of a series' `details`: the identical device whose times in the same run give its model.
 inline constexpr const char* same_as = "same_as";
 
+/// Keys of the `details` of a series that has no host reference: whose outputs were expected of it, and which
+/// of its own it leaves partly unwritten.
+inline constexpr const char* held_against = "held_against";
+inline constexpr const char* partly_unwritten = "partly_unwritten";
+
 enum class SeriesRole {
     model,
     link,        ///< measured for a codelet's sake, and only as far as placing it needs

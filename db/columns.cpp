@@ -6,7 +6,16 @@
 
 namespace perfcal {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SizeRange, name, from, to, multiple_of)
+// A range has no `values`, as in format 1, so that a codelet is still found by its text.
+void to_json(nlohmann::json& out, const SizeRange& range) {
+    out = {{"name", range.name}, {"from", range.from}, {"to", range.to}, {"multiple_of", range.multiple_of}};
+    if (!range.values.empty()) out["values"] = range.values;
+}
+
+void from_json(const nlohmann::json& in, SizeRange& range) {
+    range = {in.at("name"), in.at("from"), in.at("to"), in.at("multiple_of"), in.value("values", Sizes{})};
+}
+
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BufferInfo, name, access, bytes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Tuning::Range, from, configuration)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Tuning::Exception, sizes, configuration)

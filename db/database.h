@@ -83,7 +83,8 @@ public:
     /// ever been tuned.
     std::vector<SeriesRecord> read_tuned(const std::string& codelet);
 
-    /// Of every device, oldest first. Their records have only what tells one variant's code from another's.
+    /// Of every device, oldest first, and of every variant if none is named. Their records have only what
+    /// tells one variant's code from another's.
     std::vector<StoredSearch> read_searches(const std::string& codelet, const std::string& variant);
 
     std::optional<StoredModel> read_model(const ModelKey& key);

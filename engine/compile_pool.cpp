@@ -1,6 +1,5 @@
 #include "engine/compile_pool.h"
 
-#include "core/backend.h"
 #include "core/units.h"
 
 namespace perfcal::engine {
@@ -27,13 +26,13 @@ CompilePool::CompilePool(Run& run, const DeviceInfo& device, int cores, Tick tic
           std::clamp(cores, 1, most_compilers))),
       timeout_s_(run.request.compile_timeout_s) {}
 
-void CompilePool::start(const Function& kernel) {
+void CompilePool::start(const Program& kernel) {
     if (!is_done(kernel) && std::ranges::count(queue_, kernel) == 0 &&
         std::ranges::count(slots_, std::optional(kernel), &Slot::kernel) == 0)
         queue_.push_back(kernel);
 }
 
-void CompilePool::note(const Function& kernel, const Failure* failure, double start_s) {
+void CompilePool::note(const Program& kernel, const Failure* failure, double start_s) {
     done_[kernel] = failure != nullptr ? std::optional(*failure) : std::nullopt;
     if (!is_for_a_search_ || (failure != nullptr && failure->outcome == Outcome::timeout)) return;
     last_s_ = run_.executor.now_s() - start_s;
@@ -70,7 +69,7 @@ void CompilePool::advance(Slot& slot) {
 
 void CompilePool::wait(const std::function<bool()>& is_enough) {
     const ActivityTimer timer(Activity::compiling);
-    if (device_.identity.backend == host_backend) return compile_on_host();
+    if (std::ranges::any_of(queue_, &Program::has_host_code)) return compile_on_host();
     for (;;) {
         for (auto& slot : slots_) advance(slot);
         while (!queue_.empty() && slots_.size() < width_)
@@ -90,12 +89,13 @@ void CompilePool::stop() {
 
 void compile_ahead(Run& run, const std::vector<Series*>& all, const Budget& budget) {
     const int cores = run.topology().cores;
-    std::map<const DeviceInfo*, std::vector<Function>> of_device;
+    std::map<const DeviceInfo*, std::vector<Program>> of_device;
     for (const auto* series : all) {
         const Variant* variant = series->variant;
-        if (variant == nullptr || variant->backend == host_backend || variant->function.is_library) continue;
+        if (variant == nullptr || variant->program.has_host_code() || !variant->definitions.empty()) continue;
         for (const auto& configuration : series->record().tuning.configurations())
-            of_device[series->device].push_back(configured_function(*variant, configuration));
+            of_device[series->device].push_back(configured_program(*series->codelet, *variant, configuration,
+                                                                   series->record().codelet.largest_sizes()));
     }
     for (const auto& [device, kernels] : of_device) {
         if (cores == 1 || kernels.size() < fewest_kernels || budget.is_spent()) continue;

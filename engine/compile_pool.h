@@ -17,15 +17,15 @@ public:
     size_t width() const { return width_; }
 
     /// Queues it, unless it is done or under way.
-    void start(const Function& kernel);
+    void start(const Program& kernel);
 
     /// Until that is true, or nothing is left to do.
     void wait(const std::function<bool()>& is_enough);
 
-    bool is_done(const Function& kernel) const { return done_.contains(kernel); }
+    bool is_done(const Program& kernel) const { return done_.contains(kernel); }
 
     /// Nothing unless it is known not to compile.
-    std::optional<Failure> failure_of(const Function& kernel) const {
+    std::optional<Failure> failure_of(const Program& kernel) const {
         return is_done(kernel) ? done_.at(kernel) : std::nullopt;
     }
 
@@ -41,23 +41,23 @@ public:
 private:
     struct Slot {
         std::unique_ptr<Worker> worker;
-        std::optional<Function> kernel;
+        std::optional<Program> kernel;
         double start_s = 0;
         bool is_retired = false;
     };
 
     void compile_on_host();
     void advance(Slot& slot);
-    void note(const Function& kernel, const Failure* failure, double start_s);
+    void note(const Program& kernel, const Failure* failure, double start_s);
 
     Run& run_;
     const DeviceInfo& device_;
     Tick tick_;
     bool is_for_a_search_;
     size_t width_;
-    std::vector<Function> queue_;
+    std::vector<Program> queue_;
     std::list<Slot> slots_;
-    std::map<Function, std::optional<Failure>> done_;
+    std::map<Program, std::optional<Failure>> done_;
     double timeout_s_;
     double last_s_ = 0;
     double slowest_s_ = 0;

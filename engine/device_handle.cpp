@@ -6,7 +6,7 @@
 namespace perfcal::engine {
 namespace {
 
-// An execution has hung once it has run this long, and this many times its estimate.
+// An execution is overdue once it has run this long, and this many times its estimate.
 constexpr double overdue_s = 2;
 constexpr double overdue_factor = 100;
 
@@ -15,28 +15,32 @@ constexpr int longest_slow_start = 16;  // executions
 constexpr double lazy_loading_s = 5;
 constexpr double slowest_reset_bytes_per_s = 2e8;
 
-/// The budget ended while the worker was busy. That is a hang only if the work should long have been done.
-std::variant<Measurement, Skipped, Failure> judge_cut_off(const CutOff& cut_off, const Series& series,
-                                                          const Cell& cell) {
-    const bool is_overdue =
-        cut_off.phase == Phase::execute &&
-        cut_off.seconds_in_phase >= std::max(overdue_factor * cell.expected_execution_s, overdue_s);
-    if (!series.is_untried() && !is_overdue) return Skipped{budget_ended};
+/// The budget ended while the worker was busy. Every series must run once, so its first size has failed.
+std::variant<Measurement, Skipped, Failure> judge_cut_off(const CutOff& cut_off, const Series& series) {
+    if (!series.is_untried()) return Skipped{budget_ended};
     return Failure{
         Outcome::timeout, cut_off.phase,
         fmt::format("not finished after {:.1f} s, when the budget had ended", cut_off.seconds_in_phase)};
 }
 
-/// The shared libraries that the manifest names for the series' variant, but for those that keep no state.
-std::vector<std::string> named_libraries(const Series& series) {
-    if (series.variant == nullptr) return {};
-    const Function& function = series.variant->function;
-    if (function.is_library) return {function.path};
+/// What may be behind an execution that was stopped; empty if nothing in the manifest suggests a cause.
+std::string hint_for_hang(const Job& job) {
+    const auto* kernel = std::get_if<KernelJob>(&job);
+    if (kernel == nullptr || kernel->call.repetitions.empty()) return "";
+    return fmt::format("; its loop may never end, as it goes on while the flag {} is set",
+                       kernel->call.arguments[kernel->call.repetitions[0].flag].name);
+}
+
+/// The shared libraries that the manifest names for the variant, but for those that keep no state.
+std::vector<std::string> named_libraries(const Variant* variant) {
+    if (variant == nullptr || !variant->program.has_host_code()) return {};
+    if (variant->program.is_prebuilt()) return {variant->program.library};
     std::vector<std::string> libraries;
-    std::ranges::copy_if(function.options, std::back_inserter(libraries), [&](const std::string& option) {
-        return series.variant->backend == host_backend &&
-               (option.ends_with(".so") || (option.starts_with("-l") && option != "-lm"));
-    });
+    std::ranges::copy_if(variant->program.options, std::back_inserter(libraries),
+                         [&](const std::string& option) {
+                             return option.ends_with(".so") ||
+                                    (option.starts_with("-l") && option != "-lm" && option != "-lOpenCL");
+                         });
     return libraries;
 }
 
@@ -50,7 +54,14 @@ DeviceHandle::DeviceHandle(Run& run, const DeviceInfo& device, const Budget& bud
       compile_timeout_s(run.request.compile_timeout_s),
       run_(run),
       budget_(budget),
-      tick_(tick ? tick : run.tick) {}
+      tick_(tick ? tick : run.tick),
+      oracle_(
+          run,
+          [this](const Variant& variant, const CellRequest& request, const Deadlines& limits) {
+              send_to_worker(*sent_.series, &variant, request);
+              return worker->wait(limits, tick_);
+          },
+          tick_) {}
 
 double DeviceHandle::reference_timeout_s() const {
     return std::max(10.0, 3 * timeout_s);  // a reference is plain code on one core
@@ -70,7 +81,8 @@ Deadlines DeviceHandle::deadlines(const Series& series, const Cell& cell) const 
         result.grace = grace_s + result.lazy_loading;
         result.execution_grace = run_.timeouts == 0 ? grace_s : overdue_s;
     } else if (overdue_factor * cell.expected_execution_s <= overdue_s) {
-        result.execution_grace = overdue_s;
+        // It should end at once. If it does not, only its timeout tells a hang from a slow first call.
+        result.execution_grace = INFINITY;
     }
     return result;
 }
@@ -86,24 +98,38 @@ Visit DeviceHandle::measure(Series& series, const Cell& cell, const Sampling& sa
 void DeviceHandle::send(Series& series, const Cell& cell, const Sampling& sampling, uint32_t seed,
                         bool widens) {
     const ActivityTimer timer(Activity::waiting_for_workers);
+    run_.jobs.compile_at(series, cell.sizes, compile_timeout_s, tick_);
     sent_ = {&series,
              cell,
              {info.ordinal, info.memory_bytes, seed, sampling},
              widens,
              deadlines(series, cell),
-             run_.jobs.build_failure(series)};
-    if (sent_.build_failure) return;
+             run_.jobs.build_failure(series, cell.sizes)};
+    if (sent_.early_answer) return;
     sent_.request.job = run_.jobs.make(series, cell.sizes, cell.with_reference, seed);
-    send_to_worker(sent_);
+    sent_.request.outlives_wrong_result =
+        outlives_wrong_results && !runs_on_host(info.identity) && !series.variant->program.has_host_code();
+    if (series.oracle) {
+        auto prepared = oracle_.prepare(series, cell, sent_.request, sent_.deadlines);
+        if (auto* answer = std::get_if<Answer>(&prepared)) {
+            sent_.early_answer = std::move(*answer);
+            return;
+        }
+        sent_.oracle_s = std::get<double>(prepared);
+    }
+    send_to_worker(series, series.variant, sent_.request);
 }
 
 std::optional<Visit> DeviceHandle::receive(bool may_wait) {
     Series& series = *sent_.series;
     const Cell& cell = sent_.cell;
-    if (sent_.build_failure) {
-        run_.jobs.describe_build(series, std::nullopt);
+    if (sent_.early_answer) {
+        run_.jobs.describe_build(series, cell.sizes, std::nullopt);
+        const auto* failure = std::get_if<Failure>(&*sent_.early_answer);
         return Visit{
-            {cell.sizes, cell.round, 0, *sent_.build_failure, 0, static_cast<uint32_t>(sent_.request.seed)}};
+            {cell.sizes, cell.round, 0,
+             failure != nullptr ? *failure : judge_cut_off(std::get<CutOff>(*sent_.early_answer), series), 0,
+             static_cast<uint32_t>(sent_.request.seed)}};
     }
     const ActivityTimer timer(Activity::waiting_for_workers);
     auto answer = worker->poll(sent_.deadlines, may_wait);
@@ -120,18 +146,20 @@ void DeviceHandle::check_wide_integers(Sent sent, Visit& visit) {
     const Cell& cell = sent.cell;
     CellRequest& request = sent.request;
     const auto& job = std::get<KernelJob>(request.job);
-    if (std::ranges::none_of(job.call.arguments, is_free_integer)) return;
+    if (!job.reference || std::ranges::none_of(job.call.arguments, is_free_integer) ||
+        std::ranges::any_of(job.call.arguments, &Argument::has_expected))
+        return;
     const double usual_s = visit.costs.reference + visit.costs.handling + visit.costs.execution;
     const auto size_class = class_to_widen(series, cell.sizes, !request.sampling.caches.empty(),
                                            budget_.is_spent() ? INFINITY : usual_s);
     if (!size_class) return;
 
-    const Function strict = run_.jobs.strict_reference(*series.codelet, compile_timeout_s, tick_);
+    const HostFunction strict = run_.jobs.strict_reference(*job.reference, compile_timeout_s, tick_);
     if (auto wide = run_.wide_integers().widen(job, strict, visit.record.seed, usual_s, tick_)) {
         const std::string values = WideIntegers::describe(*wide);
         request.sampling = {.caches = {}};
         request.job = std::move(*wide);
-        send_to_worker(sent);
+        send_to_worker(series, series.variant, request);
         Visit again = read_answer(sent, worker->wait(sent.deadlines, tick_));
         visit.record.trials += again.record.trials;
         if (auto* failure = std::get_if<Failure>(&again.record.result)) {
@@ -144,19 +172,18 @@ void DeviceHandle::check_wide_integers(Sent sent, Visit& visit) {
     series.widened.insert(*size_class);
 }
 
-void DeviceHandle::send_to_worker(const Sent& sent) {
-    const SeriesRecord& record = sent.series->record();
-    const std::vector<std::string> libraries = named_libraries(*sent.series);
+void DeviceHandle::send_to_worker(const Series& series, const Variant* variant, const CellRequest& request) {
+    const std::vector<std::string> libraries = named_libraries(variant);
     const auto user_of = [&](const std::string& library) -> std::string& {
-        return library_users_[{worker->process_count, record.codelet.name, library}];
+        return library_users_[{worker->process_count, series.record().codelet.name, library}];
     };
     // Nothing but a new process resets what another variant has left in a library's data.
     if (std::ranges::any_of(libraries, [&](const auto& each) {
-            return !user_of(each).empty() && user_of(each) != record.variant;
+            return !user_of(each).empty() && user_of(each) != variant->name;
         }))
         worker->stop();
-    worker->send(sent.request);
-    for (const auto& library : libraries) user_of(library) = record.variant;
+    worker->send(request);
+    for (const auto& library : libraries) user_of(library) = variant->name;
 }
 
 Visit DeviceHandle::read_answer(const Sent& sent, Answer answer) {
@@ -164,10 +191,11 @@ Visit DeviceHandle::read_answer(const Sent& sent, Answer answer) {
     const Cell& cell = sent.cell;
     SeriesRecord& record = series.results.record;
     const auto seed = static_cast<uint32_t>(sent.request.seed);
-    run_.jobs.describe_build(series, worker->loaded);
+    run_.jobs.describe_build(series, cell.sizes, worker->loaded);
 
     Visit visit{{cell.sizes, cell.round, worker->process_count, {}, worker->checks, seed}};
     if (auto* measured = std::get_if<Measured>(&answer)) {
+        series.has_passed = true;
         series.outputs_have_gaps |= measured->outputs_have_gaps;
         series.is_memorised |= measured->has_fresh_data;
         series.slow_start = std::min(measured->slow_start, longest_slow_start);
@@ -177,11 +205,14 @@ Visit DeviceHandle::read_answer(const Sent& sent, Answer answer) {
         record.details = std::move(measured->details);
         visit.record.result = std::move(measured->measurement);
         visit.costs = measured->costs;
+        visit.costs.reference += sent.oracle_s;
     } else if (const auto* cut_off = std::get_if<CutOff>(&answer)) {
-        visit.record.result = judge_cut_off(*cut_off, series, cell);
+        visit.record.result = judge_cut_off(*cut_off, series);
     } else if (const auto* skipped = std::get_if<Skipped>(&answer)) {
         visit.record.result = *skipped;
     } else {
+        auto& [outcome, phase, cause, output] = std::get<Failure>(answer);
+        if (outcome == Outcome::timeout && phase == Phase::execute) cause += hint_for_hang(sent.request.job);
         visit.record.result = std::get<Failure>(answer);
     }
     const Failure* failure = visit.failure();

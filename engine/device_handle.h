@@ -3,6 +3,7 @@
 #include <list>
 
 #include "engine/load_monitor.h"
+#include "engine/oracle_runner.h"
 
 namespace perfcal::engine {
 
@@ -45,6 +46,10 @@ public:
     double timeout_s;  ///< these two start as the request's
     double compile_timeout_s;
 
+    /// For a search, in which wrong results are common. An accelerator's kernel cannot spoil its worker's
+    /// data.
+    bool outlives_wrong_results = false;
+
 private:
     struct Sent {
         Series* series = nullptr;
@@ -52,11 +57,13 @@ private:
         CellRequest request;
         bool widens = true;
         Deadlines deadlines;
-        std::optional<Failure> build_failure;  ///< in which case the worker has not been asked
+        std::optional<Answer>
+            early_answer;  ///< of its compiler or its oracle; then the worker has not been asked
+        double oracle_s = 0;
     };
 
     Deadlines deadlines(const Series& series, const Cell& cell) const;
-    void send_to_worker(const Sent& sent);
+    void send_to_worker(const Series& series, const Variant* variant, const CellRequest& request);
     Visit read_answer(const Sent& sent, Answer answer);
     void check_wide_integers(Sent sent, Visit& visit);
 
@@ -64,6 +71,7 @@ private:
     const Budget& budget_;
     Tick tick_;
     Sent sent_;
+    OracleRunner oracle_;
     std::vector<Failure> failed_starts_;  ///< in a row
     /// The variant that has run in each library, by process, codelet and library.
     std::map<std::tuple<int, std::string, std::string>, std::string> library_users_;

@@ -25,13 +25,13 @@ public:
         return std::make_unique<WorkerProcess>(worker_executable(private_folder(), backend));
     }
 
-    void compile(const std::vector<Function>& functions, size_t jobs, double timeout_s,
+    void compile(const std::vector<Program>& programs, size_t jobs, double timeout_s,
                  const Tick& tick) override {
-        (compiler_ ? *compiler_ : compiler_.emplace()).compile(functions, jobs, timeout_s, tick);
+        (compiler_ ? *compiler_ : compiler_.emplace()).compile(programs, jobs, timeout_s, tick);
     }
 
-    const HostBuild& build_of(const Function& function) const override {
-        return compiler_.value().build_of(function);
+    const HostBuild& build_of(const Program& program) const override {
+        return compiler_.value().build_of(program);
     }
     int64_t available_memory() const override { return perfcal::available_memory(); }
     double others_cpu_seconds() const override { return perfcal::others_cpu_seconds(); }

@@ -21,9 +21,9 @@ public:
     virtual std::unique_ptr<Worker> worker(std::string_view backend) = 0;
 
     /// As `HostCompiler` does them.
-    virtual void compile(const std::vector<Function>& functions, size_t jobs, double timeout_s,
+    virtual void compile(const std::vector<Program>& programs, size_t jobs, double timeout_s,
                          const Tick& tick) = 0;
-    virtual const HostBuild& build_of(const Function& function) const = 0;
+    virtual const HostBuild& build_of(const Program& program) const = 0;
 
     /// As in host/machine.h.
     virtual int64_t available_memory() const = 0;

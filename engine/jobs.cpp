@@ -2,6 +2,7 @@
 
 #include "core/backend.h"
 #include "core/error.h"
+#include "core/text.h"
 #include "core/units.h"
 #include "host/includes.h"
 
@@ -16,36 +17,66 @@ struct Footprint {
     double on_device = 0;
 };
 
-Function kernel_of(const Series& series, const Sizes& sizes) {
-    return configured_function(*series.variant, series.record().tuning.at(sizes));
+/// A program that has host code.
+struct HostProgram {
+    Program program;
+    std::string role;  ///< empty for the variant's own
+    bool goes_by_sizes = false;
+};
+
+/// The series as its oracle runs.
+Series as_oracle(const Series& series) {
+    const Oracle& oracle = series.oracle.value();
+    Series other{.device = oracle.device, .codelet = series.codelet, .variant = oracle.variant};
+    other.results.record.tuning = Tuning::everywhere(default_configuration(*oracle.variant));
+    return other;
 }
 
-/// The functions that run on the host, each with its role.
-std::vector<std::pair<Function, std::string>> host_functions(const Series& series) {
+std::vector<HostProgram> host_programs(const Series& series, const Sizes& sizes) {
     if (series.codelet == nullptr) return {};
-    std::vector<std::pair<Function, std::string>> functions;
-    if (series.variant->backend == host_backend) {
-        for (const auto& configuration : series.record().tuning.configurations())
-            functions.emplace_back(configured_function(*series.variant, configuration), "");
-    }
-    functions.emplace_back(series.codelet->reference, "the reference");
-    if (series.codelet->init) functions.emplace_back(*series.codelet->init, "the init function");
-    if (const auto& check = series.codelet->check; check && check->function)
-        functions.emplace_back(*check->function, "the check");
-    return functions;
+    const Codelet& codelet = *series.codelet;
+    std::vector<HostProgram> all;
+    const auto add_variant = [&](const Variant& variant, const Configuration& configuration,
+                                 const DeviceInfo& device, const std::string& role) {
+        if (variant.program.has_host_code())
+            all.push_back({program_for(codelet, variant, configuration, sizes, device), role,
+                           !variant.definitions.empty()});
+    };
+    const Tuning& tuning = series.record().tuning;
+    for (const auto& configuration :
+         series.variant->definitions.empty() ? tuning.configurations() : std::vector{tuning.at(sizes)})
+        add_variant(*series.variant, configuration, *series.device, "");
+    for (const auto& [function, role] : host_functions(codelet))
+        all.push_back(
+            {configured_function(codelet, *function, sizes).program, role, !function->definitions.empty()});
+    if (const auto& oracle = series.oracle)
+        add_variant(*oracle->variant, default_configuration(*oracle->variant), *oracle->device,
+                    oracle->label() + ", which gives the expected outputs");
+    return all;
 }
 
-Footprint kernel_footprint(const Call& call, int other_busy_cores, bool has_equations) {
+void compile_those(Executor& executor, const std::vector<HostProgram>& all,
+                   bool (*is_wanted)(const HostProgram&), size_t jobs, double timeout_s, const Tick& tick) {
+    std::vector<Program> programs;
+    for (const auto& each : all) {
+        if (is_wanted(each)) programs.push_back(each.program);
+    }
+    if (!programs.empty()) executor.compile(programs, jobs, timeout_s, tick);
+}
+
+Footprint kernel_footprint(const Call& call, int other_busy_cores, bool has_equations, int oracle_copies) {
     constexpr double vectors_of_an_equation = 5;
     Footprint footprint;
     size_t longest_side = 0;
     for (const auto& argument : call.arguments) {
+        if (!argument.is_buffer()) continue;
         if (has_equations) longest_side = std::max({longest_side, argument.rows, argument.columns()});
-        // A read-write buffer has a second copy on each side: its starting contents.
+        // One that is restored has a second copy on each side: its starting contents.
         const auto bytes = static_cast<double>(argument.bytes());
-        const double copies = argument.access == Access::readwrite ? 2 : 1;
-        footprint.on_device += copies * bytes;
-        footprint.on_host += (copies + other_busy_cores) * bytes;
+        const double copies = argument.is_restored() ? 2 : 1;
+        footprint.on_device += argument.is_taken ? (copies + (argument.texture ? 1 : 0)) * bytes : 0;
+        footprint.on_host +=
+            (copies + other_busy_cores + (is_output(argument.access) ? oracle_copies : 0)) * bytes;
     }
     footprint.on_host += vectors_of_an_equation * sizeof(double) * static_cast<double>(longest_side);
     return footprint;
@@ -53,25 +84,53 @@ Footprint kernel_footprint(const Call& call, int other_busy_cores, bool has_equa
 
 }  // namespace
 
+Program program_for(const Codelet& codelet, const Variant& variant, const Configuration& configuration,
+                    const Sizes& sizes, const DeviceInfo& device) {
+    Program program = configured_program(codelet, variant, configuration, sizes);
+    const bool has_architecture = std::ranges::any_of(program.options, [](const std::string& option) {
+        return option.starts_with("-arch") || option.starts_with("-gencode") ||
+               option.starts_with("--gpu-architecture");
+    });
+    if (program.toolchain == Toolchain::nvcc && !has_architecture)
+        program.options.push_back("-arch=sm_" +
+                                  replace_all(value_of(device.identity.hardware, "capability"), ".", ""));
+    return program;
+}
+
 Jobs::Jobs(Executor& executor, const Topology& topology)
     : executor_(executor),
       topology_(topology),
       host_bytes_(share_of_host_memory * static_cast<double>(executor.available_memory())) {}
 
 void Jobs::compile(const std::vector<Series*>& all, double timeout_s, const Tick& tick) {
-    std::vector<Function> functions;
-    for (const auto* series : all) {
-        for (const auto& [function, role] : host_functions(*series)) functions.push_back(function);
-    }
-    executor_.compile(functions, topology_.threads, timeout_s, tick);
+    std::vector<HostProgram> programs;
+    for (const auto* series : all)
+        std::ranges::move(host_programs(*series, series->record().codelet.largest_sizes()),
+                          std::back_inserter(programs));
+    compile_those(
+        executor_, programs, [](const HostProgram& each) { return !each.goes_by_sizes; }, topology_.threads,
+        timeout_s, tick);
 }
 
-std::optional<Failure> Jobs::build_failure(const Series& series) const {
-    for (const auto& [function, role] : host_functions(series)) {
-        auto result = executor_.build_of(function).result;
-        if (auto* failure = std::get_if<Failure>(&result)) {
-            if (!role.empty()) failure->cause = fmt::format("in {}: {}", role, failure->cause);
-            return *failure;
+void Jobs::compile_checking_code(const Series& series, double timeout_s, const Tick& tick) {
+    compile_those(
+        executor_, host_programs(series, series.record().codelet.largest_sizes()),
+        [](const HostProgram& each) { return !each.role.empty() && !each.goes_by_sizes; }, topology_.threads,
+        timeout_s, tick);
+}
+
+void Jobs::compile_at(const Series& series, const Sizes& sizes, double timeout_s, const Tick& tick) {
+    compile_those(
+        executor_, host_programs(series, sizes), [](const HostProgram& each) { return each.goes_by_sizes; },
+        topology_.threads, timeout_s, tick);
+}
+
+std::optional<Failure> Jobs::build_failure(const Series& series, const Sizes& sizes) const {
+    for (const auto& each : host_programs(series, sizes)) {
+        if (const auto* found = std::get_if<Failure>(&executor_.build_of(each.program).result)) {
+            Failure failure = *found;
+            if (!each.role.empty()) failure.cause = fmt::format("in {}: {}", each.role, failure.cause);
+            return failure;
         }
     }
     return std::nullopt;
@@ -97,7 +156,7 @@ std::optional<Skipped> Jobs::refusal(const Series& series, const Sizes& sizes) c
             needed = kernel_footprint(
                 resolve_call(*series.codelet, *series.variant, series.record().tuning.at(sizes), sizes),
                 series.record().loaded ? topology_.cores - 1 : 0,
-                series.codelet->check && !series.codelet->check->equations.empty());
+                series.codelet->check && !series.codelet->check->equations.empty(), series.oracle ? 2 : 0);
         } catch (const Error& error) {
             return Skipped{error.what()};
         }
@@ -114,8 +173,29 @@ std::optional<Skipped> Jobs::refusal(const Series& series, const Sizes& sizes) c
     return std::nullopt;
 }
 
-Function Jobs::compiled(const Function& function) const {
-    return std::get<Function>(executor_.build_of(function).result);
+Program Jobs::compiled(const Program& program) const {
+    return program.has_host_code() ? std::get<Program>(executor_.build_of(program).result) : program;
+}
+
+HostFunction Jobs::compiled(const Codelet& codelet, const HostFunction& function, const Sizes& sizes) const {
+    HostFunction result = configured_function(codelet, function, sizes);
+    result.program = compiled(result.program);
+    return result;
+}
+
+KernelJob Jobs::kernel_job(const Series& series, const Sizes& sizes) const {
+    const Codelet& codelet = *series.codelet;
+    const Configuration& configuration = series.record().tuning.at(sizes);
+    KernelJob job{compiled(program_for(codelet, *series.variant, configuration, sizes, *series.device))};
+    if (codelet.init) job.init = compiled(codelet, *codelet.init, sizes);
+    job.call = resolve_call(codelet, *series.variant, configuration, sizes);
+    job.driver_library = value_of(series.device->identity.software, "driver_library");
+    return job;
+}
+
+std::optional<KernelJob> Jobs::make_for_oracle(const Series& series, const Sizes& sizes) const {
+    const Series oracle = as_oracle(series);
+    return refusal(oracle, sizes) ? std::nullopt : std::optional(kernel_job(oracle, sizes));
 }
 
 Job Jobs::make(const Series& series, const Sizes& sizes, bool with_reference, uint32_t seed) const {
@@ -125,54 +205,51 @@ Job Jobs::make(const Series& series, const Sizes& sizes, bool with_reference, ui
     }
     if (series.codelet == nullptr) return TransferJob{series.path, static_cast<size_t>(sizes.at(0))};
     const Codelet& codelet = *series.codelet;
-    KernelJob job;
-    job.kernel = series.variant->backend == host_backend ? compiled(kernel_of(series, sizes))
-                                                         : kernel_of(series, sizes);
+    KernelJob job = kernel_job(series, sizes);
     if (series.probe == ProbeKind::compile_time)
-        job.kernel.options.push_back(fmt::format("-DSALT={}u", seed));
-    if (codelet.init) job.init = compiled(*codelet.init);
-    if (with_reference) {
-        job.reference = compiled(codelet.reference);
+        job.program.options.push_back(fmt::format("-DSALT={}u", seed));
+    if (with_reference && codelet.reference) {
+        job.reference = compiled(codelet, *codelet.reference, sizes);
     } else if (codelet.check) {
-        if (codelet.check->function) job.check = compiled(*codelet.check->function);
+        if (codelet.check->function) job.check = compiled(codelet, *codelet.check->function, sizes);
         job.equations = codelet.check->equations;
     }
-    job.call = resolve_call(codelet, *series.variant, series.record().tuning.at(sizes), sizes);
     job.loaded = series.record().loaded;
     job.outputs_have_gaps = series.outputs_have_gaps;
-    job.driver_library = value_of(series.device->identity.software, "driver_library");
+    job.probes_outputs = !series.has_passed && !series.probe;
     return job;
 }
 
-Function Jobs::strict_reference(const Codelet& codelet, double timeout_s, const Tick& tick) {
-    if (codelet.reference.is_library) return codelet.reference;
-    Function strict = codelet.reference;
-    strict.options.insert(strict.options.end(), {"-fsanitize=signed-integer-overflow,shift-exponent,integer-"
-                                                 "divide-by-zero,bounds,float-cast-overflow",
-                                                 "-fsanitize-undefined-trap-on-error"});
-    executor_.compile({strict}, 1, timeout_s, tick);
-    return compiled(std::holds_alternative<Function>(executor_.build_of(strict).result) ? strict
-                                                                                        : codelet.reference);
+HostFunction Jobs::strict_reference(const HostFunction& reference, double timeout_s, const Tick& tick) {
+    if (reference.program.is_prebuilt()) return reference;
+    HostFunction strict = reference;
+    strict.program.library.clear();
+    strict.program.options.insert(strict.program.options.end(),
+                                  {"-fsanitize=signed-integer-overflow,shift-exponent,integer-divide-by-zero,"
+                                   "bounds,float-cast-overflow",
+                                   "-fsanitize-undefined-trap-on-error"});
+    executor_.compile({strict.program}, 1, timeout_s, tick);
+    if (!std::holds_alternative<Program>(executor_.build_of(strict.program).result)) return reference;
+    strict.program = compiled(strict.program);
+    return strict;
 }
 
-void Jobs::describe_build(Series& series, const std::optional<Loaded>& loaded) {
+void Jobs::describe_build(Series& series, const Sizes& sizes, const std::optional<Loaded>& loaded) {
     SeriesRecord& record = series.results.record;
     const bool has_new_libraries = loaded && loaded->libraries != record.libraries;
     if (series.built_with == record.tuning && !has_new_libraries) return;
     series.built_with = record.tuning;
     Build& build = record.build ? *record.build : record.build.emplace();
     if (loaded) std::tie(record.libraries, build.run_path) = std::tie(loaded->libraries, loaded->run_path);
-    for (const auto& [function, role] : host_functions(series))
-        std::ranges::copy(executor_.build_of(function).inputs,
+    for (const auto& each : host_programs(series, sizes))
+        std::ranges::copy(executor_.build_of(each.program).inputs,
                           std::inserter(build.inputs, build.inputs.end()));
-    if (series.variant != nullptr && !series.variant->function.is_library) {
-        const Function& function = series.variant->function;
-        for (const auto& place : scan_includes(function.path, function.options).shadowing_paths)
-            build.inputs[place] = "";
-        if (series.variant->backend != host_backend) {
-            for (const auto& file : with_possible_includes(function.path, function.options))
-                build.inputs[file] = environment_.fingerprints.of(file);
-        }
+    if (series.variant != nullptr) {
+        const Program& program = series.variant->program;
+        for (const auto& place : scan_includes(program).shadowing_paths) build.inputs[place] = "";
+        for (const auto& file :
+             program.has_host_code() ? std::vector<std::filesystem::path>{} : with_possible_includes(program))
+            build.inputs[file] = environment_.fingerprints.of(file);
     }
     std::erase_if(build.inputs, [&](const auto& input) { return record.sources.contains(input.first); });
     build.environment = environment_.of(record);

@@ -1,5 +1,7 @@
 #include "engine/pins.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "core/error.h"
@@ -11,10 +13,10 @@ namespace {
 
 constexpr size_t most_pins = 500;
 
-/// The first of the codelet's sizes whose value is not one of its multiples; null if there is none.
-const SizeRange* off_multiple(const CodeletInfo& codelet, const Sizes& sizes) {
+/// The first of the codelet's sizes whose value it does not allow; null if there is none.
+const SizeRange* disallowed_size(const CodeletInfo& codelet, const Sizes& sizes) {
     for (size_t i = 0; i < sizes.size(); ++i) {
-        if (sizes[i] % codelet.sizes[i].multiple_of != 0) return &codelet.sizes[i];
+        if (!codelet.sizes[i].allows(sizes[i])) return &codelet.sizes[i];
     }
     return nullptr;
 }
@@ -70,7 +72,7 @@ std::vector<Sizes> Pins::of(const CodeletInfo& codelet) const {
     std::vector<Sizes> all;
     for (const auto& pin : pins_) {
         const auto sizes = pin.for_codelet(codelet);
-        if (sizes && off_multiple(codelet, *sizes) == nullptr && std::ranges::count(all, *sizes) == 0)
+        if (sizes && disallowed_size(codelet, *sizes) == nullptr && std::ranges::count(all, *sizes) == 0)
             all.push_back(*sizes);
     }
     return all;
@@ -83,10 +85,13 @@ void Pins::require_use(const std::vector<CodeletInfo>& codelets) const {
                         codelets.at(0).name, join(codelets[0].size_names(), ", "));
         const bool is_used = std::ranges::any_of(codelets, [&](const CodeletInfo& codelet) {
             const auto sizes = pin.for_codelet(codelet);
-            const SizeRange* off = sizes ? off_multiple(codelet, *sizes) : nullptr;
+            const SizeRange* off = sizes ? disallowed_size(codelet, *sizes) : nullptr;
             if (off != nullptr) {
-                objection = fmt::format("{} cannot run at {}; give an {} that is a multiple of {}",
-                                        codelet.name, codelet.describe(*sizes), off->name, off->multiple_of);
+                objection =
+                    fmt::format("{} cannot run at {}; give an {} that is {}", codelet.name,
+                                codelet.describe(*sizes), off->name,
+                                off->values.empty() ? fmt::format("a multiple of {}", off->multiple_of)
+                                                    : fmt::format("one of {}", fmt::join(off->values, ", ")));
             }
             return sizes && off == nullptr;
         });

@@ -36,7 +36,13 @@ void shrink(Run& run, Series& series, Reproduction& reproduction) {
     // It bisects, as if every size above the smallest failing one failed too.
     for (size_t axis = 0; axis < failed.failed_at.size(); ++axis) {
         const SizeRange& range = series.record().codelet.sizes[axis];
-        for (int64_t least = range.from; least < failed.failed_at[axis] && !budget.is_spent();) {
+        for (const int64_t value : range.values) {
+            Sizes sizes = failed.failed_at;
+            if (std::exchange(sizes[axis], value) > value && !budget.is_spent())
+                fails_at(sizes, run, budget, series, failed);
+        }
+        for (int64_t least = range.from;
+             range.values.empty() && least < failed.failed_at[axis] && !budget.is_spent();) {
             Sizes sizes = failed.failed_at;
             const int64_t steps = (sizes[axis] - least) / range.multiple_of;
             sizes[axis] = least == range.from ? least : least + steps / 2 * range.multiple_of;

@@ -4,6 +4,7 @@
 
 #include "core/backend.h"
 #include "core/error.h"
+#include "core/text.h"
 #include "host/installation.h"
 #include "host/machine.h"
 #include "sched/placement/platform.h"
@@ -35,6 +36,48 @@ const SeriesRecord* newest_like(const SeriesRecord& record, const std::vector<Se
     return found;
 }
 
+/// In the order in which they are asked for the expected outputs, up to one that runs on any machine.
+std::vector<const Variant*> possible_oracles(const Codelet& codelet) {
+    std::vector<const Variant*> all;
+    if (codelet.reference || has_all_expected(codelet)) return all;
+    if (codelet.reference_variant) all.push_back(&*codelet.reference_variant);
+    for (const auto& variant : codelet.variants) all.push_back(&variant);
+    std::erase_if(all, [](const Variant* each) { return !has_its_code(*each); });
+    const auto on_host = std::ranges::find(all, host_backend, &Variant::backend);
+    if (on_host != all.end()) all.erase(on_host + 1, all.end());
+    return all;
+}
+
+std::optional<Oracle> oracle_for(const Codelet& codelet, const DeviceInfo& own, const Inventory& inventory) {
+    for (const Variant* variant : possible_oracles(codelet)) {
+        if (variant->backend == own.identity.backend) return Oracle{variant, &own};
+        for (const auto& device : inventory.devices) {
+            if (variant->backend == device.identity.backend) return Oracle{variant, &device};
+        }
+    }
+    return std::nullopt;
+}
+
+/// A task's workspace is no buffer of the codelet's, but it needs room beside them. Empty if it has none.
+std::string room_for_scratch(const Codelet& codelet, const Variant& variant, const Capacity& capacity) {
+    std::vector<std::string> terms;
+    for (const auto& buffer : codelet.info.buffers) terms.push_back(buffer.bytes);
+    for (const size_t place : variant.taken) {
+        if (codelet.parameters[place].access == Access::scratch)
+            terms.push_back(bytes_text(codelet.parameters[place]));
+    }
+    if (terms.size() == codelet.info.buffers.size() || capacity.total == 0) return "";
+    std::vector<std::string> variables = codelet.info.size_names();
+    for (const auto& tunable : variant.tunables) variables.push_back(tunable.name);
+    try {
+        return Expression(fmt::format("{} <= {}", join(terms, " + "), capacity.total), variables,
+                          Arithmetic::integer)
+            .text();
+    } catch (const Error&) {
+        return "";  // it goes by another variant's tunable, which is not stored with this one
+    }
+}
+
 double largest_buffer(const CodeletInfo& codelet) {
     const Sizes top = codelet.largest_sizes();
     double largest = 0;
@@ -56,6 +99,11 @@ Selection::Selection(Request request, Purpose purpose, const Invocation& invocat
         if (purpose == Purpose::qualification) words.emplace_back(all_probes);
     }
     for (const auto& word : words) add_word(word, finder);
+    for (const auto& codelet : codelets_) {
+        for (const Variant* oracle :
+             backends_.empty() ? std::vector<const Variant*>{} : possible_oracles(codelet))
+            backends_.insert(oracle->backend);
+    }
     if (!probes_.empty())
         probes_kernel_ = read_manifest(private_folder() / "kernels" / "probes" / "touch.toml");
     std::vector<CodeletInfo> chosen;
@@ -116,6 +164,8 @@ std::deque<Series> Selection::series(const Inventory& inventory) const {
         series.results.host = host_name();
         series.plan.has_cheap_check = series.codelet != nullptr && series.codelet->check;
         series.results.record.constraints.capacity = series.device->capacity;
+        if (series.codelet != nullptr) series.oracle = oracle_for(*series.codelet, *series.device, inventory);
+        if (series.oracle) series.results.record.details[held_against] = series.oracle->label();
         if (!series.implied_up_to) series.plan.pins = pins_.of(series.record().codelet);
     }
     return all;
@@ -136,6 +186,8 @@ void Selection::add_variants(const Codelet& codelet, const DeviceInfo& device,
         record.constraints.defaults = default_configuration(variant);
         for (const auto& requirement : variant.require)
             record.constraints.require.push_back(requirement.text());
+        if (std::string room = room_for_scratch(codelet, variant, device.capacity); !room.empty())
+            record.constraints.require.push_back(std::move(room));
         if (const SeriesRecord* tuned = newest_like(record, tuned_)) record.tuning = tuned->tuning;
         all.push_back({.device = &device, .codelet = &codelet, .variant = &variant, .results = {record}});
     }

@@ -25,6 +25,15 @@ struct Reason {
     bool is_given() const { return !text.empty(); }
 };
 
+/// The variant whose default configuration gives a series' expected outputs, and where it runs for that.
+struct Oracle {
+    const Variant* variant = nullptr;
+    const DeviceInfo* device = nullptr;
+
+    /// "plain on cpu"
+    std::string label() const { return variant->name + " on " + device->identity.id; }
+};
+
 /// One variant, transfer path or probe on one device, while it is being measured.
 struct Series {
     using SizeClass = std::pair<Configuration, Sizes>;
@@ -33,6 +42,7 @@ struct Series {
     const Codelet* codelet = nullptr;  ///< this and `variant` are null for a copy
     const Variant* variant = nullptr;
     TransferPath path;
+    std::optional<Oracle> oracle;  ///< unless a host reference or the manifest gives the expected outputs
     std::optional<ProbeKind> probe;
 
     /// For a link that was not asked for, but that placing the codelets needs: the bytes that it must reach.
@@ -45,6 +55,7 @@ struct Series {
     std::vector<Cell> cells;                  ///< that a qualification repeats
     const SeriesResults* baseline = nullptr;  ///< what it will be compared with
     bool outputs_have_gaps = false;
+    bool has_passed = false;           ///< at some size, in this run
     bool is_memorised = false;         ///< at some size, so that fresh data was timed
     int slow_start = 0;                ///< as its last cell showed it
     std::optional<Tuning> built_with;  ///< when its record's build was last described

@@ -20,9 +20,7 @@ void keep_tunable(std::deque<Series>& all, const TuneRequest& request) {
     if (!request.variant.empty())
         throw Error("no variant named '{}' has tunables on these devices; see `perfcal codelets --json`",
                     request.variant);
-    throw Error(
-        "{} has nothing to tune; give a variant that has a source `tunables = {{ BLOCK = [256, 128] }}`",
-        first);
+    throw Error("{} has nothing to tune; give a variant `tunables = {{ BLOCK = [256, 128] }}`", first);
 }
 
 }  // namespace

@@ -54,6 +54,13 @@ Request request_for(const std::vector<ModelTest>& tests, Request request, const 
     return request;
 }
 
+SizeFilter requirements_of(const Series& series) {
+    if (series.variant == nullptr) return {};
+    return [&series](const Sizes& sizes) {
+        return unmet_requirement(*series.variant, series.record().tuning.at(sizes), sizes) == nullptr;
+    };
+}
+
 /// Keeps the series that have a model, each with fresh sizes in place of its ramp.
 void plan_tests(std::deque<Series>& all, std::vector<ModelTest>& tests, int points, uint32_t seed) {
     std::mt19937_64 random(seed);
@@ -66,7 +73,8 @@ void plan_tests(std::deque<Series>& all, std::vector<ModelTest>& tests, int poin
         if (test == tests.end() || series.implied_up_to) continue;
         adopt_configuration(series, test->record());
         series.plan.extent = Sweep::Extent::revisits;
-        series.plan.fixed_sizes = validation_sizes(test->model->table, record.codelet.sizes, points, random);
+        series.plan.fixed_sizes = validation_sizes(test->model->table, record.codelet.sizes, points, random,
+                                                   requirements_of(series));
         test->series = &all.emplace_back(std::move(series));
     }
 }
@@ -146,8 +154,9 @@ ValidationRun validate(const Request& request, int points, const Context& contex
     std::erase_if(tests,
                   [](const ModelTest& test) { return test.series == nullptr || test.series->is_untried(); });
     for (auto& test : tests) {
-        test.validation = validate_model(test.model->table, test.record().codelet.sizes,
-                                         test.model->pool.times_of(test.series->results));
+        test.validation =
+            validate_model(test.model->table, test.record().codelet.sizes,
+                           test.model->pool.times_of(test.series->results), requirements_of(*test.series));
         if (test.validation.refutes()) result.exit_status = ExitStatus::finding;
     }
     find_undecided(tests, request, points, result.gaps);

@@ -33,10 +33,11 @@ bool is_wide(const Argument& argument) {
 }  // namespace
 
 bool is_free_integer(const Argument& argument) {
-    return is_input(argument.access) && !is_real(argument.type) && !argument.range;
+    return is_input(argument.access) && is_integer(argument.type) && !argument.range && !argument.file &&
+           argument.fields.empty() && !(argument.texture && argument.texture->format.is_unorm);
 }
 
-bool WideIntegers::takes(KernelJob job, const Function& reference, uint32_t seed, double usual_s) {
+bool WideIntegers::takes(KernelJob job, const HostFunction& reference, uint32_t seed, double usual_s) {
     job.reference = reference;
     job.tries_reference_alone = true;
     worker_->send(CellRequest{.seed = seed, .job = std::move(job)});
@@ -51,7 +52,8 @@ bool WideIntegers::takes(KernelJob job, const Function& reference, uint32_t seed
 
 /// All grow together, so that one factor of a product does not take all the room; and each stops by itself,
 /// so that an index does not hold the data back.
-void WideIntegers::search_widths(KernelJob& job, const Function& reference, uint32_t seed, double usual_s) {
+void WideIntegers::search_widths(KernelJob& job, const HostFunction& reference, uint32_t seed,
+                                 double usual_s) {
     std::vector<Argument*> growing;
     for (auto& argument : job.call.arguments) {
         argument.width = {};
@@ -73,11 +75,12 @@ void WideIntegers::search_widths(KernelJob& job, const Function& reference, uint
     }
 }
 
-std::optional<KernelJob> WideIntegers::widen(KernelJob job, const Function& strict_reference, uint32_t seed,
-                                             double usual_s, Tick tick) {
+std::optional<KernelJob> WideIntegers::widen(KernelJob job, const HostFunction& strict_reference,
+                                             uint32_t seed, double usual_s, Tick tick) {
     tick_ = std::move(tick);
+    job.probes_outputs = false;
     std::vector<Argument>& arguments = job.call.arguments;
-    std::string key = job.reference.value().path + job.reference->entry;
+    std::string key = job.reference.value().program.library + job.reference->entry;
     for (const auto& argument : arguments)
         key += fmt::format(" {} {}", argument.name, name_of(argument.type));
     auto& [build, widths] = of_reference_[key];

@@ -15,7 +15,7 @@ public:
 
     /// The job with each free integer as wide as may be; nothing if none can be. `strict_reference` is the
     /// reference built to crash on an overflow too, and `usual_s` what its usual values take.
-    std::optional<KernelJob> widen(KernelJob job, const Function& strict_reference, uint32_t seed,
+    std::optional<KernelJob> widen(KernelJob job, const HostFunction& strict_reference, uint32_t seed,
                                    double usual_s, Tick tick);
 
     /// "keys from 0 to 2^31 - 1"
@@ -23,13 +23,13 @@ public:
 
 private:
     struct Widths {
-        std::optional<Function> build;     ///< the strictest build that takes the usual values
-        std::vector<IntegerWidth> widths;  ///< of each argument, as last found
+        std::optional<HostFunction> build;  ///< the strictest build that takes the usual values
+        std::vector<IntegerWidth> widths;   ///< of each argument, as last found
     };
 
-    bool takes(KernelJob job, const Function& reference, uint32_t seed, double usual_s);
+    bool takes(KernelJob job, const HostFunction& reference, uint32_t seed, double usual_s);
 
-    void search_widths(KernelJob& job, const Function& reference, uint32_t seed, double usual_s);
+    void search_widths(KernelJob& job, const HostFunction& reference, uint32_t seed, double usual_s);
 
     Tick tick_;
     std::unique_ptr<Worker> worker_;

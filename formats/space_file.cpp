@@ -59,7 +59,8 @@ SpaceRows read_cache(const std::filesystem::path& path) {
         rows.times_us[numbers].push_back(evaluation.time_us.value_or(INFINITY));
     }
     if (rows.times_us.empty())
-        throw Error("{} is not a tuner's record; name a Kernel Tuner cache or a CSV file", path.string());
+        throw Error("{} is not a tuner's record; name a Kernel Tuner cache, a T4 file or a CSV file",
+                    path.string());
     return rows;
 }
 

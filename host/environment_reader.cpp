@@ -180,7 +180,11 @@ Properties EnvironmentReader::of(const SeriesRecord& record) {
     add_variables_read_by(libraries, settings);
     if (device.backend == host_backend && !build.inputs.empty()) {
         for (const auto& [path, print] : record.sources) {
-            if (is_cpp(path) && !settings.contains("CXX")) add_compiler("CXX", "c++", build, settings);
+            const auto language = language_of(path);
+            if (language == Language::cpp && !settings.contains("CXX"))
+                add_compiler("CXX", "c++", build, settings);
+            if (language == Language::fortran && !settings.contains("FC"))
+                add_compiler("FC", "gfortran", build, settings);
         }
         add_compiler("CC", "cc", build, settings);
         add_search_paths(record, settings);

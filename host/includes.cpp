@@ -56,7 +56,8 @@ std::vector<fs::path> candidates_of(const std::string& line, const fs::path& fil
 
 }  // namespace
 
-Includes scan_includes(const fs::path& source, const std::vector<std::string>& options) {
+Includes scan_includes(const Program& program) {
+    const std::vector<std::string>& options = program.options;
     const std::vector<fs::path> folders = paths_in(options, PathOption::Kind::include_folder);
     Includes found;
     std::set<fs::path> seen;
@@ -66,7 +67,7 @@ Includes scan_includes(const fs::path& source, const std::vector<std::string>& o
         if (seen.insert(fs::canonical(file)).second) found.files.push_back(tidy_path(file));
         return true;
     };
-    add(source);
+    std::ranges::for_each(program.sources, add);
     std::ranges::for_each(paths_in(options, PathOption::Kind::forced_include), add);
     for (size_t next = 0; next < found.files.size();) {
         const fs::path file = found.files[next++];
@@ -82,14 +83,15 @@ Includes scan_includes(const fs::path& source, const std::vector<std::string>& o
     return found;
 }
 
-std::vector<fs::path> with_possible_includes(const fs::path& source, std::vector<std::string> options) {
-    options.push_back("-I" + source.parent_path().string());
-    if (auto files = scan_includes(source, options).files; std::ranges::none_of(files, includes_by_macro))
+std::vector<fs::path> with_possible_includes(Program program) {
+    std::vector<std::string>& options = program.options;
+    for (const fs::path source : program.sources) options.push_back("-I" + source.parent_path().string());
+    if (auto files = scan_includes(program).files; std::ranges::none_of(files, includes_by_macro))
         return files;
     for (const auto& folder : paths_in(options, PathOption::Kind::include_folder)) {
         for (const auto& header : headers_under(folder)) options.push_back("-include" + header.string());
     }
-    return scan_includes(source, options).files;
+    return scan_includes(program).files;
 }
 
 }  // namespace perfcal

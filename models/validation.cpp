@@ -40,8 +40,8 @@ double chance_of_at_least(size_t misses, size_t count) {
     return misses == 0 ? 1 : cdf(complement(by_chance, static_cast<double>(misses - 1)));
 }
 
-std::vector<Sizes> fresh_sizes(const TimeTable& table, const std::vector<SizeRange>& ranges, int count,
-                               std::mt19937_64& random) {
+std::vector<Sizes> fresh_sizes(const TimeTable& table, const std::vector<SizeRange>& ranges,
+                               const SizeFilter& allows, int count, std::mt19937_64& random) {
     const Box& box = table.range.box;
     std::set<Sizes> found;
     std::uniform_real_distribution<double> share;
@@ -54,7 +54,8 @@ std::vector<Sizes> fresh_sizes(const TimeTable& table, const std::vector<SizeRan
             sizes.push_back(nearest_allowed(
                 range, box.low[sizes.size()] * std::exp2(position * box.octaves(sizes.size()))));
         }
-        if (table.predict(sizes).basis == Basis::interpolated) found.insert(sizes);
+        if (table.predict(sizes).basis == Basis::interpolated && (!allows || allows(sizes)))
+            found.insert(sizes);
     }
     return {found.begin(), found.end()};
 }
@@ -69,9 +70,9 @@ std::vector<Sizes> seen_sizes(const TimeTable& table) {
 }
 
 /// Whether enough sizes are left unseen to judge the model by those alone.
-bool has_fresh_sizes(const TimeTable& table, const std::vector<SizeRange>& ranges) {
+bool has_fresh_sizes(const TimeTable& table, const std::vector<SizeRange>& ranges, const SizeFilter& allows) {
     std::mt19937_64 random;
-    return std::ssize(fresh_sizes(table, ranges, fewest_checks, random)) == fewest_checks;
+    return std::ssize(fresh_sizes(table, ranges, allows, fewest_checks, random)) == fewest_checks;
 }
 
 /// A few of the sizes that a table has seen, spread over its range. They tell a changed device from a poor
@@ -162,10 +163,11 @@ void share_scatter(const std::vector<SpotCheck*>& spots) {
 }
 
 std::vector<Sizes> validation_sizes(const TimeTable& table, const std::vector<SizeRange>& ranges, int count,
-                                    std::mt19937_64& random) {
-    std::vector<Sizes> sizes = fresh_sizes(table, ranges, count, random);
+                                    std::mt19937_64& random, const SizeFilter& allows) {
+    std::vector<Sizes> sizes = fresh_sizes(table, ranges, allows, count, random);
     const std::vector<Sizes> seen = seen_sizes(table);
-    std::ranges::copy(has_fresh_sizes(table, ranges) ? repeat_sizes(seen) : seen, std::back_inserter(sizes));
+    std::ranges::copy(has_fresh_sizes(table, ranges, allows) ? repeat_sizes(seen) : seen,
+                      std::back_inserter(sizes));
     return sizes;
 }
 
@@ -184,8 +186,8 @@ bool is_far_off(double median_error) {
 }
 
 Validation validate_model(const TimeTable& table, const std::vector<SizeRange>& ranges,
-                          const std::vector<const StoredTime*>& times) {
-    const bool has_repeats = has_fresh_sizes(table, ranges);
+                          const std::vector<const StoredTime*>& times, const SizeFilter& allows) {
+    const bool has_repeats = has_fresh_sizes(table, ranges, allows);
     Validation validation;
     std::vector<Check> checks;
     std::vector<Check> repeats;

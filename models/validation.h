@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <random>
 
 #include "models/model.h"
@@ -7,13 +8,16 @@
 
 namespace perfcal {
 
+/// Says whether a variant can run at those sizes; if it is empty, it can at all.
+using SizeFilter = std::function<bool(const Sizes&)>;
+
 /// With fewer sizes, a model that is wrong over a quarter of its range would often pass.
 inline constexpr int fewest_checks = 8;
 
 /// What a validation measures: up to `count` sizes inside the table's range that it has not seen, spread at
 /// random on log axes, and a few that it has. Where hardly any is left unseen, it takes all that it has.
 std::vector<Sizes> validation_sizes(const TimeTable& table, const std::vector<SizeRange>& ranges, int count,
-                                    std::mt19937_64& random);
+                                    std::mt19937_64& random, const SizeFilter& allows = {});
 
 /// A prediction beside the times that were then measured.
 struct Check {
@@ -78,6 +82,6 @@ struct Validation {
 
 /// Whether a model holds, by the times of one validation.
 Validation validate_model(const TimeTable& table, const std::vector<SizeRange>& ranges,
-                          const std::vector<const StoredTime*>& times);
+                          const std::vector<const StoredTime*>& times, const SizeFilter& allows = {});
 
 }  // namespace perfcal

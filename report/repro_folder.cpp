@@ -73,7 +73,8 @@ private:
         }
         const Configuration configuration =
             adapted_to(*variant, record_.tuning.at(reproduction_.failed.failed_at));
-        options_ = configured_function(*variant, configuration).options;
+        options_ =
+            configured_program(codelet, *variant, configuration, reproduction_.failed.failed_at).options;
 
         const std::set<fs::path> files = files_to_copy(codelet, *variant);
         fs::path root = codelet.manifest.parent_path();
@@ -95,15 +96,19 @@ private:
     }
 
     std::set<fs::path> files_to_copy(const Codelet& codelet, const Variant& variant) {
-        std::vector functions = checking_functions(codelet);
-        functions.push_back(variant.function);
-        std::set<fs::path> files;
-        for (const auto& function : functions) {
-            if (function.is_library) {
-                library_folders_.insert(fs::path(function.path).parent_path());
-                add_with_neighbours(function.path, files);
-            } else {
-                for (const auto& file : files_of(function)) files.insert(tidy_path(file));
+        std::vector programs{variant.program};
+        for (const auto& [function, role] : host_functions(codelet)) programs.push_back(function->program);
+        if (!codelet.reference)
+            programs.push_back(
+                (codelet.reference_variant ? *codelet.reference_variant : codelet.variants.front()).program);
+        const std::vector<fs::path> data = data_files_of(codelet);
+        std::set<fs::path> files(data.begin(), data.end());
+        for (const auto& program : programs) {
+            if (!program.is_prebuilt()) {
+                for (const auto& file : files_of(program)) files.insert(tidy_path(file));
+            } else if (fs::exists(program.library)) {
+                library_folders_.insert(fs::path(program.library).parent_path());
+                add_with_neighbours(program.library, files);
             }
         }
         return files;

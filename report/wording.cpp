@@ -28,6 +28,25 @@ Json whole_json(double value) {
     return value < largest_exact ? Json(std::llround(value)) : Json(value);
 }
 
+std::string without_reference(Verification verification, const SeriesRecord& record) {
+    const std::string unwritten = value_of(record.details, partly_unwritten);
+    const std::string oracle = value_of(record.details, held_against);
+    if (verification == Verification::agreement)
+        return fmt::format("with no reference, it was only found to agree with the default of {}",
+                           oracle.empty() ? "the first variant" : oracle);
+    if (verification != Verification::repeat) return "";
+    return fmt::format(
+        "with no reference, it was only checked by guard zones and by repeating it{}",
+        unwritten.empty() ? "" : fmt::format(", and it leaves part of {} unwritten", unwritten));
+}
+
+Verification weakest_without_reference(const std::vector<StoredTime>& times) {
+    for (const Verification level : {Verification::repeat, Verification::agreement}) {
+        if (std::ranges::count(times, level, &StoredTime::verification) != 0) return level;
+    }
+    return Verification::full;
+}
+
 Json tunable_json(const std::string& value) {
     const Json parsed = Json::parse(value, nullptr, false);
     return parsed.is_number() ? parsed : Json(value);

@@ -41,7 +41,10 @@ bool is_superseded_by_wrong_code(const Group& group, const SeriesResults& subjec
 
 bool passes_where_other_failed(const SeriesResults& series, const SeriesResults& failed) {
     const Sizes& sizes = failed.failed_at;
-    return !series.failure && is_same_code(series, failed) &&
+    // Where the first variant is absent, another is held only against itself.
+    const bool has_same_oracle =
+        value_of(series.record.details, held_against) == value_of(failed.record.details, held_against);
+    return !series.failure && is_same_code(series, failed) && (has_same_oracle || !is_wrong(failed)) &&
            series.record.tuning.at(sizes) == failed.record.tuning.at(sizes) && series.has_passed_at(sizes);
 }
 

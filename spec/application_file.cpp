@@ -19,19 +19,9 @@ constexpr size_t most_loops = 4;
 constexpr size_t longest_symbol = 100;  // StarPU cuts whole paths at 255
 
 Application::Size read_size_values(const toml::node& node, Names& taken) {
-    Application::Size size;
-    if (node.is_table() && node.as_table()->contains("values")) {
-        const ManifestTable table(node, "a size", {"name", "values"});
-        size.name = table.text("name", "\"n\"");
-        claim_identifier(node, size.name, taken);
-        for (const auto* value : table.list("values", most_combinations))
-            size.values.push_back(read_size(*value, "values"));
-        if (size.values.empty()) table.fail("values", "there are no values; add some, such as [960, 1440]");
-        std::ranges::sort(size.values);
-        return size;
-    }
     const SizeRange range = read_range(node, taken);
-    size.name = range.name;
+    Application::Size size{range.name, range.values};
+    if (!size.values.empty()) return size;
     // One past the limit is enough to be refused.
     for (int64_t value = range.from; value <= range.to && size.values.size() <= most_combinations;
          value += range.multiple_of) {

@@ -27,8 +27,11 @@ void require_sense(const Factor& factor, const Parameter& parameter) {
     const bool is_plain = factor.part == MatrixPart::whole && !factor.is_old && !factor.is_transposed;
     if (parameter.access == Access::value && !is_plain)
         throw Error("'{}' is a scalar; write only its name", parameter.name);
-    if (parameter.access != Access::value && !is_real(parameter.type))
+    const bool is_real = parameter.type == ElementType::f32 || parameter.type == ElementType::f64;
+    if (!parameter.members.empty() || (parameter.access != Access::value && !is_real))
         throw Error("'{}' is not f32 or f64; check it with a function", parameter.name);
+    if (parameter.access == Access::scratch || parameter.access == Access::local)
+        throw Error("'{}' is a workspace, and has no values to check", parameter.name);
     if (factor.is_old && parameter.access != Access::readwrite)
         throw Error("only a readwrite buffer has old contents; write {} alone", parameter.name);
 }
@@ -36,7 +39,10 @@ void require_sense(const Factor& factor, const Parameter& parameter) {
 void require_fit(const Equation& equation, const Codelet& codelet) {
     const Sizes sizes = unlike_sizes(codelet.info.sizes);
     try {
-        columns_of(equation, resolve_call(codelet, {}, {}, sizes).arguments);
+        std::vector<Argument> arguments;
+        for (const auto& parameter : codelet.parameters)
+            arguments.push_back(resolve_argument(parameter, variable_values(codelet, {}, sizes)));
+        columns_of(equation, arguments);
     } catch (const Error& error) {
         throw Error("at {}, {}; check the 'rows' of the arguments, and the transposes",
                     codelet.info.describe(sizes), error.what());

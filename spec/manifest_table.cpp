@@ -3,15 +3,19 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <set>
 
 #include "core/error.h"
 #include "core/text.h"
 #include "core/units.h"
+#include "spec/t1.h"
 
 namespace perfcal {
 namespace {
 
 namespace fs = std::filesystem;
+
+constexpr size_t most_size_values = 100'000;
 
 /// toml++ limits the nesting of brackets but not of dotted keys, on which it would exhaust the stack.
 void refuse_deep_keys(const std::string& text, const fs::path& path) {
@@ -31,7 +35,7 @@ void refuse_deep_keys(const std::string& text, const fs::path& path) {
 
 }  // namespace
 
-toml::table parse_manifest_file(const fs::path& path) {
+std::string read_manifest_text(const fs::path& path) {
     if (access(path.c_str(), R_OK) != 0 || !fs::is_regular_file(path)) {
         throw Error("{}: not a readable file; check the path, or start a codelet with `perfcal new NAME`",
                     path.string());
@@ -39,7 +43,16 @@ toml::table parse_manifest_file(const fs::path& path) {
     if (fs::file_size(path) > mib) {
         throw Error("{}: it may be 1 MiB at most; keep data out of it", path.string());
     }
-    const std::string text = read_file(path);
+    return read_file(path);
+}
+
+toml::table parse_codelet_file(const fs::path& path) {
+    if (!is_t1_file(path)) return parse_manifest_file(path);
+    return toml::parse(read_t1(path).manifest, path.string() + ", as a manifest");
+}
+
+toml::table parse_manifest_file(const fs::path& path) {
+    const std::string text = read_manifest_text(path);
     refuse_deep_keys(text, path);
     try {
         return toml::parse(text, path.string());
@@ -59,11 +72,22 @@ void fail_at(const toml::node& node, std::string_view message) {
 }
 
 std::string scalar_text(const toml::node& node, std::string_view key) {
+    if (node.value<std::string_view>() == "?")
+        fail_at(node, fmt::format("'{}' is still \"?\"; fill it in", key));
     if (const auto* text = node.as_string()) return trim(text->get());
     if (const auto* whole = node.as_integer()) return std::to_string(whole->get());
     if (const auto* flag = node.as_boolean()) return flag->get() ? "1" : "0";
     if (const auto* real = node.as_floating_point()) return fmt::format("{}", real->get());
     fail_at(node, fmt::format("'{}' must be a number or a quoted string", key));
+}
+
+std::string definition_text(const toml::node& node, std::string_view key) {
+    // 2.0 must stay a real, or 1/F would divide as integers do.
+    const auto* real = node.as_floating_point();
+    std::string text = real != nullptr ? fmt::format("{:#}", real->get()) : scalar_text(node, key);
+    if (one_line(text) != text)
+        fail_at(node, fmt::format("a value of '{}' has a control character; write it on one line", key));
+    return text;
 }
 
 Expression read_expression(const toml::node& node, std::string_view key,
@@ -101,9 +125,18 @@ int64_t read_size(const toml::node& node, std::string_view key) {
 }
 
 SizeRange read_range(const toml::node& node, std::vector<std::string>& taken) {
-    const ManifestTable table(node, "a size", {"name", "from", "to", "multiple_of"});
+    const ManifestTable table(node, "a size", {"name", "from", "to", "multiple_of", "values"});
     const std::string name = table.text("name", "\"n\"");
     claim_identifier(node, name, taken);
+    if (table.has("values")) {
+        if (table.keys().size() > 2)
+            table.fail("values", "a size has either 'values' or 'from' and 'to'; take one out");
+        std::set<int64_t> values;
+        for (const auto* value : table.list("values", most_size_values))
+            values.insert(read_size(*value, "values"));
+        if (values.empty()) table.fail("values", "there are no values; add some, such as [960, 1440]");
+        return {name, *values.begin(), *values.rbegin(), 1, {values.begin(), values.end()}};
+    }
     const int64_t from = read_size(table.at("from", "1024"), "from");
     const int64_t to = read_size(table.at("to", "1024"), "to");
     const int64_t step =
@@ -141,6 +174,26 @@ const toml::node& ManifestTable::at(std::string_view key, std::string_view examp
 
 std::string ManifestTable::text(std::string_view key, std::string_view example) const {
     return scalar_text(at(key, example), key);
+}
+
+bool ManifestTable::flag(std::string_view key) const {
+    if (has(key) && !at(key, "").is_boolean()) fail(key, fmt::format("'{}' must be true or false", key));
+    return has(key) && at(key, "").value_or(false);
+}
+
+ManifestTable ManifestTable::open_table(std::string_view key, size_t most, std::string_view example) const {
+    const toml::node& node = at(key, example);
+    if (!node.is_table() || node.as_table()->size() > most)
+        fail_at(node, fmt::format("'{}' must be a table of at most {} names: {}", key, most, example));
+    std::vector<std::string> names;
+    for (const auto& [name, value] : *node.as_table()) names.emplace_back(name.str());
+    return {node, std::string(key), names};
+}
+
+std::vector<std::string> ManifestTable::keys() const {
+    std::vector<std::string> all;
+    for (const auto& [key, value] : *table_) all.emplace_back(key.str());
+    return all;
 }
 
 std::string ManifestTable::choice(std::string_view key, const std::vector<std::string>& choices) const {

@@ -15,6 +15,12 @@ namespace perfcal {
 /// Parses a manifest's TOML, within the stated limits. Throws `Error`.
 toml::table parse_manifest_file(const std::filesystem::path& path);
 
+/// The same for a codelet, which may also be a T1 file.
+toml::table parse_codelet_file(const std::filesystem::path& path);
+
+/// Of a file that is within a manifest's limit. Throws `Error`.
+std::string read_manifest_text(const std::filesystem::path& path);
+
 /// "file:line"
 std::string location(const toml::node& node);
 
@@ -24,6 +30,9 @@ std::string location(const toml::node& node);
 /// A string, number or boolean as text.
 std::string scalar_text(const toml::node& node, std::string_view key);
 
+/// The same, as a compiler is to see it.
+std::string definition_text(const toml::node& node, std::string_view key);
+
 Expression read_expression(const toml::node& node, std::string_view key,
                            const std::vector<std::string>& variables, Arithmetic arithmetic);
 
@@ -32,7 +41,7 @@ void claim_identifier(const toml::node& node, const std::string& name, std::vect
 
 int64_t read_size(const toml::node& node, std::string_view key);
 
-/// Claims its name too.
+/// From `from` and `to`, or from `values`. Claims its name too.
 SizeRange read_range(const toml::node& node, std::vector<std::string>& taken);
 
 /// One table of a manifest. Every accessor fails with the file, line and fix.
@@ -46,6 +55,13 @@ public:
     /// `example` is a value to suggest if the key is missing.
     const toml::node& at(std::string_view key, std::string_view example) const;
     std::string text(std::string_view key, std::string_view example) const;
+
+    /// False if it is absent.
+    bool flag(std::string_view key) const;
+
+    /// A table whose keys are the user's own names.
+    ManifestTable open_table(std::string_view key, size_t most, std::string_view example) const;
+    std::vector<std::string> keys() const;
 
     /// One of `choices`, in any letter case.
     std::string choice(std::string_view key, const std::vector<std::string>& choices) const;

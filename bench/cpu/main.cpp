@@ -1,6 +1,5 @@
 // The CPU back end: `cpu` is one pinned core, and `cpu-all` every core on one threaded call.
 
-#include <dlfcn.h>
 #include <fmt/core.h>
 
 #include <cstring>
@@ -27,27 +26,34 @@ void do_nothing() {}
 
 class CpuKernel final : public Kernel {
 public:
-    CpuKernel(const Function& function, const MachineMap& machine, int threads)
+    CpuKernel(Program program, const MachineMap& machine, int threads)
         : machine_(machine),
-          function_(load_function(function)),
-          library_(dlopen(function.path.c_str(), RTLD_NOW | RTLD_NOLOAD)),
-          threads_(threads) {}
+          program_(std::move(program)),
+          library_(load_library(program_.library)),
+          threads_(threads) {
+        for (const auto& entry : program_.entries) load_entry(program_, entry);
+    }
 
-    Launch bind(const Call& call, std::span<const Region> buffers) override {
+    Binding bind(const Call& call, std::span<const Region> buffers) override {
         // Another kernel in this process may have changed these.
         size_thread_pools(library_, threads_);
         if (threads_ > 1 && may_bind_threads) spread_thread_pools(library_, machine_);
         std::vector<void*> addresses;
         for (const auto& buffer : buffers) addresses.push_back(buffer.on_host());
-        const auto caller = [&](void* function) {
-            return [bound = std::make_shared<HostCall>(function, call, addresses)] { (*bound)(); };
-        };
-        return {caller(function_), caller(reinterpret_cast<void*>(&do_nothing))};
+        return {[this, &call, addresses](const EntryCall& launch) {
+            const auto caller = [&](const HostEntry& function) {
+                return [bound = std::make_shared<HostCall>(function, launch, call, addresses,
+                                                           HostCall::Extra{})] { (*bound)(); };
+            };
+            const HostEntry& function = load_entry(program_, launch.entry);
+            return Launch{caller(function),
+                          caller({reinterpret_cast<void*>(&do_nothing), function.prototype})};
+        }};
     }
 
 private:
     const MachineMap& machine_;
-    void* function_;
+    Program program_;
     void* library_;
     int threads_;
 };
@@ -85,8 +91,8 @@ public:
     void copy(Region to, Region from) override { upload(to, from.on_host()); }
     void finish() override {}
 
-    std::unique_ptr<Kernel> build(const Function& function, const Call& /*call*/) override {
-        return std::make_unique<CpuKernel>(function, machine_, threads_);
+    std::unique_ptr<Kernel> build(const Program& program, const Call& /*call*/) override {
+        return std::make_unique<CpuKernel>(program, machine_, threads_);
     }
 
     void flush_cache(std::span<const Region> regions) override {

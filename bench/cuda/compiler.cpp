@@ -1,5 +1,6 @@
 #include "bench/cuda/compiler.h"
 
+#include <cxxabi.h>
 #include <dlfcn.h>
 #include <fmt/core.h>
 #include <nvrtc.h>
@@ -8,38 +9,18 @@
 #include <cstring>
 #include <filesystem>
 
+#include "bench/cuda/stand_ins.h"
 #include "bench/worker/fault.h"
-#include "bench/worker/host_function.h"
+#include "bench/worker/libraries.h"
 #include "core/compiler_options.h"
 #include "core/text.h"
 #include "host/code_cache.h"
 #include "host/fingerprint.h"
 #include "host/includes.h"
+#include "host/source_text.h"
 
 namespace perfcal::cuda {
 namespace {
-
-// NVRTC has no standard headers. With these stand-ins, a kernel written for nvcc compiles unchanged.
-// The namespace lets a source declare the same names itself.
-constexpr const char* prelude_name = "perfcal_prelude.h";
-constexpr const char* prelude = R"(#pragma once
-namespace perfcal_prelude {
-typedef signed char int8_t;  typedef unsigned char uint8_t;
-typedef short int16_t;       typedef unsigned short uint16_t;
-typedef int int32_t;         typedef unsigned uint32_t;
-typedef long long int64_t;   typedef unsigned long long uint64_t;
-typedef long intptr_t;       typedef unsigned long uintptr_t;
-}
-using namespace perfcal_prelude;
-namespace std { using namespace perfcal_prelude; using ::size_t; using ::ptrdiff_t; }
-)";
-constexpr const char* math_header = R"(#pragma once
-#define INFINITY __int_as_float(0x7f800000)
-#define NAN __int_as_float(0x7fffffff)
-#define M_PI 3.14159265358979323846
-)";
-constexpr std::array empty_headers{"stdint.h", "cstdint", "stddef.h", "cstddef", "stdio.h",        "cstdio",
-                                   "stdlib.h", "cstdlib", "assert.h", "cassert", "cuda_runtime.h", "cuda.h"};
 
 void check_nvrtc(nvrtcResult result) {
     if (result != NVRTC_SUCCESS) throw Fault(Outcome::compile_error, nvrtcGetErrorString(result));
@@ -65,19 +46,22 @@ int target_architecture(int capability) {
     return known.back();
 }
 
-class Program {
+class Compilation {
 public:
-    Program(const std::string& source, const std::string& name) {
-        std::vector<const char*> names{prelude_name, "math.h", "cmath"};
-        std::vector<const char*> texts{prelude, math_header, "#include <math.h>\n"};
-        names.insert(names.end(), empty_headers.begin(), empty_headers.end());
-        texts.resize(names.size(), "");
+    Compilation(const std::string& source, const std::string& name) {
+        const auto headers = stand_in_headers(source);
+        std::vector<const char*> names;
+        std::vector<const char*> texts;
+        for (const auto& [header, text] : headers) {
+            names.push_back(header.c_str());
+            texts.push_back(text.c_str());
+        }
         check_nvrtc(nvrtcCreateProgram(&handle_, source.c_str(), name.c_str(), static_cast<int>(names.size()),
                                        texts.data(), names.data()));
     }
-    Program(const Program&) = delete;
-    Program& operator=(const Program&) = delete;
-    ~Program() { nvrtcDestroyProgram(&handle_); }
+    Compilation(const Compilation&) = delete;
+    Compilation& operator=(const Compilation&) = delete;
+    ~Compilation() { nvrtcDestroyProgram(&handle_); }
 
     nvrtcProgram get() const { return handle_; }
 
@@ -95,19 +79,16 @@ private:
     nvrtcProgram handle_ = nullptr;
 };
 
-/// The kernel's symbol, a zero byte, and the image that the driver loads.
-std::string run_compiler(int capability, const std::string& source, const Function& function) {
-    const int target = target_architecture(capability);
-    // For a device newer than NVRTC, the driver finishes the job from PTX.
-    const bool is_native = target == capability;
-    std::vector<std::string> options{
-        fmt::format("--gpu-architecture={}_{}", is_native ? "sm" : "compute", target),
-        "--device-as-default-execution-space",
-        fmt::format("--pre-include={}", prelude_name),
-        "--include-path=" + std::filesystem::path(function.path).parent_path().string(),
-        fmt::format("--include-path={}", PERFCAL_CUDA_INCLUDE_DIR),
-    };
-    for (const auto& option : function.options) {
+std::vector<std::string> nvrtc_options(const Program& program, const std::string& architecture) {
+    std::vector<std::string> options{"--gpu-architecture=" + architecture,
+                                     "--device-as-default-execution-space",
+                                     fmt::format("--pre-include={}", prelude_name)};
+    for (const std::filesystem::path source : program.sources)
+        options.push_back("--include-path=" + source.parent_path().string());
+    // CUDA 13 keeps CUB and libcu++ in a folder of their own.
+    for (const char* folder : {"", "/cccl"})
+        options.push_back(fmt::format("--include-path={}{}", PERFCAL_CUDA_INCLUDE_DIR, folder));
+    for (const auto& option : program.options) {
         // NVRTC has one spelling for each of these, and always optimises: nvcc's -O is for host code.
         const auto named = path_option(option);
         if (named && named->kind == PathOption::Kind::include_folder) {
@@ -118,64 +99,113 @@ std::string run_compiler(int capability, const std::string& source, const Functi
             options.push_back(option);
         }
     }
+    return options;
+}
+
+/// A line with each entry's symbol and one with its signature's, a zero byte, and the image that the driver
+/// loads.
+std::string run_compiler(int capability, const std::string& source, const Program& program) {
+    const int target = target_architecture(capability);
+    // For a device newer than NVRTC, the driver finishes the job from PTX.
+    const bool is_native = target == capability;
+    const auto options = nvrtc_options(program, fmt::format("{}_{}", is_native ? "sm" : "compute", target));
     std::vector<const char*> option_texts;
     for (const auto& option : options) option_texts.push_back(option.c_str());
 
-    const Program program(source, function.path);
+    const Compilation compilation(source, program.sources.front());
     // A name expression finds the kernel whether it is extern "C", mangled or a template.
-    check_nvrtc(nvrtcAddNameExpression(program.get(), function.entry.c_str()));
-    if (nvrtcCompileProgram(program.get(), static_cast<int>(options.size()), option_texts.data()) !=
+    std::vector<std::string> expressions;
+    for (const auto& entry : program.entries)
+        expressions.insert(expressions.end(),
+                           {entry, fmt::format("{}<decltype({})>", signature_template, entry)});
+    for (const auto& each : expressions) check_nvrtc(nvrtcAddNameExpression(compilation.get(), each.c_str()));
+    if (nvrtcCompileProgram(compilation.get(), static_cast<int>(options.size()), option_texts.data()) !=
         NVRTC_SUCCESS) {
-        const std::string log = trim(program.fetch(nvrtcGetProgramLogSize, nvrtcGetProgramLog));
+        const std::string log = trim(compilation.fetch(nvrtcGetProgramLogSize, nvrtcGetProgramLog));
         throw Fault(Outcome::compile_error, first_error(log), log);
     }
-    const char* symbol = nullptr;
-    check_nvrtc(nvrtcGetLoweredName(program.get(), function.entry.c_str(), &symbol));
-    return std::string(symbol) + '\0' +
-           (is_native ? program.fetch(nvrtcGetCUBINSize, nvrtcGetCUBIN)
-                      : program.fetch(nvrtcGetPTXSize, nvrtcGetPTX));
+    std::string symbols;
+    for (const auto& each : expressions) {
+        const char* symbol = nullptr;
+        check_nvrtc(nvrtcGetLoweredName(compilation.get(), each.c_str(), &symbol));
+        symbols += std::string(symbol) + '\n';
+    }
+    return symbols + '\0' +
+           (is_native ? compilation.fetch(nvrtcGetCUBINSize, nvrtcGetCUBIN)
+                      : compilation.fetch(nvrtcGetPTXSize, nvrtcGetPTX));
 }
 
 /// All that the binary depends on.
-std::string cache_key(int capability, const std::string& source, const Function& function) {
+std::string cache_key(int capability, const std::string& source, const Program& program) {
     static const std::string compiler = fingerprint(compiler_library());
-    return join({compiler, prelude, math_header, std::to_string(capability), source,
-                 hash_files(with_possible_includes(function.path, function.options)), function.entry,
-                 join(function.options, "\n")},
-                "\n");
+    std::vector<std::string> parts{compiler,
+                                   std::to_string(capability),
+                                   source,
+                                   hash_files(with_possible_includes(program)),
+                                   join(program.entries, "\n"),
+                                   join(program.options, "\n")};
+    for (const auto& [name, text] : stand_in_headers(source)) parts.push_back(name + text);
+    return join(parts, "\n");
 }
 
-std::string binary_of(int capability, const std::string& source, const Function& function) {
-    const std::string key = cache_key(capability, source, function);
+std::string binary_of(int capability, const std::string& source, const Program& program) {
+    const std::string key = cache_key(capability, source, program);
     std::string binary = read_cached_code(key);
     if (!binary.empty()) return binary;
-    binary = run_compiler(capability, source, function);
+    binary = run_compiler(capability, source, program);
     // A file may have been saved meanwhile.
-    if (key == cache_key(capability, source, function)) cache_code(key, binary);
+    if (key == cache_key(capability, source, program)) cache_code(key, binary);
     return binary;
+}
+
+/// The symbol demangles as "void perfcal_signature<void (float*, int)>()".
+DeclaredTypes parameters_in(const std::string& symbol) {
+    const std::unique_ptr<char, void (*)(void*)> demangled(
+        abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr), std::free);
+    if (!demangled)
+        throw Fault(Outcome::compile_error,
+                    fmt::format("the kernel's signature, {}, cannot be read", symbol));
+    DeclaredTypes parameters;
+    std::string type;
+    int depth = 0;
+    for (const char* c = std::strchr(demangled.get(), '(') + 1; depth >= 0; ++c) {
+        depth += *c == '(' || *c == '<' ? 1 : *c == ')' || *c == '>' || *c == '\0' ? -1 : 0;
+        if (depth > 0 || (depth == 0 && *c != ',')) {
+            type += *c;
+        } else if (!type.empty()) {
+            parameters.push_back(declared_type(trim(std::exchange(type, ""))));
+        }
+    }
+    return parameters;
 }
 
 }  // namespace
 
-void compile_ahead(int /*ordinal*/, const Properties& hardware, const Function& function) {
-    binary_of(std::stoi(replace_all(hardware.at("capability"), ".", "")), read_file(function.path), function);
+void compile_ahead(int /*ordinal*/, const Properties& hardware, const Program& program) {
+    binary_of(std::stoi(replace_all(hardware.at("capability"), ".", "")), joined_text(program.sources),
+              program);
 }
 
-CUfunction compile(const Context& context, const std::string& source, const Function& function) {
-    const std::string binary = binary_of(capability_of(context.device), source, function);
-    const std::string symbol = binary.substr(0, binary.find('\0'));
-    const std::string image = binary.substr(symbol.size() + 1);
+std::map<std::string, LoadedKernel> compile(const Context& context, const std::string& source,
+                                            const Program& program) {
+    const std::string binary = binary_of(capability_of(context.device), source, program);
+    const std::vector<std::string> symbols = split(binary.c_str());
+    const std::string image = binary.substr(binary.find('\0') + 1);
 
     context.activate();
     CUmodule module = nullptr;
-    CUfunction kernel = nullptr;
     CUresult result = CUDA_FUNCTION(cuModuleLoadData)(&module, image.data());
-    if (result == CUDA_SUCCESS) result = CUDA_FUNCTION(cuModuleGetFunction)(&kernel, module, symbol.c_str());
-    if (result != CUDA_SUCCESS) {
-        throw Fault(Outcome::compile_error, fmt::format("the driver cannot load '{}' as a kernel: {}",
-                                                        function.entry, describe(result)));
+    std::map<std::string, LoadedKernel> kernels;
+    for (size_t i = 0; i < program.entries.size(); ++i) {
+        LoadedKernel& kernel = kernels[program.entries[i]];
+        if (result == CUDA_SUCCESS)
+            result = CUDA_FUNCTION(cuModuleGetFunction)(&kernel.handle, module, symbols.at(2 * i).c_str());
+        if (result != CUDA_SUCCESS)
+            throw Fault(Outcome::compile_error, fmt::format("the driver cannot load '{}' as a kernel: {}",
+                                                            program.entries[i], describe(result)));
+        kernel.parameters = parameters_in(symbols.at(2 * i + 1));
     }
-    return kernel;
+    return kernels;
 }
 
 std::string compiler_version() {

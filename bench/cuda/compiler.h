@@ -1,14 +1,21 @@
 #pragma once
 
 #include "bench/cuda/driver.h"
+#include "bench/worker/prototype.h"
 
 namespace perfcal::cuda {
 
-/// Compiles `source`, the text of `function`, with NVRTC and loads it for good. Throws `Fault`.
-CUfunction compile(const Context& context, const std::string& source, const Function& function);
+struct LoadedKernel {
+    CUfunction handle = nullptr;
+    DeclaredTypes parameters;
+};
+
+/// Compiles `source`, the text of `program`, with NVRTC, and loads its entries for good. Throws `Fault`.
+std::map<std::string, LoadedKernel> compile(const Context& context, const std::string& source,
+                                            const Program& program);
 
 /// Leaves the code in perfcal's cache. It makes no context, and so keeps off the device.
-void compile_ahead(int ordinal, const Properties& hardware, const Function& function);
+void compile_ahead(int ordinal, const Properties& hardware, const Program& program);
 
 /// "13.0"
 std::string compiler_version();

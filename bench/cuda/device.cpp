@@ -75,8 +75,8 @@ public:
         }};
     }
 
-    std::unique_ptr<Kernel> build(const Function& function, const Call& /*call*/) override {
-        return build_kernel(context_, function);
+    std::unique_ptr<Kernel> build(const Program& program, const Call& /*call*/) override {
+        return build_kernel(context_, program);
     }
 
     void finish() override {

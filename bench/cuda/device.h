@@ -7,7 +7,7 @@ namespace perfcal::cuda {
 
 std::unique_ptr<Device> open_device(const MachineMap& machine, int ordinal);
 
-/// A kernel compiled from source, or a library's host function that launches its own.
-std::unique_ptr<Kernel> build_kernel(const Context& context, const Function& function);
+/// Kernels, and host functions that launch their own.
+std::unique_ptr<Kernel> build_kernel(const Context& context, const Program& program);
 
 }  // namespace perfcal::cuda

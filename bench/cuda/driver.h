@@ -11,9 +11,9 @@
 /// The driver's function of that name. The name is expanded first, so cuda.h picks its version (`_v2`).
 #define CUDA_FUNCTION(name)                                                                \
     [] {                                                                                   \
-        static const auto address =                                                        \
+        static const auto entry_point =                                                    \
             reinterpret_cast<decltype(&(name))>(cuda::driver_symbol(PERFCAL_QUOTE(name))); \
-        return address;                                                                    \
+        return entry_point;                                                                \
     }()
 
 /// Calls the driver and throws unless it succeeds.

@@ -27,7 +27,9 @@ __global__ void gate(volatile int* flags) {
 
 Gate::Gate(const Context& context)
     : context_(context),
-      kernel_(compile(context, gate_source, {"/gate.cu", false, "gate"})),
+      kernel_(compile(context, gate_source, {{"/gate.cu"}, "", Toolchain::driver, {}, {"gate"}})
+                  .at("gate")
+                  .handle),
       memory_(context, 2 * sizeof(int)),
       flags_(reinterpret_cast<int*>(memory_.on_host())) {}
 

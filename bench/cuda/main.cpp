@@ -7,7 +7,7 @@
 #include "bench/cuda/compiler.h"
 #include "bench/cuda/device.h"
 #include "bench/cuda/driver.h"
-#include "bench/worker/host_function.h"
+#include "bench/worker/libraries.h"
 #include "bench/worker/machine_map.h"
 #include "bench/worker/nvml.h"
 #include "core/text.h"

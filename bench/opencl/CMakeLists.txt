@@ -5,7 +5,7 @@ if(NOT OpenCL_FOUND OR NOT OPENCL_HPP_DIR)
     return()
 endif()
 
-perfcal_worker(opencl device.cpp kernel.cpp main.cpp runtime.cpp)
+perfcal_worker(opencl compiler.cpp device.cpp images.cpp kernel.cpp main.cpp runtime.cpp)
 target_include_directories(perfcal-worker-opencl SYSTEM PRIVATE ${OPENCL_HPP_DIR})
 target_link_libraries(perfcal-worker-opencl PRIVATE OpenCL::OpenCL)
 target_compile_definitions(perfcal-worker-opencl PRIVATE

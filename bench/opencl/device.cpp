@@ -100,8 +100,8 @@ public:
         last_used_ = std::max(last_used_, index);
     }
 
-    std::unique_ptr<Kernel> build(const Function& function, const Call& call) override {
-        return build_kernel(context_, function, call);
+    std::unique_ptr<Kernel> build(const Program& program, const Call& call) override {
+        return build_kernel(context_, program, call);
     }
 
     void finish() override {

@@ -7,10 +7,10 @@ namespace perfcal::opencl {
 
 std::unique_ptr<Device> open_device(const MachineMap& machine, int ordinal);
 
-/// A kernel compiled from source, or a library's host function that queues its own.
-std::unique_ptr<Kernel> build_kernel(Context& context, const Function& function, const Call& call);
+/// Kernels, or host functions that queue their own.
+std::unique_ptr<Kernel> build_kernel(Context& context, const Program& program, const Call& call);
 
 /// Leaves the program in the driver's own cache.
-void compile_ahead(int ordinal, const Properties& hardware, const Function& function);
+void compile_ahead(int ordinal, const Properties& hardware, const Program& program);
 
 }  // namespace perfcal::opencl

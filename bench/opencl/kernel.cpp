@@ -1,27 +1,27 @@
-#include <fcntl.h>
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <filesystem>
 #include <list>
 #include <thread>
 
+#include "bench/opencl/compiler.h"
 #include "bench/opencl/device.h"
+#include "bench/opencl/images.h"
 #include "bench/worker/fault.h"
 #include "bench/worker/host_function.h"
-#include "core/compiler_options.h"
 #include "core/text.h"
-#include "host/descriptor.h"
-#include "host/fingerprint.h"
-#include "host/includes.h"
 
 namespace perfcal::opencl {
 namespace {
 
-/// Regions as buffers of their own, which is how a kernel can start in the middle of an allocation.
-class SubBuffers {
+using Kind = DeclaredType::Kind;
+
+/// A call's regions as buffers of their own, which is how a kernel can start in the middle of an allocation;
+/// and the images and samplers that go with them.
+class BoundBuffers {
 public:
-    explicit SubBuffers(std::span<const Region> regions) {
+    BoundBuffers(const Context& context, const Call& call, std::span<const Region> regions)
+        : context_(context), call_(call), regions_(regions.begin(), regions.end()) {
         for (const auto& region : regions) {
             cl::Buffer& buffer = buffers_.emplace_back();
             if (region.memory == nullptr) continue;
@@ -38,88 +38,73 @@ public:
         return result;
     }
 
+    /// A sampler is no argument: it is that of the texture before it, or else of the first.
+    void set_arguments(cl::Kernel& kernel, const DeclaredTypes& parameters, const EntryCall& launch) {
+        const std::vector<Passed> passed = passed_by(launch, call_, true);
+        DeclaredTypes named = parameters;
+        std::erase_if(named, [](const DeclaredType& each) { return each.kind == Kind::sampler; });
+        for (size_t i = 0; i < std::min(named.size(), passed.size()); ++i) {
+            if (named[i].spelling.empty()) named[i] = type_that_fits(*passed[i].argument);
+        }
+        require_fit(launch.entry, named, passed);
+        const auto has_texture = [](const Passed& each) { return each.argument->texture.has_value(); };
+        auto sampled = std::ranges::find_if(passed, has_texture);
+        auto next = passed.begin();
+        for (cl_uint i = 0; i < parameters.size(); ++i) {
+            if (parameters[i].kind == Kind::sampler) {
+                if (sampled == passed.end())
+                    throw Fault(Outcome::launch_error,
+                                fmt::format("{} takes a sampler; give its image a 'texture'", launch.entry));
+                check(kernel.setArg(i, samplers_.emplace_back(
+                                           sampler_for(context_, sampled->argument->texture.value().format))),
+                      "clSetKernelArg");
+                continue;
+            }
+            const DeclaredType& parameter = named[next - passed.begin()];
+            if (has_texture(*next)) sampled = next;
+            const cl_int status = set_argument(kernel, i, parameter, *next);
+            if (status == CL_INVALID_ARG_SIZE) fail_for_size(launch.entry, i, parameter, 0, *next->argument);
+            check(status,
+                  fmt::format("clSetKernelArg, for '{}' of {}", next->argument->name, launch.entry).c_str());
+            ++next;
+        }
+    }
+
+    std::map<size_t, Image> images;
+
 private:
+    static DeclaredType type_that_fits(const Argument& argument) {
+        if (argument.texture)
+            return declared_type(fmt::format("image{}d_t", argument.texture->extents.size()));
+        return {argument.access == Access::local ? Kind::local_pointer
+                : argument.is_buffer()           ? Kind::pointer
+                                                 : Kind::unknown,
+                "not told by the driver"};
+    }
+
+    cl_int set_argument(cl::Kernel& kernel, cl_uint index, const DeclaredType& parameter,
+                        const Passed& passed) {
+        const Argument& argument = *passed.argument;
+        if (argument.access == Access::local) return kernel.setArg(index, argument.bytes(), nullptr);
+        if (!argument.is_buffer()) return kernel.setArg(index, passed.value.size(), passed.value.data());
+        if (parameter.kind != Kind::image) return kernel.setArg(index, buffers_[passed.place]);
+        return kernel.setArg(index, images
+                                        .try_emplace(passed.place, context_, argument, regions_[passed.place],
+                                                     base_name_of(parameter.spelling))
+                                        .first->second.handle());
+    }
+
+    const Context& context_;
+    const Call& call_;
+    std::vector<Region> regions_;
     std::vector<cl::Buffer> buffers_;
+    std::list<cl::Sampler> samplers_;
 };
 
 cl::NDRange range(const std::vector<size_t>& extents) {
     if (extents.size() == 1) return {extents[0]};
     if (extents.size() == 2) return {extents[0], extents[1]};
     return {extents.at(0), extents.at(1), extents.at(2)};
-}
-
-/// Names for folders that drivers cannot mishandle, as they do spaces and quotes in paths. They are
-/// descriptors, with the same numbers in every process, or the drivers' caches would miss.
-class FolderAliases {
-public:
-    std::string alias_of(const std::filesystem::path& folder) {
-        const Descriptor opened(open(folder.c_str(), O_RDONLY | O_DIRECTORY));
-        const int number = descriptors_.emplace_back(fcntl(opened.get(), F_DUPFD, 200)).get();
-        return folders_.emplace(fmt::format("/proc/self/fd/{}", number), folder).first->first;
-    }
-
-    std::string include(const std::filesystem::path& file) {
-        return fmt::format("#include \"{}/{}\"\n", alias_of(file.parent_path()), file.filename().string());
-    }
-
-    std::string with_real_names(std::string text) const {
-        for (const auto& [alias, folder] : folders_) text = replace_all(text, alias, folder);
-        return text;
-    }
-
-private:
-    std::list<Descriptor> descriptors_;
-    std::map<std::string, std::string> folders_;
-};
-
-/// Drivers split their options at spaces, each has its own idea of quotes, and few force an include. A
-/// definition with either, and such an include, go into the source.
-std::pair<std::string, std::string> preamble_and_options(const Function& function, FolderAliases& aliases) {
-    std::string definitions;
-    std::string includes;
-    std::vector<std::string> others;
-    for (const auto& option : function.options) {
-        const size_t equals = option.find('=');
-        const auto named = path_option(option);
-        if (named && named->kind == PathOption::Kind::include_folder) {
-            others.push_back("-I" + aliases.alias_of(named->path));
-        } else if (named && named->kind == PathOption::Kind::forced_include) {
-            includes += aliases.include(named->path);
-        } else if (option.starts_with("-D") && equals != std::string::npos &&
-                   option.find_first_of(" \t\"'\\") != std::string::npos &&
-                   is_identifier(option.substr(2, equals - 2))) {
-            definitions +=
-                fmt::format("#define {} {}\n\n", option.substr(2, equals - 2), option.substr(equals + 1));
-        } else {
-            others.push_back(option);
-        }
-    }
-    return {definitions + includes, join(others, " ")};
-}
-
-cl::Kernel compile(const Context& context, const Function& function) {
-    // The source is included, not passed as text, so that its own includes are found and the log names it.
-    FolderAliases aliases;
-    const std::string source = aliases.include(function.path);
-    const auto [preamble, options] = preamble_and_options(function, aliases);
-    // NVIDIA's cache does not notice when an included file changes; the hash makes it.
-    const cl::Program program(
-        context.handle, fmt::format("{}{}// {}\n", preamble, source,
-                                    hash_files(with_possible_includes(function.path, function.options))));
-    if (const cl_int status = program.build({context.device}, options.c_str()); status != CL_SUCCESS) {
-        const std::string log =
-            aliases.with_real_names(trim(program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(context.device)));
-        throw Fault(
-            Outcome::compile_error,
-            log.empty() ? fmt::format("clBuildProgram failed with error {}", status) : first_error(log), log);
-    }
-    cl_int status = CL_SUCCESS;
-    cl::Kernel kernel(program, function.entry.c_str(), &status);
-    if (status != CL_SUCCESS) {
-        throw Fault(Outcome::compile_error,
-                    fmt::format("{} has no kernel '{}'", function.path, function.entry));
-    }
-    return kernel;
 }
 
 /// PoCL generates a CPU's code at the launch, which can take many seconds, and only then marks the command as
@@ -131,93 +116,125 @@ bool compiles_until_running(const cl::Device& device) {
 
 class SourceKernel final : public Kernel {
 public:
-    SourceKernel(Context& context, const Function& function)
-        : context_(context), kernel_(compile(context, function)) {}
-
-    Launch bind(const Call& call, std::span<const Region> buffers) override {
-        require_parameter_count(kernel_.getInfo<CL_KERNEL_NUM_ARGS>(), call);
-        const SubBuffers parts(buffers);
-        const auto arguments = raw_arguments(call, parts.handles());
-        for (cl_uint i = 0; i < arguments.size(); ++i) {
-            const cl_int status = kernel_.setArg(i, arguments[i].size, arguments[i].bytes.data());
-            if (status == CL_INVALID_ARG_SIZE) {
-                throw Fault(
-                    Outcome::launch_error,
-                    fmt::format("the manifest gives {} bytes for '{}', and the kernel takes another width",
-                                arguments[i].size, call.arguments[i].name));
-            }
-            check(status, "clSetKernelArg");
+    SourceKernel(Context& context, const Program& program)
+        : context_(context), built_(compile(context, program)) {
+        // A typedef costs a compilation, so in a search only the first configuration's are looked into.
+        // Options may give them other meanings, so in the rest they count as unknown.
+        static std::map<std::vector<std::string>, Typedefs> of_sources;
+        Typedefs& typedefs = of_sources[program.sources];
+        for (auto& [name, meaning] : typedefs) meaning.clear();
+        for (const auto& entry : program.entries) {
+            cl_int status = CL_SUCCESS;
+            const cl::Kernel kernel(built_, entry.c_str(), &status);
+            if (status != CL_SUCCESS)
+                throw Fault(Outcome::compile_error,
+                            fmt::format("{} has no kernel '{}'", join(program.sources, ", "), entry));
+            parameters_[entry] = parameters_of(kernel, context, program, typedefs);
+            shared_bytes_ =
+                std::max(shared_bytes_, kernel.getWorkGroupInfo<CL_KERNEL_LOCAL_MEM_SIZE>(context.device));
+            private_bytes_ =
+                std::max(private_bytes_, kernel.getWorkGroupInfo<CL_KERNEL_PRIVATE_MEM_SIZE>(context.device));
         }
+    }
+
+    Binding bind(const Call& call, std::span<const Region> buffers) override {
+        const auto bound = std::make_shared<BoundBuffers>(context_, call, buffers);
+        const auto for_images = [bound](void (Image::*copy)() const) {
+            return [bound, copy] {
+                for (const auto& [place, image] : bound->images) (image.*copy)();
+            };
+        };
+        return {[this, bound](const EntryCall& launch) { return launch_of(launch, bound); },
+                for_images(&Image::copy_in), for_images(&Image::copy_out)};
+    }
+
+    /// The most that any of its kernels uses.
+    Properties details() const override {
+        return {{"shared_bytes", std::to_string(shared_bytes_)},
+                {"private_bytes", std::to_string(private_bytes_)}};
+    }
+
+private:
+    /// Each launch has a kernel object of its own, so that no argument is set while it is timed.
+    Launch launch_of(const EntryCall& call, const std::shared_ptr<BoundBuffers>& bound) {
+        cl::Kernel kernel(built_, call.entry.c_str());
+        bound->set_arguments(kernel, parameters_.at(call.entry), call);
+        const cl_ulong needed = kernel.getWorkGroupInfo<CL_KERNEL_LOCAL_MEM_SIZE>(context_.device);
+        if (const cl_ulong room = context_.device.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>(); needed > room)
+            throw SkipSize(fmt::format("{} needs {} bytes of local memory, and the device has {}", call.entry,
+                                       needed, room));
         std::vector<size_t> items = call.groups;
         for (size_t i = 0; i < items.size(); ++i) items[i] *= call.group_size.at(i);
-        const auto enqueue = [this, parts, global = range(items),
+        const auto enqueue = [this, bound, kernel, global = range(items),
                               local = range(call.group_size)](cl::Event* event) {
-            check(context_.queue.enqueueNDRangeKernel(kernel_, cl::NullRange, global, local, nullptr, event),
+            check(context_.queue.enqueueNDRangeKernel(kernel, cl::NullRange, global, local, nullptr, event),
                   "clEnqueueNDRangeKernel");
         };
         Launch launch{[this, enqueue] { enqueue(context_.next_event()); }};
-        if (!compiles_until_running(context_.device)) return launch;
-        launch.watched_run = [this, enqueue](const std::function<void()>& once_queued) {
+        if (!compiles_at_launch_) return launch;
+        launch.watched_run = [this, enqueue](const Announce& announce) {
             cl::Event event;
             enqueue(&event);
             check(context_.queue.flush(), "clFlush");
-            once_queued();
-            while (event.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>() > CL_RUNNING) {
+            announce(Phase::compile);
+            while (event.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>() > CL_RUNNING)
                 std::this_thread::sleep_for(std::chrono::microseconds(100));
-            }
+            announce(Phase::execute);
         };
         return launch;
     }
 
-    Properties details() const override {
-        return {
-            {"shared_bytes",
-             std::to_string(kernel_.getWorkGroupInfo<CL_KERNEL_LOCAL_MEM_SIZE>(context_.device))},
-            {"private_bytes",
-             std::to_string(kernel_.getWorkGroupInfo<CL_KERNEL_PRIVATE_MEM_SIZE>(context_.device))},
-        };
-    }
-
-private:
     Context& context_;
-    cl::Kernel kernel_;
+    cl::Program built_;
+    bool compiles_at_launch_ = compiles_until_running(context_.device);
+    std::map<std::string, DeclaredTypes> parameters_;
+    cl_ulong shared_bytes_ = 0;
+    cl_ulong private_bytes_ = 0;
 };
 
-class LibraryKernel final : public Kernel {
+class HostKernel final : public Kernel {
 public:
-    LibraryKernel(Context& context, const Function& function)
-        : context_(context), function_(load_function(function)) {}
+    HostKernel(Context& context, Program program) : context_(context), program_(std::move(program)) {
+        for (const auto& entry : program_.entries) load_entry(program_, entry);
+    }
 
-    Launch bind(const Call& call, std::span<const Region> buffers) override {
-        const SubBuffers parts(buffers);
-        std::vector<void*> handles = parts.handles();
-        handles.push_back(context_.queue.get());
-        return {[this, parts, bound = std::make_shared<HostCall>(function_, call, handles)] {
-            context_.mark();
-            (*bound)();
-            context_.mark();
+    Binding bind(const Call& call, std::span<const Region> buffers) override {
+        return {[this, &call,
+                 bound = std::make_shared<BoundBuffers>(context_, call, buffers)](const EntryCall& launch) {
+            const HostCall::Extra queue{{context_.queue.get()}};
+            const auto function = std::make_shared<HostCall>(load_entry(program_, launch.entry), launch, call,
+                                                             bound->handles(), queue);
+            return Launch{[this, bound, function] {
+                context_.mark();
+                (*function)();
+                context_.mark();
+            }};
         }};
     }
 
 private:
     Context& context_;
-    void* function_;
+    Program program_;
 };
 
 }  // namespace
 
-void compile_ahead(int ordinal, const Properties& /*hardware*/, const Function& function) {
+void compile_ahead(int ordinal, const Properties& /*hardware*/, const Program& program) {
     static const Context context(device_at(ordinal));  // a worker serves one device
-    compile(context, function);
+    compile(context, program);
 }
 
-std::unique_ptr<Kernel> build_kernel(Context& context, const Function& function, const Call& call) {
-    if (std::ranges::count(call.arguments, ElementType::f64, &Argument::type) != 0 &&
-        context.device.getInfo<CL_DEVICE_DOUBLE_FP_CONFIG>() == 0) {
-        throw Fault(Outcome::unsupported, "the device has no double precision");
+std::unique_ptr<Kernel> build_kernel(Context& context, const Program& program, const Call& call) {
+    for (const auto& argument : call.arguments) {
+        if (argument.is_taken && component_of(argument.type) == ElementType::f64 &&
+            context.device.getInfo<CL_DEVICE_DOUBLE_FP_CONFIG>() == 0)
+            throw Fault(Outcome::unsupported, "the device has no double precision");
+        if (argument.is_taken && argument.texture &&
+            context.device.getInfo<CL_DEVICE_IMAGE_SUPPORT>() == CL_FALSE)
+            throw Fault(Outcome::unsupported, "the device has no images");
     }
-    if (function.is_library) return std::make_unique<LibraryKernel>(context, function);
-    return std::make_unique<SourceKernel>(context, function);
+    if (program.has_host_code()) return std::make_unique<HostKernel>(context, program);
+    return std::make_unique<SourceKernel>(context, program);
 }
 
 }  // namespace perfcal::opencl

@@ -14,7 +14,7 @@ namespace {
 
 /// Tells a message from stray bytes, as from a kernel that writes to the wrong descriptor.
 constexpr uint32_t protocol_magic = 0x01'4c'43'50;
-constexpr uint32_t longest_message = 16 * mib;
+constexpr uint32_t longest_message = 64 * mib;
 
 struct Header {
     uint32_t magic;

@@ -21,25 +21,34 @@ namespace perfcal {
 using nlohmann::json;
 
 #define PERFCAL_FIELDS NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE
-PERFCAL_FIELDS(Function, path, is_library, entry, options)
+PERFCAL_FIELDS(Program, sources, library, toolchain, options, entries)
+PERFCAL_FIELDS(HostFunction, program, entry, arguments)
 PERFCAL_FIELDS(IntegerWidth, bits, is_signed)
+PERFCAL_FIELDS(Field, name, type, value)
+PERFCAL_FIELDS(DataFile, path, offset)
+PERFCAL_FIELDS(TextureFormat, channels, is_filtered, addressing, is_normalized, is_unorm)
+PERFCAL_FIELDS(Texture, format, extents)
 PERFCAL_FIELDS(Argument, name, type, access, value, count, rtol, atol, follows_scale, range, width, rows,
-               diagonal)
-PERFCAL_FIELDS(Call, arguments, groups, group_size, check_tolerance)
+               diagonal, is_taken, fields, symbol, texture, file, expected_file, expected_value)
+PERFCAL_FIELDS(EntryCall, entry, arguments, groups, group_size, is_cooperative, counted_values)
+PERFCAL_FIELDS(Repetition, first, end, flag, most_turns)
+PERFCAL_FIELDS(Call, arguments, launches, repetitions, setup, teardown, ends_in, check_tolerance)
+PERFCAL_FIELDS(SavedOutputs, path, serial, origin, verification)
 PERFCAL_FIELDS(Factor, argument, part, is_old, is_transposed)
 PERFCAL_FIELDS(Product, sign, factors)
 PERFCAL_FIELDS(Equation, text, products)
-PERFCAL_FIELDS(KernelJob, kernel, init, reference, check, equations, call, loaded, outputs_have_gaps,
-               driver_library, tries_reference_alone)
+PERFCAL_FIELDS(KernelJob, program, init, reference, saved, repeats, saves_to, probes_outputs, check,
+               equations, call, loaded, outputs_have_gaps, driver_library, tries_reference_alone)
 PERFCAL_FIELDS(TransferPath, kind, variant, numa_node, peer)
 PERFCAL_FIELDS(TransferJob, path, bytes)
 PERFCAL_FIELDS(ProbeJob, kind, variant, size, numa_node)
 PERFCAL_FIELDS(UseRequest, resource)
 PERFCAL_FIELDS(Use, by_others)
 PERFCAL_FIELDS(Sampling, caches, seconds, precision, checks, checking_s, watches_host, on_device_clock,
-               give_up_us, measures_power, tries_fresh_data, slow_start, one_suffices_s)
-PERFCAL_FIELDS(CompileRequest, ordinal, hardware, kernel)
-PERFCAL_FIELDS(CellRequest, ordinal, memory_bytes, seed, sampling, job, may_verify_on_device)
+               give_up_us, measures_power, tries_fresh_data, slow_start, one_suffices_s, is_first_the_sample)
+PERFCAL_FIELDS(CompileRequest, ordinal, hardware, program)
+PERFCAL_FIELDS(CellRequest, ordinal, memory_bytes, seed, sampling, job, outlives_wrong_result,
+               may_verify_on_device)
 PERFCAL_FIELDS(DeviceIdentity, id, backend, name, driver, resource, hardware, software, files)
 PERFCAL_FIELDS(Capacity, total, largest_buffer)
 PERFCAL_FIELDS(DeviceInfo, identity, ordinal, memory_bytes, has_lazy_loading, is_one_core, numa_node,

@@ -15,20 +15,41 @@
 
 namespace perfcal {
 
-/// The `entry` of a library that perfcal compiled: not a function, but a variable that points to it.
-inline constexpr const char* entry_pointer = "perfcal_entry_pointer";
+/// In a library that perfcal compiled, the variable that points to that one of the program's entries.
+inline std::string entry_pointer(size_t place) {
+    return "perfcal_entry_" + std::to_string(place);
+}
+
+/// In one that nvcc compiled, the function that turns such a pointer into the driver's handle of the kernel.
+inline constexpr const char* cuda_handle_of = "perfcal_cuda_handle_of";
 
 /// A worker that crashes prints the first before its stack, and may add the second with a buffer's name.
 inline constexpr std::string_view stack_mark = "\nperfcal: the stack at the crash:\n";
 inline constexpr std::string_view cut_address_mark =
     "perfcal: the faulting address has only the low 32 bits of ";
 
-/// Host functions are libraries by the time that a worker sees them.
+/// The outputs that an earlier job has saved, one after another.
+struct SavedOutputs {
+    std::string path;
+    int64_t serial = 0;  ///< changes with the file's contents
+    std::string origin;  ///< whose they are, for messages
+    Verification verification = Verification::agreement;
+};
+
+/// Host code has its library by the time that a worker sees it.
 struct KernelJob {
-    Function kernel;
-    std::optional<Function> init;
-    std::optional<Function> reference;  ///< at most one of this, `check` and `equations`
-    std::optional<Function> check;
+    Program program;
+    std::optional<HostFunction> init;
+
+    // What the outputs are held against: one of these three at most.
+    std::optional<HostFunction> reference;
+    std::optional<SavedOutputs> saved;
+    bool repeats = false;  ///< those of its own first execution
+
+    std::string saves_to;         ///< a file for its outputs
+    bool probes_outputs = false;  ///< to learn whether it reads any before it writes them
+
+    std::optional<HostFunction> check;  ///< either this or the equations
     std::vector<Equation> equations;
     Call call;
     bool loaded = false;
@@ -65,6 +86,7 @@ struct Sampling {
     bool tries_fresh_data = true;  ///< to learn whether the processor memorises an input that is repeated
     int slow_start = 0;            ///< so many executions at the start are expected to be far too slow
     double one_suffices_s = long_execution_s;  ///< an execution that takes this long needs only one sample
+    bool is_first_the_sample = false;  ///< for slow work: the checked execution is timed, and none follows
 };
 
 /// Asks for one cell. It is complete in itself, so a new worker can take over from a dead one.
@@ -74,6 +96,7 @@ struct CellRequest {
     uint64_t seed = 0;
     Sampling sampling;
     Job job;
+    bool outlives_wrong_result = false;  ///< the worker is not replaced after one
     bool may_verify_on_device =
         true;  ///< the device may run kernels of perfcal's own to fill and check its memory
 };
@@ -82,7 +105,7 @@ struct CellRequest {
 struct CompileRequest {
     int ordinal = 0;
     Properties hardware;  ///< the device's, so that a compiler that needs no more can leave the driver alone
-    Function kernel;
+    Program program;
 };
 
 struct Compiled {};

@@ -59,6 +59,6 @@ std::string describe_status(int status);
 
 /// One line on why a worker died: the signal, the library that it was in, and its last words. `status` is
 /// its wait status, `output` the end of what it printed, and `kernel` what it had been asked to run.
-std::string cause_of_death(int status, const std::string& output, const std::optional<Function>& kernel);
+std::string cause_of_death(int status, const std::string& output, const std::optional<Program>& kernel);
 
 }  // namespace perfcal

@@ -34,12 +34,12 @@ fs::path innermost_library(const std::string& stack) {
     return {};
 }
 
-std::string name_library(const std::string& stack, const std::optional<Function>& kernel) {
+std::string name_library(const std::string& stack, const std::optional<Program>& kernel) {
     fs::path library = innermost_library(stack);
     // A function that ends in a call leaves no frame.
-    if (library.empty() && kernel && kernel->is_library) library = kernel->path;
-    const bool is_compiled_here = kernel && kernel->entry == entry_pointer &&
-                                  library.parent_path() == fs::path(kernel->path).parent_path();
+    if (library.empty() && kernel) library = kernel->library;
+    const bool is_compiled_here =
+        kernel && !kernel->is_prebuilt() && library.parent_path() == fs::path(kernel->library).parent_path();
     if (library.empty() || is_compiled_here) return "";
     std::error_code gone;
     const fs::path file = fs::canonical(library, gone);
@@ -59,7 +59,7 @@ std::string last_words(const std::string& output, bool any_line) {
 
 }  // namespace
 
-std::string cause_of_death(int status, const std::string& output, const std::optional<Function>& kernel) {
+std::string cause_of_death(int status, const std::string& output, const std::optional<Program>& kernel) {
     const std::string text = "\n" + output;
     const size_t mark = std::min(text.rfind(stack_mark), text.size());
     const std::string stack = text.substr(mark);

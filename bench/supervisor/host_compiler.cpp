@@ -3,13 +3,11 @@
 #include <sys/wait.h>
 
 #include <algorithm>
-#include <fstream>
 #include <iterator>
 #include <list>
 #include <sstream>
 
-#include "bench/protocol/messages.h"
-#include "core/compiler_options.h"
+#include "bench/supervisor/build_commands.h"
 #include "core/error.h"
 #include "core/text.h"
 #include "host/fingerprint.h"
@@ -19,40 +17,17 @@ namespace perfcal {
 namespace {
 
 namespace fs = std::filesystem;
-using Words = std::vector<std::string>;
-
-/// As in make, $CC and $CXX may hold several words.
-Words compiler(bool for_cpp) {
-    const Words words = split(environment(for_cpp ? "CXX" : "CC"));
-    return words.empty() ? Words{for_cpp ? "c++" : "cc"} : words;
-}
-
-/// The source is compiled inside a stub that exports a pointer to its entry. So the entry may be static,
-/// mangled or a template, and a name that is wrong is the compiler's error.
-Words prepare(Words command, const Function& function, const fs::path& library) {
-    const fs::path stub = fs::path(library).replace_extension(is_cpp(function.path) ? ".cpp" : ".c");
-    std::ofstream(stub) << fmt::format(
-        "#line 1 \"the manifest's entry\"\n__attribute__((visibility(\"default\"))) void *{} = (void "
-        "*)&{};\n",
-        entry_pointer, function.entry);
-    command.insert(command.end(), {stub, "-o", library});
-    std::ranges::copy(LibraryCache::listing_options(library), std::back_inserter(command));
-    command.insert(command.end(), function.options.begin(), function.options.end());
-    command.insert(command.end(), {"-include", function.path});  // after the headers that the options force
-    // What it was linked with is found again as it loads, after LD_LIBRARY_PATH.
-    for (const auto& folder : paths_in(function.options, PathOption::Kind::library_folder))
-        command.insert(command.end(), {"-Wl,--enable-new-dtags", "-Xlinker", "-rpath=" + folder.string()});
-    command.emplace_back("-lm");
-    return command;
-}
 
 struct Compilation {
-    Compilation(const Words& command, Function own_source, const fs::path& own_library)
-        : source(std::move(own_source)), library(own_library), child(prepare(command, source, own_library)) {}
-
-    Function source;
+    Program program;
     fs::path library;
-    Child child;
+    std::deque<Command> commands;  ///< that are still to start
+    std::unique_ptr<Child> child;
+
+    void start_next() {
+        child = std::make_unique<Child>(commands.front());
+        commands.pop_front();
+    }
 };
 
 std::optional<Failure> finish(Child& child, double timeout_s, const Tick& tick) {
@@ -68,7 +43,8 @@ std::optional<Failure> finish(Child& child, double timeout_s, const Tick& tick) 
         return failure(Outcome::crash, describe_status(status) + ": " + first_error(log));
     }
     if (WEXITSTATUS(status) == could_not_run) {
-        return failure(Outcome::unsupported, log + "; install a compiler, or name one in CC and CXX");
+        return failure(Outcome::unsupported,
+                       log + "; install a compiler, or name one in CC, CXX, FC or CUDACXX");
     }
     const bool is_internal = log.find("internal compiler error") != std::string::npos;
     return failure(is_internal ? Outcome::crash : Outcome::compile_error, first_error(log));
@@ -77,7 +53,7 @@ std::optional<Failure> finish(Child& child, double timeout_s, const Tick& tick) 
 }  // namespace
 
 void record_host_compiler(DeviceIdentity& device) {
-    Words command = compiler(false);
+    Command command = compiler_for(Language::c);
     command.emplace_back("--version");
     Child child(command);
     if (!child.wait_for_end(5, {}) || child.kill() != 0) return;
@@ -93,67 +69,60 @@ void record_host_compiler(DeviceIdentity& device) {
     }
 }
 
-/// But for the files and the function's own options.
-Words HostCompiler::command_for(const Function& function) {
-    const bool cpp = is_cpp(function.path);
-    Words command = compiler(cpp);
-    if (cpp) {
-        // GCC would have all libraries share the statics of inline functions and templates.
-        if (cache_.description_of(command).find("gcc version") != std::string::npos)
-            command.emplace_back("-fno-gnu-unique");
-        command.emplace_back("-std=gnu++20");
-    } else {
-        // Newer compilers turn these warnings into errors.
-        command.insert(command.end(),
-                       {"-std=gnu17", "-Wno-implicit-function-declaration", "-Wno-implicit-int",
-                        "-Wno-incompatible-pointer-types", "-Wno-int-conversion"});
-    }
-    command.insert(command.end(), {"-O3", "-march=native", "-fopenmp", "-fPIC", "-fno-semantic-interposition",
-                                   "-shared", "-w", "-fmax-errors=3", "-Wl,-z,defs", "-Wl,-Bsymbolic"});
-    return command;
-}
-
 /// Empty if it cannot be cached.
-std::string HostCompiler::key_of(const Function& function) {
-    std::string key = cache_.key_of(compiler(is_cpp(function.path)), function.options);
-    if (key.empty()) return key;
+std::string HostCompiler::key_of(const Program& program) {
+    std::vector<std::string> parts;
+    for (const auto& source : program.sources) {
+        const Language language = language_in(program, source);
+        if (parts.emplace_back(cache_.key_of(compiler_for(language), program.options)).empty()) return "";
+        parts.push_back(join(compile_command(language, cache_), "\n"));
+    }
     // A new header may hide one that the compiler read last time.
-    Words searched = function.options;
+    Program searched = program;
     for (const char* name : {"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH"}) {
         std::istringstream folders(environment(name));
         for (std::string folder; std::getline(folders, folder, ':');)
-            searched.push_back("-I" + (fs::current_path() / folder).string());
+            searched.options.push_back("-I" + (fs::current_path() / folder).string());
     }
-    for (const auto& file : scan_includes(function.path, searched).files) key += '\n' + file.string();
-    return join({key, join(command_for(function), "\n"), function.entry, join(function.options, "\n")}, "\n");
+    for (const auto& file : scan_includes(searched).files) parts.push_back(file);
+    return join({join(parts, "\n"), join(program.entries, "\n"), join(program.options, "\n")}, "\n\n");
 }
 
-void HostCompiler::compile(const std::vector<Function>& functions, size_t jobs, double timeout_s,
+void HostCompiler::compile(const std::vector<Program>& programs, size_t jobs, double timeout_s,
                            const Tick& tick) {
+    const auto built = [](Program program, const fs::path& library) {
+        program.library = library;
+        return program;
+    };
     std::list<Compilation> running;
-    const auto finish_oldest = [&] {
+    const auto advance_oldest = [&] {
         Compilation& job = running.front();
-        if (const auto failure = finish(job.child, timeout_s, tick)) {
-            builds_[job.source] = {*failure, {}, failure->outcome == Outcome::timeout ? timeout_s : INFINITY};
+        if (const auto failure = finish(*job.child, timeout_s, tick)) {
+            builds_[job.program] = {
+                *failure, {}, failure->outcome == Outcome::timeout ? timeout_s : INFINITY};
+        } else if (job.commands.empty()) {
+            builds_[job.program] = {built(job.program, job.library),
+                                    cache_.store(key_of(job.program), job.library)};
         } else {
-            builds_[job.source] = {Function{job.library, true, entry_pointer},
-                                   cache_.store(key_of(job.source), job.library)};
+            job.start_next();
+            return running.splice(running.end(), running, running.begin());
         }
         running.pop_front();
     };
-    for (const auto& function : functions) {
-        if (function.is_library) builds_[function] = {function};
-        const bool is_known = builds_.contains(function) && build_of(function).timed_out_s >= timeout_s;
-        if (is_known || std::ranges::count(running, function, &Compilation::source) != 0) continue;
+    for (const auto& program : programs) {
+        if (program.is_prebuilt()) builds_[program] = {program};
+        const bool is_known = builds_.contains(program) && build_of(program).timed_out_s >= timeout_s;
+        if (is_known || std::ranges::count(running, program, &Compilation::program) != 0) continue;
         const fs::path library = folder_.path() / fmt::format("{}.so", started_++);
-        if (auto inputs = cache_.restore(key_of(function), library)) {
-            builds_[function] = {Function{library, true, entry_pointer}, std::move(*inputs)};
+        if (auto inputs = cache_.restore(key_of(program), library)) {
+            builds_[program] = {built(program, library), std::move(*inputs)};
             continue;
         }
-        if (!running.empty() && running.size() >= jobs) finish_oldest();
-        running.emplace_back(command_for(function), function, library);
+        while (!running.empty() && running.size() >= jobs) advance_oldest();
+        running.emplace_back(Compilation{program, library, build_commands(program, library, cache_)})
+            .start_next();
     }
-    while (!running.empty()) finish_oldest();
+    while (!running.empty()) advance_oldest();
 }
 
 }  // namespace perfcal

@@ -17,30 +17,29 @@ namespace perfcal {
 /// Adds the C compiler's version and file, if there is one, to a device's software stack.
 void record_host_compiler(DeviceIdentity& device);
 
-/// What became of a function that runs on the host. A library stays as it is.
+/// What became of a program that has host code. A prebuilt library stays as it is.
 struct HostBuild {
-    std::variant<Function, Failure> result;
-    Fingerprints inputs;            ///< every file that the compiler and the linker read for it
+    std::variant<Program, Failure> result;
+    Fingerprints inputs;            ///< every file that the compilers and the linker read for it
     double timed_out_s = INFINITY;  ///< if it did; it is tried again when there is more time
 };
 
-/// Turns C and C++ sources into libraries that any worker can load. They last as long as this object.
+/// Turns sources into libraries that any worker can load. They last as long as this object.
 class HostCompiler {
 public:
-    /// Compiles those that are sources and new, `jobs` at a time, giving each `timeout_s`.
-    void compile(const std::vector<Function>& functions, size_t jobs, double timeout_s, const Tick& tick);
+    /// Compiles those that have sources and are new, `jobs` at a time, giving each command `timeout_s`.
+    void compile(const std::vector<Program>& programs, size_t jobs, double timeout_s, const Tick& tick);
 
-    /// Of a function that was given to `compile`.
-    const HostBuild& build_of(const Function& function) const { return builds_.at(function); }
+    /// Of a program that was given to `compile`.
+    const HostBuild& build_of(const Program& program) const { return builds_.at(program); }
 
 private:
-    std::vector<std::string> command_for(const Function& function);
-    std::string key_of(const Function& function);
+    std::string key_of(const Program& program);
 
     ScratchFolder folder_;
     LibraryCache cache_;
     size_t started_ = 0;
-    std::map<Function, HostBuild> builds_;
+    std::map<Program, HostBuild> builds_;
 };
 
 }  // namespace perfcal

@@ -16,7 +16,8 @@ namespace fs = std::filesystem;
 bool is_plain(const std::string& option) {
     const auto starts = [&](const char* start) { return option.starts_with(start) && option != start; };
     return std::ranges::any_of(
-               std::array{"-D", "-U", "-O", "-f", "-m", "-I/", "-isystem/", "-iquote/", "-std="}, starts) &&
+               std::array{"-D", "-U", "-O", "-f", "-m", "-I/", "-isystem/", "-iquote/", "-std=", "-arch="},
+               starts) &&
            std::ranges::none_of(std::array{"-fprofile", "-fauto-profile", "-fplugin"}, starts);
 }
 
@@ -38,19 +39,14 @@ std::vector<std::string> linked_files(const std::string& rule) {
     return paths;
 }
 
-fs::path compiler_list(fs::path library) {
-    return library.replace_extension(".d");
-}
-
-fs::path linker_list(fs::path library) {
-    return library.replace_extension(".ld");
+fs::path linker_list(const fs::path& library) {
+    return LibraryCache::work_folder(library) / "linked";
 }
 
 }  // namespace
 
-std::vector<std::string> LibraryCache::listing_options(const fs::path& library) {
-    return {"-MD", "-MF", compiler_list(library), "-Xlinker",
-            "--dependency-file=" + linker_list(library).string()};
+std::string LibraryCache::linker_listing(const fs::path& library) {
+    return "--dependency-file=" + linker_list(library).string();
 }
 
 const std::string& LibraryCache::description_of(const std::vector<std::string>& compiler) {
@@ -58,7 +54,9 @@ const std::string& LibraryCache::description_of(const std::vector<std::string>& 
     if (is_new) {
         // This prints the version, the passes' paths and what -march=native stands for, and runs nothing.
         std::vector<std::string> command = compiler;
-        command.insert(command.end(), {"-###", "-march=native", "-E", "-x", "c", "/dev/null"});
+        const bool is_nvcc = fs::path(compiler.front()).filename() == "nvcc";
+        std::ranges::copy(split(is_nvcc ? "--version" : "-### -march=native -E -x c /dev/null"),
+                          std::back_inserter(command));
         Child child(command);
         if (child.wait_for_end(5, {}) && child.kill() == 0) entry->second = child.take_output();
     }
@@ -68,8 +66,9 @@ const std::string& LibraryCache::description_of(const std::vector<std::string>& 
 std::string LibraryCache::key_of(const std::vector<std::string>& compiler,
                                  const std::vector<std::string>& options) {
     if (description_of(compiler).empty() || !std::ranges::all_of(options, is_plain)) return "";
-    // An entry is only as good as its list of inputs, so how that is made is part of its key.
-    std::string key = join(compiler, "\n") + description_of(compiler) + join(listing_options("library"), " ");
+    // An entry is only as good as its stubs and its list of inputs, so this number changes with how those are
+    // made.
+    std::string key = join(compiler, "\n") + description_of(compiler) + "layout 2";
     for (const char* name : {"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH", "LD_RUN_PATH"})
         key += '\n' + environment(name);
     return key;
@@ -91,14 +90,17 @@ std::optional<Fingerprints> LibraryCache::restore(const std::string& key, const 
 }
 
 Fingerprints LibraryCache::store(const std::string& key, const fs::path& library) {
-    std::vector<std::string> paths = prerequisites_of(read_file(compiler_list(library)));
-    std::ranges::move(linked_files(read_file(linker_list(library))), std::back_inserter(paths));
+    std::vector<std::string> paths = linked_files(read_file(linker_list(library)));
+    for (const auto& list : fs::directory_iterator(work_folder(library))) {
+        if (list.path().extension() == ".d")
+            std::ranges::move(prerequisites_of(read_file(list)), std::back_inserter(paths));
+    }
     Fingerprints inputs;
     bool has_settled = true;
     for (const auto& path : paths) {
         std::error_code gone;  // as the compiler's own temporary files are
         const auto written = fs::last_write_time(path, gone);
-        if (gone || fs::path(path).parent_path() == library.parent_path()) continue;
+        if (gone || fs::path(path).parent_path() == work_folder(library)) continue;
         // It may have been saved again after the compiler read it.
         has_settled &= written <= start_;
         const std::string tidy = tidy_path(path);

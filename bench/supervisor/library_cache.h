@@ -19,12 +19,16 @@ public:
     /// Writes the library, if there is one whose files are unchanged, and gives those.
     std::optional<Fingerprints> restore(const std::string& key, const std::filesystem::path& library);
 
-    /// Keeps the library if it has a key, and gives the files that went into it. Those beside it are
-    /// perfcal's own, and do not count.
+    /// Keeps the library if it has a key, and gives the files that went into it, but for perfcal's own.
     Fingerprints store(const std::string& key, const std::filesystem::path& library);
 
-    /// Has the compiler and the linker list what they read, where `store` looks for it.
-    static std::vector<std::string> listing_options(const std::filesystem::path& library);
+    /// For the files that a library is made from. There `store` looks for the compilers' lists, `*.d`.
+    static std::filesystem::path work_folder(std::filesystem::path library) {
+        return library.replace_extension();
+    }
+
+    /// The linker's option that has it list what it read, where `store` looks for that.
+    static std::string linker_listing(const std::filesystem::path& library);
 
     /// What the compiler says of itself and of this processor; empty if it cannot be asked.
     const std::string& description_of(const std::vector<std::string>& compiler);

@@ -107,7 +107,8 @@ std::optional<Answer> WorkerProcess::read_replies() {
             auto& result = std::get<CellResult>(reply);
             if (auto* failure = std::get_if<Failure>(&result)) {
                 if (failure->output.empty()) failure->output = child_->take_output();
-                stop();
+                if (failure->outcome != Outcome::wrong_result || !cell_ || !cell_->outlives_wrong_result)
+                    stop();
             }
             return std::visit([](auto& held) { return Answer{std::move(held)}; }, result);
         }
@@ -137,7 +138,7 @@ Failure WorkerProcess::explain_death(Phase phase) {
     const auto* job = cell_ ? std::get_if<KernelJob>(&cell_->job) : nullptr;
     const bool is_in_kernel = job != nullptr && (phase == Phase::execute || phase == Phase::compile);
     failure.cause =
-        cause_of_death(status, failure.output, is_in_kernel ? std::optional(job->kernel) : std::nullopt);
+        cause_of_death(status, failure.output, is_in_kernel ? std::optional(job->program) : std::nullopt);
     return failure;
 }
 

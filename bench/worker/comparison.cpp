@@ -6,6 +6,7 @@
 #include <bit>
 #include <cmath>
 #include <cstring>
+#include <utility>
 
 #include "bench/worker/patterns.h"
 
@@ -15,11 +16,14 @@ namespace perfcal {
 struct Comparison::Findings {
     size_t wrong = 0;
     size_t first = 0;
+    size_t last = 0;
     size_t gaps = 0;
     double largest_error = 0;
 
     void add_wrong(size_t index) {
-        if (wrong++ == 0) first = index;
+        // Both components of a complex element may be wrong.
+        if (wrong != 0 && std::exchange(last, index) == index) return;
+        if (wrong++ == 0) first = last = index;
     }
 };
 
@@ -27,14 +31,19 @@ namespace {
 
 std::string describe(ElementType type, const std::byte* data) {
     if (size_of(type) > 1 && is_poison(type, data)) return "unwritten";
-    return with_type(type, [&](auto zero) { return fmt::format("{}", +element<decltype(zero)>(data, 0)); });
+    return with_type(type, [&]<class T>(T /*zero*/) {
+        using Shown = std::conditional_t<std::is_class_v<T>, float, T>;
+        const auto component = [&](size_t i) { return +static_cast<Shown>(element<T>(data, i)); };
+        return is_complex(type) ? fmt::format("({}, {})", component(0), component(1))
+                                : fmt::format("{}", component(0));
+    });
 }
 
 constexpr size_t block = 256;  // elements
 
 /// Whether a whole block is finite and this close. It has no branch, so that it is vectorised; nearly every
 /// block passes, and only the others are gone through one by one.
-template <class T>
+template <std::floating_point T>
 bool is_within(const std::byte* actual, const std::byte* expected, double rtol, double atol) {
     using Bits = std::conditional_t<sizeof(T) == 4, uint32_t, uint64_t>;
     // A little tighter, so that rounding in T lets nothing through.
@@ -49,14 +58,20 @@ bool is_within(const std::byte* actual, const std::byte* expected, double rtol, 
     return beyond == 0;
 }
 
+template <class T>
+requires std::is_class_v<T>
+bool is_within(const std::byte* /*actual*/, const std::byte* /*expected*/, double /*rtol*/, double /*atol*/) {
+    return false;
+}
+
 }  // namespace
 
 bool are_finite(ElementType type, std::span<const std::byte> data) {
     bool all = true;
-    if (!is_real(type)) return all;
+    if (is_integer(type)) return all;
     with_real_type(type, [&](auto zero) {
         for (size_t i = 0; i < data.size() / sizeof zero; ++i)
-            all &= std::isfinite(element<decltype(zero)>(data.data(), i));
+            all &= std::isfinite(double{element<decltype(zero)>(data.data(), i)});
     });
     return all;
 }
@@ -73,7 +88,7 @@ void Comparison::exact(std::span<const std::byte> actual, size_t offset, const s
 
 void Comparison::close(std::span<const std::byte> actual, size_t offset, const std::byte* expected,
                        double rtol, double atol, const double* slack) {
-    if (!is_real(type_)) return exact(actual, offset, expected);
+    if (is_integer(type_)) return exact(actual, offset, expected);
     Findings findings;
     with_real_type(type_, [&](auto zero) {
         using T = decltype(zero);
@@ -87,7 +102,10 @@ void Comparison::close(std::span<const std::byte> actual, size_t offset, const s
             const double got = element<T>(actual.data(), i);
             const double wanted = element<T>(expected, i);
             const double error = std::abs(got - wanted);
-            const double limit = atol + rtol * std::abs(wanted) + (slack != nullptr ? slack[i] : 0);
+            const double magnitude = is_complex(type_)
+                                         ? std::hypot(wanted, double{element<T>(expected, i ^ 1)})
+                                         : std::abs(wanted);
+            const double limit = atol + rtol * magnitude + (slack != nullptr ? slack[i] : 0);
             // As a difference, the test also fails when the error and the limit are both infinite.
             if (error - limit <= 0) [[likely]] {
                 if (error > largest * limit) largest = error / limit;
@@ -95,7 +113,7 @@ void Comparison::close(std::span<const std::byte> actual, size_t offset, const s
                        is_poison(type_, expected + i * sizeof(T))) {
                 ++findings.gaps;
             } else if (got != wanted) {
-                findings.add_wrong(i);
+                findings.add_wrong(i * sizeof(T) / size_of(type_));
             }
         }
         findings.largest_error = largest;
@@ -104,7 +122,7 @@ void Comparison::close(std::span<const std::byte> actual, size_t offset, const s
 }
 
 void Comparison::plausible(std::span<const std::byte> actual, size_t offset, bool allow_gaps) {
-    if (!is_real(type_)) return;
+    if (is_integer(type_)) return;
     Findings findings;
     with_real_type(type_, [&](auto zero) {
         using T = decltype(zero);
@@ -113,9 +131,10 @@ void Comparison::plausible(std::span<const std::byte> actual, size_t offset, boo
             while (i % block == 0 && i + block < count &&
                    is_within<T>(&actual[i * sizeof(T)], &actual[i * sizeof(T)], 0, 0))
                 i += block;
-            if (std::isnan(element<T>(actual.data(), i)) &&
-                !(allow_gaps && is_poison(type_, &actual[i * sizeof(T)]))) {
-                findings.add_wrong(i);
+            if (allow_gaps && is_poison(type_, &actual[i * sizeof(T)])) {
+                ++findings.gaps;
+            } else if (std::isnan(double{element<T>(actual.data(), i)})) {
+                findings.add_wrong(i * sizeof(T) / size_of(type_));
             }
         }
     });

@@ -23,7 +23,7 @@ public:
 
     /// Reals must be within tolerance and not NaN, and integers equal. Elements that the reference
     /// leaves unwritten must be unwritten. `slack`, if given, adds to the tolerance of each of the slice's
-    /// elements.
+    /// components. A complex element's `rtol` goes by its modulus.
     void close(std::span<const std::byte> actual, size_t offset, const std::byte* expected, double rtol,
                double atol, const double* slack = nullptr);
 

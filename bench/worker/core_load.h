@@ -4,7 +4,7 @@
 #include <thread>
 #include <vector>
 
-#include "bench/worker/device.h"
+#include "bench/worker/call_data.h"
 
 namespace perfcal {
 
@@ -12,8 +12,8 @@ namespace perfcal {
 /// as the other workers of a task runtime would.
 class CoreLoad {
 public:
-    /// `inputs` has the starting contents of each argument that is an input. Returns once every core runs.
-    CoreLoad(const MachineMap& machine, Kernel& kernel, const Call& call, std::span<const Region> inputs);
+    /// Returns once every core runs.
+    CoreLoad(const MachineMap& machine, Kernel& kernel, const CallData& data);
     CoreLoad(const CoreLoad&) = delete;
     CoreLoad& operator=(const CoreLoad&) = delete;
     ~CoreLoad();

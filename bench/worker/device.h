@@ -45,6 +45,9 @@ struct Rectangle {
 
 inline constexpr int queue_count = 4;
 
+/// Tells the supervisor which phase has begun, which restarts its deadline.
+using Announce = std::function<void(Phase)>;
+
 /// Work that is ready to be queued again and again.
 struct Launch {
     std::function<void()> run;
@@ -52,17 +55,31 @@ struct Launch {
     /// Optional: the same call to an empty function. Its cost is perfcal's, and is taken off the times.
     std::function<void()> empty_run;
 
-    /// Optional, for a driver that compiles at a launch and tells when it is done: does as `run`, calls
-    /// its argument, and returns once the work has started.
-    std::function<void(const std::function<void()>& once_queued)> watched_run;
+    /// Optional, for a driver that compiles at a launch and tells when it is done: does as `run`, and
+    /// announces the compilation and then the execution.
+    std::function<void(const Announce&)> watched_run;
+
+    /// It waits for the device, or queues so much that the driver does, so it cannot be held behind a gate.
+    bool waits = false;
+};
+
+/// A program's hold on a call's buffers.
+struct Binding {
+    /// Throws `Fault` if the entry's parameters do not fit.
+    std::function<Launch(const EntryCall&)> launch_of;
+
+    /// Optional: queue the copies of buffers into the textures and symbols of the launches so far, and back.
+    std::function<void()> copy_in;
+    std::function<void()> copy_out;
 };
 
 class Kernel {
 public:
     virtual ~Kernel() = default;
 
-    /// `buffers` has a region for each of the call's arguments; those of scalars are empty.
-    virtual Launch bind(const Call& call, std::span<const Region> buffers) = 0;
+    /// `buffers` has a region for each of the call's arguments, which is empty unless that is a buffer. The
+    /// call must outlive the binding.
+    virtual Binding bind(const Call& call, std::span<const Region> buffers) = 0;
 
     /// What the compiler made of it, such as registers per thread.
     virtual Properties details() const { return {}; }
@@ -97,8 +114,8 @@ public:
         return std::nullopt;
     }
 
-    /// Compiles a source, or wraps a library's function. `call` gives the parameters' types.
-    virtual std::unique_ptr<Kernel> build(const Function& function, const Call& call) = 0;
+    /// Compiles a program, or loads its library. `call` gives the parameters' types.
+    virtual std::unique_ptr<Kernel> build(const Program& program, const Call& call) = 0;
 
     virtual void finish() = 0;
 
@@ -138,7 +155,7 @@ struct Driver {
     std::unique_ptr<Device> (*open)(const MachineMap& machine, int ordinal);
 
     /// Optional: compiles a source, so that another process's `Device::build` of it is quick.
-    void (*compile_ahead)(int ordinal, const Properties& hardware, const Function& function) = nullptr;
+    void (*compile_ahead)(int ordinal, const Properties& hardware, const Program& program) = nullptr;
 
     /// Optional: whether any process is using the card at that PCI address.
     bool (*is_in_use)(const std::string& pci) = nullptr;

@@ -7,6 +7,7 @@
 #include <cmath>
 #include <cstring>
 #include <filesystem>
+#include <numeric>
 
 #include "bench/worker/fault.h"
 #include "core/activity.h"
@@ -21,17 +22,19 @@ constexpr size_t items = 32;  // words, for each thread
 constexpr size_t sample_bytes = 512;
 constexpr size_t test_bytes = 200 * kib + 3;
 
-Function function_named(const char* entry) {
+/// A device without double precision has no `multiply`, so that is built apart.
+Program verifier_program(bool multiplies) {
     using enum Pattern::Kind;
     const auto definition = [](const char* name, auto value) {
         return fmt::format("-D{}={}", name, static_cast<int>(value));
     };
     const auto folder = std::filesystem::read_symlink("/proc/self/exe").parent_path();
-    return {folder / "kernels/verifier/verifier.cu",
-            false,
-            entry,
+    return {{folder / "kernels/verifier/verifier.cu"},
+            "",
+            Toolchain::driver,
             {definition("BLOCK", threads_per_block), definition("SIDE", side), definition("ITEMS", items),
-             definition("INPUT", input), definition("POISON", poison), definition("BYTES", bytes)}};
+             definition("INPUT", input), definition("POISON", poison), definition("BYTES", bytes)},
+            multiplies ? std::vector<std::string>{"multiply"} : std::vector<std::string>{"fill", "digest"}};
 }
 
 template <class Number>
@@ -39,8 +42,8 @@ Argument scalar(ElementType type, Number value) {
     return {.type = type, .value = static_cast<double>(value)};
 }
 
-Argument any_buffer() {
-    return {.type = ElementType::u8, .access = Access::readwrite};
+Argument buffer_of_type(ElementType type) {
+    return {.type = type, .access = Access::readwrite};
 }
 
 Region in_whole_words(Region region) {
@@ -107,13 +110,16 @@ void DeviceVerifier::reserve(size_t bytes) {
 
 void DeviceVerifier::run(const char* entry, size_t groups, const std::vector<Argument>& arguments,
                          const std::vector<Region>& regions, Region fetched) {
-    const Call call{arguments, {groups}, {threads_per_block}};
-    auto& kernel = kernels_[entry];
-    if (!kernel) kernel = device_.build(function_named(entry), call);
+    const Call call{arguments};
+    EntryCall launch{entry, Places(arguments.size()), {groups}, {threads_per_block}};
+    std::iota(launch.arguments.begin(), launch.arguments.end(), 0);
+    const bool multiplies = launch.entry == "multiply";
+    auto& kernel = kernels_.at(multiplies ? 1 : 0);
+    if (!kernel) kernel = device_.build(verifier_program(multiplies), call);
     std::vector<Region> one_each = regions;
     one_each.resize(arguments.size());
-    const Launch launch = kernel->bind(call, one_each);
-    launch.run();
+    const Launch bound = kernel->bind(call, one_each).launch_of(launch);
+    bound.run();
     device_.download(on_host_->on_host(), fetched);
     device_.finish();
 }
@@ -126,8 +132,8 @@ bool DeviceVerifier::fill(Region region, const Pattern& pattern) {
     std::vector<std::byte> expected(region.bytes - start);
     pattern.fill(expected, start);
     run("fill", groups_for_words(region),
-        {scalar(u64, region.bytes), any_buffer(), scalar(i32, static_cast<int>(pattern.kind)),
-         scalar(i32, size_of(pattern.type)), scalar(i32, is_real(pattern.type)),
+        {scalar(u64, region.bytes), buffer_of_type(u64), scalar(i32, static_cast<int>(pattern.kind)),
+         scalar(i32, size_of(component_of(pattern.type))), scalar(i32, !is_integer(pattern.type)),
          scalar(u32, seed & UINT32_MAX), scalar(u32, seed >> 32), scalar(u64, pattern.rows),
          scalar(f32, pattern.diagonal)},
         {{}, in_whole_words(region)}, region.part(start, expected.size()));
@@ -141,8 +147,10 @@ Digest DeviceVerifier::digest(Region region, ElementType type) {
     std::memcpy(on_host_->on_host(), start.data(), sizeof start);
     device_.upload(result, on_host_->on_host());
     run("digest", groups_for_words(region),
-        {scalar(ElementType::u64, region.bytes), any_buffer(), any_buffer(),
-         scalar(ElementType::i32, is_real(type) ? size_of(type) : 0)},
+        {scalar(ElementType::u64, region.bytes), buffer_of_type(ElementType::u64),
+         buffer_of_type(ElementType::u32),
+         scalar(ElementType::i32,
+                is_integer(type) || is_small_float(type) ? 0 : size_of(component_of(type)))},
         {{}, in_whole_words(region), result}, result);
     const auto sum = element<uint64_t>(on_host_->on_host(), 0);
     return {sum != start[0] ? sum ^ start[0] : sum, element<uint64_t>(on_host_->on_host(), 1) != 0};
@@ -160,7 +168,7 @@ std::vector<double> DeviceVerifier::multiply(Region matrix, const Band& band, co
     const Region vectors{on_device_.get(), 0, x_bytes + product_bytes};
     device_.upload(vectors, on_host_->on_host());
     run("multiply", (product.size() + side - 1) / side,
-        {any_buffer(), any_buffer(), scalar(i32, size_of(band.type)), scalar(i64, band.rows),
+        {buffer_of_type(f32), buffer_of_type(f64), scalar(i32, size_of(band.type)), scalar(i64, band.rows),
          scalar(i64, band.columns), scalar(i64, band.least), scalar(i64, band.most),
          scalar(i32, band.is_transposed)},
         {matrix, vectors}, vectors.part(x_bytes, product_bytes));

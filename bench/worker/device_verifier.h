@@ -7,8 +7,8 @@
 namespace perfcal {
 
 struct Digest {
-    uint64_t hash = 0;  ///< as `digest_of` gives on the host
-    bool has_nan = false;
+    uint64_t hash = 0;     ///< as `digest_of` gives on the host
+    bool has_nan = false;  ///< it is not looked for in narrow reals
 
     bool operator==(const Digest&) const = default;
 };
@@ -44,7 +44,7 @@ private:
     size_t capacity_ = 0;  ///< of these two
     std::unique_ptr<Memory> on_device_;
     std::unique_ptr<Memory> on_host_;
-    std::map<std::string, std::unique_ptr<Kernel>> kernels_;
+    std::array<std::unique_ptr<Kernel>, 2> kernels_;
     uint64_t digests_taken_ = 0;
     bool can_multiply_ = false;
 };

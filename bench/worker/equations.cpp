@@ -74,10 +74,11 @@ Vector multiply_on_host(const std::byte* matrix, const Band& band, const Vector&
         const int64_t to = column_from(offset + bytes);
         // The columns of a transpose each make an element of their own; the others add to them all.
         Vector own(band.is_transposed || from == to ? 0 : y.size());
-        with_real_type(band.type, [&](auto zero) {
+        const auto multiply = [&](auto zero) {
             multiply_columns(reinterpret_cast<const decltype(zero)*>(matrix), band, from, to, x.data(),
                              (band.is_transposed ? y : own).data());
-        });
+        };
+        band.type == ElementType::f32 ? multiply(float{}) : multiply(double{});
         const std::lock_guard lock(mutex);
         if (!own.empty()) add_scaled(y, 1, own);
     });

@@ -8,9 +8,6 @@
 
 namespace perfcal {
 
-/// Tells the supervisor which phase has begun, which restarts its deadline.
-using Announce = std::function<void(Phase)>;
-
 /// A kernel or a copy with its data in place: what the sampling loop runs, times and checks.
 class Fixture {
 public:

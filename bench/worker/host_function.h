@@ -2,54 +2,47 @@
 
 #include <ffi.h>
 
-#include <array>
-#include <span>
-#include <vector>
+#include <list>
 
-#include "bench/protocol/messages.h"
-#include "core/call.h"
+#include "bench/worker/libraries.h"
 
 namespace perfcal {
-
-/// One argument as a kernel takes it: a scalar of its own type, or an address.
-struct alignas(8) RawArgument {
-    std::array<std::byte, 8> bytes{};
-    size_t size = 0;
-};
-
-/// `addresses` has an entry for each of the call's arguments; any beyond those are appended as pointers.
-std::vector<RawArgument> raw_arguments(const Call& call, std::span<void* const> addresses);
-
-/// Throws `Fault` unless a kernel that has `count` parameters fits the call.
-void require_parameter_count(size_t count, const Call& call);
 
 /// A call to a function whose signature is known only from a manifest.
 class HostCall {
 public:
-    enum class Returns { nothing, real };
+    /// What follows the manifest's arguments.
+    struct Extra {
+        std::vector<void*> pointers;
+        bool is_optional = false;  ///< a function need not declare them
+        bool returns_real = false;
+    };
 
-    HostCall(void* function, const Call& call, std::span<void* const> addresses,
-             Returns returns = Returns::nothing);
+    /// `addresses` has an entry for each of the call's arguments. Throws `Fault` if the prototype does not
+    /// fit.
+    HostCall(const HostEntry& function, const EntryCall& launch, const Call& call,
+             std::span<void* const> addresses, const Extra& extra);
     HostCall(const HostCall&) = delete;
     HostCall& operator=(const HostCall&) = delete;
 
     double operator()();
 
 private:
+    void add_pointer(void* address);
+    void add_value(Passed& passed, const DeclaredType* parameter);
+
     void* function_;
-    std::vector<RawArgument> arguments_;
+    std::vector<Passed> passed_;
+    std::list<void*> pointers_;
+    std::list<std::pair<ffi_type, std::vector<ffi_type*>>> structs_;
     std::vector<void*> values_;
+    std::vector<void*> used_values_;
     std::vector<ffi_type*> types_;
     ffi_cif interface_{};
 };
 
-/// Loads a library for good and finds its function. Throws `Fault`.
-void* load_function(const Function& function);
-
-/// Adds everything that a loaded library depends on, however indirectly.
-void add_dependencies(const std::string& library, Loaded& found);
-
-/// The file that holds the code at `address`.
-std::string library_at(const void* address);
+/// Calls a reference, an init function or a check once.
+double call_function(const HostFunction& function, const Call& call, std::span<void* const> addresses,
+                     const HostCall::Extra& extra = {});
 
 }  // namespace perfcal

@@ -1,9 +1,11 @@
 #include "bench/worker/inputs.h"
 
+#include <fmt/core.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <fstream>
 #include <list>
 
 #include "bench/worker/comparison.h"
@@ -21,16 +23,24 @@ void fill_in_parallel(std::span<std::byte> buffer, const Pattern& pattern) {
                [&](size_t at, size_t length) { pattern.fill(buffer.subspan(at, length), at); });
 }
 
-void call_with(const Function& function, const Call& call, const HostBuffers& buffers) {
+void call_with(const HostFunction& function, const Call& call, const HostBuffers& buffers) {
     std::vector<void*> addresses;
     for (const auto& buffer : buffers) addresses.push_back(buffer.data());
-    HostCall(load_function(function), call, addresses)();
+    call_function(function, call, addresses);
 }
 
 void fill_and_init(const KernelJob& job, const std::vector<Argument>& arguments, uint64_t seed,
                    const HostBuffers& buffers) {
     for (size_t i = 0; i < arguments.size(); ++i) {
-        if (is_input(arguments[i].access)) fill_in_parallel(buffers[i], input_pattern(arguments[i], i, seed));
+        const Argument& argument = arguments[i];
+        if (!argument.has_start() || buffers[i].empty()) continue;
+        if (argument.file) {
+            read_data(*argument.file, buffers[i]);
+        } else if (!argument.fields.empty()) {
+            std::ranges::copy(value_bytes(argument), buffers[i].begin());
+        } else {
+            fill_in_parallel(buffers[i], input_pattern(argument, i, seed));
+        }
     }
     if (job.init) call_with(*job.init, job.call, buffers);
 }
@@ -65,6 +75,14 @@ private:
 
 }  // namespace
 
+void read_data(const DataFile& file, std::span<std::byte> buffer) {
+    std::ifstream stream(file.path, std::ios::binary);
+    if (!stream.seekg(static_cast<std::streamoff>(file.offset))
+             .read(reinterpret_cast<char*>(buffer.data()), std::ssize(buffer)))
+        throw SkipSize(
+            fmt::format("{} does not hold the {} bytes that this size needs", file.path, buffer.size()));
+}
+
 Pattern input_pattern(const Argument& argument, size_t place, uint64_t seed) {
     const auto kind = argument.range            ? Pattern::Kind::in_range
                       : argument.width.bits > 0 ? Pattern::Kind::wide
@@ -91,7 +109,7 @@ void make_inputs(const KernelJob& job, uint64_t seed, const HostBuffers& buffers
 
 void try_reference(const KernelJob& job, uint64_t seed, const std::function<void(Phase)>& announce) {
     const std::vector<Argument>& arguments = job.call.arguments;
-    load_function(job.reference.value());
+    load_entry(job.reference.value().program, job.reference->entry);
     for (const bool is_at_end : {true, false}) {
         announce(Phase::reference);
         std::list<FencedMemory> memory;

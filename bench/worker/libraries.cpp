@@ -1,13 +1,16 @@
+#include "bench/worker/libraries.h"
+
 #include <dlfcn.h>
 #include <fmt/core.h>
 #include <link.h>
 
+#include <algorithm>
 #include <cfenv>
 
 #include "bench/worker/fault.h"
-#include "bench/worker/host_function.h"
 #include "core/text.h"
 #include "host/fingerprint.h"
+#include "host/signatures.h"
 
 namespace perfcal {
 namespace {
@@ -40,24 +43,58 @@ void add_needed(const link_map& library, Loaded& found) {
     }
 }
 
+HostEntry find_fortran_entry(void* library, const Program& program, const std::string& entry) {
+    HostEntry found{nullptr, fortran_prototype(program.library, entry)};
+    if (found.prototype) found.address = dlsym(library, found.prototype->symbol.c_str());
+    if (found.address == nullptr) {
+        throw Fault(Outcome::compile_error, fmt::format("{} has no public subroutine '{}'; check the 'entry'",
+                                                        join(program.sources, ", "), entry));
+    }
+    DeclaredTypes& parameters = found.prototype->parameters;
+    std::optional<SourceFunction> written;
+    for (const auto& source : program.sources) written = written ? written : find_function(source, entry);
+    for (size_t i = 0; i < parameters.size(); ++i) {
+        const bool is_by_value =
+            written && i < written->parameters.size() && !written->parameters[i].is_reference;
+        parameters[i].is_reference = !is_by_value && parameters[i].kind != DeclaredType::Kind::pointer &&
+                                     parameters[i].kind != DeclaredType::Kind::other;
+    }
+    return found;
+}
+
+HostEntry find_entry(const Program& program, const std::string& entry) {
+    void* library = load_library(program.library);
+    if (program.is_prebuilt()) {
+        if (void* address = dlsym(library, entry.c_str())) return {address};
+        throw Fault(
+            Outcome::compile_error,
+            fmt::format("{} has no function '{}'; in C++, declare it extern \"C\"", program.library, entry));
+    }
+    const std::string pointer =
+        entry_pointer(std::ranges::find(program.entries, entry) - program.entries.begin());
+    void* address = dlsym(library, pointer.c_str());
+    if (address == nullptr) return find_fortran_entry(library, program, entry);
+    return {*static_cast<void**>(address), prototype_behind(program.library, pointer)};
+}
+
 }  // namespace
 
-void* load_function(const Function& function) {
+void* load_library(const std::string& path) {
     // A library linked with -ffast-math turns on flush-to-zero as it loads, for every later kernel too.
     std::fenv_t floating_point{};
     std::fegetenv(&floating_point);
-    void* library = dlopen(function.path.c_str(), RTLD_NOW | RTLD_LOCAL);
+    void* library = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
     std::fesetenv(&floating_point);
-    if (library == nullptr) {
+    if (library == nullptr)
         throw Fault(Outcome::unsupported, fmt::format("its library cannot be loaded here: {}", dlerror()));
-    }
-    void* address = dlsym(library, function.entry.c_str());
-    if (address == nullptr) {
-        throw Fault(Outcome::compile_error,
-                    fmt::format("{} has no function '{}'; in C++, declare it extern \"C\"", function.path,
-                                function.entry));
-    }
-    return function.entry == entry_pointer ? *static_cast<void**>(address) : address;
+    return library;
+}
+
+const HostEntry& load_entry(const Program& program, const std::string& entry) {
+    static std::map<std::pair<std::string, std::string>, HostEntry> known;
+    const auto found = known.find({program.library, entry});
+    return found != known.end() ? found->second
+                                : known[{program.library, entry}] = find_entry(program, entry);
 }
 
 void add_dependencies(const std::string& library, Loaded& found) {

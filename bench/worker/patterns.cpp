@@ -26,6 +26,9 @@ T poison() {
         return std::bit_cast<float>(0x7fa5'a5a5U);
     } else if constexpr (std::is_same_v<T, double>) {
         return std::bit_cast<double>(0x7ff5'a5a5'a5a5'a5a5ULL);
+    } else if constexpr (std::is_class_v<T>) {
+        // Arithmetic gives a NaN of all ones and no sign, or one with the fraction's top bit.
+        return T::from_bits(T::sign_bit | std::min(T::overflow + 1, T::all_ones));
     } else {
         return static_cast<T>(0xa5a5'a5a5'a5a5'a5a5ULL);
     }
@@ -35,6 +38,8 @@ template <class T>
 T input(uint64_t bits) {
     if constexpr (std::is_floating_point_v<T>) {
         return static_cast<T>(static_cast<int64_t>(bits)) * static_cast<T>(0x1p-63);
+    } else if constexpr (std::is_class_v<T>) {
+        return T(input<float>(bits));
     } else {
         return static_cast<T>((bits >> 32) * 100 >> 32);
     }
@@ -43,7 +48,7 @@ T input(uint64_t bits) {
 template <class T>
 T in_range(uint64_t bits, const std::pair<double, double>& range) {
     const auto [least, greatest] = range;
-    if constexpr (std::is_floating_point_v<T>) {
+    if constexpr (!std::is_integral_v<T>) {
         const double share = static_cast<double>(bits >> 11) * 0x1p-53;
         return static_cast<T>(std::clamp((1 - share) * least + share * greatest, least, greatest));
     } else {
@@ -63,8 +68,9 @@ T wide(uint64_t bits, IntegerWidth width) {
     constexpr std::array<uint64_t, 4> edges{0, ~0ULL, 1ULL << 63, ~0ULL >> 1};
     if (const uint64_t lot = mix(bits, 0) % 64; lot < edges.size()) bits = edges.at(lot);
     const int shift = 64 - width.bits;
-    return width.is_signed ? static_cast<T>(static_cast<int64_t>(bits) >> shift)
-                           : static_cast<T>(bits >> shift);
+    using Whole = std::conditional_t<std::is_integral_v<T>, T, int8_t>;  // no real is ever wide
+    return static_cast<T>(width.is_signed ? static_cast<Whole>(static_cast<int64_t>(bits) >> shift)
+                                          : static_cast<Whole>(bits >> shift));
 }
 
 template <class T>
@@ -106,7 +112,7 @@ void add_to_diagonal(std::span<std::byte> slice, size_t offset, size_t rows, flo
     const size_t first = offset / sizeof(T);
     const size_t end = std::min(first + slice.size() / sizeof(T), rows * rows);
     for (size_t i = (first + rows) / (rows + 1) * (rows + 1); i < end; i += rows + 1) {
-        const T sum = element<T>(slice.data(), i - first) + added;
+        const auto sum = static_cast<T>(element<T>(slice.data(), i - first) + added);
         std::memcpy(&slice[(i - first) * sizeof(T)], &sum, sizeof sum);
     }
 }

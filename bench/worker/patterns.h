@@ -32,7 +32,9 @@ struct Pattern {
     float diagonal = 0;  ///< and what is added to its diagonal
 
     /// The others are made only on the host.
-    bool can_be_made_on_device() const { return kind != Kind::in_range && kind != Kind::wide; }
+    bool can_be_made_on_device() const {
+        return kind != Kind::in_range && kind != Kind::wide && (kind != Kind::input || !is_small_float(type));
+    }
 
     /// Writes the slice that starts `offset` bytes into the buffer; `offset` is a multiple of 8.
     void fill(std::span<std::byte> slice, size_t offset) const;
@@ -49,15 +51,10 @@ T element(const std::byte* data, size_t index) {
     return value;
 }
 
-/// Calls `visit` with a zero of the real type.
-template <class Visitor>
-void with_real_type(ElementType type, Visitor visit) {
-    type == ElementType::f32 ? visit(float{}) : visit(double{});
-}
-
 /// A well-mixed function of both numbers.
 uint64_t mix(uint64_t seed, uint64_t index);
 
+/// Of a complex element, its first component.
 bool is_poison(ElementType type, const std::byte* element);
 
 /// A hash in which any one changed word shows, and more but for a chance of one in 2^64.

@@ -233,15 +233,28 @@ private:
     int slow_start_ = 0;
 };
 
-/// Gives a compilation at the launch the compiler's deadline.
-void run_watched(const Launch& launch, const Announce& announce) {
-    if (!launch.watched_run) return launch.run();
-    launch.watched_run([&] { announce(Phase::compile); });
-    announce(Phase::execute);
+/// Gives a compilation at the launch the compiler's deadline, and returns the seconds that it took.
+double run_watched(const Launch& launch, const Announce& announce) {
+    double compiling_s = 0;
+    Stopwatch compiling;
+    if (!launch.watched_run) {
+        launch.run();
+        return 0;
+    }
+    launch.watched_run([&](Phase phase) {
+        compiling_s += phase == Phase::execute ? compiling.seconds() : 0;
+        compiling = {};
+        announce(phase);
+    });
+    return compiling_s;
 }
 
-/// Returns the seconds that the execution took.
-double run_checked(Fixture& fixture, Device& device, const Announce& announce, Measured& result) {
+struct CheckedExecution {
+    double seconds = 0;
+    double compiling_s = 0;  ///< of those
+};
+
+CheckedExecution run_checked(Fixture& fixture, Device& device, const Announce& announce, Measured& result) {
     const ActivityTimer timer(Activity::checking);
     announce(Phase::prepare);
     const Stopwatch resetting;
@@ -251,19 +264,20 @@ double run_checked(Fixture& fixture, Device& device, const Announce& announce, M
 
     announce(Phase::execute);
     const Stopwatch executing;
+    CheckedExecution checked;
     {
         const ActivityTimer execution(Activity::checked_executions);
-        run_watched(fixture.launch, announce);
+        checked.compiling_s = run_watched(fixture.launch, announce);
         device.finish();
     }
-    const double execution_s = executing.seconds();
+    checked.seconds = executing.seconds();
 
     announce(Phase::verify);
     std::fesetenv(FE_DFL_ENV);  // a kernel may leave flush-to-zero or another rounding mode behind
     const Stopwatch verifying;
     fixture.verify(result);
     result.costs.handling += verifying.seconds();
-    return execution_s;
+    return checked;
 }
 
 void time_all(Fixture& fixture, Device& device, Sampling sampling, const Announce& announce,
@@ -299,6 +313,7 @@ void time_all(Fixture& fixture, Device& device, Sampling sampling, const Announc
     for (const Cache cache : sampling.caches) {
         try_method(Method::wall, cache);
         for (const Method method : device.timing_methods()) {
+            if (method == Method::gated_events && fixture.launch.waits) continue;
             if (!fixture.has_device_time || !sampling.on_device_clock || try_method(method, cache)) break;
         }
     }
@@ -347,7 +362,14 @@ bool has_converged(const Timing& timing, double precision) {
 void measure(Fixture& fixture, Device& device, const Sampling& sampling, const Announce& announce,
              Measured& result) {
     // The first execution is neither timed nor gated: it loads code, which waits for the device.
-    result.costs.first_use += run_checked(fixture, device, announce, result);
+    const CheckedExecution first = run_checked(fixture, device, announce, result);
+    result.costs.first_use += first.seconds;
+    if (sampling.is_first_the_sample) {
+        result.costs.execution = first.seconds - first.compiling_s;
+        if (!sampling.caches.empty())
+            result.measurement.timings.push_back({.samples_us = {1e6 * result.costs.execution}, .tags = {0}});
+        return;
+    }
 
     announce(Phase::prepare);
     const Stopwatch loading;
@@ -364,7 +386,7 @@ void measure(Fixture& fixture, Device& device, const Sampling& sampling, const A
 
     const Stopwatch checking;
     for (int attempt = 1;
-         was_still_warming(fixture, result, run_checked(fixture, device, announce, result)) &&
+         was_still_warming(fixture, result, run_checked(fixture, device, announce, result).seconds) &&
          attempt < most_timing_attempts;
          ++attempt) {
         result.slow_start += static_cast<int>(timings.front().samples_us.size());

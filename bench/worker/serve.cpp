@@ -1,4 +1,5 @@
 #include <fcntl.h>
+#include <poll.h>
 #include <sys/stat.h>
 
 #include <algorithm>
@@ -10,9 +11,9 @@
 #include "bench/worker/crash_report.h"
 #include "bench/worker/fault.h"
 #include "bench/worker/fixture.h"
-#include "bench/worker/host_function.h"
 #include "bench/worker/inputs.h"
 #include "bench/worker/kernel_fixture.h"
+#include "bench/worker/libraries.h"
 #include "bench/worker/process_state.h"
 #include "bench/worker/transfer_fixture.h"
 #include "core/error.h"
@@ -41,7 +42,7 @@ public:
         return guarded([&] {
             announce_(Phase::compile);
             if (driver_.compile_ahead != nullptr)
-                driver_.compile_ahead(request.ordinal, request.hardware, request.kernel);
+                driver_.compile_ahead(request.ordinal, request.hardware, request.program);
             return Compiled{};
         });
     }
@@ -56,6 +57,14 @@ public:
             result.activity_times = take_activity_times();
             return CellResult{result};
         });
+    }
+
+    /// A core that has slept launches more slowly for a while, and an accelerator's next cell comes soon.
+    void stay_awake() {
+        constexpr double longest_s = 3e-3;
+        if (workspaces_.empty() || workspaces_.begin()->second.device().is_host()) return;
+        pollfd requests{worker_channel_fd, POLLIN, 0};
+        for (const Stopwatch waiting; waiting.seconds() < longest_s && poll(&requests, 1, 0) == 0;) continue;
     }
 
 private:
@@ -74,7 +83,7 @@ private:
     }
 
     struct Built {
-        Function function;
+        Program program;
         std::unique_ptr<Kernel> kernel;
         Loaded loaded;
     };
@@ -83,7 +92,7 @@ private:
         if (job.tries_reference_alone) return try_reference(job, request.seed, announce_);
         Workspace& workspace = open(request.ordinal, request);
         std::optional<ProcessState> state;
-        if (job.kernel.is_library) state.emplace();
+        if (job.program.has_host_code()) state.emplace();
         announce_(Phase::compile);
         const Stopwatch building;
         const Built& built = build(workspace.device(), job);
@@ -92,7 +101,8 @@ private:
         KernelFixture fixture(machine_, workspace, *built.kernel, job, request.seed, announce_, result.costs);
         watch_addresses(job.call.arguments, fixture.device_buffers);
         measure(fixture, workspace.device(), request.sampling, announce_, result);
-        result.details = built.kernel->details();
+        fixture.tear_down();
+        result.details.merge(built.kernel->details());
     }
 
     void run(const CellRequest& request, const TransferJob& job, Measured& result) {
@@ -129,14 +139,14 @@ private:
     }
 
     const Built& build(Device& device, const KernelJob& job) {
-        const auto found = std::ranges::find(built_, job.kernel, &Built::function);
+        const auto found = std::ranges::find(built_, job.program, &Built::program);
         if (found != built_.end()) return *found;
         const ActivityTimer timer(Activity::loading_kernels);
-        auto kernel = device.build(job.kernel, job.call);
+        auto kernel = device.build(job.program, job.call);
         Loaded loaded;
-        if (job.kernel.is_library) add_dependencies(job.kernel.path, loaded);
+        if (job.program.has_host_code()) add_dependencies(job.program.library, loaded);
         if (!job.driver_library.empty()) add_dependencies(job.driver_library, loaded);
-        return built_.emplace_back(Built{job.kernel, std::move(kernel), std::move(loaded)});
+        return built_.emplace_back(Built{job.program, std::move(kernel), std::move(loaded)});
     }
 
     void announce(Phase phase) {
@@ -181,6 +191,7 @@ int serve(const Driver& driver) {
             channel.send(encode(std::visit([&](const auto& request) { return server.answer(request); },
                                            decode_request(*message))));
         }
+        server.stay_awake();
     }
     // Everything has been reported, and drivers have been known to crash in their teardown.
     std::_Exit(0);

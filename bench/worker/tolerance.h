@@ -10,6 +10,9 @@ namespace perfcal {
 
 // The default tolerance of real outputs. It goes by their scale, and by how long a sum each may be.
 
+/// Near 0, a narrow real has steps that are large beside its value. For any other type, 0.
+double underflow_error(ElementType type);
+
 /// Of a sample of the elements that are finite and not zero; 0 if there is none.
 struct Magnitudes {
     double typical = 0;  ///< the median
@@ -33,6 +36,7 @@ struct Summation {
 private:
     double terms() const;
     double epsilon() const;
+    double least_rounding() const;
 };
 
 /// Moves each real by a random share of itself, up to `share`. Short values, such as whole numbers, are exact

@@ -26,8 +26,9 @@ std::vector<Codelet> known_codelets(const CodeletFinder& finder) {
 
 Json codelet_json(const Codelet& codelet) {
     Json sizes = Json::array();
-    for (const auto& [name, from, to, multiple_of] : codelet.info.sizes) {
+    for (const auto& [name, from, to, multiple_of, values] : codelet.info.sizes) {
         sizes.push_back({{"name", name}, {"from", from}, {"to", to}, {"multiple_of", multiple_of}});
+        if (!values.empty()) sizes.back()["values"] = values;
     }
     Json variants = Json::array();
     for (const auto& variant : codelet.variants) {

@@ -7,6 +7,7 @@
 
 #include "db/invocation.h"
 #include "engine/request.h"
+#include "formats/manifest_draft.h"
 #include "formats/measurement_table.h"
 #include "formats/results/store.h"
 #include "formats/starpu/export/export.h"
@@ -66,6 +67,10 @@ struct ReproOptions {
     std::filesystem::path folder;
 };
 
+struct NewOptions : DraftRequest {
+    std::filesystem::path folder;
+};
+
 struct ExportOptions {
     std::filesystem::path file;  ///< empty for standard output
     std::optional<std::string> label;
@@ -104,6 +109,8 @@ ExitStatus run_export_header(const CommonOptions& common, const QueryOptions& qu
                              const ExportOptions& options);
 ExitStatus run_export_starpu(const CommonOptions& common, const QueryOptions& query,
                              const starpu::Options& options);
+ExitStatus run_export_t4(const CommonOptions& common, const QueryOptions& query,
+                         const ExportOptions& options);
 ExitStatus run_feedback(const CommonOptions& common, const QueryOptions& options, bool clears);
 ExitStatus run_fit(const CommonOptions& common, const std::vector<std::string>& codelets,
                    const std::vector<std::string>& devices);
@@ -111,7 +118,7 @@ ExitStatus run_fleet(const CommonOptions& common, const FleetOptions& options);
 ExitStatus run_history(const CommonOptions& common, const QueryOptions& options);
 ExitStatus run_import(const CommonOptions& common, const ImportOptions& options);
 ExitStatus run_merge(const CommonOptions& common, const std::vector<std::filesystem::path>& words);
-ExitStatus run_new(const CommonOptions& common, const std::string& name, const std::filesystem::path& folder);
+ExitStatus run_new(const CommonOptions& common, const NewOptions& options);
 ExitStatus run_place(const CommonOptions& common, const QueryOptions& asked, const PlaceOptions& options);
 ExitStatus run_plan(const CommonOptions& common, const QueryOptions& query, const PlanOptions& options);
 ExitStatus run_predict(const CommonOptions& common, const QueryOptions& options);
@@ -122,8 +129,7 @@ ExitStatus run_repro(const CommonOptions& common, const CalibrateOptions& measur
                      const ReproOptions& options);
 ExitStatus run_runs(const CommonOptions& common);
 ExitStatus run_show(const CommonOptions& common, const QueryOptions& options);
-ExitStatus run_tune(const CommonOptions& common, const CalibrateOptions& measuring,
-                    const TuneOptions& options);
+ExitStatus run_tune(const CommonOptions& common, CalibrateOptions measuring, TuneOptions options);
 ExitStatus run_validate(const CommonOptions& common, const CalibrateOptions& options, int points);
 
 /// Does what the words say, of which the first is the program's name, and returns the exit status.

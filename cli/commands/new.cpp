@@ -14,9 +14,27 @@ namespace fs = std::filesystem;
 
 constexpr std::string_view placeholder = "my_codelet";
 
+std::map<std::string, std::string> example_files(const std::string& name, const fs::path& target) {
+    std::map<std::string, std::string> files;
+    for (const auto& file : fs::directory_iterator(private_folder() / placeholder))
+        files[target / replace_all(file.path().filename(), placeholder, name)] =
+            replace_all(read_file(file), placeholder, name);
+    return files;
+}
+
+std::string next_step(const ManifestDraft& draft, const std::string& manifest) {
+    const std::string command = fmt::format("`perfcal calibrate {}`", shell_word(manifest));
+    std::string text;
+    if (!draft.unknown.empty()) text += fmt::format("Fill in each \"?\": {}.\n", join(draft.unknown, ", "));
+    if (!draft.guessed.empty())
+        text += fmt::format("Check what is guessed: {}.\n", join(draft.guessed, ", "));
+    return text + (text.empty() ? "It works as it is: " : "Then: ") + command;
+}
+
 }  // namespace
 
-ExitStatus run_new(const CommonOptions& common, const std::string& name, const fs::path& folder) {
+ExitStatus run_new(const CommonOptions& common, const NewOptions& options) {
+    const std::string& name = options.name;
     if (!is_plain_name(name)) {
         throw Error(
             "'{}' is not a valid name; use letters, digits, _, - and ., and --dir to choose the folder",
@@ -25,15 +43,14 @@ ExitStatus run_new(const CommonOptions& common, const std::string& name, const f
     if (built_in_manifests().contains(name) || is_transfer_name(name) || is_probe_name(name)) {
         throw Error("'{}' is the name of a built-in; choose another", name);
     }
-    const fs::path target = folder.empty() ? fs::path(name) : folder;
-    std::map<std::string, std::string> files;
-    for (const auto& file : fs::directory_iterator(private_folder() / placeholder)) {
-        const fs::path path = target / replace_all(file.path().filename(), placeholder, name);
-        if (fs::exists(fs::symlink_status(path))) {
-            throw Error("{} already exists, and nothing was written; choose another name or --dir",
-                        path.string());
-        }
-        files[path] = replace_all(read_file(file), placeholder, name);
+    const fs::path target = options.folder.empty() ? fs::path(name) : options.folder;
+    const std::string manifest = target / (name + ".toml");
+    const ManifestDraft draft = options.source.empty() ? ManifestDraft{} : draft_manifest(options, target);
+    const auto files = options.source.empty() ? example_files(name, target)
+                                              : std::map<std::string, std::string>{{manifest, draft.text}};
+    for (const auto& [path, text] : files) {
+        if (fs::exists(fs::symlink_status(path)))
+            throw Error("{} already exists, and nothing was written; choose another name or --dir", path);
     }
     std::error_code reported_below;
     fs::create_directories(target, reported_below);
@@ -48,12 +65,13 @@ ExitStatus run_new(const CommonOptions& common, const std::string& name, const f
         throw;
     }
 
-    const std::string manifest = target / (name + ".toml");
     if (common.json) {
-        print_json({{"manifest", manifest}, {"files", paths}});
+        print_json({{"manifest", manifest},
+                    {"files", paths},
+                    {"unknown", draft.unknown},
+                    {"guessed", draft.guessed}});
     } else {
-        print_line(fmt::format("Wrote {}.\nIt works as it is: `perfcal calibrate {}`", join(paths, ", "),
-                               shell_word(manifest)));
+        print_line(fmt::format("Wrote {}.\n{}", join(paths, ", "), next_step(draft, manifest)));
     }
     return ExitStatus::ok;
 }

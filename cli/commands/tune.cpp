@@ -5,6 +5,7 @@
 #include "core/units.h"
 #include "engine/search/search.h"
 #include "formats/space_file.h"
+#include "spec/t1.h"
 
 namespace perfcal {
 namespace {
@@ -46,13 +47,24 @@ ExitStatus replay(const CommonOptions& common, const CalibrateOptions& measuring
     return ExitStatus::finding;
 }
 
+/// A T1 file's own budget counts unless a flag gives one.
+void adopt_t1_budget(CalibrateOptions& measuring, TuneOptions& options) {
+    if (options.has_budget || options.evaluations || measuring.codelets.size() != 1 ||
+        !is_t1_file(measuring.codelets[0]) || !std::filesystem::exists(measuring.codelets[0]))
+        return;
+    const T1Problem problem = read_t1(measuring.codelets[0]);
+    options.evaluations = problem.evaluations;
+    options.has_budget = problem.seconds.has_value();
+    measuring.budget_s = problem.seconds.value_or(measuring.budget_s);
+}
+
 }  // namespace
 
-ExitStatus run_tune(const CommonOptions& common, const CalibrateOptions& measuring,
-                    const TuneOptions& options) {
+ExitStatus run_tune(const CommonOptions& common, CalibrateOptions measuring, TuneOptions options) {
     if (!options.replay.empty()) return replay(common, measuring, options);
     if (measuring.codelets.empty())
         throw Error("name a codelet, or give --replay a file; see `perfcal tune --help`");
+    adopt_t1_budget(measuring, options);
     Measuring measurer(common, measuring);
     const engine::Calibration run = engine::tune(measuring, options, measurer.context);
     if (run.tunings.results.empty() && run.status() == ExitStatus::ok)

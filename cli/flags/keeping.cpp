@@ -33,7 +33,7 @@ void add_import(CommandLine& line) {
 
 void add_exports(CommandLine& line) {
     Command& formats = line.add_parent(
-        "export", "Write times as CSV, models for StarPU, or tuned parameters for C",
+        "export", "Write times as CSV, models for StarPU, tuned parameters for C, or a search as T4",
         {"perfcal export csv -o times.csv", "perfcal export starpu --app cholesky --dir models"}, "formats");
     auto& query = line.keep<QueryOptions>();
     auto& options = line.keep<ExportOptions>();
@@ -72,6 +72,16 @@ void add_exports(CommandLine& line) {
     add_scope(header);
     add_conditions(header, query);
     add_loaded(header, query);
+
+    Command& t4 = line.add(
+        "t4", "Write a search's results for other autotuners",
+        {"perfcal export t4 sgemm --device cuda0 -o results.json"},
+        [&] { return run_export_t4(line.common, query, options); }, &formats);
+    add_scope(t4);
+    t4.get_option("CODELET")->required();
+    t4.add_option("SIZES", query.sizes, "Such as n=1024 [where the most were tried]");
+    t4.add_option("--device", query.devices, "Only this device")->type_name("ID")->transform(lower_case);
+    t4.add_option("--variant", query.variant, "Only this variant")->type_name("NAME");
 }
 
 void add_merge(CommandLine& line) {

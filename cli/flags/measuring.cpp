@@ -74,14 +74,15 @@ void add_calibrate(CommandLine& line) {
 void add_tune(CommandLine& line) {
     auto& measuring = line.keep(CalibrateOptions{{.budget_s = 30}});
     auto& options = line.keep<TuneOptions>();
-    Command& command = line.add("tune", "Find a codelet's fastest parameters for each size, and model them",
-                                {"perfcal tune sgemm --device cuda0 --budget 2m",
-                                 "perfcal tune blur/blur.toml --device cpu --at n=4096",
-                                 "perfcal tune --replay space.csv --evaluations 100 --seed 1"},
-                                [&] {
-                                    options.has_budget = was_given(line, "--budget");
-                                    return run_tune(line.common, with_pins_sorted_out(measuring), options);
-                                });
+    Command& command =
+        line.add("tune", "Find a codelet's fastest parameters for each size, and model them",
+                 {"perfcal tune sgemm --device cuda0 --budget 2m",
+                  "perfcal tune blur/blur.toml --device cpu --at n=4096", "perfcal tune kernel.json",
+                  "perfcal tune --replay space.csv --evaluations 100 --seed 1"},
+                 [&] {
+                     options.has_budget = was_given(line, "--budget");
+                     return run_tune(line.common, with_pins_sorted_out(measuring), options);
+                 });
     add_measuring_options(command, measuring, "none");
     add_pins(command, measuring, "Search at these sizes, not across the range");
     command.add_option("--variant", options.variant, "Only this variant")->type_name("NAME");
@@ -91,7 +92,8 @@ void add_tune(CommandLine& line) {
     add_cache(command, measuring.caches.front());
     command.add_flag("--force", options.starts_afresh, "Pay no heed to earlier searches");
     command
-        .add_option("--replay", options.replay, "Search a CSV file or a Kernel Tuner cache, and run nothing")
+        .add_option("--replay", options.replay,
+                    "Search a CSV file, a Kernel Tuner cache or T4 results, and run nothing")
         ->type_name("FILE")
         ->excludes("CODELET", "--at", "--device");
     add_csv_options(command, line.common.csv);
@@ -166,13 +168,22 @@ void add_preparing_commands(CommandLine& line) {
              [&] { return run_codelets(line.common, codelets); })
         .add_option("CODELET", codelets, "Names or manifests [all that perfcal knows]");
 
-    auto& name = line.keep<std::string>();
-    auto& folder = line.keep<std::filesystem::path>();
-    Command& create = line.add("new", "Write a working codelet for every back end, to edit",
-                               {"perfcal new blur && perfcal calibrate blur"},
-                               [&] { return run_new(line.common, name, folder); });
-    create.add_option("NAME", name, "Letters, digits, _, - and .")->required();
-    create.add_option("--dir", folder, "The folder to write [./NAME]")->type_name("DIR");
+    auto& options = line.keep<NewOptions>();
+    Command& create =
+        line.add("new", "Write a manifest for your kernel, or a working codelet to edit",
+                 {"perfcal new blur --from blur.cu", "perfcal new blur && perfcal calibrate blur"},
+                 [&] { return run_new(line.common, options); });
+    create.add_option("NAME", options.name, "Letters, digits, _, - and .")->required();
+    create.add_option("--dir", options.folder, "The folder to write [./NAME]")->type_name("DIR");
+    auto* from =
+        create.add_option("--from", options.source, "A kernel's source, or a T1 file")->type_name("FILE");
+    create.add_option("--entry", options.entry, "Which of its functions [the only one, or NAME]")
+        ->type_name("NAME")
+        ->needs(from);
+    create.add_option("--option", options.options, "For its compiler, such as --option=-DSINGLE")
+        ->type_name("OPTION")
+        ->allow_extra_args(false)
+        ->needs(from);
 }
 
 }  // namespace

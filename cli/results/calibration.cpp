@@ -169,19 +169,21 @@ void print_totals(const engine::Calibration& run, const CommonOptions& common,
             ++thinned;
         }
         for (const auto& time : series.results.times) {
-            if (time.clock != Clock::host || time.cache != options.caches[0]) continue;
+            if (time.clock != Clock::host || time.cache != options.caches[0] || series.implied_up_to)
+                continue;
             ++sizes[time.verification];
             in_doubt += time.summary.doubts != 0 ? 1 : 0;
         }
     }
-    std::vector<std::string> parts{fmt::format("{} in full", sizes[Verification::full])};
-    if (sizes[Verification::residual] > 0) {
-        parts.push_back(fmt::format("{} by residual", sizes[Verification::residual]));
+    std::vector<std::string> parts;
+    for (const auto& [level, words] : {std::pair{Verification::full, "in full"},
+                                       {Verification::residual, "by residual"},
+                                       {Verification::agreement, "by agreement with the first variant"},
+                                       {Verification::repeat, "only by guards and a repeat"},
+                                       {Verification::guards, "by guards alone"}}) {
+        if (sizes[level] > 0) parts.push_back(fmt::format("{} {}", sizes[level], words));
     }
-    if (sizes[Verification::guards] > 0) {
-        parts.push_back(fmt::format("{} by guards alone", sizes[Verification::guards]));
-    }
-    print_line(fmt::format("\nMeasurements verified: {}{}.", join(parts, ", "),
+    print_line(fmt::format("\nMeasurements verified: {}{}.", parts.empty() ? "none" : join(parts, ", "),
                            in_doubt > 0 ? fmt::format("; {} throttled or disturbed", in_doubt) : ""));
     print_accuracy(run.models);
     print_notes(run, options);

@@ -82,6 +82,10 @@ void print_notes(const engine::Calibration& run, const CalibrateOptions& options
     std::set<std::pair<std::string, std::string>> gaps;
     for (const auto& series : run.series) {
         const SeriesRecord& record = series.record();
+        if (const std::string how =
+                without_reference(weakest_without_reference(series.results.times), record);
+            !how.empty() && !series.results.failure)
+            print_line(fmt::format("{}: {}.", series_label(record), how));
         for (const auto& [name, clause] : describe_tags(doubts_of(series)))
             doubted[{record.device.id, clause}].push_back(record.codelet.name);
         if (const std::string gap = energy_gap(series, options); !gap.empty())
@@ -96,7 +100,9 @@ Json notes_json(const engine::Series& series, const CalibrateOptions& options) {
     Json object{{"status", series.is_current() ? "current" : "measured"},
                 {"doubts", doubt_names(doubts_of(series))}};
     if (!series.is_current()) object["reason"] = series.reason.text;
-    if (series.record().details.contains(same_as)) object[same_as] = series.record().details.at(same_as);
+    for (const char* key : {same_as, held_against, partly_unwritten}) {
+        if (series.record().details.contains(key)) object[key] = series.record().details.at(key);
+    }
     if (const std::string gap = energy_gap(series, options); !gap.empty()) object["no_energy"] = gap;
     return object;
 }

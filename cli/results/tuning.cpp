@@ -17,6 +17,13 @@ size_t failure_count(const TuningResult& result) {
         result.trace, [](const EvaluationRecord& evaluation) { return evaluation.failure.has_value(); });
 }
 
+/// The strongest that the search had.
+Verification verification_of(const TuningResult& result) {
+    Verification strongest = Verification::none;
+    for (const auto& evaluation : result.trace) strongest = std::max(strongest, evaluation.verification);
+    return strongest;
+}
+
 Json failure_json(const Failure& failure) {
     return {{"outcome", failure.outcome}, {"phase", failure.phase}, {"cause", failure.cause}};
 }
@@ -45,6 +52,7 @@ Json evaluation_json(const SeriesRecord& record, const EvaluationRecord& evaluat
                 {"time_us", evaluation.time_us},
                 {"sizes", sizes_json(record.codelet, evaluation.sizes)}};
     object.update(series_json(record));
+    if (evaluation.time_us) object["verification"] = evaluation.verification;
     object.update(evaluation.failure
                       ? failure_json(*evaluation.failure)
                       : Json{{"outcome", evaluation.time_us ? Outcome::ok : Outcome::unsupported}});
@@ -58,6 +66,7 @@ Json result_json(const TuningResult& result) {
                    {"evaluations", result.trace.size()},
                    {"failed_trials", failure_count(result)},
                    {"resumed", result.resumed},
+                   {"verification", verification_of(result)},
                    {"finals", Json::array()}});
     if (result.cause) object.update(failure_json(result.cause->failure.value()));
     if (result.default_failure)
@@ -112,6 +121,8 @@ void print_result(const TuningResult& result) {
     }
     if (result.default_failure && !result.cause)
         print_line("  The default fails: " + describe_evaluation(*result.default_failure, record.codelet));
+    if (const std::string how = without_reference(verification_of(result), record); !how.empty())
+        print_line(fmt::format("  Where one passed: {}.", how));
     if (!result.winners.empty()) {
         print_winners(result);
     } else if (!result.cause) {

@@ -69,9 +69,10 @@ std::vector<StoredTime> times_in_force(const Pool& pool, Clock clock) {
 double count_of_sizes(const std::vector<SizeRange>& ranges) {
     double count = 1;
     for (const auto& range : ranges)
-        count *=
-            std::floor(static_cast<double>(range.to - range.from) / static_cast<double>(range.multiple_of)) +
-            1;
+        count *= !range.values.empty() ? static_cast<double>(range.values.size())
+                                       : std::floor(static_cast<double>(range.to - range.from) /
+                                                    static_cast<double>(range.multiple_of)) +
+                                             1;
     return count;
 }
 
@@ -99,7 +100,7 @@ Reason room_to_improve(Database& database, const Pool& pool, double series_s, do
 
 bool is_in_range(const CodeletInfo& codelet, const Sizes& sizes) {
     return std::ranges::equal(codelet.sizes, sizes, [](const SizeRange& range, int64_t size) {
-        return size >= range.from && size <= range.to && size % range.multiple_of == 0;
+        return size >= range.from && size <= range.to && range.allows(size);
     });
 }
 

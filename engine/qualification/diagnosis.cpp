@@ -10,17 +10,20 @@ std::string try_unoptimised(Run& run, const Budget& budget, const Series& series
     const Failure& failure = series.results.failure.value();
     const bool has_hung = failure.outcome == Outcome::timeout && failure.phase != Phase::compile;
     const bool is_elsewhere = failure.phase != Phase::compile && failure.phase < Phase::execute;
-    if (series.variant == nullptr || series.variant->function.is_library || has_hung || is_elsewhere)
+    if (series.variant == nullptr || series.variant->program.is_prebuilt() || has_hung || is_elsewhere)
         return "";
 
     Variant plain = *series.variant;
-    plain.function.options.emplace_back(
-        std::ranges::find(backends, plain.backend, &Backend::name)->unoptimised);
+    plain.program.options.emplace_back(
+        std::ranges::find(backends, plain.program.toolchain == Toolchain::host ? host_backend : plain.backend,
+                          &Backend::name)
+            ->unoptimised);
     Series copy = series;
     copy.variant = &plain;
+    if (copy.oracle && copy.oracle->variant == series.variant) copy.oracle->variant = &plain;
     run.compile_host_code({&copy}, budget);
     const Visit visit = run_alone(run, budget, copy, cell, series.results.failed_seed);
-    const std::string& option = plain.function.options.back();
+    const std::string& option = plain.program.options.back();
     if (visit.is_measured()) return fmt::format("it builds and passes with {}", option);
     if (visit.failure() == nullptr) return "";
     const auto& [outcome, phase, cause, output] = *visit.failure();

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <utility>
 
 namespace perfcal::engine {
 namespace {
@@ -21,7 +22,8 @@ int64_t steps_in(const SizeRange& range, double size) {
 }
 
 int64_t from_steps(const SizeRange& range, int64_t steps) {
-    return std::clamp(steps * range.multiple_of, range.from, range.to);
+    const int64_t size = std::clamp(steps * range.multiple_of, range.from, range.to);
+    return range.values.empty() ? size : nearest_allowed(range, static_cast<double>(size));
 }
 
 int64_t awkward(const SizeRange& range, double size) {
@@ -89,6 +91,19 @@ std::vector<Sizes> doublings(const std::vector<SizeRange>& ranges) {
         if (result.empty() || result.back() != sizes) result.push_back(sizes);
     }
     return result;
+}
+
+std::vector<Sizes> listed_sizes(const std::vector<SizeRange>& ranges) {
+    constexpr size_t most = 64;
+    std::vector<Sizes> all(1);
+    for (const auto& range : ranges) {
+        const Sizes values = range.from == range.to ? Sizes{range.from} : range.values;
+        if (all.size() * values.size() > most) return {};
+        for (const Sizes& start : std::exchange(all, {})) {
+            for (const int64_t value : values) all.emplace_back(start).push_back(value);
+        }
+    }
+    return all;
 }
 
 Sizes small_awkward(const std::vector<SizeRange>& ranges) {

@@ -11,6 +11,9 @@ namespace perfcal::engine {
 /// From the smallest sizes to the largest, through the powers of two between.
 std::vector<Sizes> doublings(const std::vector<SizeRange>& ranges);
 
+/// Every combination, if the manifest lists each size's values and they make few; else none.
+std::vector<Sizes> listed_sizes(const std::vector<SizeRange>& ranges);
+
 /// Just above the smallest, and no multiple of any likely block or vector width.
 Sizes small_awkward(const std::vector<SizeRange>& ranges);
 

@@ -40,6 +40,8 @@ std::vector<Sizes> Sweep::admitted(std::vector<Sizes> candidates) {
 }
 
 std::vector<Sizes> Sweep::usual_ramp_sizes() {
+    if (std::vector<Sizes> listed = listed_sizes(codelet_.sizes); !listed.empty())
+        return admitted(std::move(listed));
     std::vector<Sizes> steps = admitted(doublings(codelet_.sizes));
     if (steps.size() < 3) {  // a requirement may rule out every power of two
         const int count = 32 * static_cast<int>(codelet_.sizes.size());
@@ -147,8 +149,9 @@ QualificationSizes::QualificationSizes(const Sweep& sweep) {
             Sizes& sizes = between.emplace_back(ramp[i]);
             for (size_t axis = 0; axis < sizes.size(); ++axis) {
                 const SizeRange& range = codelet.sizes[axis];
-                sizes[axis] = std::max(
-                    range.from, sizes[axis] - (1 + 2 * static_cast<int64_t>(axis)) * range.multiple_of);
+                if (range.values.empty())
+                    sizes[axis] = std::max(
+                        range.from, sizes[axis] - (1 + 2 * static_cast<int64_t>(axis)) * range.multiple_of);
             }
         }
     }

@@ -10,10 +10,15 @@ namespace {
 constexpr double evaluation_sampling_s = 0.008;
 constexpr int busy_cores = 2;  // one waits for the device, and one runs the search
 
-// Beside the best so far: slower than the first gets one sample, and than the second is stopped.
+// Beside the best so far: slower than the first gets one sample, and than the second is abandoned. A finalist
+// has earned more patience.
 constexpr double one_sample_slowdown = 2;
+constexpr double hopeless_slowdown = 3;
 constexpr double hang_slowdown = 30;
 constexpr double least_execution_limit_s = 1;
+
+// In a search, an execution of this length is the whole evaluation: the finals look at the best again.
+constexpr double one_execution_s = 0.02;
 
 }  // namespace
 
@@ -46,11 +51,11 @@ void Evaluator::within(const Budget& budget, const std::function<void()>& work) 
     budget_ = outer;
 }
 
-std::vector<Configuration> Evaluator::compile(std::vector<Configuration> wanted, bool needs_all) {
-    run_.executor.compile(checking_functions(*series_.codelet), run_.topology().threads,
-                          run_.request.compile_timeout_s, tick_);
-    for (const auto& each : wanted) pool_.start(kernel_of(each));
-    const auto is_ready = [&](const Configuration& each) { return pool_.is_done(kernel_of(each)); };
+std::vector<Configuration> Evaluator::compile(std::vector<Configuration> wanted, const Sizes& sizes,
+                                              bool needs_all) {
+    run_.jobs.compile_checking_code(series_, run_.request.compile_timeout_s, tick_);
+    for (const auto& each : wanted) pool_.start(kernel_of(each, sizes));
+    const auto is_ready = [&](const Configuration& each) { return pool_.is_done(kernel_of(each, sizes)); };
     pool_.wait([&] {
         return compiles_beside_timing_ &&
                (needs_all ? std::ranges::all_of(wanted, is_ready) : std::ranges::any_of(wanted, is_ready));
@@ -79,8 +84,11 @@ void Evaluator::note_cost(const Sizes& sizes, const Visit& visit) {
     Cost& cost = costs_by_size_[sizes];
     cost.reference_s = std::max(cost.reference_s, costs.reference);
     const auto samples = static_cast<double>(fewest_samples(costs.execution));
-    const double evaluation_s = 1e-3 + costs.handling + 3 * costs.execution +
-                                std::max(evaluation_sampling_s, samples * costs.execution);
+    const double executions_s =
+        costs.execution >= long_execution_s
+            ? costs.execution
+            : 3 * costs.execution + std::max(evaluation_sampling_s, samples * costs.execution);
+    const double evaluation_s = 1e-3 + costs.handling + executions_s;
     if (evaluation_s >= cost.evaluation_s) return;
     cost.evaluation_s = evaluation_s;
     cost.costs = {costs.execution, cost.reference_s, costs.handling};
@@ -88,9 +96,10 @@ void Evaluator::note_cost(const Sizes& sizes, const Visit& visit) {
 
 EvaluationRecord Evaluator::run(EvaluationRecord evaluation, const Sampling& sampling) {
     if (refusal(evaluation.configuration, evaluation.sizes)) return evaluation;
-    evaluation.failure = pool_.failure_of(kernel_of(evaluation.configuration));
+    evaluation.failure = pool_.failure_of(kernel_of(evaluation.configuration, evaluation.sizes));
     if (evaluation.failure) return evaluation;
     device_.compile_timeout_s = pool_.timeout_s();
+    device_.outlives_wrong_results = evaluation.stage == SearchStage::search;
     run_.observer.on_detail(describe(evaluation.configuration));
     const int processes = device_.worker->process_count;
     const double start_s = run_.elapsed_s();
@@ -130,9 +139,12 @@ EvaluationRecord Evaluator::run_within_limit(const EvaluationRecord& wanted, con
     // The reference's deadline follows this one.
     const double reference_s =
         costs_by_size_.contains(wanted.sizes) ? costs_by_size_.at(wanted.sizes).reference_s : 0;
-    double limit_s = std::max({least_execution_limit_s, hang_slowdown * usual_us * 1e-6, reference_s});
+    const double slowdown = wanted.stage == SearchStage::search || wanted.stage == SearchStage::survey
+                                ? hopeless_slowdown
+                                : hang_slowdown;
+    double limit_s = std::max({least_execution_limit_s, slowdown * usual_us * 1e-6, reference_s});
     if (std::isinf(limit_s) && wanted.sizes == smallest()) limit_s = first_timeout_s;
-    device_.timeout_s = std::min(run_.request.timeout_s, std::ceil(limit_s));
+    device_.timeout_s = std::min(run_.request.timeout_s, std::ceil(10 * limit_s) / 10);
     EvaluationRecord evaluation = run(wanted, sampling);
     if (evaluation.failure && evaluation.failure->outcome == Outcome::timeout &&
         evaluation.failure->phase == Phase::execute && device_.timeout_s < run_.request.timeout_s) {
@@ -154,19 +166,24 @@ EvaluationRecord Evaluator::time(const Configuration& configuration, const Sizes
             return evaluation;
         }
     }
-    EvaluationRecord evaluation = run_within_limit({sizes, configuration, stage},
-                                                   {.caches = {search_.cache},
-                                                    .seconds = evaluation_sampling_s,
-                                                    .on_device_clock = false,
-                                                    .give_up_us = one_sample_slowdown * to_beat_us},
-                                                   to_beat_us);
+    EvaluationRecord evaluation = run_within_limit(
+        {sizes, configuration, stage},
+        {.caches = {search_.cache},
+         .seconds = evaluation_sampling_s,
+         .on_device_clock = false,
+         .give_up_us = one_sample_slowdown * to_beat_us,
+         .is_first_the_sample =
+             search_.cache == Cache::warm &&
+             is_slow_at(sizes, stage == SearchStage::finals ? long_execution_s : one_execution_s)},
+        to_beat_us);
     if (evaluation.time_us || evaluation.failure) store(evaluation);
     return evaluation;
 }
 
 bool Evaluator::check(const Configuration& configuration, const Sizes& sizes, double usual_us) {
-    const EvaluationRecord evaluation =
-        run_within_limit({sizes, configuration, SearchStage::check}, {.caches = {}}, usual_us);
+    const EvaluationRecord evaluation = run_within_limit(
+        {sizes, configuration, SearchStage::check},
+        {.caches = {}, .is_first_the_sample = 1e-6 * usual_us >= long_execution_s}, usual_us);
     if (evaluation.failure) store(evaluation);
     return !evaluation.failure;
 }

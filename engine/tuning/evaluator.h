@@ -38,14 +38,15 @@ public:
     bool needs_reference(const Sizes& sizes) const { return chosen_cell(series_, sizes).with_reference; }
 
     CompilePool& pool() { return pool_; }
-    Function kernel_of(const Configuration& configuration) const {
-        return configured_function(*series_.variant, configuration);
+    Program kernel_of(const Configuration& configuration, const Sizes& sizes) const {
+        return program_for(*series_.codelet, *series_.variant, configuration, sizes, *series_.device);
     }
 
     /// A configuration must have been through this before it is tried. Unless `needs_all`, one of them is
     /// enough, and it gives those that are ready. On a device that runs on the compilers' cores, it waits for
     /// every compilation, so that no timing is disturbed.
-    std::vector<Configuration> compile(std::vector<Configuration> wanted, bool needs_all = true);
+    std::vector<Configuration> compile(std::vector<Configuration> wanted, const Sizes& sizes,
+                                       bool needs_all = true);
 
     /// Has neither a time nor a failure if the configuration cannot run at these sizes. One that is far
     /// slower than `to_beat_us` is cut short.
@@ -60,6 +61,11 @@ public:
 
     /// The next evaluation has a fresh process, and other inputs.
     void new_process();
+
+    /// Whether executions there take so long that one is a fair sample.
+    bool is_slow_at(const Sizes& sizes, double least_s = long_execution_s) const {
+        return costs_by_size_.contains(sizes) && costs_by_size_.at(sizes).costs.execution >= least_s;
+    }
 
     const std::map<Sizes, Cost>& costs_by_size() const { return costs_by_size_; }
     double process_start_s() const { return process_start_s_; }

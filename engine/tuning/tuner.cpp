@@ -23,6 +23,7 @@ constexpr size_t most_surveyed = 32;  // configurations at each size
 constexpr double seconds_for_midpoints = 15;
 
 constexpr int planned_rounds = 9;
+constexpr int rounds_of_slow_kernel = 4;
 constexpr size_t fewest_evaluations = 10;
 constexpr double smallest_size_s = 10;  // for the smallest size, whatever the budget
 
@@ -88,10 +89,11 @@ void Tuner::ramp_up(const Configuration& pilot, double most_evaluation_s) {
         if (history_.failure_of(pilot, sizes) != nullptr) return;
         std::optional<double> time_us;
         evaluator_.within(is_first ? budget_.at_least(smallest_size_s) : budget_, [&] {
-            evaluator_.compile({pilot});
+            evaluator_.compile({pilot}, sizes);
             time_us = evaluator_.time(pilot, sizes, SearchStage::pilot).time_us;
             // A process's first evaluation also pays for what a driver sets up once.
-            if (time_us && is_first) time_us = evaluator_.time(pilot, sizes, SearchStage::pilot).time_us;
+            if (time_us && is_first && !evaluator_.is_slow_at(sizes))
+                time_us = evaluator_.time(pilot, sizes, SearchStage::pilot).time_us;
         });
         if (!time_us) return;
         ramp_[volume(sizes)] = {sizes, *time_us};
@@ -122,7 +124,9 @@ void Tuner::choose_sizes(double seconds) {
     Configuration pilot = requirements_.pilot();
     ramp_up(pilot, most_evaluation_s);
     search_sizes_ = pins_;
-    if (!pins_.empty()) return;
+    if (search_sizes_.empty() && doublings(record().codelet.sizes).size() == 1)
+        search_sizes_ = {record().codelet.largest_sizes()};
+    if (!search_sizes_.empty()) return;
 
     // The pilot may be what is broken, or far slower than the rest.
     if (const auto steps = doublings(record().codelet.sizes); ramp_.size() < 2) {
@@ -158,7 +162,11 @@ double Tuner::seconds_for_finals(double seconds) const {
         process_s += cost.reference_s;
     }
     // About four run in a round; the first round and the checks before it add as much as four rounds.
-    const double needed = planned_rounds * process_s + 4 * (planned_rounds + 4) * evaluations_s;
+    double needed = planned_rounds * process_s + 4 * (planned_rounds + 4) * evaluations_s;
+    // Where even the smallest size is slow, a few rounds of two must do.
+    if (!evaluator_.costs_by_size().empty() &&
+        evaluator_.is_slow_at(evaluator_.costs_by_size().begin()->first))
+        needed = rounds_of_slow_kernel * (process_s + 2 * evaluations_s);
     return std::clamp(needed, share::least_for_finals * seconds, share::most_for_finals * seconds);
 }
 
@@ -208,7 +216,7 @@ bool Tuner::evaluate_candidates(tune::Search& search, const tune::Space& space, 
         return !pending.empty();
     };
     const auto evaluate_ready = [&] {
-        for (const auto& configuration : evaluator_.compile(pending, false)) {
+        for (const auto& configuration : evaluator_.compile(pending, sizes, false)) {
             budget = ask_budget();
             const auto time_us =
                 result_.trace
@@ -229,7 +237,7 @@ bool Tuner::evaluate_candidates(tune::Search& search, const tune::Space& space, 
 
 void Tuner::search_all(double seconds) {
     const bool is_unbounded = request_.is_unbounded();
-    const double survey_s = pins_.empty() ? share::survey * seconds : 0;
+    const double survey_s = pins_.empty() && all_sizes().size() > 1 ? share::survey * seconds : 0;
     for (size_t i = 0; i < search_sizes_.size(); ++i) {
         // Across sizes, the first search finds and compiles much of what the others will need.
         const double weight = i == 0 && pins_.empty() ? 2 : 1;
@@ -265,8 +273,8 @@ void Tuner::survey(const Budget& budget) {
         size_t left = most_surveyed;
         for (const auto& each : history_.promising_at(all[i])) {
             if (own.is_spent() || left == 0) break;
-            if (!evaluator_.pool().is_done(evaluator_.kernel_of(each))) continue;
-            evaluator_.compile({each});  // which waits for any that would disturb it
+            if (!evaluator_.pool().is_done(evaluator_.kernel_of(each, all[i]))) continue;
+            evaluator_.compile({each}, all[i]);  // which waits for any that would disturb it
             best_us = std::min(
                 best_us,
                 evaluator_.time(each, all[i], SearchStage::survey, best_us).time_us.value_or(INFINITY));

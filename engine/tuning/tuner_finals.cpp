@@ -27,8 +27,9 @@ void Tuner::check_remainders(const Configuration& configuration, const Sizes& or
     if (is_cheap(costs_by_size.find(origin)))
         std::ranges::copy(remainders_below(ranges, origin), std::back_inserter(all));
     const double usual_us = history_.known_at(origin)[configuration].value_or(INFINITY);
+    std::set<Sizes> seen{origin};  // where the finals check it
     for (const auto& sizes : all) {
-        if (!evaluator_.check(configuration, sizes, usual_us)) return;
+        if (seen.insert(sizes).second && !evaluator_.check(configuration, sizes, usual_us)) return;
     }
 }
 
@@ -43,7 +44,7 @@ std::vector<Configuration> Tuner::finalists_from(const Sizes& origin, size_t cou
         }
         std::erase_if(unchecked, [&](const auto& each) { return checked_.contains(each); });
         if (unchecked.empty()) return fastest;
-        evaluator_.compile(unchecked);
+        evaluator_.compile(unchecked, origin);
         for (const auto& each : unchecked) {
             if (!checked_.contains(each)) check_remainders(each, origin);
             checked_.insert(each);
@@ -61,8 +62,9 @@ void Tuner::enter_finalists() {
     for (size_t origin = 0; origin < finals_.size(); ++origin) {
         const bool is_searched = std::ranges::count(search_sizes_, finals_[origin].sizes) != 0;
         if (!is_searched && !pins_.empty()) continue;
-        const std::vector<Configuration> fastest =
-            finalists_from(finals_[origin].sizes, is_searched ? own_finalists : shared_finalists);
+        const std::vector<Configuration> fastest = finalists_from(
+            finals_[origin].sizes,
+            is_searched && !evaluator_.is_slow_at(finals_[origin].sizes) ? own_finalists : shared_finalists);
         for (size_t at = 0; at < finals_.size(); ++at) {
             // A range needs its configuration timed at each of its sizes.
             const bool is_near = at <= origin + 2 && origin <= at + 2;
@@ -86,7 +88,7 @@ bool Tuner::withdraw_failures() {
 void Tuner::run_round(tune::Finals& finals, int round) {
     std::vector<Configuration> order = finals.running();
     std::ranges::shuffle(order, random_);
-    evaluator_.compile(order);
+    evaluator_.compile(order, finals.sizes);
     double to_beat_us = finals.time_us(default_).value_or(INFINITY);
     for (const auto& configuration : order) {
         if (history_.failure_of(configuration, finals.sizes) != nullptr) continue;

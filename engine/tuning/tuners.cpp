@@ -43,7 +43,7 @@ bool is_default(const Series& series) {
 }  // namespace
 
 bool is_tunable(const Series& series) {
-    return series.variant != nullptr && !series.variant->function.is_library &&
+    return series.variant != nullptr &&
            std::ranges::any_of(series.variant->tunables,
                                [](const Tunable& each) { return each.values.size() > 1; });
 }

@@ -78,26 +78,34 @@ EvaluationRecord evaluation_of(const JsonPlace& entry, const std::vector<JsonPla
 
 Results read_kernel_tuner(const JsonPlace& file, const ResultOptions& options) {
     Results results{"Kernel Tuner"};
-    const Sizes sizes = sizes_of(file);
     const std::vector<JsonPlace> tunables = file["tune_params_keys"].items();
+    for (const auto& entry : file["cache"].items())
+        results.evaluations.push_back(
+            evaluation_of(entry, tunables, options.time.empty() ? "time" : options.time));
+    add_best_evaluation(file, file["kernel_name"].text(), results);
+    return results;
+}
+
+void add_best_evaluation(const JsonPlace& problem, const std::string& kernel, Results& results) {
+    const Sizes sizes = sizes_of(problem);
     PlainSeries::Row best{.time_us = INFINITY};
     std::ranges::copy(sizes, best.sizes.begin());
-    for (const auto& entry : file["cache"].items()) {
-        EvaluationRecord& evaluation = results.evaluations.emplace_back(
-            evaluation_of(entry, tunables, options.time.empty() ? "time" : options.time));
+    for (auto& evaluation : results.evaluations) {
         evaluation.sizes = sizes;
         if (evaluation.failure) ++results.skipped["the configuration failed: " + evaluation.failure->cause];
         if (evaluation.time_us.value_or(INFINITY) < best.time_us)
             std::tie(best.time_us, results.best) = std::pair(*evaluation.time_us, evaluation.configuration);
     }
-    if (std::isinf(best.time_us)) return results;
+    if (std::isinf(best.time_us)) return;
     std::vector<std::string> names =
         sizes.size() == 1 ? std::vector<std::string>{"n"} : std::vector<std::string>{"x", "y", "z", "w"};
     names.resize(sizes.size());
-    results.card = one_line(file.text("device_name", ""));
-    results.series.push_back(
-        {fair_name(file["kernel_name"].text()), device_for(results.card), "", names, {best}});
-    return results;
+    results.card = one_line(problem.text("device_name", ""));
+    results.series.push_back({kernel.empty() ? "" : fair_name(kernel),
+                              problem.text("device_id", device_for(results.card)),
+                              "",
+                              names,
+                              {best}});
 }
 
 }  // namespace perfcal

@@ -11,6 +11,12 @@ Results read_google_benchmark(const JsonPlace& file, const ResultOptions& option
 Results read_nvbench(const JsonPlace& file, const ResultOptions& options);
 Results read_kernel_tuner(const JsonPlace& file, const ResultOptions& options);
 
+Results read_t4(const JsonPlace& file, const ResultOptions& options);
+
+/// Adds the series of a tuner's best evaluation, if any has a time. `problem` may give its size and its
+/// device.
+void add_best_evaluation(const JsonPlace& problem, const std::string& kernel, Results& results);
+
 /// A model file, or every one below a folder.
 Results read_starpu(const std::filesystem::path& path, const ResultOptions& options);
 bool is_starpu_model(std::string_view start);

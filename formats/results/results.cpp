@@ -14,10 +14,12 @@ Results read_json_results(const fs::path& path, const ResultOptions& options) {
     const nlohmann::json root = read_json_file(path);
     const JsonPlace file{root, path.string()};
     if (file.has("cache") && file.has("tune_params_keys")) return read_kernel_tuner(file, options);
+    if (file.has("results") && !file.has("benchmarks")) return read_t4(file, options);
     if (file.has("benchmarks") && file.has("devices")) return read_nvbench(file, options);
     if (file.has("benchmarks")) return read_google_benchmark(file, options);
     throw Error(
-        "{} is JSON, but not that of Google Benchmark, nvbench or a Kernel Tuner cache; convert it to CSV",
+        "{} is JSON, but not that of Google Benchmark, nvbench, a Kernel Tuner cache or T4; convert it to "
+        "CSV",
         path.string());
 }
 

@@ -15,7 +15,7 @@
 #define BITS_OF_DOUBLE __double_as_longlong
 #endif
 
-typedef unsigned long Word;
+#define Word unsigned long  // a typedef would cost an OpenCL worker another compilation
 
 FUNCTION Word mixed(Word seed, Word index) {
     Word bits = seed + (index + 1) * 0x9e3779b97f4a7c15UL;

@@ -79,8 +79,8 @@ std::optional<Shift> adjusted_shift(const Replicates& before, const Replicates& 
 
 std::optional<Slope> common_slope(const Replicates& before, const Replicates& after) {
     if (before.covariates.size() < 4 || after.covariates.size() < 4) return std::nullopt;
-    using Member = std::vector<double> Replicates::*;
-    const auto within = [&](Member a, Member b) {
+    using Values = std::vector<double> Replicates::*;
+    const auto within = [&](Values a, Values b) {
         return sum_of_products(before.*a, before.*b) + sum_of_products(after.*a, after.*b);
     };
     const double spread = within(&Replicates::covariates, &Replicates::covariates);

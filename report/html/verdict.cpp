@@ -36,12 +36,14 @@ std::map<std::string, std::vector<StoredTime>> times_behind(const PageData& data
     return times;
 }
 
-/// Returns the labels of the variants that have sizes whose values nothing checked.
+/// Returns the labels of the variants that have sizes whose values nothing has shown to be right.
 Names judge_times(const PageData& data, Findings& grounds) {
     Names unchecked;
     Names disturbed;
+    std::map<Verification, Names> by_level;
     for (const auto& [label, times] : times_behind(data)) {
         if (!unchecked_sizes(times).empty()) unchecked.insert(label);
+        by_level[weakest_without_reference(times)].insert(label);
         const auto count = std::ranges::count_if(times, [](const StoredTime& time) {
             return time.summary.doubts != 0 || time.machine_state.load > 0;
         });
@@ -54,6 +56,12 @@ Names judge_times(const PageData& data, Findings& grounds) {
     add_ground(grounds, Grade::warning, "At some sizes only the guard zones were checked, and not the values",
                unchecked);
     add_ground(grounds, Grade::warning, "Many measurements were disturbed", disturbed);
+    add_ground(grounds, Grade::warning, "With no reference, only checked by guard zones and by a repeat",
+               by_level[Verification::repeat]);
+    add_ground(grounds, Grade::warning, "With no reference, only found to agree with the first variant",
+               by_level[Verification::agreement]);
+    unchecked.merge(by_level[Verification::repeat]);
+    unchecked.merge(by_level[Verification::agreement]);
     return unchecked;
 }
 

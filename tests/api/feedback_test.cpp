@@ -7,7 +7,7 @@ namespace perfcal::test {
 namespace {
 
 /// `cpu` is calibrated at 1000 us for n = 100,000.
-class RuntimeFeedback : public Program {
+class RuntimeFeedback : public ProgramTest {
 public:
     RuntimeFeedback() {
         Machine::with_gpu().store(database());

@@ -23,9 +23,10 @@ double built_in_residual(const std::string& name, size_t row, size_t column, dou
         addresses.push_back(buffer.data());
     }
     const auto before = buffers;
-    HostCall(load_function(codelet.reference), call, addresses)();
+    call_function(codelet.reference.value(), call, addresses);
     with_real_type(call.arguments.back().type, [&](auto zero) {
-        reinterpret_cast<decltype(zero)*>(buffers.back().data())[column * 301 + row] += error;
+        auto& element = reinterpret_cast<decltype(zero)*>(buffers.back().data())[column * 301 + row];
+        element = static_cast<decltype(zero)>(element + error);
     });
 
     double largest = 0;

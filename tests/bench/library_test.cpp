@@ -8,7 +8,7 @@
 namespace perfcal::test {
 namespace {
 
-class LibraryVariant : public Program {
+class LibraryVariant : public ProgramTest {
 public:
     /// The library copies x to y through the driver that the worker has loaded. Returns the device clock's
     /// methods.

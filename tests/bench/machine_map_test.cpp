@@ -8,7 +8,7 @@ namespace perfcal::test {
 namespace {
 
 /// Machines that are made with hwloc's own calls, and read back as XML.
-class Topologies : public Program {
+class Topologies : public ProgramTest {
 public:
     ~Topologies() override { unsetenv("HWLOC_XMLFILE"); }
 

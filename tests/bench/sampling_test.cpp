@@ -50,7 +50,7 @@ public:
 
     std::unique_ptr<Memory> allocate(size_t /*bytes*/) override { return nullptr; }
     std::unique_ptr<Memory> allocate_pinned(size_t /*bytes*/) override { return nullptr; }
-    std::unique_ptr<Kernel> build(const Function& /*function*/, const Call& /*call*/) override {
+    std::unique_ptr<Kernel> build(const Program& /*program*/, const Call& /*call*/) override {
         return nullptr;
     }
     void upload(Region /*to*/, const std::byte* /*from*/) override {}

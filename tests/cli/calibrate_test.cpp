@@ -6,7 +6,7 @@
 namespace perfcal::test {
 namespace {
 
-using Calibrate = Program;
+using Calibrate = ProgramTest;
 using Names = std::set<std::string>;
 
 const Names from_source{"aligned_copy", "blackscholes", "convolution", "dot",     "histogram", "scan",
@@ -203,7 +203,7 @@ TEST_F(Calibrate, BadInputStopsEverythingBeforeAnythingIsStored) {
     EXPECT_FALSE(exists(database()));
 }
 
-using SlowCalibrate = Program;
+using SlowCalibrate = ProgramTest;
 
 TEST_F(SlowCalibrate, EveryBuiltInFromEmptyCachesInUnder200Mb) {
     environment["POCL_CACHE_DIR"] = folder / "pocl";

@@ -13,7 +13,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-class Cluster : public Program {
+class Cluster : public ProgramTest {
 public:
     struct Traits {
         double slowness = 1;

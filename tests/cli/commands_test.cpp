@@ -4,7 +4,7 @@
 namespace perfcal::test {
 namespace {
 
-using Commands = Program;
+using Commands = ProgramTest;
 
 TEST_F(Commands, ANewCodeletWorksAsItIsFromCalibrateToPlace) {
     REQUIRE_BACKEND("opencl");

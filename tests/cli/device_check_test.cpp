@@ -5,7 +5,7 @@
 namespace perfcal::test {
 namespace {
 
-class DeviceCheck : public Program, public testing::WithParamInterface<std::string> {
+class DeviceCheck : public ProgramTest, public testing::WithParamInterface<std::string> {
 public:
     /// PoCL poses as a GPU, since a device on the host's cores leaves all but huge buffers to the host.
     void pose_as_gpu(const std::string& faults = "") {

@@ -9,7 +9,7 @@
 namespace perfcal::test {
 namespace {
 
-class Energies : public Program {
+class Energies : public ProgramTest {
 public:
     Energies() {
         environment["PERFCAL_POWERCAP"] = folder / "powercap";

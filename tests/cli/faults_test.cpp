@@ -5,7 +5,7 @@
 namespace perfcal::test {
 namespace {
 
-using Faults = Program;
+using Faults = ProgramTest;
 
 const std::string sound_thread = "if (i < len) y[i] = a * x[i];";
 
@@ -139,7 +139,7 @@ TEST_F(Faults, WhatOneKernelLeavesBehindDoesNotFailTheNext) {
     EXPECT_EQ(perfcal({"calibrate", "scale.toml", "--device", "cpu"}).status, 0);
 }
 
-class FaultyDriver : public Program {
+class FaultyDriver : public ProgramTest {
 public:
     void SetUp() override {
         REQUIRE_BACKEND("opencl");

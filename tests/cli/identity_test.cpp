@@ -5,7 +5,7 @@
 namespace perfcal::test {
 namespace {
 
-class Identity : public Program {
+class Identity : public ProgramTest {
 public:
     /// `scale`, with one variant whose source starts with `preamble`.
     void write_variant(const std::string& preamble, const std::string& body, const std::string& options,

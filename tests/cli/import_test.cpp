@@ -5,7 +5,7 @@
 namespace perfcal::test {
 namespace {
 
-class Import : public Program {
+class Import : public ProgramTest {
 public:
     /// Writes and imports 5 + n/1000 microseconds, times `factor`.
     json import_line(const std::string& codelet, double factor = 1, Words flags = {}) const {

@@ -8,7 +8,7 @@
 namespace perfcal::test {
 namespace {
 
-class Lifecycle : public Program {
+class Lifecycle : public ProgramTest {
 public:
     /// Starts a run that measures one variant and then hangs in the next, whose worker is `hung`.
     pid_t start_and_hang(const std::string& first = "") {

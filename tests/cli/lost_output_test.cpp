@@ -7,7 +7,7 @@
 namespace perfcal::test {
 namespace {
 
-class LostOutput : public Program {
+class LostOutput : public ProgramTest {
 public:
     LostOutput() {
         std::array<int, 2> ends{};

@@ -5,7 +5,7 @@
 namespace perfcal::test {
 namespace {
 
-class Scheduling : public Program {
+class Scheduling : public ProgramTest {
 public:
     Scheduling() { Machine::with_gpu().store(database()); }
 

@@ -5,7 +5,7 @@
 namespace perfcal::test {
 namespace {
 
-class RealWork : public Program {
+class RealWork : public ProgramTest {
 public:
     /// A body that spins for `us`, which its first statements set. Load only adds to that.
     static std::string spinning(const std::string& statements) {

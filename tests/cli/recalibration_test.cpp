@@ -7,7 +7,7 @@ namespace perfcal::test {
 namespace {
 
 /// Its kernel waits on the clock, so that a busy machine does not look like a changed one.
-class Recalibration : public Program {
+class Recalibration : public ProgramTest {
 public:
     Recalibration() {
         environment["XDG_CACHE_HOME"] = folder / "cache";

@@ -15,7 +15,7 @@ namespace fs = std::filesystem;
 using testing::ContainsRegex;
 using testing::Not;
 
-class Report : public Program {
+class Report : public ProgramTest {
 public:
     /// `cuda0` leads from n = 10101.
     static Machine crossing() {

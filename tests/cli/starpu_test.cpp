@@ -14,7 +14,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-class Starpu : public Program {
+class Starpu : public ProgramTest {
 public:
     Starpu() {
         environment.insert({{"STARPU_HOSTNAME", "node"},

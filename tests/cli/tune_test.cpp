@@ -9,7 +9,7 @@ namespace perfcal::test {
 namespace {
 
 /// `scale`, whose variant `v` has tunables.
-class Tune : public Program {
+class Tune : public ProgramTest {
 public:
     void write_tunable(const std::string& body, const std::string& tunables, const std::string& more = "",
                        const std::string& backend = "cpu") const {
@@ -233,7 +233,7 @@ TEST_P(TuneOn, AValueReachesTheCompilerAsItIs) {
 INSTANTIATE_TEST_SUITE_P(BackEnds, TuneOn, testing::Values("cpu", "opencl", "cuda"),
                          [](const auto& each) { return each.param; });
 
-using Replay = Program;
+using Replay = ProgramTest;
 
 TEST_F(Replay, FindsTheBestAndPassesOverFailures) {
     write("space.csv",

@@ -15,7 +15,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-class Upkeep : public Program {
+class Upkeep : public ProgramTest {
 public:
     /// Through a shell that first runs `setup`.
     Finished after(const std::string& setup, Words arguments) {

@@ -11,7 +11,7 @@
 namespace perfcal::test {
 namespace {
 
-class ValidAnswers : public Program {
+class ValidAnswers : public ProgramTest {
 public:
     ~ValidAnswers() override {
         perfcal_scheduler_destroy(scheduler);

@@ -8,7 +8,7 @@
 namespace perfcal::test {
 namespace {
 
-class Validate : public Program {
+class Validate : public ProgramTest {
 public:
     /// A kernel that takes `microseconds`, a C expression in `len`, by the clock and so on any machine.
     void write_spinner(const std::string& microseconds, const std::string& range) const {
@@ -113,7 +113,7 @@ TEST_F(Validate, SaysWhatHasNoModel) {
     EXPECT_EQ(answer({"validate", "triad"}, 3).at("missing").at(0).at("codelet"), "triad");
 }
 
-using Pins = Program;
+using Pins = ProgramTest;
 
 TEST_F(Pins, AreMeasuredEvenOutsideTheRange) {
     write_scale("cpu", {{"plain", sound_loop}}, "from = 1000, to = 4000, multiple_of = 10");

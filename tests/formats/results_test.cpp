@@ -6,7 +6,7 @@
 namespace perfcal::test {
 namespace {
 
-class OtherTools : public Program {
+class OtherTools : public ProgramTest {
 public:
     /// "codelet device variant sizes: 8=1.5 ..." for each series, then each reason with its count.
     Words read(const std::string& text, const ResultOptions& options = {},

@@ -10,14 +10,17 @@
 #include "core/text.h"
 #include "formats/results/results.h"
 #include "formats/space_file.h"
+#include "host/signatures.h"
+#include "host/source_text.h"
+#include "spec/data_file.h"
 #include "spec/manifest.h"
 
 namespace perfcal {
 namespace {
 
 /// Beside the sources that a manifest may name.
-std::filesystem::path as_file(std::string_view bytes) {
-    const std::filesystem::path path = fmt::format("input{}.host", getpid());
+std::filesystem::path as_file(std::string_view bytes, const char* ending = "host") {
+    const std::filesystem::path path = fmt::format("input{}.{}", getpid(), ending);
     std::ofstream(path, std::ios::binary) << bytes;
     return std::filesystem::absolute(path);
 }
@@ -25,6 +28,14 @@ std::filesystem::path as_file(std::string_view bytes) {
 void read(std::string_view bytes) {
     static const std::map<std::string, std::function<void(std::string_view)>> readers{
         {"manifest", [](auto text) { read_manifest(as_file(text)); }},
+        {"t1", [](auto text) { read_manifest(as_file(text, "json")); }},
+        {"array", [](auto text) { read_array_header(as_file(text), ElementType::f32); }},
+        {"source",
+         [](auto text) {
+             c_functions_in(std::string(text));
+             fortran_functions_in(as_file(text, "f90"));
+             unwrapped_text(as_file(text));
+         }},
         {"results", [](auto text) { read_results(as_file(text), {}); }},
         {"space", [](auto text) { read_space(as_file(text), {}); }},
         {"request", [](auto text) { decode_request(text); }},

@@ -3,7 +3,7 @@
 namespace perfcal::test {
 namespace {
 
-using SlowBuiltIns = Program;
+using SlowBuiltIns = ProgramTest;
 
 TEST_F(SlowBuiltIns, ConfigurationsDrawnAtRandomGiveRightResults) {
     for (const char* name : {"aligned_copy", "blackscholes", "convolution", "dot", "histogram", "scan",

@@ -106,11 +106,12 @@ TEST_F(Manifest, ResolvesToACall) {
     EXPECT_EQ(call.arguments[2].bytes(), 16000);
     EXPECT_DOUBLE_EQ(call.arguments[2].atol, 2e-3);
     EXPECT_DOUBLE_EQ(call.arguments[2].rtol, 1e-4);
-    EXPECT_THAT(call.groups, testing::ElementsAre(4));
-    EXPECT_THAT(call.group_size, testing::ElementsAre(256));
+    EXPECT_THAT(call.launches.at(0).groups, testing::ElementsAre(4));
+    EXPECT_THAT(call.launches.at(0).group_size, testing::ElementsAre(256));
 
-    const Variant variant = read(clean).variants.at(0);
-    EXPECT_THAT(configured_function(variant, default_configuration(variant)).options,
+    const Codelet codelet = read(clean);
+    const Variant& variant = codelet.variants.at(0);
+    EXPECT_THAT(configured_program(codelet, variant, default_configuration(variant), {1000}).options,
                 testing::ElementsAre("-DBLOCK=256", "-DITEMS=2", "-DTYPE=float"));
 }
 
@@ -136,7 +137,7 @@ TEST_F(Manifest, ReadsTheSameHoweverItIsSavedOrTyped) {
         EXPECT_EQ(codelet.info.sizes.at(0).from, 1000) << text;
         EXPECT_EQ(codelet.info.sizes.at(0).to, 1 << 26) << text;
         EXPECT_EQ(codelet.parameters.at(2).access, Access::readwrite) << text;
-        EXPECT_THAT(call_at(2000, text).group_size, testing::ElementsAre(256)) << text;
+        EXPECT_THAT(call_at(2000, text).launches.at(0).group_size, testing::ElementsAre(256)) << text;
     }
 }
 
@@ -198,7 +199,7 @@ TEST_F(Manifest, AVariantHasItsOwnFilesWithIncludeFoldersBesideTheManifest) {
     const std::string before = read(text).info.source_hash;
     write("saxpy.cu", "#include <helper.h>\n");
     EXPECT_EQ(read(text).info.source_hash, before);
-    EXPECT_THAT(files_of(read(text).variants.at(0).function), testing::Contains(folder / "detail/helper.h"));
+    EXPECT_THAT(files_of(read(text).variants.at(0).program), testing::Contains(folder / "detail/helper.h"));
 }
 
 using Includes = Sandbox;
@@ -206,7 +207,7 @@ using Includes = Sandbox;
 TEST_F(Includes, AreFollowedThroughAMacroAndPastLinesThatOnlyLookLikeOne) {
     const auto source = write("a.c", "#define LARGER(a, b) a > b\n#define HEADER \"b.h\"\n#include HEADER\n");
     write("b.h", "");
-    EXPECT_EQ(scan_includes(source, {}).files.size(), 2);
+    EXPECT_EQ(scan_includes({{source}}).files.size(), 2);
 }
 
 }  // namespace

@@ -20,7 +20,7 @@ struct Variation {
 inline const std::string sound_loop = "for (long i = 0; i < len; ++i) y[i] = a * x[i];";
 
 /// Runs the real program and reads its JSON.
-class Program : public Sandbox {
+class ProgramTest : public Sandbox {
 public:
     json answer(Words arguments, int expected_status = 0) const {
         arguments.emplace_back("--json");

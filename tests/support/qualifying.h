@@ -7,7 +7,7 @@
 namespace perfcal::test {
 
 /// Runs `qualify` with few processes, and looks into comparisons.
-class Qualifying : public Program {
+class Qualifying : public ProgramTest {
 public:
     /// These tests are about faults, and time too little to pass: 0 and 3 are both "no regression".
     json qualify(Words arguments, bool expects_finding = false) const {

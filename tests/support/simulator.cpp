@@ -15,8 +15,8 @@ Work work_of(const Job& job) {
         return {.name = std::string(name_of(probe->kind)),
                 .bytes = std::min(static_cast<double>(probe->size), 1e7)};
     const auto& kernel = std::get<KernelJob>(job);
-    Work work{kernel.kernel.entry};
-    for (const auto& option : kernel.kernel.options) {
+    Work work{kernel.program.entries.at(0)};
+    for (const auto& option : kernel.program.options) {
         if (const size_t equals = option.find('='); option.starts_with("-D") && equals != std::string::npos)
             work.configuration[option.substr(2, equals - 2)] = option.substr(equals + 1);
     }
@@ -200,9 +200,10 @@ private:
         return is_struck ? std::optional<Answer>(*fault) : std::nullopt;
     }
 
-    double compile_s(const SimulatedDevice& device, const Function& kernel) {
-        return !kernel.is_library && machine_.compiled_for_devices_.insert(kernel).second ? device.compile_s
-                                                                                          : 0;
+    double compile_s(const SimulatedDevice& device, const Program& kernel) {
+        return !kernel.has_host_code() && machine_.compiled_for_devices_.insert(kernel).second
+                   ? device.compile_s
+                   : 0;
     }
 
     static Answer serve(const ListRequest& /*request*/, const Deadlines& /*deadlines*/) {
@@ -220,8 +221,8 @@ private:
     Answer serve(const CompileRequest& request, const Deadlines& deadlines) {
         const SimulatedDevice& device = device_at(request.ordinal);
         end_s_ += is_starting_ ? device.start_s : 0;
-        const auto fault = device.fault ? device.fault(work_of(KernelJob{request.kernel})) : std::nullopt;
-        return spend(Phase::compile, compile_s(device, request.kernel), fault, deadlines)
+        const auto fault = device.fault ? device.fault(work_of(KernelJob{request.program})) : std::nullopt;
+        return spend(Phase::compile, compile_s(device, request.program), fault, deadlines)
             .value_or(Compiled{});
     }
 
@@ -250,7 +251,7 @@ private:
                           kernel != nullptr && kernel->reference ? 1e-6 * device.reference_cost(work) : 0,
                           device.request_s + work.bytes / (needs_host ? device.handling_bytes_per_s
                                                                       : device.own_handling_bytes_per_s),
-                          kernel != nullptr ? compile_s(device, kernel->kernel) + 1e-4 : 0};
+                          kernel != nullptr ? compile_s(device, kernel->program) + 1e-4 : 0};
         if (kernel != nullptr && kernel->tries_reference_alone)
             return spend(Phase::reference, costs.reference, {}, deadlines).value_or(Measured{});
         loaded = Loaded{};
@@ -316,14 +317,11 @@ std::unique_ptr<Worker> Simulator::worker(std::string_view backend) {
     return std::make_unique<SimulatedWorker>(*this, backend);
 }
 
-void Simulator::compile(const std::vector<Function>& functions, size_t jobs, double /*timeout_s*/,
+void Simulator::compile(const std::vector<Program>& programs, size_t jobs, double /*timeout_s*/,
                         const Tick& /*tick*/) {
     size_t count = 0;
-    for (const auto& function : functions) {
-        Function library = function;
-        library.is_library = true;
-        count += builds_.try_emplace(function, HostBuild{library}).second && !function.is_library ? 1 : 0;
-    }
+    for (const auto& program : programs)
+        count += builds_.try_emplace(program, HostBuild{program}).second && !program.is_prebuilt() ? 1 : 0;
     now_s_ += host_compile_s * std::ceil(static_cast<double>(count) / static_cast<double>(jobs));
 }
 

@@ -71,9 +71,9 @@ public:
     void sleep(double seconds) override { now_s_ += seconds; }
     Inventory find_devices(const std::set<std::string>& only, bool keeps_workers, const Tick& tick) override;
     std::unique_ptr<Worker> worker(std::string_view backend) override;
-    void compile(const std::vector<Function>& functions, size_t jobs, double timeout_s,
+    void compile(const std::vector<Program>& programs, size_t jobs, double timeout_s,
                  const Tick& tick) override;
-    const HostBuild& build_of(const Function& function) const override { return builds_.at(function); }
+    const HostBuild& build_of(const Program& program) const override { return builds_.at(program); }
     int64_t available_memory() const override { return int64_t{64} << 30; }
     double others_cpu_seconds() const override { return host_load * cores * now_s_; }
 
@@ -90,8 +90,8 @@ private:
 
     double now_s_ = 0;
     std::mt19937_64 random_;
-    std::map<Function, HostBuild> builds_;
-    std::set<Function> compiled_for_devices_;
+    std::map<Program, HostBuild> builds_;
+    std::set<Program> compiled_for_devices_;
 };
 
 /// Every time and failure of a run, to the last digit.

@@ -1,0 +1,182 @@
+#include "bench/worker/expected_outputs.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "bench/worker/fault.h"
+#include "bench/worker/host_function.h"
+#include "bench/worker/inputs.h"
+#include "bench/worker/process_state.h"
+#include "bench/worker/tolerance.h"
+#include "core/stopwatch.h"
+
+namespace perfcal {
+namespace {
+
+// However sensitive an output is to its inputs, it may not be off by this share of its scale.
+constexpr double gross_error = 0.25;
+
+constexpr int most_perturbations = 4;
+constexpr double perturbing_s = 1;
+
+std::string origin_of_expected(const KernelJob& job, const Argument& argument) {
+    if (argument.has_expected()) return "; the manifest gives the expected values";
+    if (job.saved) return "; the expected values are those of " + job.saved->origin;
+    return job.repeats
+               ? "; the expected values are those of its own first execution, so it does not repeat itself"
+               : "";
+}
+
+}  // namespace
+
+bool is_unwritten(const Argument& argument, const std::byte* data) {
+    // A few bytes of a narrow integer type may equal the poison by chance.
+    if (is_integer(argument.type) && argument.bytes() < 4) return false;
+    for (size_t at = 0; at < argument.bytes(); at += size_of(argument.type)) {
+        if (!is_poison(argument.type, data + at)) return false;
+    }
+    return true;
+}
+
+void ExpectedOutputs::prepare() {
+    const KernelJob& job = data_.job;
+    if (job.reference) run_reference();
+    size_t offset = 0;
+    for (size_t i = 0; i < data_.arguments.size(); ++i) {
+        const Argument& argument = data_.arguments[i];
+        const Region region = data_.expected[i];
+        if (!is_output(argument.access)) continue;
+        if (argument.expected_file) {
+            read_data(*argument.expected_file, bytes_of(region));
+        } else if (const auto value = argument.expected_value) {
+            data_.workspace.fill(
+                region, {.kind = Pattern::Kind::in_range, .type = argument.type, .range = {*value, *value}});
+        } else if (job.saved) {
+            read_data({job.saved->path, offset}, bytes_of(region));
+        }
+        offset += region.bytes;
+    }
+}
+
+void ExpectedOutputs::run_reference() {
+    for (size_t i = 0; i < data_.arguments.size(); ++i) {
+        if (data_.arguments[i].has_start()) {
+            data_.workspace.copy_from_host(data_.expected[i], data_.inputs[i].on_host());
+        } else {
+            data_.workspace.fill(data_.expected[i], {Pattern::Kind::poison, data_.arguments[i].type});
+        }
+    }
+    call_function(data_.job.reference.value(), data_.job.call, data_.host_addresses(data_.expected));
+}
+
+/// The typical one of the largest real input; 1 if there is none.
+double ExpectedOutputs::input_magnitude() const {
+    double largest = 0;
+    for (size_t i = 0; i < data_.arguments.size(); ++i) {
+        if (const ElementType type = data_.arguments[i].type; !is_integer(type))
+            largest = std::max(largest, magnitudes_of(type, bytes_of(data_.inputs[i])).typical);
+    }
+    return largest > 0 ? largest : 1;
+}
+
+std::vector<std::byte> ExpectedOutputs::evaluate(size_t index) {
+    if (data_.job.reference) {
+        run_reference();
+        return data_.fetch(data_.expected[index]);
+    }
+    data_.upload_inputs();
+    execute_();
+    return data_.fetch(data_.result_of(index));
+}
+
+/// How far each output moves when the real inputs are off by that share. Without a reference at hand the
+/// variant itself shows that, but not where it moves by over `atol` on the same inputs.
+std::vector<double> ExpectedOutputs::sensitivity_of(size_t index, double input_error, double atol) {
+    reset_floating_point();
+    const ElementType type = data_.arguments[index].type;
+    const bool has_reference = data_.job.reference.has_value();
+    const auto overwritten = [&](size_t i) {
+        return has_reference                          ? data_.expected[i]
+               : is_output(data_.arguments[i].access) ? data_.result_of(i)
+                                                      : Region{};
+    };
+    std::vector<std::vector<std::byte>> before;
+    for (size_t i = 0; i < data_.arguments.size(); ++i) before.push_back(data_.fetch(overwritten(i)));
+
+    std::vector<double> distances(before[index].size() / size_of(component_of(type)));
+    std::vector<double> noise = distances;
+    if (!has_reference) note_distances(type, before[index].data(), evaluate(index).data(), noise);
+    const Stopwatch spent;
+    for (int run = 0; run < most_perturbations && spent.seconds() < perturbing_s; ++run) {
+        for (size_t i = 0; i < data_.arguments.size(); ++i)
+            perturb(data_.arguments[i].type, bytes_of(data_.inputs[i]), input_error,
+                    mix(mix(data_.seed, run), i));
+        note_distances(type, before[index].data(), evaluate(index).data(), distances);
+        data_.make_inputs();
+    }
+    if (!has_reference) data_.upload_inputs();
+    for (size_t i = 0; i < before.size(); ++i)
+        data_.workspace.copy_from_host(overwritten(i), before[i].data());
+    for (size_t i = 0; i < distances.size(); ++i) distances[i] = noise[i] <= atol ? distances[i] : 0;
+    return distances;
+}
+
+std::unique_ptr<Comparison> ExpectedOutputs::compare(size_t index, double rtol, double atol,
+                                                     const std::vector<double>& slack) const {
+    const ElementType type = data_.arguments[index].type;
+    auto comparison = std::make_unique<Comparison>(type);
+    data_.workspace.inspect(data_.result_of(index), [&](std::span<const std::byte> slice, size_t offset) {
+        comparison->close(slice, offset, data_.expected[index].on_host() + offset, rtol, atol,
+                          slack.empty() ? nullptr : &slack[offset / size_of(component_of(type))]);
+    });
+    return comparison;
+}
+
+std::unique_ptr<Comparison> ExpectedOutputs::compare_by_scale(size_t index) {
+    const Argument& argument = data_.arguments[index];
+    const auto [typical, small] = magnitudes_of(argument.type, bytes_of(data_.expected[index]));
+    // Outputs that are all zero have no scale of their own.
+    const double magnitude = typical > 0 ? typical : input_magnitude();
+    Summation summation{argument.type, 1, static_cast<double>(argument.count), magnitude / input_magnitude()};
+    for (const auto& each : data_.arguments)
+        summation.input_count += is_input(each.access) ? static_cast<double>(each.count) : 0;
+    const double underflow = underflow_error(argument.type);
+    const double atol = argument.atol + summation.rounding() * magnitude + underflow;
+    std::vector<double>& slack = slacks_[index];
+
+    auto compared = compare(index, argument.rtol, atol, slack);
+    // Where terms cancel, an output is small beside its own rounding errors, and only other inputs can tell.
+    if (compared->wrong_count() != 0 && slack.empty() &&
+        compare(index, argument.rtol + gross_error, atol + gross_error * magnitude)->wrong_count() == 0) {
+        slack = sensitivity_of(index, summation.input_error(), atol);
+        compared = compare(index, argument.rtol, atol, slack);
+    }
+    // Many outputs may be so much smaller than the typical one that its tolerance would pass anything there.
+    if (compared->wrong_count() != 0 || typical == 0 || gross_error * small > atol || argument.atol > 0 ||
+        compare(index, gross_error, underflow)->wrong_count() == 0)
+        return compared;
+    if (slack.empty()) slack = sensitivity_of(index, summation.input_error(), atol);
+    auto of_small = compare(index, argument.rtol + gross_error, underflow,
+                            exempting_noise(argument.type, data_.expected[index].on_host(), slack));
+    return std::move(of_small->wrong_count() != 0 ? of_small : compared);
+}
+
+void ExpectedOutputs::compare_output(size_t index, Measured& result) {
+    const Argument& argument = data_.arguments[index];
+    const auto compared = argument.follows_scale && !is_integer(argument.type)
+                              ? compare_by_scale(index)
+                              : compare(index, argument.rtol, argument.atol);
+    fail_if_wrong(*compared, argument,
+                  compared->expects_nan() && data_.job.reference
+                      ? "the reference gives NaN too, so check 'access' or add an 'init': "
+                      : "",
+                  origin_of_expected(data_.job, argument));
+    if (argument.access == Access::write && is_unwritten(argument, data_.expected[index].on_host()))
+        throw Fault(Outcome::wrong_result,
+                    fmt::format("neither it nor the reference writes anything to {}", argument.name));
+    result.outputs_have_gaps |= compared->gap_count() != 0;
+    result.measurement.error = std::max(result.measurement.error, compared->largest_error());
+}
+
+}  // namespace perfcal

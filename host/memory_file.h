@@ -1,0 +1,28 @@
+#pragma once
+
+#include <fmt/core.h>
+#include <sys/mman.h>
+
+#include <cerrno>
+#include <cstring>
+
+#include "core/error.h"
+#include "host/descriptor.h"
+
+namespace perfcal {
+
+/// A file in memory, which this process's children can open by its path. It needs no room on any disk, and
+/// leaves nothing behind.
+class MemoryFile {
+public:
+    MemoryFile() : descriptor_(memfd_create("perfcal", MFD_CLOEXEC)) {
+        if (descriptor_.get() < 0) throw Error("cannot make a file in memory: {}", std::strerror(errno));
+    }
+
+    std::string path() const { return fmt::format("/proc/{}/fd/{}", getpid(), descriptor_.get()); }
+
+private:
+    Descriptor descriptor_;
+};
+
+}  // namespace perfcal
