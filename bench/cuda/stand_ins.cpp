@@ -48,6 +48,15 @@ constexpr const char* math_header = R"(#pragma once
 #define M_SQRT1_2 0.70710678118654752440
 )";
 
+constexpr const char* float_header = R"(#pragma once
+#define FLT_MAX 3.40282347e+38f
+#define FLT_MIN 1.17549435e-38f
+#define FLT_EPSILON 1.19209290e-7f
+#define DBL_MAX 1.7976931348623157e+308
+#define DBL_MIN 2.2250738585072014e-308
+#define DBL_EPSILON 2.2204460492503131e-16
+)";
+
 // The toolkit's own <cub/cub.cuh> brings in host code too.
 std::string cub_for_kernels() {
     std::string text;
@@ -70,9 +79,9 @@ std::map<std::string, std::string> stand_in_headers(const std::string& source) {
         {"math.h", math_header},
         {"cmath", "#include <math.h>\n"},
         {"cub/cub.cuh", cub_for_kernels()}};
-    for (const std::string name : {"float", "limits"})
-        headers[name + ".h"] = headers["c" + name] = "#include <cuda/std/c" + name + ">\n";
-    for (const std::string name : {"stdint", "stddef", "stdio", "stdlib", "assert", "string"})
+        headers["float.h"] = headers["cfloat"] = float_header;
+    headers["limits.h"] = headers["climits"] = "#include <cuda/std/climits>\n";
+for (const std::string name : {"stdint", "stddef", "stdio", "stdlib", "assert", "string"})
         headers[name + ".h"] = headers["c" + name] = "";
     for (const char* name : {"cuda.h", "cuda_runtime.h", "cuda_runtime_api.h", "device_launch_parameters.h",
                              "hip/hip_runtime.h"})
