@@ -45,6 +45,7 @@ namespace share {
 // Of a command's budget.
 inline constexpr double tuning_before_calibrating = 0.6;
 inline constexpr double models_after_tuning = 0.2;
+inline constexpr double one_size_after_tuning = 0.07;
 inline constexpr double compiling_ahead = 0.25;        // at most; workers compile the rest as they need it
 inline constexpr double confirming_a_fault = 1.0 / 3;  // at most; the rest looks for a smaller size
 
@@ -63,6 +64,7 @@ inline constexpr double fallback_search = 0.2;  // a search for one that works, 
 inline constexpr double survey = 0.1;
 inline constexpr double least_for_finals = 0.15;
 inline constexpr double most_for_finals = 0.5;
+inline constexpr double most_for_finals_at_one_size = 0.25;
 
 }  // namespace share
 

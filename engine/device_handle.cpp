@@ -6,10 +6,12 @@
 namespace perfcal::engine {
 namespace {
 
-// An execution is overdue once it has run this long, and this many times its estimate.
-constexpr double overdue_s = 2;
-constexpr double overdue_factor = 100;
+// An execution that is expected to take less than the first is waited for when the budget ends, for the
+// second at most. Only its timeout tells a hang from a slow first call.
+constexpr double quick_execution_s = 0.02;
+constexpr double longest_overrun_s = 15;
 
+constexpr double grace_after_hang_s = 2;
 constexpr double grace_s = 5;           // for each phase of a first size, once the budget has ended
 constexpr int longest_slow_start = 16;  // executions
 constexpr double lazy_loading_s = 5;
@@ -17,10 +19,11 @@ constexpr double slowest_reset_bytes_per_s = 2e8;
 
 /// The budget ended while the worker was busy. Every series must run once, so its first size has failed.
 std::variant<Measurement, Skipped, Failure> judge_cut_off(const CutOff& cut_off, const Series& series) {
-    if (!series.is_untried()) return Skipped{budget_ended};
-    return Failure{
-        Outcome::timeout, cut_off.phase,
-        fmt::format("not finished after {:.1f} s, when the budget had ended", cut_off.seconds_in_phase)};
+    const std::string cause =
+        fmt::format("not finished after {:.1f} s, when the budget had ended", cut_off.seconds_in_phase);
+    if (series.is_untried()) return Failure{Outcome::timeout, cut_off.phase, cause};
+    const bool is_overdue = cut_off.phase == Phase::execute && cut_off.seconds_in_phase >= longest_overrun_s;
+    return Skipped{is_overdue ? cause : budget_ended};
 }
 
 /// What may be behind an execution that was stopped; empty if nothing in the manifest suggests a cause.
@@ -79,10 +82,9 @@ Deadlines DeviceHandle::deadlines(const Series& series, const Cell& cell) const 
     if (series.is_untried()) {
         // Loading a large library from a cold disk is slow, and is no fault of the kernel's.
         result.grace = grace_s + result.lazy_loading;
-        result.execution_grace = run_.timeouts == 0 ? grace_s : overdue_s;
-    } else if (overdue_factor * cell.expected_execution_s <= overdue_s) {
-        // It should end at once. If it does not, only its timeout tells a hang from a slow first call.
-        result.execution_grace = INFINITY;
+        result.execution_grace = run_.timeouts == 0 ? grace_s : grace_after_hang_s;
+    } else if (cell.expected_execution_s <= quick_execution_s) {
+        result.execution_grace = longest_overrun_s;
     }
     return result;
 }

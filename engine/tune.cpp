@@ -1,4 +1,5 @@
 #include "core/error.h"
+#include "engine/sizes/size_grid.h"
 #include "engine/workflows.h"
 
 namespace perfcal::engine {
@@ -34,7 +35,11 @@ Calibration tune(const Request& request, const TuneRequest& tuning, const Contex
         keep_tunable(result.series, tuning);
         tuners.check_requirements();
         if (!run.start(RunKind::tuning)) return;
-        const double models_s = share::models_after_tuning * request.budget_s;
+        const bool has_one_size = std::ranges::all_of(result.series, [](const Series& each) {
+            return listed_sizes(each.record().codelet.sizes).size() == 1;
+        });
+        const double models_s =
+            (has_one_size ? share::one_size_after_tuning : share::models_after_tuning) * request.budget_s;
         tuners.tune(run.budget.minus(models_s));
         tuners.drop_untuned();
         tuners.model(tuning.is_unbounded() ? Budget(run.executor, models_s) : run.budget.at_most(models_s));

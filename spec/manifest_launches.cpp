@@ -47,9 +47,9 @@ public:
         : top_(table), codelet_(codelet), variant_(variant) {}
 
     std::vector<Step> steps_in(const ManifestTable& table, size_t depth = 0) {
-        if (table.has("entry") == table.has("launches"))
-            table.fail("launches", R"(give either entry = "function_name" or a list of 'launches')");
-        if (table.has("entry")) return {launch_in(table, "entry")};
+        if (table.has("entry") && table.has("launches"))
+            table.fail("launches", "give either an 'entry' or 'launches'; take one out");
+        if (!table.has("launches")) return {launch_in(table, "entry")};
         if (depth > deepest_loop)
             table.fail("launches", fmt::format("loops nest {} deep at most; flatten one", deepest_loop));
         std::vector<Step> steps;

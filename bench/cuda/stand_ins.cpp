@@ -79,9 +79,9 @@ std::map<std::string, std::string> stand_in_headers(const std::string& source) {
         {"math.h", math_header},
         {"cmath", "#include <math.h>\n"},
         {"cub/cub.cuh", cub_for_kernels()}};
-        headers["float.h"] = headers["cfloat"] = float_header;
+    headers["float.h"] = headers["cfloat"] = float_header;
     headers["limits.h"] = headers["climits"] = "#include <cuda/std/climits>\n";
-for (const std::string name : {"stdint", "stddef", "stdio", "stdlib", "assert", "string"})
+    for (const std::string name : {"stdint", "stddef", "stdio", "stdlib", "assert", "string"})
         headers[name + ".h"] = headers["c" + name] = "";
     for (const char* name : {"cuda.h", "cuda_runtime.h", "cuda_runtime_api.h", "device_launch_parameters.h",
                              "hip/hip_runtime.h"})

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cstring>
 #include <fstream>
 #include <set>
 
@@ -53,35 +54,66 @@ std::string stub_for(const std::string& source, const Program& program) {
     return text;
 }
 
-/// Files to link are left out of a compilation. Not every compiler takes a long flag joined to its path.
-Command users_options(const Program& program, bool is_link) {
-    Command options;
-    for (const auto& option : program.options) {
-        const auto named = path_option(option);
-        if (named && named->flag.starts_with("-i")) {
-            append(options, {named->flag, named->path});
-        } else if (is_link || !option.starts_with('/')) {
-            options.push_back(option);
+/// nvcc hands its arguments to a shell, and splits them at commas. So what it is told has no text of the
+/// user's: definitions and includes go into the stub, and other paths through links.
+class UsersOptions {
+public:
+    UsersOptions(const Program& program, const fs::path& folder) {
+        for (const auto& option : program.options) {
+            auto named = path_option(option);
+            if (program.toolchain == Toolchain::nvcc && moves_to_stub(option)) continue;
+            if (named && program.toolchain == Toolchain::nvcc) {
+                const fs::path link =
+                    folder / fmt::format("link{}{}", for_link.size(),
+                                         named->flag.empty() ? named->path.extension().string() : "");
+                fs::create_symlink(std::exchange(named->path, link), link);
+            }
+            const Command words = !named ? Command{option}
+                                  : named->flag.starts_with("-i")
+                                      ? Command{named->flag, named->path}
+                                      : Command{named->flag + named->path.string()};
+            append(for_link, words);
+            if (!option.starts_with('/')) append(for_compiler, words);
+            // What it was linked with is found again as it loads, after LD_LIBRARY_PATH.
+            if (named && named->kind == PathOption::Kind::library_folder)
+                append(for_link, {"-Xlinker", "-rpath=" + named->path.string()});
         }
     }
-    return options;
-}
 
-Command link_command(const Program& program, const Command& objects, const fs::path& library,
-                     LibraryCache& cache) {
+    Command for_compiler;
+    Command for_link;
+    std::string definitions;  ///< these two are lines for nvcc's stubs
+    std::string includes;
+
+private:
+    bool moves_to_stub(const std::string& option) {
+        const size_t equals = std::min(option.find('='), option.size());
+        if (option.starts_with("-D")) {
+            definitions += fmt::format("#define {} {}\n", option.substr(2, equals - 2),
+                                       equals < option.size() ? option.substr(equals + 1) : "1");
+        } else if (option.starts_with("-U")) {
+            definitions += fmt::format("#undef {}\n", option.substr(2));
+        } else if (option.starts_with("-include")) {
+            includes += fmt::format("#include \"{}\"\n", option.substr(std::strlen("-include")));
+        } else {
+            return false;
+        }
+        return true;
+    }
+};
+
+Command link_command(const Program& program, const Command& objects, const Command& options,
+                     const fs::path& library, LibraryCache& cache) {
     std::set<Language> languages;
     for (const auto& source : program.sources) languages.insert(language_in(program, source));
     const Language driver = *languages.rbegin();
     Command command = compile_command(driver, cache);
     append(command, objects);
     append(command, {"-shared", "-o", library});
-    append(command, users_options(program, true));
-    Command for_linker{"-z", "defs", "-Bsymbolic", "--enable-new-dtags",
-                       LibraryCache::linker_listing(library)};
-    // What it was linked with is found again as it loads, after LD_LIBRARY_PATH.
-    for (const auto& folder : paths_in(program.options, PathOption::Kind::library_folder))
-        for_linker.push_back("-rpath=" + folder.string());
-    for (const auto& option : for_linker) append(command, {"-Xlinker", option});
+    append(command, options);
+    for (const auto& option :
+         Command{"-z", "defs", "-Bsymbolic", "--enable-new-dtags", LibraryCache::linker_listing(library)})
+        append(command, {"-Xlinker", option});
     if (driver == Language::fortran && languages.contains(Language::cpp)) command.emplace_back("-lstdc++");
     if (driver == Language::cuda && languages.contains(Language::fortran)) command.emplace_back("-lgfortran");
     command.emplace_back("-lm");
@@ -136,6 +168,7 @@ Command compile_command(Language language, LibraryCache& cache) {
 std::deque<Command> build_commands(const Program& program, const fs::path& library, LibraryCache& cache) {
     const fs::path folder = LibraryCache::work_folder(library);
     fs::create_directory(folder);
+    const UsersOptions options(program, folder);
     std::deque<Command> commands;
     Command objects;
     for (const auto& source : program.sources) {
@@ -148,15 +181,18 @@ std::deque<Command> build_commands(const Program& program, const fs::path& libra
             command.push_back(stem + (is_c_in(program, source)     ? ".c"
                                       : language == Language::cuda ? ".cu"
                                                                    : ".cpp"));
-            std::ofstream(command.back()) << stub_for(source, program);
+            std::ofstream stub(command.back());
+            if (language == Language::cuda)
+                stub << options.definitions << options.includes << "#include \"" << source << "\"\n";
+            stub << stub_for(source, program);
         }
         append(command, {"-c", "-o", objects.emplace_back(stem + ".o"), "-MD", "-MF", stem + ".d"});
-        append(command, users_options(program, false));
+        append(command, options.for_compiler);
         command.emplace_back("-g");  // the prototypes are read from what this adds
-        if (language != Language::fortran)
-            append(command, {"-include", source});  // after the headers that the options force
+                                     // After the headers that the options force.
+        if (language == Language::c || language == Language::cpp) append(command, {"-include", source});
     }
-    commands.push_back(link_command(program, objects, library, cache));
+    commands.push_back(link_command(program, objects, options.for_link, library, cache));
     return commands;
 }
 

@@ -97,8 +97,9 @@ Fingerprints LibraryCache::store(const std::string& key, const fs::path& library
     }
     Fingerprints inputs;
     bool has_settled = true;
-    for (const auto& path : paths) {
+    for (std::string path : paths) {
         std::error_code gone;  // as the compiler's own temporary files are
+        if (path.starts_with((work_folder(library) / "link").string())) path = fs::canonical(path, gone);
         const auto written = fs::last_write_time(path, gone);
         if (gone || fs::path(path).parent_path() == work_folder(library)) continue;
         // It may have been saved again after the compiler read it.

@@ -167,7 +167,9 @@ double Tuner::seconds_for_finals(double seconds) const {
     if (!evaluator_.costs_by_size().empty() &&
         evaluator_.is_slow_at(evaluator_.costs_by_size().begin()->first))
         needed = rounds_of_slow_kernel * (process_s + 2 * evaluations_s);
-    return std::clamp(needed, share::least_for_finals * seconds, share::most_for_finals * seconds);
+    return std::clamp(
+        needed, share::least_for_finals * seconds,
+        (all_sizes().size() > 1 ? share::most_for_finals : share::most_for_finals_at_one_size) * seconds);
 }
 
 void Tuner::search(const Sizes& sizes, const std::function<Budget()>& budget) {

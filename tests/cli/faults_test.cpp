@@ -105,7 +105,8 @@ TEST_F(Faults, AKernelThatDoesNotFitItsManifestIsNotLaunched) {
     const json results =
         answer({"calibrate", "scale.toml", "--device", "opencl0", "--budget", "1s"}, 1).at("results");
     EXPECT_THAT(row(results, "variant", "fewer").at("cause"), HasSubstr("3 parameters"));
-    EXPECT_THAT(row(results, "variant", "narrow").at("cause"), HasSubstr("8 bytes for 'len'"));
+    EXPECT_THAT(row(results, "variant", "narrow").at("cause"),
+                HasSubstr("is int (i32), and the manifest's 'len' is i64"));
 }
 
 TEST_F(Faults, AFaultyReferenceIsNamedAsSuch) {

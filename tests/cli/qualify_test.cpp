@@ -233,7 +233,8 @@ TEST_F(Qualify, OnCudaAKernelThatKeepsAPointerIn32BitsIsNotLaunched) {
                 small);
     write("narrow.cu", "__global__ void scale(long len, float a, unsigned x, float *y) {}");
     const json results = qualify({"scale.toml", "--device", "cuda0"}, true).at("results");
-    EXPECT_THAT(row(results, "variant", "narrow").at("cause"), HasSubstr("takes 4 bytes for 'x'"));
+    EXPECT_THAT(row(results, "variant", "narrow").at("cause"),
+                HasSubstr("(u32), and the manifest's 'x' is a buffer"));
     EXPECT_EQ(row(results, "variant", "optimised_badly").at("unoptimised"), "it builds and passes with -G");
 }
 

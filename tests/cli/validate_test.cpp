@@ -146,5 +146,14 @@ TEST_F(SlowCliff, IsFoundWithinFifteenSeconds) {
     EXPECT_LT(worst, 0.05);
 }
 
+TEST_F(Validate, ACodeletThatRequiresPowersOfTwoIsTestedAtThose) {
+    write_scale("cpu", {{"plain", sound_loop}}, "from = 256, to = 65536");
+    write("scale.toml", read_file(folder / "scale.toml") + "require = ['2^floor(log2(n)) == n']\n");
+    const json calibrated =
+        answer({"calibrate", "scale.toml", "--device", "cpu", "--budget", "200s"}).at("results").at(0);
+    const Finished run = perfcal({"validate", "scale", "--budget", "200s", "--json"});
+    EXPECT_EQ(json::parse(run.out).at("measured_sizes"), calibrated.at("measured_sizes")) << run.out;
+}
+
 }  // namespace
 }  // namespace perfcal::test

@@ -89,13 +89,20 @@ TEST_F(Calibrating, AHangThatOutlastsTheBudgetHidesNoFaultAtALargerSize) {
         INFINITY, [&](const Work& work) { return work.name == "hangs" || is_larger(work, "hangs_later"); });
     device().fault = fault_if([&](const Work& work) { return is_larger(work, "wrong_later"); },
                               Outcome::wrong_result, Phase::verify);
-    const engine::Calibration run =
-        calibrate({.codelets = {codelet({"hangs", "hangs_later", "wrong_later", "sound"})},
-                   .budget_s = 1,
-                   .timeout_s = 3600},
-                  context());
+    const engine::Calibration run = calibrate(
+        {.codelets = {codelet({"hangs", "hangs_later", "wrong_later", "sound"})}, .budget_s = 1}, context());
     EXPECT_THAT(failures, testing::UnorderedElementsAre("hangs", "hangs_later", "wrong_later"));
-    EXPECT_LT(run.seconds, 10);
+    EXPECT_LT(run.seconds, 20);
+}
+
+TEST_F(Calibrating, ACallThatOutlastsTheBudgetButNotItsTimeoutLosesOnlyItsSize) {
+    device().cost = slowed(INFINITY, [](const Work& work) { return work.scalars.at("n") > 40000; });
+    const engine::Calibration run =
+        calibrate({.codelets = {codelet({"plans"})}, .budget_s = 1, .timeout_s = 3600}, context());
+    EXPECT_TRUE(failures.empty());
+    EXPECT_FALSE(run.models.empty());
+    EXPECT_THAT(run.series.at(0).results.skipped.at(0).second.reason, HasSubstr("not finished after 15"));
+    EXPECT_LT(run.seconds, 20);
 }
 
 TEST_F(Calibrating, ADeviceThatTwiceFailsToStartIsNotWaitedForAgain) {

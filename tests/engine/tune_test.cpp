@@ -1,3 +1,4 @@
+#include "core/text.h"
 #include "tests/engine/simulated.h"
 
 namespace perfcal::test {
@@ -34,6 +35,19 @@ TEST_F(Searching, EachRangeGetsItsFastestWithinTheBudget) {
     EXPECT_EQ(block_at(run, 1'000'000), "12");
     EXPECT_LE(run.seconds, 60);
     EXPECT_NEAR(predicted_us(1'000'000) / 8000, 1, 0.02);
+}
+
+TEST_F(Searching, ASlowKernelsBudgetGoesToNewConfigurationsAndAHopelessOneIsAbandoned) {
+    set_costs(
+        [](int block, double /*n*/) { return block % 4 == 0 ? 1e4 : 100 - 3 * block; });  // 0.8 s at first
+    const std::string path =
+        codelet({"plain"}, "", "tunables = { BLOCK = [1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16] }");
+    write("scale.toml", replaced(read_file(path), "from = 1024, to = 16777216", "values = [1000000]"));
+    const engine::Calibration run =
+        engine::tune({.codelets = {path}, .budget_s = 30, .seed = 1}, {}, context());
+    EXPECT_EQ(run.tunings.results.at(0).trace.size(), 15);
+    EXPECT_EQ(block_at(run, 1'000'000), "15");
+    EXPECT_LE(run.seconds, 30);
 }
 
 TEST_F(Searching, ADeviceCompilesBesideItsTimings) {

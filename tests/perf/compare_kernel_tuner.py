@@ -25,7 +25,7 @@ def run_peer(file: Path, work: Path, strategy: str, seconds: float, only: Config
     problem = json.loads(file.read_text())
     kernel = problem["KernelSpecification"]
     source = (file.parent / kernel["KernelFile"]).resolve()
-    kernel.update(KernelFile=str(source), CompilerOptions=[f"-I{source.parent}"])
+    kernel["KernelFile"] = str(source)
     for argument in kernel["Arguments"]:
         if argument["Type"] == "uint8":  # it makes only arrays of floats
             argument.update(Type="float", Size=f"({argument['Size']}) // 4 + 1")
@@ -34,7 +34,8 @@ def run_peer(file: Path, work: Path, strategy: str, seconds: float, only: Config
     (work / "peer.json").write_text(json.dumps(problem))
     interface: Any = importlib.import_module("kernel_tuner.interface")
     tune_kernel = interface.tune_kernel
-    interface.tune_kernel = lambda *given, **named: tune_kernel(*given, **{**named, "lang": "cupy"})  # T1 has no word for it
+    beyond_t1 = {"lang": "cupy", "compiler_options": [f"-I{source.parent}"]}
+    interface.tune_kernel = lambda *given, **named: tune_kernel(*given, **{**named, **beyond_t1})
     try:
         options = {"time_limit": seconds, "max_fevals": 10**6}
         results, _ = interface.tune_kernel_T1(work / "peer.json", device=0, strategy=strategy, strategy_options=options, output_T4=False)

@@ -54,7 +54,7 @@ TEST_F(ManifestMistakes, InALaunchNameTheRemedy) {
              {"entry = 'k'", "a kernel needs 'groups'"},
              {entry("k", "args = ['n', 'xx', 'y']"), "'xx' is not one of the manifest's args"},
              {entry("k", "args = ['n', 'x']"), "does not take the output 'y'"},
-             {entry("k", "launches = []"), "either entry"},
+             {entry("k", "launches = []"), "either an 'entry'"},
              {entry("k", "cooperative = true"), "only a CUDA launch"},
              {launch("entry = 'k', for = 'i', to = 3"), "add from = 0"},
              {launch("entry = 'k', for = 'n', from = 0, to = 3"), "'n' is used twice"},

@@ -96,7 +96,7 @@ TEST_F(Manifest, AnInputMayHaveARange) {
                 AllOf(HasSubstr("saxpy.toml:6"), HasSubstr("least and the greatest")));
     EXPECT_THAT(error_of([&] { read(with_range("[2, 1]")); }), HasSubstr("least value first"));
     EXPECT_THAT(error_of([&] { read(with_range("[0, 1]", R"(value = "n")")); }),
-                HasSubstr("only a buffer that is read"));
+                HasSubstr("only a buffer has 'range'"));
 }
 
 TEST_F(Manifest, ResolvesToACall) {

@@ -264,6 +264,11 @@ private:
             checks += phase == Phase::verify ? 1 : 0;
             if (auto answer = spend(phase, seconds, fault, deadlines)) return std::move(*answer);
         }
+        if (request.sampling.is_first_the_sample)
+            return Measured{{verification, 0,
+                             std::vector(request.sampling.caches.size(),
+                                         Timing{.samples_us = {1e6 * costs.execution}, .tags = {0}})},
+                            costs};
         end_s_ += costs.execution + std::min(request.sampling.checking_s,
                                              request.sampling.checks * (costs.execution + costs.handling));
         return Measured{{verification, 0, sample(device, request.sampling, device_us)}, costs};
