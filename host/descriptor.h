@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <string>
 #include <utility>
 
 namespace perfcal {
@@ -20,6 +21,9 @@ public:
     }
 
     int get() const { return fd_; }
+
+    /// By which this process's children can open it too.
+    std::string path() const { return "/proc/" + std::to_string(getpid()) + "/fd/" + std::to_string(fd_); }
 
 private:
     int fd_;

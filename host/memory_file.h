@@ -1,6 +1,5 @@
 #pragma once
 
-#include <fmt/core.h>
 #include <sys/mman.h>
 
 #include <cerrno>
@@ -19,7 +18,7 @@ public:
         if (descriptor_.get() < 0) throw Error("cannot make a file in memory: {}", std::strerror(errno));
     }
 
-    std::string path() const { return fmt::format("/proc/{}/fd/{}", getpid(), descriptor_.get()); }
+    std::string path() const { return descriptor_.path(); }
 
 private:
     Descriptor descriptor_;

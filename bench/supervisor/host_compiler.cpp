@@ -119,7 +119,11 @@ void HostCompiler::compile(const std::vector<Program>& programs, size_t jobs, do
             continue;
         }
         while (!running.empty() && running.size() >= jobs) advance_oldest();
-        running.emplace_back(Compilation{program, library, build_commands(program, library, cache_)})
+        const fs::path folder =
+            program.toolchain == Toolchain::nvcc ? fs::path(opened_folder_.path()) : folder_.path();
+        running
+            .emplace_back(
+                Compilation{program, library, build_commands(program, folder / library.filename(), cache_)})
             .start_next();
     }
     while (!running.empty()) advance_oldest();

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <fcntl.h>
+
 #include <cmath>
 #include <filesystem>
 #include <variant>
@@ -37,6 +39,8 @@ private:
     std::string key_of(const Program& program);
 
     ScratchFolder folder_;
+    Descriptor opened_folder_{
+        open(folder_.path().c_str(), O_PATH | O_CLOEXEC)};  ///< gives it a name that nvcc cannot mishandle
     LibraryCache cache_;
     size_t started_ = 0;
     std::map<Program, HostBuild> builds_;

@@ -99,9 +99,9 @@ Fingerprints LibraryCache::store(const std::string& key, const fs::path& library
     bool has_settled = true;
     for (std::string path : paths) {
         std::error_code gone;  // as the compiler's own temporary files are
-        if (path.starts_with((work_folder(library) / "link").string())) path = fs::canonical(path, gone);
+        if (path.starts_with("/proc/")) path = fs::canonical(path, gone);
         const auto written = fs::last_write_time(path, gone);
-        if (gone || fs::path(path).parent_path() == work_folder(library)) continue;
+        if (gone || fs::equivalent(fs::path(path).parent_path(), work_folder(library), gone)) continue;
         // It may have been saved again after the compiler read it.
         has_settled &= written <= start_;
         const std::string tidy = tidy_path(path);

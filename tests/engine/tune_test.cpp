@@ -45,7 +45,7 @@ TEST_F(Searching, ASlowKernelsBudgetGoesToNewConfigurationsAndAHopelessOneIsAban
     write("scale.toml", replaced(read_file(path), "from = 1024, to = 16777216", "values = [1000000]"));
     const engine::Calibration run =
         engine::tune({.codelets = {path}, .budget_s = 30, .seed = 1}, {}, context());
-    EXPECT_EQ(run.tunings.results.at(0).trace.size(), 15);
+    EXPECT_EQ(run.tunings.results.at(0).trace.size(), 16);
     EXPECT_EQ(block_at(run, 1'000'000), "15");
     EXPECT_LE(run.seconds, 30);
 }

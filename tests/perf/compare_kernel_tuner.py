@@ -13,6 +13,7 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 Config = dict[str, Any]
@@ -65,6 +66,8 @@ def main() -> None:
     if len(sys.argv) < 5:
         sys.exit(__doc__)
     sys.path.insert(0, sys.argv[1])
+    # Kernel Tuner 1.4.0 fails on the card's UUID as CuPy 14 gives it, and only records it.
+    vars(importlib.import_module("kernel_tuner.backends.cupy"))["uuid"] = SimpleNamespace(UUID=dict)
     for file in sys.argv[4:]:
         with tempfile.TemporaryDirectory() as work:
             compare(Path(file), sys.argv[2].split(","), float(sys.argv[3]), Path(work))
