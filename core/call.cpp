@@ -10,8 +10,12 @@ namespace perfcal {
 namespace {
 
 void define(const std::vector<Definition>& definitions, std::span<const double> values, Program& program) {
-    for (const auto& [name, value] : definitions)
-        program.options.push_back(fmt::format("-D{}={:.17g}", name, value.evaluate(values)));
+    for (const auto& [name, value] : definitions) {
+        // What was written as a real stays one.
+        const bool is_real = value.text().find('.') != std::string::npos;
+        program.options.push_back(
+            fmt::format(fmt::runtime(is_real ? "-D{}={:#}" : "-D{}={}"), name, value.evaluate(values)));
+    }
 }
 
 /// Turns a variant's steps into a call's launches.

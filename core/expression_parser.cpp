@@ -2,6 +2,7 @@
 #include <cctype>
 #include <charconv>
 #include <map>
+#include <utility>
 
 #include "core/error.h"
 #include "core/expression.h"
@@ -134,6 +135,9 @@ private:
             expect(")");
             return inner;
         }
+        if (rest_.size() >= 3 && rest_[0] == '\'' && rest_[2] == '\'')
+            return add({.value = static_cast<double>(
+                            static_cast<unsigned char>(std::exchange(rest_, rest_.substr(3))[1]))});
         const auto* const end =
             std::ranges::find_if(rest_, [](unsigned char c) { return std::isalnum(c) == 0 && c != '_'; });
         if (const std::string word(rest_.begin(), end); is_identifier(word)) {

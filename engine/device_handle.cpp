@@ -111,7 +111,7 @@ void DeviceHandle::send(Series& series, const Cell& cell, const Sampling& sampli
     sent_.request.job = run_.jobs.make(series, cell.sizes, cell.with_reference, seed);
     sent_.request.outlives_wrong_result =
         outlives_wrong_results && !runs_on_host(info.identity) && !series.variant->program.has_host_code();
-    if (series.oracle) {
+    if (!series.oracles.empty()) {
         auto prepared = oracle_.prepare(series, cell, sent_.request, sent_.deadlines);
         if (auto* answer = std::get_if<Answer>(&prepared)) {
             sent_.early_answer = std::move(*answer);
@@ -136,6 +136,13 @@ std::optional<Visit> DeviceHandle::receive(bool may_wait) {
     const ActivityTimer timer(Activity::waiting_for_workers);
     auto answer = worker->poll(sent_.deadlines, may_wait);
     if (!answer) return std::nullopt;
+    if (const auto* measured = std::get_if<Measured>(&*answer);
+        measured != nullptr && measured->needs_sensitivity) {
+        oracle_.add_sensitivity(series);
+        const Sent first = sent_;
+        send(series, first.cell, first.request.sampling, first.request.seed, first.widens);
+        return std::nullopt;
+    }
     Visit visit = read_answer(sent_, std::move(*answer));
     if (sent_.widens && visit.is_measured() && series.codelet != nullptr && !series.probe &&
         cell.with_reference)

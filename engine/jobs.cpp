@@ -24,34 +24,22 @@ struct HostProgram {
     bool goes_by_sizes = false;
 };
 
-/// The series as its oracle runs.
-Series as_oracle(const Series& series) {
-    const Oracle& oracle = series.oracle.value();
-    Series other{.device = oracle.device, .codelet = series.codelet, .variant = oracle.variant};
-    other.results.record.tuning = Tuning::everywhere(default_configuration(*oracle.variant));
-    return other;
-}
-
 std::vector<HostProgram> host_programs(const Series& series, const Sizes& sizes) {
     if (series.codelet == nullptr) return {};
     const Codelet& codelet = *series.codelet;
     std::vector<HostProgram> all;
-    const auto add_variant = [&](const Variant& variant, const Configuration& configuration,
-                                 const DeviceInfo& device, const std::string& role) {
-        if (variant.program.has_host_code())
-            all.push_back({program_for(codelet, variant, configuration, sizes, device), role,
-                           !variant.definitions.empty()});
-    };
+    const Variant& variant = *series.variant;
     const Tuning& tuning = series.record().tuning;
-    for (const auto& configuration :
-         series.variant->definitions.empty() ? tuning.configurations() : std::vector{tuning.at(sizes)})
-        add_variant(*series.variant, configuration, *series.device, "");
+    const bool goes_by_sizes = !variant.definitions.empty();
+    if (variant.program.has_host_code()) {
+        for (const auto& configuration :
+             goes_by_sizes ? std::vector{tuning.at(sizes)} : tuning.configurations())
+            all.push_back(
+                {program_for(codelet, variant, configuration, sizes, *series.device), "", goes_by_sizes});
+    }
     for (const auto& [function, role] : host_functions(codelet))
         all.push_back(
             {configured_function(codelet, *function, sizes).program, role, !function->definitions.empty()});
-    if (const auto& oracle = series.oracle)
-        add_variant(*oracle->variant, default_configuration(*oracle->variant), *oracle->device,
-                    oracle->label() + ", which gives the expected outputs");
     return all;
 }
 
@@ -156,7 +144,8 @@ std::optional<Skipped> Jobs::refusal(const Series& series, const Sizes& sizes) c
             needed = kernel_footprint(
                 resolve_call(*series.codelet, *series.variant, series.record().tuning.at(sizes), sizes),
                 series.record().loaded ? topology_.cores - 1 : 0,
-                series.codelet->check && !series.codelet->check->equations.empty(), series.oracle ? 2 : 0);
+                series.codelet->check && !series.codelet->check->equations.empty(),
+                series.oracles.empty() ? 0 : 2);
         } catch (const Error& error) {
             return Skipped{error.what()};
         }
@@ -183,21 +172,6 @@ HostFunction Jobs::compiled(const Codelet& codelet, const HostFunction& function
     return result;
 }
 
-KernelJob Jobs::kernel_job(const Series& series, const Sizes& sizes) const {
-    const Codelet& codelet = *series.codelet;
-    const Configuration& configuration = series.record().tuning.at(sizes);
-    KernelJob job{compiled(program_for(codelet, *series.variant, configuration, sizes, *series.device))};
-    if (codelet.init) job.init = compiled(codelet, *codelet.init, sizes);
-    job.call = resolve_call(codelet, *series.variant, configuration, sizes);
-    job.driver_library = value_of(series.device->identity.software, "driver_library");
-    return job;
-}
-
-std::optional<KernelJob> Jobs::make_for_oracle(const Series& series, const Sizes& sizes) const {
-    const Series oracle = as_oracle(series);
-    return refusal(oracle, sizes) ? std::nullopt : std::optional(kernel_job(oracle, sizes));
-}
-
 Job Jobs::make(const Series& series, const Sizes& sizes, bool with_reference, uint32_t seed) const {
     if (series.probe && !runs_a_kernel(*series.probe)) {
         return ProbeJob{*series.probe, series.record().variant, static_cast<size_t>(sizes.at(0)),
@@ -205,7 +179,11 @@ Job Jobs::make(const Series& series, const Sizes& sizes, bool with_reference, ui
     }
     if (series.codelet == nullptr) return TransferJob{series.path, static_cast<size_t>(sizes.at(0))};
     const Codelet& codelet = *series.codelet;
-    KernelJob job = kernel_job(series, sizes);
+    const Configuration& configuration = series.record().tuning.at(sizes);
+    KernelJob job{compiled(program_for(codelet, *series.variant, configuration, sizes, *series.device))};
+    if (codelet.init) job.init = compiled(codelet, *codelet.init, sizes);
+    job.call = resolve_call(codelet, *series.variant, configuration, sizes);
+    job.driver_library = value_of(series.device->identity.software, "driver_library");
     if (series.probe == ProbeKind::compile_time)
         job.program.options.push_back(fmt::format("-DSALT={}u", seed));
     if (with_reference && codelet.reference) {

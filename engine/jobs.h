@@ -30,11 +30,8 @@ public:
     /// Why these sizes cannot be measured, if they overflow, break a requirement or exceed memory.
     std::optional<Skipped> refusal(const Series& series, const Sizes& sizes) const;
 
-    /// Where the series has an oracle, `Oracles` adds what the outputs are held against.
+    /// Where the series has oracles, `OracleRunner` adds what the outputs are held against.
     Job make(const Series& series, const Sizes& sizes, bool with_reference, uint32_t seed) const;
-
-    /// That which runs the series' oracle; nothing if that cannot run at these sizes.
-    std::optional<KernelJob> make_for_oracle(const Series& series, const Sizes& sizes) const;
 
     /// The reference, built to crash on an overflow or a bad index if that can be done.
     HostFunction strict_reference(const HostFunction& reference, double timeout_s, const Tick& tick);
@@ -45,7 +42,6 @@ public:
 private:
     Program compiled(const Program& program) const;
     HostFunction compiled(const Codelet& codelet, const HostFunction& function, const Sizes& sizes) const;
-    KernelJob kernel_job(const Series& series, const Sizes& sizes) const;
 
     Executor& executor_;
     const Topology& topology_;

@@ -36,26 +36,27 @@ const SeriesRecord* newest_like(const SeriesRecord& record, const std::vector<Se
     return found;
 }
 
-/// In the order in which they are asked for the expected outputs, up to one that runs on any machine.
+/// In the order in which they are asked for the expected outputs.
 std::vector<const Variant*> possible_oracles(const Codelet& codelet) {
     std::vector<const Variant*> all;
     if (codelet.reference || has_all_expected(codelet)) return all;
     if (codelet.reference_variant) all.push_back(&*codelet.reference_variant);
     for (const auto& variant : codelet.variants) all.push_back(&variant);
     std::erase_if(all, [](const Variant* each) { return !has_its_code(*each); });
-    const auto on_host = std::ranges::find(all, host_backend, &Variant::backend);
-    if (on_host != all.end()) all.erase(on_host + 1, all.end());
     return all;
 }
 
-std::optional<Oracle> oracle_for(const Codelet& codelet, const DeviceInfo& own, const Inventory& inventory) {
-    for (const Variant* variant : possible_oracles(codelet)) {
-        if (variant->backend == own.identity.backend) return Oracle{variant, &own};
-        for (const auto& device : inventory.devices) {
-            if (variant->backend == device.identity.backend) return Oracle{variant, &device};
-        }
+/// They end with the series' own variant. One of its own back end runs on its own device.
+std::vector<Oracle> oracles_for(const Series& series, const Inventory& inventory) {
+    std::vector<Oracle> all;
+    for (const Variant* variant : possible_oracles(*series.codelet)) {
+        const auto other = std::ranges::find(inventory.devices, variant->backend,
+                                             [](const DeviceInfo& each) { return each.identity.backend; });
+        if (other != inventory.devices.end())
+            all.push_back({variant, variant->backend == series.variant->backend ? series.device : &*other});
+        if (variant == series.variant) break;
     }
-    return std::nullopt;
+    return all;
 }
 
 /// A task's workspace is no buffer of the codelet's, but it needs room beside them. Empty if it has none.
@@ -99,10 +100,14 @@ Selection::Selection(Request request, Purpose purpose, const Invocation& invocat
         if (purpose == Purpose::qualification) words.emplace_back(all_probes);
     }
     for (const auto& word : words) add_word(word, finder);
+    // A variant's oracles may need back ends that were not asked for.
+    const std::set<std::string> asked = backends_;
     for (const auto& codelet : codelets_) {
-        for (const Variant* oracle :
-             backends_.empty() ? std::vector<const Variant*>{} : possible_oracles(codelet))
-            backends_.insert(oracle->backend);
+        std::set<std::string> earlier;
+        for (const Variant* oracle : possible_oracles(codelet)) {
+            if (asked.contains(oracle->backend)) backends_.insert(earlier.begin(), earlier.end());
+            earlier.insert(oracle->backend);
+        }
     }
     if (!probes_.empty())
         probes_kernel_ = read_manifest(private_folder() / "kernels" / "probes" / "touch.toml");
@@ -164,8 +169,8 @@ std::deque<Series> Selection::series(const Inventory& inventory) const {
         series.results.host = host_name();
         series.plan.has_cheap_check = series.codelet != nullptr && series.codelet->check;
         series.results.record.constraints.capacity = series.device->capacity;
-        if (series.codelet != nullptr) series.oracle = oracle_for(*series.codelet, *series.device, inventory);
-        if (series.oracle) series.results.record.details[held_against] = series.oracle->label();
+        if (series.codelet != nullptr) series.oracles = oracles_for(series, inventory);
+        if (!series.oracles.empty()) series.results.record.details[held_against] = series.oracles[0].label();
         if (!series.implied_up_to) series.plan.pins = pins_.of(series.record().codelet);
     }
     return all;

@@ -25,7 +25,7 @@ struct Reason {
     bool is_given() const { return !text.empty(); }
 };
 
-/// The variant whose default configuration gives a series' expected outputs, and where it runs for that.
+/// A variant that gives a series' expected outputs, and where it runs for that.
 struct Oracle {
     const Variant* variant = nullptr;
     const DeviceInfo* device = nullptr;
@@ -42,7 +42,7 @@ struct Series {
     const Codelet* codelet = nullptr;  ///< this and `variant` are null for a copy
     const Variant* variant = nullptr;
     TransferPath path;
-    std::optional<Oracle> oracle;  ///< unless a host reference or the manifest gives the expected outputs
+    std::vector<Oracle> oracles;  ///< at each size, the first that can run there; none with a host reference
     std::optional<ProbeKind> probe;
 
     /// For a link that was not asked for, but that placing the codelets needs: the bytes that it must reach.

@@ -52,6 +52,11 @@ bool is_whole_number(const SourceParameter& parameter) {
            size_of(*type.element) >= 4;
 }
 
+/// As in an array's bounds, `x_min:x_max`.
+bool is_lower_bound(const std::string& name) {
+    return lower_case(name).ends_with("_min");
+}
+
 bool sounds_like_a_size(const std::string& name) {
     static const std::set<std::string> usual{"n",  "m",  "k",  "w",   "h",   "nx",  "ny", "nz",
                                              "ni", "nj", "nk", "len", "row", "col", "dim"};
@@ -70,7 +75,7 @@ public:
           function_(std::move(function)) {
         std::vector<std::string> whole;
         for (const auto& each : function_.parameters) {
-            if (is_whole_number(each)) whole.push_back(each.name);
+            if (is_whole_number(each) && !is_lower_bound(each.name)) whole.push_back(each.name);
             for (const auto& member : each.members) {
                 if (each.access == Access::value && is_whole_number(member) &&
                     sounds_like_a_size(member.name))
@@ -97,7 +102,7 @@ public:
         for (const auto& name : sizes_)
             sizes.push_back(fmt::format(R"({{ name = "{}", {} }})", name,
                                         is_square ? "from = 32, to = 2048" : "from = 1024, to = 16777216"));
-        draft_.guessed.emplace_back("the ranges of the sizes");
+        draft_.guessed.emplace_back(fmt::format("the sizes ({}) and their ranges", join(sizes_, ", ")));
         std::string arguments;
         for (const auto& each : function_.parameters) arguments += argument_line(each);
         for (SourceParameter each : function_.symbols) {
@@ -130,6 +135,7 @@ private:
         }
         const bool is_size = is_whole_number(parameter) && std::ranges::count(sizes_, parameter.name) != 0;
         std::string value = is_size                     ? toml_string(parameter.name)
+                            : is_lower_bound(name)      ? guessed("the value of " + name, "1")
                             : is_integer(*type.element) ? unknown("the value of " + name)
                                                         : guessed("the value of " + name, "0.5");
         const double lanes = parameter.count.empty() ? static_cast<double>(type.bytes) /
@@ -143,9 +149,12 @@ private:
     std::string count_of(const SourceParameter& parameter, size_t lanes) {
         const std::string what = "the count of " + parameter.name;
         const std::string factor = lanes > 1 ? fmt::format("{}*", lanes) : "";
+        std::string count = parameter.count;
+        for (const auto& token : tokens_of(parameter.count))
+            count = is_lower_bound(token) ? replace_all(count, token, "1") : count;
         try {
-            Expression(parameter.count, sizes_, Arithmetic::integer);
-            return toml_value(lanes > 1 ? fmt::format("{}({})", factor, parameter.count) : parameter.count);
+            count = Expression(count, sizes_, Arithmetic::integer).text();
+            return toml_value(lanes > 1 ? fmt::format("{}({})", factor, count) : count);
         } catch (const Error&) {
             return is_elementwise_ && parameter.access != Access::local
                        ? guessed(what, toml_string(factor + sizes_[0]))
@@ -172,6 +181,8 @@ private:
         std::string keys =
             fmt::format(R"(type = {}, count = {}, access = "{}")", type, count,
                         name_of(parameter.access == Access::value ? Access::read : parameter.access));
+        if (parameter.access == Access::readwrite)
+            draft_.guessed.push_back("the access of " + parameter.name);
         if (is_texture)
             keys += fmt::format(", texture = {{ width = {} }}", unknown("the width of " + parameter.name));
         return keys;

@@ -80,11 +80,12 @@ std::string c_type_of(const std::string& spelling) {
     if (spelling == "doubleprecision") return "double";
     if (spelling == "doublecomplex" || spelling == "complex*16") return "double _Complex";
     if (spelling == "complex*8") return "float _Complex";
+    if (spelling.starts_with("character")) return "char";
     const size_t end = std::min(spelling.find_first_of("(*"), spelling.size());
     const auto kind = kinds.find(spelling[end] == '*' ? spelling.substr(end + 1)
                                                       : replace_all(inside(spelling), "kind=", ""));
     const std::string base = spelling.substr(0, end);
-    if (kind == kinds.end() || base == "type" || base == "character") return spelling;
+    if (kind == kinds.end() || base == "type") return spelling;
     if (base == "integer" || base == "logical") return "int" + std::to_string(8 * kind->second) + "_t";
     return std::string(kind->second == 8 ? "double" : "float") + (base == "complex" ? " _Complex" : "");
 }
@@ -130,9 +131,25 @@ void note_declared(const std::vector<std::string>& attributes, const std::string
     if (shape.empty() && !has("intent(out)") && !has("intent(inout)")) return;
     parameter.type += "*";
     parameter.count = shape.empty() ? "1" : count_of_shape(shape);
-    parameter.access = has("intent(in)")    ? Access::read
-                       : has("intent(out)") ? Access::write
-                                            : Access::readwrite;
+    parameter.access = has("intent(out)")     ? Access::write
+                       : has("intent(inout)") ? Access::readwrite
+                                              : Access::read;
+}
+
+/// Where no `intent` says so, an assignment shows an output.
+void note_assignment(const std::string& statement, SourceParameter& parameter) {
+    if (parameter.access == Access::write || parameter.access == Access::readwrite) return;
+    for (size_t at = 0; (at = statement.find(parameter.name, at)) != std::string::npos; ++at) {
+        if (at > 0 && statement[at - 1] != ')') continue;
+        size_t end = at + parameter.name.size();
+        for (int depth = 0; end < statement.size() && (depth > 0 || statement[end] == '('); ++end)
+            depth += statement[end] == '(' ? 1 : statement[end] == ')' ? -1 : 0;
+        if (statement[end] != '=' || statement[end + 1] == '=') continue;
+        if (parameter.access == Access::value)
+            std::tie(parameter.type, parameter.count) = std::pair(parameter.type + "*", "1");
+        parameter.access = Access::readwrite;
+        return;
+    }
 }
 
 std::optional<SourceFunction> procedure_in(const std::string& statement) {
@@ -161,6 +178,8 @@ std::vector<SourceFunction> fortran_functions_in(const std::filesystem::path& so
         if (bare.starts_with("interface") || bare.starts_with("endinterface"))
             is_in_interface = bare[0] == 'i';
         if (is_in_interface) continue;
+        for (size_t i = 0; !functions.empty() && i < functions.back().parameters.size(); ++i)
+            note_assignment(bare, functions.back().parameters[i]);
         if (auto function = procedure_in(statement)) {
             functions.push_back(std::move(*function));
         } else if (const auto declaration = declaration_in(statement); declaration && !functions.empty()) {

@@ -32,7 +32,7 @@ std::string without_reference(Verification verification, const SeriesRecord& rec
     const std::string unwritten = value_of(record.details, partly_unwritten);
     const std::string oracle = value_of(record.details, held_against);
     if (verification == Verification::agreement)
-        return fmt::format("with no reference, it was only found to agree with the default of {}",
+        return fmt::format("with no reference, it was only found to agree with {}",
                            oracle.empty() ? "the first variant" : oracle);
     if (verification != Verification::repeat) return "";
     return fmt::format(

@@ -54,6 +54,10 @@ public:
             codelet_.init = read_host_function({root_.at("init", ""), "init", function_keys({})}, codelet_);
         if (root_.has("check")) read_check();
         read_variants();
+        for (auto* function :
+             {&codelet_.reference, &codelet_.init, codelet_.check ? &codelet_.check->function : nullptr}) {
+            if (function != nullptr && *function) pin_tunables(**function);
+        }
         if (codelet_.init) share_statics_with(*codelet_.init);
         list_files();
         return std::move(codelet_);
@@ -131,6 +135,26 @@ private:
         if (variants_.empty()) root_.fail("variant", "the manifest has no variant; add a [[variant]] table");
     }
 
+    /// A tunable must not change the result, so what judges that gets arguments of its own, with the
+    /// defaults.
+    void pin_tunables(HostFunction& function) {
+        const std::vector<double> usual = variable_values(codelet_, {}, {});
+        for (size_t& place : function.arguments) {
+            Parameter own = codelet_.parameters[place];
+            std::vector<Expression*> expressions{&own.amount};
+            for (auto& member : own.members) expressions.push_back(&member.value);
+            std::erase_if(expressions, [&](const Expression* each) {
+                return each->used_variables().empty() ||
+                       each->used_variables().back() < codelet_.info.sizes.size();
+            });
+            if (expressions.empty()) continue;
+            for (Expression* each : expressions) *each = each->with_last_fixed(usual);
+            own.symbol.clear();
+            place = codelet_.parameters.size();
+            codelet_.parameters.push_back(std::move(own));
+        }
+    }
+
     /// Code from the init function's own sources sees what it has left in their statics, as it would in one
     /// library. A variant is compiled apart, with its tunables, and so has it run once more.
     void share_statics_with(HostFunction& init) {
@@ -144,8 +168,8 @@ private:
         }
         for (Program* program : together) *program = init.program;
         for (auto& variant : codelet_.variants) {
-            if (variant.backend == host_backend && is_same_build(variant.program, init.program) &&
-                init.definitions.empty())
+            if (variant.backend == host_backend && !init.program.is_prebuilt() &&
+                variant.program.sources == init.program.sources && init.definitions.empty())
                 variant.program.entries.push_back(init.entry);
         }
     }

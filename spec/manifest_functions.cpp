@@ -4,6 +4,7 @@
 #include "core/backend.h"
 #include "core/call.h"
 #include "core/compiler_options.h"
+#include "core/declared_type.h"
 #include "core/error.h"
 #include "core/text.h"
 #include "host/fingerprint.h"
@@ -39,8 +40,13 @@ void read_definitions(const ManifestTable& function, const Codelet& codelet, Pro
                        std::ranges::count(codelet.variables, token, &Variable::name) !=
                    0;
         });
-        if (is_variable) {
-            definitions.push_back({name, ExpressionReader{codelet}.read(node, name, Arithmetic::integer,
+        // The compiler knows a variant's own tunable, which may be a word.
+        const bool is_alias =
+            function.has("tunables") && function.open_table("tunables", most_entries, "").has(text);
+        if (is_variable && !is_alias) {
+            const auto arithmetic =
+                text.find('.') == std::string::npos ? Arithmetic::integer : Arithmetic::real;
+            definitions.push_back({name, ExpressionReader{codelet}.read(node, name, arithmetic,
                                                                         ExpressionReader::Sees::tunables)});
         } else {
             program.options.push_back(fmt::format("-D{}={}", name, text));
@@ -130,6 +136,21 @@ void add_loop_inputs(const std::vector<Step>& steps, std::set<size_t>& taken,
             bounds.insert(bounds.end(), {&loop->from, &loop->to, &loop->step});
         }
         add_loop_inputs(step.body, taken, bounds);
+    }
+}
+
+/// perfcal reaches a symbol through a kernel that it launches itself.
+void require_symbols_taken(const ManifestTable& table, const Codelet& codelet, const Variant& variant,
+                           const std::set<size_t>& taken) {
+    for (size_t place = 0; place < codelet.parameters.size(); ++place) {
+        const Parameter& parameter = codelet.parameters[place];
+        if (parameter.symbol.empty() || taken.contains(place)) continue;
+        if (std::ranges::count(tokens_of(joined_text(variant.program.sources)),
+                               base_name_of(parameter.symbol)) != 0) {
+            table.fail("args", fmt::format("host code fills its own symbols; add '{}' to its 'args', and "
+                                           "copy that to {} in a 'setup'",
+                                           parameter.name, parameter.symbol));
+        }
     }
 }
 
@@ -234,6 +255,7 @@ Variant read_variant(const ManifestTable& table, std::string name, std::string b
     for (size_t place = 0; place < codelet.parameters.size() && has_cuda_kernel; ++place) {
         if (!codelet.parameters[place].symbol.empty()) taken.insert(place);
     }
+    if (variant.backend == "cuda" && !has_cuda_kernel) require_symbols_taken(table, codelet, variant, taken);
     std::vector<const Expression*> bounds;
     add_loop_inputs(variant.steps, taken, bounds);
     variant.taken = {taken.begin(), taken.end()};

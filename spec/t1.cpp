@@ -93,6 +93,11 @@ public:
         for (const auto& node : space_.items("Conditions")) require_.push_back(formula(node["Expression"]));
         choose_allowed_default();
         for (const auto& node : kernel_.items("Arguments")) read_argument(node);
+        for (const auto& node : kernel_.items("ReferenceArguments")) {
+            const T1Node target = node["TargetName"];
+            if (std::ranges::count(buffers_, target.text()) == 0)
+                target.fail("no vector has this name; " + suggest(target.text(), buffers_));
+        }
         if (kernel_.word("SharedMemory", "0") != "0" && backend() == "cuda")
             add_argument("shared_memory", fmt::format(R"(type = "u8", count = {}, access = "local")",
                                                       toml_value(formula(kernel_["SharedMemory"]))));
@@ -110,7 +115,11 @@ private:
     std::string formula(const T1Node& node, bool takes_greatest = false) const {
         PythonNames names = names_;
         names.takes_greatest = takes_greatest;
-        return node.read([&](const std::string& text) { return translate_python(text, names); });
+        std::vector<std::string> variables{"nx", "ny", "nz"};
+        for (const auto& [tunable, values] : names.tunables) variables.push_back(tunable);
+        return node.read([&](const std::string& text) {
+            return Expression(translate_python(text, names), variables, Arithmetic::integer).text();
+        });
     }
 
     std::string name() const {
@@ -284,6 +293,7 @@ private:
             node["AccessType"].fail(R"(use "ReadOnly", "WriteOnly" or "ReadWrite")");
         keys += fmt::format(", access = \"{}\"", memory == "local" ? "local" : access->second);
         if (memory != "local" && access->second != "write") keys += contents_of(node, false);
+        buffers_.push_back(argument);
         add_argument(argument, keys + expected_of(argument), memory != "symbol");
     }
 
@@ -357,6 +367,7 @@ private:
     std::vector<std::string> require_;
     std::vector<std::string> arguments_;  ///< their lines
     std::vector<std::string> passed_;
+    std::vector<std::string> buffers_;
 };
 
 }  // namespace

@@ -33,12 +33,13 @@ PERFCAL_FIELDS(Argument, name, type, access, value, count, rtol, atol, follows_s
 PERFCAL_FIELDS(EntryCall, entry, arguments, groups, group_size, is_cooperative, counted_values)
 PERFCAL_FIELDS(Repetition, first, end, flag, most_turns)
 PERFCAL_FIELDS(Call, arguments, launches, repetitions, setup, teardown, ends_in, check_tolerance)
-PERFCAL_FIELDS(SavedOutputs, path, serial, origin, verification)
+PERFCAL_FIELDS(SavedOutputs, path, serial, origin, verification, has_sensitivity)
 PERFCAL_FIELDS(Factor, argument, part, is_old, is_transposed)
 PERFCAL_FIELDS(Product, sign, factors)
 PERFCAL_FIELDS(Equation, text, products)
-PERFCAL_FIELDS(KernelJob, program, init, reference, saved, repeats, saves_to, probes_outputs, check,
-               equations, call, loaded, outputs_have_gaps, driver_library, tries_reference_alone)
+PERFCAL_FIELDS(KernelJob, program, init, reference, saved, repeats, saves_to, saves_sensitivity,
+               probes_outputs, check, equations, call, loaded, outputs_have_gaps, driver_library,
+               tries_reference_alone)
 PERFCAL_FIELDS(TransferPath, kind, variant, numa_node, peer)
 PERFCAL_FIELDS(TransferJob, path, bytes)
 PERFCAL_FIELDS(ProbeJob, kind, variant, size, numa_node)
@@ -62,7 +63,7 @@ PERFCAL_FIELDS(Measurement, verification, error, timings, machine_state)
 PERFCAL_FIELDS(Costs, execution, reference, handling, first_use)
 PERFCAL_FIELDS(Loaded, libraries, run_path)
 PERFCAL_FIELDS(Measured, measurement, costs, details, outputs_have_gaps, no_power, activity_times,
-               has_fresh_data, slow_start)
+               needs_sensitivity, has_fresh_data, slow_start)
 PERFCAL_FIELDS(Skipped, reason, is_busy)
 PERFCAL_FIELDS(Failure, outcome, phase, cause, output)
 

@@ -34,6 +34,7 @@ struct SavedOutputs {
     int64_t serial = 0;  ///< changes with the file's contents
     std::string origin;  ///< whose they are, for messages
     Verification verification = Verification::agreement;
+    bool has_sensitivity = false;  ///< after the outputs, a double for each of their components
 };
 
 /// Host code has its library by the time that a worker sees it.
@@ -46,8 +47,9 @@ struct KernelJob {
     std::optional<SavedOutputs> saved;
     bool repeats = false;  ///< those of its own first execution
 
-    std::string saves_to;         ///< a file for its outputs
-    bool probes_outputs = false;  ///< to learn whether it reads any before it writes them
+    std::string saves_to;            ///< a file for its outputs
+    bool saves_sensitivity = false;  ///< to its inputs' rounding errors, there too
+    bool probes_outputs = false;     ///< to learn whether it reads any before it writes them
 
     std::optional<HostFunction> check;  ///< either this or the equations
     std::vector<Equation> equations;
@@ -136,8 +138,9 @@ struct Measured {
     bool outputs_have_gaps = false;
     std::string no_power;  ///< why none was measured, if it was asked for
     ActivityTimes activity_times{};
-    bool has_fresh_data = false;  ///< each timed execution had inputs of its own
-    int slow_start = 0;           ///< samples at the start that took over twice as long as the last
+    bool needs_sensitivity = false;  ///< the saved outputs lack it, so nothing has been measured
+    bool has_fresh_data = false;     ///< each timed execution had inputs of its own
+    int slow_start = 0;              ///< samples at the start that took over twice as long as the last
 };
 
 using CellResult = std::variant<Measured, Skipped, Failure>;

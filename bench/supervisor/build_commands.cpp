@@ -169,6 +169,14 @@ std::deque<Command> build_commands(const Program& program, const fs::path& libra
     const fs::path folder = LibraryCache::work_folder(library);
     fs::create_directory(folder);
     const UsersOptions options(program, folder);
+    // A whole program's file calls much that the kernel does not, so only what the entries reach is linked.
+    const auto is_fortran = [](const std::string& source) {
+        return language_of(source) == Language::fortran;
+    };
+    const bool is_pruned = std::ranges::none_of(program.sources, is_fortran) &&
+                           std::ranges::any_of(program.sources, [](const std::string& source) {
+                               return find_function(source, "main").has_value();
+                           });
     std::deque<Command> commands;
     Command objects;
     for (const auto& source : program.sources) {
@@ -188,11 +196,18 @@ std::deque<Command> build_commands(const Program& program, const fs::path& libra
         }
         append(command, {"-c", "-o", objects.emplace_back(stem + ".o"), "-MD", "-MF", stem + ".d"});
         append(command, options.for_compiler);
+        if (is_pruned && language == Language::cuda) command.emplace_back("-Xcompiler");
+        if (is_pruned) command.emplace_back("-ffunction-sections");
         command.emplace_back("-g");  // the prototypes are read from what this adds
                                      // After the headers that the options force.
         if (language == Language::c || language == Language::cpp) append(command, {"-include", source});
     }
     commands.push_back(link_command(program, objects, options.for_link, library, cache));
+    if (is_pruned) {
+        std::ofstream(folder / "exports") << "{ global: perfcal_*; local: *; };\n";
+        append(commands.back(), {"-Xlinker", "--gc-sections", "-Xlinker",
+                                 "--version-script=" + (folder / "exports").string()});
+    }
     return commands;
 }
 

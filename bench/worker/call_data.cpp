@@ -39,8 +39,8 @@ bool is_for_host_code(const KernelJob& job, size_t place) {
 }
 
 std::string host_contents(const KernelJob& job, uint64_t seed) {
-    std::string text =
-        fmt::format("{} {} {} {}", seed, job.saved ? job.saved->serial : 0, job.repeats, has_check(job));
+    std::string text = fmt::format("{} {} {} {}", seed, job.saved ? job.saved->serial : 0,
+                                   has_expected_outputs(job), has_check(job));
     for (const auto* function : {&job.init, &job.reference, &job.check}) {
         text += *function ? fmt::format("\n{}\n{}", (*function)->program.library, (*function)->entry) : "\n";
         for (const size_t place : *function ? (*function)->arguments : Places{})
@@ -69,7 +69,7 @@ bool is_from_pattern(const Argument& argument) {
 }  // namespace
 
 bool has_expected_outputs(const KernelJob& job) {
-    return job.reference || job.saved || job.repeats ||
+    return job.reference || job.saved || job.repeats || !job.saves_to.empty() ||
            std::ranges::any_of(job.call.arguments, &Argument::has_expected);
 }
 
@@ -106,7 +106,7 @@ CallData::CallData(Workspace& own_workspace, const KernelJob& own_job, uint64_t 
                    [&](size_t i) { return arguments[i].is_taken && arguments[i].is_restored(); }});
     std::tie(on_device, initial_) = std::tie(sets[0], sets[1]);
 
-    if (has_expected_outputs(job) || job.init || job.check || !job.saves_to.empty()) return;
+    if (has_expected_outputs(job) || job.init || job.check) return;
     for (size_t i = 0; i < arguments.size(); ++i) {
         const Argument& argument = arguments[i];
         const DeviceVerifier* verifier = workspace.verifier_for(on_device[i]);

@@ -82,7 +82,7 @@ inline std::span<std::byte> bytes_of(Region region) {
     return {region.on_host(), region.bytes};
 }
 
-/// Whether the job has values that its outputs, or some of them, are held against.
+/// Whether the job has or makes values that outputs are held against.
 bool has_expected_outputs(const KernelJob& job);
 
 inline bool has_check(const KernelJob& job) {

@@ -161,7 +161,13 @@ std::optional<Prototype> prototype_of(const Die& function) {
     Prototype prototype{.result = declared_type_of(function)};
     for (const Die& child : function.children()) {
         if (child.tag() == DW_TAG_unspecified_parameters) return std::nullopt;
-        if (child.tag() == DW_TAG_formal_parameter) prototype.parameters.push_back(declared_type_of(child));
+        if (child.tag() != DW_TAG_formal_parameter || child.has(DW_AT_artificial)) continue;
+        const auto type = child.plain_type();
+        const bool is_string = type && type->tag() == DW_TAG_string_type;
+        if (is_string) prototype.strings.push_back(prototype.parameters.size());
+        prototype.parameters.push_back(
+            is_string ? DeclaredType{DeclaredType::Kind::number, "character", ElementType::u8}
+                      : declared_type_of(child));
     }
     return prototype;
 }

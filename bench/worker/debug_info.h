@@ -9,6 +9,7 @@ namespace perfcal {
 struct Prototype {
     DeclaredTypes parameters;
     DeclaredType result;
+    Places strings;      ///< Fortran passes the length of each of these parameters after all the others
     std::string symbol;  ///< of a Fortran procedure
 };
 

@@ -3,12 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <fstream>
 
 #include "bench/worker/fault.h"
 #include "bench/worker/host_function.h"
 #include "bench/worker/inputs.h"
 #include "bench/worker/process_state.h"
-#include "bench/worker/tolerance.h"
 #include "core/stopwatch.h"
 
 namespace perfcal {
@@ -20,8 +20,16 @@ constexpr double gross_error = 0.25;
 constexpr int most_perturbations = 4;
 constexpr double perturbing_s = 1;
 
+size_t components_of(const Argument& argument) {
+    return argument.bytes() / size_of(component_of(argument.type));
+}
+
+bool has_sensitivity(const Argument& argument) {
+    return is_output(argument.access) && !is_integer(argument.type) && argument.follows_scale;
+}
+
 std::string origin_of_expected(const KernelJob& job, const Argument& argument) {
-    if (argument.has_expected()) return "; the manifest gives the expected values";
+    if (argument.has_expected()) return "; the manifest gives the expected values, and may give an 'atol'";
     if (job.saved) return "; the expected values are those of " + job.saved->origin;
     return job.repeats
                ? "; the expected values are those of its own first execution, so it does not repeat itself"
@@ -90,36 +98,71 @@ std::vector<std::byte> ExpectedOutputs::evaluate(size_t index) {
     return data_.fetch(data_.result_of(index));
 }
 
-/// How far each output moves when the real inputs are off by that share. Without a reference at hand the
-/// variant itself shows that, but not where it moves by over `atol` on the same inputs.
-std::vector<double> ExpectedOutputs::sensitivity_of(size_t index, double input_error, double atol) {
-    reset_floating_point();
-    const ElementType type = data_.arguments[index].type;
-    const bool has_reference = data_.job.reference.has_value();
-    const auto overwritten = [&](size_t i) {
-        return has_reference                          ? data_.expected[i]
-               : is_output(data_.arguments[i].access) ? data_.result_of(i)
-                                                      : Region{};
-    };
-    std::vector<std::vector<std::byte>> before;
-    for (size_t i = 0; i < data_.arguments.size(); ++i) before.push_back(data_.fetch(overwritten(i)));
+/// Outputs that are all zero have no scale of their own.
+double ExpectedOutputs::magnitude_of(size_t index) const {
+    const double typical =
+        magnitudes_of(data_.arguments[index].type, bytes_of(data_.expected[index])).typical;
+    return typical > 0 ? typical : input_magnitude();
+}
 
-    std::vector<double> distances(before[index].size() / size_of(component_of(type)));
-    std::vector<double> noise = distances;
-    if (!has_reference) note_distances(type, before[index].data(), evaluate(index).data(), noise);
+Summation ExpectedOutputs::summation_of(size_t index, double magnitude) const {
+    const Argument& argument = data_.arguments[index];
+    Summation summation{argument.type, 1, static_cast<double>(argument.count), magnitude / input_magnitude()};
+    for (const auto& each : data_.arguments)
+        summation.input_count += is_input(each.access) ? static_cast<double>(each.count) : 0;
+    return summation;
+}
+
+/// How far each of the expected outputs moves when the real inputs are off by what rounding could explain.
+std::vector<double> ExpectedOutputs::measure_sensitivity(size_t index) {
+    reset_floating_point();
+    const double input_error = summation_of(index, magnitude_of(index)).input_error();
+    std::vector<std::vector<std::byte>> before;
+    for (const Region region : data_.expected) before.push_back(data_.fetch(region));
+    std::vector<double> distances(components_of(data_.arguments[index]));
     const Stopwatch spent;
     for (int run = 0; run < most_perturbations && spent.seconds() < perturbing_s; ++run) {
         for (size_t i = 0; i < data_.arguments.size(); ++i)
             perturb(data_.arguments[i].type, bytes_of(data_.inputs[i]), input_error,
                     mix(mix(data_.seed, run), i));
-        note_distances(type, before[index].data(), evaluate(index).data(), distances);
+        note_distances(data_.arguments[index].type, before[index].data(), evaluate(index).data(), distances);
         data_.make_inputs();
     }
-    if (!has_reference) data_.upload_inputs();
     for (size_t i = 0; i < before.size(); ++i)
-        data_.workspace.copy_from_host(overwritten(i), before[i].data());
-    for (size_t i = 0; i < distances.size(); ++i) distances[i] = noise[i] <= atol ? distances[i] : 0;
+        data_.workspace.copy_from_host(data_.expected[i], before[i].data());
     return distances;
+}
+
+std::vector<double> ExpectedOutputs::sensitivity_of(size_t index) {
+    const KernelJob& job = data_.job;
+    if (job.reference) return measure_sensitivity(index);
+    if (!job.saved) return {};
+    if (!job.saved->has_sensitivity) throw NeedsSensitivity{};
+    size_t offset = 0;
+    for (size_t i = 0; i < data_.arguments.size(); ++i) {
+        const Argument& argument = data_.arguments[i];
+        offset += (is_output(argument.access) ? argument.bytes() : 0) +
+                  (i < index && has_sensitivity(argument) ? components_of(argument) * sizeof(double) : 0);
+    }
+    std::vector<double> distances(components_of(data_.arguments[index]));
+    read_data({job.saved->path, offset}, std::as_writable_bytes(std::span(distances)));
+    return distances;
+}
+
+void ExpectedOutputs::save() {
+    std::ofstream file(data_.job.saves_to, std::ios::binary);
+    const auto write = [&](std::span<const std::byte> bytes) {
+        file.write(reinterpret_cast<const char*>(bytes.data()), std::ssize(bytes));
+    };
+    for (size_t i = 0; i < data_.arguments.size(); ++i) {
+        if (is_output(data_.arguments[i].access)) write(bytes_of(data_.expected[i]));
+    }
+    for (size_t i = 0; i < data_.arguments.size() && data_.job.saves_sensitivity; ++i) {
+        const std::vector<double> distances =
+            has_sensitivity(data_.arguments[i]) ? measure_sensitivity(i) : std::vector<double>{};
+        write(std::as_bytes(std::span(distances)));
+    }
+    if (!file.flush()) throw SkipSize("there is no memory for the expected outputs");
 }
 
 std::unique_ptr<Comparison> ExpectedOutputs::compare(size_t index, double rtol, double atol,
@@ -136,27 +179,23 @@ std::unique_ptr<Comparison> ExpectedOutputs::compare(size_t index, double rtol, 
 std::unique_ptr<Comparison> ExpectedOutputs::compare_by_scale(size_t index) {
     const Argument& argument = data_.arguments[index];
     const auto [typical, small] = magnitudes_of(argument.type, bytes_of(data_.expected[index]));
-    // Outputs that are all zero have no scale of their own.
     const double magnitude = typical > 0 ? typical : input_magnitude();
-    Summation summation{argument.type, 1, static_cast<double>(argument.count), magnitude / input_magnitude()};
-    for (const auto& each : data_.arguments)
-        summation.input_count += is_input(each.access) ? static_cast<double>(each.count) : 0;
     const double underflow = underflow_error(argument.type);
-    const double atol = argument.atol + summation.rounding() * magnitude + underflow;
+    const double atol = argument.atol + summation_of(index, magnitude).rounding() * magnitude + underflow;
     std::vector<double>& slack = slacks_[index];
 
     auto compared = compare(index, argument.rtol, atol, slack);
     // Where terms cancel, an output is small beside its own rounding errors, and only other inputs can tell.
     if (compared->wrong_count() != 0 && slack.empty() &&
         compare(index, argument.rtol + gross_error, atol + gross_error * magnitude)->wrong_count() == 0) {
-        slack = sensitivity_of(index, summation.input_error(), atol);
+        slack = sensitivity_of(index);
         compared = compare(index, argument.rtol, atol, slack);
     }
     // Many outputs may be so much smaller than the typical one that its tolerance would pass anything there.
     if (compared->wrong_count() != 0 || typical == 0 || gross_error * small > atol || argument.atol > 0 ||
         compare(index, gross_error, underflow)->wrong_count() == 0)
         return compared;
-    if (slack.empty()) slack = sensitivity_of(index, summation.input_error(), atol);
+    if (slack.empty()) slack = sensitivity_of(index);
     auto of_small = compare(index, argument.rtol + gross_error, underflow,
                             exempting_noise(argument.type, data_.expected[index].on_host(), slack));
     return std::move(of_small->wrong_count() != 0 ? of_small : compared);

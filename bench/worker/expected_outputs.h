@@ -1,6 +1,7 @@
 #pragma once
 
 #include "bench/worker/call_data.h"
+#include "bench/worker/tolerance.h"
 
 namespace perfcal {
 
@@ -17,6 +18,9 @@ public:
     /// Throws `Fault` if that output is wrong.
     void compare_output(size_t index, Measured& result);
 
+    /// Writes the job's own outputs, which are in `expected`, for other jobs to be held against.
+    void save();
+
 private:
     void run_reference();
     std::unique_ptr<Comparison> compare(size_t index, double rtol, double atol,
@@ -26,7 +30,13 @@ private:
 
     /// That output, for the inputs as the host now has them.
     std::vector<std::byte> evaluate(size_t index);
-    std::vector<double> sensitivity_of(size_t index, double input_error, double atol);
+    std::vector<double> measure_sensitivity(size_t index);
+
+    /// Never the variant's own, or the less stable it were, the more it would be allowed. Empty if nothing
+    /// else can tell.
+    std::vector<double> sensitivity_of(size_t index);
+    Summation summation_of(size_t index, double magnitude) const;
+    double magnitude_of(size_t index) const;
 
     CallData& data_;
     std::function<void()> execute_;

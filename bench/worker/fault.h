@@ -21,6 +21,9 @@ struct SkipSize : std::runtime_error {
     using std::runtime_error::runtime_error;
 };
 
+/// Ends a cell whose outputs are near the saved ones, and can be judged only with their sensitivity.
+struct NeedsSensitivity {};
+
 /// Ends a cell because another process has the device to itself.
 struct DeviceBusy : std::runtime_error {
     using std::runtime_error::runtime_error;

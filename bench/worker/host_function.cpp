@@ -42,6 +42,8 @@ HostCall::HostCall(const HostEntry& function, const EntryCall& launch, const Cal
                                    : add_value(each, prototype ? &prototype->parameters[i] : nullptr);
     }
     for (void* pointer : extra.pointers) add_pointer(pointer);
+    for (const size_t i : prototype ? prototype->strings : Places{})
+        add_pointer(reinterpret_cast<void*>(std::max(passed_[i].value.size(), passed_[i].argument->count)));
     if (ffi_prep_cif(&interface_, FFI_DEFAULT_ABI, types_.size(),
                      extra.returns_real ? &ffi_type_double : &ffi_type_void, types_.data()) != FFI_OK)
         throw Fault(Outcome::unsupported, "libffi cannot call a function with these arguments");

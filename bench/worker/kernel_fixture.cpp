@@ -6,7 +6,6 @@
 #include <atomic>
 #include <cmath>
 #include <cstring>
-#include <fstream>
 #include <utility>
 
 #include "bench/worker/core_load.h"
@@ -158,6 +157,7 @@ void KernelFixture::verify(Measured& result) {
                                                        : fmt::format("{}: {}", *early_read, fault->what()));
     }
     result.measurement.verification = verification();
+    if (!job_.saves_to.empty()) expected_.save();
 }
 
 void KernelFixture::judge_outputs(Measured& result) {
@@ -185,7 +185,6 @@ void KernelFixture::judge_outputs(Measured& result) {
     if (needs_host && data_.bring_to_host()) fetch_all_outputs();
     if (has_check(job_) && is_new_output)
         result.measurement.error = std::max(result.measurement.error, run_cheap_check());
-    if (!job_.saves_to.empty()) save_outputs();
 }
 
 Verification KernelFixture::verification() const {
@@ -216,16 +215,6 @@ void KernelFixture::keep_as_expected(size_t index, Measured& result) {
     if (comparison.gap_count() == 0) return;
     result.outputs_have_gaps = true;
     result.details[partly_unwritten] = argument.name;
-}
-
-void KernelFixture::save_outputs() const {
-    std::ofstream file(job_.saves_to, std::ios::binary);
-    for (size_t i = 0; i < data_.arguments.size(); ++i) {
-        const auto bytes = bytes_of(data_.expected[i]);
-        if (is_output(data_.arguments[i].access))
-            file.write(reinterpret_cast<const char*>(bytes.data()), std::ssize(bytes));
-    }
-    if (!file.flush()) throw SkipSize("there is no memory for the expected outputs");
 }
 
 bool KernelFixture::fetch_output(size_t index) {

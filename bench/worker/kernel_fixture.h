@@ -28,7 +28,6 @@ private:
     void judge_outputs(Measured& result);
     Verification verification() const;
     void keep_as_expected(size_t index, Measured& result);
-    void save_outputs() const;
 
     /// Returns whether the output differs from the one fetched before.
     bool fetch_output(size_t index);

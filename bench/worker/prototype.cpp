@@ -42,7 +42,9 @@ bool fits_elements(const DeclaredType& parameter, const Argument& argument) {
     const bool is_opaque =
         is_integer(argument.type) && parameter.is_to_record &&
         (size_of(argument.type) == 1 || !parameter.element || is_integer(*parameter.element));
-    return is_opaque || !parameter.element || is_compatible(*parameter.element, argument.type);
+    // A `char*` is any memory, as a `void*` is.
+    return is_opaque || base_name_of(parameter.spelling) == "char" || !parameter.element ||
+           is_compatible(*parameter.element, argument.type);
 }
 
 bool fits(const DeclaredType& parameter, const Argument& argument) {

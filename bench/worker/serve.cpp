@@ -100,7 +100,11 @@ private:
         channel_.send(encode(Reply{built.loaded}));
         KernelFixture fixture(machine_, workspace, *built.kernel, job, request.seed, announce_, result.costs);
         watch_addresses(job.call.arguments, fixture.device_buffers);
-        measure(fixture, workspace.device(), request.sampling, announce_, result);
+        try {
+            measure(fixture, workspace.device(), request.sampling, announce_, result);
+        } catch (const NeedsSensitivity&) {
+            result.needs_sensitivity = true;
+        }
         fixture.tear_down();
         result.details.merge(built.kernel->details());
     }

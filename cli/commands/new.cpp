@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "cli/output.h"
 #include "core/error.h"
 #include "core/json.h"
@@ -26,6 +28,11 @@ std::string next_step(const ManifestDraft& draft, const std::string& manifest) {
     const std::string command = fmt::format("`perfcal calibrate {}`", shell_word(manifest));
     std::string text;
     if (!draft.unknown.empty()) text += fmt::format("Fill in each \"?\": {}.\n", join(draft.unknown, ", "));
+    if (std::ranges::any_of(draft.unknown,
+                            [](const std::string& each) { return each.starts_with("the type"); }))
+        text +=
+            "If a header or a macro gives such a type, start again with --option=-IFOLDER or "
+            "--option=-DNAME.\n";
     if (!draft.guessed.empty())
         text += fmt::format("Check what is guessed: {}.\n", join(draft.guessed, ", "));
     return text + (text.empty() ? "It works as it is: " : "Then: ") + command;

@@ -20,7 +20,7 @@ std::string try_unoptimised(Run& run, const Budget& budget, const Series& series
             ->unoptimised);
     Series copy = series;
     copy.variant = &plain;
-    if (copy.oracle && copy.oracle->variant == series.variant) copy.oracle->variant = &plain;
+    if (!copy.oracles.empty()) copy.oracles.back().variant = &plain;
     run.compile_host_code({&copy}, budget);
     const Visit visit = run_alone(run, budget, copy, cell, series.results.failed_seed);
     const std::string& option = plain.program.options.back();

@@ -158,6 +158,17 @@ TEST_F(Arguments, AnOutputThatIsReadBeforeItIsWrittenIsNamedThoughTheReferenceDo
                    "'k.c'", {{"sum", "entry = 'sum'"}});
 }
 
+TEST_F(Arguments, TheReferenceGetsATunablesDefault) {
+    write(
+        "k.c",
+        "void k(int n, float* x, float* y, int turns) { for (int i = 0; i < n; ++i) y[i] = turns * x[i]; }");
+    expect_codelet(x_and_y("f32", "{ name = 'turns', type = 'i32', value = 'TURNS' }") +
+                       "reference = { source = 'k.c', entry = 'k' }",
+                   "cpu", "'k.c'",
+                   {{"usual", "entry = 'k'\ntunables = { TURNS = [4] }"},
+                    {"lazy", "entry = 'k'\ntunables = { TURNS = [1] }", "wrong_result"}});
+}
+
 TEST_F(Arguments, ComplexNumbersAreHeldByTheirModulus) {
     write("k.c", R"(#include <complex.h>
 #define EACH(name, value) void name(int n, float complex* x, float complex* y, float complex a) { for (int i = 0; i < n; ++i) y[i] = value; }

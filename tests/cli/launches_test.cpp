@@ -156,6 +156,37 @@ TEST_F(NoReference, ConfigurationsAreHeldAgainstTheDefault) {
     EXPECT_EQ(tuned.at("results").at(0).at("verification"), "agreement");
 }
 
+TEST_F(NoReference, WhereTheDefaultIsRuledOutConfigurationsAndVariantsStillMeetEachOther) {
+    write_codelet(x_and_y("f32"), "cpu", "'k.c'",
+                  {{"k", "entry = 'sound'\ntunables = { GAIN = [1, 2, 3] }\nrequire = ['GAIN != 1']"}});
+    const json tuned = answer(
+        {"tune", "k.toml", "--device", "cpu", "--at", "n=192", "--evaluations", "3", "--budget", "200s"});
+    EXPECT_EQ(tuned.at("results").at(0).at("failed_trials"), 1);
+    expect_variants({{"first", "entry = 'sound'\nrequire = ['n < 0']", "unsupported"},
+                     {"second", "entry = 'sound'"},
+                     {"third", "entry = 'sound'\ndefines = { GAIN = '3.0*n/n' }", "wrong_result",
+                      "those of second on cpu"}});
+}
+
+TEST_F(NoReference, AFirstVariantThatFailsTheCheckCondemnsNoOther) {
+    expect_codelet(x_and_y("f32") + "check = { equations = ['y = x + x'], tolerance = 1e-3 }", "cpu", "'k.c'",
+                   {{"first", "entry = 'sound'\ndefines = { GAIN = 3 }", "wrong_result", "residual"},
+                    {"second", "entry = 'sound'"}});
+}
+
+TEST_F(NoReference, AnUnstableVariantEarnsNoTolerance) {
+    write("k.c", R"(void k(int n, float* x, float* y) {
+        REAL sum = 0, squares = 0;
+        for (int i = 0; i < n; ++i) { sum += x[i]; squares += (REAL)x[i] * x[i]; }
+        *y = squares / n - (sum / n) * (sum / n); })");
+    std::string head = replaced(x_and_y("f32"), "access = 'read'", "access = 'read', range = [60, 61]");
+    expect_codelet(replaced(replaced(head, "count = 'n', access = 'write'", "count = 1, access = 'write'"),
+                            "[192, 1000]", "[1000, 2000, 3000, 4000]"),
+                   "cpu", "'k.c'",
+                   {{"stable", "entry = 'k'\ndefines = { REAL = 'T' }\ntunables = { T = ['double'] }"},
+                    {"unstable", "entry = 'k'\ndefines = { REAL = 'float' }", "wrong_result"}});
+}
+
 TEST_F(NoReference, AReproducerKeepsTheVariantThatItDisagreesWith) {
     expect_codelet(
         x_and_y("f32", "{ name = 'w', type = 'u8', count = 'ROOM', access = 'scratch' }"), "cpu", "'k.c'",

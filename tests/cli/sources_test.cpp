@@ -101,6 +101,23 @@ end module
          {"absent", keys("absent"), "compile_error", "no public subroutine 'absent'"}});
 }
 
+TEST_F(Sources, FortranTakesCharactersWithTheirLengths) {
+    write_doubling(*this);
+    write("k.f90",
+          "subroutine k(side, n, x, y)\ncharacter(*) :: side\nreal :: x(n), y(n)\nif (side == 'L' .and. "
+          "len(side) == 1) y = 2 * x\nend subroutine\n");
+    expect_codelet(x_and_y("f32", R"({ name = 'side', type = 'u8', value = "'L'" })") + doubling_reference,
+                   "cpu", "'k.f90'", {{"k", "entry = 'k'\nargs = ['side', 'n', 'x', 'y']"}});
+}
+
+TEST_F(Sources, AWholeProgramsFileNeedsOnlyWhatTheKernelCalls) {
+    write("k.c",
+          "void parse(void);\nvoid k(int n, char* x, char* y) { __builtin_memcpy(y, x, 4 * n); }\nvoid "
+          "needy(int n, float* x, float* y) { parse(); }\nint main() { parse(); }");
+    expect_codelet(x_and_y("f32"), "cpu", "'k.c'",
+                   {{"k", "entry = 'k'"}, {"needy", "entry = 'needy'", "compile_error", "parse"}});
+}
+
 TEST_F(Sources, SetupAndTeardownRunUntimedAroundEachSizeWithTheVariantsStatics) {
     write_doubling(*this);
     write("k.c", R"(#include <stdlib.h>

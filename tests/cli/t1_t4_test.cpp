@@ -64,6 +64,7 @@ TEST_F(TuningFormats, AMistakeInAT1FileNamesItsLine) {
              {"[1, 4]", "__import__('os').system('touch ran')", ":7: Values: bad expression"},
              {"\"X\": \"threads\"", "\"X\": \"block_size_x\"",
               ":12: X: bad expression \"block_size_x\": 'block_size_x' is not a tuning parameter"},
+             {R"("TargetName": "y")", R"("TargetName": "Y")", ":19: TargetName: no vector has this name"},
              {"scale.cl", "absent.cl", ":11: KernelFile: "},
              {"\"OpenCL\",", "\"Vulkan\",", ":11: Language: "},
              {"\"int32\"", "\"integer\"", ":18: Type: "},

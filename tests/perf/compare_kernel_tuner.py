@@ -38,7 +38,7 @@ def run_peer(file: Path, work: Path, strategy: str, seconds: float, only: Config
     beyond_t1 = {"lang": "cupy", "compiler_options": [f"-I{source.parent}"]}
     interface.tune_kernel = lambda *given, **named: tune_kernel(*given, **{**named, **beyond_t1})
     try:
-        options = {"time_limit": seconds, "max_fevals": 10**6}
+        options = {} if only else {"time_limit": seconds, "max_fevals": 10**6}
         results, _ = interface.tune_kernel_T1(work / "peer.json", device=0, strategy=strategy, strategy_options=options, output_T4=False)
     finally:
         interface.tune_kernel = tune_kernel
