@@ -36,7 +36,7 @@ struct SmallFloat {
         bits = static_cast<Bits>(magnitude | (std::signbit(value) ? sign_bit : 0));
     }
 
-    operator double() const {
+    operator double() const {  // NOLINT(google-explicit-constructor): it widens, as a float does
         const int magnitude = bits & all_ones;
         const int scale = std::max((magnitude >> fraction_bits) - 1, 0);
         double value =

@@ -11,8 +11,6 @@
 namespace perfcal {
 namespace {
 
-using Names = std::vector<std::string>;
-
 constexpr size_t longest_list = 1024;  // tasks, or a task's symbols or buffers
 constexpr size_t most_combinations = 100'000;
 constexpr size_t most_loops = 4;

@@ -8,8 +8,6 @@ namespace perfcal {
 // The readers of a manifest's parts. Each sees the codelet as far as it has been read: its sizes and
 // variables, and after those its parameters.
 
-using Names = std::vector<std::string>;
-
 inline constexpr size_t most_entries = 64;  // arguments, tunables, requirements, options, sources or launches
 
 /// An expression over the codelet's sizes and variables.

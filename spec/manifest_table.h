@@ -12,6 +12,8 @@
 
 namespace perfcal {
 
+using Names = std::vector<std::string>;
+
 /// Parses a manifest's TOML, within the stated limits. Throws `Error`.
 toml::table parse_manifest_file(const std::filesystem::path& path);
 

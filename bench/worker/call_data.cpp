@@ -6,6 +6,7 @@
 
 #include "bench/worker/fault.h"
 #include "bench/worker/inputs.h"
+#include "bench/worker/tolerance.h"
 
 namespace perfcal {
 namespace {
@@ -38,7 +39,7 @@ bool is_for_host_code(const KernelJob& job, size_t place) {
     });
 }
 
-std::string host_contents(const KernelJob& job, uint64_t seed) {
+std::string describe_contents(const KernelJob& job, uint64_t seed) {
     std::string text = fmt::format("{} {} {} {}", seed, job.saved ? job.saved->serial : 0,
                                    has_expected_outputs(job), has_check(job));
     for (const auto* function : {&job.init, &job.reference, &job.check}) {
@@ -60,6 +61,13 @@ std::string host_contents(const KernelJob& job, uint64_t seed) {
             text += file ? file->path + '\n' : "\n";
     }
     return text;
+}
+
+/// The arena's own, if they are this job's.
+std::shared_ptr<HostContents> contents_for(const KernelJob& job, uint64_t seed, const Arena& arena) {
+    std::string description = describe_contents(job, seed);
+    if (arena.contents && arena.contents->description == description) return arena.contents;
+    return std::make_shared<HostContents>(HostContents{.description = std::move(description)});
 }
 
 bool is_from_pattern(const Argument& argument) {
@@ -88,8 +96,8 @@ CallData::CallData(Workspace& own_workspace, const KernelJob& own_job, uint64_t 
       arguments(job.call.arguments),
       seed(own_seed),
       is_left_on_device(arguments.size()),
-      contents_(host_contents(job, seed)),
-      is_prepared_(workspace.on_host().contents == contents_),
+      contents(contents_for(job, seed, workspace.on_host())),
+      is_prepared_(workspace.on_host().contents == contents),
       digests_(arguments.size()) {
     const Filter is_written = [&](size_t i) {
         return is_output(arguments[i].access) ||
@@ -118,7 +126,7 @@ CallData::CallData(Workspace& own_workspace, const KernelJob& own_job, uint64_t 
 }
 
 void CallData::note_prepared() {
-    if (std::ranges::count(is_left_on_device, true) == 0) workspace.on_host().contents = contents_;
+    if (std::ranges::count(is_left_on_device, true) == 0) workspace.on_host().contents = contents;
 }
 
 std::vector<void*> CallData::host_addresses(const std::vector<Region>& written) const {
@@ -153,6 +161,7 @@ void CallData::make_inputs() {
         }
     }
     has_made_inputs_ = true;
+    contents->input_hashes.clear();
     perfcal::make_inputs(job, seed, buffers);
 }
 
@@ -178,7 +187,9 @@ void CallData::upload_inputs() {
             continue;
         }
         if (workspace.verifier_for(start) != nullptr) {
-            digests_[i] = Digest{digest_of(bytes_of(inputs[i]))};
+            if (!contents->input_hashes.contains(i))
+                contents->input_hashes[i] = digest_of(bytes_of(inputs[i]));
+            digests_[i] = Digest{contents->input_hashes[i]};
             // An init function may well have left this one as it was.
             const bool may_be_pattern = is_from_pattern(argument) && pattern.can_be_made_on_device();
             if (may_be_pattern) workspace.fill(start, pattern);
@@ -202,11 +213,11 @@ void CallData::poison(size_t index) {
 /// they would come out otherwise under a rounding mode that the kernel has left.
 void CallData::write_draw(uint64_t draw) {
     drawn_.resize(arguments.size());
-    const auto contents = [&](size_t i) { return draw_ != 0 ? drawn_[i].data() : inputs[i].on_host(); };
+    const auto current = [&](size_t i) { return draw_ != 0 ? drawn_[i].data() : inputs[i].on_host(); };
     // New inputs would hide what the kernel has done to the last ones.
     for (size_t i = 0; i < arguments.size(); ++i) {
         if (arguments[i].access == Access::read)
-            fail_if_wrong(*compare_exactly(i, contents(i)), arguments[i], changed_input);
+            fail_if_wrong(*compare_exactly(i, current(i)), arguments[i], changed_input);
     }
     draw_ = draw;
     HostBuffers buffers;
@@ -216,9 +227,15 @@ void CallData::write_draw(uint64_t draw) {
     }
     if (draw != 0) perfcal::make_inputs(job, mix(seed, draw), buffers);
     for (size_t i = 0; i < arguments.size(); ++i) {
-        if (start_of(i).bytes != 0) workspace.device().upload(start_of(i), contents(i));
+        if (start_of(i).bytes != 0) workspace.device().upload(start_of(i), current(i));
     }
     workspace.device().finish();
+}
+
+void CallData::perturb_inputs(double error, uint64_t draw) {
+    contents->input_hashes.clear();
+    for (size_t i = 0; i < arguments.size(); ++i)
+        perturb(arguments[i].type, bytes_of(inputs[i]), error, mix(mix(seed, draw), i));
 }
 
 bool CallData::bring_to_host() {

@@ -6,6 +6,22 @@
 
 namespace perfcal {
 
+/// The inputs and expected outputs that the host holds, and what is known of them. The next cell may use
+/// both.
+struct HostContents {
+    /// An output's place among the arguments, its hash, and its `rtol`, `atol` and `follows_scale`.
+    using Output = std::tuple<size_t, uint64_t, double, double, bool>;
+
+    struct Match {
+        double error = 0;  ///< as a share of the tolerance
+        bool has_gaps = false;
+    };
+
+    std::string description;                  ///< of all that they depend on
+    std::map<size_t, uint64_t> input_hashes;  ///< by place
+    std::map<Output, Match> matches;          ///< the outputs that have passed
+};
+
 /// A call's buffers on the host and on the device, and their starting contents.
 ///
 /// Where no host code needs a buffer, a device with a verifier makes and checks it alone. At the first sign
@@ -22,6 +38,9 @@ public:
 
     /// On the host.
     void make_inputs();
+
+    /// Moves the host's real inputs by that relative error, until they are made again.
+    void perturb_inputs(double error, uint64_t draw);
 
     /// Writes the guard zones, and marks workspaces as unwritten.
     void guard();
@@ -63,12 +82,12 @@ public:
     std::vector<Region> expected;  ///< on the host: the right outputs, and the host functions' workspaces
     std::vector<Region> fetched;   ///< on the host: the variant's outputs, for a check
     std::vector<bool> is_left_on_device;
+    std::shared_ptr<HostContents> contents;
 
 private:
     std::unique_ptr<Comparison> compare_exactly(size_t index, const std::byte* wanted) const;
     void check_unchanged(size_t index);
 
-    std::string contents_;  ///< all that the inputs and the expected outputs depend on
     bool is_prepared_;
     bool has_made_inputs_ = is_prepared_;
     std::vector<Region> initial_;  ///< on the device: starting contents of the buffers that are restored

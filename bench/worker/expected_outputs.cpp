@@ -122,9 +122,7 @@ std::vector<double> ExpectedOutputs::measure_sensitivity(size_t index) {
     std::vector<double> distances(components_of(data_.arguments[index]));
     const Stopwatch spent;
     for (int run = 0; run < most_perturbations && spent.seconds() < perturbing_s; ++run) {
-        for (size_t i = 0; i < data_.arguments.size(); ++i)
-            perturb(data_.arguments[i].type, bytes_of(data_.inputs[i]), input_error,
-                    mix(mix(data_.seed, run), i));
+        data_.perturb_inputs(input_error, run);
         note_distances(data_.arguments[index].type, before[index].data(), evaluate(index).data(), distances);
         data_.make_inputs();
     }
@@ -201,7 +199,7 @@ std::unique_ptr<Comparison> ExpectedOutputs::compare_by_scale(size_t index) {
     return std::move(of_small->wrong_count() != 0 ? of_small : compared);
 }
 
-void ExpectedOutputs::compare_output(size_t index, Measured& result) {
+HostContents::Match ExpectedOutputs::match(size_t index) {
     const Argument& argument = data_.arguments[index];
     const auto compared = argument.follows_scale && !is_integer(argument.type)
                               ? compare_by_scale(index)
@@ -214,8 +212,21 @@ void ExpectedOutputs::compare_output(size_t index, Measured& result) {
     if (argument.access == Access::write && is_unwritten(argument, data_.expected[index].on_host()))
         throw Fault(Outcome::wrong_result,
                     fmt::format("neither it nor the reference writes anything to {}", argument.name));
-    result.outputs_have_gaps |= compared->gap_count() != 0;
-    result.measurement.error = std::max(result.measurement.error, compared->largest_error());
+    return {compared->largest_error(), compared->gap_count() != 0};
+}
+
+void ExpectedOutputs::compare_output(size_t index, const std::optional<Digest>& digest, Measured& result) {
+    const Argument& argument = data_.arguments[index];
+    const HostContents::Output output{index, digest.value_or(Digest{}).hash, argument.rtol, argument.atol,
+                                      argument.follows_scale};
+    // Most configurations of a search give the same bits. A kernel's own first outputs are not the next
+    // one's.
+    const bool is_shared = digest && (data_.job.reference || data_.job.saved);
+    auto& matches = data_.contents->matches;
+    const auto found = is_shared && matches.contains(output) ? matches.at(output) : match(index);
+    if (is_shared) matches[output] = found;
+    result.outputs_have_gaps |= found.has_gaps;
+    result.measurement.error = std::max(result.measurement.error, found.error);
 }
 
 }  // namespace perfcal

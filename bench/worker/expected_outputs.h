@@ -16,13 +16,14 @@ public:
     void prepare();
 
     /// Throws `Fault` if that output is wrong.
-    void compare_output(size_t index, Measured& result);
+    void compare_output(size_t index, const std::optional<Digest>& digest, Measured& result);
 
     /// Writes the job's own outputs, which are in `expected`, for other jobs to be held against.
     void save();
 
 private:
     void run_reference();
+    HostContents::Match match(size_t index);
     std::unique_ptr<Comparison> compare(size_t index, double rtol, double atol,
                                         const std::vector<double>& slack = {}) const;
     std::unique_ptr<Comparison> compare_by_scale(size_t index);

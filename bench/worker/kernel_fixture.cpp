@@ -171,7 +171,7 @@ void KernelFixture::judge_outputs(Measured& result) {
         const bool is_known = job_.reference || job_.saved || argument.has_expected() ||
                               (job_.repeats && executions_judged_ > 0);
         if (is_known) {
-            expected_.compare_output(i, result);
+            expected_.compare_output(i, digest, result);
         } else if (job_.repeats || !job_.saves_to.empty()) {
             keep_as_expected(i, result);
         }

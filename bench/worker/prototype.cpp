@@ -61,9 +61,9 @@ bool fits(const DeclaredType& parameter, const Argument& argument) {
 std::string describe_given(const Argument& argument) {
     std::vector<std::string> types;
     for (const auto& field : argument.fields) types.emplace_back(name_of(field.type));
-    const std::string type = types.empty() ? std::string(name_of(argument.type))
-                                           : fmt::format("a struct of {} bytes ({})",
-                                                         Layout(argument.fields).bytes, some_of(types, 12));
+    std::string type = types.empty() ? std::string(name_of(argument.type))
+                                     : fmt::format("a struct of {} bytes ({})", Layout(argument.fields).bytes,
+                                                   some_of(types, 12));
     if (argument.access == Access::value) return type;
     return fmt::format("{} of {}", argument.access == Access::local ? "local memory" : "a buffer", type);
 }

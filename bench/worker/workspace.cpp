@@ -31,7 +31,7 @@ constexpr size_t headroom_on_host = 8;  // pages that are never touched cost not
 }  // namespace
 
 std::vector<Region> Arena::partition(const std::vector<size_t>& sizes) {
-    contents.clear();
+    contents.reset();
     std::vector<Region> regions;
     size_t end = 0;
     for (const size_t bytes : sizes) {

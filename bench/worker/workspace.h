@@ -15,6 +15,8 @@ namespace perfcal {
 /// each other's cache sets.
 inline constexpr size_t guard_bytes = 32 * kib + 512;
 
+struct HostContents;
+
 /// A block of memory that cells reuse, because allocating, pinning and faulting in cost more than most cells.
 class Arena {
 public:
@@ -29,7 +31,7 @@ public:
 
     /// Whatever its last user says that it holds. The same sizes are always partitioned alike, so the next
     /// user may find that still there; `partition` clears this.
-    std::string contents;
+    std::shared_ptr<HostContents> contents;
 
 private:
     Allocator allocate_;

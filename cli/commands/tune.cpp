@@ -70,8 +70,10 @@ ExitStatus run_tune(const CommonOptions& common, CalibrateOptions measuring, Tun
     if (run.tunings.results.empty() && run.status() == ExitStatus::ok)
         warn("nothing was tuned: what was asked for has no variant on these devices");
 
+    const ActivityTimes activity_times = take_activity_times();
     if (common.json) {
         Json object = tuning_json(run.tunings);
+        if (measuring.prints_timings) object["timings"] = timings_json(activity_times);
         object["strategy"] = options.strategy;
         object.update(run_json(run, measuring));
         print_json(object);
@@ -83,6 +85,7 @@ ExitStatus run_tune(const CommonOptions& common, CalibrateOptions measuring, Tun
                 ? "Interrupted. Every evaluation is kept, and the same command goes on from here."
                 : fmt::format("Took {:.1f} s. Stored in {}{}", run.seconds, run.database_path.string(),
                               is_served ? "; `predict` and `export header` give the parameters." : "."));
+        if (measuring.prints_timings) print_timings(activity_times);
     }
     return worse(run.status(), run.tunings.status());
 }

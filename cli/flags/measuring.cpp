@@ -91,6 +91,7 @@ void add_tune(CommandLine& line) {
     add_named<tune::Strategy>(command, "--strategy", options.strategy, "How to choose what to try");
     add_cache(command, measuring.caches.front());
     command.add_flag("--force", options.starts_afresh, "Pay no heed to earlier searches");
+    command.add_flag("--timings", measuring.prints_timings, "Show where the command's own time went");
     command
         .add_option("--replay", options.replay,
                     "Search a CSV file, a Kernel Tuner cache or T4 results, and run nothing")

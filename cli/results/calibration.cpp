@@ -155,19 +155,10 @@ void print_accuracy(const std::vector<FittedModel>& models) {
                                              percent(median(errors)), percent(std::ranges::max(errors)))));
 }
 
-void print_totals(const engine::Calibration& run, const CommonOptions& common,
-                  const CalibrateOptions& options) {
+void print_verification(const engine::Calibration& run, const CalibrateOptions& options) {
     std::map<Verification, int> sizes;
     int in_doubt = 0;
-    int untried = 0;
-    int thinned = 0;
     for (const auto& series : run.series) {
-        untried += series.is_untried() ? 1 : 0;
-        const StoredTime* top = top_time(series, options.caches[0]);
-        if (top != nullptr && !series.results.failure && !series.implied_up_to &&
-            series.record().codelet.goes_beyond(top->sizes)) {
-            ++thinned;
-        }
         for (const auto& time : series.results.times) {
             if (time.clock != Clock::host || time.cache != options.caches[0] || series.implied_up_to)
                 continue;
@@ -185,6 +176,21 @@ void print_totals(const engine::Calibration& run, const CommonOptions& common,
     }
     print_line(fmt::format("\nMeasurements verified: {}{}.", parts.empty() ? "none" : join(parts, ", "),
                            in_doubt > 0 ? fmt::format("; {} throttled or disturbed", in_doubt) : ""));
+}
+
+void print_totals(const engine::Calibration& run, const CommonOptions& common,
+                  const CalibrateOptions& options) {
+    int untried = 0;
+    int thinned = 0;
+    for (const auto& series : run.series) {
+        untried += series.is_untried() ? 1 : 0;
+        const StoredTime* top = top_time(series, options.caches[0]);
+        if (top != nullptr && !series.results.failure && !series.implied_up_to &&
+            series.record().codelet.goes_beyond(top->sizes)) {
+            ++thinned;
+        }
+    }
+    print_verification(run, options);
     print_accuracy(run.models);
     print_notes(run, options);
     if (thinned > 0) {

@@ -208,6 +208,7 @@ bool Tuner::evaluate_candidates(tune::Search& search, const tune::Space& space, 
     std::vector<Configuration> pending;
     bool has_asked_all = false;
     const auto refill = [&] {
+        const ActivityTimer timer(Activity::choosing_sizes);
         for (; pending.size() < most_pending && left > 0 && evaluator_.pool().last_s() / 2 < budget.left_s();
              --left) {
             const auto candidate = search.ask();

@@ -1,5 +1,6 @@
 // A product whose reference is too slow, so that its larger sizes are made and checked on the device.
 
+#include "core/text.h"
 #include "tests/support/program.h"
 
 namespace perfcal::test {
@@ -75,6 +76,20 @@ TEST_P(DeviceCheck, FindsEachFaultAndPassesTheSoundVariant) {
         EXPECT_THAT(result.value("cause", ""), HasSubstr(variation.cause));
     }
     EXPECT_EQ(row(results, "variant", "sound").at("verification"), "residual");
+}
+
+TEST_P(DeviceCheck, OutputsThatHavePassedDoNotExcuseTheNextConfiguration) {
+    REQUIRE_BACKEND(GetParam());
+    pose_as_gpu();
+    write_scale(GetParam(), {{"v", "if (i < len) y[i] = a * x[i] + (MODE % 2 == 1 && i == len - 1);"}});
+    write("scale.toml", read_file(folder / "scale.toml") + "tunables = { MODE = [0, 1, 2, 3] }\n");
+    const json run = answer({"tune", "scale.toml", "--device", GetParam() + "0", "--at", "n=100001",
+                             "--strategy", "exhaustive", "--evaluations", "4", "--timings"});
+    ASSERT_EQ(run.at("trace").size(), 4);
+    for (const auto& each : run.at("trace"))
+        EXPECT_EQ(each.at("outcome"),
+                  each.at("config").at("MODE").get<int>() % 2 == 1 ? "wrong_result" : "ok");
+    EXPECT_GT(run.at("timings").at("checking_us"), 0);
 }
 
 using DeviceCheckOnFaultyDriver = DeviceCheck;

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Tunes CUDA T1 files with perfcal and with Kernel Tuner for the same seconds, then times both winners under Kernel Tuner.
+"""Tunes CUDA T1 files with perfcal and Kernel Tuner for the same seconds, and times both winners with the latter.
 
 Usage: tests/perf/compare_kernel_tuner.py PATH STRATEGY[,STRATEGY...] SECONDS FILE...
 PATH is the folder that Kernel Tuner is installed in; it needs CuPy.
@@ -39,14 +39,27 @@ def run_peer(file: Path, work: Path, strategy: str, seconds: float, only: Config
     interface.tune_kernel = lambda *given, **named: tune_kernel(*given, **{**named, **beyond_t1})
     try:
         options = {} if only else {"time_limit": seconds, "max_fevals": 10**6}
-        results, _ = interface.tune_kernel_T1(work / "peer.json", device=0, strategy=strategy, strategy_options=options, output_T4=False)
+        results, _ = interface.tune_kernel_T1(
+            work / "peer.json", device=0, strategy=strategy, strategy_options=options, output_T4=False
+        )
     finally:
         interface.tune_kernel = tune_kernel
     return list(results)
 
 
 def compare(file: Path, strategies: list[str], seconds: float, work: Path) -> None:
-    command = [PERFCAL, "tune", str(file), "--device", "cuda0", "--budget", f"{seconds}s", "--db", str(work / "db"), "--json"]
+    command = [
+        PERFCAL,
+        "tune",
+        str(file),
+        "--device",
+        "cuda0",
+        "--budget",
+        f"{seconds}s",
+        "--db",
+        str(work / "db"),
+        "--json",
+    ]
     own = json.loads(subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, check=False).stdout)
     winners = {"perfcal": (len(own["trace"]), own["best"]["config"])}
     for strategy in strategies:
