@@ -37,6 +37,7 @@ def as_commands(kind, detail, language, text):
         return ""
     if language != "sh" or (kind == "needs" and detail not in os.environ.get("PAGES_MAY_USE", "").split()):
         return ""
+    text = text.replace(" && ", "\n")  # `set -e` would pass over a failure before it
     return re.sub(r"^(.*?)\s*# exits with (\d)$", r"status=0; \1 || status=$?; ((status == \2))", text, flags=re.M)
 
 
@@ -52,8 +53,7 @@ def test_commands_work(page, shell, prefix):
         (shell.folder / "scripts" / name).chmod(0o755)
     shell.environment["REAL_PERFCAL"] = str(prefix / "bin/perfcal")
     shell.environment["PATH"] = f"{shell.folder / 'scripts'}:{shell.environment['PATH']}"
-    # `set -e` would pass over a failure before `&&`.
-    shell.run("bash", "-euxo", "pipefail", "-c", script.replace(" && ", "\n"))
+    shell.run("bash", "-euxo", "pipefail", "-c", script)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
