@@ -388,8 +388,11 @@ T1Problem read_t1(const std::filesystem::path& path) {
         root = json::parse(text, within_depth, true, true);
     } catch (const json::exception& error) {
         const auto* parsing = dynamic_cast<const json::parse_error*>(&error);
+        std::string_view what = error.what();
+        what.remove_prefix(parsing != nullptr ? what.find(": ") + 2
+                                              : 0);  // the library's code, and the line again
         T1Node{root, "", parsing != nullptr ? std::min(parsing->byte, text.size()) : 0, path, text}.fail(
-            fmt::format("{}; a T1 file is JSON in UTF-8", one_line(error.what())));
+            fmt::format("{}; a T1 file is JSON in UTF-8", one_line(what)));
     }
     return T1Reader({root, "", 0, path, text}).read();
 }
