@@ -47,6 +47,10 @@ Verification weakest_without_reference(const std::vector<StoredTime>& times) {
     return Verification::full;
 }
 
+std::string without_reference(const SeriesResults& series) {
+    return series.failure ? "" : without_reference(weakest_without_reference(series.times), series.record);
+}
+
 Json tunable_json(const std::string& value) {
     const Json parsed = Json::parse(value, nullptr, false);
     return parsed.is_number() ? parsed : Json(value);

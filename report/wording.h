@@ -30,13 +30,16 @@ Json text_or_null(const std::string& text);
 /// A count that may be too large for an integer.
 Json whole_json(double value);
 
-/// Tunables whose values are numbers are numbers here.
 /// How results were checked where no reference said what is right, as a clause; else empty.
 std::string without_reference(Verification verification, const SeriesRecord& record);
 
 /// The weakest of the levels that need no reference, among those of the times; else `full`.
 Verification weakest_without_reference(const std::vector<StoredTime>& times);
 
+/// The same for the weakest of its times; empty if it has failed.
+std::string without_reference(const SeriesResults& series);
+
+/// Tunables whose values are numbers are numbers here.
 Json tunable_json(const std::string& value);
 Json config_json(const Configuration& configuration);
 

@@ -25,8 +25,7 @@ void print_baseline(const engine::Qualification& run, const CalibrateOptions& op
         print_line(fmt::format("Not measured on {}, {}: {}", why.first, some_names(names), why.second));
     }
     for (const auto& series : set.series) {
-        if (const std::string how = without_reference(weakest_without_reference(series.times), series.record);
-            !how.empty() && !series.failure)
+        if (const std::string how = without_reference(series); !how.empty())
             print_line(fmt::format("{}: {}", series_label(series.record), how));
         if (const size_t count = unchecked_sizes(series.times).size(); count > 0) {
             print_line(fmt::format("{}: at {}, only the guard zones were checked, and not the values",

@@ -82,9 +82,7 @@ void print_notes(const engine::Calibration& run, const CalibrateOptions& options
     std::set<std::pair<std::string, std::string>> gaps;
     for (const auto& series : run.series) {
         const SeriesRecord& record = series.record();
-        if (const std::string how =
-                without_reference(weakest_without_reference(series.results.times), record);
-            !how.empty() && !series.results.failure)
+        if (const std::string how = without_reference(series.results); !how.empty())
             print_line(fmt::format("{}: {}.", series_label(record), how));
         for (const auto& [name, clause] : describe_tags(doubts_of(series)))
             doubted[{record.device.id, clause}].push_back(record.codelet.name);

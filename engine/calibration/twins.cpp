@@ -82,7 +82,6 @@ TwinComparison compare_with_lead(const Series& twin, double target_error) {
                 if (pair.own_visits >= most_twin_visits) return {Agreement::differs};
                 comparison = {Agreement::in_doubt, sizes};
             } else if (comparison.agreement == Agreement::untested && sizes == twin.sweep->largest() &&
-
                        (pair.lead_us >= least_over_launch * launch_us ||
                         !twin.sweep->codelet().goes_beyond(sizes))) {
                 comparison.agreement = Agreement::agrees;

@@ -89,10 +89,8 @@ std::vector<std::pair<std::string, size_t>> gaps_of(const SeriesChange& pair) {
     if (pair.status == SeriesStatus::added) gaps.emplace_back("the old run has no times to compare with", 0);
     if (const size_t count = pair.after != nullptr ? unchecked_sizes(pair.after->times).size() : 0; count > 0)
         gaps.emplace_back("only the guard zones were checked, and not the values", count);
-    if (pair.after != nullptr && !pair.after->failure) {
-        if (std::string how =
-                without_reference(weakest_without_reference(pair.after->times), pair.after->record);
-            !how.empty())
+    if (pair.after != nullptr) {
+        if (std::string how = without_reference(*pair.after); !how.empty())
             gaps.emplace_back(std::move(how), 0);
     }
     if (pair.status == SeriesStatus::known_failure || pair.status == SeriesStatus::fixed)
