@@ -1,7 +1,7 @@
 // The C API's way from a program's OpenCL device to its models.
 
 #include <dlfcn.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "api/boundary.h"
 #include "core/opencl_ids.h"

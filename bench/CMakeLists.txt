@@ -7,7 +7,7 @@ target_link_libraries(perfcal_protocol PUBLIC perfcal_host PRIVATE nlohmann_json
 
 perfcal_library(perfcal_supervisor supervisor/*.cpp)
 target_link_libraries(perfcal_supervisor PUBLIC perfcal_protocol)
-target_compile_definitions(perfcal_supervisor PRIVATE PERFCAL_NVCC="${CUDAToolkit_BIN_DIR}/nvcc")
+target_compile_definitions(perfcal_supervisor PRIVATE PERFCAL_NVCC="${PERFCAL_TOOLKIT}/bin/nvcc")
 
 perfcal_library(perfcal_worker worker/*.cpp)
 # Or the hash behind every input byte would be called, and not inlined.

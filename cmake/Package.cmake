@@ -16,6 +16,10 @@ file(RELATIVE_PATH library_to_headers ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTA
 configure_file(cmake/perfcal.pc.in perfcal.pc @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/perfcal.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 
+configure_file(packaging/modulefile modulefile @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/modulefile DESTINATION ${CMAKE_INSTALL_DATADIR}/modulefiles/perfcal
+    RENAME ${PROJECT_VERSION})
+
 install(FILES README.md CHANGELOG.md TYPE DOC)
 install(DIRECTORY docs examples TYPE DOC USE_SOURCE_PERMISSIONS
     REGEX "examples/CMakeLists.txt$" EXCLUDE PATTERN __pycache__ EXCLUDE)

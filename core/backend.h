@@ -17,7 +17,7 @@ inline constexpr std::string_view host_backend = "cpu";
 
 inline constexpr std::array backends{
     Backend{host_backend, "hwloc, libffi and libdw", "-O0"},
-    Backend{"cuda", "the CUDA Toolkit, with nvcc on PATH or CUDAToolkit_ROOT set", "-G"},
+    Backend{"cuda", "the CUDA Toolkit's headers, with nvcc on PATH or CUDAToolkit_ROOT set", "-G"},
     Backend{"opencl", "the OpenCL loader and C++ headers (ocl-icd-opencl-dev, opencl-clhpp-headers)",
             "-cl-opt-disable", "-lOpenCL"},
 };

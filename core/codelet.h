@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/codelet_info.h"
+#include "core/device_info.h"
 #include "core/element_type.h"
 #include "core/equation.h"
 #include "core/expression.h"
@@ -145,7 +146,12 @@ struct Variant {
     std::vector<Step> steps;
     std::optional<Step> setup;
     std::optional<Step> teardown;
-    Places taken;  ///< the parameters that any of those use
+    Places taken;           ///< the parameters that any of those use
+    double capability = 0;  ///< the least compute capability that it needs
+
+    bool suits(const DeviceIdentity& device) const {
+        return capability_of(device) == 0 || capability_of(device) >= capability;
+    }
 };
 
 /// Stands in for the reference where that is too slow. Its residual must be within `tolerance`.

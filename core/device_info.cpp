@@ -1,8 +1,10 @@
 #include "core/device_info.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
+
+#include "core/text.h"
 
 namespace perfcal {
 
@@ -18,6 +20,10 @@ bool have_same_contents(const Fingerprints& a, const Fingerprints& b) {
         return values;
     };
     return a.size() == b.size() && (a == b || std::ranges::equal(prints(a), prints(b), is_same_fingerprint));
+}
+
+double capability_of(const DeviceIdentity& device) {
+    return parse_plain(value_of(device.hardware, "capability")).value_or(0);
 }
 
 std::string version_in_name(const std::filesystem::path& library) {

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "core/backend.h"
+#include "core/rating.h"
 
 namespace perfcal {
 
@@ -62,6 +63,9 @@ inline std::string value_of(const Properties& properties, const std::string& nam
     return found != properties.end() ? found->second : "";
 }
 
+/// A CUDA device's compute capability, such as 8.9; 0 for any other.
+double capability_of(const DeviceIdentity& device);
+
 /// "1.2.3" of ".../libx.so.1.2.3"; empty if the file's name has none.
 std::string version_in_name(const std::filesystem::path& library);
 
@@ -88,7 +92,10 @@ struct DeviceInfo {
     bool is_one_core = false;          ///< the other cores are free to be loaded
     int numa_node = 0;                 ///< the host memory nearest to it
     bool compiles_in_context = false;  ///< each process that compiles for it takes some of its memory
+    bool is_exclusive = false;         ///< its card takes one process at a time
+    int64_t largest_group = 0;         ///< in threads; 0 if it has no groups
     Capacity capacity;
+    Rating rating;
 };
 
 /// A back end, or one of its drivers, that cannot be used.
@@ -96,6 +103,7 @@ struct Unavailable {
     std::string backend;
     std::string reason;
     std::string remedy;
+    bool is_broken = false;  ///< its driver or its hardware is there, and does not work
 };
 
 /// The part of the machine that this job may use.

@@ -26,8 +26,9 @@ constexpr auto names(Phase /*tag*/) {
 struct Failure {
     Outcome outcome = Outcome::crash;
     Phase phase = Phase::start;
-    std::string cause;   ///< one line
-    std::string output;  ///< a compiler's log, or the end of what the process printed
+    std::string cause;       ///< one line
+    std::string output;      ///< a compiler's log, or the end of what the process printed
+    bool is_misfit = false;  ///< the call does not suit its kernel or its device; this is not stored
 };
 
 /// `host` runs from the launch until the host knows that the work is done; `device` is the work alone.
@@ -116,6 +117,9 @@ inline constexpr const char* budget_ended = "the budget ended";
 struct Skipped {
     std::string reason;
     bool is_busy = false;  ///< the driver refused the device because another process has it
+
+    /// If the kernel is too large for the device, the threads that one of its groups may have; else 0.
+    int64_t largest_group = 0;
 };
 
 /// Where a cell's wall time went, in seconds; the next cell's cost is predicted from it.

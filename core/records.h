@@ -5,6 +5,7 @@
 
 #include "core/call.h"
 #include "core/device_info.h"
+#include "core/health.h"
 #include "core/measurement.h"
 
 namespace perfcal {
@@ -14,9 +15,9 @@ constexpr auto names(RunStatus /*tag*/) {
     return std::array{"running", "complete", "interrupted"};
 }
 
-enum class RunKind { calibration, imported, validation, qualification, tuning };
+enum class RunKind { calibration, imported, validation, qualification, tuning, check };
 constexpr auto names(RunKind /*tag*/) {
-    return std::array{"calibrate", "import", "validate", "qualify", "tune"};
+    return std::array{"calibrate", "import", "validate", "qualify", "tune", "check"};
 }
 
 /// Something that a run looked for and could not measure.
@@ -53,6 +54,14 @@ struct StoredRun {
     int64_t faults = 0;  ///< how many of its series have one
 };
 
+/// A check's, or the rates of a calibration that have an expected value.
+struct StoredChecks {
+    StoredRun run;
+    std::vector<HealthCheck> checks;
+
+    Health health() const { return health_of(checks, run.status == RunStatus::complete); }
+};
+
 // Keys of a failed series' `details`: what came of trying it again.
 inline constexpr const char* when_alone = "alone";
 inline constexpr const char* when_unoptimised = "unoptimised";
@@ -64,6 +73,12 @@ inline constexpr const char* same_as = "same_as";
 /// of its own it leaves partly unwritten.
 inline constexpr const char* held_against = "held_against";
 inline constexpr const char* partly_unwritten = "partly_unwritten";
+
+/// A key of the `details` of a series that is `unsupported` because its device is too old: what it needs.
+inline constexpr const char* device_lacks = "device_lacks";
+
+/// A key of the `details` of a series that calls OpenBLAS: the processor whose code that has chosen.
+inline constexpr const char* blas_code = "blas_code";
 
 enum class SeriesRole {
     model,
@@ -185,10 +200,11 @@ struct SeriesResults {
     /// With its values checked: guard zones alone cannot show that a failure is past.
     bool has_passed_at(const Sizes& sizes) const;
 
-    /// A validation's times are a test of the model, and a qualification's are of a stack on trial.
-    bool is_for_a_model() const {
-        return run_kind != RunKind::validation && run_kind != RunKind::qualification;
-    }
+    /// Its few times were taken to test a model or a machine, and stand for nothing else.
+    bool is_only_a_test() const { return run_kind == RunKind::validation || run_kind == RunKind::check; }
+
+    /// A qualification's times are of a stack on trial.
+    bool is_for_a_model() const { return !is_only_a_test() && run_kind != RunKind::qualification; }
 
     /// Whether a search of perfcal's chose any of its configurations.
     bool is_tuned() const;

@@ -40,8 +40,9 @@ struct Feedback {
 /// untouched.
 class Database {
 public:
-    /// Creates the file and its folder if need be.
-    static Database open_for_writing(const std::filesystem::path& path);
+    /// Creates the file and its folder if need be. It needs the file system's locks, unless no other process
+    /// knows of the file.
+    static Database open_for_writing(const std::filesystem::path& path, bool is_private = false);
 
     /// A missing or empty file reads as a database with nothing in it, and is not created. One of an older
     /// format is read through a migrated copy.
@@ -56,6 +57,12 @@ public:
 
     /// Oldest first.
     std::vector<StoredRun> read_runs();
+
+    /// Of those of the runs that are checks or have any, in the same order.
+    std::vector<StoredChecks> read_checks(const std::vector<StoredRun>& runs);
+
+    /// Adds them to the run's.
+    void write_checks(int64_t run_id, const std::vector<HealthCheck>& checks);
 
     /// While the result lives, reads see one state of the file, and take no lock each.
     std::unique_ptr<Transaction> begin_read();
@@ -107,8 +114,10 @@ public:
     /// Replaces them all, and takes the other series of these runs out of other hosts' view.
     void write_lenders(const std::vector<Lender>& lenders, const std::vector<int64_t>& surveyed_run_ids);
 
-    /// The first few things that are wrong with the file, having read all of it.
-    std::vector<std::string> find_damage();
+    /// The first few things that are wrong with the file, having read all of it. Each run is shown to `see`
+    /// on the way. The indexes of a file that `had_a_checksum` are not held against its tables.
+    using RunViewer = std::function<void(const StoredRun&, const std::vector<SeriesResults>&)>;
+    std::vector<std::string> find_damage(const RunViewer& see = {}, bool had_a_checksum = false);
 
     /// Writes one state of it, without its free pages, to a new file. Others may be writing meanwhile.
     void copy_to(const std::filesystem::path& file);

@@ -79,6 +79,7 @@ void delete_run(Connection& connection, int64_t run_id) {
              "series WHERE run_id = ?",
              "trial WHERE search_id IN (SELECT id FROM search WHERE run_id = ?)",
              "search WHERE run_id = ?",
+             "health WHERE run_id = ?",
              "run WHERE id = ?",
          }) {
         connection.run(fmt::format("DELETE FROM {}", rows).c_str(), {run_id});
@@ -98,7 +99,8 @@ int64_t insert_series(Connection& connection, int64_t run_id, const SeriesRecord
         "INSERT INTO series (run_id, codelet_id, hardware_id, stack_id, device, variant, loaded, sources, "
         "tuning, manifest, role, constraints, libraries, details, serves) "
         "SELECT ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, '{}', '{}', "
-        "?11 != 'spot_check' AND kind NOT IN ('validate', 'qualify') FROM run WHERE id = ?1 RETURNING id",
+        "?11 != 'spot_check' AND kind NOT IN ('validate', 'qualify', 'check') FROM run WHERE id = ?1 "
+        "RETURNING id",
         row);
 }
 
@@ -110,8 +112,8 @@ int64_t insert_search(Connection& connection, int64_t run_id, const StoredSearch
 }
 
 void update_series(Connection& connection, int64_t series_id, const SeriesRecord& series) {
-    connection.run("UPDATE series SET libraries = ?, build_id = ?, details = ? WHERE id = ?",
-                   {to_column(series.libraries), identify(connection, series.build),
+    connection.run("UPDATE series SET tuning = ?, libraries = ?, build_id = ?, details = ? WHERE id = ?",
+                   {to_column(series.tuning), to_column(series.libraries), identify(connection, series.build),
                     to_column(series.details), series_id});
 }
 

@@ -12,7 +12,6 @@ constexpr size_t most_complaints = 10;
 
 /// Each gives a sentence for what it finds, and is run only if those before it found nothing.
 constexpr std::array structural_checks{
-    "SELECT integrity_check FROM pragma_integrity_check WHERE integrity_check != 'ok'",
     R"(SELECT 'a row of ' || "table" || ' refers to a ' || parent || ' that is not there' FROM pragma_foreign_key_check)",
     "SELECT 'the samples of cell ' || cell_id || ' do not match their tags' FROM timing "
     "WHERE length(samples_us) != 4 * length(tags) OR length(tags) = 0",
@@ -21,19 +20,27 @@ constexpr std::array structural_checks{
 
 }  // namespace
 
-std::vector<std::string> Database::find_damage() {
+std::vector<std::string> Database::find_damage(const RunViewer& see, bool had_a_checksum) {
     std::vector<std::string> complaints;
     if (!connection_) return complaints;
     try {
         const auto consistent_view = begin_read();
         if (const std::string table = first_altered_table(*connection_); !table.empty())
             return {fmt::format("the table {} is absent, or has other columns than its format", table)};
-        for (const char* check : structural_checks) {
+        std::vector<const char*> checks{
+            had_a_checksum ? "SELECT * FROM pragma_quick_check WHERE quick_check != 'ok'"
+                           : "SELECT * FROM pragma_integrity_check WHERE integrity_check != 'ok'"};
+        checks.insert(checks.end(), structural_checks.begin(), structural_checks.end());
+        for (const char* check : checks) {
             for (Rows rows = connection_->query(check); complaints.size() < most_complaints && rows.next();)
                 complaints.push_back(rows.text(0));
             if (!complaints.empty()) return complaints;
         }
-        for (const auto& run : read_runs()) read_series_of_runs({run.id});
+        for (const auto& run : read_runs()) {
+            const std::vector<SeriesResults> series = read_series_of_runs({run.id});
+            if (see) see(run, series);
+            read_checks({run});
+        }
         for (Rows rows = connection_->query(
                  "SELECT DISTINCT name, variant FROM search JOIN codelet ON codelet.id = codelet_id");
              rows.next();) {

@@ -50,6 +50,7 @@ public:
         copy_dependents("correction", of_its_series, {{0, series}});
         const Renumber search = copy_rows("search", "run_id = ?", identities(10));
         copy_rows("trial", "search_id IN (SELECT id FROM search WHERE run_id = ?)", {{1, search}});
+        copy_rows("health", "run_id = ?", {{1, run}});
     }
 
 private:
@@ -103,9 +104,10 @@ private:
     int64_t run_id_ = 0;
 };
 
-/// The sources' references have been checked, and checking them again would only slow the merge.
+/// The sources' references and values have been checked, and checking them again would only slow the merge.
 Connection& trusting(Connection& connection) {
-    connection.script("PRAGMA foreign_keys = OFF; PRAGMA cache_size = -32000");
+    connection.script(
+        "PRAGMA foreign_keys = OFF; PRAGMA ignore_check_constraints = ON; PRAGMA cache_size = -32000");
     return connection;
 }
 
@@ -117,7 +119,7 @@ Merger::Merger(Database& database)
 
 void Merger::commit() {
     transaction_.commit();
-    connection_.script("PRAGMA foreign_keys = ON");
+    connection_.script("PRAGMA foreign_keys = ON; PRAGMA ignore_check_constraints = OFF");
 }
 
 void Merger::add(Database& source) {

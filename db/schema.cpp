@@ -1,6 +1,6 @@
 #include "db/schema.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 
@@ -264,9 +264,27 @@ DROP TABLE first_trial;
 DROP TABLE card;
 )";
 
+constexpr const char* add_health = R"(
+CREATE TABLE health (
+    id        INTEGER PRIMARY KEY,
+    run_id    INTEGER NOT NULL REFERENCES run,
+    device    TEXT NOT NULL,
+    name      TEXT NOT NULL,
+    measured  REAL,
+    expected  REAL,
+    unit      TEXT NOT NULL,
+    status    TEXT NOT NULL,
+    cause     TEXT NOT NULL,
+    next_step TEXT NOT NULL,
+    prevented INTEGER NOT NULL,
+    ignored   INTEGER NOT NULL
+) STRICT;
+CREATE INDEX health_by_run ON health (run_id);
+)";
+
 /// From format 1 to 2, from 2 to 3, and so on. A change to what is stored adds one, and a database of the new
 /// format to tests/db/formats.
-constexpr std::array<const char*, format_version - 1> migrations{add_builds_and_constraints};
+constexpr std::array<const char*, format_version - 1> migrations{add_builds_and_constraints, add_health};
 
 }  // namespace
 
@@ -307,7 +325,7 @@ std::string first_altered_table(Connection& connection) {
         return rows.next() ? rows.text(0) : "";
     };
     static const auto expected = [&] {
-        Connection sound(":memory:", true);
+        Connection sound(":memory:", Connection::Mode::create);
         create_schema(sound);
         std::map<std::string, std::string> all;
         for (Rows names = sound.query("SELECT name FROM sqlite_schema WHERE type = 'table'"); names.next();)

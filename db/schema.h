@@ -10,7 +10,7 @@ namespace perfcal {
 inline constexpr int64_t application_id = 0x5043'414c;
 
 /// SQLite's `user_version`.
-inline constexpr int64_t format_version = 2;
+inline constexpr int64_t format_version = 3;
 
 /// Creates the tables in an empty database, inside the caller's transaction.
 void create_schema(Connection& connection);

@@ -2,11 +2,19 @@
 
 #include <sqlite3.h>
 
+#include <cerrno>
+
 #include "core/error.h"
 #include "core/text.h"
 
 namespace perfcal {
 namespace {
+
+sqlite3_file* file_of(sqlite3* handle) {
+    sqlite3_file* file = nullptr;
+    sqlite3_file_control(handle, "main", SQLITE_FCNTL_FILE_POINTER, &file);
+    return file;
+}
 
 const char* remedy_for(int status) {
     switch (status & 0xff) {
@@ -21,11 +29,27 @@ const char* remedy_for(int status) {
 
 void check(sqlite3* handle, int status) {
     if (status == SQLITE_OK || status == SQLITE_ROW || status == SQLITE_DONE) return;
-    const std::string message = fmt::format("{}: {}; {}", sqlite3_db_filename(handle, "main"),
-                                            sqlite3_errmsg(handle), remedy_for(status));
+    const char* path = sqlite3_db_filename(handle, "main");
+    if (sqlite3_extended_errcode(handle) == SQLITE_READONLY_ROLLBACK)
+        throw Error(
+            "{0} is being written, or a write was cut short; try again, or copy it and {0}-journal to a "
+            "local folder, and use the copy",
+            path);
+    const std::string message = fmt::format("{}: {}; {}", path, sqlite3_errmsg(handle), remedy_for(status));
     if (status == SQLITE_BUSY) throw DatabaseBusy("{}", message);
     if (status == SQLITE_CORRUPT || status == SQLITE_NOTADB) throw DatabaseCorrupt("{}", message);
     throw Error("{}", message);
+}
+
+/// Binds it without a copy, so it must last until the statement has run.
+int lend(sqlite3_value* value, sqlite3_stmt* statement, int index) {
+    const int type = sqlite3_value_type(value);
+    const void* bytes = type == SQLITE_TEXT || type == SQLITE_BLOB ? sqlite3_value_blob(value) : nullptr;
+    if (bytes == nullptr) return sqlite3_bind_value(statement, index, value);
+    const int count = sqlite3_value_bytes(value);
+    return type == SQLITE_TEXT
+               ? sqlite3_bind_text(statement, index, static_cast<const char*>(bytes), count, SQLITE_STATIC)
+               : sqlite3_bind_blob(statement, index, bytes, count, SQLITE_STATIC);
 }
 
 struct Binder {
@@ -75,12 +99,14 @@ std::string_view Rows::view(int column) const {
     return {bytes, static_cast<size_t>(sqlite3_column_bytes(statement_.get(), column))};
 }
 
-Connection::Connection(const std::string& path, bool create) : handle_(nullptr, sqlite3_close_v2) {
-    // Readers ask for write access too, to roll back what a killed writer left. SQLite settles for less.
+Connection::Connection(const std::string& path, Mode mode, bool uses_locks)
+    : handle_(nullptr, sqlite3_close_v2) {
+    const int access = mode == Mode::read     ? SQLITE_OPEN_READONLY
+                       : mode == Mode::create ? SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE
+                                              : SQLITE_OPEN_READWRITE;
     sqlite3* handle = nullptr;
-    const int status = sqlite3_open_v2(
-        path.c_str(), &handle,
-        SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX | (create ? SQLITE_OPEN_CREATE : 0), nullptr);
+    const int status = sqlite3_open_v2(path.c_str(), &handle, access | SQLITE_OPEN_NOMUTEX,
+                                       uses_locks ? nullptr : "unix-none");
     handle_.reset(handle);
     if (status != SQLITE_OK) throw Error("{}: {}; {}", path, sqlite3_errstr(status), remedy_for(status));
     set_busy_timeout();
@@ -90,8 +116,27 @@ Connection::Connection(const std::string& path, bool create) : handle_(nullptr, 
         sqlite3_db_config(handle, option, 0, nullptr);
 }
 
+bool Connection::has_locks() const {
+    // SQLite itself takes NFS's "no locks available" for another program's lock, and would wait.
+    sqlite3_file* file = file_of(handle_.get());
+    errno = 0;
+    if (file->pMethods->xLock(file, SQLITE_LOCK_SHARED) != SQLITE_OK)
+        return errno != ENOSYS && errno != ENOLCK && errno != EOPNOTSUPP && errno != EINVAL;
+    file->pMethods->xUnlock(file, SQLITE_LOCK_NONE);
+    return true;
+}
+
+std::string Connection::start_of_file(size_t bytes) const {
+    sqlite3_file* file = file_of(handle_.get());
+    sqlite3_int64 size = 0;
+    file->pMethods->xFileSize(file, &size);
+    std::string start(size > 0 ? bytes : 0, '\0');
+    file->pMethods->xRead(file, start.data(), static_cast<int>(start.size()), 0);
+    return start;
+}
+
 Connection Connection::temporary_copy() const {
-    Connection copy("", true);
+    Connection copy("", Mode::create);
     if (sqlite3_backup* backup = sqlite3_backup_init(copy.handle_.get(), "main", handle_.get(), "main")) {
         const int status = sqlite3_backup_step(backup, -1);
         sqlite3_backup_finish(backup);
@@ -136,7 +181,7 @@ void Connection::copy_into(const std::string& table, Rows rows, const Renumberin
     sqlite3_stmt* target = insertion.statement_.get();
     while (rows.next()) {
         for (int i = 0; i < count; ++i)
-            check(handle_.get(), sqlite3_bind_value(target, i + 1, sqlite3_column_value(source, i)));
+            check(handle_.get(), lend(sqlite3_column_value(source, i), target, i + 1));
         for (const auto& [i, renumber] : renumbering) {
             if (sqlite3_column_type(source, i) != SQLITE_NULL)
                 sqlite3_bind_int64(target, i + 1, renumber(rows.integer(i)));

@@ -59,7 +59,17 @@ private:
 /// An SQLite connection. Values reach SQL only as bound parameters. Errors are thrown as `Error`.
 class Connection {
 public:
-    Connection(const std::string& path, bool create);
+    enum class Mode { create, open, read };
+
+    /// It reads nothing yet.
+    Connection(const std::string& path, Mode mode, bool uses_locks = true);
+
+    /// Whether its file system has them. Ask before any statement.
+    bool has_locks() const;
+
+    /// Filled up with zeros; empty if the file is. A program that opened and closed the file itself would
+    /// lose the locks of all its connections.
+    std::string start_of_file(size_t bytes) const;
 
     /// Of the whole database. It goes with its connection.
     Connection temporary_copy() const;

@@ -59,6 +59,12 @@ inline constexpr double settling = 1.0 / 8;    // the same, for its first size, 
 inline constexpr double least_for_new_cells = 0.4;  // even where starting a process takes it all
 inline constexpr double remainders = 0.5;           // on top of it, to check sizes with small remainders
 
+// Of a check's budget.
+inline constexpr double load_on_cards = 0.25;
+inline constexpr double load_on_host = 1.0 / 12;
+inline constexpr double memory_test = 1.0 / 12;  // at most, and so is the next
+inline constexpr double second_looks = 0.25;     // at rates that look low, and at a load that sags
+
 // Of one variant's tuning.
 inline constexpr double fallback_search = 0.2;  // a search for one that works, if the default does not
 inline constexpr double survey = 0.1;

@@ -27,6 +27,8 @@ CompilePool::CompilePool(Run& run, const DeviceInfo& device, int cores, Tick tic
       timeout_s_(run.request.compile_timeout_s) {}
 
 void CompilePool::start(const Program& kernel) {
+    // Only the device's own worker can have the card, so that one compiles it.
+    if (device_.is_exclusive && device_.compiles_in_context && !kernel.has_host_code()) done_[kernel];
     if (!is_done(kernel) && std::ranges::count(queue_, kernel) == 0 &&
         std::ranges::count(slots_, std::optional(kernel), &Slot::kernel) == 0)
         queue_.push_back(kernel);

@@ -1,6 +1,7 @@
 #include "engine/device_handle.h"
 
 #include "core/backend.h"
+#include "engine/smaller_configuration.h"
 #include "engine/verification.h"
 
 namespace perfcal::engine {
@@ -70,6 +71,11 @@ double DeviceHandle::reference_timeout_s() const {
     return std::max(10.0, 3 * timeout_s);  // a reference is plain code on one core
 }
 
+const Failure* DeviceHandle::start_failure(const Series& series) {
+    const std::vector<Failure>& failures = failed_starts_[series.device];
+    return failures.size() >= 2 ? &failures.back() : nullptr;
+}
+
 Deadlines DeviceHandle::deadlines(const Series& series, const Cell& cell) const {
     const double reset_s = series.record().codelet.memory_at(cell.sizes) / slowest_reset_bytes_per_s;
     Deadlines result{.compile = compile_timeout_s,
@@ -103,7 +109,7 @@ void DeviceHandle::send(Series& series, const Cell& cell, const Sampling& sampli
     run_.jobs.compile_at(series, cell.sizes, compile_timeout_s, tick_);
     sent_ = {&series,
              cell,
-             {info.ordinal, info.memory_bytes, seed, sampling},
+             {series.device->ordinal, series.device->memory_bytes, seed, sampling},
              widens,
              deadlines(series, cell),
              run_.jobs.build_failure(series, cell.sizes)};
@@ -136,9 +142,7 @@ std::optional<Visit> DeviceHandle::receive(bool may_wait) {
     const ActivityTimer timer(Activity::waiting_for_workers);
     auto answer = worker->poll(sent_.deadlines, may_wait);
     if (!answer) return std::nullopt;
-    if (const auto* measured = std::get_if<Measured>(&*answer);
-        measured != nullptr && measured->needs_sensitivity) {
-        oracle_.add_sensitivity(series);
+    if (prepare_retry(*answer)) {
         const Sent first = sent_;
         send(series, first.cell, first.request.sampling, first.request.seed, first.widens);
         return std::nullopt;
@@ -148,6 +152,19 @@ std::optional<Visit> DeviceHandle::receive(bool may_wait) {
         cell.with_reference)
         check_wide_integers(sent_, visit);
     return visit;
+}
+
+/// Returns whether the cell is to be sent again.
+bool DeviceHandle::prepare_retry(const Answer& answer) {
+    Series& series = *sent_.series;
+    if (const auto* measured = std::get_if<Measured>(&answer);
+        measured != nullptr && measured->needs_sensitivity) {
+        oracle_.add_sensitivity(series);
+        return true;
+    }
+    const auto* skipped = std::get_if<Skipped>(&answer);
+    return skipped != nullptr && skipped->largest_group > 0 && series.may_shrink && !series.has_passed &&
+           shrink(series, sent_.cell.sizes, skipped->largest_group);
 }
 
 void DeviceHandle::check_wide_integers(Sent sent, Visit& visit) {
@@ -191,7 +208,7 @@ void DeviceHandle::send_to_worker(const Series& series, const Variant* variant, 
             return !user_of(each).empty() && user_of(each) != variant->name;
         }))
         worker->stop();
-    worker->send(request);
+    run_.cards.send(worker, *series.device, request);
     for (const auto& library : libraries) user_of(library) = variant->name;
 }
 
@@ -220,13 +237,15 @@ Visit DeviceHandle::read_answer(const Sent& sent, Answer answer) {
     } else if (const auto* skipped = std::get_if<Skipped>(&answer)) {
         visit.record.result = *skipped;
     } else {
-        auto& [outcome, phase, cause, output] = std::get<Failure>(answer);
-        if (outcome == Outcome::timeout && phase == Phase::execute) cause += hint_for_hang(sent.request.job);
-        visit.record.result = std::get<Failure>(answer);
+        auto& found = std::get<Failure>(answer);
+        if (found.outcome == Outcome::timeout && found.phase == Phase::execute)
+            found.cause += hint_for_hang(sent.request.job);
+        visit.record.result = found;
     }
     const Failure* failure = visit.failure();
-    failure != nullptr && failure->phase == Phase::start ? failed_starts_.push_back(*failure)
-                                                         : failed_starts_.clear();
+    std::vector<Failure>& failed_starts = failed_starts_[series.device];
+    failure != nullptr && failure->phase == Phase::start ? failed_starts.push_back(*failure)
+                                                         : failed_starts.clear();
     if (failure != nullptr) {
         visit.record.trials += failure->phase == Phase::execute || failure->phase == Phase::prepare ? 1 : 0;
         run_.timeouts += failure->outcome == Outcome::timeout ? 1 : 0;
@@ -237,9 +256,18 @@ Visit DeviceHandle::read_answer(const Sent& sent, Answer answer) {
 std::list<DeviceHandle> handles_for(Run& run, const std::vector<Series*>& all, const Budget& budget) {
     std::list<DeviceHandle> handles;
     for (auto* series : all) {
+        if (series->is_peer_copy()) continue;
         if (handles.empty() || &handles.back().info != series->device)
             handles.emplace_back(run, *series->device, budget);
         handles.back().members.push_back(series);
+    }
+    std::map<std::string, DeviceHandle*> for_peers;
+    for (auto* series : all) {
+        if (!series->is_peer_copy()) continue;
+        DeviceHandle*& handle = for_peers[series->device->identity.backend];
+        if (handle == nullptr) handle = &handles.emplace_back(run, *series->device, budget);
+        handle->members.push_back(series);
+        handle->monitor.watch_too(*series->device);
     }
     return handles;
 }

@@ -17,7 +17,8 @@ struct Visit {
     bool is_measured() const { return std::holds_alternative<Measurement>(record.result); }
 };
 
-/// A device with its worker and its series. Every workflow runs its cells through one of these.
+/// A device with its worker and its series. Every workflow runs its cells through one of these. A back end's
+/// peer copies have one to themselves, so that one worker opens each card once for them all.
 class DeviceHandle {
 public:
     /// Once `budget` ends, work is cut off. `tick` is called while it waits; by default it is the run's.
@@ -34,14 +35,15 @@ public:
 
     double reference_timeout_s() const;
 
-    /// Null unless it has twice in a row failed to start. More tries would only keep everything else waiting.
-    const Failure* start_failure() const {
-        return failed_starts_.size() >= 2 ? &failed_starts_.back() : nullptr;
-    }
+    /// Null unless the series' device has twice in a row failed to start. More tries would only keep
+    /// everything else waiting.
+    const Failure* start_failure(const Series& series);
 
-    const DeviceInfo& info;
+    bool is_for_peer_copies() const { return !members.empty() && members.front()->is_peer_copy(); }
+
+    const DeviceInfo& info;  ///< for peer copies, the first device that they start from
     std::vector<Series*> members;
-    const std::unique_ptr<Worker> worker;
+    const std::shared_ptr<Worker> worker;
     LoadMonitor monitor;
     double timeout_s;  ///< these two start as the request's
     double compile_timeout_s;
@@ -64,6 +66,7 @@ private:
 
     Deadlines deadlines(const Series& series, const Cell& cell) const;
     void send_to_worker(const Series& series, const Variant* variant, const CellRequest& request);
+    bool prepare_retry(const Answer& answer);
     Visit read_answer(const Sent& sent, Answer answer);
     void check_wide_integers(Sent sent, Visit& visit);
 
@@ -72,12 +75,12 @@ private:
     Tick tick_;
     Sent sent_;
     OracleRunner oracle_;
-    std::vector<Failure> failed_starts_;  ///< in a row
+    std::map<const DeviceInfo*, std::vector<Failure>> failed_starts_;  ///< in a row
     /// The variant that has run in each library, by process, codelet and library.
     std::map<std::tuple<int, std::string, std::string>, std::string> library_users_;
 };
 
-/// One for each device of the series, which come device by device.
+/// One for each device of the series, which come device by device, and then those for peer copies.
 std::list<DeviceHandle> handles_for(Run& run, const std::vector<Series*>& all, const Budget& budget);
 
 /// Of all their series.

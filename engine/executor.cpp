@@ -17,6 +17,7 @@ public:
     }
 
     Inventory find_devices(const std::set<std::string>& only, bool keeps_workers, const Tick& tick) override {
+        if (!can_write_caches()) use_fresh_compiler_caches();  // or PoCL would offer no device
         return discover(private_folder(), only, tick, keeps_workers ? &spares_ : nullptr);
     }
 

@@ -114,6 +114,10 @@ void Jobs::compile_at(const Series& series, const Sizes& sizes, double timeout_s
 }
 
 std::optional<Failure> Jobs::build_failure(const Series& series, const Sizes& sizes) const {
+    if (const std::string lack = value_of(series.record().details, device_lacks); !lack.empty())
+        return Failure{Outcome::unsupported, Phase::compile,
+                       fmt::format("it needs {}, and the device has {:.1f}", lack,
+                                   capability_of(series.device->identity))};
     for (const auto& each : host_programs(series, sizes)) {
         if (const auto* found = std::get_if<Failure>(&executor_.build_of(each.program).result)) {
             Failure failure = *found;

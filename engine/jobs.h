@@ -24,7 +24,7 @@ public:
     /// The same for code whose definitions go by the sizes, which cannot be done before.
     void compile_at(const Series& series, const Sizes& sizes, double timeout_s, const Tick& tick);
 
-    /// Why the series cannot run, if some of its host code did not compile.
+    /// Why the series cannot run, if its device is too old or some of its host code did not compile.
     std::optional<Failure> build_failure(const Series& series, const Sizes& sizes) const;
 
     /// Why these sizes cannot be measured, if they overflow, break a requirement or exceed memory.

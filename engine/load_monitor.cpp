@@ -29,12 +29,20 @@ bool LoadMonitor::wait_a_moment() {
     return true;
 }
 
+bool LoadMonitor::is_in_use(const std::string& card) {
+    const double asked_at_s = run_.executor.now_s();
+    worker_.send(UseRequest{card});
+    const Answer answer = worker_.wait({}, run_.tick);
+    if (!std::holds_alternative<Use>(answer) || !std::get<Use>(answer).by_others) return false;
+    waiting_s_ -= run_.executor.now_s() - asked_at_s;  // the worker may have watched for a while
+    return true;
+}
+
 void LoadMonitor::wait_until_free() {
     if (!runs_on_host(device_.identity)) {
         do {
-            worker_.send(UseRequest{device_.identity.resource});
-            const Answer answer = worker_.wait({}, run_.tick);
-            was_busy_ = std::holds_alternative<Use>(answer) && std::get<Use>(answer).by_others;
+            was_busy_ =
+                std::ranges::any_of(cards_, [this](const std::string& card) { return is_in_use(card); });
         } while (was_busy_ && wait_a_moment());
     } else if (!device_.is_one_core) {
         // One core can be had among busy ones, and its samples tell when it was not.

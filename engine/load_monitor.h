@@ -9,6 +9,9 @@ class LoadMonitor {
 public:
     LoadMonitor(Run& run, const DeviceInfo& device, Worker& worker);
 
+    /// For work that needs several cards. They count as one that is busy if any is.
+    void watch_too(const DeviceInfo& device) { cards_.insert(device.identity.resource); }
+
     /// As far as the time for waiting lasts, which is for the whole run. Then it watches anew.
     void wait_until_free();
 
@@ -23,11 +26,13 @@ public:
     double load();
 
 private:
+    bool is_in_use(const std::string& card);
     double others_s() const { return run_.executor.others_cpu_seconds() - worker_.cpu_seconds(); }
 
     Run& run_;
     const DeviceInfo& device_;
     Worker& worker_;
+    std::set<std::string> cards_{device_.identity.resource};
     double waiting_s_;
     double waiting_for_host_s_;
     bool was_busy_ = true;

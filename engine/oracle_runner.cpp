@@ -117,7 +117,7 @@ Answer OracleRunner::ask(const Series& oracle, const Series& series, const CellR
     if (oracle.device == series.device) return ask_own_worker_(*oracle.variant, request, deadlines);
     auto& worker = workers_[oracle.device];
     if (!worker) worker = run_.executor.worker(oracle.device->identity.backend);
-    worker->send(request);
+    run_.cards.send(worker, *oracle.device, request);
     try {
         return worker->wait(deadlines, tick_);
     } catch (...) {

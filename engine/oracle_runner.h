@@ -34,7 +34,7 @@ private:
     Run& run_;
     Ask ask_own_worker_;
     Tick tick_;
-    std::map<const DeviceInfo*, std::unique_ptr<Worker>> workers_;
+    std::map<const DeviceInfo*, std::shared_ptr<Worker>> workers_;
     std::map<std::pair<const Variant*, Sizes>, Configuration>
         stand_ins_;  ///< for defaults that break a requirement
     std::set<const Variant*> with_sensitivity_;

@@ -1,6 +1,6 @@
 #include "engine/pins.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

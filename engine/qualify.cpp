@@ -55,7 +55,8 @@ std::vector<std::string> skipped_requests(const Run& run) {
                 if (series.baseline == nullptr || !has_tried(*series.baseline, sizes))
                     skipped.add(results, sizes);
             }
-        } else if (results.failure && !results.has_fault() && series.baseline == nullptr) {
+        } else if (results.failure && !results.has_fault() && series.baseline == nullptr &&
+                   !series.is_excused) {
             skipped.add(results.record, results.failed_at, results.failure->cause);
         }
     }

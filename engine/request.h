@@ -44,4 +44,9 @@ struct QualifyRequest {
     bool has_timeout = false;
 };
 
+struct CheckRequest {
+    double burn_s = 0;                 ///< on top of the budget; 0 for a load that fits in it
+    std::vector<std::string> ignored;  ///< names of checks
+};
+
 }  // namespace perfcal::engine

@@ -18,7 +18,7 @@ ExitStatus RunResult::status() const {
     bool is_incomplete = was_interrupted || !absent.empty();
     for (const auto& each : series) {
         if (each.results.has_fault()) return ExitStatus::finding;
-        is_incomplete = is_incomplete || each.results.failure;
+        is_incomplete = is_incomplete || (each.results.failure && !each.is_excused);
     }
     return is_incomplete ? ExitStatus::incomplete : ExitStatus::ok;
 }
@@ -53,8 +53,9 @@ void Run::until_stopped(const std::function<void()>& work) {
     wide_integers_.reset();
     executor.finish();
     if (writer) writer->finish(result.was_interrupted ? RunStatus::interrupted : RunStatus::complete);
-    for (const auto& [device, reason, remedy] : result.absent)
-        context_.invocation.warn(fmt::format("{} is unavailable: {}; {}", device, reason, remedy));
+    for (const auto& each : result.absent)
+        context_.invocation.warn(
+            fmt::format("{} is unavailable: {}; {}", each.backend, each.reason, each.remedy));
 }
 
 void Run::find_series(Purpose purpose, bool keeps_workers) {
@@ -86,10 +87,13 @@ bool Run::start(RunKind kind, const std::optional<std::vector<Absence>>& missing
                      describe_system()};
     record.absent = missing.value_or(std::vector<Absence>{});
     record.target_error = request.target_error;
-    for (const auto& [backend, reason, remedy] : result.inventory.unavailable)
-        record.absent.push_back({backend, "", fmt::format("{}; {}", reason, remedy)});
-    result.run_id =
-        writer.emplace(database.emplace(Database::open_for_writing(result.database_path)), record).run_id();
+    for (const auto& each : result.inventory.unavailable)
+        record.absent.push_back({each.backend, "", fmt::format("{}; {}", each.reason, each.remedy)});
+    result.run_id = writer
+                        .emplace(database.emplace(Database::open_for_writing(
+                                     result.database_path, /*is_private=*/context_.shard != nullptr)),
+                                 record)
+                        .run_id();
     return !result.series.empty();
 }
 
@@ -104,6 +108,10 @@ void Run::store(Series& series, const CellRecord& cell) {
     writer.value().add(series.record(), cell);
     if (std::holds_alternative<Failure>(cell.result) && series.results.failures == 1)
         observer.on_failure(series.results);
+}
+
+void Run::store(const std::vector<HealthCheck>& checks) {
+    if (database && !checks.empty()) database->write_checks(result.run_id.value(), checks);
 }
 
 std::vector<FittedModel> Run::fit_models() {

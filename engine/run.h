@@ -4,6 +4,7 @@
 
 #include "db/run_writer.h"
 #include "engine/budget.h"
+#include "engine/card_users.h"
 #include "engine/jobs.h"
 #include "engine/selection.h"
 #include "engine/wide_integers.h"
@@ -73,6 +74,9 @@ public:
     /// Adds the cell to the series and to the database.
     void store(Series& series, const CellRecord& cell);
 
+    /// Does nothing if no run was stored.
+    void store(const std::vector<HealthCheck>& checks);
+
     std::vector<FittedModel> fit_models();
 
     /// Publishes the shard, if there is one.
@@ -91,7 +95,8 @@ public:
     const Budget budget;  ///< of the whole command
     const Tick tick;      ///< to be called often; it throws to stop the run
     Jobs jobs;
-    std::optional<Database> database;  ///< open once there is something to measure
+    CardUsers cards{result.inventory};  ///< every cell is sent through it
+    std::optional<Database> database;   ///< open once there is something to measure
     std::optional<RunWriter> writer;
     int timeouts = 0;
 

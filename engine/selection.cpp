@@ -5,6 +5,7 @@
 #include "core/backend.h"
 #include "core/error.h"
 #include "core/text.h"
+#include "engine/smaller_configuration.h"
 #include "host/installation.h"
 #include "host/machine.h"
 #include "sched/placement/platform.h"
@@ -46,14 +47,20 @@ std::vector<const Variant*> possible_oracles(const Codelet& codelet) {
     return all;
 }
 
-/// They end with the series' own variant. One of its own back end runs on its own device.
+/// They end with the series' own variant. One of its own back end runs on its own device, and another on its
+/// card if it can.
 std::vector<Oracle> oracles_for(const Series& series, const Inventory& inventory) {
     std::vector<Oracle> all;
     for (const Variant* variant : possible_oracles(*series.codelet)) {
-        const auto other = std::ranges::find(inventory.devices, variant->backend,
-                                             [](const DeviceInfo& each) { return each.identity.backend; });
-        if (other != inventory.devices.end())
-            all.push_back({variant, variant->backend == series.variant->backend ? series.device : &*other});
+        const DeviceInfo* device = nullptr;
+        for (const auto& each : inventory.devices) {
+            const bool is_nearer = variant->backend == series.variant->backend
+                                       ? &each == series.device
+                                       : !runs_on_host(each.identity) &&
+                                             each.identity.resource == series.device->identity.resource;
+            if (each.identity.backend == variant->backend && (device == nullptr || is_nearer)) device = &each;
+        }
+        if (device != nullptr && variant->suits(device->identity)) all.push_back({variant, device});
         if (variant == series.variant) break;
     }
     return all;
@@ -77,6 +84,15 @@ std::string room_for_scratch(const Codelet& codelet, const Variant& variant, con
     } catch (const Error&) {
         return "";  // it goes by another variant's tunable, which is not stored with this one
     }
+}
+
+/// Before it runs, so that it finds the model that it had last time. A kernel's own limits show only later.
+void fit_groups(Series& series) {
+    const int64_t limit = series.device->largest_group;
+    if (!series.may_shrink || limit == 0) return;
+    Sizes smallest;
+    for (const auto& range : series.codelet->info.sizes) smallest.push_back(range.from);
+    if (largest_group_of(series, smallest) > limit) shrink(series, smallest, limit);
 }
 
 double largest_buffer(const CodeletInfo& codelet) {
@@ -193,8 +209,18 @@ void Selection::add_variants(const Codelet& codelet, const DeviceInfo& device,
             record.constraints.require.push_back(requirement.text());
         if (std::string room = room_for_scratch(codelet, variant, device.capacity); !room.empty())
             record.constraints.require.push_back(std::move(room));
-        if (const SeriesRecord* tuned = newest_like(record, tuned_)) record.tuning = tuned->tuning;
-        all.push_back({.device = &device, .codelet = &codelet, .variant = &variant, .results = {record}});
+        const SeriesRecord* tuned = newest_like(record, tuned_);
+        if (tuned != nullptr) record.tuning = tuned->tuning;
+        const bool is_suited = variant.suits(device.identity);
+        if (!is_suited)
+            record.details[device_lacks] = fmt::format("compute capability {:.1f}", variant.capability);
+        all.push_back({.device = &device,
+                       .codelet = &codelet,
+                       .variant = &variant,
+                       .results = {record},
+                       .is_excused = !is_suited && (request_.codelets.empty() || purpose_ == Purpose::repeat),
+                       .may_shrink = tuned == nullptr});
+        fit_groups(all.back());
     }
 }
 

@@ -54,6 +54,9 @@ struct Series {
     std::optional<Sweep> sweep;
     std::vector<Cell> cells;                  ///< that a qualification repeats
     const SeriesResults* baseline = nullptr;  ///< what it will be compared with
+    bool is_excused = false;  ///< its device is too old for it, and it was not asked for by name
+    bool may_shrink =
+        false;  ///< its configuration was not chosen, so one that fits the device may replace it
     bool outputs_have_gaps = false;
     bool has_passed = false;           ///< at some size, in this run
     bool is_memorised = false;         ///< at some size, so that fresh data was timed
@@ -67,8 +70,19 @@ struct Series {
     std::string no_power;  ///< why it could not be read
 
     const SeriesRecord& record() const { return results.record; }
+    bool is_peer_copy() const { return codelet == nullptr && !probe && path.kind == TransferKind::peer; }
     bool is_untried() const { return results.times.empty() && !results.failure; }
     bool is_current() const { return record().role == SeriesRole::spot_check; }
+
+    /// Of those behind its model, the host clock's time at the largest size; null if there is none.
+    const StoredTime* top_time(Cache cache) const {
+        const StoredTime* top = nullptr;
+        for (const auto& time : shown_times()) {
+            if (time.clock != Clock::host || time.cache != cache) continue;
+            if (top == nullptr || volume(time.sizes) >= volume(top->sizes)) top = &time;
+        }
+        return top;
+    }
 
     /// Those behind its model, as far as this run has them.
     const std::vector<StoredTime>& shown_times() const {

@@ -1,6 +1,6 @@
 #include "engine/wide_integers.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

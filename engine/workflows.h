@@ -12,6 +12,7 @@ namespace perfcal::engine {
 struct Calibration : RunResult {
     Tunings tunings;
     std::vector<FittedModel> models;
+    std::vector<HealthCheck> rates;  ///< those that have an expected value
 };
 
 /// Measures, verifies and models what has no current model.
@@ -50,6 +51,16 @@ struct Qualification : RunResult {
 /// Checks and times one plan in many processes, and compares that with an earlier run if one is named.
 Qualification qualify(const Request& request, const QualifyRequest& qualifying, const Context& context);
 
+struct HealthRun : RunResult {
+    std::vector<HealthCheck> checks;  ///< device by device
+
+    Health health() const { return health_of(checks, !was_interrupted); }
+};
+
+/// Holds each device against what its own hardware leads to expect. The request's codelets are run too, for
+/// their results alone.
+HealthRun check(const Request& request, const CheckRequest& checking, const Context& context);
+
 /// A failure, as small as it could be made.
 struct Reproduction {
     SeriesResults failed;  ///< with the smallest failure found in place of the stored one
@@ -68,5 +79,8 @@ Reproduction find_failure(const std::vector<std::string>& words, const std::vect
 
 /// Makes that failure happen again, at ever smaller sizes. It stores nothing.
 void reproduce(Reproduction& reproduction, double budget_s, const Context& context);
+
+/// Compiles the built-ins' host code into this installation, for nodes that have no compiler.
+void prebuild_built_ins(Executor& executor);
 
 }  // namespace perfcal::engine

@@ -1,6 +1,6 @@
 #include "formats/parameter_header.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

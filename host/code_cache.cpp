@@ -1,6 +1,7 @@
 #include "host/code_cache.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <unistd.h>
 
 #include <fstream>
 #include <map>
@@ -17,12 +18,21 @@ namespace fs = std::filesystem;
 constexpr uintmax_t most_bytes = 256 * mib;
 constexpr size_t hash_length = 16;
 
+fs::path users_caches() {
+    return environment("XDG_CACHE_HOME", environment("HOME", "/nonexistent") + "/.cache");
+}
+
 fs::path cache_folder() {
-    return fs::path(environment("XDG_CACHE_HOME", environment("HOME", "/nonexistent") + "/.cache")) /
-           "perfcal" / "code";
+    return users_caches() / "perfcal" / "code";
 }
 
 }  // namespace
+
+bool can_write_caches() {
+    std::error_code ignored;
+    fs::create_directories(users_caches(), ignored);
+    return access(users_caches().c_str(), W_OK | X_OK) == 0 && fs::is_directory(users_caches(), ignored);
+}
 
 std::string read_cached_code(std::string_view key) {
     const fs::path path = cache_folder() / hash_text(key);

@@ -17,4 +17,7 @@ void cache_code(std::string_view key, std::string_view bytes);
 /// Removes what has been unused for longest, until the cache is within its limit.
 void trim_code_cache();
 
+/// Whether the folder that holds this cache, and the drivers' too, can be written.
+bool can_write_caches();
+
 }  // namespace perfcal

@@ -131,7 +131,8 @@ std::string other_card(const DeviceIdentity& device) {
     const std::vector<std::string> visible = split(environment("CUDA_VISIBLE_DEVICES"), ", ");
     const auto place = static_cast<size_t>(parse_plain(ordinal).value_or(0));
     if (place >= visible.size() || visible[place] == ordinal || visible[place].starts_with('-')) return "";
-    const std::string uuid = replace_all(replace_all(lower_case(visible[place]), "gpu-", ""), "-", "");
+    const std::string uuid =
+        replace_all(replace_all(replace_all(lower_case(visible[place]), "gpu-", ""), "mig-", ""), "-", "");
     return uuid.size() > 2 && value_of(device.hardware, "uuid").starts_with(uuid) ? "" : visible[place];
 }
 

@@ -1,7 +1,8 @@
 #include "host/system.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
+#include <algorithm>
 #include <fstream>
 #include <set>
 
@@ -56,6 +57,10 @@ std::string processor_model(const fs::path& root) {
     const std::string part = field_of(info, "CPU part");
     return part.empty() ? field_of(info, "model name")
                         : fmt::format("Arm {} {}", field_of(info, "CPU implementer"), part);
+}
+
+bool is_virtual_machine(const fs::path& root) {
+    return std::ranges::count(split(field_of(root / "proc/cpuinfo", "flags")), "hypervisor") != 0;
 }
 
 Properties describe_system(const fs::path& root) {

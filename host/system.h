@@ -16,6 +16,8 @@ std::set<std::string> nvidia_gpu_models();
 
 std::string processor_model(const std::filesystem::path& root = "/");
 
+bool is_virtual_machine(const std::filesystem::path& root = "/");
+
 /// Where NVIDIA's kernel module gives its version.
 inline constexpr const char* nvidia_module_version = "/sys/module/nvidia/version";
 

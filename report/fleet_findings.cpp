@@ -3,6 +3,7 @@
 #include "core/node_list.h"
 #include "core/text.h"
 #include "core/units.h"
+#include "report/health.h"
 #include "report/model_text.h"
 
 namespace perfcal {
@@ -43,6 +44,17 @@ void FleetFindings::add_group(const NodeGroup& group) {
         add_missing(node->host, device, codelets, reason);
     }
     for (const auto& slowdown : group.speeds.slowdowns) add_slowdown(slowdown);
+}
+
+void FleetFindings::add_standing(const std::string& host, const Standing& standing) {
+    for (const auto& check : standing.checks) {
+        if (!check.is_finding()) continue;
+        Json row{{"kind", "check"}, {"node", host}};
+        row.update(checks_json({check}).at(0));
+        add(std::move(row), {check.status == CheckStatus::failed ? "FAILED" : "LOW",
+                             describe_check(check),
+                             {check.next_step}});
+    }
 }
 
 void FleetFindings::add_missing(const std::string& host, const std::string& device,
@@ -108,6 +120,18 @@ void FleetFindings::add_slowdown(const Slowdown& slowdown) {
                                          format_time(typical_us)));
     }
     add(std::move(row), std::move(line));
+}
+
+std::string describe_verdicts(const std::map<std::string, Standing>& standings) {
+    std::map<Health, std::set<std::string>> hosts;
+    for (const auto& [host, standing] : standings) {
+        if (standing.last_check) hosts[standing.health()].insert(host);
+    }
+    std::vector<std::string> parts;
+    for (const auto& [health, own] : hosts)
+        parts.push_back(fmt::format("{} {}{}", own.size(), name_of(health),
+                                    health == Health::healthy ? "" : " (" + fold_node_list(own) + ")"));
+    return parts.empty() ? "" : fmt::format("Checked: {}.", join(parts, "; "));
 }
 
 std::set<std::string> hosts_of(const NodeGroup& group) {

@@ -2,6 +2,7 @@
 
 #include "core/json.h"
 #include "models/fleet/fleet.h"
+#include "models/health/standing.h"
 #include "report/wording.h"
 
 namespace perfcal {
@@ -18,6 +19,7 @@ public:
     };
 
     void add_group(const NodeGroup& group);
+    void add_standing(const std::string& host, const Standing& standing);
     void add_missing(const std::string& host, const std::string& device,
                      const std::set<std::string>& codelets, const std::string& reason);
 
@@ -35,6 +37,9 @@ private:
 
 inline constexpr std::string_view sound_fleet =
     "No node fails, is missing results or is slower than its siblings.";
+
+/// "Checked: 14 healthy; 1 degraded (gpu07)."; empty if no node has had a check.
+std::string describe_verdicts(const std::map<std::string, Standing>& standings);
 
 std::set<std::string> hosts_of(const NodeGroup& group);
 

@@ -76,7 +76,7 @@ Json ranges_json(const Tuning& tuning, const CodeletInfo& codelet) {
 
 Json unavailable_json(const std::vector<Unavailable>& unavailable) {
     Json rows = Json::array();
-    for (const auto& [word, reason, remedy] : unavailable) {
+    for (const auto& [word, reason, remedy, is_broken] : unavailable) {
         rows.push_back({{"backend", backend_of_id(word)},
                         {"device", word == backend_of_id(word) ? Json() : Json(word)},
                         {"reason", reason},

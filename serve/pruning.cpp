@@ -48,11 +48,12 @@ std::set<int64_t> needed_runs(const std::vector<SeriesResults>& all, const Stale
     }
     const std::vector<Group> groups = group_series(all);
     for (const auto& group : groups) {
-        // `fleet` goes by it.
-        const auto qualified = std::find_if(group.rbegin(), group.rend(), [](const auto* each) {
-            return each->run_kind == RunKind::qualification;
-        });
-        if (qualified != group.rend()) needed.insert((*qualified)->run_id);
+        // `fleet` goes by the newest of each.
+        for (const RunKind kind : {RunKind::qualification, RunKind::check}) {
+            const auto newest = std::find_if(group.rbegin(), group.rend(),
+                                             [&](const auto* each) { return each->run_kind == kind; });
+            if (newest != group.rend()) needed.insert((*newest)->run_id);
+        }
         for (const auto* series : group) {
             const bool is_on_newest_stack = series->record.device == group.back()->record.device;
             if (series->has_fault() && is_last_open_failure(group, *series) &&

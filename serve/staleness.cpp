@@ -1,6 +1,6 @@
 #include "serve/staleness.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "host/machine.h"
 #include "host/system.h"

@@ -41,7 +41,8 @@ public:
         if (root_.has("reference"))
             reference_.emplace(root_.at("reference", ""), "the reference", variant_keys({"rtol", "atol"}));
         for (const auto* node : root_.list("variant", most_variants))
-            variants_.emplace_back(*node, "a variant", variant_keys({"name", "tunables", "require"}));
+            variants_.emplace_back(*node, "a variant",
+                                   variant_keys({"name", "tunables", "capability", "require"}));
     }
 
     Codelet read() {

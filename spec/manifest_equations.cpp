@@ -27,9 +27,8 @@ void require_sense(const Factor& factor, const Parameter& parameter) {
     const bool is_plain = factor.part == MatrixPart::whole && !factor.is_old && !factor.is_transposed;
     if (parameter.access == Access::value && !is_plain)
         throw Error("'{}' is a scalar; write only its name", parameter.name);
-    const bool is_real = parameter.type == ElementType::f32 || parameter.type == ElementType::f64;
-    if (!parameter.members.empty() || (parameter.access != Access::value && !is_real))
-        throw Error("'{}' is not f32 or f64; check it with a function", parameter.name);
+    if (!parameter.members.empty() || is_complex(parameter.type))
+        throw Error("'{}' is complex or a struct; check it with a function", parameter.name);
     if (parameter.access == Access::scratch || parameter.access == Access::local)
         throw Error("'{}' is a workspace, and has no values to check", parameter.name);
     if (factor.is_old && parameter.access != Access::readwrite)

@@ -140,6 +140,16 @@ void add_loop_inputs(const std::vector<Step>& steps, std::set<size_t>& taken,
 }
 
 /// perfcal reaches a symbol through a kernel that it launches itself.
+double read_capability(const ManifestTable& table, const std::string& backend) {
+    constexpr double greatest = 30;  // so that 89, as in sm_89, is caught
+    if (backend != "cuda") table.fail("capability", "only a cuda variant has a 'capability'; remove it");
+    const auto value = parse_plain(trim(scalar_text(table.at("capability", ""), "capability")));
+    if (!value || !(*value >= 1 && *value <= greatest))
+        table.fail("capability",
+                   "'capability' is the least compute capability that it needs; write it as 8.9");
+    return *value;
+}
+
 void require_symbols_taken(const ManifestTable& table, const Codelet& codelet, const Variant& variant,
                            const std::set<size_t>& taken) {
     for (size_t place = 0; place < codelet.parameters.size(); ++place) {
@@ -239,6 +249,7 @@ Variant read_variant(const ManifestTable& table, std::string name, std::string b
     variant.tunables = read_tunables(table, variables);
     for (const auto* node : table.list("require", most_entries))
         variant.require.push_back(read_expression(*node, "require", variables, Arithmetic::integer));
+    if (table.has("capability")) variant.capability = read_capability(table, variant.backend);
     read_launches(table, codelet, variant);
     choose_toolchain(table, variant);
     const bool has_cuda_kernel =

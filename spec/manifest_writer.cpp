@@ -68,10 +68,10 @@ void settle_variables(toml::node& node, const std::vector<Variable>& gone) {
 std::vector<Variable> variables_gone(const Codelet& codelet, const std::vector<toml::node*>& kept) {
     Codelet rest{codelet.info};
     for (const auto* node : kept)
-        add_variables(
-            {*node, "",
-             variant_keys({"name", "tunables", "require", "rtol", "atol", "equations", "tolerance"})},
-            rest);
+        add_variables({*node, "",
+                       variant_keys({"name", "tunables", "capability", "require", "rtol", "atol", "equations",
+                                     "tolerance"})},
+                      rest);
     std::vector<Variable> gone = codelet.variables;
     std::erase_if(gone, [&](const Variable& each) {
         return std::ranges::count(rest.variables, each.name, &Variable::name) != 0;

@@ -16,21 +16,23 @@ target_link_libraries(api_tests PRIVATE test_support rapidcheck nlohmann_json::n
 
 file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*_test.cpp)
 list(FILTER sources EXCLUDE REGEX "^(api|engine)/")
+if(CMAKE_CROSSCOMPILING)
+    list(FILTER sources EXCLUDE REGEX "^cli/")  # they need the other machine's drivers and runtimes
+endif()
 add_executable(perfcal-tests support/main.cpp ${sources})
 perfcal_configure(perfcal-tests)
 target_compile_options(perfcal-tests PRIVATE -O0)
 target_link_libraries(perfcal-tests PRIVATE
     api_tests perfcal_engine perfcal_graph perfcal_worker libperfcal test_support
     rapidcheck nlohmann_json::nlohmann_json)
-add_dependencies(perfcal-tests product examples)
-find_program(STARPU_CHOLESKY cholesky_implicit REQUIRED
-    PATHS ${StarPU_LIBDIR} /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE} PATH_SUFFIXES starpu/examples)
-target_compile_definitions(perfcal-tests PRIVATE STARPU_CHOLESKY="${STARPU_CHOLESKY}")
+add_dependencies(perfcal-tests product)
 
 add_library(faulty_driver MODULE support/faulty_driver.cpp)
 perfcal_configure(faulty_driver)
 target_link_libraries(faulty_driver PRIVATE OpenCL::OpenCL ${CMAKE_DL_LIBS})
 add_dependencies(perfcal-tests faulty_driver)
+
+add_subdirectory(stand_ins)
 
 perfcal_library(test_simulator support/simulator.cpp)
 target_link_libraries(test_simulator PUBLIC perfcal_engine)
@@ -50,11 +52,20 @@ target_link_libraries(perfcal-thread-tests PRIVATE libperfcal test_support GTest
 
 file(COPY db/formats DESTINATION ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
 
-add_subdirectory(fuzz)
-add_subdirectory(perf)
-
 # Suites named Slow* are left to scripts/release-check.
 gtest_discover_tests(perfcal-tests TEST_FILTER "-Slow*" DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)
+
+if(CMAKE_CROSSCOMPILING)
+    return()
+endif()
+
+add_dependencies(perfcal-tests examples)
+find_program(STARPU_CHOLESKY cholesky_implicit REQUIRED
+    PATHS ${StarPU_LIBDIR} /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE} PATH_SUFFIXES starpu/examples)
+target_compile_definitions(perfcal-tests PRIVATE STARPU_CHOLESKY="${STARPU_CHOLESKY}")
+
+add_subdirectory(fuzz)
+add_subdirectory(perf)
 
 # Debian's Python, which has Debian's pytest.
 find_program(PYTEST pytest-3 REQUIRED)

@@ -19,8 +19,9 @@ class Shell:
         }
 
     def run(self, *words, status=0):
+        """`status` is the exit status that it must have, or a tuple of those that it may."""
         done = subprocess.run(words, cwd=self.folder, env=self.environment, capture_output=True, text=True, check=False)
-        assert done.returncode == status, done.stdout + done.stderr
+        assert done.returncode in (status if isinstance(status, tuple) else (status,)), done.stdout + done.stderr
         return done.stdout + (done.stderr if status else "")
 
     def answer(self, *words):

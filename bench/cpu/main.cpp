@@ -1,6 +1,8 @@
 // The CPU back end: `cpu` is one pinned core, and `cpu-all` every core on one threaded call.
 
-#include <fmt/core.h>
+#include <dlfcn.h>
+#include <fmt/format.h>
+#include <unistd.h>
 
 #include <cstring>
 #include <utility>
@@ -10,7 +12,9 @@
 #include "bench/worker/host_function.h"
 #include "bench/worker/host_memory.h"
 #include "bench/worker/machine_map.h"
+#include "core/records.h"
 #include "core/text.h"
+#include "host/hardware.h"
 #include "host/machine.h"
 
 namespace perfcal {
@@ -49,6 +53,11 @@ public:
             return Launch{caller(function),
                           caller({reinterpret_cast<void*>(&do_nothing), function.prototype})};
         }};
+    }
+
+    Properties details() const override {
+        const auto chosen = reinterpret_cast<const char* (*)()>(dlsym(library_, "openblas_get_corename"));
+        return chosen != nullptr ? Properties{{blas_code, chosen()}} : Properties{};
     }
 
 private:
@@ -132,6 +141,12 @@ void list_devices(const MachineMap& machine, Inventory& inventory) {
         device.is_one_core = ordinal == one_core;
         device.memory_bytes = available_memory();
         device.numa_node = machine.measuring_core().numa_node;
+        device.rating = {.clock_mhz = base_clock_mhz(machine.measuring_core().first_thread),
+                         .vector_bits = vector_bits(),
+                         .shares_host_memory = true};
+        // Only all of a machine's cores can fill its memory channels.
+        if (!device.is_one_core && usable_threads() == sysconf(_SC_NPROCESSORS_ONLN))
+            device.rating.memory_gb_per_s = memory_channels_gb_per_s();
 
         const int cores = device.is_one_core ? 1 : machine.topology().cores;
         DeviceIdentity& identity = device.identity;

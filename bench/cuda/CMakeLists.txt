@@ -1,10 +1,11 @@
-if(NOT TARGET CUDA::nvrtc)
+if(NOT TARGET cuda_headers)
     message(STATUS "No CUDA Toolkit: building without the CUDA back end")
     return()
 endif()
 
-# The driver and NVML are loaded at run time, so neither's stub library is needed here.
-perfcal_worker(cuda compiler.cpp device.cpp driver.cpp gate.cpp kernel.cpp main.cpp stand_ins.cpp textures.cpp)
-target_link_libraries(perfcal-worker-cuda PRIVATE CUDA::nvrtc)
-list(GET CUDAToolkit_INCLUDE_DIRS 0 toolkit_headers)
-target_compile_definitions(perfcal-worker-cuda PRIVATE PERFCAL_CUDA_INCLUDE_DIR="${toolkit_headers}")
+perfcal_worker(cuda
+    compiler.cpp cycle_counter.cpp device.cpp driver.cpp gate.cpp kernel.cpp library_hooks.cpp main.cpp
+    stand_ins.cpp textures.cpp toolkit.cpp toolkit_folders.cpp)
+target_link_libraries(perfcal-worker-cuda PRIVATE cuda_headers)
+target_link_options(perfcal-worker-cuda PRIVATE LINKER:--dynamic-list=${CMAKE_CURRENT_SOURCE_DIR}/exports.list)
+target_compile_definitions(perfcal-worker-cuda PRIVATE PERFCAL_BUILT_WITH_TOOLKIT="${PERFCAL_TOOLKIT}")

@@ -1,8 +1,7 @@
 #include "bench/cuda/compiler.h"
 
 #include <cxxabi.h>
-#include <dlfcn.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <nvrtc.h>
 
 #include <cmath>
@@ -10,8 +9,8 @@
 #include <filesystem>
 
 #include "bench/cuda/stand_ins.h"
+#include "bench/cuda/toolkit.h"
 #include "bench/worker/fault.h"
-#include "bench/worker/libraries.h"
 #include "core/compiler_options.h"
 #include "core/text.h"
 #include "host/code_cache.h"
@@ -19,36 +18,16 @@
 #include "host/includes.h"
 #include "host/source_text.h"
 
+#define NVRTC_FUNCTION(name) reinterpret_cast<decltype(&(name))>(toolkit_.nvrtc_symbol(#name))
+#define NVRTC_CALL(name, ...) require(NVRTC_FUNCTION(name)(__VA_ARGS__))
+
 namespace perfcal::cuda {
 namespace {
 
-void check_nvrtc(nvrtcResult result) {
-    if (result != NVRTC_SUCCESS) throw Fault(Outcome::compile_error, nvrtcGetErrorString(result));
-}
-
-int capability_of(CUdevice device) {
-    return 10 * attribute(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
-           attribute(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
-}
-
-/// The newest architecture that both NVRTC and the device know.
-int target_architecture(int capability) {
-    int count = 0;
-    check_nvrtc(nvrtcGetNumSupportedArchs(&count));
-    std::vector<int> known(count);
-    check_nvrtc(nvrtcGetSupportedArchs(known.data()));
-    std::erase_if(known, [&](int architecture) { return architecture > capability; });
-    if (known.empty()) {
-        throw Fault(Outcome::unsupported,
-                    fmt::format("NVRTC {} no longer compiles for sm_{}; use an older toolkit",
-                                compiler_version(), capability));
-    }
-    return known.back();
-}
-
 class Compilation {
 public:
-    Compilation(const std::string& source, const std::string& name) {
+    Compilation(const Toolkit& toolkit, const std::string& source, const std::string& name)
+        : toolkit_(toolkit), destroy_(NVRTC_FUNCTION(nvrtcDestroyProgram)) {
         const auto headers = stand_in_headers(source);
         std::vector<const char*> names;
         std::vector<const char*> texts;
@@ -56,38 +35,67 @@ public:
             names.push_back(header.c_str());
             texts.push_back(text.c_str());
         }
-        check_nvrtc(nvrtcCreateProgram(&handle_, source.c_str(), name.c_str(), static_cast<int>(names.size()),
-                                       texts.data(), names.data()));
+        NVRTC_CALL(nvrtcCreateProgram, &handle_, source.c_str(), name.c_str(), static_cast<int>(names.size()),
+                   texts.data(), names.data());
     }
     Compilation(const Compilation&) = delete;
     Compilation& operator=(const Compilation&) = delete;
-    ~Compilation() { nvrtcDestroyProgram(&handle_); }
+    ~Compilation() { destroy_(&handle_); }
 
-    nvrtcProgram get() const { return handle_; }
+    /// Gives the symbol of each expression, a line for each.
+    std::string run(const std::vector<std::string>& options, const std::vector<std::string>& expressions) {
+        for (const auto& each : expressions) NVRTC_CALL(nvrtcAddNameExpression, handle_, each.c_str());
+        std::vector<const char*> texts;
+        for (const auto& option : options) texts.push_back(option.c_str());
+        if (NVRTC_FUNCTION(nvrtcCompileProgram)(handle_, static_cast<int>(texts.size()), texts.data()) !=
+            NVRTC_SUCCESS) {
+            const std::string log =
+                trim(fetch(NVRTC_FUNCTION(nvrtcGetProgramLogSize), NVRTC_FUNCTION(nvrtcGetProgramLog)));
+            throw Fault(Outcome::compile_error, first_error(log), log);
+        }
+        std::string symbols;
+        for (const auto& each : expressions) {
+            const char* symbol = nullptr;
+            NVRTC_CALL(nvrtcGetLoweredName, handle_, each.c_str(), &symbol);
+            symbols += std::string(symbol) + '\n';
+        }
+        return symbols;
+    }
+
+    std::string machine_code() const {
+        return fetch(NVRTC_FUNCTION(nvrtcGetCUBINSize), NVRTC_FUNCTION(nvrtcGetCUBIN));
+    }
+    std::string ptx() const { return fetch(NVRTC_FUNCTION(nvrtcGetPTXSize), NVRTC_FUNCTION(nvrtcGetPTX)); }
+
+private:
+    void require(nvrtcResult result) const {
+        if (result != NVRTC_SUCCESS)
+            throw Fault(Outcome::compile_error, NVRTC_FUNCTION(nvrtcGetErrorString)(result));
+    }
 
     /// A log or a binary, through the pair of functions that give its size and its bytes.
     std::string fetch(nvrtcResult (*get_size)(nvrtcProgram, size_t*),
                       nvrtcResult (*get_bytes)(nvrtcProgram, char*)) const {
         size_t size = 0;
-        check_nvrtc(get_size(handle_, &size));
+        require(get_size(handle_, &size));
         std::string bytes(size, '\0');
-        check_nvrtc(get_bytes(handle_, bytes.data()));
+        require(get_bytes(handle_, bytes.data()));
         return bytes;
     }
 
-private:
+    const Toolkit& toolkit_;
+    nvrtcResult (*destroy_)(nvrtcProgram*);
     nvrtcProgram handle_ = nullptr;
 };
 
-std::vector<std::string> nvrtc_options(const Program& program, const std::string& architecture) {
-    std::vector<std::string> options{"--gpu-architecture=" + architecture,
-                                     "--device-as-default-execution-space",
-                                     fmt::format("--pre-include={}", prelude_name)};
+std::vector<std::string> nvrtc_options(const Program& program, const Toolkit& toolkit, bool is_native) {
+    std::vector<std::string> options{
+        fmt::format("--gpu-architecture={}_{}", is_native ? "sm" : "compute", toolkit.architecture),
+        "--device-as-default-execution-space", fmt::format("--pre-include={}", prelude_name)};
     for (const std::filesystem::path source : program.sources)
         options.push_back("--include-path=" + source.parent_path().string());
-    // CUDA 13 keeps CUB and libcu++ in a folder of their own.
-    for (const char* folder : {"", "/cccl"})
-        options.push_back(fmt::format("--include-path={}{}", PERFCAL_CUDA_INCLUDE_DIR, folder));
+    for (const auto& folder : header_folders(toolkit.nvrtc_path))
+        options.push_back("--include-path=" + folder.string());
     for (const auto& option : program.options) {
         // NVRTC has one spelling for each of these, and always optimises: nvcc's -O is for host code.
         const auto named = path_option(option);
@@ -105,40 +113,23 @@ std::vector<std::string> nvrtc_options(const Program& program, const std::string
 /// A line with each entry's symbol and one with its signature's, a zero byte, and the image that the driver
 /// loads.
 std::string run_compiler(int capability, const std::string& source, const Program& program) {
-    const int target = target_architecture(capability);
+    const Toolkit& toolkit = toolkit_for(capability);
     // For a device newer than NVRTC, the driver finishes the job from PTX.
-    const bool is_native = target == capability;
-    const auto options = nvrtc_options(program, fmt::format("{}_{}", is_native ? "sm" : "compute", target));
-    std::vector<const char*> option_texts;
-    for (const auto& option : options) option_texts.push_back(option.c_str());
-
-    const Compilation compilation(source, program.sources.front());
+    const bool is_native = toolkit.architecture == capability;
     // A name expression finds the kernel whether it is extern "C", mangled or a template.
     std::vector<std::string> expressions;
     for (const auto& entry : program.entries)
         expressions.insert(expressions.end(),
                            {entry, fmt::format("{}<decltype({})>", signature_template, entry)});
-    for (const auto& each : expressions) check_nvrtc(nvrtcAddNameExpression(compilation.get(), each.c_str()));
-    if (nvrtcCompileProgram(compilation.get(), static_cast<int>(options.size()), option_texts.data()) !=
-        NVRTC_SUCCESS) {
-        const std::string log = trim(compilation.fetch(nvrtcGetProgramLogSize, nvrtcGetProgramLog));
-        throw Fault(Outcome::compile_error, first_error(log), log);
-    }
-    std::string symbols;
-    for (const auto& each : expressions) {
-        const char* symbol = nullptr;
-        check_nvrtc(nvrtcGetLoweredName(compilation.get(), each.c_str(), &symbol));
-        symbols += std::string(symbol) + '\n';
-    }
-    return symbols + '\0' +
-           (is_native ? compilation.fetch(nvrtcGetCUBINSize, nvrtcGetCUBIN)
-                      : compilation.fetch(nvrtcGetPTXSize, nvrtcGetPTX));
+    Compilation compilation(toolkit, source, program.sources.front());
+    const std::string symbols = compilation.run(nvrtc_options(program, toolkit, is_native), expressions);
+    return symbols + '\0' + (is_native ? compilation.machine_code() : compilation.ptx());
 }
 
 /// All that the binary depends on.
 std::string cache_key(int capability, const std::string& source, const Program& program) {
-    static const std::string compiler = fingerprint(compiler_library());
-    std::vector<std::string> parts{compiler,
+    static FingerprintCache compilers;
+    std::vector<std::string> parts{compilers.of(toolkit_for(capability).nvrtc_path),
                                    std::to_string(capability),
                                    source,
                                    hash_files(with_possible_includes(program)),
@@ -149,6 +140,7 @@ std::string cache_key(int capability, const std::string& source, const Program& 
 }
 
 std::string binary_of(int capability, const std::string& source, const Program& program) {
+    toolkit_for(capability).require_compiler();
     const std::string key = cache_key(capability, source, program);
     std::string binary = read_cached_code(key);
     if (!binary.empty()) return binary;
@@ -206,17 +198,6 @@ std::map<std::string, LoadedKernel> compile(const Context& context, const std::s
         kernel.parameters = parameters_in(symbols.at(2 * i + 1));
     }
     return kernels;
-}
-
-std::string compiler_version() {
-    int major = 0;
-    int minor = 0;
-    check_nvrtc(nvrtcVersion(&major, &minor));
-    return fmt::format("{}.{}", major, minor);
-}
-
-std::string compiler_library() {
-    return library_at(dlsym(RTLD_NEXT, "nvrtcVersion"));
 }
 
 }  // namespace perfcal::cuda

@@ -17,10 +17,4 @@ std::map<std::string, LoadedKernel> compile(const Context& context, const std::s
 /// Leaves the code in perfcal's cache. It makes no context, and so keeps off the device.
 void compile_ahead(int ordinal, const Properties& hardware, const Program& program);
 
-/// "13.0"
-std::string compiler_version();
-
-/// The NVRTC library that is loaded.
-std::string compiler_library();
-
 }  // namespace perfcal::cuda

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "bench/cuda/cycle_counter.h"
 #include "bench/cuda/gate.h"
+#include "bench/cuda/toolkit.h"
 #include "bench/worker/nvml.h"
 #include "bench/worker/sharing.h"
 
@@ -64,11 +66,7 @@ public:
 
     std::optional<Launch> direct_copy(Device& peer, Region to, Region from) override {
         const Context& other = static_cast<CudaDevice&>(peer).context_;
-        int is_reachable = 0;
-        CUDA_CALL(cuDeviceCanAccessPeer, &is_reachable, context_.device, other.device);
-        if (is_reachable == 0) return std::nullopt;
-        enable_access(context_, other);
-        enable_access(other, context_);
+        if (!enable_access(context_, other) || !enable_access(other, context_)) return std::nullopt;
         return Launch{[this, &other, to, from] {
             CUDA_CALL(cuMemcpyPeerAsync, address_of(to), other.handle, address_of(from), context_.handle,
                       to.bytes, stream());
@@ -85,21 +83,27 @@ public:
         last_used_ = current_ = 0;
     }
 
-    std::vector<Method> timing_methods() const override { return {Method::gated_events, Method::events}; }
+    std::vector<Method> timing_methods() const override {
+        if (!can_have_gate_) return {Method::events};
+        return {Method::gated_events, Method::events};
+    }
 
     std::optional<double> time(Method method, const std::function<void()>& enqueue) override {
         const bool is_gated = method == Method::gated_events;
         context_.activate();
         if (is_gated && !gate_) gate_.emplace(context_);
         if (is_gated) gate_->close();
+        if (counts_cycles_) cycles_->start();
         CUDA_CALL(cuEventRecord, start_, stream());
         enqueue();
         CUDA_CALL(cuEventRecord, stop_, stream());
+        if (counts_cycles_) cycles_->stop();
         if (is_gated) gate_->open();
         finish();
         if (is_gated && gate_->gave_way()) return std::nullopt;
         float milliseconds = 0;
-        CUDA_CALL(cuEventElapsedTime, &milliseconds, start_, stop_);
+        check(CUDA_SYMBOL(cuEventElapsedTime, "cuEventElapsedTime")(&milliseconds, start_, stop_),
+              "cuEventElapsedTime");
         return 1e3 * milliseconds;
     }
 
@@ -114,7 +118,23 @@ public:
     bool is_host() const override { return false; }
     EnergyCounter energy_counter() override { return nvml_.energy_counter(); }
 
+    double counted_mhz() const override { return counts_cycles_ ? cycles_->megahertz() : 0; }
+
+    void count_cycles(bool is_on) override {
+        if (is_on && !cycles_) cycles_ = std::make_unique<CycleCounter>(context_);
+        counts_cycles_ = is_on;
+    }
+
+    int64_t free_bytes() override {
+        size_t free = 0;
+        size_t total = 0;
+        context_.activate();
+        CUDA_CALL(cuMemGetInfo, &free, &total);
+        return static_cast<int64_t>(free);
+    }
+
     bool is_shared() override {
+        if (!can_have_gate_) return false;
         if (!gate_) gate_.emplace(context_);
         return sharing_.waits_for_others([this] {
             gate_->pass();
@@ -123,10 +143,16 @@ public:
     }
 
 private:
-    static void enable_access(const Context& from, const Context& to) {
+    /// Returns whether it could. Without a switch, a card has eight peers at most.
+    static bool enable_access(const Context& from, const Context& to) {
+        int is_reachable = 0;
+        CUDA_CALL(cuDeviceCanAccessPeer, &is_reachable, from.device, to.device);
+        if (is_reachable == 0) return false;
         from.activate();
         const CUresult result = CUDA_FUNCTION(cuCtxEnablePeerAccess)(to.handle, 0);
+        if (result == CUDA_ERROR_TOO_MANY_PEERS) return false;
         if (result != CUDA_ERROR_PEER_ACCESS_ALREADY_ENABLED) check(result, "cuCtxEnablePeerAccess");
+        return true;
     }
 
     CUstream stream() const {
@@ -136,13 +162,16 @@ private:
 
     Context context_;
     Nvml nvml_;
-    SharingWatch sharing_;
+    SharingWatch sharing_{/*is_nvidia=*/true};
+    const bool can_have_gate_ = toolkit_for(capability_of(context_.device)).has_compiler();
     std::array<CUstream, queue_count> streams_{};
     int current_ = 0;
     int last_used_ = 0;
     CUevent start_ = nullptr;
     CUevent stop_ = nullptr;
     std::optional<Gate> gate_;
+    std::unique_ptr<CycleCounter> cycles_;
+    bool counts_cycles_ = false;
     std::optional<DeviceMemory> cache_filler_;
 };
 

@@ -1,7 +1,7 @@
 #include "bench/cuda/driver.h"
 
 #include <dlfcn.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <utility>
 
@@ -18,6 +18,12 @@ struct Library {
 const Library& library() {
     static const Library loaded;
     return loaded;
+}
+
+CUresult make_current(CUcontext context) {
+    static CUcontext current = nullptr;
+    return std::exchange(current, context) != context ? CUDA_FUNCTION(cuCtxSetCurrent)(context)
+                                                      : CUDA_SUCCESS;
 }
 
 }  // namespace
@@ -50,8 +56,7 @@ std::string describe(CUresult result) {
 void check(CUresult result, const char* function) {
     if (result == CUDA_SUCCESS) return;
     if (result == CUDA_ERROR_OUT_OF_MEMORY) throw SkipSize(fmt::format("{} is out of memory", function));
-    // CUDA_ERROR_DEVICE_UNAVAILABLE, which older headers lack.
-    if (static_cast<int>(result) == 46) throw DeviceBusy("the device is busy: " + describe(result));
+    if (result == CUDA_ERROR_DEVICE_UNAVAILABLE) throw DeviceBusy("the device is busy: " + describe(result));
     throw Fault(Outcome::launch_error, fmt::format("{} from {}", describe(result), function));
 }
 
@@ -59,6 +64,21 @@ int attribute(CUdevice device, CUdevice_attribute which) {
     int value = 0;
     CUDA_CALL(cuDeviceGetAttribute, &value, which, device);
     return value;
+}
+
+int driver_version() {
+    int version = 0;
+    CUDA_CALL(cuDriverGetVersion, &version);
+    return version;
+}
+
+std::string version_text(int version) {
+    return fmt::format("{}.{}", version / 1000, version % 1000 / 10);
+}
+
+int capability_of(CUdevice device) {
+    return 10 * attribute(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
+           attribute(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
 }
 
 std::string pci_address(CUdevice device) {
@@ -77,25 +97,26 @@ Context::Context(int ordinal) {
 }
 
 void Context::activate() const {
-    static CUcontext current = nullptr;
-    if (std::exchange(current, handle) != handle) CUDA_CALL(cuCtxSetCurrent, handle);
+    check(make_current(handle), "cuCtxSetCurrent");
 }
 
-DeviceMemory::DeviceMemory(const Context& context, size_t bytes) {
+DeviceMemory::DeviceMemory(const Context& context, size_t bytes) : context_(context) {
     context.activate();
     CUDA_CALL(cuMemAlloc, &address_, bytes);
 }
 
 DeviceMemory::~DeviceMemory() {
+    make_current(context_.handle);
     CUDA_FUNCTION(cuMemFree)(address_);
 }
 
-PinnedMemory::PinnedMemory(const Context& context, size_t bytes) {
+PinnedMemory::PinnedMemory(const Context& context, size_t bytes) : context_(context) {
     context.activate();
     CUDA_CALL(cuMemHostAlloc, &address_, bytes, CU_MEMHOSTALLOC_PORTABLE | CU_MEMHOSTALLOC_DEVICEMAP);
 }
 
 PinnedMemory::~PinnedMemory() {
+    make_current(context_.handle);
     CUDA_FUNCTION(cuMemFreeHost)(address_);
 }
 

@@ -8,13 +8,16 @@
 
 #define PERFCAL_QUOTE(text) #text
 
-/// The driver's function of that name. The name is expanded first, so cuda.h picks its version (`_v2`).
-#define CUDA_FUNCTION(name)                                                                \
-    [] {                                                                                   \
-        static const auto entry_point =                                                    \
-            reinterpret_cast<decltype(&(name))>(cuda::driver_symbol(PERFCAL_QUOTE(name))); \
-        return entry_point;                                                                \
+/// The driver's symbol, as a function of the same type as `name`.
+#define CUDA_SYMBOL(name, symbol)                                                                         \
+    [] {                                                                                                  \
+        static const auto entry_point = reinterpret_cast<decltype(&(name))>(cuda::driver_symbol(symbol)); \
+        return entry_point;                                                                               \
     }()
+
+/// The name is expanded first, so cuda.h picks its version (`_v2`). Where CUDA 12 and 13 pick different ones,
+/// use `CUDA_SYMBOL`.
+#define CUDA_FUNCTION(name) CUDA_SYMBOL(name, PERFCAL_QUOTE(name))
 
 /// Calls the driver and throws unless it succeeds.
 #define CUDA_CALL(name, ...) cuda::check(CUDA_FUNCTION(name)(__VA_ARGS__), #name)
@@ -36,6 +39,15 @@ std::string describe(CUresult result);
 void check(CUresult result, const char* function);
 
 int attribute(CUdevice device, CUdevice_attribute which);
+
+/// The newest CUDA that the driver runs, as 12020 for 12.2.
+int driver_version();
+
+/// "12.2"
+std::string version_text(int version);
+
+/// As 89 for 8.9.
+int capability_of(CUdevice device);
 
 /// As Linux spells it: "0000:3b:00.0".
 std::string pci_address(CUdevice device);
@@ -62,6 +74,7 @@ public:
     CUdeviceptr address() const { return address_; }
 
 private:
+    const Context& context_;
     CUdeviceptr address_ = 0;
 };
 
@@ -76,6 +89,7 @@ public:
     std::byte* on_host() override { return static_cast<std::byte*>(address_); }
 
 private:
+    const Context& context_;
     void* address_ = nullptr;
 };
 

@@ -36,6 +36,7 @@ Gate::Gate(const Context& context)
 void Gate::launch(bool is_open) {
     flags_[0] = is_open ? 1 : 0;
     flags_[1] = 0;
+    context_.activate();
     CUdeviceptr flags = 0;
     CUDA_CALL(cuMemHostGetDevicePointer, &flags, memory_.on_host(), 0);
     void* argument = &flags;

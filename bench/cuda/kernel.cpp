@@ -1,12 +1,14 @@
 #include <dlfcn.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
+#include <numeric>
 #include <set>
 #include <utility>
 
 #include "bench/cuda/compiler.h"
 #include "bench/cuda/device.h"
+#include "bench/cuda/library_hooks.h"
 #include "bench/cuda/textures.h"
 #include "bench/worker/fault.h"
 #include "bench/worker/host_function.h"
@@ -31,6 +33,11 @@ int function_attribute(CUfunction kernel, CUfunction_attribute which) {
     int value = 0;
     CUDA_CALL(cuFuncGetAttribute, &value, which, kernel);
     return value;
+}
+
+/// In a block; it goes by the kernel's registers and launch bounds.
+size_t most_threads(CUfunction kernel) {
+    return function_attribute(kernel, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
 }
 
 /// A variable in a namespace has a mangled name.
@@ -113,9 +120,10 @@ public:
         for (size_t place = 0; place < call_.arguments.size() && !modules_.empty(); ++place) {
             const Argument& argument = call_.arguments[place];
             if (argument.symbol.empty() || reached_.contains(place)) continue;
-            throw Fault(Outcome::launch_error, fmt::format("its source has no __constant__ or __device__ "
-                                                           "variable '{}', for '{}'; check the 'symbol'",
-                                                           argument.symbol, argument.name));
+            throw Misfit(
+                fmt::format("its source has no __constant__ or __device__ "
+                            "variable '{}', for '{}'; check the 'symbol'",
+                            argument.symbol, argument.name));
         }
     }
 
@@ -149,8 +157,7 @@ private:
             const size_t bytes = symbol.value.empty() ? argument.bytes() : symbol.value.size();
             const std::string both = fmt::format("'{}' has {} bytes, and the symbol {} has {}", argument.name,
                                                  bytes, argument.symbol, room);
-            if (!symbol.value.empty() && bytes != room)
-                throw Fault(Outcome::launch_error, both + "; change its type to fit");
+            if (!symbol.value.empty() && bytes != room) throw Misfit(both + "; change its type to fit");
             if (bytes > room) throw SkipSize(both);
             symbols_.push_back(std::move(symbol));
             reached_.insert(place);
@@ -169,9 +176,12 @@ private:
 class CudaKernel final : public Kernel {
 public:
     CudaKernel(const Context& context, Program program) : context_(context), program_(std::move(program)) {
-        if (!program_.has_host_code()) kernels_ = compile(context, joined_text(program_.sources), program_);
-        for (const auto& entry : program_.has_host_code() ? program_.entries : std::vector<std::string>{})
-            load_entry(program_, entry);
+        if (!program_.has_host_code()) {
+            kernels_ = compile(context, joined_text(program_.sources), program_);
+            return;
+        }
+        opened_ = load_with_toolkit(program_.library, toolkit_for(capability_of(context.device)));
+        for (const auto& entry : program_.entries) load_entry(program_, entry);
     }
 
     Binding bind(const Call& call, std::span<const Region> buffers) override {
@@ -201,6 +211,8 @@ public:
         return all;
     }
 
+    std::vector<std::string> opened_libraries() const override { return opened_; }
+
 private:
     Launch host_launch(const EntryCall& launch, const Call& call, const BoundBuffers& bound) const {
         const HostCall::Extra stream{{context_.stream}, true};
@@ -219,11 +231,8 @@ private:
         const auto& [address, prototype] = load_entry(program_, entry);
         CUfunction handle = handle_of != nullptr ? handle_of(address) : nullptr;
         if (handle == nullptr || !prototype)
-            throw Fault(
-                Outcome::launch_error,
-                fmt::format(
-                    "'{}' cannot be loaded as a kernel; if it is a host function, take its 'groups' out",
-                    entry));
+            throw Misfit(fmt::format(
+                "'{}' cannot be loaded as a kernel; if it is a host function, take its 'groups' out", entry));
         return kernels_[entry] = {handle, prototype->parameters};
     }
 
@@ -241,9 +250,10 @@ private:
         const int room = attribute(context_.device, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN) -
                          function_attribute(kernel, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES);
         if (std::cmp_greater(bytes, room))
-            throw SkipSize(
+            throw TooLarge(
                 fmt::format("{} needs {} bytes of dynamic shared memory, and the device has room for {}",
-                            launch.entry, bytes, room));
+                            launch.entry, bytes, room),
+                most_threads(kernel));
         CUDA_CALL(cuFuncSetAttribute, kernel, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
                   static_cast<int>(bytes));
         return bytes;
@@ -253,6 +263,12 @@ private:
                          const std::shared_ptr<BoundBuffers>& bound) {
         const LoadedKernel& kernel = kernel_named(launch.entry);
         const auto passed = std::make_shared<std::vector<Passed>>(bound->arguments_of(launch, kernel));
+        const size_t threads =
+            std::reduce(launch.group_size.begin(), launch.group_size.end(), size_t{1}, std::multiplies());
+        if (const size_t most = most_threads(kernel.handle); threads > most)
+            throw TooLarge(fmt::format("{} has {} threads in a block, and the device allows it {}",
+                                       launch.entry, threads, most),
+                           most);
         std::vector<void*> values;
         for (auto& each : *passed) values.push_back(each.value.data());
         return {[this, bound, passed, values, handle = kernel.handle, grid = extents(launch.groups),
@@ -270,6 +286,7 @@ private:
     const Context& context_;
     Program program_;
     std::map<std::string, LoadedKernel> kernels_;
+    std::vector<std::string> opened_;
 };
 
 }  // namespace

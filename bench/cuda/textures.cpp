@@ -1,6 +1,6 @@
 #include "bench/cuda/textures.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

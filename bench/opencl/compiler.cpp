@@ -1,7 +1,7 @@
 #include "bench/opencl/compiler.h"
 
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <filesystem>
 #include <list>

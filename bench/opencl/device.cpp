@@ -42,7 +42,10 @@ double microseconds_between(cl_ulong start_ns, cl_ulong end_ns) {
 class OpenClDevice final : public Device {
 public:
     explicit OpenClDevice(cl::Device device)
-        : context_(std::move(device)), nvml_(pci_address(context_.device)), queues_{context_.queue} {
+        : context_(std::move(device)),
+          nvml_(pci_address(context_.device)),
+          sharing_(has_extension(context_.device, "cl_nv_device_attribute_query")),
+          queues_{context_.queue} {
         while (std::ssize(queues_) < queue_count) queues_.push_back(context_.new_queue());
     }
 

@@ -1,6 +1,6 @@
 #include "bench/opencl/images.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -44,10 +44,10 @@ Image::Image(const Context& context, const Argument& argument, Region buffer, co
     const bool is_in_buffer = type == "image1d_buffer_t";
     const auto& [format, extents] = argument.texture.value();
     if (!is_in_buffer ? type != fmt::format("image{}d_t", extents.size()) : extents.size() != 1) {
-        throw Fault(Outcome::launch_error,
-                    fmt::format("the kernel takes an {} for '{}', whose texture has {} dimensions; a 'width' "
-                                "makes two, and a 'height' three",
-                                type, argument.name, extents.size()));
+        throw Misfit(
+            fmt::format("the kernel takes an {} for '{}', whose texture has {} dimensions; a 'width' "
+                        "makes two, and a 'height' three",
+                        type, argument.name, extents.size()));
     }
     std::ranges::copy(extents, region_.begin());
     constexpr std::array<cl_mem_object_type, 3> kinds{CL_MEM_OBJECT_IMAGE1D, CL_MEM_OBJECT_IMAGE2D,

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <list>
@@ -53,8 +53,7 @@ public:
         for (cl_uint i = 0; i < parameters.size(); ++i) {
             if (parameters[i].kind == Kind::sampler) {
                 if (sampled == passed.end())
-                    throw Fault(Outcome::launch_error,
-                                fmt::format("{} takes a sampler; give its image a 'texture'", launch.entry));
+                    throw Misfit(fmt::format("{} takes a sampler; give its image a 'texture'", launch.entry));
                 check(kernel.setArg(i, samplers_.emplace_back(
                                            sampler_for(context_, sampled->argument->texture.value().format))),
                       "clSetKernelArg");
@@ -105,6 +104,20 @@ cl::NDRange range(const std::vector<size_t>& extents) {
     if (extents.size() == 1) return {extents[0]};
     if (extents.size() == 2) return {extents[0], extents[1]};
     return {extents.at(0), extents.at(1), extents.at(2)};
+}
+
+/// Throws if the group is larger than the device says that it can be.
+void require_room(const EntryCall& call, const cl::Device& device, size_t most_items) {
+    const std::vector<size_t> longest = device.getInfo<CL_DEVICE_MAX_WORK_ITEM_SIZES>();
+    size_t items = 1;
+    for (size_t i = 0; i < call.group_size.size(); ++i) {
+        items *= call.group_size[i];
+        if (call.group_size[i] > longest.at(i)) most_items = std::min(most_items, longest[i]);
+    }
+    if (items > most_items)
+        throw TooLarge(fmt::format("{} has {} work-items in a group, and the device allows it {}", call.entry,
+                                   items, most_items),
+                       most_items);
 }
 
 /// PoCL generates a CPU's code at the launch, which can take many seconds, and only then marks the command as
@@ -159,16 +172,26 @@ private:
     Launch launch_of(const EntryCall& call, const std::shared_ptr<BoundBuffers>& bound) {
         cl::Kernel kernel(built_, call.entry.c_str());
         bound->set_arguments(kernel, parameters_.at(call.entry), call);
+        const size_t most_items = context_.device.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>();
+        require_room(call, context_.device, most_items);
         const cl_ulong needed = kernel.getWorkGroupInfo<CL_KERNEL_LOCAL_MEM_SIZE>(context_.device);
         if (const cl_ulong room = context_.device.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>(); needed > room)
-            throw SkipSize(fmt::format("{} needs {} bytes of local memory, and the device has {}", call.entry,
-                                       needed, room));
+            throw TooLarge(fmt::format("{} needs {} bytes of local memory, and the device has {}", call.entry,
+                                       needed, room),
+                           most_items);
         std::vector<size_t> items = call.groups;
         for (size_t i = 0; i < items.size(); ++i) items[i] *= call.group_size.at(i);
-        const auto enqueue = [this, bound, kernel, global = range(items),
-                              local = range(call.group_size)](cl::Event* event) {
-            check(context_.queue.enqueueNDRangeKernel(kernel, cl::NullRange, global, local, nullptr, event),
-                  "clEnqueueNDRangeKernel");
+        const auto enqueue = [this, bound, kernel, call, has_run = std::make_shared<bool>(),
+                              global = range(items), local = range(call.group_size)](cl::Event* event) {
+            const cl_int status =
+                context_.queue.enqueueNDRangeKernel(kernel, cl::NullRange, global, local, nullptr, event);
+            // A kernel's own limit only explains a refusal of its first launch, since NVIDIA gives 256 and
+            // runs more.
+            if (!std::exchange(*has_run, true) &&
+                (status == CL_INVALID_WORK_GROUP_SIZE || status == CL_OUT_OF_RESOURCES))
+                require_room(call, context_.device,
+                             kernel.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(context_.device));
+            check(status, "clEnqueueNDRangeKernel");
         };
         Launch launch{[this, enqueue] { enqueue(context_.next_event()); }};
         if (!compiles_at_launch_) return launch;

@@ -2,7 +2,7 @@
 // registered.
 
 #include <dlfcn.h>
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -11,6 +11,7 @@
 #include "bench/worker/host_function.h"
 #include "bench/worker/machine_map.h"
 #include "bench/worker/nvml.h"
+#include "bench/worker/sensors.h"
 #include "core/text.h"
 #include "host/fingerprint.h"
 #include "host/system.h"
@@ -88,9 +89,15 @@ void list_devices(const MachineMap& machine, Inventory& inventory) {
                                           handle.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>() / 4 * 3));
         device.capacity = {static_cast<int64_t>(handle.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>()),
                            static_cast<int64_t>(handle.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>())};
+        cl_bool is_unified = CL_FALSE;
+        handle.getInfo(CL_DEVICE_HOST_UNIFIED_MEMORY, &is_unified);
+        device.rating = rate_card(pci_address(handle));
+        device.rating.shares_host_memory = is_unified == CL_TRUE || is_cpu(handle);
         device.has_lazy_loading = true;
         device.numa_node = machine.node_near(pci_address(handle));
         device.compiles_in_context = !is_cpu(handle);
+        device.is_exclusive = Nvml(pci_address(handle)).is_exclusive();
+        device.largest_group = static_cast<int64_t>(handle.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>());
     }
     notice_unregistered_driver(inventory);
 }

@@ -1,6 +1,6 @@
 #include "bench/opencl/runtime.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>
@@ -70,7 +70,9 @@ void check(cl_int status, const char* function) {
         throw SkipSize(fmt::format("{} is out of memory ({})", function, error_name(status)));
     }
     if (status == CL_DEVICE_NOT_AVAILABLE) throw DeviceBusy("the device is busy: " + error_name(status));
-    throw Fault(Outcome::launch_error, fmt::format("{} from {}", error_name(status), function));
+    const std::string cause = fmt::format("{} from {}", error_name(status), function);
+    if (status >= CL_INVALID_WORK_ITEM_SIZE && status <= CL_INVALID_WORK_DIMENSION) throw Misfit(cause);
+    throw Fault(Outcome::launch_error, cause);
 }
 
 std::vector<cl::Device> devices_in_loader_order() {

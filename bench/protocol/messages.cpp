@@ -45,16 +45,26 @@ PERFCAL_FIELDS(TransferJob, path, bytes)
 PERFCAL_FIELDS(ProbeJob, kind, variant, size, numa_node)
 PERFCAL_FIELDS(UseRequest, resource)
 PERFCAL_FIELDS(Use, by_others)
+PERFCAL_FIELDS(MemoryJob, most_bytes, seconds)
+PERFCAL_FIELDS(SensorRequest, resource)
+PERFCAL_FIELDS(PcieLink, generation, width)
+PERFCAL_FIELDS(NvLink, peer, gb_per_s)
+PERFCAL_FIELDS(Sensors, clock_mhz, celsius, watts, power_cap_w, default_power_cap_w, is_at_power_cap, is_hot,
+               is_braked, link, nvlinks, uncorrected_errors, remapped_rows, is_remapping_pending,
+               has_remapping_failed)
+PERFCAL_FIELDS(Rating, multiprocessors, clock_mhz, fp32_per_fp64, vector_bits, memory_gb_per_s,
+               memory_bus_bits, link, is_path_hidden, shares_host_memory)
 PERFCAL_FIELDS(Sampling, caches, seconds, precision, checks, checking_s, watches_host, on_device_clock,
-               give_up_us, measures_power, tries_fresh_data, slow_start, one_suffices_s, is_first_the_sample)
+               give_up_us, measures_power, tries_fresh_data, slow_start, one_suffices_s, is_first_the_sample,
+               counts_cycles, must_repeat)
 PERFCAL_FIELDS(CompileRequest, ordinal, hardware, program)
 PERFCAL_FIELDS(CellRequest, ordinal, memory_bytes, seed, sampling, job, outlives_wrong_result,
                may_verify_on_device)
 PERFCAL_FIELDS(DeviceIdentity, id, backend, name, driver, resource, hardware, software, files)
 PERFCAL_FIELDS(Capacity, total, largest_buffer)
 PERFCAL_FIELDS(DeviceInfo, identity, ordinal, memory_bytes, has_lazy_loading, is_one_core, numa_node,
-               compiles_in_context, capacity)
-PERFCAL_FIELDS(Unavailable, backend, reason, remedy)
+               compiles_in_context, is_exclusive, largest_group, capacity, rating)
+PERFCAL_FIELDS(Unavailable, backend, reason, remedy, is_broken)
 PERFCAL_FIELDS(Topology, packages, cores, threads, numa_nodes, caches)
 PERFCAL_FIELDS(Inventory, topology, devices, unavailable)
 PERFCAL_FIELDS(Timing, clock, cache, method, batch, samples_us, tags)
@@ -63,9 +73,9 @@ PERFCAL_FIELDS(Measurement, verification, error, timings, machine_state)
 PERFCAL_FIELDS(Costs, execution, reference, handling, first_use)
 PERFCAL_FIELDS(Loaded, libraries, run_path)
 PERFCAL_FIELDS(Measured, measurement, costs, details, outputs_have_gaps, no_power, activity_times,
-               needs_sensitivity, has_fresh_data, slow_start)
-PERFCAL_FIELDS(Skipped, reason, is_busy)
-PERFCAL_FIELDS(Failure, outcome, phase, cause, output)
+               needs_sensitivity, has_fresh_data, slow_start, tested_bytes, free_bytes)
+PERFCAL_FIELDS(Skipped, reason, is_busy, largest_group)
+PERFCAL_FIELDS(Failure, outcome, phase, cause, output, is_misfit)
 
 void to_json(json& /*out*/, const Compiled& /*reply*/) {}
 void from_json(const json& /*in*/, Compiled& /*reply*/) {}

@@ -73,7 +73,13 @@ struct ProbeJob {
     int numa_node = 0;
 };
 
-using Job = std::variant<KernelJob, TransferJob, ProbeJob>;
+/// Writes patterns to a device's free memory and reads them back. Nothing is timed.
+struct MemoryJob {
+    int64_t most_bytes = 0;
+    double seconds = 0;  ///< it covers less memory if it would take longer
+};
+
+using Job = std::variant<KernelJob, TransferJob, ProbeJob, MemoryJob>;
 
 struct Sampling {
     std::vector<Cache> caches{Cache::warm};  ///< with none, the cell is only checked
@@ -89,6 +95,8 @@ struct Sampling {
     int slow_start = 0;            ///< so many executions at the start are expected to be far too slow
     double one_suffices_s = long_execution_s;  ///< an execution that takes this long needs only one sample
     bool is_first_the_sample = false;  ///< for slow work: the checked execution is timed, and none follows
+    bool counts_cycles = false;        ///< for the clock at which the fastest sample ran
+    bool must_repeat = false;  ///< on a device that digests them, every execution's outputs are the same bits
 };
 
 /// Asks for one cell. It is complete in itself, so a new worker can take over from a dead one.
@@ -123,7 +131,11 @@ struct Use {
     bool by_others = false;
 };
 
-using WorkerRequest = std::variant<ListRequest, UseRequest, CompileRequest, CellRequest>;
+struct SensorRequest {
+    std::string resource;
+};
+
+using WorkerRequest = std::variant<ListRequest, UseRequest, SensorRequest, CompileRequest, CellRequest>;
 
 /// What a kernel has loaded. It is told before the kernel runs, so that a crash has it too.
 struct Loaded {
@@ -141,13 +153,15 @@ struct Measured {
     bool needs_sensitivity = false;  ///< the saved outputs lack it, so nothing has been measured
     bool has_fresh_data = false;     ///< each timed execution had inputs of its own
     int slow_start = 0;              ///< samples at the start that took over twice as long as the last
+    int64_t tested_bytes = 0;        ///< by a `MemoryJob`
+    int64_t free_bytes = 0;          ///< before it, if the device tells
 };
 
 using CellResult = std::variant<Measured, Skipped, Failure>;
 
 /// A `Phase` restarts the deadline; anything but that and `Loaded` ends the request. A worker goes back to
 /// `start` while it builds those assisting kernels.
-using Reply = std::variant<Phase, Inventory, Use, Compiled, CellResult, Loaded>;
+using Reply = std::variant<Phase, Inventory, Use, Sensors, Compiled, CellResult, Loaded>;
 
 std::string encode(const WorkerRequest& request);
 std::string encode(const Reply& reply);

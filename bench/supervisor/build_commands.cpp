@@ -1,6 +1,6 @@
 #include "bench/supervisor/build_commands.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstring>
@@ -102,6 +102,14 @@ private:
     }
 };
 
+/// Beside `native`, another `-march` would keep this processor's instructions.
+Command for_its_processor(Command command, const Program& program) {
+    if (std::ranges::any_of(program.options,
+                            [](const std::string& each) { return each.starts_with("-march="); }))
+        std::erase(command, "-march=native");
+    return command;
+}
+
 Command link_command(const Program& program, const Command& objects, const Command& options,
                      const fs::path& library, LibraryCache& cache) {
     std::set<Language> languages;
@@ -111,9 +119,10 @@ Command link_command(const Program& program, const Command& objects, const Comma
     append(command, objects);
     append(command, {"-shared", "-o", library});
     append(command, options);
-    for (const auto& option :
-         Command{"-z", "defs", "-Bsymbolic", "--enable-new-dtags", LibraryCache::linker_listing(library)})
+    for (const char* option : {"-z", "defs", "-Bsymbolic", "--enable-new-dtags"})
         append(command, {"-Xlinker", option});
+    if (cache.can_linker_list(compiler_for(driver == Language::cuda ? Language::cpp : driver)))
+        append(command, {"-Xlinker", LibraryCache::linker_listing(library)});
     if (driver == Language::fortran && languages.contains(Language::cpp)) command.emplace_back("-lstdc++");
     if (driver == Language::cuda && languages.contains(Language::fortran)) command.emplace_back("-lgfortran");
     command.emplace_back("-lm");
@@ -152,7 +161,7 @@ Command compile_command(Language language, LibraryCache& cache) {
         // GCC would have all libraries share the statics of inline functions and templates.
         if (cache.description_of(command).find("gcc version") != std::string::npos)
             command.emplace_back("-fno-gnu-unique");
-        command.emplace_back("-std=gnu++20");
+        command.emplace_back("-std=gnu++2a");
     } else if (language == Language::fortran) {
         append(command, {"-cpp", "-ffree-line-length-none"});
     } else {
@@ -182,7 +191,8 @@ std::deque<Command> build_commands(const Program& program, const fs::path& libra
     for (const auto& source : program.sources) {
         const Language language = language_in(program, source);
         const std::string stem = folder / std::to_string(objects.size());
-        Command& command = commands.emplace_back(compile_command(language, cache));
+        Command& command =
+            commands.emplace_back(for_its_processor(compile_command(language, cache), program));
         if (language == Language::fortran) {
             append(command, {source, "-J", folder});
         } else {

@@ -141,8 +141,13 @@ std::string Child::take_output() {
 
 std::string describe_status(int status) {
     if (WIFEXITED(status)) return fmt::format("exited with status {}", WEXITSTATUS(status));
-    const char* name = sigabbrev_np(WTERMSIG(status));
-    return fmt::format("SIG{} ({})", name != nullptr ? name : "RT", strsignal(WTERMSIG(status)));
+    // glibc has their names only from 2.32. These are Linux's on x86 and Arm.
+    static const std::vector<std::string> names = split(
+        "HUP INT QUIT ILL TRAP ABRT BUS FPE KILL USR1 SEGV USR2 PIPE ALRM TERM STKFLT CHLD CONT STOP TSTP "
+        "TTIN "
+        "TTOU URG XCPU XFSZ VTALRM PROF WINCH POLL PWR SYS RT");
+    return fmt::format("SIG{} ({})", names[std::min<size_t>(WTERMSIG(status), names.size()) - 1],
+                       strsignal(WTERMSIG(status)));
 }
 
 }  // namespace perfcal

@@ -1,6 +1,6 @@
 #include "bench/supervisor/discovery.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <list>
@@ -17,9 +17,13 @@ void add_answer(Inventory& all, const std::string& backend, Answer answer) {
     if (const auto* failure = std::get_if<Failure>(&answer)) {
         const bool is_loader = failure->output.find("loading shared libraries") != std::string::npos;
         all.unavailable.push_back(
-            {backend, "its worker failed while listing devices: " + failure->cause,
+            {backend,
+             (is_loader ? "a library that it needs is missing: "
+                        : "its worker failed while listing devices: ") +
+                 failure->cause,
              is_loader ? "install that library or add its folder to LD_LIBRARY_PATH"
-                       : "the driver is at fault: check it with the vendor's tools, and reinstall it"});
+                       : "the driver is at fault: check it with the vendor's tools, and reinstall it",
+             !is_loader});
         return;
     }
     auto& found = std::get<Inventory>(answer);

@@ -8,6 +8,7 @@
 #include <sstream>
 
 #include "bench/supervisor/build_commands.h"
+#include "bench/supervisor/prebuilt.h"
 #include "core/error.h"
 #include "core/text.h"
 #include "host/fingerprint.h"
@@ -50,6 +51,19 @@ std::optional<Failure> finish(Child& child, double timeout_s, const Tick& tick) 
     return failure(is_internal ? Outcome::crash : Outcome::compile_error, first_error(log));
 }
 
+Program built(Program program, const fs::path& library) {
+    program.library = library;
+    return program;
+}
+
+/// A prebuilt program is known to be sound, so if it does not compile, the compiler is missing or incomplete.
+HostBuild after_failure(const Program& program, const Failure& failure, double timeout_s) {
+    if (failure.outcome == Outcome::timeout) return {failure, {}, timeout_s};
+    const auto library = failure.outcome != Outcome::crash ? find_prebuilt(program) : std::nullopt;
+    if (!library) return {failure};
+    return {built(program, *library), {{*library, fingerprint(*library)}}};
+}
+
 }  // namespace
 
 void record_host_compiler(DeviceIdentity& device) {
@@ -90,16 +104,11 @@ std::string HostCompiler::key_of(const Program& program) {
 
 void HostCompiler::compile(const std::vector<Program>& programs, size_t jobs, double timeout_s,
                            const Tick& tick) {
-    const auto built = [](Program program, const fs::path& library) {
-        program.library = library;
-        return program;
-    };
     std::list<Compilation> running;
     const auto advance_oldest = [&] {
         Compilation& job = running.front();
         if (const auto failure = finish(*job.child, timeout_s, tick)) {
-            builds_[job.program] = {
-                *failure, {}, failure->outcome == Outcome::timeout ? timeout_s : INFINITY};
+            builds_[job.program] = after_failure(job.program, *failure, timeout_s);
         } else if (job.commands.empty()) {
             builds_[job.program] = {built(job.program, job.library),
                                     cache_.store(key_of(job.program), job.library)};

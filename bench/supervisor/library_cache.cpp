@@ -49,6 +49,17 @@ std::string LibraryCache::linker_listing(const fs::path& library) {
     return "--dependency-file=" + linker_list(library).string();
 }
 
+bool LibraryCache::can_linker_list(const std::vector<std::string>& compiler) {
+    const auto [entry, is_new] = listing_linkers_.try_emplace(compiler);
+    if (is_new) {
+        std::vector<std::string> command = compiler;
+        command.insert(command.end(), {"-Xlinker", "--dependency-file=/dev/null", "-Xlinker", "--version"});
+        Child child(command);
+        entry->second = child.wait_for_end(5, {}) && child.kill() == 0;
+    }
+    return entry->second;
+}
+
 const std::string& LibraryCache::description_of(const std::vector<std::string>& compiler) {
     const auto [entry, is_new] = compilers_.try_emplace(join(compiler, "\n"));
     if (is_new) {

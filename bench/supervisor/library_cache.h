@@ -30,6 +30,9 @@ public:
     /// The linker's option that has it list what it read, where `store` looks for that.
     static std::string linker_listing(const std::filesystem::path& library);
 
+    /// GNU's linker takes that option from version 2.35, and RHEL 8 has 2.30.
+    bool can_linker_list(const std::vector<std::string>& compiler);
+
     /// What the compiler says of itself and of this processor; empty if it cannot be asked.
     const std::string& description_of(const std::vector<std::string>& compiler);
 
@@ -37,6 +40,7 @@ private:
     std::filesystem::file_time_type start_ = std::filesystem::file_time_type::clock::now();
     FingerprintCache fingerprints_;
     std::map<std::string, std::string> compilers_;
+    std::map<std::vector<std::string>, bool> listing_linkers_;
 };
 
 }  // namespace perfcal

@@ -48,11 +48,13 @@ void WorkerProcess::send(WorkerRequest request) {
     checks = 0;
     loaded.reset();
     progress_ = {};
+    state = State::busy;
     channel_->send(encode(request));  // if the worker is gone, `wait` finds out why
 }
 
 std::optional<Answer> WorkerProcess::poll(const Deadlines& deadlines, bool may_wait) {
     auto answer = await_reply(deadlines, may_wait);
+    if (answer && child_) state = State::idle;
     if (!answer || !std::holds_alternative<Failure>(*answer) || !is_building_verifier_ ||
         !may_verify_on_device_)
         return answer;
@@ -103,6 +105,7 @@ std::optional<Answer> WorkerProcess::read_replies() {
             if (note_progress(reply)) continue;
             if (auto* inventory = std::get_if<Inventory>(&reply)) return std::move(*inventory);
             if (const auto* use = std::get_if<Use>(&reply)) return *use;
+            if (const auto* sensors = std::get_if<Sensors>(&reply)) return *sensors;
             if (std::holds_alternative<Compiled>(reply)) return Compiled{};
             auto& result = std::get<CellResult>(reply);
             if (auto* failure = std::get_if<Failure>(&result)) {
@@ -144,6 +147,7 @@ Failure WorkerProcess::explain_death(Phase phase) {
 
 void WorkerProcess::stop() {
     const ActivityTimer timer(Activity::stopping_workers);
+    state = State::stopped;
     child_.reset();
     channel_.reset();
 }

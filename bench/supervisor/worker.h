@@ -34,7 +34,7 @@ struct CutOff {
     double seconds_in_phase;
 };
 
-using Answer = std::variant<Inventory, Use, Compiled, Measured, Skipped, Failure, CutOff>;
+using Answer = std::variant<Inventory, Use, Sensors, Compiled, Measured, Skipped, Failure, CutOff>;
 
 /// Runs requests for one back end, in a process that is started on demand, reused while healthy, and replaced
 /// after any failure.
@@ -60,6 +60,9 @@ public:
     /// The processor time of its present process.
     virtual double cpu_seconds() const = 0;
 
+    enum class State { stopped, idle, busy };
+
+    State state = State::stopped;
     int process_count = 0;         ///< the current one has this number
     int checks = 0;                ///< executions of the last request that reached their check
     std::optional<Loaded> loaded;  ///< by the last request's kernel, if it came so far

@@ -1,6 +1,6 @@
 #include "bench/worker/call_data.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -120,7 +120,7 @@ CallData::CallData(Workspace& own_workspace, const KernelJob& own_job, uint64_t 
         const DeviceVerifier* verifier = workspace.verifier_for(on_device[i]);
         const bool is_long = std::max(argument.rows, argument.columns()) > longest_side_on_device;
         is_left_on_device[i] = verifier != nullptr && is_from_pattern(argument) &&
-                               !is_small_float(argument.type) &&
+
                                (job.equations.empty() || (verifier->can_multiply() && !is_long));
     }
 }

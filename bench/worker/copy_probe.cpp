@@ -1,6 +1,6 @@
 #include "bench/worker/copy_probe.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstring>
 

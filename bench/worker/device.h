@@ -83,6 +83,9 @@ public:
 
     /// What the compiler made of it, such as registers per thread.
     virtual Properties details() const { return {}; }
+
+    /// The files that its library has had opened by name, beside those that it is linked with.
+    virtual std::vector<std::string> opened_libraries() const { return {}; }
 };
 
 /// All that a back end provides. Copies and launches are queued in order and done after `finish`.
@@ -146,6 +149,14 @@ public:
 
     /// 0 if it cannot tell.
     virtual double clock_mhz() { return 0; }
+
+    /// While this is on, `time` also counts the device's cycles, from which `counted_mhz` gives the clock
+    /// that the work last timed really ran at. A driver's own reading lags, and misses a dip of milliseconds.
+    virtual void count_cycles(bool /*is_on*/) {}
+    virtual double counted_mhz() const { return 0; }
+
+    /// Of its memory; 0 if it cannot tell.
+    virtual int64_t free_bytes() { return 0; }
 };
 
 /// A back end's entry points.

@@ -1,6 +1,6 @@
 #include "bench/worker/device_verifier.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>
@@ -42,8 +42,37 @@ Argument scalar(ElementType type, Number value) {
     return {.type = type, .value = static_cast<double>(value)};
 }
 
+/// How the kernels are told a type, or a complex type's component.
+struct Encoding {
+    size_t width = 0;       ///< in bytes
+    int fraction_bits = 0;  ///< 0 for an integer
+    uint64_t greatest = 0;  ///< a real's bits without its sign are a NaN above this; an integer is negative
+};
+
+Encoding encoding_of(ElementType type) {
+    return with_type(type, []<class T>(T /*zero*/) -> Encoding {
+        if constexpr (std::is_class_v<T>) {
+            return {sizeof(T), -std::ilogb(T::epsilon),
+                    static_cast<uint64_t>(std::min(T::overflow, T::all_ones - 1))};
+        } else if constexpr (std::is_integral_v<T>) {
+            return {sizeof(T), 0, static_cast<uint64_t>(std::numeric_limits<T>::max())};
+        } else {
+            constexpr int fraction_bits = std::numeric_limits<T>::digits - 1;
+            return {sizeof(T), fraction_bits,
+                    uint64_t{2 * std::numeric_limits<T>::max_exponent - 1} << fraction_bits};
+        }
+    });
+}
+
 Argument buffer_of_type(ElementType type) {
     return {.type = type, .access = Access::readwrite};
+}
+
+/// With a 64-bit number after them, in halves: an argument's value is a double.
+std::vector<Argument> with_word(std::vector<Argument> arguments, uint64_t word) {
+    arguments.push_back(scalar(ElementType::u32, word & UINT32_MAX));
+    arguments.push_back(scalar(ElementType::u32, word >> 32));
+    return arguments;
 }
 
 Region in_whole_words(Region region) {
@@ -71,13 +100,18 @@ std::unique_ptr<DeviceVerifier> DeviceVerifier::create(Device& device) {
         const Pattern pattern{Pattern::Kind::bytes};
         if (!verifier->fill(region, pattern) ||
             verifier->digest(region, ElementType::u8).hash != digest_of(pattern, test_bytes) ||
-            !verifier->digest(region, ElementType::f32).has_nan)
+            !verifier->digest(region, ElementType::f32).has_nan ||
+            !verifier->digest(region, ElementType::bf16).has_nan)
             return nullptr;
         passed = std::move(verifier);
+        using enum ElementType;
         passed->can_multiply_ =
-            passed->passes_test(region, ElementType::f32) && passed->passes_test(region, ElementType::f64);
+            std::ranges::all_of(std::array{f32, f64, bf16, f8e4m3, i8},
+                                [&](ElementType type) { return passed->passes_test(region, type); });
     } catch (const Fault&) {
         // If the device is at fault, the fixture will find that too.
+    } catch (const TooLarge&) {
+        // The host does the work.
     }
     return passed;
 }
@@ -86,7 +120,8 @@ std::unique_ptr<DeviceVerifier> DeviceVerifier::create(Device& device) {
 bool DeviceVerifier::passes_test(Region region, ElementType type) {
     constexpr int64_t rows = 75;
     constexpr int64_t columns = 131;
-    const Pattern pattern{.type = type, .rows = rows, .diagonal = 3};
+    const Pattern pattern{
+        .type = type, .rows = rows, .diagonal = is_integer(type) || is_small_float(type) ? 0.0F : 3.0F};
     std::vector<std::byte> matrix(rows * columns * size_of(type));
     pattern.fill(matrix, 0);
     region.bytes = matrix.size();
@@ -96,7 +131,7 @@ bool DeviceVerifier::passes_test(Region region, ElementType type) {
         std::vector<double> x(is_transposed ? rows : columns);
         Pattern{.type = ElementType::f64}.fill(std::as_writable_bytes(std::span(x)), 0);
         return std::ranges::equal(multiply(region, band, x), multiply_on_host(matrix.data(), band, x),
-                                  [](double a, double b) { return std::abs(a - b) < 1e-12; });
+                                  [](double a, double b) { return std::abs(a - b) < 1e-10; });
     });
 }
 
@@ -131,26 +166,42 @@ bool DeviceVerifier::fill(Region region, const Pattern& pattern) {
     const size_t start = (region.bytes - std::min(region.bytes, sample_bytes)) / 8 * 8;
     std::vector<std::byte> expected(region.bytes - start);
     pattern.fill(expected, start);
+    const Encoding encoding = encoding_of(pattern.type);
     run("fill", groups_for_words(region),
-        {scalar(u64, region.bytes), buffer_of_type(u64), scalar(i32, static_cast<int>(pattern.kind)),
-         scalar(i32, size_of(component_of(pattern.type))), scalar(i32, !is_integer(pattern.type)),
-         scalar(u32, seed & UINT32_MAX), scalar(u32, seed >> 32), scalar(u64, pattern.rows),
-         scalar(f32, pattern.diagonal)},
+        with_word(
+            {scalar(u64, region.bytes), buffer_of_type(u64), scalar(i32, static_cast<int>(pattern.kind)),
+             scalar(i32, encoding.width), scalar(i32, encoding.fraction_bits), scalar(u64, pattern.rows),
+             scalar(f32, pattern.diagonal)},
+            seed),
         {{}, in_whole_words(region)}, region.part(start, expected.size()));
     return std::memcmp(on_host_->on_host(), expected.data(), expected.size()) == 0;
 }
 
 Digest DeviceVerifier::digest(Region region, ElementType type) {
+    return digest(region, type, nullptr);
+}
+
+bool DeviceVerifier::holds(Region region, const Pattern& pattern) {
+    const auto [of_zeros, is_new] = hashes_of_zeros_.try_emplace(region.bytes);
+    if (is_new) of_zeros->second = digest_of(std::vector<std::byte>(region.bytes));
+    return digest(region, ElementType::u8, &pattern).hash == of_zeros->second;
+}
+
+Digest DeviceVerifier::digest(Region region, ElementType type, const Pattern* removed) {
+    using enum ElementType;
+    const Encoding encoding = encoding_of(type);
     // A new start each time, so that a kernel or a copy that does nothing cannot leave the last answer.
     const std::array<uint64_t, 2> start{mix(0, ++digests_taken_), 0};
     const Region result{on_device_.get(), 0, sizeof start};
     std::memcpy(on_host_->on_host(), start.data(), sizeof start);
     device_.upload(result, on_host_->on_host());
     run("digest", groups_for_words(region),
-        {scalar(ElementType::u64, region.bytes), buffer_of_type(ElementType::u64),
-         buffer_of_type(ElementType::u32),
-         scalar(ElementType::i32,
-                is_integer(type) || is_small_float(type) ? 0 : size_of(component_of(type)))},
+
+        with_word({scalar(u64, region.bytes), buffer_of_type(u64), buffer_of_type(u32),
+                   scalar(i32, is_integer(type) ? 0 : encoding.width),
+                   scalar(u64, is_integer(type) ? 0 : encoding.greatest),
+                   scalar(i32, removed != nullptr ? static_cast<int>(removed->kind) : -1)},
+                  removed != nullptr ? removed->seed : 0),
         {{}, in_whole_words(region), result}, result);
     const auto sum = element<uint64_t>(on_host_->on_host(), 0);
     return {sum != start[0] ? sum ^ start[0] : sum, element<uint64_t>(on_host_->on_host(), 1) != 0};
@@ -167,10 +218,12 @@ std::vector<double> DeviceVerifier::multiply(Region matrix, const Band& band, co
     std::memcpy(on_host_->on_host() + x_bytes, product.data(), product_bytes);
     const Region vectors{on_device_.get(), 0, x_bytes + product_bytes};
     device_.upload(vectors, on_host_->on_host());
+    const Encoding encoding = encoding_of(band.type);
     run("multiply", (product.size() + side - 1) / side,
-        {buffer_of_type(f32), buffer_of_type(f64), scalar(i32, size_of(band.type)), scalar(i64, band.rows),
-         scalar(i64, band.columns), scalar(i64, band.least), scalar(i64, band.most),
-         scalar(i32, band.is_transposed)},
+        with_word({buffer_of_type(f32), buffer_of_type(f64), scalar(i32, encoding.width),
+                   scalar(i32, encoding.fraction_bits), scalar(i64, band.rows), scalar(i64, band.columns),
+                   scalar(i64, band.least), scalar(i64, band.most), scalar(i32, band.is_transposed)},
+                  encoding.greatest),
         {matrix, vectors}, vectors.part(x_bytes, product_bytes));
     std::memcpy(product.data(), on_host_->on_host(), product_bytes);
     return product;

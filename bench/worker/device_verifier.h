@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include "bench/worker/device.h"
 #include "bench/worker/equations.h"
 #include "bench/worker/patterns.h"
@@ -7,8 +9,8 @@
 namespace perfcal {
 
 struct Digest {
-    uint64_t hash = 0;     ///< as `digest_of` gives on the host
-    bool has_nan = false;  ///< it is not looked for in narrow reals
+    uint64_t hash = 0;  ///< as `digest_of` gives on the host
+    bool has_nan = false;
 
     bool operator==(const Digest&) const = default;
 };
@@ -29,6 +31,9 @@ public:
 
     Digest digest(Region region, ElementType type);
 
+    /// Whether the region holds a pattern of `bytes` or `inverted_bytes`. The host need not make that.
+    bool holds(Region region, const Pattern& pattern);
+
     /// False on a device without double precision.
     bool can_multiply() const { return can_multiply_; }
     std::vector<double> multiply(Region matrix, const Band& band, const std::vector<double>& x);
@@ -37,6 +42,10 @@ private:
     /// Queues a kernel, then a download of `fetched` to the start of the pinned memory, and waits for both.
     void run(const char* entry, size_t groups, const std::vector<Argument>& arguments,
              const std::vector<Region>& regions, Region fetched);
+
+    /// Of the region less `removed`, bit for bit, if that is given.
+    Digest digest(Region region, ElementType type, const Pattern* removed);
+
     void reserve(size_t bytes);
     bool passes_test(Region region, ElementType type);
 
@@ -45,6 +54,7 @@ private:
     std::unique_ptr<Memory> on_device_;
     std::unique_ptr<Memory> on_host_;
     std::array<std::unique_ptr<Kernel>, 2> kernels_;
+    std::map<size_t, uint64_t> hashes_of_zeros_;  ///< by their length
     uint64_t digests_taken_ = 0;
     bool can_multiply_ = false;
 };

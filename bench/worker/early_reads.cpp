@@ -1,6 +1,6 @@
 #include "bench/worker/early_reads.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,6 @@
 #include "bench/worker/energy.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <filesystem>
 #include <fstream>

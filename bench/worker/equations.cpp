@@ -26,10 +26,12 @@ void multiply_columns(const T* matrix, const Band& band, int64_t from, int64_t t
         const int64_t end = std::clamp(j + band.most + 1, first, band.rows);
         const T* column = matrix + j * band.rows;
         if (band.is_transposed) {
-            y[j] = std::transform_reduce(column + first, column + end, x + first, 0.0);
+            y[j] = std::transform_reduce(
+                column + first, column + end, x + first, 0.0, std::plus{},
+                [](T element, double factor) { return static_cast<double>(element) * factor; });
         } else {
             const double factor = x[j];
-            for (int64_t i = first; i < end; ++i) y[i] += column[i] * factor;
+            for (int64_t i = first; i < end; ++i) y[i] += static_cast<double>(column[i]) * factor;
         }
     }
 }
@@ -74,11 +76,10 @@ Vector multiply_on_host(const std::byte* matrix, const Band& band, const Vector&
         const int64_t to = column_from(offset + bytes);
         // The columns of a transpose each make an element of their own; the others add to them all.
         Vector own(band.is_transposed || from == to ? 0 : y.size());
-        const auto multiply = [&](auto zero) {
+        with_type(band.type, [&](auto zero) {
             multiply_columns(reinterpret_cast<const decltype(zero)*>(matrix), band, from, to, x.data(),
                              (band.is_transposed ? y : own).data());
-        };
-        band.type == ElementType::f32 ? multiply(float{}) : multiply(double{});
+        });
         const std::lock_guard lock(mutex);
         if (!own.empty()) add_scaled(y, 1, own);
     });
@@ -95,8 +96,9 @@ double residual_of(const Equation& equation, const std::vector<Argument>& argume
         for (const Factor& factor : std::vector(product.factors.rbegin(), product.factors.rend())) {
             const Argument& argument = arguments[factor.argument];
             if (!argument.is_buffer()) {
-                scale *=
-                    argument.type == ElementType::f32 ? static_cast<float>(argument.value) : argument.value;
+                scale *= with_type(argument.type, [&]<class T>(T /*zero*/) {
+                    return static_cast<double>(static_cast<T>(argument.value));
+                });
                 continue;
             }
             Vector sum;

@@ -7,8 +7,8 @@
 
 namespace perfcal {
 
-/// A column-major matrix of reals, or its transpose. Only the elements whose row less their column is from
-/// `least` to `most` count.
+/// A column-major matrix of real numbers or integers, or its transpose. Only the elements whose row less
+/// their column is from `least` to `most` count.
 struct Band {
     ElementType type = ElementType::f64;
     int64_t rows = 0;

@@ -1,6 +1,6 @@
 #include "bench/worker/expected_outputs.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <fstream>

@@ -32,6 +32,13 @@ public:
     /// False for work that events on one queue would not cover.
     bool has_device_time = true;
 
+    /// For a library's calls, which may overlap each other on the device as no lone task's would.
+    bool is_timed_singly = false;
+
+    /// The first execution after a check is no sample. A copy into memory that many cores have just read
+    /// takes up to ten times as long, while their caches give it up.
+    bool is_slow_after_a_check = false;
+
     /// Optional: starts background work that lasts as long as the object returned.
     std::function<std::shared_ptr<void>()> start_load;
 };

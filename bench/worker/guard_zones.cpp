@@ -1,6 +1,6 @@
 #include "bench/worker/guard_zones.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "bench/worker/comparison.h"
 #include "bench/worker/fault.h"

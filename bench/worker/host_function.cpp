@@ -1,6 +1,6 @@
 #include "bench/worker/host_function.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "bench/worker/fault.h"
 
@@ -25,8 +25,8 @@ void require_prototype(const Prototype& prototype, const std::string& entry, std
     require_fit(entry, parameters, passed, lacks_extra ? 0 : extra.pointers.size());
     if (extra.returns_real &&
         (prototype.result.kind != DeclaredType::Kind::number || prototype.result.element != ElementType::f64))
-        throw Fault(Outcome::launch_error, fmt::format("{} returns {}; a check must return a double", entry,
-                                                       prototype.result.spelling));
+        throw Misfit(
+            fmt::format("{} returns {}; a check must return a double", entry, prototype.result.spelling));
 }
 
 }  // namespace

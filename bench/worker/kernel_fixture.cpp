@@ -1,6 +1,6 @@
 #include "bench/worker/kernel_fixture.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <atomic>
@@ -167,7 +167,12 @@ void KernelFixture::judge_outputs(Measured& result) {
         const Argument& argument = data_.arguments[i];
         if (!is_output(argument.access)) continue;
         const auto digest = data_.workspace.digest(data_.result_of(i), argument.type);
-        if (std::exchange(digests_[i], digest) == digest && digest) continue;
+        const auto earlier = std::exchange(digests_[i], digest);
+        if (digest && earlier == digest) continue;
+        if (digest && earlier && must_repeat)
+            throw Fault(Outcome::wrong_result,
+                        fmt::format("execution {} gave another {} than those before it, from the same inputs",
+                                    executions_judged_ + 1, argument.name));
         const bool is_known = job_.reference || job_.saved || argument.has_expected() ||
                               (job_.repeats && executions_judged_ > 0);
         if (is_known) {

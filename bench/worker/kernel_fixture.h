@@ -17,6 +17,8 @@ public:
     void verify(Measured& result) override;
     void tear_down();
 
+    bool must_repeat = false;  ///< as in `Sampling`
+
 private:
     void prepare_expected(Costs& costs);
     void set_up();

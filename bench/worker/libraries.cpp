@@ -1,7 +1,7 @@
 #include "bench/worker/libraries.h"
 
 #include <dlfcn.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <link.h>
 
 #include <algorithm>

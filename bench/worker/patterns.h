@@ -33,7 +33,7 @@ struct Pattern {
 
     /// The others are made only on the host.
     bool can_be_made_on_device() const {
-        return kind != Kind::in_range && kind != Kind::wide && (kind != Kind::input || !is_small_float(type));
+        return kind != Kind::in_range && kind != Kind::wide && (diagonal == 0 || !is_small_float(type));
     }
 
     /// Writes the slice that starts `offset` bytes into the buffer; `offset` is a multiple of 8.

@@ -1,5 +1,6 @@
 #include "bench/worker/process_state.h"
 
+#include <sys/syscall.h>
 #include <ucontext.h>
 #include <unistd.h>
 
@@ -41,8 +42,8 @@ void reset_floating_point() {
     // A sleeping thread takes its signal before it runs anything else, so there is nothing to wait for.
     std::error_code gone;
     for (const auto& task : std::filesystem::directory_iterator("/proc/self/task", gone)) {
-        if (const int thread = std::stoi(task.path().filename()); thread != gettid())
-            tgkill(getpid(), thread, reset_signal);
+        if (const int thread = std::stoi(task.path().filename()); thread != syscall(SYS_gettid))
+            syscall(SYS_tgkill, getpid(), thread, reset_signal);
     }
 }
 

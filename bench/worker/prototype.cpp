@@ -1,6 +1,6 @@
 #include "bench/worker/prototype.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -92,10 +92,9 @@ const char* remedy_for_misfit(const DeclaredType& parameter, const Argument& arg
 
 [[noreturn]] void fail_to_fit(const std::string& entry, size_t place, const DeclaredType& parameter,
                               const Argument& argument) {
-    throw Fault(Outcome::launch_error,
-                fmt::format("parameter {} of {} is {}, and the manifest's '{}' is {}; {}", place + 1, entry,
-                            describe_declared(parameter), argument.name, describe_given(argument),
-                            remedy_for_misfit(parameter, argument)));
+    throw Misfit(fmt::format("parameter {} of {} is {}, and the manifest's '{}' is {}; {}", place + 1, entry,
+                             describe_declared(parameter), argument.name, describe_given(argument),
+                             remedy_for_misfit(parameter, argument)));
 }
 
 }  // namespace
@@ -123,12 +122,11 @@ void require_fit(const std::string& entry, std::span<const DeclaredType> paramet
         std::vector<std::string> names;
         for (const auto& each : parameters) types.push_back(each.spelling);
         for (const auto& each : arguments) names.push_back(each.argument->name);
-        throw Fault(Outcome::launch_error,
-                    fmt::format("{} has {} ({}), and the manifest gives it {} ({}){}; name those that it "
-                                "takes in its own 'args'",
-                                entry, counted(types.size(), "parameter"), join(types, ", "),
-                                counted(names.size(), "argument"), join(names, ", "),
-                                more > 0 ? " and " + counted(more, "more pointer") : ""));
+        throw Misfit(fmt::format(
+            "{} has {} ({}), and the manifest gives it {} ({}){}; name those that it "
+            "takes in its own 'args'",
+            entry, counted(types.size(), "parameter"), join(types, ", "), counted(names.size(), "argument"),
+            join(names, ", "), more > 0 ? " and " + counted(more, "more pointer") : ""));
     }
     for (size_t i = 0; i < arguments.size(); ++i) {
         if (!fits(parameters[i], *arguments[i].argument))

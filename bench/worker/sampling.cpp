@@ -73,7 +73,8 @@ public:
           announce_(announce),
           control_loops_us_(control_loops_us),
           timing_{method == Method::wall ? Clock::host : Clock::device, cache, method},
-          resets_(reset || cache == Cache::cold),
+          is_single_(reset || cache == Cache::cold ||
+                     (fixture.is_timed_singly && method == Method::gated_events)),
           has_timer_agreed_(method == Method::wall) {}
 
     /// Nothing if the method cannot time this work.
@@ -113,6 +114,9 @@ public:
 
     int slow_start() const { return slow_start_; }
 
+    /// During the fastest sample; 0 unless the device counts its cycles.
+    double counted_mhz() const { return counted_mhz_; }
+
 private:
     /// Returns how many samples it took from the start.
     size_t drop_unsettled() {
@@ -136,8 +140,8 @@ private:
 
     /// Also finds how many executions make a sample that is long enough for the clock.
     bool warm_up(double allowance_s) {
-        // Executions with a reset between them are timed one by one, and a batch only evens out the ticks.
-        const double shortest_sample_us = resets_ ? 2 : 50;
+        // Where executions are timed one by one, a batch only evens out the ticks.
+        const double shortest_sample_us = is_single_ ? 2 : 50;
         // Queued work is limited by the driver's queue, which must not fill behind the launch gate.
         const double largest_batch = timing_.clock == Clock::device ? 32 : 1024;
         const Stopwatch spent;
@@ -155,7 +159,7 @@ private:
 
     double harness_overhead() {
         if (!fixture_.launch.empty_run) return 0;
-        const int executions = resets_ ? 1 : timing_.batch;
+        const int executions = is_single_ ? 1 : timing_.batch;
         std::vector<double> times(15);
         for (double& time_us : times) {
             time_us = time_on_host(fixture_.launch.empty_run, executions) / executions;
@@ -172,12 +176,15 @@ private:
         if (control_loops_us_ != nullptr) control_loops_us_->push_back(time_core_control_loop());
         timing_.samples_us.push_back(std::max(*time_us - overhead_us, shortest_time_us));
         timing_.tags.push_back(disturbed ? tag_preempted : 0);
+        if (timing_.clock == Clock::device &&
+            timing_.samples_us.back() == std::ranges::min(timing_.samples_us))
+            counted_mhz_ = device_.counted_mhz();
         return true;
     }
 
     /// One sample: microseconds per execution.
     std::optional<double> take(const std::function<void()>& run) {
-        const int parts = resets_ ? timing_.batch : 1;
+        const int parts = is_single_ ? timing_.batch : 1;
         const int executions = timing_.batch / parts;
         const Stopwatch wall;
         double total_us = 0;
@@ -227,10 +234,11 @@ private:
     const Announce& announce_;
     std::vector<double>* control_loops_us_;  ///< if given, gets one beside each sample
     Timing timing_;
-    bool resets_;
+    bool is_single_;
     bool has_timer_agreed_;
     double execution_cost_ = INFINITY;
     int slow_start_ = 0;
+    double counted_mhz_ = 0;
 };
 
 /// Gives a compilation at the launch the compiler's deadline, and returns the seconds that it took.
@@ -280,6 +288,13 @@ CheckedExecution run_checked(Fixture& fixture, Device& device, const Announce& a
     return checked;
 }
 
+void recover_from_check(Fixture& fixture, Device& device, const Announce& announce) {
+    if (!fixture.is_slow_after_a_check) return;
+    announce(Phase::execute);
+    fixture.launch.run();
+    device.finish();
+}
+
 void time_all(Fixture& fixture, Device& device, Sampling sampling, const Announce& announce,
               Measured& result) {
     const ActivityTimer timer(Activity::between_samples);
@@ -305,11 +320,14 @@ void time_all(Fixture& fixture, Device& device, Sampling sampling, const Announc
         if (!timing) return false;
         result.measurement.timings.push_back(std::move(*timing));
         result.slow_start += sampler.slow_start();
+        result.measurement.machine_state.clock_mhz = static_cast<float>(sampler.counted_mhz());
         sampling.slow_start = 0;
         result.costs.execution = std::max(result.costs.execution, sampler.execution_cost());
         return true;
     };
 
+    if (!sampling.caches.empty()) recover_from_check(fixture, device, announce);
+    device.count_cycles(sampling.counts_cycles);
     for (const Cache cache : sampling.caches) {
         try_method(Method::wall, cache);
         for (const Method method : device.timing_methods()) {

@@ -14,10 +14,13 @@
 #include "bench/worker/inputs.h"
 #include "bench/worker/kernel_fixture.h"
 #include "bench/worker/libraries.h"
+#include "bench/worker/memory_test.h"
 #include "bench/worker/process_state.h"
+#include "bench/worker/sensors.h"
 #include "bench/worker/transfer_fixture.h"
 #include "core/error.h"
 #include "core/stopwatch.h"
+#include "host/fingerprint.h"
 
 namespace perfcal {
 namespace {
@@ -37,6 +40,8 @@ public:
         return Use{driver_.is_in_use != nullptr && request.resource.starts_with(pci_resource) &&
                    driver_.is_in_use(request.resource.substr(pci_resource.size()))};
     }
+
+    static Reply answer(const SensorRequest& request) { return read_sensors(request.resource); }
 
     Reply answer(const CompileRequest& request) {
         return guarded([&] {
@@ -73,8 +78,12 @@ private:
             phase_ = Phase::start;
             watch_addresses({}, {});
             return work();
+        } catch (const Misfit& misfit) {
+            return CellResult{Failure{misfit.outcome, phase_, misfit.what(), "", true}};
         } catch (const Fault& fault) {
             return CellResult{Failure{fault.outcome, phase_, fault.what(), fault.log}};
+        } catch (const TooLarge& excess) {
+            return CellResult{Skipped{.reason = excess.what(), .largest_group = excess.largest_group}};
         } catch (const SkipSize& skip) {
             return CellResult{Skipped{skip.what()}};
         } catch (const DeviceBusy& busy) {
@@ -99,6 +108,8 @@ private:
         result.costs.first_use = building.seconds();
         channel_.send(encode(Reply{built.loaded}));
         KernelFixture fixture(machine_, workspace, *built.kernel, job, request.seed, announce_, result.costs);
+        fixture.must_repeat = request.sampling.must_repeat;
+        fixture.is_timed_singly = job.program.has_host_code();
         watch_addresses(job.call.arguments, fixture.device_buffers);
         try {
             measure(fixture, workspace.device(), request.sampling, announce_, result);
@@ -125,6 +136,10 @@ private:
         measure(fixture, workspace.device(), request.sampling, announce_, result);
     }
 
+    void run(const CellRequest& request, const MemoryJob& job, Measured& result) {
+        test_memory(open(request.ordinal, request), job, request.seed, announce_, result);
+    }
+
     Workspace& open(int ordinal, const CellRequest& request) {
         const auto make_verifier = [this,
                                     may_verify_on_device = request.may_verify_on_device](Device& device) {
@@ -149,6 +164,10 @@ private:
         auto kernel = device.build(job.program, job.call);
         Loaded loaded;
         if (job.program.has_host_code()) add_dependencies(job.program.library, loaded);
+        for (const auto& library : kernel->opened_libraries()) {
+            loaded.libraries[library] = fingerprint(library);
+            add_dependencies(library, loaded);
+        }
         if (!job.driver_library.empty()) add_dependencies(job.driver_library, loaded);
         return built_.emplace_back(Built{job.program, std::move(kernel), std::move(loaded)});
     }

@@ -1,6 +1,6 @@
 #include "bench/worker/transfer_fixture.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "bench/worker/comparison.h"
 #include "bench/worker/fault.h"
@@ -93,6 +93,7 @@ void TransferFixture::add_copy(Region to, Region from, Workspace& destination) {
     const Pattern sent{Pattern::Kind::bytes, ElementType::u8, seed};
     workspace_.fill(from, sent);
     evict_for_upload(workspace_.device(), from);
+    is_slow_after_a_check |= to.on_host() != nullptr && !workspace_.device().is_host();
     guard_zones_.push_back({destination, {{to, ElementType::u8, "destination"}}, seed});
     copies_.push_back({to, from, &destination, seed,
                        destination.verifier_for(to) != nullptr
@@ -110,13 +111,8 @@ void TransferFixture::verify(Measured& result) {
     for (const auto& copy : copies_) {
         Comparison comparison(ElementType::u8);
         const Pattern sent{Pattern::Kind::bytes, ElementType::u8, copy.seed};
-        if (!copy.digest || copy.destination->digest(copy.to) != copy.digest) {
-            copy.destination->inspect(copy.to, [&](std::span<const std::byte> slice, size_t offset) {
-                sent.for_pieces(offset, slice.size(), [&](std::span<const std::byte> expected, size_t at) {
-                    comparison.exact(slice.subspan(at - offset, expected.size()), at, expected.data());
-                });
-            });
-        }
+        if (!copy.digest || copy.destination->digest(copy.to) != copy.digest)
+            copy.destination->compare(copy.to, sent, comparison);
         if (comparison.wrong_count() != 0) {
             throw Fault(Outcome::wrong_result, fmt::format("the byte at offset {} {} ({} of {} bytes wrong)",
                                                            comparison.first_wrong(), comparison.complaint(),

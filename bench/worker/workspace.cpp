@@ -1,11 +1,12 @@
 #include "bench/worker/workspace.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>
 #include <cstring>
 
+#include "bench/worker/comparison.h"
 #include "bench/worker/fault.h"
 #include "bench/worker/host_memory.h"
 #include "bench/worker/machine_map.h"
@@ -144,6 +145,14 @@ void Workspace::fill(Region region, const Pattern& pattern) {
         verifier_->reset();
     }
     write(region, [&](std::span<std::byte> slice, size_t offset) { pattern.fill(slice, offset); });
+}
+
+void Workspace::compare(Region region, const Pattern& pattern, Comparison& comparison) {
+    inspect(region, [&](std::span<const std::byte> slice, size_t offset) {
+        pattern.for_pieces(offset, slice.size(), [&](std::span<const std::byte> expected, size_t at) {
+            comparison.exact(slice.subspan(at - offset, expected.size()), at, expected.data());
+        });
+    });
 }
 
 void Workspace::copy_from_host(Region region, const std::byte* source) {

@@ -15,6 +15,7 @@ namespace perfcal {
 /// each other's cache sets.
 inline constexpr size_t guard_bytes = 32 * kib + 512;
 
+class Comparison;
 struct HostContents;
 
 /// A block of memory that cells reuse, because allocating, pinning and faulting in cost more than most cells.
@@ -66,6 +67,9 @@ public:
     void inspect(Region region, const Inspector& look) { visit(region, Direction::read, look); }
 
     void fill(Region region, const Pattern& pattern);
+
+    /// On the host, byte for byte.
+    void compare(Region region, const Pattern& pattern, Comparison& comparison);
 
     /// Null unless the device fills and digests the region itself, which is quicker than copying it.
     DeviceVerifier* verifier_for(Region region);

@@ -30,19 +30,26 @@ struct TuneOptions : engine::TuneRequest {
     std::filesystem::path replay;
 };
 
-enum class ComparisonFormat { text, json, markdown, junit };
-constexpr auto names(ComparisonFormat /*tag*/) {
-    return std::array{"text", "json", "markdown", "junit"};
+enum class OutputFormat { text, json, markdown, junit, prometheus };
+constexpr auto names(OutputFormat /*tag*/) {
+    return std::array{"text", "json", "markdown", "junit", "prometheus"};
 }
 
-/// Where a comparison goes.
+/// Where a comparison or a check goes.
 struct Delivery {
-    std::optional<ComparisonFormat> format;  ///< of the files, or of standard output if there are none
+    std::vector<OutputFormat> offered{OutputFormat::text, OutputFormat::json, OutputFormat::markdown,
+                                      OutputFormat::junit};
+    std::optional<OutputFormat> format;  ///< of the files, or of standard output if there are none
     std::vector<std::filesystem::path> files;
 };
 
 struct QualifyOptions : engine::QualifyRequest {
     Delivery delivery;
+};
+
+struct CheckOptions : engine::CheckRequest {
+    Delivery delivery{
+        {OutputFormat::text, OutputFormat::json, OutputFormat::junit, OutputFormat::prometheus}};
 };
 
 struct ReportOptions {
@@ -97,6 +104,9 @@ struct PlanOptions {
 };
 
 ExitStatus run_calibrate(const CommonOptions& common, const CalibrateOptions& options);
+ExitStatus run_check(const CommonOptions& common, const CalibrateOptions& measuring,
+                     const CheckOptions& options);
+ExitStatus run_check_history(const CommonOptions& common, const std::vector<std::string>& devices);
 ExitStatus run_codelets(const CommonOptions& common, const std::vector<std::string>& codelets);
 ExitStatus run_compare(const CommonOptions& common, const CompareOptions& options, const Delivery& delivery);
 ExitStatus run_db_backup(const CommonOptions& common, const std::filesystem::path& file);

@@ -76,7 +76,7 @@ ExitStatus run_devices(const CommonOptions& common) {
                            topology.packages, topology.numa_nodes.size(), topology.cores, topology.threads,
                            caches));
     for (const auto& device : inventory.devices) print_device(device, inventory);
-    for (const auto& [backend, reason, remedy] : inventory.unavailable) {
+    for (const auto& [backend, reason, remedy, is_broken] : inventory.unavailable) {
         print_line(fmt::format("\n{:<9} unavailable: {}\n  to fix: {}", backend, reason, remedy));
     }
     return ExitStatus::ok;

@@ -25,13 +25,15 @@ Json group_json(const NodeGroup& group) {
     return object;
 }
 
-void print_fleet(const std::vector<NodeGroup>& groups, const FleetFindings& findings) {
+void print_fleet(const std::vector<NodeGroup>& groups, const FleetFindings& findings,
+                 const std::string& verdicts) {
     for (size_t i = 0; i < groups.size(); ++i) {
         const auto [heading, notes] = describe_group(groups, i);
         print_line(heading);
         for (const auto& note : notes) print_line("  " + note);
         print_line();
     }
+    if (!verdicts.empty()) print_line(verdicts);
     const std::span lines(findings.lines);
     for (const auto& [mark, text, notes, hosts] : lines.first(std::min(lines.size(), most_lines))) {
         print_line(fmt::format("{:<8}{}: {}", mark, fold_node_list(hosts), text));
@@ -94,6 +96,8 @@ ExitStatus run_fleet(const CommonOptions& common, const FleetOptions& options) {
     const std::vector<NodeGroup> groups = group_nodes(nodes);
 
     FleetFindings findings;
+    const auto standings = standings_of(Database::open_for_reading(side.database).read_checks(side.runs));
+    for (const auto& [host, standing] : standings) findings.add_standing(host, standing);
     for (const auto& group : groups) findings.add_group(group);
     for (const auto& host : absent_among(expected, nodes))
         findings.add_missing(host, "", {}, "it has no run");
@@ -102,11 +106,15 @@ ExitStatus run_fleet(const CommonOptions& common, const FleetOptions& options) {
         Json object{{"node_count", nodes.size()},
                     {"groups", Json::array()},
                     {"named", findings.named},
-                    {"findings", findings.rows}};
+                    {"findings", findings.rows},
+                    {"verdicts", Json::object()}};
+        for (const auto& [host, standing] : standings) {
+            if (standing.last_check) object["verdicts"][host] = standing.health();
+        }
         std::ranges::transform(groups, std::back_inserter(object["groups"]), group_json);
         print_json(object);
     } else {
-        print_fleet(groups, findings);
+        print_fleet(groups, findings, describe_verdicts(standings));
     }
     if (!findings.named.empty()) return ExitStatus::finding;
     if (!nodes.empty()) return ExitStatus::ok;

@@ -123,6 +123,10 @@ void print_history(const VariantHistory& history) {
 
 ExitStatus run_history(const CommonOptions& common, const QueryOptions& options) {
     Database database = Database::open_for_reading(common.database_path());
+    // A codelet may have that name too.
+    if (options.codelet.empty() ||
+        (options.codelet == "check" && !database.read_manifests().contains("check")))
+        return run_check_history(common, options.devices);
     check_device_words(options.devices, database);
     const std::string name = CodeletFinder(database).name_of(options.codelet);
     std::vector<SeriesResults> series = database.read_series({name});

@@ -50,7 +50,11 @@ void print_baseline(const engine::Qualification& run, const CalibrateOptions& op
 
 ExitStatus run_qualify(const CommonOptions& common, const CalibrateOptions& measuring,
                        const QualifyOptions& options) {
-    check_delivery(common, options.delivery, options.against.has_value());
+    const Delivery& delivery = options.delivery;
+    if (!options.against &&
+        (delivery.format.value_or(OutputFormat::text) > OutputFormat::json || !delivery.files.empty()))
+        throw Error("--format and -o are for a comparison; add --against");
+    check_delivery(common, delivery);
     Measuring measurer(common, measuring);
     const engine::Qualification run = engine::qualify(measuring, options, measurer.context);
     if (!run.run_id && !run.was_interrupted && !run.is_redundant)

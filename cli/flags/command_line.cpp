@@ -3,6 +3,7 @@
 #include "cli/output.h"
 #include "core/error.h"
 #include "core/text.h"
+#include "engine/workflows.h"
 #include "host/installation.h"
 
 namespace perfcal {
@@ -59,6 +60,10 @@ ExitStatus CommandLine::run(const Words& words) {
     const bool wants_json = std::ranges::count(words, "--json") != 0;
     try {
         Words reversed(words.rbegin(), words.rend() - 1);
+        if (reversed == Words{"--prebuild"}) {  // for scripts/package
+            engine::prebuild_built_ins(*engine::make_host_executor());
+            return ExitStatus::ok;
+        }
         if (!reversed.empty() && reversed.back() == "help") {
             reversed.pop_back();
             reversed.insert(reversed.begin(), "--help");

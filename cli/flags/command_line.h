@@ -1,9 +1,7 @@
 #pragma once
 
 // Only this folder sees CLI11, which is slow to compile.
-#include <CLI/App.hpp>
-#include <CLI/Config.hpp>
-#include <CLI/Formatter.hpp>
+#include <CLI/CLI.hpp>
 
 #include "cli/commands/commands.h"
 

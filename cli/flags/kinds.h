@@ -2,6 +2,7 @@
 
 // The kinds of flag that several commands have.
 
+#include "cli/delivery.h"
 #include "cli/flags/command_line.h"
 #include "cli/output.h"
 #include "core/error.h"
@@ -96,10 +97,13 @@ inline void add_csv_options(Command& command, CsvOptions& csv) {
 }
 
 inline void add_delivery(Command& command, Delivery& delivery) {
-    add_named<ComparisonFormat>(command, "--format", delivery.format, "The form of the comparison");
+    Words formats;
+    for (const OutputFormat format : delivery.offered) formats.emplace_back(name_of(format));
+    add_choice(command, "--format", formats, "The form of the result",
+               [&delivery](const std::string& name) { delivery.format = from_name<OutputFormat>(name); });
     command
         .add_option("-o,--output", delivery.files,
-                    "Also write it to a .txt, .json, .md or .xml file; may repeat")
+                    fmt::format("Also write it to a {} file; may repeat", endings_of(delivery)))
         ->type_name("FILE")
         ->allow_extra_args(false);
 }

@@ -6,17 +6,21 @@
 namespace perfcal {
 namespace {
 
+void add_run_options(Command& command, CalibrateOptions& options) {
+    add_duration(command, "--timeout", options.timeout_s, "How long one execution may take");
+    add_duration(command, "--compile-timeout", options.compile_timeout_s,
+                 "How long one compilation may take");
+    command.add_option("--label", options.label, "A name for this run")->type_name("LABEL");
+    command.add_option("--seed", options.seed, "Seeds the inputs and the order [random]")->type_name("N");
+}
+
 void add_measuring_options(Command& command, CalibrateOptions& options, const std::string& default_codelets) {
     command.add_option("CODELET", options.codelets,
                        fmt::format("Names, manifests or `transfers` [{}]", default_codelets));
     add_devices(command, options.devices);
     add_duration(command, "--budget", options.budget_s, "How long the whole command may take");
-    add_duration(command, "--timeout", options.timeout_s, "How long one execution may take");
-    add_duration(command, "--compile-timeout", options.compile_timeout_s,
-                 "How long one compilation may take");
     command.add_flag("--loaded", options.loaded, "Time `cpu` while every other core runs the same call");
-    command.add_option("--label", options.label, "A name for this run")->type_name("LABEL");
-    command.add_option("--seed", options.seed, "Seeds the inputs and the order [random]")->type_name("N");
+    add_run_options(command, options);
 }
 
 void add_shard_folder(Command& command, CalibrateOptions& options) {
@@ -41,6 +45,32 @@ const CalibrateOptions& with_pins_sorted_out(CalibrateOptions& options) {
 
 bool was_given(const CommandLine& line, const char* flag) {
     return line.root().get_subcommands().at(0)->count(flag) != 0;
+}
+
+void add_check(CommandLine& line) {
+    auto& measuring = line.keep(CalibrateOptions{{.budget_s = 120}});
+    auto& options = line.keep<CheckOptions>();
+    Command& command = line.add("check", "Tell whether this machine is healthy, and its numbers normal",
+                                {"perfcal check", "perfcal check --device cuda --burn 15m",
+                                 "perfcal check --budget 25s -o perfcal.prom"},
+                                [&] {
+                                    line.common.json |= options.delivery.format == OutputFormat::json &&
+                                                        options.delivery.files.empty();
+                                    return run_check(line.common, measuring, options);
+                                });
+    command.add_option("CODELET", measuring.codelets,
+                       "Names or manifests, whose results are checked as well [none]");
+    add_devices(command, measuring.devices);
+    add_duration(command, "--budget", measuring.budget_s, "How long it may take, without a burn");
+    add_number(command, "--burn", options.burn_s, parse_duration,
+               "Hold the load this long: on the GPUs, or with none on the CPU")
+        ->type_name("TIME");
+    add_list(command, "--ignore", options.ignored, "CHECK",
+             "A check that has no part in the verdict, such as power_cap")
+        ->transform(lower_case);
+    add_run_options(command, measuring);
+    add_shard_folder(command, measuring);
+    add_delivery(command, options.delivery);
 }
 
 void add_calibrate(CommandLine& line) {
@@ -122,7 +152,7 @@ void add_qualify(CommandLine& line) {
                  [&] {
                      options.has_budget = was_given(line, "--budget");
                      options.has_timeout = was_given(line, "--timeout");
-                     if (options.delivery.format == ComparisonFormat::json && options.delivery.files.empty())
+                     if (options.delivery.format == OutputFormat::json && options.delivery.files.empty())
                          line.common.json = true;
                      return run_qualify(line.common, with_pins_sorted_out(measuring), options);
                  });
@@ -191,6 +221,7 @@ void add_preparing_commands(CommandLine& line) {
 
 void add_measuring_commands(CommandLine& line) {
     line.start_group("Measuring");
+    add_check(line);
     add_calibrate(line);
     add_tune(line);
     add_validate(line);

@@ -125,11 +125,12 @@ void add_compare(CommandLine& line) {
 void add_history(CommandLine& line) {
     auto& query = line.keep<QueryOptions>();
     Command& command =
-        line.add("history", "Show a codelet across every stack measured, and where it changed",
-                 {"perfcal history dgemm --device cuda0"}, [&] { return run_history(line.common, query); });
-    command.add_option("CODELET", query.codelet, codelet_help)->required();
+        line.add("history", "Show the machine's checks over time, or a codelet across every stack measured",
+                 {"perfcal history", "perfcal history dgemm --device cuda0"},
+                 [&] { return run_history(line.common, query); });
+    command.add_option("CODELET", query.codelet, fmt::format("{} [the checks]", codelet_help));
     add_devices(command, query.devices);
-    command.add_option("--variant", query.variant, "Only this variant")->type_name("NAME");
+    command.add_option("--variant", query.variant, "Only this variant")->type_name("NAME")->needs("CODELET");
 }
 
 void add_fleet(CommandLine& line) {

@@ -8,6 +8,8 @@
 #include "core/statistics.h"
 #include "core/text.h"
 #include "core/units.h"
+#include "models/health/expected.h"
+#include "report/health.h"
 
 namespace perfcal {
 namespace {
@@ -15,16 +17,6 @@ namespace {
 constexpr size_t most_failure_lines = 12;
 constexpr size_t most_skip_lines = 3;
 constexpr size_t most_device_columns = 5;
-
-/// The host clock's time at the largest size.
-const StoredTime* top_time(const engine::Series& series, Cache cache) {
-    const StoredTime* top = nullptr;
-    for (const auto& time : series.shown_times()) {
-        if (time.clock != Clock::host || time.cache != cache) continue;
-        if (top == nullptr || volume(time.sizes) >= volume(top->sizes)) top = &time;
-    }
-    return top;
-}
 
 std::string short_sizes(const Sizes& sizes) {
     std::vector<std::string> parts;
@@ -41,16 +33,32 @@ struct Entry {
     std::string text = "-";
 };
 
-Entry entry_of(const engine::Series& series, Cache cache) {
+/// " 98%"; blank where the others in its column may have one.
+std::string share_text(const engine::Series& series, const std::vector<HealthCheck>& rates, double rate) {
+    const auto all = rated_codelets();
+    const auto rated = std::ranges::find(all, series.record().codelet.name,
+                                         [](const RatedCodelet& each) { return std::string(each.codelet); });
+    bool has_any = false;
+    for (HealthCheck check : rates) {
+        if (check.device != series.record().device.id) continue;
+        has_any = true;
+        check.measured = rate;
+        if (rated != all.end() && check.name == rated->check && check.status != CheckStatus::unknown)
+            return fmt::format(" {:>4}", figures_of(check).share);
+    }
+    return has_any ? "     " : "";
+}
+
+Entry entry_of(const engine::Series& series, const std::vector<HealthCheck>& rates, Cache cache) {
     const SeriesResults& results = series.results;
     if (results.failure) return {0, is_fault(results.failure->outcome) ? "FAILED" : "unsupported"};
-    const StoredTime* top = top_time(series, cache);
+    const StoredTime* top = series.top_time(cache);
     if (top == nullptr) return {};
     const Rate rate(results.record.codelet);
     const double time_us = top->summary.median_us;
     const double score = rate.is_known() ? rate.at(top->sizes, time_us) : volume(top->sizes) / time_us;
-    return {score, fmt::format("{} @{:<4}", rate.is_known() ? format_number(score) : format_time(time_us),
-                               short_sizes(top->sizes))};
+    return {score, fmt::format("{} @{:<4}{}", rate.is_known() ? format_number(score) : format_time(time_us),
+                               short_sizes(top->sizes), share_text(series, rates, score))};
 }
 
 /// One for each device or, when they are many, for each set of devices alike.
@@ -71,7 +79,8 @@ std::vector<std::vector<const DeviceInfo*>> columns_of(const std::deque<engine::
     return columns;
 }
 
-void print_rates(const std::deque<engine::Series>& all, Cache cache) {
+void print_rates(const engine::Calibration& run, Cache cache) {
+    const auto& all = run.series;
     std::map<std::pair<bool, std::string>, std::map<const DeviceInfo*, Entry>> rows;  // transfers last
     std::map<std::string, const char*> units;
     for (const auto& series : all) {
@@ -79,7 +88,7 @@ void print_rates(const std::deque<engine::Series>& all, Cache cache) {
         const Rate rate(codelet);
         units[codelet.name] = rate.is_known() ? rate.unit() : "time";
         Entry& best = rows[{series.codelet == nullptr, codelet.name}][series.device];
-        best = std::ranges::max(best, entry_of(series, cache), {}, &Entry::score);
+        best = std::ranges::max(best, entry_of(series, run.rates, cache), {}, &Entry::score);
     }
     const auto columns = columns_of(all);
     std::vector<std::string> headings{"", ""};
@@ -91,7 +100,8 @@ void print_rates(const std::deque<engine::Series>& all, Cache cache) {
                                column.size() > 1 ? " (the slowest is shown)" : ""));
         headings.push_back(">" + ids);
     }
-    print_line("\nThe best variant's rate @ the largest size measured, launch included:");
+    print_line(fmt::format("\nThe best variant's rate @ the largest size measured, launch included{}:",
+                           run.rates.empty() ? "" : ", and its share of the expected rate"));
     Table table(headings);
     for (auto& [key, entries] : rows) {
         std::vector<std::string> row{key.second, units[key.second]};
@@ -184,7 +194,7 @@ void print_totals(const engine::Calibration& run, const CommonOptions& common,
     int thinned = 0;
     for (const auto& series : run.series) {
         untried += series.is_untried() ? 1 : 0;
-        const StoredTime* top = top_time(series, options.caches[0]);
+        const StoredTime* top = series.top_time(options.caches[0]);
         if (top != nullptr && !series.results.failure && !series.implied_up_to &&
             series.record().codelet.goes_beyond(top->sizes)) {
             ++thinned;
@@ -216,7 +226,7 @@ Json result_json(const engine::Series& series, const CalibrateOptions& options) 
     row.update(notes_json(series, options));
     row["measured_sizes"] = series.sweep ? series.sweep->measured_count() : 0;
     row.update({{"largest", nullptr}, {"verification", nullptr}});
-    if (const StoredTime* top = top_time(series, cache)) {
+    if (const StoredTime* top = series.top_time(cache)) {
         row["largest"] = sizes_json(series.record().codelet, top->sizes);
         row["verification"] =
             std::ranges::min(series.results.times, {}, &StoredTime::verification).verification;
@@ -235,7 +245,10 @@ void print_summary(const engine::Calibration& run, const CommonOptions& common,
                    const CalibrateOptions& options) {
     if (run.series.empty()) return;
     print_failures(run, common);
-    print_rates(run.series, options.caches[0]);
+    print_rates(run, options.caches[0]);
+    const std::vector<std::string> low = finding_lines(run.rates);
+    for (const auto& line : low) print_line(line);
+    if (!low.empty()) print_line(fmt::format("`{}` looks closer.", common.on_this_database("perfcal check")));
     print_skips(run, common);
     if (options.devices.empty()) {
         for (const auto& each : run.inventory.unavailable) {
@@ -256,6 +269,7 @@ Json summary_json(const engine::Calibration& run, const CalibrateOptions& option
         }
     }
     object.update(run_json(run, options));
+    object["rates"] = checks_json(run.rates);
     object["models"] = fitted_json(run.models);
     return object;
 }

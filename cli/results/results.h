@@ -1,5 +1,6 @@
 #pragma once
 
+#include "cli/delivery.h"
 #include "cli/measuring.h"
 #include "report/model_text.h"
 #include "report/plot/figure.h"
@@ -28,15 +29,18 @@ bool lacks_energy(const engine::Calibration& run, const CalibrateOptions& option
 void print_timings(const ActivityTimes& activity_times);
 Json timings_json(const ActivityTimes& activity_times);
 
+/// The checks' table, with identical devices as one where they agree; then what is unknown, and the findings.
+std::string checks_text(const std::vector<HealthCheck>& checks, const Inventory& inventory);
+
+/// Each finding and each reason that a check was prevented, with its next step.
+std::vector<std::string> finding_lines(const std::vector<HealthCheck>& checks);
+
 // How tuning went.
 
 /// `best`, `trace`, `results` and `untuned`.
 Json tuning_json(const engine::Tunings& tunings);
 
 void print_tuning(const engine::Tunings& tunings);
-
-/// Throws `Error` for options that cannot be met, before anything has been measured.
-void check_delivery(const CommonOptions& common, const Delivery& options, bool has_comparison = true);
 
 /// Prints it, writes the files that were asked for, and returns the verdict's status. `more` adds to the
 /// JSON.

@@ -1,6 +1,6 @@
 #include "cli/terminal/table.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -22,8 +22,9 @@ void Table::add(std::vector<std::string> row) {
     rows_.push_back(std::move(row));
 }
 
-void Table::print() const {
-    if (rows_.size() == 1) return;
+std::string Table::text() const {
+    if (rows_.size() == 1) return "";
+    std::string text;
     std::vector<size_t> widths(is_right_aligned_.size());
     for (const auto& row : rows_) {
         for (size_t i = 0; i < row.size(); ++i) widths.at(i) = std::max(widths.at(i), row[i].size());
@@ -35,8 +36,13 @@ void Table::print() const {
             line += is_right_aligned_[i] ? fmt::format("{:>{}}  ", row[i], widths[i])
                                          : fmt::format("{:<{}}  ", row[i], widths[i]);
         }
-        print_line(line.substr(0, line.find_last_not_of(' ') + 1));
+        text += line.substr(0, line.find_last_not_of(' ') + 1) + "\n";
     }
+    return text;
+}
+
+void Table::print() const {
+    if (const std::string lines = text(); !lines.empty()) print_line(lines.substr(0, lines.size() - 1));
 }
 
 }  // namespace perfcal

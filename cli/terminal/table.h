@@ -13,7 +13,8 @@ public:
 
     void add(std::vector<std::string> row);
 
-    /// Prints nothing if there are no rows.
+    /// These give nothing if there are no rows.
+    std::string text() const;
     void print() const;
 
 private:

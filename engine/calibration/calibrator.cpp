@@ -34,6 +34,10 @@ Reason find_miss(const Series& series, const Measurement& measured) {
     return {};
 }
 
+bool is_twin(const DeviceHandle& device) {
+    return 2 * std::ranges::count(device.members, nullptr, &Series::lead) < std::ssize(device.members);
+}
+
 }  // namespace
 
 Calibrator::Calibrator(Run& run, const std::vector<Series*>& all, const Budget& budget)
@@ -69,6 +73,8 @@ void Calibrator::measure_all() {
     if (devices_.size() > 1) take_first_look(allocator);
     // Each worker ends after its turn, which returns its memory.
     for (; !devices_.empty(); devices_.pop_front()) {
+        // The first look may have been too short to tell.
+        if (is_twin(devices_.front()) && !std::exchange(have_leads_ended_, true)) test_twins();
         take_turn(devices_.front(), allocator);
         devices_.front().worker->stop();
     }
@@ -150,9 +156,10 @@ ShortJob Calibrator::first_size_job(DeviceHandle& device, Series& series) {
         keep(series, visit);
         if (series.is_untried() && !pending_.contains(&series)) store(series, nothing_fits(series));
     };
-    const auto next = [=, &device, is_sent = false]() mutable -> std::optional<std::pair<Cell, Sampling>> {
+    const auto next = [=, &device, &series,
+                       is_sent = false]() mutable -> std::optional<std::pair<Cell, Sampling>> {
         if (std::exchange(is_sent, true)) return std::nullopt;
-        const Failure* failure = device.start_failure();
+        const Failure* failure = device.start_failure(series);
         if (failure == nullptr) return std::pair(cell, sampling);
         keep_first({{cell.sizes, 0, 0, *failure}});
         return std::nullopt;
@@ -202,17 +209,20 @@ void Calibrator::drop_current() {
 }
 
 void Calibrator::take_first_look(Allocator& allocator) {
-    const auto is_twin = [](const DeviceHandle& device) {
-        return 2 * std::ranges::count(device.members, nullptr, &Series::lead) < std::ssize(device.members);
+    const auto weight_of_leads = [](const DeviceHandle& device) {
+        std::vector<Series*> leads = device.members;
+        std::erase_if(leads, [](const Series* each) { return each->lead != nullptr; });
+        return is_twin(device) && !device.is_for_peer_copies() ? 0 : weight_of(leads);
     };
     double weight = 0;
-    for (const auto& device : devices_) weight += is_twin(device) ? 0 : weight_of(device.members);
-    const double seconds = share::first_look * budget_.left_s();
+    for (const auto& device : devices_) weight += weight_of_leads(device);
+    // Until a lead has reached sizes that can tell, time is kept back for each of its twins.
+    const double seconds =
+        (std::ranges::any_of(devices_, is_twin) ? 2 : 1) * share::first_look * budget_.left_s();
     for (auto& device : devices_) {
-        if (is_twin(device) || weight == 0) continue;
+        if (weight_of_leads(device) == 0) continue;
         begin_turn(device);
-        measure_chosen_sizes(device, allocator,
-                             budget_.at_most(seconds * weight_of(device.members) / weight));
+        measure_chosen_sizes(device, allocator, budget_.at_most(seconds * weight_of_leads(device) / weight));
     }
     test_twins();
     // Time that the others leave goes to the last, so that is the one with the most use for it. A twin
@@ -223,7 +233,8 @@ void Calibrator::take_first_look(Allocator& allocator) {
     devices_.sort([&](const auto& a, const auto& b) { return ranks.at(&a) < ranks.at(&b); });
 }
 
-/// Each goes straight to the largest size that its lead has so far.
+/// Each goes straight to the largest size that its lead has so far or, if that has ended, to one that can
+/// tell.
 void Calibrator::test_twins() {
     run_.observer.on_stage("identical devices");
     std::vector<ShortJob> jobs;
@@ -242,12 +253,13 @@ std::optional<std::pair<Cell, Sampling>> Calibrator::twin_test(Series& series, i
     const Sweep& lead = series.lead->sweep.value();
     Sweep& own = series.sweep.value();
     const auto [agreement, doubted] = compare_with_lead(series, request_.target_error);
-    const bool is_first = visits == 0 && volume(lead.largest()) > volume(own.largest());
+    const bool is_first = visits == 0 && (!have_leads_ended_ || agreement == Agreement::untested) &&
+                          volume(lead.largest()) > volume(own.largest());
     if (agreement == Agreement::agrees) own.skip_to_largest();
     if (budget_.is_spent() || own.is_stopped() || (!is_first && agreement != Agreement::in_doubt) ||
         visits == most_twin_tests)
         return std::nullopt;
-    const Sizes sizes = is_first ? lead.largest() : doubted;
+    const Sizes sizes = !is_first ? doubted : have_leads_ended_ ? telling_sizes(series) : lead.largest();
     if (!own.admits(sizes)) return std::nullopt;
     const Verification before = std::ranges::find(lead.times(), sizes, &StoredTime::sizes)->verification;
     return std::pair(Cell{sizes, is_first && runs_reference(series.plan, for_known_size(before)), visits,
@@ -268,7 +280,7 @@ void Calibrator::settle_twin(DeviceHandle& device, Series& series) {
 }
 
 void Calibrator::begin_turn(DeviceHandle& device) {
-    run_.observer.on_stage(device.info.identity.id);
+    run_.observer.on_stage(device.is_for_peer_copies() ? "peer copies" : device.info.identity.id);
     is_host_shared_ =
         runs_on_host(device.info.identity) && !device.info.is_one_core ? std::optional(false) : std::nullopt;
     device.monitor.restart();

@@ -2,7 +2,7 @@
 
 #include "db/database.h"
 #include "engine/calibration/allocator.h"
-#include "engine/calibration/overlap.h"
+#include "engine/overlap.h"
 #include "engine/request.h"
 #include "engine/series.h"
 
@@ -56,8 +56,9 @@ private:
     const Request& request_;
     const std::vector<Series*> all_;
     Budget budget_;
-    std::list<DeviceHandle> devices_;                ///< that have yet to finish their turn
-    double for_energy_s_ = 0;                        ///< kept from the choice of sizes
+    std::list<DeviceHandle> devices_;  ///< that have yet to finish their turn
+    double for_energy_s_ = 0;          ///< kept from the choice of sizes
+    bool have_leads_ended_ = false;
     std::optional<bool> is_host_shared_;             ///< in the turn of a device that has all its cores
     std::map<Series*, std::vector<Visit>> pending_;  ///< until it is known whether they only confirm a model
 };

@@ -2,6 +2,7 @@
 
 #include "engine/calibration/calibrator.h"
 #include "engine/sizes/single_sizes.h"
+#include "engine/smaller_configuration.h"
 #include "serve/model_store.h"
 #include "serve/query/coverage.h"
 #include "serve/serving.h"
@@ -143,6 +144,7 @@ void find_earlier_model(Database& database, const Stored& stored, Series& series
             return each.record().device.id == series.record().device.id &&
                    each.record().variant == series.record().variant;
         });
+        if (pool != pools.end()) shrink_as_before(series, pool->record());
         if (auto reason = mismatch(pool != pools.end() ? &*pool : nullptr, series); reason.is_given()) {
             series.reason = std::move(reason);
             return;

@@ -54,6 +54,21 @@ void find_twins(const std::vector<Series*>& all, const Request& request) {
     }
 }
 
+Sizes telling_sizes(const Series& twin) {
+    const std::vector<StoredTime>& times = twin.lead->results.times;
+    double launch_us = INFINITY;
+    for (const StoredTime& time : times) {
+        if (time.clock == Clock::host) launch_us = std::min(launch_us, time.summary.median_us);
+    }
+    Sizes smallest = twin.lead->sweep->largest();
+    for (const StoredTime& time : times) {
+        if (time.summary.median_us >= 2 * least_over_launch * launch_us &&
+            volume(time.sizes) < volume(smallest) && volume(time.sizes) > volume(twin.sweep->largest()))
+            smallest = time.sizes;
+    }
+    return smallest;
+}
+
 TwinComparison compare_with_lead(const Series& twin, double target_error) {
     if (twin.lead == nullptr || twin.lead->results.failure || twin.results.failure)
         return {Agreement::differs};

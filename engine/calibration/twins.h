@@ -23,4 +23,7 @@ struct TwinComparison {
 /// on some clock take much longer than a launch.
 TwinComparison compare_with_lead(const Series& twin, double target_error);
 
+/// The smallest of the lead's sizes that could show whether the twin agrees; if none could, its largest.
+Sizes telling_sizes(const Series& twin);
+
 }  // namespace perfcal::engine

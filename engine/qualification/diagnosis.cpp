@@ -26,7 +26,7 @@ std::string try_unoptimised(Run& run, const Budget& budget, const Series& series
     const std::string& option = plain.program.options.back();
     if (visit.is_measured()) return fmt::format("it builds and passes with {}", option);
     if (visit.failure() == nullptr) return "";
-    const auto& [outcome, phase, cause, output] = *visit.failure();
+    const auto& [outcome, phase, cause, output, is_misfit] = *visit.failure();
     return fmt::format("it {} with {}: {}", phase == Phase::compile ? "does not build" : "builds but fails",
                        option, name_of(outcome));
 }

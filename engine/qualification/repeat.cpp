@@ -51,6 +51,7 @@ Pairing::Pairing(const RunSet& earlier, const std::deque<Series>& all) : earlier
 void adopt_configuration(Series& series, const SeriesRecord& earlier) {
     if (series.variant != nullptr) series.results.record.tuning = adapted_to(*series.variant, earlier.tuning);
     series.results.record.loaded = earlier.loaded;
+    series.may_shrink = false;
 }
 
 std::string word_for(const SeriesRecord& record) {

@@ -35,7 +35,7 @@ std::optional<Costs> Turn::measure(Series& series, Cell cell, const Sampling& sa
     run_.observer.on_detail(fmt::format("process {}, {} {}", round_ + 1, series_label(series.record()),
                                         series.record().codelet.describe(cell.sizes)));
     Visit visit{{cell.sizes, round_}};
-    if (const Failure* failure = device.start_failure()) {
+    if (const Failure* failure = device.start_failure(series)) {
         visit.record.result = *failure;
     } else if (refusal_) {
         visit.record.result = *refusal_;

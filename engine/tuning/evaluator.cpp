@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/units.h"
+#include "engine/smaller_configuration.h"
 
 namespace perfcal::engine {
 namespace {
@@ -67,6 +68,7 @@ std::vector<Configuration> Evaluator::compile(std::vector<Configuration> wanted,
 
 Series& Evaluator::with(const Configuration& configuration) {
     series_.results.record.tuning = Tuning::everywhere(configuration);
+    series_.may_shrink = false;
     return series_;
 }
 
@@ -130,6 +132,10 @@ EvaluationRecord Evaluator::run(EvaluationRecord evaluation, const Sampling& sam
     } else if (visit.skipped()->is_busy) {
         throw Unusable{{.sizes = evaluation.sizes,
                         .failure = Failure{Outcome::unsupported, Phase::start, visit.skipped()->reason}}};
+    } else if (const int64_t limit = visit.skipped()->largest_group;
+               limit > 0 && largest_group_of(series_, evaluation.sizes) > limit) {
+        evaluation.failure = {Outcome::launch_error, Phase::prepare, visit.skipped()->reason, "",
+                              /*is_misfit=*/true};
     }
     return evaluation;
 }

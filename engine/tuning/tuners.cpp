@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "engine/calibration/calibrator.h"
+#include "engine/smaller_configuration.h"
 #include "serve/serving.h"
 
 namespace perfcal::engine {
@@ -83,7 +84,11 @@ void Tuners::tune(const Budget& budget) {
         }
         Tuner& tuner = tuners_.emplace_back(run_, request_, *series, earlier);
         tuner.tune(slice.seconds);
-        if (auto tuning = tuner.tuning()) series->results.record.tuning = std::move(*tuning);
+        if (auto tuning = tuner.tuning()) {
+            series->results.record.tuning = std::move(*tuning);
+            series->results.record.details.erase(default_is_too_large);
+            series->may_shrink = false;
+        }
     }
 }
 

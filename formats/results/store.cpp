@@ -1,6 +1,6 @@
 #include "formats/results/store.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "core/backend.h"
 #include "core/text.h"

@@ -51,6 +51,7 @@ struct Source {
     std::unique_ptr<ScratchFolder> scratch;
     std::optional<Database> database;  ///< if it is sound
     std::string flaw;
+    NodesByHost nodes;
 };
 
 Source open_source(const fs::path& file) {
@@ -61,7 +62,12 @@ Source open_source(const fs::path& file) {
         if (fs::is_directory(file)) throw Error("{} has no shard or database; check the path", file.string());
         if (source.scratch) unpack_shard(file, plain);
         Database database = Database::open_for_reading(plain);
-        const std::vector<std::string> damage = database.find_damage();
+        const auto describe = [&](const StoredRun& run, const std::vector<SeriesResults>& series) {
+            if (run.record.kind != RunKind::imported)
+                source.nodes[run.record.host] = describe_node({run}, series);
+        };
+        const std::vector<std::string> damage =
+            database.find_damage(describe, /*had_a_checksum=*/source.scratch != nullptr);
         if (database.is_empty()) throw Error("{} is absent or empty; copy or make it again", file.string());
         if (!damage.empty()) throw Error("{} is damaged: {}", file.string(), damage.front());
         source.database = std::move(database);
@@ -77,6 +83,7 @@ Merge merge_files(const Invocation& invocation, const std::vector<fs::path>& wor
     const std::set<fs::path> files = find_sources(words, invocation.database_path());
     Database database = Database::open_for_writing(invocation.database_path());
     Merge merge{.files = files.size()};
+    NodesByHost nodes;
     {
         Merger merger(database);
         // The next few are opened and checked while one is being merged.
@@ -86,7 +93,11 @@ Merge merge_files(const Invocation& invocation, const std::vector<fs::path>& wor
                 opening.push_back(std::async(std::launch::async, open_source, *next++));
             Source source = opening.front().get();
             if (source.database) {
+                const Merger::Tally before = merger.tally();
                 merger.add(*source.database);
+                // Else the copy that is kept may be another than the one that was described.
+                if (merger.tally().replaced != before.replaced) nodes.clear();
+                if (merger.tally().known == before.known) nodes.merge(source.nodes);
             } else {
                 invocation.warn("skipped: " + source.flaw);
                 merge.skipped.emplace_back(source.file, source.flaw);
@@ -97,7 +108,7 @@ Merge merge_files(const Invocation& invocation, const std::vector<fs::path>& wor
     }
     // These are derived, so a merge that stops here has lost nothing, and the next one does them.
     if (database.has_unsurveyed_runs() || merge.runs.added + merge.runs.replaced > 0)
-        update_lenders(database);
+        update_lenders(database, std::move(nodes));
     fit_missing(database, usable_threads());
     return merge;
 }

@@ -50,9 +50,11 @@ Descriptor wait_for_turn() {
     // Not under TMPDIR, which ranks need not share.
     const std::string path = fmt::format("/tmp/perfcal-{}-{}.lock", getuid(), host_for_file_names());
     Descriptor lock(open(path.c_str(), O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600));
-    if (lock.get() < 0 || flock(lock.get(), LOCK_EX) != 0)
-        throw Error("cannot lock {}: {}; ranks take turns by it, so /tmp must be writable", path,
-                    std::strerror(errno));
+    if (lock.get() < 0 || (flock(lock.get(), LOCK_EX) != 0 && may_share_node()))
+        throw Error(
+            "cannot lock {}: {}; ranks take turns by it, so /tmp must be writable and have locks, or run one "
+            "rank on each node",
+            path, std::strerror(errno));
     return lock;
 }
 
@@ -93,7 +95,7 @@ void Shard::publish() const {
         std::string packed = packed_copy(database_path());
         if (packed.size() > fair_shard_bytes) {
             // Schedulers do not use these, and a merge fits them again for the nodes that it serves.
-            Database::open_for_writing(database_path()).forget_models(Clock::device);
+            Database::open_for_writing(database_path(), /*is_private=*/true).forget_models(Clock::device);
             packed = packed_copy(database_path());
         }
         write_whole_file(path_, packed);

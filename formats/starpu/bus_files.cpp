@@ -1,9 +1,10 @@
 #include "formats/starpu/bus_files.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <sstream>
 
 #include "formats/numbers.h"
@@ -60,6 +61,22 @@ std::string bus_config_text(const BusConfig& config) {
         "# Written by perfcal\n{} # cores\n{} # NUMA nodes\n{} # CUDA\n{} # OpenCL\n"
         "0\n0\n0\n0\n0\n0\n0\n0\n0\n0\n0\n0\n",
         config.cores, config.numa_nodes, config.cuda_devices, config.opencl_devices);
+}
+
+std::string bus_affinity_text(const BusConfig& config, const BusMatrix& bandwidth) {
+    std::vector<int> nodes(config.numa_nodes);
+    std::iota(nodes.begin(), nodes.end(), 0);
+    std::string text = "# GPU\t";
+    for (const int node : nodes) text += fmt::format("NUMA{}\t", node);
+    for (int device = 0; device < config.cuda_devices + config.opencl_devices; ++device) {
+        const int row = config.numa_nodes + device;
+        std::ranges::sort(nodes, {}, [&](int node) {
+            return std::pair(1 / bandwidth[node][row] + 1 / bandwidth[row][node], node);
+        });
+        text += fmt::format("\n{}\t", device < config.cuda_devices ? device : device - config.cuda_devices);
+        for (const int node : nodes) text += fmt::format("{}\t", node);
+    }
+    return text + '\n';
 }
 
 std::string bus_matrix_text(const BusMatrix& matrix) {

@@ -27,4 +27,13 @@ BusMatrix parse_bus_matrix(const std::string& text, size_t nodes);
 std::string bus_config_text(const BusConfig& config);
 std::string bus_matrix_text(const BusMatrix& matrix);
 
+/// Each device's NUMA nodes, the one with the fastest links first.
+std::string bus_affinity_text(const BusConfig& config, const BusMatrix& bandwidth);
+
+/// For the two files that describe the machine to SimGrid. StarPU on real hardware only sees that they exist.
+inline constexpr const char* bus_platform_text =
+    "<!-- Written by perfcal, so that StarPU does not measure the bus. For SimGrid, delete this file and "
+    "run\n"
+    "     the application once on the machine. -->\n";
+
 }  // namespace perfcal::starpu

@@ -10,11 +10,14 @@ function(kernel_library name source)
 endfunction()
 
 kernel_library(reference reference.cpp OpenMP::OpenMP_CXX)
+kernel_library(tensor_reference tensor_reference.cpp OpenMP::OpenMP_CXX)
 
 find_package(BLAS REQUIRED)
-find_library(LAPACKE_LIBRARY lapacke REQUIRED)
+find_library(LAPACKE_LIBRARY NAMES lapacke openblas REQUIRED)
 kernel_library(cblas cblas.cpp BLAS::BLAS ${LAPACKE_LIBRARY})
 
-if(TARGET CUDA::nvrtc)
-    kernel_library(cublas cublas.cpp CUDA::cublas CUDA::cusolver CUDA::cudart)
+if(TARGET cuda_headers)
+    foreach(name cublas cublaslt cusolver)
+        kernel_library(${name} ${name}.cpp cuda_headers ${CMAKE_DL_LIBS})
+    endforeach()
 endif()

@@ -1,6 +1,6 @@
 #include "models/comparison/fleets.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <span>

@@ -1,6 +1,6 @@
 #include "models/comparison/variant_history.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <set>

@@ -1,6 +1,6 @@
 #include "models/comparison/verdict.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "models/families/learned.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "models/families/regions.h"
 #include "models/table/grid.h"

@@ -1,6 +1,6 @@
 #include "models/families/piecewise.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/statistics.h"
 #include "core/text.h"

@@ -1,6 +1,6 @@
 #include "models/families/polynomial.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <numeric>
 

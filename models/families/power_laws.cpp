@@ -1,6 +1,6 @@
 #include "models/families/power_laws.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <boost/math/tools/minima.hpp>
 

@@ -1,6 +1,6 @@
 #include "models/families/regression.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/text.h"
 

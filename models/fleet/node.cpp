@@ -1,6 +1,6 @@
 #include "models/fleet/node.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <set>
@@ -133,8 +133,7 @@ Node describe_node(const std::vector<StoredRun>& runs, const std::vector<SeriesR
         if (!device) return;
         const Place place{*device, record.codelet.name, record.variant, record.loaded};
         auto& later = later_ones[place];
-        const bool is_only_a_check =
-            record.role == SeriesRole::spot_check || each.run_kind == RunKind::validation;
+        const bool is_only_a_check = record.role == SeriesRole::spot_check || each.is_only_a_test();
         const bool counts =
             each.has_fault()
                 ? std::ranges::none_of(later, [&](const auto* other) { return settles(*other, each); })

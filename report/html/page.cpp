@@ -32,6 +32,7 @@ std::string draw_page(PageData& data) {
         links += markup("<a href='#{}'>{}</a>", id, title);
         body += markup("<section id='{}'><h2>{}</h2>\n{}</section>\n", id, title, contents);
     };
+    add("health", "Health", health_section(data));
     add("failures", "Failures", failures_section(data));
     add("comparison", "Comparison", comparison_section(data));
     add("fleet", "Fleet", fleet_section(data));

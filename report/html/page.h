@@ -19,6 +19,7 @@ std::vector<std::pair<Grade, std::string>> judge(const PageData& data);
 // The page's sections. Each is empty if it has nothing to show. The palette holds the devices' colours.
 
 Markup verdict_section(const PageData& data);
+Markup health_section(const PageData& data);
 Markup failures_section(const PageData& data);
 Markup comparison_section(const PageData& data);
 Markup fleet_section(const PageData& data);

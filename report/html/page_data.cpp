@@ -10,7 +10,9 @@ namespace {
 
 /// The two newest labels of one kind of run, if they have a codelet in common.
 std::vector<std::string> likely_pair(Database& database, const std::vector<StoredRun>& runs) {
-    const auto has_label = [](const StoredRun& run) { return !run.record.label.empty(); };
+    const auto has_label = [](const StoredRun& run) {
+        return !run.record.label.empty() && run.record.kind != RunKind::check;
+    };
     const auto later = std::find_if(runs.rbegin(), runs.rend(), has_label);
     const auto earlier = std::find_if(later, runs.rend(), [&](const StoredRun& run) {
         return has_label(run) && run.record.label != later->record.label &&
@@ -58,7 +60,16 @@ PageData::PageData(const Invocation& invocation, const QueryOptions& query,
         const std::vector<StoredRun> earlier = find_side(pair[0], invocation).runs;
         listed_runs.insert(listed_runs.begin(), earlier.begin(), earlier.end());
     }
+    std::vector<StoredChecks> checked = database.read_checks(side.runs);
+    for (auto& each : checked) {
+        std::erase_if(each.checks,
+                      [&](const HealthCheck& check) { return !is_wanted_id(query.devices, check.device); });
+    }
+    std::erase_if(checked,
+                  [&](const StoredChecks& each) { return each.checks.empty() && !query.devices.empty(); });
+    standings = standings_of(checked);
     if (is_fleet) {
+        for (const auto& [host, standing] : standings) fleet.add_standing(host, standing);
         nodes = read_nodes(side.database, side.runs);
         groups = group_nodes(nodes);
         for (const auto& group : groups) fleet.add_group(group);

@@ -33,6 +33,8 @@ struct PageData {
     std::vector<NodeGroup> groups;
     FleetFindings fleet;
 
+    std::map<std::string, Standing> standings;  ///< by host
+
     std::optional<Snapshot> snapshot;
     std::vector<Figure> figures;
     std::vector<const SeriesResults*> latest;  ///< of each variant on each device

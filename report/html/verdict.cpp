@@ -7,6 +7,7 @@
 #include "core/text.h"
 #include "core/units.h"
 #include "report/comparison/sections.h"
+#include "report/health.h"
 #include "report/html/page.h"
 
 namespace perfcal::html {
@@ -27,6 +28,8 @@ void add_ground(Findings& grounds, Grade grade, std::string_view words, const Na
 /// For each variant on each device, by its label: the times behind its model, and those of its newest run.
 std::map<std::string, std::vector<StoredTime>> times_behind(const PageData& data) {
     std::set<const SeriesResults*> shown(data.latest.begin(), data.latest.end());
+    // A check throttles a device on purpose, and gives its own verdict on what disturbed it.
+    std::erase_if(shown, [](const SeriesResults* each) { return each->run_kind == RunKind::check; });
     for (const auto& [model, quality] : data.qualities) {
         for (const auto* series : model->pool.series_in_force()) shown.insert(series);
     }
@@ -77,7 +80,8 @@ void judge_results(const PageData& data, Findings& grounds) {
             ++faults;
         } else if (series->failure || series->times.empty()) {
             // A probe that does not fit a device was not asked for by size.
-            if (!is_probe_name(series->record.codelet.name)) unmeasured.insert(series_label(series->record));
+            if (!is_probe_name(series->record.codelet.name) && !series->record.details.contains(device_lacks))
+                unmeasured.insert(series_label(series->record));
         } else if (series->run_kind == RunKind::imported) {
             ++imported;
         } else {
@@ -151,6 +155,31 @@ void judge_groups(const PageData& data, Findings& grounds) {
                                                      fold_node_list(hosts)));
 }
 
+void judge_health(const PageData& data, Findings& grounds) {
+    if (!data.nodes.empty()) {
+        // Those with a finding are among the nodes that the fleet names.
+        const bool is_incomplete = std::ranges::any_of(
+            data.standings, [](const auto& each) { return each.second.health() != Health::healthy; });
+        if (const std::string words = describe_verdicts(data.standings); !words.empty())
+            grounds.emplace_back(is_incomplete ? Grade::warning : Grade::pass, words);
+        return;
+    }
+    for (const auto& [host, standing] : data.standings) {
+        const Health health = standing.health();
+        const Grade grade = health == Health::healthy      ? Grade::pass
+                            : health == Health::incomplete ? Grade::warning
+                                                           : Grade::fail;
+        const std::string words = describe_health(health, standing.checks);
+        if (standing.last_check) {
+            grounds.emplace_back(grade, fmt::format("The machine is {}. Its last check was at {} UTC.", words,
+                                                    short_date(*standing.last_check)));
+        } else if (grade == Grade::fail) {
+            grounds.emplace_back(grade,
+                                 fmt::format("The machine looks {}. `perfcal check` will tell.", words));
+        }
+    }
+}
+
 Markup failure_item(const SeriesResults& series) {
     Markup notes;
     for (const auto& line : failure_notes(series)) notes += note(line);
@@ -164,6 +193,7 @@ Markup failure_item(const SeriesResults& series) {
 
 Findings judge(const PageData& data) {
     Findings grounds;
+    judge_health(data, grounds);
     judge_results(data, grounds);
     if (data.compared) {
         const RunComparison& comparison = data.compared->comparison;

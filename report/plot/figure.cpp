@@ -1,6 +1,6 @@
 #include "report/plot/figure.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "sched/placement/crossovers.h"
 #include "serve/query/coverage.h"

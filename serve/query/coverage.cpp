@@ -7,6 +7,18 @@
 #include "spec/manifest.h"
 
 namespace perfcal {
+namespace {
+
+/// Whether a device has peers, or the host several nodes, only a worker can tell.
+std::set<std::string> sure_transfers(const DeviceIdentity& device) {
+    if (device.backend == host_backend) return {};
+    constexpr auto all = names(TransferKind{});
+    std::set<std::string> sure(all.begin(), all.end());
+    sure.erase(std::string(name_of(TransferKind::peer)));
+    return sure;
+}
+
+}  // namespace
 
 std::vector<const SeriesResults*> latest_series(const std::vector<SeriesResults>& all) {
     std::vector<const SeriesResults*> latest;
@@ -45,26 +57,26 @@ std::vector<std::pair<std::string, DeviceIdentity>> missing_models(const std::ve
         devices[record.device.id] = record.device;
         if (!record.manifest.empty()) codelets_of_backend[record.device.backend].insert(record.codelet.name);
     }
+    std::set<std::pair<std::string, std::string>> settled;  // served, or more than the device can do
     for (const auto& [name, manifest] : finder.built_ins()) {
         for (const auto& variant : read_manifest(manifest).variants) {
             codelets_of_backend[variant.backend].insert(name);
+            for (const auto& [id, device] : devices) {
+                if (!variant.suits(device)) settled.emplace(name, id);
+            }
         }
     }
 
     // Some copies have no time on the device's clock, and measuring again would not give them one.
-    std::set<std::pair<std::string, std::string>> served;
     for (const auto& pool : served_pools(all, {Clock::host, cache}))
-        served.emplace(pool.record().codelet.name, pool.record().device.id);
+        settled.emplace(pool.record().codelet.name, pool.record().device.id);
 
     std::vector<std::pair<std::string, DeviceIdentity>> missing;
     for (const auto& [id, device] : devices) {
         std::set<std::string> expected = codelets_of_backend[device.backend];
-        for (const char* name : names(TransferKind{})) {
-            // Whether a device has peers, or the host several nodes, only a worker can tell.
-            if (device.backend != host_backend && name != name_of(TransferKind::peer)) expected.emplace(name);
-        }
+        expected.merge(sure_transfers(device));
         for (const auto& name : expected) {
-            if (!served.contains({name, id})) missing.emplace_back(name, device);
+            if (!settled.contains({name, id})) missing.emplace_back(name, device);
         }
     }
     return missing;

@@ -49,6 +49,11 @@ bool means_device(const std::string& word, const DeviceIdentity& device);
 /// Whether the device is among those asked for; none asked for means all.
 bool is_wanted(const std::vector<std::string>& words, const DeviceIdentity& device);
 
+/// The same of a device that is known only by its id.
+inline bool is_wanted_id(const std::vector<std::string>& words, const std::string& id) {
+    return is_wanted(words, DeviceIdentity{id, std::string(backend_of_id(id))});
+}
+
 /// Throws `Error` for a `--device` word that can mean no device, present or stored.
 void check_device_words(const std::vector<std::string>& words, Database& database);
 

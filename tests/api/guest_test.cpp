@@ -63,7 +63,7 @@ TEST_F(Guest, BringsNoOpenMpRuntime) {
 }
 
 TEST_F(Guest, RaisesNothingThatAHostMayTrap) {
-    Connection(database(), false).script("DELETE FROM model");
+    Connection(database(), Connection::Mode::open).script("DELETE FROM model");
     std::feclearexcept(FE_ALL_EXCEPT);
     const api::Models models(database().c_str());
     const api::Model model = models.find("stream", "cuda0").value();

@@ -1,6 +1,6 @@
 #include "bench/worker/machine_map.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "tests/support/program.h"
 

@@ -72,6 +72,26 @@ public:
     int most_since_restore = 0;
 };
 
+TEST(Sampling, ALongExecutionThatItsCheckSlowsIsNotTheOnlySample) {
+    Scripted device;
+    device.is_slow_after_a_check = true;
+    device.launch.run = [&] {
+        const double time_us = device.executions++ == 1 ? 200e3 : 2e3;
+        for (const Stopwatch watch; watch.microseconds() < time_us;) continue;
+    };
+    const auto timings = device.run({.seconds = 1e-3, .on_device_clock = false, .one_suffices_s = 1e-3});
+    EXPECT_LT(summarise(timings.at(0)).median_us, 200e3);
+}
+
+TEST(Sampling, ALibrarysCallsAreTimedOneByOneOnTheDevice) {
+    for (const bool is_single : {false, true}) {
+        Scripted device;
+        device.is_timed_singly = is_single;
+        device.time_of = [](int64_t /*execution*/) { return 5; };
+        EXPECT_EQ(device.run().at(1).batch, is_single ? 1 : 10);
+    }
+}
+
 TEST(Sampling, StopsOnceTheMedianIsCertain) {
     Scripted steady;
     EXPECT_EQ(steady.run().at(1).samples_us, std::vector<double>(8, 100));

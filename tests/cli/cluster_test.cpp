@@ -107,7 +107,7 @@ TEST_F(Cluster, NeitherOrderNorRepetitionChangesAMerge) {
 TEST_F(Cluster, ARunThatWasStillGoingIsReplacedByItsEnd) {
     const fs::path whole = node(1, {});
     fs::copy(whole, folder / "early.db");
-    Connection(folder / "early.db", false)
+    Connection(folder / "early.db", Connection::Mode::open)
         .script(
             "UPDATE run SET status = 'running'; DELETE FROM model; DELETE FROM timing WHERE cell_id > 4;"
             "DELETE FROM cell WHERE id > 4");
@@ -119,9 +119,10 @@ TEST_F(Cluster, ARunThatWasStillGoingIsReplacedByItsEnd) {
 TEST_F(Cluster, BadShardsAreNamedAndTheRestAreMerged) {
     const std::string plain = read_file(node(1, {}));
     const std::string packed = gzipped(read_file(node(2, {})));
-    Connection(node(3, {}), false).script("PRAGMA user_version = 99");
-    Connection(node(4, {}), false).script("UPDATE cell SET sizes = 'x' WHERE id = 3");
-    Connection(node(5, {}), false).script("DROP TABLE timing; CREATE VIEW timing AS SELECT 1");
+    Connection(node(3, {}), Connection::Mode::open).script("PRAGMA user_version = 99");
+    Connection(node(4, {}), Connection::Mode::open).script("UPDATE cell SET sizes = 'x' WHERE id = 3");
+    Connection(node(5, {}), Connection::Mode::open)
+        .script("DROP TABLE timing; CREATE VIEW timing AS SELECT 1");
     write("nodes/cut.db", plain.substr(0, plain.size() / 2));
     write("nodes/cut.db.gz", packed.substr(0, packed.size() - 3));
     write("nodes/flipped.db.gz", packed.substr(0, 900) + "junk" + packed.substr(904));

@@ -92,6 +92,52 @@ TEST_P(DeviceCheck, OutputsThatHavePassedDoNotExcuseTheNextConfiguration) {
     EXPECT_GT(run.at("timings").at("checking_us"), 0);
 }
 
+TEST_P(DeviceCheck, NarrowRealsAndIntegersAreMadeAndCheckedAsOnTheHost) {
+    REQUIRE_BACKEND(GetParam());
+    pose_as_gpu();
+    const bool is_cuda = GetParam() == "cuda";
+    for (const auto& [type, bits] : std::map<std::string, std::string>{{"f16", "short"},
+                                                                       {"bf16", "short"},
+                                                                       {"f8e4m3", "char"},
+                                                                       {"f8e5m2", "char"},
+                                                                       {"i8", "char"},
+                                                                       {"i32", "int"}}) {
+        write("reference.c",
+              fmt::format("#include <unistd.h>\nvoid turn(int n, {0} *a, {0} *b) {{ usleep(n * n * 12);"
+                          "for (int i = 0; i < n * n; ++i) b[i] = a[i % n * n + i / n]; }}",
+                          bits));
+        write("turn.cu", fmt::format("{0} void turn(int n, {1} {2} *a, {1} {2} *b) {{ int i = {3};"
+                                     "if (i < n * n && !(FAULT == 2 && i == 777777)) b[i] = a[i % n * n + i "
+                                     "/ n] ^ (FAULT == 1 && i == 777777 ? 1 << (8 * sizeof *a - 2) : 0); }}",
+                                     is_cuda ? "__global__" : "kernel", is_cuda ? "" : "global", bits,
+                                     is_cuda ? "blockIdx.x * 64 + threadIdx.x" : "get_global_id(0)"));
+        std::string manifest = fmt::format(R"(name = "turn_{0}"
+            sizes = [{{ name = "n", from = 16, to = 1024 }}]
+            args = [{{ name = "n", type = "i32", value = "n" }},
+                    {{ name = "a", type = "{0}", count = "n*n", rows = "n", access = "read" }},
+                    {{ name = "b", type = "{0}", count = "n*n", rows = "n", access = "write" }}]
+            reference = {{ source = "reference.c", entry = "turn" }}
+            check = {{ equations = "b = a'", tolerance = 1e-6 }}
+            )",
+                                           type);
+        for (const int fault : {0, 1, 2}) {
+            manifest += fmt::format(
+                "[[variant]]\nname = 'v{0}'\nbackend = '{1}'\nsource = 'turn.cu'\nentry = 'turn'\ndefines = "
+                "{{ FAULT = {0} }}\n"
+                "groups = ['ceil_div(n*n, 64)']\ngroup_size = [64]\n",
+                fault, GetParam());
+        }
+        write("turn.toml", manifest);
+        const json results = answer({"calibrate", "turn.toml", "--device", GetParam() + "0", "--timeout",
+                                     "3s", "--at", "n=1024", "--target-error", "90%"},
+                                    1)
+                                 .at("results");
+        EXPECT_EQ(results.at(0).at("verification"), "residual") << results;
+        EXPECT_EQ(results.at(1).at("outcome"), "wrong_result") << type;
+        EXPECT_EQ(results.at(2).at("outcome"), "wrong_result") << type;
+    }
+}
+
 using DeviceCheckOnFaultyDriver = DeviceCheck;
 
 TEST_P(DeviceCheckOnFaultyDriver, ALostMultiplicationNeitherCondemnsNorPasses) {

@@ -154,7 +154,7 @@ TEST_F(Starpu, TimesFarBeyondTheMeasuredSizesAreCalledRough) {
 
 TEST_F(Starpu, EntriesRegressionsAndTheBusHoldThePredictions) {
     Machine::with_gpu().store(database());
-    EXPECT_EQ(exported(mapping).at("files").size(), 4);
+    EXPECT_EQ(exported(mapping).at("files").size(), 7);
     const std::string text = read_file(folder / "models/codelets/45/copy.node");
     const std::string on_gpu = text.substr(text.rfind("# one device"));
     EXPECT_THAT(on_gpu, HasSubstr("\n1\n1\n0\n1\n"));
@@ -180,8 +180,10 @@ TEST_F(Starpu, KeepsStarpusCountsAndOtherLinksAndBacksUpWhatItReplaces) {
         write(name, matrix);
     fs::create_directories(folder / "models/codelets/45");
     fs::create_symlink(folder / "elsewhere", folder / "models/codelets/45/copy.node");
+    write("models/bus/node.affinity", "its own");
     const json result = exported(mapping);
-    EXPECT_EQ(result.at("files").size(), 3);
+    EXPECT_EQ(result.at("files").size(), 5);
+    EXPECT_EQ(read_file(folder / "models/bus/node.affinity"), "its own");
     EXPECT_EQ(read_file(folder / result.at("backup") / "bus/node.latency"), matrix);
     EXPECT_EQ(read_file(folder / "elsewhere"), matrix);
     EXPECT_THAT(starpu::parse_bus_matrix(read_file(folder / "models/bus/node.latency"), 3)[0],
@@ -302,7 +304,7 @@ TEST_F(Starpu, TheBusHasNumaNodesInTheirLogicalOrder) {
         machine.link(kind, "cuda0", 8000, "numa8");
     }
     machine.store(database());
-    Connection(database(), false)
+    Connection(database(), Connection::Mode::open)
         .run("UPDATE run SET topology = json_set(topology, '$.numa_nodes', json('[8,0]'))");
     const auto from_gpu = [&](size_t numa_nodes) {
         write("models/bus/node.config", fmt::format("8\n{}\n1\n0\n0\n0\n", numa_nodes));
@@ -411,7 +413,10 @@ TEST_F(Starpu, TheExamplesRun) {
     EXPECT_THAT(finished.out, AllOf(testing::ContainsRegex("[1-9][0-9]* tasks on CPU"),
                                     testing::ContainsRegex("[1-9][0-9]* tasks on OpenCL")));
     EXPECT_THAT(finished.err, testing::Not(HasSubstr("not calibrated")));
-    EXPECT_EQ(files.size(), 4);
+    // StarPU writes these two whenever it has measured the bus for want of a file.
+    EXPECT_EQ(read_file(folder / "models/bus/node.affinity"), "# GPU\tNUMA0\t\n0\t0\t\n");
+    EXPECT_EQ(read_file(folder / "models/bus/node.platform.xml"), starpu::bus_platform_text);
+    EXPECT_EQ(files.size(), 7);
     EXPECT_EQ(read_file(folder / "models/bus/node.bandwidth"), bandwidth);
     EXPECT_EQ(sql("SELECT DISTINCT device FROM observation JOIN series ON series.id = series_id ORDER BY 1"),
               (Words{"cpu", "opencl0"}));

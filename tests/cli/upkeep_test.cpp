@@ -98,7 +98,7 @@ TEST_F(Upkeep, ADatabaseOfEachFormatOpensWhole) {
     };
     for (int64_t version = 1; version <= format_version; ++version) {
         fs::remove(database());
-        Connection(database(), true)
+        Connection(database(), Connection::Mode::create)
             .script(read_file(build_folder() / "lib" / "formats" / fmt::format("{}.sql", version)));
         constexpr const char* record =
             "SELECT sizes || outcome || ifnull(hex(samples_us), '') FROM cell LEFT JOIN timing ON cell_id = "
@@ -119,7 +119,7 @@ TEST_F(Upkeep, ADatabaseOfEachFormatOpensWhole) {
 }
 
 TEST_F(Upkeep, MigrationsRunInOrderAndAllOrNone) {
-    Connection connection(database(), true);
+    Connection connection(database(), Connection::Mode::create);
     connection.script(
         "CREATE TABLE t (a, z); INSERT INTO t VALUES (1, 0); CREATE VIEW v AS SELECT a FROM t;"
         "CREATE VIEW w AS SELECT * FROM v; PRAGMA user_version = 2");

@@ -72,7 +72,7 @@ TEST_F(Store, RunsAppendAndShareTheirIdentities) {
 TEST_F(Store, CellsWaitWhileAReaderHoldsTheFile) {
     Database opened = Database::open_for_writing(database());
     RunWriter writer(opened, {});
-    Connection reader(database(), false);
+    Connection reader(database(), Connection::Mode::open);
     reader.script("BEGIN; SELECT * FROM run");
     writer.add(record, {{2048}, 1, 1, Failure{}});
     EXPECT_EQ(reader.run("SELECT count(*) FROM cell"), 0);
@@ -92,7 +92,8 @@ TEST_F(Store, LeavesTextUntouched) {
 }
 
 TEST_F(Store, LeavesAnotherProgramsDatabaseUntouched) {
-    Connection(database(), true).script("PRAGMA journal_mode = WAL; CREATE TABLE run (id)");
+    Connection(database(), Connection::Mode::create)
+        .script("PRAGMA journal_mode = WAL; CREATE TABLE run (id)");
     expect_refused_and_untouched("is not a perfcal database");
 }
 

@@ -22,10 +22,10 @@ BLOCK = re.compile(r"^(?:<!-- ([a-z ]+): (.*) -->\n)?```(\w*)\n((?:.*\n)*?)```$"
 STAND_IN = """#!/usr/bin/env bash
 words=()
 while (($# > 0)); do if [[ $1 == --budget ]]; then shift 2; else words+=("$1") && shift; fi; done
-[[ ${words[*]} =~ ^(calibrate|qualify|validate|tune) && ! ${words[*]} =~ --replay ]] && words+=(--budget 4s)
+[[ ${words[*]} =~ ^(calibrate|check|qualify|validate|tune) && ! ${words[*]} =~ --replay ]] && words+=(--budget 4s)
 "$REAL_PERFCAL" "${words[@]}"
 status=$?
-[[ $status != 2 && $status -lt 4 && ${words[*]} =~ ^(compare|validate|tune)|--against ]] || exit $status
+[[ $status != 2 && $status -lt 4 && ${words[*]} =~ ^(check|compare|validate|tune)|--against ]] || exit $status
 """
 
 

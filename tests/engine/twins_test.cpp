@@ -59,6 +59,17 @@ TEST_F(Twins, ShareOneModelAndEachIsStillVerifiedAtALargeSize) {
     for (const auto& series : calibrate().series) EXPECT_TRUE(series.is_current() || series.implied_up_to);
 }
 
+TEST_F(Twins, EightShareEveryProductAfterADefaultCalibration) {
+    machine.devices = identical_gpus(8);
+    machine.devices.insert(machine.devices.begin(), five_devices()[0]);
+    const engine::Calibration run = engine::calibrate({.seed = 1}, context());
+    for (const auto& series : run.series) {
+        const SeriesRecord& record = series.record();
+        if (series.device->ordinal == 0 || !record.codelet.name.ends_with("gemm")) continue;
+        EXPECT_TRUE(record.details.contains(same_as)) << series_label(record);
+    }
+}
+
 TEST_F(Twins, StartAtTheSameTime) {
     EXPECT_LT(engine::calibrate({.codelets = {codelet()}, .budget_s = 1e-3}, context()).seconds, 2.5);
 }

@@ -1,6 +1,6 @@
 // Scores the served models on recorded times, beside StarPU's forms and log-log interpolation.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/resource.h>
 
 #include <boost/math/statistics/linear_regression.hpp>

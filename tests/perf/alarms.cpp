@@ -1,6 +1,6 @@
 // How often `compare` cries wolf, and what it catches, on random halves of a file of unchanged processes.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <random>

@@ -2,7 +2,7 @@
 //   perfcal plan --app cholesky n=7680 --device cpu --json | OPENBLAS_NUM_THREADS=1 perfcal-cholesky
 
 #include <cblas.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <lapacke.h>
 #include <perfcal/starpu.h>
 

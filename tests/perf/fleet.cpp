@@ -101,7 +101,7 @@ int main(int argc, char** argv) {
     for (int number = 1; number <= std::stoi(argv[2]); ++number) {
         std::filesystem::remove(copy);
         Database::open_for_reading(argv[1]).copy_to(copy);
-        Connection connection(copy, false);
+        Connection connection(copy, Connection::Mode::open);
         connection.script("PRAGMA synchronous = OFF");
         become_node(connection, number, noise);
         std::ofstream(fmt::format("{}/node{:04}.db.gz", argv[3], number), std::ios::binary)

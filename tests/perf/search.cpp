@@ -2,7 +2,7 @@
 
 #include "engine/search/search.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/resource.h>
 
 #include <algorithm>

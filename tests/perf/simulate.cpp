@@ -1,7 +1,7 @@
 // Times a default calibration and a default qualification of five simulated devices, each twice with one
 // seed. Then compares the models of eight identical cards with those of one alone.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/statistics.h"
 #include "core/stopwatch.h"

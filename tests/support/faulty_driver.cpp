@@ -3,6 +3,7 @@
 
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
+#include <CL/cl_ext.h>
 #include <dlfcn.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -13,6 +14,7 @@
 #include <cstdlib>
 #include <string_view>
 #include <thread>
+#include <utility>
 
 #define REAL(function) reinterpret_cast<decltype(&(function))>(dlsym(RTLD_NEXT, #function))
 
@@ -44,7 +46,38 @@ void hold(cl_command_queue queue, unsigned seconds) {
     }).detach();
 }
 
+constexpr size_t small_kernels_limit = 64;  ///< as of kernels that need many registers
+
+cl_mem third_block = nullptr;  ///< of the memory test's
+
+/// Once, between its writing and its reading.
+void flip_a_bit(cl_command_queue queue) {
+    constexpr size_t offset = 12'345'678;
+    if (third_block == nullptr) return;
+    unsigned char byte = 0;
+    REAL(clEnqueueReadBuffer)(queue, third_block, CL_TRUE, offset, 1, &byte, 0, nullptr, nullptr);
+    byte ^= 0x10;
+    clEnqueueWriteBuffer(queue, std::exchange(third_block, nullptr), CL_TRUE, offset, 1, &byte, 0, nullptr,
+                         nullptr);
+}
+
 }  // namespace
+
+cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t size, void* host_ptr,
+                      cl_int* errcode_ret) {
+    static int blocks = 0;
+    cl_mem buffer = REAL(clCreateBuffer)(context, flags, size, host_ptr, errcode_ret);
+    if (size == size_t{64} << 20 && ++blocks == 3) third_block = buffer;
+    return buffer;
+}
+
+cl_int clEnqueueReadBuffer(cl_command_queue command_queue, cl_mem buffer, cl_bool blocking_read,
+                           size_t offset, size_t size, void* ptr, cl_uint num_events_in_wait_list,
+                           const cl_event* event_wait_list, cl_event* event) {
+    if (has_fault("flips_a_bit") && size > 4096) flip_a_bit(command_queue);
+    return REAL(clEnqueueReadBuffer)(command_queue, buffer, blocking_read, offset, size, ptr,
+                                     num_events_in_wait_list, event_wait_list, event);
+}
 
 cl_int clGetPlatformIDs(cl_uint num_entries, cl_platform_id* platforms, cl_uint* num_platforms) {
     if (has_fault("crash_listing")) std::abort();
@@ -53,6 +86,17 @@ cl_int clGetPlatformIDs(cl_uint num_entries, cl_platform_id* platforms, cl_uint*
 
 cl_int clGetDeviceInfo(cl_device_id device, cl_device_info param_name, size_t param_value_size,
                        void* param_value, size_t* param_value_size_ret) {
+    if (has_fault("on_pci") &&
+        (param_name == CL_DEVICE_EXTENSIONS || param_name == CL_DEVICE_PCI_BUS_INFO_KHR)) {
+        constexpr std::array<cl_uint, 4> address{0, 0xfe, 0, 0};
+        const std::string_view answer =
+            param_name == CL_DEVICE_EXTENSIONS
+                ? std::string_view("cl_khr_pci_bus_info", sizeof "cl_khr_pci_bus_info")
+                : std::string_view(reinterpret_cast<const char*>(address.data()), sizeof address);
+        if (param_value != nullptr) answer.copy(static_cast<char*>(param_value), param_value_size);
+        if (param_value_size_ret != nullptr) *param_value_size_ret = answer.size();
+        return CL_SUCCESS;
+    }
     const cl_int status =
         REAL(clGetDeviceInfo)(device, param_name, param_value_size, param_value, param_value_size_ret);
     if (param_value == nullptr) return status;
@@ -61,6 +105,15 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info param_name, size_t pa
     if (has_fault("upgraded") && (param_name == CL_DRIVER_VERSION || param_name == CL_DEVICE_NAME)) {
         *static_cast<char*>(param_value) = '9';
     }
+    return status;
+}
+
+cl_int clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id device, cl_kernel_work_group_info param_name,
+                                size_t param_value_size, void* param_value, size_t* param_value_size_ret) {
+    const cl_int status = REAL(clGetKernelWorkGroupInfo)(kernel, device, param_name, param_value_size,
+                                                         param_value, param_value_size_ret);
+    if (has_fault("small_kernels") && param_name == CL_KERNEL_WORK_GROUP_SIZE && param_value != nullptr)
+        *static_cast<size_t*>(param_value) = small_kernels_limit;
     return status;
 }
 
@@ -99,6 +152,9 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue command_queue, cl_kernel kernel, 
         mkdir("lost", 0700);
         return CL_SUCCESS;
     }
+    if (has_fault("flips_a_bit") && is_named(kernel, "digest")) flip_a_bit(command_queue);
+    if (has_fault("small_kernels") && *local_work_size > small_kernels_limit)
+        return CL_INVALID_WORK_GROUP_SIZE;
     if (has_fault("slow_launch")) usleep(20'000);
     if (has_fault("bad_launch") && work_dim > 1) return CL_INVALID_WORK_DIMENSION;
     if (has_fault("bad_launch")) global_work_size = local_work_size;

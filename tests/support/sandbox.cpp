@@ -45,7 +45,7 @@ fs::path Sandbox::write(const std::string& name, const std::string& text) const 
 }
 
 Words Sandbox::sql(const char* query) const {
-    Connection connection(database(), true);
+    Connection connection(database(), Connection::Mode::create);
     Words values;
     for (Rows rows = connection.query(query); rows.next();) values.push_back(rows.text(0));
     return values;

@@ -14,6 +14,7 @@ Work work_of(const Job& job) {
     if (const auto* probe = std::get_if<ProbeJob>(&job))
         return {.name = std::string(name_of(probe->kind)),
                 .bytes = std::min(static_cast<double>(probe->size), 1e7)};
+    if (std::holds_alternative<MemoryJob>(job)) return {.name = "memory_test"};
     const auto& kernel = std::get<KernelJob>(job);
     Work work{kernel.program.entries.at(0)};
     for (const auto& option : kernel.program.options) {
@@ -67,8 +68,13 @@ std::pair<double, double> limits_of(Phase phase, const Deadlines& deadlines) {
 
 }  // namespace
 
+double fma_loop_flops(const Work& work) {
+    return 2 * 96 * 4096 * work.scalars.at("len");
+}
+
 CostModel roofline(double gflop_per_s, double gb_per_s) {
     return [=](const Work& work) {
+        if (work.name == "fma_loop") return fma_loop_flops(work) / gflop_per_s / 1e3;
         const double side = std::sqrt(work.bytes / 24);  // of three square matrices
         return std::max(is_dense(work) ? 2 * side * side * side / gflop_per_s : 0, work.bytes / gb_per_s) /
                1e3;
@@ -154,6 +160,7 @@ public:
         end_s_ = machine_.now_s_;
         answer_.reset();
         checks = 0;
+        state = State::busy;
         is_starting_ = process_ == 0;
         if (!is_starting_) return;
         process_ = ++machine_.processes;
@@ -165,11 +172,13 @@ public:
             answer_ = std::visit([&](const auto& request) { return serve(request, deadlines); }, request_);
         if (may_wait) machine_.now_s_ = std::clamp(end_s_, machine_.now_s_, machine_.now_s_ + polling_step_s);
         if (machine_.now_s_ < end_s_) return std::nullopt;
+        state = State::idle;
         if (std::holds_alternative<Failure>(*answer_) || std::holds_alternative<CutOff>(*answer_)) stop();
         return answer_;
     }
 
     void stop() override {
+        state = State::stopped;
         process_ = 0;
         factors_.clear();
     }
@@ -210,12 +219,18 @@ private:
         return Inventory{};
     }
 
+    const SimulatedDevice& device_on(const std::string& resource) const {
+        return *std::ranges::find(machine_.devices, resource,
+                                  [](const SimulatedDevice& each) { return each.info.identity.resource; });
+    }
+
     Answer serve(const UseRequest& request, const Deadlines& /*deadlines*/) {
-        const auto device =
-            std::ranges::find(machine_.devices, request.resource,
-                              [](const SimulatedDevice& each) { return each.info.identity.resource; });
-        end_s_ += is_starting_ ? device->start_s : 0;
-        return Use{device->is_used_by_others};
+        end_s_ += is_starting_ ? device_on(request.resource).start_s : 0;
+        return Use{device_on(request.resource).is_used_by_others};
+    }
+
+    Answer serve(const SensorRequest& request, const Deadlines& /*deadlines*/) const {
+        return device_on(request.resource).sensors(end_s_);
     }
 
     Answer serve(const CompileRequest& request, const Deadlines& deadlines) {
@@ -227,7 +242,11 @@ private:
     }
 
     Answer serve(const CellRequest& request, const Deadlines& deadlines) {
-        const SimulatedDevice& device = device_at(request.ordinal);
+        // A reference is tried on the host, which need not be among the devices.
+        const auto* kernel = std::get_if<KernelJob>(&request.job);
+        const SimulatedDevice& device = kernel != nullptr && kernel->tries_reference_alone
+                                            ? machine_.devices.front()
+                                            : device_at(request.ordinal);
         const double start_s = end_s_;
         Answer answer = run_cell(device, request, deadlines);
         machine_.busy_s[device.info.identity.id] += end_s_ - start_s;
@@ -242,6 +261,9 @@ private:
         auto fault = device.fault ? device.fault(work) : std::nullopt;
         if (fault && fault->outcome == Outcome::wrong_result && verification == Verification::guards)
             fault.reset();
+        if (const auto* memory = std::get_if<MemoryJob>(&request.job))
+            return spend(Phase::verify, 1, fault, deadlines)
+                .value_or(Measured{.tested_bytes = memory->most_bytes});
 
         const double factor =
             factors_.try_emplace({work.name, work.configuration}, noise(device.process_noise)).first->second;
@@ -271,7 +293,12 @@ private:
                             costs};
         end_s_ += costs.execution + std::min(request.sampling.checking_s,
                                              request.sampling.checks * (costs.execution + costs.handling));
-        return Measured{{verification, 0, sample(device, request.sampling, device_us)}, costs};
+        const double counted_mhz = request.sampling.counts_cycles
+                                       ? device.sensors(work.now_s).clock_mhz * device.clock_share(work)
+                                       : 0;
+        return Measured{
+            {verification, 0, sample(device, request.sampling, device_us), {static_cast<float>(counted_mhz)}},
+            costs};
     }
 
     std::vector<Timing> sample(const SimulatedDevice& device, const Sampling& sampling, double device_us) {

@@ -8,7 +8,7 @@ namespace perfcal::test {
 
 /// What a simulated device is asked to run.
 struct Work {
-    std::string name;  ///< the kernel's entry, or the kind of a copy
+    std::string name;  ///< the kernel's entry, or the kind of a copy, or "memory_test"
     Configuration configuration;
     std::map<std::string, double> scalars;
     double bytes = 0;
@@ -18,6 +18,9 @@ struct Work {
 
 /// The microseconds of one execution, without its launch. Infinity is a hang.
 using CostModel = std::function<double(const Work&)>;
+
+/// Of the loop that finds the host's peak.
+double fma_loop_flops(const Work& work);
 
 /// Dense linear algebra goes at the first rate, and all else at the second.
 CostModel roofline(double gflop_per_s, double gb_per_s);
@@ -53,6 +56,11 @@ struct SimulatedDevice {
     /// A wrong result shows only to the reference or the check, as a wrong value would.
     std::function<std::optional<Failure>(const Work&)> fault;
     bool is_used_by_others = false;
+
+    std::function<Sensors(double now_s)> sensors = [](double /*now_s*/) { return Sensors{}; };
+
+    /// Of the sensors' clock, at which the work really runs.
+    std::function<double(const Work&)> clock_share = [](const Work& /*work*/) { return 1; };
 };
 
 /// Two on the host's cores, a GPU through two back ends, and OpenCL on the host, as a usual node has them.

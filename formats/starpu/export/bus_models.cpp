@@ -163,6 +163,13 @@ std::map<std::string, std::string> bus_models(const std::string& stem, const std
     std::map<std::string, std::string> files{{".latency", bus_matrix_text(latency)},
                                              {".bandwidth", bus_matrix_text(bandwidth)}};
     if (!known) files[".config"] = bus_config_text(config);
+    // For want of any of these, StarPU would measure every link. Its own are kept.
+    for (const auto& [ending, text] : Properties{{".affinity", bus_affinity_text(config, bandwidth)},
+                                                 {".platform.xml", bus_platform_text},
+                                                 {".platform.v4.xml", bus_platform_text}}) {
+        if (std::error_code absent; !known || !std::filesystem::exists(stem + ending, absent))
+            files[ending] = text;
+    }
     return files;
 }
 

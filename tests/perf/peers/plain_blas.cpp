@@ -2,7 +2,7 @@
 // 8192. tests/perf/score.py runs it at sizes that take seconds, so one execution is enough.
 
 #include <cblas.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <lapacke.h>
 
 #include <chrono>

@@ -1,4 +1,4 @@
-#include "engine/calibration/overlap.h"
+#include "engine/overlap.h"
 
 namespace perfcal::engine {
 namespace {
@@ -44,8 +44,10 @@ void run_lanes(Run& run, std::vector<Lane> lanes) {
 
 }  // namespace
 
-void run_overlapped(Run& run, const std::vector<ShortJob>& jobs) {
-    std::vector<Lane> of_cards(static_cast<size_t>(std::max(run.topology().cores / cores_for_a_card, 1)));
+void run_overlapped(Run& run, const std::vector<ShortJob>& jobs, bool has_every_card) {
+    std::vector<Lane> of_cards(
+        has_every_card ? jobs.size()
+                       : static_cast<size_t>(std::max(run.topology().cores / cores_for_a_card, 1)));
     std::map<std::string, size_t> cards;
     Lane alone;
     for (const ShortJob& job : jobs) {
@@ -57,6 +59,9 @@ void run_overlapped(Run& run, const std::vector<ShortJob>& jobs) {
             of_cards[card % of_cards.size()].jobs.push_back(&job);
         }
     }
+    // Their worker may need every card to itself, so the others should not have to start again between them.
+    std::stable_partition(alone.jobs.begin(), alone.jobs.end(),
+                          [](const ShortJob* job) { return !job->series->is_peer_copy(); });
     run_lanes(run, std::move(of_cards));
     run_lanes(run, {alone});
 }

@@ -1,0 +1,3 @@
+repo:
+  namespace: perfcal
+  api: v2.0
