@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <numeric>
 #include <string>
 #include <vector>
 
@@ -19,6 +20,10 @@ struct EntryCall {
     std::vector<size_t> group_size;
     bool is_cooperative = false;
     std::vector<std::pair<size_t, double>> counted_values;  ///< of the arguments that a loop's counter sets
+
+    size_t threads_in_a_group() const {
+        return std::reduce(group_size.begin(), group_size.end(), size_t{1}, std::multiplies());
+    }
 };
 
 /// The launches from `first` up to `end` run again while they set the flag.

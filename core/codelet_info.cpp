@@ -31,6 +31,12 @@ bool CodeletInfo::goes_beyond(const Sizes& values) const {
     return volume(largest_sizes()) > volume(values);
 }
 
+Sizes CodeletInfo::smallest_sizes() const {
+    Sizes result;
+    for (const auto& size : sizes) result.push_back(size.from);
+    return result;
+}
+
 Sizes CodeletInfo::largest_sizes() const {
     Sizes result;
     for (const auto& size : sizes) result.push_back(size.to);

@@ -59,6 +59,7 @@ struct CodeletInfo {
     std::vector<BufferInfo> buffers;  ///< its inputs and outputs
 
     std::vector<std::string> size_names() const;
+    Sizes smallest_sizes() const;
     Sizes largest_sizes() const;
     bool goes_beyond(const Sizes& values) const;  ///< by `volume`
 

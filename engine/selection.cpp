@@ -90,8 +90,7 @@ std::string room_for_scratch(const Codelet& codelet, const Variant& variant, con
 void fit_groups(Series& series) {
     const int64_t limit = series.device->largest_group;
     if (!series.may_shrink || limit == 0) return;
-    Sizes smallest;
-    for (const auto& range : series.codelet->info.sizes) smallest.push_back(range.from);
+    const Sizes smallest = series.codelet->info.smallest_sizes();
     if (largest_group_of(series, smallest) > limit) shrink(series, smallest, limit);
 }
 

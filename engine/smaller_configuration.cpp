@@ -1,7 +1,5 @@
 #include "engine/smaller_configuration.h"
 
-#include <numeric>
-
 #include "core/error.h"
 #include "engine/search/space.h"
 
@@ -15,9 +13,7 @@ std::optional<int64_t> threads_with(const Series& series, const Configuration& c
                                     const Sizes& sizes) try {
     int64_t most = 0;
     for (const auto& launch : resolve_call(*series.codelet, *series.variant, configuration, sizes).launches) {
-        if (!launch.groups.empty())
-            most = std::max(most, std::reduce(launch.group_size.begin(), launch.group_size.end(), int64_t{1},
-                                              std::multiplies()));
+        if (!launch.groups.empty()) most = std::max(most, static_cast<int64_t>(launch.threads_in_a_group()));
     }
     return most;
 } catch (const Error&) {

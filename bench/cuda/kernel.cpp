@@ -2,7 +2,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <numeric>
 #include <set>
 #include <utility>
 
@@ -263,8 +262,7 @@ private:
                          const std::shared_ptr<BoundBuffers>& bound) {
         const LoadedKernel& kernel = kernel_named(launch.entry);
         const auto passed = std::make_shared<std::vector<Passed>>(bound->arguments_of(launch, kernel));
-        const size_t threads =
-            std::reduce(launch.group_size.begin(), launch.group_size.end(), size_t{1}, std::multiplies());
+        const size_t threads = launch.threads_in_a_group();
         if (const size_t most = most_threads(kernel.handle); threads > most)
             throw TooLarge(fmt::format("{} has {} threads in a block, and the device allows it {}",
                                        launch.entry, threads, most),

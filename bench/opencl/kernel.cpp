@@ -109,9 +109,8 @@ cl::NDRange range(const std::vector<size_t>& extents) {
 /// Throws if the group is larger than the device says that it can be.
 void require_room(const EntryCall& call, const cl::Device& device, size_t most_items) {
     const std::vector<size_t> longest = device.getInfo<CL_DEVICE_MAX_WORK_ITEM_SIZES>();
-    size_t items = 1;
+    const size_t items = call.threads_in_a_group();
     for (size_t i = 0; i < call.group_size.size(); ++i) {
-        items *= call.group_size[i];
         if (call.group_size[i] > longest.at(i)) most_items = std::min(most_items, longest[i]);
     }
     if (items > most_items)

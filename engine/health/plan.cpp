@@ -37,9 +37,9 @@ SizeLimits limits_for(Workload workload, const DeviceInfo& device) {
 
 SizeLimits limits_for_results(const Series& series) {
     if (series.codelet == nullptr) return {{4 * mib + 3}, {4 * mib + 3}};
-    SizeLimits limits{.top = series.codelet->info.largest_sizes(), .longest_s = longest_unrated_s};
-    for (const auto& range : series.codelet->info.sizes) limits.first.push_back(range.from);
-    return limits;
+    const CodeletInfo& codelet = series.codelet->info;
+    return {
+        .first = codelet.smallest_sizes(), .top = codelet.largest_sizes(), .longest_s = longest_unrated_s};
 }
 
 }  // namespace

@@ -103,8 +103,11 @@ TEST_F(CheckCommand, OpenBlasOldestCodeIsNeverHealthyNorAPass) {
 TEST_F(CheckCommand, Avx2CodeIsHeldToItsOwnPeakAndNamed) {
     if (read_file("/proc/cpuinfo").find(" avx512f") == std::string::npos) GTEST_SKIP() << "needs AVX-512";
     environment["OPENBLAS_CORETYPE"] = "Haswell";
-    const json dgemm = named(check({"--device", "cpu", "--budget", "10s", "--burn", "0.2s"}), "dgemm");
-    if (dgemm.at("status") != "ok") GTEST_SKIP() << dgemm.at("cause");
+    json dgemm;
+    // A neighbour may slow one run. Held to the wider peak, it would be low in all.
+    for (int attempt = 0; attempt < 4 && dgemm["status"] != "ok"; ++attempt)
+        dgemm = named(check({"--device", "cpu", "--budget", "10s", "--burn", "0.2s"}), "dgemm");
+    if (dgemm.at("status") == "unknown") GTEST_SKIP() << dgemm.at("cause");
     EXPECT_THAT(dgemm.at("cause"), HasSubstr("leaves AVX-512 unused"));
 }
 
