@@ -41,17 +41,6 @@ void check(sqlite3* handle, int status) {
     throw Error("{}", message);
 }
 
-/// Binds it without a copy, so it must last until the statement has run.
-int lend(sqlite3_value* value, sqlite3_stmt* statement, int index) {
-    const int type = sqlite3_value_type(value);
-    const void* bytes = type == SQLITE_TEXT || type == SQLITE_BLOB ? sqlite3_value_blob(value) : nullptr;
-    if (bytes == nullptr) return sqlite3_bind_value(statement, index, value);
-    const int count = sqlite3_value_bytes(value);
-    return type == SQLITE_TEXT
-               ? sqlite3_bind_text(statement, index, static_cast<const char*>(bytes), count, SQLITE_STATIC)
-               : sqlite3_bind_blob(statement, index, bytes, count, SQLITE_STATIC);
-}
-
 struct Binder {
     sqlite3_stmt* statement;
     int index;
@@ -171,24 +160,6 @@ int64_t Connection::run(const char* sql, const std::vector<SqlValue>& values) {
     int64_t result = 0;
     for (Rows rows = query(sql, values); rows.next();) result = rows.integer(0);
     return result;
-}
-
-void Connection::copy_into(const std::string& table, Rows rows, const Renumbering& renumbering) {
-    sqlite3_stmt* source = rows.statement_.get();
-    const int count = sqlite3_column_count(source);
-    const std::string marks = join(std::vector<std::string>(count, "?"), ", ");
-    Rows insertion = query(fmt::format("INSERT INTO {} VALUES ({})", table, marks).c_str());
-    sqlite3_stmt* target = insertion.statement_.get();
-    while (rows.next()) {
-        for (int i = 0; i < count; ++i)
-            check(handle_.get(), lend(sqlite3_column_value(source, i), target, i + 1));
-        for (const auto& [i, renumber] : renumbering) {
-            if (sqlite3_column_type(source, i) != SQLITE_NULL)
-                sqlite3_bind_int64(target, i + 1, renumber(rows.integer(i)));
-        }
-        insertion.next();
-        sqlite3_reset(target);
-    }
 }
 
 Transaction::Transaction(Connection& connection, Kind kind) : connection_(connection), kind_(kind) {

@@ -94,6 +94,7 @@ public:
 private:
     std::unique_ptr<sqlite3, int (*)(sqlite3*)> handle_;
     std::map<std::string, std::shared_ptr<sqlite3_stmt>> statements_;  ///< preparing costs more than running
+    void* row_source_ = nullptr;  ///< for `copy_into`; the handle owns it
 };
 
 /// One that writes rolls back unless committed. One that reads may lie within another.
