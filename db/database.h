@@ -55,6 +55,9 @@ public:
     /// In view or not.
     std::vector<SeriesResults> read_series_of_runs(const std::vector<int64_t>& run_ids);
 
+    /// Each sample of its `times_for_model` as a time of its own, whose doubts are its tags.
+    std::vector<StoredTime> read_samples(const SeriesResults& series, Clock clock, Cache cache);
+
     /// Oldest first.
     std::vector<StoredRun> read_runs();
 

@@ -1,6 +1,7 @@
 // The queries of `Database`.
 
 #include <algorithm>
+#include <cstring>
 #include <set>
 #include <unordered_map>
 
@@ -230,6 +231,32 @@ std::vector<SeriesResults> Database::read_series_where(const char* condition,
                         [&] { read_all_cells(*connection_, all.emplace_back(read_record(rows, columns))); });
         }
     }
+    return all;
+}
+
+std::vector<StoredTime> Database::read_samples(const SeriesResults& series, Clock clock, Cache cache) {
+    const int64_t id = series.shared_times.empty() ? series.id : series.lead_id;
+    std::vector<StoredTime> all;
+    Rows rows = connection_.value().query(
+        "SELECT sizes, verification, process, samples_us, tags FROM cell JOIN timing ON cell_id = cell.id "
+        "WHERE series_id = ? AND clock = ? AND cache = ? AND outcome = 'ok' ORDER BY cell.id",
+        {id, std::string(name_of(clock)), std::string(name_of(cache))});
+    reading_row(path_, "series", id, [&] {
+        while (rows.next()) {
+            StoredTime time{sizes_from_column(rows.view(0)), clock, cache,
+                            named<Verification>(rows, 1),    {},    static_cast<int>(rows.integer(2))};
+            const std::string_view samples = rows.view(3);
+            const std::string_view tags = rows.view(4);
+            if (samples.size() != sizeof(float) * tags.size())
+                throw Error("its samples do not match their tags");
+            for (size_t i = 0; i < tags.size(); ++i) {
+                float sample_us = 0;
+                std::memcpy(&sample_us, &samples[i * sizeof(float)], sizeof(float));
+                time.summary = {sample_us, sample_us, sample_us, static_cast<uint8_t>(tags[i])};
+                all.push_back(time);
+            }
+        }
+    });
     return all;
 }
 

@@ -1,6 +1,6 @@
 #include "formats/measurement_csv.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <map>
@@ -41,7 +41,7 @@ std::string listed(const std::vector<std::string>& size_names) {
 }
 
 /// Every size's name, each after those that come before it in any series.
-std::vector<std::string> size_columns(const std::vector<PlainSeries>& all) {
+std::vector<std::string> size_columns(const std::vector<ExportedSeries>& all) {
     std::map<std::string, std::set<std::string>> earlier;
     for (const auto& series : all) {
         const auto& names = series.size_names;
@@ -128,14 +128,15 @@ std::vector<Sizes> read_sizes(const std::filesystem::path& path, const CsvOption
     return all;
 }
 
-void write_measurements(std::ostream& out, const std::vector<PlainSeries>& all) {
+void write_measurements(std::ostream& out, const std::vector<ExportedSeries>& all) {
     const std::vector<std::string> columns = size_columns(all);
     out << "codelet,device,variant,process,";
     for (const auto& name : columns) out << csv_field(name) << ',';
-    out << "time_us\n";
+    out << fmt::format("time_us,{}\n", fmt::join(remark_names, ","));
     for (const auto& series : all) {
         const std::string labels =
             join({csv_field(series.codelet), csv_field(series.device), csv_field(series.variant)}, ",");
+        auto remarks = series.remarks.begin();
         for (const auto& row : series.rows) {
             out << labels << ',' << row.process << ',';
             for (const auto& name : columns) {
@@ -144,7 +145,9 @@ void write_measurements(std::ostream& out, const std::vector<PlainSeries>& all) 
                     out << row.sizes.at(static_cast<size_t>(own - series.size_names.begin()));
                 out << ',';
             }
-            out << fmt::format("{}\n", row.time_us);
+            out << fmt::format("{}", row.time_us);
+            for (const auto& remark : *remarks++) out << ',' << csv_field(remark);
+            out << '\n';
         }
     }
 }

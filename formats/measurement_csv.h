@@ -30,7 +30,14 @@ std::vector<PlainSeries> read_measurements(const std::filesystem::path& path, co
 std::vector<Sizes> read_sizes(const std::filesystem::path& path, const CsvOptions& options,
                               const CodeletInfo& codelet);
 
+/// A series as `export csv` writes it.
+struct ExportedSeries : PlainSeries {
+    using Remarks = std::array<std::string, remark_names.size()>;
+
+    std::vector<Remarks> remarks;  ///< of each row
+};
+
 /// Each series keeps the order of its sizes, wherever one order of columns suits them all.
-void write_measurements(std::ostream& out, const std::vector<PlainSeries>& all);
+void write_measurements(std::ostream& out, const std::vector<ExportedSeries>& all);
 
 }  // namespace perfcal

@@ -88,8 +88,12 @@ void MeasurementTable::read_header(const Fields& sizes) {
     if (header_.size() > most_columns)
         throw text_.error("there are more than {} columns; keep only sizes and times", most_columns);
     const bool wants_times = sizes.empty();
+    const Fields remarks(remark_names.begin(), remark_names.end());
+    const bool is_exported =
+        std::ranges::all_of(remarks, [&](const auto& each) { return is_among(header_, each); });
     const auto is_used = [&](const std::string& heading) {
-        return !heading.empty() && !is_among(options_.ignored, heading);
+        return !heading.empty() && !is_among(options_.ignored, heading) &&
+               !(is_exported && is_among(remarks, heading));
     };
     const bool has_plain_time = wants_times && std::ranges::any_of(header_, [&](const auto& h) {
                                     return is_used(h) && is_plain_time(h);

@@ -10,6 +10,9 @@
 
 namespace perfcal {
 
+/// The columns that `export csv` writes after the time. A file that has them all is read without them.
+inline constexpr std::array<std::string_view, 3> remark_names{"config", "verification", "doubts"};
+
 struct CsvOptions {
     std::optional<char> decimal_mark;  ///< else the numbers must show it
     std::vector<std::string> ignored;  ///< names of columns that are neither sizes nor known

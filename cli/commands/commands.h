@@ -81,6 +81,7 @@ struct NewOptions : DraftRequest {
 struct ExportOptions {
     std::filesystem::path file;  ///< empty for standard output
     std::optional<std::string> label;
+    bool has_samples = false;
 };
 
 enum class Objective { time, energy };
@@ -119,6 +120,8 @@ ExitStatus run_export_header(const CommonOptions& common, const QueryOptions& qu
                              const ExportOptions& options);
 ExitStatus run_export_starpu(const CommonOptions& common, const QueryOptions& query,
                              const starpu::Options& options);
+ExitStatus run_export_svg(const CommonOptions& common, const QueryOptions& query,
+                          const ExportOptions& options);
 ExitStatus run_export_t4(const CommonOptions& common, const QueryOptions& query,
                          const ExportOptions& options);
 ExitStatus run_feedback(const CommonOptions& common, const QueryOptions& options, bool clears);

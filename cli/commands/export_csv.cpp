@@ -3,6 +3,7 @@
 #include "core/statistics.h"
 #include "core/text.h"
 #include "formats/measurement_csv.h"
+#include "report/model_text.h"
 #include "serve/query/coverage.h"
 #include "serve/query/lookup.h"
 #include "serve/query/sides.h"
@@ -14,25 +15,45 @@ namespace {
 /// Numbers the processes of all runs and devices from 1, by run, device and their own number.
 using Processes = std::map<std::tuple<int64_t, std::string, int>, int>;
 
-PlainSeries plain_form(const Pool& pool, Processes& processes) {
-    std::map<std::pair<Sizes, int>, std::vector<double>> visits;
+int number_of(const SeriesResults& series, int process, Processes& processes) {
+    // A file's processes may span its devices; each measured device has workers of its own.
+    const std::string device = series.run_kind == RunKind::imported ? "" : series.record.device.id;
+    return processes.try_emplace({series.run_id, device, process}, std::ssize(processes) + 1).first->second;
+}
+
+void add_row(ExportedSeries& exported, const Tuning& tuning, const StoredTime& time, int process) {
+    exported.rows.push_back({.process = process, .time_us = time.summary.median_us});
+    std::ranges::copy(time.sizes, exported.rows.back().sizes.begin());
+    exported.remarks.push_back({describe(tuning.at(time.sizes)), std::string(name_of(time.verification)),
+                                join(doubt_names(time.summary.doubts), " ")});
+}
+
+/// A process's visits to one size make one row, with the weakest of their checks and all their doubts.
+void add_measurements(ExportedSeries& exported, const Pool& pool, Processes& processes) {
+    std::map<std::pair<Sizes, int>, std::vector<const StoredTime*>> visits;
     for (const auto* series : pool.series_in_force()) {
-        // A file's processes may span its devices; each measured device has workers of its own.
-        const std::string device = series->run_kind == RunKind::imported ? "" : series->record.device.id;
-        for (const auto* time : pool.times_of(*series)) {
-            const auto process =
-                processes.try_emplace({series->run_id, device, time->process}, std::ssize(processes) + 1)
-                    .first;
-            visits[{time->sizes, process->second}].push_back(time->summary.median_us);
+        for (const auto* time : pool.times_of(*series))
+            visits[{time->sizes, number_of(*series, time->process, processes)}].push_back(time);
+    }
+    for (const auto& [key, own] : visits) {
+        StoredTime all = *std::ranges::min(own, {}, &StoredTime::verification);
+        std::vector<double> times_us;
+        for (const auto* time : own) {
+            times_us.push_back(time->summary.median_us);
+            all.summary.doubts |= time->summary.doubts;
         }
+        all.summary.median_us = typical_time(times_us);
+        add_row(exported, pool.record().tuning, all, key.second);
     }
-    const SeriesRecord& record = pool.record();
-    PlainSeries plain{record.codelet.name, record.device.id, record.variant, record.codelet.size_names()};
-    for (const auto& [key, times] : visits) {
-        plain.rows.push_back({.process = key.second, .time_us = typical_time(times)});
-        std::ranges::copy(key.first, plain.rows.back().sizes.begin());
+}
+
+void add_samples(ExportedSeries& exported, const Pool& pool, Database& database, Processes& processes) {
+    for (const auto* series : pool.series_in_force()) {
+        const SeriesResults of_samples{.record = series->record,
+                                       .times = database.read_samples(*series, pool.clock, pool.cache)};
+        for (const auto* sample : pool.times_of(of_samples))
+            add_row(exported, pool.record().tuning, *sample, number_of(*series, sample->process, processes));
     }
-    return plain;
 }
 
 std::vector<Pool> pools_to_write(const std::vector<SeriesResults>& all, const Conditions& conditions) {
@@ -65,11 +86,16 @@ ExitStatus run_export_csv(const CommonOptions& common, const QueryOptions& query
     std::erase_if(
         all, [&](const SeriesResults& series) { return options.label && series.label != *options.label; });
 
-    std::vector<PlainSeries> plain;
+    std::vector<ExportedSeries> exported;
     Processes processes;
     size_t rows = 0;
     for (const auto& pool : pools_to_write(all, {query.clock, query.cache, query.loaded})) {
-        rows += plain.emplace_back(plain_form(pool, processes)).rows.size();
+        const SeriesRecord& record = pool.record();
+        ExportedSeries& series = exported.emplace_back(ExportedSeries{
+            {record.codelet.name, record.device.id, record.variant, record.codelet.size_names()}});
+        options.has_samples ? add_samples(series, pool, database, processes)
+                            : add_measurements(series, pool, processes);
+        rows += series.rows.size();
     }
     if (rows == 0) {
         // `show` knows what can be calibrated, and how.
@@ -83,7 +109,7 @@ ExitStatus run_export_csv(const CommonOptions& common, const QueryOptions& query
             return ExitStatus::incomplete;
         }
     }
-    destination.write([&](std::ostream& out) { write_measurements(out, plain); });
+    destination.write([&](std::ostream& out) { write_measurements(out, exported); });
     if (destination.is_file()) {
         common.json ? print_json({{"rows", rows}, {"file", options.file.string()}})
                     : print_line(fmt::format("Wrote {} to {}.", counted(rows, "row"), options.file.string()));

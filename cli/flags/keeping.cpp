@@ -33,7 +33,7 @@ void add_import(CommandLine& line) {
 
 void add_exports(CommandLine& line) {
     Command& formats = line.add_parent(
-        "export", "Write times as CSV, models for StarPU, tuned parameters for C, or a search as T4",
+        "export", "Write times as CSV or SVG, models for StarPU, tuned parameters for C, or a search as T4",
         {"perfcal export csv -o times.csv", "perfcal export starpu --app cholesky --dir models"}, "formats");
     auto& query = line.keep<QueryOptions>();
     auto& options = line.keep<ExportOptions>();
@@ -51,7 +51,15 @@ void add_exports(CommandLine& line) {
     csv.add_option_function<std::string>(
            "--label", [&](const std::string& label) { options.label = label; }, "Only runs with this label")
         ->type_name("LABEL");
+    csv.add_flag("--samples", options.has_samples, "Write a row for each raw sample");
     add_served_conditions(csv, query);
+
+    Command& svg = line.add(
+        "svg", "Draw a codelet's times and models as a picture", {"perfcal export svg triad -o triad.svg"},
+        [&] { return run_export_svg(line.common, query, options); }, &formats);
+    add_scope(svg);
+    svg.get_option("CODELET")->required();
+    add_served_conditions(svg, query);
 
     auto& target = line.keep<starpu::Options>();
     Command& starpu = line.add(

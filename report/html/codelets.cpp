@@ -45,8 +45,8 @@ std::string tip_of(const Curve& curve, const Point& point, const Rate& rate) {
 enum class Headroom { free, taken };
 
 /// `ordinate` turns a time into what the chart shows.
-Markup draw_curves(const Figure& figure, const std::vector<Entry>& entries, const Rate& rate, Axis y,
-                   Headroom headroom, const std::function<double(const Sizes&, double)>& ordinate) {
+Chart chart_of(const Figure& figure, const std::vector<Entry>& entries, const Rate& rate, Axis y,
+               Headroom headroom, const std::function<double(const Sizes&, double)>& ordinate) {
     Chart chart{fmt::format("{}: {} against size", figure.codelet().name, y.title),
                 size_axis(figure.codelet()), std::move(y)};
     for (const auto& curve : figure.curves) {
@@ -74,7 +74,24 @@ Markup draw_curves(const Figure& figure, const std::vector<Entry>& entries, cons
                                .tip = describe(each, figure.codelet()),
                                .label = headroom == Headroom::free ? each.to + " leads" : ""});
     }
-    return chart.draw();
+    return chart;
+}
+
+Chart chart_of_times(const Figure& figure, const std::vector<Entry>& entries, const Rate& rate) {
+    return chart_of(figure, entries, rate, {"time", Unit::microseconds}, Headroom::free,
+                    [](const Sizes& /*sizes*/, double time_us) { return time_us; });
+}
+
+std::vector<Entry> entries_of(const Figure& figure, Palette& palette,
+                              const std::function<ModelReport(const VariantModel&)>& report_of) {
+    std::vector<Entry> entries;
+    std::map<std::string, size_t> variants_of_device;
+    for (const auto& curve : figure.curves) {
+        const std::string& id = curve.record->device.id;
+        entries.push_back({{palette.colour_of(id), variants_of_device[id]++},
+                           curve.model != nullptr ? report_of(*curve.model) : ModelReport{}});
+    }
+    return entries;
 }
 
 std::vector<std::string> remarks_on(const Curve& curve, bool is_fleet) {
@@ -138,21 +155,14 @@ Markup caption_of(const Figure& figure) {
 Markup draw_card(PageData& data, const Figure& figure, Palette& palette) {
     const CodeletInfo& codelet = fullest_info(figure);
     const Rate rate(codelet);
-    std::vector<Entry> entries;
-    std::map<std::string, size_t> variants_of_device;
-    for (const auto& curve : figure.curves) {
-        const std::string& id = curve.record->device.id;
-        entries.push_back({{palette.colour_of(id), variants_of_device[id]++},
-                           curve.model != nullptr ? data.qualities.at(curve.model).report : ModelReport{}});
-    }
+    const std::vector<Entry> entries = entries_of(
+        figure, palette, [&](const VariantModel& model) { return data.qualities.at(&model).report; });
     Markup charts;
-    if (figure.has_extent()) {
-        charts += draw_curves(figure, entries, rate, {"time", Unit::microseconds}, Headroom::free,
-                              [](const Sizes& /*sizes*/, double time_us) { return time_us; });
-    }
+    if (figure.has_extent()) charts += chart_of_times(figure, entries, rate).draw();
     if (figure.has_extent() && rate.is_known()) {
-        charts += draw_curves(figure, entries, rate, {rate.unit(), Unit::number}, Headroom::taken,
-                              std::bind_front(&Rate::at, &rate));
+        charts += chart_of(figure, entries, rate, {rate.unit(), Unit::number}, Headroom::taken,
+                           std::bind_front(&Rate::at, &rate))
+                      .draw();
     }
     return card(codelet.name, markup("{} <small>{}</small>", codelet.name, codelet.description),
                 side_by_side(charts) + draw_table(data, figure, entries, rate) + caption_of(figure));
@@ -168,6 +178,21 @@ Markup draw_cards(PageData& data, Palette& palette, bool are_transfers) {
 }
 
 }  // namespace
+
+std::string draw_picture(const Figure& figure, Database& database) {
+    Palette palette;
+    const std::vector<Entry> entries = entries_of(
+        figure, palette, [&](const VariantModel& model) { return load_report(database, model.pool); });
+    Chart chart = chart_of_times(figure, entries, Rate(fullest_info(figure)));
+    // It has no table for a key.
+    for (size_t i = 0; i < figure.curves.size(); ++i)
+        chart.layers[i].marks.back().label = series_label(*figure.curves[i].record);
+    return markup(
+               "<svg xmlns='http://www.w3.org/2000/svg' width='624' height='396' font-family='sans-serif' "
+               "style='background: var(--paper)'>\n<style>\n{}</style>\n{}{}</svg>\n",
+               style_sheet(), shape_definitions(), chart.draw())
+        .source();
+}
 
 Markup codelets_section(PageData& data, Palette& palette) {
     const Markup cards = draw_cards(data, palette, false);

@@ -23,6 +23,10 @@ std::string title_of(const PageData& data) {
 
 }  // namespace
 
+Markup style_sheet() {
+    return asset("page.css");
+}
+
 std::string draw_page(PageData& data) {
     Palette palette;
     Markup links;
@@ -71,7 +75,7 @@ std::string draw_page(PageData& data) {
 </body>
 </html>
 )",
-                  title_of(data), asset("page.css"), short_date(data.side.runs.back()), version(),
+                  title_of(data), style_sheet(), short_date(data.side.runs.back()), version(),
                   verdict_section(data), links, body, shape_definitions(), asset("page.js"))
         .source();
 }

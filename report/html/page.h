@@ -8,6 +8,12 @@ namespace perfcal::html {
 /// One whole HTML file, which refers to no other.
 std::string draw_page(PageData& data);
 
+/// One whole SVG file, with the figure's times. It needs `has_extent`.
+std::string draw_picture(const Figure& figure, Database& database);
+
+/// That of the page, which styles the charts too.
+Markup style_sheet();
+
 enum class Grade { pass, warning, fail };
 constexpr auto names(Grade /*tag*/) {
     return std::array{"pass", "warning", "fail"};

@@ -203,11 +203,15 @@ TEST_F(MeasurementCsv, RefusesInputPastItsLimits) {
 }
 
 TEST_F(MeasurementCsv, WritesWhatItReadsAndKeepsTextAsText) {
-    const std::vector<PlainSeries> all{{"=a,\"b\"", "cpu", "#v;", {"m", "n"}, {{{1, 2}, 1, 0.1 + 0.2}}},
-                                       {"c", "cuda0", "'-x", {"n"}, {{{3}, 2, 1e-7}}}};
+    const std::vector<ExportedSeries> all{
+        {{"=a,\"b\"", "cpu", "#v;", {"m", "n"}, {{{1, 2}, 1, 0.1 + 0.2}}},
+         {{"A=1,5 B='x'", "full", "shared timer"}}},
+        {{"c", "cuda0", "'-x", {"n"}, {{{3}, 2, 1e-7}}}, {{"", "none", ""}}}};
     std::ostringstream out;
     write_measurements(out, all);
-    EXPECT_THAT(out.str(), testing::StartsWith("codelet,device,variant,process,m,n,time_us\n\"'=a,"));
+    EXPECT_THAT(
+        out.str(),
+        testing::StartsWith("codelet,device,variant,process,m,n,time_us,config,verification,doubts\n\"'=a,"));
     const auto back = read_measurements(write("t.csv", out.str()), {});
     ASSERT_EQ(back.size(), 2);
     for (size_t i = 0; i < 2; ++i) {
