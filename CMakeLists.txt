@@ -31,6 +31,17 @@ find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
+# Only its headers are used, and conda-forge's package of those has no CMake files.
+find_path(BOOST_HEADERS boost/version.hpp REQUIRED)
+add_library(boost_headers INTERFACE)
+target_include_directories(boost_headers SYSTEM INTERFACE ${BOOST_HEADERS})
+
+# A wheel's libraries are loaded into a Python process, which may already have an older C++ runtime.
+set(PERFCAL_FMT fmt::fmt)
+if(SKBUILD)
+    set(PERFCAL_FMT fmt::fmt-header-only)
+    add_link_options(-static-libstdc++ LINKER:--exclude-libs,libstdc++.a)
+endif()
 
 # Everything that a user runs, without the tests.
 add_custom_target(product)
@@ -40,7 +51,7 @@ foreach(folder core host models db serve sched api)
 endforeach()
 if(NOT PERFCAL_LIBRARY_ONLY)
     include(cmake/Cuda.cmake)
-    foreach(folder spec bench formats engine report kernels cli)
+    foreach(folder spec bench formats engine report kernels cli python)
         add_subdirectory(${folder})
     endforeach()
 endif()

@@ -1,4 +1,4 @@
-add_library(libperfcal SHARED boundary.cpp models.cpp opencl.cpp placement.cpp)
+add_library(libperfcal SHARED boundary.cpp models.cpp opencl.cpp placement.cpp python.cpp)
 perfcal_configure(libperfcal)
 target_include_directories(libperfcal INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_compile_definitions(libperfcal PRIVATE PERFCAL_VERSION="${PROJECT_VERSION}")

@@ -13,7 +13,8 @@ perfcal_library(perfcal_worker worker/*.cpp)
 # Or the hash behind every input byte would be called, and not inlined.
 target_compile_options(perfcal_worker PRIVATE -fno-semantic-interposition)
 target_link_libraries(perfcal_worker
-    PUBLIC perfcal_protocol PkgConfig::dw PkgConfig::ffi PkgConfig::hwloc Threads::Threads ${CMAKE_DL_LIBS})
+    PUBLIC perfcal_protocol PkgConfig::dw PkgConfig::ffi PkgConfig::hwloc Threads::Threads ${CMAKE_DL_LIBS}
+    PRIVATE nlohmann_json::nlohmann_json)
 
 # Every folder with a CMakeLists.txt is a back end.
 file(GLOB backend_lists CONFIGURE_DEPENDS */CMakeLists.txt)

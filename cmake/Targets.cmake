@@ -12,14 +12,32 @@ function(perfcal_library target)
     perfcal_configure(${target})
 endfunction()
 
-# The worker executable of one back end.
+# The worker executable of one back end. Its code is the target perfcal_<backend>.
 function(perfcal_worker backend)
+    add_library(perfcal_${backend} OBJECT ${ARGN})
+    perfcal_configure(perfcal_${backend})
+    target_link_libraries(perfcal_${backend} PUBLIC perfcal_worker)
+
     set(target perfcal-worker-${backend})
-    add_executable(${target} ${ARGN})
-    perfcal_configure(${target})
-    target_link_libraries(${target} PRIVATE perfcal_worker)
+    add_executable(${target})
+    target_link_libraries(${target} PRIVATE perfcal_${backend})
     set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PERFCAL_PRIVATE_DIR})
     install(TARGETS ${target} DESTINATION ${PERFCAL_INSTALL_PRIVATE_DIR})
+    add_dependencies(product ${target})
+endfunction()
+
+# The same as a library, which a Python process loads to run a function on that back end.
+function(perfcal_python_worker backend)
+    set(target perfcal-python-${backend})
+    add_library(${target} MODULE)
+    target_link_libraries(${target} PRIVATE perfcal_${backend})
+    target_link_options(${target} PRIVATE LINKER:--undefined=perfcal_python_compare
+        LINKER:--version-script=${PROJECT_SOURCE_DIR}/bench/worker/python.map)
+    set_target_properties(${target} PROPERTIES
+        PREFIX "" OUTPUT_NAME perfcal-worker-${backend} LIBRARY_OUTPUT_DIRECTORY ${PERFCAL_PRIVATE_DIR})
+    if(SKBUILD)
+        install(TARGETS ${target} DESTINATION ${PERFCAL_INSTALL_PRIVATE_DIR})
+    endif()
     add_dependencies(product ${target})
 endfunction()
 

@@ -27,6 +27,12 @@ struct Program {
     std::vector<std::string> options;  ///< compiler arguments, normalised
     std::vector<std::string> entries;  ///< the functions that are called in it
 
+    /// Of a Python function: the command that starts its worker, and whether another of those can compile a
+    /// configuration for it.
+    std::vector<std::string> interpreter;
+    bool compiles_ahead = false;
+
+    bool is_python() const { return !interpreter.empty(); }
     bool is_prebuilt() const { return sources.empty(); }
     bool has_host_code() const { return toolchain != Toolchain::driver; }
 

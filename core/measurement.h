@@ -26,9 +26,10 @@ constexpr auto names(Phase /*tag*/) {
 struct Failure {
     Outcome outcome = Outcome::crash;
     Phase phase = Phase::start;
-    std::string cause;       ///< one line
-    std::string output;      ///< a compiler's log, or the end of what the process printed
-    bool is_misfit = false;  ///< the call does not suit its kernel or its device; this is not stored
+    std::string cause;         ///< one line
+    std::string output;        ///< a compiler's log, or the end of what the process printed
+    bool is_misfit = false;    ///< the call does not suit its kernel or its device; this is not stored
+    bool is_harmless = false;  ///< an exception, after which its worker is sound; nor is this
 };
 
 /// `host` runs from the launch until the host knows that the work is done; `device` is the work alone.

@@ -74,6 +74,9 @@ inline constexpr const char* same_as = "same_as";
 inline constexpr const char* held_against = "held_against";
 inline constexpr const char* partly_unwritten = "partly_unwritten";
 
+/// A key of the `details` of a Python function that returns nothing and changes no argument.
+inline constexpr const char* has_no_outputs = "has_no_outputs";
+
 /// A key of the `details` of a series that is `unsupported` because its device is too old: what it needs.
 inline constexpr const char* device_lacks = "device_lacks";
 

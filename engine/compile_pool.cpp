@@ -29,6 +29,7 @@ CompilePool::CompilePool(Run& run, const DeviceInfo& device, int cores, Tick tic
 void CompilePool::start(const Program& kernel) {
     // Only the device's own worker can have the card, so that one compiles it.
     if (device_.is_exclusive && device_.compiles_in_context && !kernel.has_host_code()) done_[kernel];
+    if (kernel.is_python() && !kernel.compiles_ahead) done_[kernel];
     if (!is_done(kernel) && std::ranges::count(queue_, kernel) == 0 &&
         std::ranges::count(slots_, std::optional(kernel), &Slot::kernel) == 0)
         queue_.push_back(kernel);

@@ -85,9 +85,12 @@ Deadlines DeviceHandle::deadlines(const Series& series, const Cell& cell) const 
                      .cut_off_at = budget_.end_s()};
     result.handling += reset_s;
     result.execution_slack += reset_s;
+    // Importing a framework, and its compilers, can take as long as any compilation.
+    const double importing_s = series.is_python() ? run_.request.compile_timeout_s : 0;
+    result.start = std::max(result.start, importing_s);
     if (series.is_untried()) {
         // Loading a large library from a cold disk is slow, and is no fault of the kernel's.
-        result.grace = grace_s + result.lazy_loading;
+        result.grace = grace_s + result.lazy_loading + importing_s;
         result.execution_grace = run_.timeouts == 0 ? grace_s : grace_after_hang_s;
     } else if (cell.expected_execution_s <= quick_execution_s) {
         result.execution_grace = longest_overrun_s;
@@ -115,8 +118,8 @@ void DeviceHandle::send(Series& series, const Cell& cell, const Sampling& sampli
              run_.jobs.build_failure(series, cell.sizes)};
     if (sent_.early_answer) return;
     sent_.request.job = run_.jobs.make(series, cell.sizes, cell.with_reference, seed);
-    sent_.request.outlives_wrong_result =
-        outlives_wrong_results && !runs_on_host(info.identity) && !series.variant->program.has_host_code();
+    sent_.request.outlives_wrong_result = outlives_wrong_results && !runs_on_host(info.identity) &&
+                                          !series.variant->program.has_host_code() && !series.is_python();
     if (!series.oracles.empty()) {
         auto prepared = oracle_.prepare(series, cell, sent_.request, sent_.deadlines);
         if (auto* answer = std::get_if<Answer>(&prepared)) {
@@ -148,8 +151,8 @@ std::optional<Visit> DeviceHandle::receive(bool may_wait) {
         return std::nullopt;
     }
     Visit visit = read_answer(sent_, std::move(*answer));
-    if (sent_.widens && visit.is_measured() && series.codelet != nullptr && !series.probe &&
-        cell.with_reference)
+    if (sent_.widens && visit.is_measured() && std::holds_alternative<KernelJob>(sent_.request.job) &&
+        !series.probe && cell.with_reference)
         check_wide_integers(sent_, visit);
     return visit;
 }

@@ -184,7 +184,9 @@ Job Jobs::make(const Series& series, const Sizes& sizes, bool with_reference, ui
     if (series.codelet == nullptr) return TransferJob{series.path, static_cast<size_t>(sizes.at(0))};
     const Codelet& codelet = *series.codelet;
     const Configuration& configuration = series.record().tuning.at(sizes);
-    KernelJob job{compiled(program_for(codelet, *series.variant, configuration, sizes, *series.device))};
+    const Program program = program_for(codelet, *series.variant, configuration, sizes, *series.device);
+    if (program.is_python()) return PythonJob{program, codelet.info.size_names(), sizes, with_reference};
+    KernelJob job{compiled(program)};
     if (codelet.init) job.init = compiled(codelet, *codelet.init, sizes);
     job.call = resolve_call(codelet, *series.variant, configuration, sizes);
     job.driver_library = value_of(series.device->identity.software, "driver_library");

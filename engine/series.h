@@ -71,6 +71,7 @@ struct Series {
 
     const SeriesRecord& record() const { return results.record; }
     bool is_peer_copy() const { return codelet == nullptr && !probe && path.kind == TransferKind::peer; }
+    bool is_python() const { return variant != nullptr && variant->program.is_python(); }
     bool is_untried() const { return results.times.empty() && !results.failure; }
     bool is_current() const { return record().role == SeriesRole::spot_check; }
 

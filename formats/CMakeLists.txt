@@ -1,6 +1,4 @@
-find_package(Boost REQUIRED NO_MODULE)
-
 perfcal_library(perfcal_formats *.cpp)
 target_link_libraries(perfcal_formats
     PUBLIC perfcal_query perfcal_sched perfcal_supervisor
-    PRIVATE Boost::headers nlohmann_json::nlohmann_json)
+    PRIVATE boost_headers nlohmann_json::nlohmann_json)

@@ -1,4 +1,4 @@
-# What the build needs, from conda-forge: for a user without apt, and for the package. What is built with it
+# What the build needs, from conda-forge: for a user without apt, and for the packages. What is built with it
 # runs on glibc 2.28.
 channels: [conda-forge]
 dependencies:
@@ -13,7 +13,7 @@ dependencies:
   - eigen=3.4
   - elfutils
   - fmt=12
-  - libboost-devel
+  - libboost-headers
   - libffi
   - libhwloc
   - libsqlite

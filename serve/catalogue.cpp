@@ -47,8 +47,8 @@ void LiveModel::observe(const VariantModel& variant, std::span<const int64_t> si
     }
 }
 
-Catalogue::Catalogue(const std::filesystem::path& path, Cache cache)
-    : path_(std::filesystem::absolute(path)), cache_(cache) {
+Catalogue::Catalogue(const std::filesystem::path& path, Cache cache, Clock clock)
+    : path_(std::filesystem::absolute(path)), cache_(cache), clock_(clock) {
     reload();
 }
 
@@ -64,11 +64,9 @@ std::map<Catalogue::Place, Catalogue::ByLoad<std::unique_ptr<Snapshot>>> Catalog
     for (auto& [place, group] : groups) {
         auto& [idle, loaded] = fresh[place];
         if (std::ranges::any_of(group, [](const auto& series) { return series.record.loaded; })) {
-            loaded =
-                std::make_unique<Snapshot>(group, database, Conditions{Clock::host, cache_, true}, staleness);
+            loaded = std::make_unique<Snapshot>(group, database, Conditions{clock_, cache_, true}, staleness);
         }
-        idle = std::make_unique<Snapshot>(std::move(group), database, Conditions{Clock::host, cache_},
-                                          staleness);
+        idle = std::make_unique<Snapshot>(std::move(group), database, Conditions{clock_, cache_}, staleness);
     }
     std::map<std::string, std::vector<Snapshot*>> of_codelet;
     for (const auto& [place, both] : fresh) {

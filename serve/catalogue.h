@@ -39,7 +39,8 @@ private:
 class Catalogue {
 public:
     /// Throws `Error`. A missing file reads as an empty one.
-    explicit Catalogue(const std::filesystem::path& path, Cache cache = Cache::warm);
+    explicit Catalogue(const std::filesystem::path& path, Cache cache = Cache::warm,
+                       Clock clock = Clock::host);
 
     /// Throws `Error`, and then changes nothing.
     void reload();
@@ -79,6 +80,7 @@ private:
 
     std::filesystem::path path_;
     Cache cache_;
+    Clock clock_;
     std::atomic<uint64_t> generation_ = 0;
     mutable std::mutex mutex_;  ///< guards the members below, and is never held while the disk is used
     std::map<Place, ByLoad<LiveModel>> live_;

@@ -31,6 +31,10 @@ bool is_same_build(const Program& one, const Program& other) {
                                      std::tie(other.sources, other.toolchain, other.options);
 }
 
+Expression real_expression(const ManifestTable& table, std::string_view key, const Codelet& codelet) {
+    return ExpressionReader{codelet}.amount(table, key, Arithmetic::real, 0);
+}
+
 class ManifestReader {
 public:
     ManifestReader(const fs::path& path, const toml::table& root)
@@ -46,7 +50,7 @@ public:
     }
 
     Codelet read() {
-        read_info();
+        read_info(root_, codelet_);
         for (const auto& table : variants_) add_variables(table, codelet_);
         if (reference_) add_variables(*reference_, codelet_);
         read_parameters();
@@ -65,27 +69,6 @@ public:
     }
 
 private:
-    Expression real_expression(const ManifestTable& table, std::string_view key) const {
-        return ExpressionReader{codelet_}.amount(table, key, Arithmetic::real, 0);
-    }
-
-    void read_info() {
-        CodeletInfo& info = codelet_.info;
-        info.name = read_plain_name(root_);
-        if (is_transfer_name(info.name) || is_probe_name(info.name))
-            root_.fail("name", fmt::format("'{}' names perfcal's own transfers or probes; choose another",
-                                           info.name));
-        if (root_.has("description")) info.description = printable(root_.text("description", ""));
-        Names taken;
-        for (const auto* node : root_.list("sizes", most_sizes))
-            info.sizes.push_back(read_codelet_size(*node, root_, codelet_.manifest.parent_path(), taken));
-        if (info.sizes.empty())
-            root_.fail("sizes",
-                       R"(there are no sizes; add sizes = [{ name = "n", from = 1024, to = 65536 }])");
-        if (root_.has("flops")) info.flops = real_expression(root_, "flops").text();
-        if (root_.has("bytes")) info.bytes = real_expression(root_, "bytes").text();
-    }
-
     void read_parameters() {
         Names taken;
         for (const auto* node : root_.list("args", most_entries)) {
@@ -112,7 +95,7 @@ private:
 
     void read_check() {
         const ManifestTable table(root_.at("check", ""), "check", function_keys({"equations", "tolerance"}));
-        CheapCheck check{real_expression(table, "tolerance")};
+        CheapCheck check{real_expression(table, "tolerance", codelet_)};
         if (!table.has("equations")) {
             check.function = read_host_function(table, codelet_);
         } else if (std::ranges::any_of(function_keys({}), [&](const auto& key) { return table.has(key); })) {
@@ -205,9 +188,27 @@ std::string read_plain_name(const ManifestTable& table) {
     return name;
 }
 
+void read_info(const ManifestTable& root, Codelet& codelet) {
+    CodeletInfo& info = codelet.info;
+    info.name = read_plain_name(root);
+    if (is_transfer_name(info.name) || is_probe_name(info.name))
+        root.fail("name",
+                  fmt::format("'{}' names perfcal's own transfers or probes; choose another", info.name));
+    if (root.has("description")) info.description = printable(root.text("description", ""));
+    Names taken;
+    for (const auto* node : root.list("sizes", most_sizes))
+        info.sizes.push_back(read_codelet_size(*node, root, codelet.manifest.parent_path(), taken));
+    if (info.sizes.empty())
+        root.fail("sizes", R"(there are no sizes; add sizes = [{ name = "n", from = 1024, to = 65536 }])");
+    if (root.has("flops")) info.flops = real_expression(root, "flops", codelet).text();
+    if (root.has("bytes")) info.bytes = real_expression(root, "bytes", codelet).text();
+}
+
 Codelet read_manifest(const fs::path& path) {
+    if (is_python_function(path) && !fs::exists(path))
+        throw Error("it is a Python function, whose code is not kept; measure it from Python again");
     const toml::table root = parse_codelet_file(path);
-    return ManifestReader(path, root).read();
+    return is_python_function(path) ? read_python_function(path, root) : ManifestReader(path, root).read();
 }
 
 std::string bytes_text(const Parameter& buffer) {

@@ -13,6 +13,9 @@ namespace perfcal {
 /// and fix.
 Codelet read_manifest(const std::filesystem::path& path);
 
+/// Whether it is the one that the Python package writes, which lasts only for its run.
+bool is_python_function(const std::filesystem::path& manifest);
+
 /// An integer expression.
 std::string bytes_text(const Parameter& buffer);
 

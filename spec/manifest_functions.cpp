@@ -231,6 +231,13 @@ void require_outputs(const ManifestTable& table, const Places& taken, const Code
     }
 }
 
+void read_search_space(const ManifestTable& table, const Codelet& codelet, Variant& variant) {
+    Names variables = codelet.info.size_names();
+    variant.tunables = read_tunables(table, variables);
+    for (const auto* node : table.list("require", most_entries))
+        variant.require.push_back(read_expression(*node, "require", variables, Arithmetic::integer));
+}
+
 HostFunction read_host_function(const ManifestTable& table, const Codelet& codelet) {
     HostFunction function{.entry = read_entry(table, "entry"), .arguments = read_arguments(table, codelet)};
     function.program = read_program(table, codelet, function.definitions);
@@ -245,10 +252,7 @@ Variant read_variant(const ManifestTable& table, std::string name, std::string b
     Variant variant{std::move(name), std::move(backend)};
     Program& program = variant.program = read_program(table, codelet, variant.definitions);
     variant.declared_at = location(table.at(program.is_prebuilt() ? "library" : "source", ""));
-    Names variables = codelet.info.size_names();
-    variant.tunables = read_tunables(table, variables);
-    for (const auto* node : table.list("require", most_entries))
-        variant.require.push_back(read_expression(*node, "require", variables, Arithmetic::integer));
+    read_search_space(table, codelet, variant);
     if (table.has("capability")) variant.capability = read_capability(table, variant.backend);
     read_launches(table, codelet, variant);
     choose_toolchain(table, variant);

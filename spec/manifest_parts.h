@@ -26,6 +26,13 @@ struct ExpressionReader {
 
 std::string read_plain_name(const ManifestTable& table);
 
+/// The name, the sizes, and what else goes into the codelet's `info` but its buffers and its hash.
+void read_info(const ManifestTable& root, Codelet& codelet);
+
+// In python_function.cpp.
+
+Codelet read_python_function(const std::filesystem::path& path, const toml::table& table);
+
 // In manifest_arguments.cpp.
 
 /// A size of the manifest whose root that is. An argument's file may set it.
@@ -44,6 +51,9 @@ Names variant_keys(Names more);
 
 /// Adds the table's tunables and its loops' counters.
 void add_variables(const ManifestTable& variant, Codelet& codelet);
+
+/// The variant's `tunables` and `require`.
+void read_search_space(const ManifestTable& table, const Codelet& codelet, Variant& variant);
 
 HostFunction read_host_function(const ManifestTable& table, const Codelet& codelet);
 Variant read_variant(const ManifestTable& table, std::string name, std::string backend,

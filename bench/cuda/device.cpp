@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "bench/cuda/all_streams.h"
 #include "bench/cuda/cycle_counter.h"
 #include "bench/cuda/gate.h"
 #include "bench/cuda/toolkit.h"
@@ -79,12 +80,21 @@ public:
 
     void finish() override {
         context_.activate();
-        for (int i = 0; i <= last_used_; ++i) CUDA_CALL(cuStreamSynchronize, streams_.at(i));
+        if (covers_all_streams_) CUDA_CALL(cuCtxSynchronize);
+        for (int i = 0; !covers_all_streams_ && i <= last_used_; ++i)
+            CUDA_CALL(cuStreamSynchronize, streams_.at(i));
         last_used_ = current_ = 0;
     }
 
+    void cover_all_queues(bool is_on) override {
+        covers_all_streams_ = is_on;
+        // Frameworks launch on the default stream, and events on another would add the way there and back.
+        streams_[0] = is_on ? nullptr : context_.stream;
+    }
+
     std::vector<Method> timing_methods() const override {
-        if (!can_have_gate_) return {Method::events};
+        if (covers_all_streams_ && !AllStreams::is_available()) return {};
+        if (!can_have_gate()) return {Method::events};
         return {Method::gated_events, Method::events};
     }
 
@@ -92,19 +102,20 @@ public:
         const bool is_gated = method == Method::gated_events;
         context_.activate();
         if (is_gated && !gate_) gate_.emplace(context_);
-        if (is_gated) gate_->close();
+        if (covers_all_streams_ && !all_streams_) all_streams_.emplace(context_);
+        if (is_gated) gate_->close(stream());
         if (counts_cycles_) cycles_->start();
         CUDA_CALL(cuEventRecord, start_, stream());
+        if (covers_all_streams_) all_streams_->start_after(start_);
         enqueue();
         CUDA_CALL(cuEventRecord, stop_, stream());
+        if (covers_all_streams_) all_streams_->join(stream());
         if (counts_cycles_) cycles_->stop();
         if (is_gated) gate_->open();
         finish();
         if (is_gated && gate_->gave_way()) return std::nullopt;
-        float milliseconds = 0;
-        check(CUDA_SYMBOL(cuEventElapsedTime, "cuEventElapsedTime")(&milliseconds, start_, stop_),
-              "cuEventElapsedTime");
-        return 1e3 * milliseconds;
+        return microseconds_between(start_, stop_) +
+               (covers_all_streams_ ? all_streams_->overhang_us(stop_) : 0);
     }
 
     void flush_cache(std::span<const Region> /*regions*/) override {
@@ -134,7 +145,7 @@ public:
     }
 
     bool is_shared() override {
-        if (!can_have_gate_) return false;
+        if (!can_have_gate()) return false;
         if (!gate_) gate_.emplace(context_);
         return sharing_.waits_for_others([this] {
             gate_->pass();
@@ -155,6 +166,9 @@ private:
         return true;
     }
 
+    /// Asked for late, so that a framework has loaded its own NVRTC first.
+    bool can_have_gate() const { return toolkit_for(capability_).has_compiler(); }
+
     CUstream stream() const {
         context_.activate();
         return streams_.at(current_);
@@ -163,13 +177,15 @@ private:
     Context context_;
     Nvml nvml_;
     SharingWatch sharing_{/*is_nvidia=*/true};
-    const bool can_have_gate_ = toolkit_for(capability_of(context_.device)).has_compiler();
+    const int capability_ = capability_of(context_.device);
     std::array<CUstream, queue_count> streams_{};
     int current_ = 0;
     int last_used_ = 0;
     CUevent start_ = nullptr;
     CUevent stop_ = nullptr;
     std::optional<Gate> gate_;
+    bool covers_all_streams_ = false;
+    std::optional<AllStreams> all_streams_;
     std::unique_ptr<CycleCounter> cycles_;
     bool counts_cycles_ = false;
     std::optional<DeviceMemory> cache_filler_;

@@ -87,6 +87,13 @@ std::string pci_address(CUdevice device) {
                        attribute(device, CU_DEVICE_ATTRIBUTE_PCI_DEVICE_ID));
 }
 
+double microseconds_between(CUevent start, CUevent stop) {
+    float milliseconds = 0;
+    check(CUDA_SYMBOL(cuEventElapsedTime, "cuEventElapsedTime")(&milliseconds, start, stop),
+          "cuEventElapsedTime");
+    return 1e3 * milliseconds;
+}
+
 Context::Context(int ordinal) {
     CUDA_CALL(cuInit, 0);
     CUDA_CALL(cuDeviceGet, &device, ordinal);

@@ -52,6 +52,9 @@ int capability_of(CUdevice device);
 /// As Linux spells it: "0000:3b:00.0".
 std::string pci_address(CUdevice device);
 
+/// Both must have been reached.
+double microseconds_between(CUevent start, CUevent stop);
+
 /// The primary context of a device, which cuBLAS and other libraries share, and the stream that is timed.
 struct Context {
     explicit Context(int ordinal);

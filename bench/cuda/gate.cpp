@@ -33,14 +33,14 @@ Gate::Gate(const Context& context)
       memory_(context, 2 * sizeof(int)),
       flags_(reinterpret_cast<int*>(memory_.on_host())) {}
 
-void Gate::launch(bool is_open) {
+void Gate::launch(bool is_open, CUstream stream) {
     flags_[0] = is_open ? 1 : 0;
     flags_[1] = 0;
     context_.activate();
     CUdeviceptr flags = 0;
     CUDA_CALL(cuMemHostGetDevicePointer, &flags, memory_.on_host(), 0);
     void* argument = &flags;
-    CUDA_CALL(cuLaunchKernel, kernel_, 1, 1, 1, 1, 1, 1, 0, context_.stream, &argument, nullptr);
+    CUDA_CALL(cuLaunchKernel, kernel_, 1, 1, 1, 1, 1, 1, 0, stream, &argument, nullptr);
 }
 
 void Gate::open() {

@@ -12,17 +12,17 @@ class Gate {
 public:
     explicit Gate(const Context& context);
 
-    void close() { launch(false); }
+    void close(CUstream stream) { launch(false, stream); }
     void open();
 
     /// Queues a gate that is open already, which is next to no work.
-    void pass() { launch(true); }
+    void pass() { launch(true, context_.stream); }
 
     /// Whether it gave way by itself; ask once the stream has finished.
     bool gave_way() const { return flags_[1] != 0; }
 
 private:
-    void launch(bool is_open);
+    void launch(bool is_open, CUstream stream);
 
     const Context& context_;
     CUfunction kernel_;

@@ -6,7 +6,7 @@ if(NOT OpenCL_FOUND OR NOT OPENCL_HPP_DIR)
 endif()
 
 perfcal_worker(opencl compiler.cpp device.cpp images.cpp kernel.cpp main.cpp runtime.cpp)
-target_include_directories(perfcal-worker-opencl SYSTEM PRIVATE ${OPENCL_HPP_DIR})
-target_link_libraries(perfcal-worker-opencl PRIVATE OpenCL::OpenCL)
-target_compile_definitions(perfcal-worker-opencl PRIVATE
+target_include_directories(perfcal_opencl SYSTEM PRIVATE ${OPENCL_HPP_DIR})
+target_link_libraries(perfcal_opencl PRIVATE OpenCL::OpenCL)
+target_compile_definitions(perfcal_opencl PRIVATE
     CL_HPP_TARGET_OPENCL_VERSION=120 CL_HPP_MINIMUM_OPENCL_VERSION=120)

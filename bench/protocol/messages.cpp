@@ -21,7 +21,7 @@ namespace perfcal {
 using nlohmann::json;
 
 #define PERFCAL_FIELDS NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE
-PERFCAL_FIELDS(Program, sources, library, toolchain, options, entries)
+PERFCAL_FIELDS(Program, sources, library, toolchain, options, entries, interpreter, compiles_ahead)
 PERFCAL_FIELDS(HostFunction, program, entry, arguments)
 PERFCAL_FIELDS(IntegerWidth, bits, is_signed)
 PERFCAL_FIELDS(Field, name, type, value)
@@ -46,6 +46,7 @@ PERFCAL_FIELDS(ProbeJob, kind, variant, size, numa_node)
 PERFCAL_FIELDS(UseRequest, resource)
 PERFCAL_FIELDS(Use, by_others)
 PERFCAL_FIELDS(MemoryJob, most_bytes, seconds)
+PERFCAL_FIELDS(PythonJob, program, size_names, sizes, with_reference)
 PERFCAL_FIELDS(SensorRequest, resource)
 PERFCAL_FIELDS(PcieLink, generation, width)
 PERFCAL_FIELDS(NvLink, peer, gb_per_s)
@@ -75,7 +76,7 @@ PERFCAL_FIELDS(Loaded, libraries, run_path)
 PERFCAL_FIELDS(Measured, measurement, costs, details, outputs_have_gaps, no_power, activity_times,
                needs_sensitivity, has_fresh_data, slow_start, tested_bytes, free_bytes)
 PERFCAL_FIELDS(Skipped, reason, is_busy, largest_group)
-PERFCAL_FIELDS(Failure, outcome, phase, cause, output, is_misfit)
+PERFCAL_FIELDS(Failure, outcome, phase, cause, output, is_misfit, is_harmless)
 
 void to_json(json& /*out*/, const Compiled& /*reply*/) {}
 void from_json(const json& /*in*/, Compiled& /*reply*/) {}

@@ -79,7 +79,15 @@ struct MemoryJob {
     double seconds = 0;  ///< it covers less memory if it would take longer
 };
 
-using Job = std::variant<KernelJob, TransferJob, ProbeJob, MemoryJob>;
+/// A Python function, which only a worker that its program's interpreter has started can run.
+struct PythonJob {
+    Program program;
+    std::vector<std::string> size_names;
+    Sizes sizes;
+    bool with_reference = true;
+};
+
+using Job = std::variant<KernelJob, TransferJob, ProbeJob, MemoryJob, PythonJob>;
 
 struct Sampling {
     std::vector<Cache> caches{Cache::warm};  ///< with none, the cell is only checked

@@ -26,8 +26,19 @@ double WorkerProcess::Progress::grace(const Deadlines& deadlines) const {
     return phase == Phase::execute ? deadlines.execution_grace + loading(deadlines) : deadlines.grace;
 }
 
+std::vector<std::string> WorkerProcess::command_for(const WorkerRequest& request) const {
+    const auto* cell = std::get_if<CellRequest>(&request);
+    const auto* compilation = std::get_if<CompileRequest>(&request);
+    if (const auto* job = cell != nullptr ? std::get_if<PythonJob>(&cell->job) : nullptr)
+        return job->program.interpreter;
+    if (compilation != nullptr && compilation->program.is_python()) return compilation->program.interpreter;
+    // Any process can answer a question.
+    return cell == nullptr && compilation == nullptr && child_ ? command_ : std::vector{executable_.string()};
+}
+
 void WorkerProcess::send(WorkerRequest request) {
-    if (child_ && child_->has_ended()) stop();
+    const std::vector<std::string> before = std::exchange(command_, command_for(request));
+    if (child_ && (child_->has_ended() || command_ != before)) stop();
     if (child_) {
         // What it printed belongs to earlier requests. A new one's may be why it could not start.
         child_->take_output();
@@ -38,7 +49,7 @@ void WorkerProcess::send(WorkerRequest request) {
         }
         channel_.emplace(Descriptor(ends[0]));
         const Descriptor childs_end(ends[1]);
-        child_.emplace(std::vector{executable_.string()}, childs_end.get());
+        child_.emplace(command_, childs_end.get());
         ++process_count;
     }
     auto* cell = std::get_if<CellRequest>(&request);
@@ -110,8 +121,9 @@ std::optional<Answer> WorkerProcess::read_replies() {
             auto& result = std::get<CellResult>(reply);
             if (auto* failure = std::get_if<Failure>(&result)) {
                 if (failure->output.empty()) failure->output = child_->take_output();
-                if (failure->outcome != Outcome::wrong_result || !cell_ || !cell_->outlives_wrong_result)
-                    stop();
+                const bool is_outlived =
+                    failure->outcome == Outcome::wrong_result && cell_ && cell_->outlives_wrong_result;
+                if (!is_outlived && !failure->is_harmless) stop();
             }
             return std::visit([](auto& held) { return Answer{std::move(held)}; }, result);
         }

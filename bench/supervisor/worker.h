@@ -92,6 +92,7 @@ private:
         Stopwatch since_last_look;
     };
 
+    std::vector<std::string> command_for(const WorkerRequest& request) const;
     std::optional<Answer> await_reply(const Deadlines& deadlines, bool may_wait);
     bool note_progress(Reply& reply);
     std::optional<Answer> read_replies();
@@ -99,6 +100,7 @@ private:
     Failure explain_death(Phase phase);
 
     std::filesystem::path executable_;
+    std::vector<std::string> command_;  ///< of the present process
     std::optional<Channel> channel_;
     std::optional<Child> child_;
     Progress progress_;

@@ -122,6 +122,10 @@ public:
 
     virtual void finish() = 0;
 
+    /// While this is on, `finish` and `time` cover all that the process queues on the device, as a framework
+    /// does on queues of its own.
+    virtual void cover_all_queues(bool /*is_on*/) {}
+
     /// The ways to time work on the device's own clock, best first; none if the host's is the only clock.
     virtual std::vector<Method> timing_methods() const { return {}; }
 

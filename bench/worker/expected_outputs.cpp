@@ -14,9 +14,6 @@
 namespace perfcal {
 namespace {
 
-// However sensitive an output is to its inputs, it may not be off by this share of its scale.
-constexpr double gross_error = 0.25;
-
 constexpr int most_perturbations = 4;
 constexpr double perturbing_s = 1;
 
@@ -98,25 +95,19 @@ std::vector<std::byte> ExpectedOutputs::evaluate(size_t index) {
     return data_.fetch(data_.result_of(index));
 }
 
-/// Outputs that are all zero have no scale of their own.
-double ExpectedOutputs::magnitude_of(size_t index) const {
-    const double typical =
-        magnitudes_of(data_.arguments[index].type, bytes_of(data_.expected[index])).typical;
-    return typical > 0 ? typical : input_magnitude();
-}
-
-Summation ExpectedOutputs::summation_of(size_t index, double magnitude) const {
+RealOutput ExpectedOutputs::as_real(size_t index) const {
     const Argument& argument = data_.arguments[index];
-    Summation summation{argument.type, 1, static_cast<double>(argument.count), magnitude / input_magnitude()};
+    double input_count = 0;
     for (const auto& each : data_.arguments)
-        summation.input_count += is_input(each.access) ? static_cast<double>(each.count) : 0;
-    return summation;
+        input_count += is_input(each.access) ? static_cast<double>(each.count) : 0;
+    return {argument.type, argument.type,    bytes_of(data_.expected[index]), argument.rtol, argument.atol,
+            input_count,   input_magnitude()};
 }
 
 /// How far each of the expected outputs moves when the real inputs are off by what rounding could explain.
 std::vector<double> ExpectedOutputs::measure_sensitivity(size_t index) {
     reset_floating_point();
-    const double input_error = summation_of(index, magnitude_of(index)).input_error();
+    const double input_error = as_real(index).input_error();
     std::vector<std::vector<std::byte>> before;
     for (const Region region : data_.expected) before.push_back(data_.fetch(region));
     std::vector<double> distances(components_of(data_.arguments[index]));
@@ -174,35 +165,12 @@ std::unique_ptr<Comparison> ExpectedOutputs::compare(size_t index, double rtol, 
     return comparison;
 }
 
-std::unique_ptr<Comparison> ExpectedOutputs::compare_by_scale(size_t index) {
-    const Argument& argument = data_.arguments[index];
-    const auto [typical, small] = magnitudes_of(argument.type, bytes_of(data_.expected[index]));
-    const double magnitude = typical > 0 ? typical : input_magnitude();
-    const double underflow = underflow_error(argument.type);
-    const double atol = argument.atol + summation_of(index, magnitude).rounding() * magnitude + underflow;
-    std::vector<double>& slack = slacks_[index];
-
-    auto compared = compare(index, argument.rtol, atol, slack);
-    // Where terms cancel, an output is small beside its own rounding errors, and only other inputs can tell.
-    if (compared->wrong_count() != 0 && slack.empty() &&
-        compare(index, argument.rtol + gross_error, atol + gross_error * magnitude)->wrong_count() == 0) {
-        slack = sensitivity_of(index);
-        compared = compare(index, argument.rtol, atol, slack);
-    }
-    // Many outputs may be so much smaller than the typical one that its tolerance would pass anything there.
-    if (compared->wrong_count() != 0 || typical == 0 || gross_error * small > atol || argument.atol > 0 ||
-        compare(index, gross_error, underflow)->wrong_count() == 0)
-        return compared;
-    if (slack.empty()) slack = sensitivity_of(index);
-    auto of_small = compare(index, argument.rtol + gross_error, underflow,
-                            exempting_noise(argument.type, data_.expected[index].on_host(), slack));
-    return std::move(of_small->wrong_count() != 0 ? of_small : compared);
-}
-
 HostContents::Match ExpectedOutputs::match(size_t index) {
     const Argument& argument = data_.arguments[index];
     const auto compared = argument.follows_scale && !is_integer(argument.type)
-                              ? compare_by_scale(index)
+                              ? as_real(index).judge(
+                                    std::bind_front(&ExpectedOutputs::compare, this, index),
+                                    [&] { return sensitivity_of(index); }, slacks_[index])
                               : compare(index, argument.rtol, argument.atol);
     fail_if_wrong(*compared, argument,
                   compared->expects_nan() && data_.job.reference

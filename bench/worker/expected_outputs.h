@@ -1,7 +1,7 @@
 #pragma once
 
 #include "bench/worker/call_data.h"
-#include "bench/worker/tolerance.h"
+#include "bench/worker/real_output.h"
 
 namespace perfcal {
 
@@ -26,7 +26,7 @@ private:
     HostContents::Match match(size_t index);
     std::unique_ptr<Comparison> compare(size_t index, double rtol, double atol,
                                         const std::vector<double>& slack = {}) const;
-    std::unique_ptr<Comparison> compare_by_scale(size_t index);
+    RealOutput as_real(size_t index) const;
     double input_magnitude() const;
 
     /// That output, for the inputs as the host now has them.
@@ -36,8 +36,6 @@ private:
     /// Never the variant's own, or the less stable it were, the more it would be allowed. Empty if nothing
     /// else can tell.
     std::vector<double> sensitivity_of(size_t index);
-    Summation summation_of(size_t index, double magnitude) const;
-    double magnitude_of(size_t index) const;
 
     CallData& data_;
     std::function<void()> execute_;

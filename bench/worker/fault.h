@@ -14,6 +14,7 @@ struct Fault : std::runtime_error {
 
     Outcome outcome;
     std::string log;
+    bool is_harmless = false;  ///< as in `Failure`
 };
 
 /// A call that does not suit its kernel or its device. Nothing is wrong with the machine.

@@ -16,6 +16,7 @@
 #include "bench/worker/libraries.h"
 #include "bench/worker/memory_test.h"
 #include "bench/worker/process_state.h"
+#include "bench/worker/python_fixture.h"
 #include "bench/worker/sensors.h"
 #include "bench/worker/transfer_fixture.h"
 #include "core/error.h"
@@ -45,6 +46,10 @@ public:
 
     Reply answer(const CompileRequest& request) {
         return guarded([&] {
+            if (request.program.is_python()) {
+                compile_in_python(request, announce_);
+                return Compiled{};
+            }
             announce_(Phase::compile);
             if (driver_.compile_ahead != nullptr)
                 driver_.compile_ahead(request.ordinal, request.hardware, request.program);
@@ -81,7 +86,8 @@ private:
         } catch (const Misfit& misfit) {
             return CellResult{Failure{misfit.outcome, phase_, misfit.what(), "", true}};
         } catch (const Fault& fault) {
-            return CellResult{Failure{fault.outcome, phase_, fault.what(), fault.log}};
+            return CellResult{
+                Failure{fault.outcome, phase_, fault.what(), fault.log, false, fault.is_harmless}};
         } catch (const TooLarge& excess) {
             return CellResult{Skipped{.reason = excess.what(), .largest_group = excess.largest_group}};
         } catch (const SkipSize& skip) {
@@ -138,6 +144,14 @@ private:
 
     void run(const CellRequest& request, const MemoryJob& job, Measured& result) {
         test_memory(open(request.ordinal, request), job, request.seed, announce_, result);
+    }
+
+    void run(const CellRequest& request, const PythonJob& job, Measured& result) {
+        Device& device = open(request.ordinal, request).device();
+        PythonFixture fixture(device, request, job, announce_, result.costs);
+        channel_.send(encode(Reply{loaded_by_python()}));
+        measure(fixture, device, request.sampling, announce_, result);
+        channel_.send(encode(Reply{loaded_by_python()}));  // a call may import more
     }
 
     Workspace& open(int ordinal, const CellRequest& request) {

@@ -98,7 +98,7 @@ Json notes_json(const engine::Series& series, const CalibrateOptions& options) {
     Json object{{"status", series.is_current() ? "current" : "measured"},
                 {"doubts", doubt_names(doubts_of(series))}};
     if (!series.is_current()) object["reason"] = series.reason.text;
-    for (const char* key : {same_as, held_against, partly_unwritten}) {
+    for (const char* key : {same_as, held_against, partly_unwritten, has_no_outputs}) {
         if (series.record().details.contains(key)) object[key] = series.record().details.at(key);
     }
     if (const std::string gap = energy_gap(series, options); !gap.empty()) object["no_energy"] = gap;

@@ -68,7 +68,15 @@ Json result_json(const TuningResult& result) {
                    {"resumed", result.resumed},
                    {"verification", verification_of(result)},
                    {"finals", Json::array()}});
-    if (result.cause) object.update(failure_json(result.cause->failure.value()));
+    const auto in_full = [&](const EvaluationRecord& evaluation) {
+        Json entry = failure_json(evaluation.failure.value());
+        entry.update({{"config", config_json(evaluation.configuration)},
+                      {"sizes", sizes_json(result.record.codelet, evaluation.sizes)},
+                      {"output", evaluation.failure->output}});
+        return entry;
+    };
+    if (result.cause) object.update(in_full(*result.cause));
+    std::ranges::transform(result.failures, std::back_inserter(object["failures"] = Json::array()), in_full);
     if (result.default_failure)
         object["default_failure"] = evaluation_json(result.record, *result.default_failure);
     for (const auto& winner : result.winners) object["finals"].push_back(winner_json(result, winner));

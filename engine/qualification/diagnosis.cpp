@@ -10,7 +10,8 @@ std::string try_unoptimised(Run& run, const Budget& budget, const Series& series
     const Failure& failure = series.results.failure.value();
     const bool has_hung = failure.outcome == Outcome::timeout && failure.phase != Phase::compile;
     const bool is_elsewhere = failure.phase != Phase::compile && failure.phase < Phase::execute;
-    if (series.variant == nullptr || series.variant->program.is_prebuilt() || has_hung || is_elsewhere)
+    if (series.variant == nullptr || series.variant->program.is_prebuilt() || series.is_python() ||
+        has_hung || is_elsewhere)
         return "";
 
     Variant plain = *series.variant;
@@ -26,9 +27,9 @@ std::string try_unoptimised(Run& run, const Budget& budget, const Series& series
     const std::string& option = plain.program.options.back();
     if (visit.is_measured()) return fmt::format("it builds and passes with {}", option);
     if (visit.failure() == nullptr) return "";
-    const auto& [outcome, phase, cause, output, is_misfit] = *visit.failure();
-    return fmt::format("it {} with {}: {}", phase == Phase::compile ? "does not build" : "builds but fails",
-                       option, name_of(outcome));
+    return fmt::format("it {} with {}: {}",
+                       visit.failure()->phase == Phase::compile ? "does not build" : "builds but fails",
+                       option, name_of(visit.failure()->outcome));
 }
 
 }  // namespace

@@ -138,6 +138,12 @@ std::vector<Configuration> TuningHistory::seeds_for(const Sizes& sizes) const {
     return seeds;
 }
 
+std::vector<EvaluationRecord> TuningHistory::first_failures() const {
+    std::vector<EvaluationRecord> all;
+    for (const auto& [configuration, evaluations] : failures_) all.push_back(evaluations.front());
+    return all;
+}
+
 std::pair<const EvaluationRecord*, size_t> TuningHistory::commonest_failure() const {
     std::map<std::string, std::pair<const EvaluationRecord*, size_t>> kinds;
     std::pair<const EvaluationRecord*, size_t> commonest{};

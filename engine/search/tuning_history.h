@@ -34,6 +34,9 @@ public:
     /// The best at the nearest other sizes, on other stacks and on other devices.
     std::vector<Configuration> seeds_for(const Sizes& sizes) const;
 
+    /// One for each configuration that has failed.
+    std::vector<EvaluationRecord> first_failures() const;
+
     /// The commonest kind of failure, and how many configurations it has struck; null if none has failed.
     std::pair<const EvaluationRecord*, size_t> commonest_failure() const;
 

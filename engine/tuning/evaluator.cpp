@@ -21,6 +21,9 @@ constexpr double least_execution_limit_s = 1;
 // In a search, an execution of this length is the whole evaluation: the finals look at the best again.
 constexpr double one_execution_s = 0.02;
 
+// So many with one message, while nothing has passed, come from the function and not from its configurations.
+constexpr int most_same_exceptions = 12;
+
 }  // namespace
 
 Evaluator::Evaluator(Run& run, const Series& series, StoredSearch& search, tune::TuningHistory& history)
@@ -76,9 +79,14 @@ std::optional<Skipped> Evaluator::refusal(const Configuration& configuration, co
     return run_.jobs.refusal(with(configuration), sizes);
 }
 
-void Evaluator::new_process() {
-    device_.worker->stop();
+void Evaluator::new_round() {
+    if (!series_.is_python()) device_.worker->stop();
     ++seed_;
+}
+
+void Evaluator::stop() {
+    pool_.stop();
+    device_.worker->stop();
 }
 
 void Evaluator::note_cost(const Sizes& sizes, const Visit& visit) {
@@ -114,7 +122,9 @@ EvaluationRecord Evaluator::run(EvaluationRecord evaluation, const Sampling& sam
         throw;
     }
     if (const Failure* failure = visit.failure()) {
-        if (failure->phase == Phase::start || failure->phase == Phase::reference ||
+        const bool always_raises = failure->is_harmless && !series_.has_passed &&
+                                   ++exceptions_[failure->cause] == most_same_exceptions;
+        if (always_raises || failure->phase == Phase::start || failure->phase == Phase::reference ||
             failure->outcome == Outcome::unsupported) {
             throw Unusable{{.sizes = evaluation.sizes, .failure = *failure}};
         }

@@ -59,8 +59,12 @@ public:
 
     void store(const EvaluationRecord& evaluation);
 
-    /// The next evaluation has a fresh process, and other inputs.
-    void new_process();
+    /// The next evaluation has other inputs, and a fresh process unless that would have to import and compile
+    /// everything again, as Python's would.
+    void new_round();
+
+    /// Ends the workers, which returns their memory.
+    void stop();
 
     /// Whether executions there take so long that one is a fair sample.
     bool is_slow_at(const Sizes& sizes, double least_s = long_execution_s) const {
@@ -68,7 +72,7 @@ public:
     }
 
     const std::map<Sizes, Cost>& costs_by_size() const { return costs_by_size_; }
-    double process_start_s() const { return process_start_s_; }
+    double round_start_s() const { return series_.is_python() ? 0 : process_start_s_; }
 
     double first_timeout_s = INFINITY;  ///< for an execution at the smallest size, before any has a time
 
@@ -93,6 +97,7 @@ private:
     CompilePool pool_;
     std::map<Sizes, Cost> costs_by_size_;
     double process_start_s_ = 0;
+    std::map<std::string, int> exceptions_;  ///< by their cause
 };
 
 }  // namespace perfcal::engine

@@ -68,8 +68,7 @@ void Tuner::within(double seconds, const std::function<void()>& work) {
         result_.stopped_by = unusable.evaluation;
     }
     withdraw_failures();
-    evaluator_.pool().stop();
-    evaluator_.new_process();
+    evaluator_.stop();
 }
 
 const Configuration& Tuner::incumbent_at(const Sizes& sizes) const {
@@ -156,7 +155,7 @@ void Tuner::choose_sizes(double seconds) {
 
 double Tuner::seconds_for_finals(double seconds) const {
     double evaluations_s = 0;
-    double process_s = evaluator_.process_start_s();
+    double process_s = evaluator_.round_start_s();
     for (const auto& [sizes, cost] : evaluator_.costs_by_size()) {
         evaluations_s += cost.evaluation_s;
         process_s += cost.reference_s;
@@ -343,6 +342,7 @@ TuningResult Tuner::result() const {
     }
     if (const auto* failed = history_.failure_of(default_, record().codelet.largest_sizes()))
         result.default_failure = *failed;
+    result.failures = history_.first_failures();
     if (const auto [failed, count] = history_.commonest_failure(); failed != nullptr)
         std::tie(result.commonest_failure, result.commonest_count) = std::pair(*failed, count);
 

@@ -25,6 +25,7 @@ struct TuningResult {
     std::optional<Tuning> tuning;
     std::vector<Winner> winners;  ///< from the smallest size; if some were pinned, only those
 
+    std::vector<EvaluationRecord> failures;      ///< the first of each configuration, in any run
     std::optional<EvaluationRecord> stopped_by;  ///< a failure that no configuration can help
     std::optional<EvaluationRecord> default_failure;
     std::optional<EvaluationRecord> commonest_failure;

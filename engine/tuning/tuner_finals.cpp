@@ -115,7 +115,7 @@ bool Tuner::run_rounds() {
     });
     for (int round = 0; round < most_finals_rounds && !open.empty(); ++round) {
         const double start_s = run_.elapsed_s();
-        evaluator_.new_process();
+        evaluator_.new_round();
         ++round_;
         for (auto* finals : open) run_round(*finals, round_);
         evaluator_.pool().stop();

@@ -128,11 +128,23 @@ void add_run_caveats(const RunSet& set, std::vector<std::string>& caveats) {
     }
 }
 
-/// By file name, since an upgrade may move a library as well as change it.
+/// What a change in the file is called, and its value. A Python package's description lies in a folder such
+/// as "torch-2.11.0.dist-info".
+std::pair<std::string, std::string> name_and_state(const std::filesystem::path& file,
+                                                   const std::string& print) {
+    const std::filesystem::path folder = file.parent_path().filename();
+    if (folder.extension() != ".dist-info" && folder.extension() != ".egg-info")
+        return {file.extension() == ".py" ? folder / file.filename() : file.filename(), print};
+    const std::string package = folder.stem();
+    const size_t dash = std::min(package.find('-'), package.size() - 1);
+    return {package.substr(0, dash), fmt::format("{} ({})", package.substr(dash + 1), print.substr(0, 8))};
+}
+
+/// By name, since an upgrade may move a library as well as change it.
 std::vector<Difference> file_changes(const Fingerprints& before, const Fingerprints& after) {
     const auto by_name = [](const Fingerprints& files) {
         Properties named;
-        for (const auto& [path, print] : files) named[std::filesystem::path(path).filename()] = print;
+        for (const auto& [path, print] : files) named.insert(name_and_state(path, print));
         return named;
     };
     std::vector<Difference> found = differences(by_name(before), by_name(after));

@@ -1,4 +1,5 @@
 """Runs the `sh` blocks of the README and the manual, each page in a folder and on a database of its own.
+tests/python/test_page.py runs the `python` ones.
 
 A comment on the line above a block changes that:
     <!-- file: NAME -->       the block, in any language, is saved under that name

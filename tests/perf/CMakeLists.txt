@@ -1,11 +1,9 @@
-find_package(Boost REQUIRED NO_MODULE)
-
 perfcal_library(perf_datasets dataset.cpp)
 target_link_libraries(perf_datasets PUBLIC perfcal_engine)
 
 add_executable(perfcal-accuracy accuracy.cpp)
 perfcal_configure(perfcal-accuracy)
-target_link_libraries(perfcal-accuracy PRIVATE perf_datasets Boost::headers)
+target_link_libraries(perfcal-accuracy PRIVATE perf_datasets boost_headers)
 
 add_executable(perfcal-alarms alarms.cpp)
 perfcal_configure(perfcal-alarms)

@@ -13,7 +13,7 @@ stand_in(nvml . libnvidia-ml.so.1 nvml.cpp)
 stand_in(no_locks . no_locks.so no_locks.cpp)
 
 if(TARGET cuda_headers)
-    stand_in(cuda cuda libcuda.so.1 devices.cpp kernels.cpp memory.cpp)
+    stand_in(cuda cuda libcuda.so.1 devices.cpp kernels.cpp memory.cpp streams.cpp)
     target_link_libraries(stand_in_cuda PRIVATE cuda_headers)
 
     find_package(BLAS REQUIRED)

@@ -17,6 +17,7 @@ struct CUctx_st {
     std::set<CUcontext> peers;
     size_t used_bytes = 0;
     std::chrono::steady_clock::time_point traced_at;
+    std::map<CUstream, std::chrono::steady_clock::time_point> busy_until;  ///< by `stand_in_occupy`
 };
 
 struct CUstream_st {

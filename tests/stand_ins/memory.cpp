@@ -1,4 +1,4 @@
-// Stands in for libcuda's memory, streams and events. Work is done as it is queued.
+// Stands in for libcuda's memory. A copy is done as it is queued.
 
 #include <cstring>
 
@@ -103,36 +103,6 @@ CUresult cuMemcpy2DAsync(const CUDA_MEMCPY2D* copy, CUstream stream) {
 
 CUresult cuMemsetD8Async(CUdeviceptr to, unsigned char value, size_t bytes, CUstream stream) {
     return call(__func__, [&] { std::memset(own(to, bytes, stream), value, bytes); });
-}
-
-CUresult cuStreamCreate(CUstream* stream, unsigned /*flags*/) {
-    return call(__func__, [&] { *stream = new CUstream_st{current_context()}; });
-}
-
-CUresult cuStreamSynchronize(CUstream stream) {
-    return call(__func__, [&] {
-        require_current(stream);
-        leave_trace(current);
-    });
-}
-
-CUresult cuEventCreate(CUevent* event, unsigned /*flags*/) {
-    return call(__func__, [&] { *event = new CUevent_st{current_context()}; });
-}
-
-CUresult cuEventRecord(CUevent event, CUstream stream) {
-    return call(__func__, [&] {
-        require_current(event);
-        require_current(stream);
-        event->time = std::chrono::steady_clock::now();
-    });
-}
-
-CUresult cuEventElapsedTime(float* milliseconds, CUevent start, CUevent stop) {
-    return call(__func__, [&] {
-        require_current(start);
-        *milliseconds = std::chrono::duration<float, std::milli>(stop->time - start->time).count();
-    });
 }
 }
 // NOLINTEND(readability-identifier-naming, readability-inconsistent-declaration-parameter-name)

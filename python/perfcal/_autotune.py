@@ -1,0 +1,128 @@
+"""`@perfcal.autotune`, in place of `@triton.autotune`: the launches of a kernel, and the choice for each shape."""
+
+from __future__ import annotations
+
+import functools
+import inspect
+import threading
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+from perfcal._database import Database, PathName
+from perfcal._errors import Failure
+from perfcal._job import Function
+
+if TYPE_CHECKING:
+    from perfcal._triton_search import Findings, Launch
+
+
+class Autotuner:
+    """A Triton kernel, which is launched as `kernel[grid](...)`."""
+
+    def __init__(
+        self,
+        fn: Any,
+        configs: Iterable[Any],
+        key: Sequence[str],
+        prune_configs_by: Mapping[str, Any],
+        reference: Function | None,
+        rtol: float | None,
+        atol: float | None,
+        db: PathName | None,
+    ) -> None:
+        if not hasattr(fn, "arg_names"):
+            raise TypeError("@perfcal.autotune goes above @triton.jit")
+        self.fn, self.configs, self.keys = fn, list(configs), list(key)
+        self.arg_names: list[str] = fn.arg_names
+        self.best_config: Any = None  # of the latest launch
+        self.failures: list[Failure] = []  # that this process has found
+        if not self.configs:
+            raise ValueError("`configs` is empty; list at least one triton.Config")
+        if unknown := set(self.keys) - set(self.arg_names):
+            raise ValueError(f"`key` names {', '.join(sorted(unknown))}, which the kernel does not take")
+        self._pruning, self._reference, self._rtol, self._atol, self._db = prune_configs_by, reference, rtol, atol, db
+        self._key_places = [(self.arg_names.index(name), name) for name in self.keys]
+        self._chosen: dict[object, tuple[Any, dict[str, Any]]] = {}  # each configuration with its keywords
+        self._findings: dict[str, Findings] = {}
+        self._choosing = threading.Lock()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        settings = self._pruning, self._reference, self._rtol, self._atol, self._db
+        return Autotuner, (self.fn, self.configs, self.keys, *settings)
+
+    def __getitem__(self, grid: Any) -> Callable[..., Any]:
+        return functools.partial(self.run, grid=grid, warmup=False)
+
+    def run(self, *args: Any, grid: Any, warmup: bool = False, **kwargs: Any) -> Any:
+        count = len(args)
+        key = (
+            *[args[place] if place < count else kwargs.get(name) for place, name in self._key_places],
+            *[each.dtype for each in (*args, *kwargs.values()) if type(each) is not int and hasattr(each, "dtype")],
+        )
+        try:
+            config, keywords = self._chosen[key]
+        except KeyError:
+            config = self._choose(grid, dict(zip(self.arg_names, args, strict=False)), kwargs)
+            _, keywords = self._chosen[key] = config, config.all_kwargs()
+        self.best_config = config
+        if config.pre_hook is not None:
+            config.pre_hook(dict(zip(self.arg_names, args, strict=False)) | kwargs | keywords)
+        return self.fn.run(*args, grid=grid, warmup=warmup, **kwargs, **keywords)
+
+    def _choose(self, grid: Any, positional: dict[str, Any], keywords: dict[str, Any]) -> Any:
+        from perfcal._triton_search import Launch, choose
+
+        allowed = self._allowed(positional, keywords | {"grid": grid, "warmup": False})
+        if len(allowed) == 1 and self._reference is None:
+            return allowed[0]
+        launch = Launch(self.fn, grid, positional | keywords, self._reference, self._rtol, self._atol)
+        with self._choosing:
+            return choose(launch, self._findings_for(launch, allowed), allowed, self.failures)
+
+    def _allowed(self, positional: dict[str, Any], keywords: dict[str, Any]) -> list[Any]:
+        """As Triton prunes them."""
+        configs = self.configs
+        if prune := self._pruning.get("early_config_prune"):
+            configs = list(prune(configs, positional, **keywords))
+            if not configs:
+                raise ValueError("`early_config_prune` has left no configuration; it must return at least one")
+        if estimate := self._pruning.get("perf_model"):
+            most = self._pruning.get("top_k", 1.0)
+            most = int(len(self.configs) * most) if isinstance(most, float) else most
+            configs = sorted(configs, key=lambda each: estimate(**positional, **keywords, **each.all_kwargs()))
+            configs = configs[: max(most, 1)]
+        return configs
+
+    def _findings_for(self, launch: Launch, allowed: list[Any]) -> Findings:
+        """One search serves every shape, unless pruning leaves none of the configurations that it verified."""
+        from perfcal._triton_search import findings_of, shape_and_name, text_of
+
+        for scope in (self.configs, allowed):
+            shape, name = shape_and_name(launch, self.keys, scope, is_pruned=scope is not self.configs)
+            if name not in self._findings:
+                self._findings[name] = findings_of(launch, name, shape, allowed, Database(self._db), self.failures)
+            if any(text_of(each) in self._findings[name].times_us for each in allowed):
+                break
+        return self._findings[name]
+
+
+def autotune(
+    configs: Iterable[Any],
+    key: Sequence[str],
+    prune_configs_by: Mapping[str, Any] | None = None,
+    *,
+    reference: Function | None = None,
+    rtol: float | None = None,
+    atol: float | None = None,
+    db: PathName | None = None,
+    **ignored: Any,
+) -> Callable[[Any], Autotuner]:
+    """Has the first launch search the configurations in a worker. Other shapes and later processes reuse that.
+
+    Triton's options for its own benchmarks, such as `restore_value`, are accepted, and not needed: the search runs
+    on copies of the arguments. `reference` takes the kernel's arguments but the tuned ones, by name.
+    """
+    import triton
+
+    inspect.signature(triton.autotune).bind(configs, key, **ignored)
+    return lambda fn: Autotuner(fn, configs, key, prune_configs_by or {}, reference, rtol, atol, db)

@@ -1,0 +1,1 @@
+"""Holds what a call returns and changes against what another does. It imports NumPy."""

@@ -1,0 +1,110 @@
+"""A digest of what a function does. Unlike its pickle, it is the same in any process, file or notebook cell."""
+
+import copyreg
+import hashlib
+import types
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from perfcal._origins import is_own_file, is_own_module, is_triton_function, torch_compile_context
+
+_ATOMS = (type(None), bool, int, float, complex, str, bytes, type(Ellipsis))
+
+# Their state moves on with every use, and says nothing of the work.
+_RANDOM_GENERATORS = ("Generator", "RandomState", "Random")
+
+
+def _global_names(code: types.CodeType) -> set[str]:
+    inner = (_global_names(each) for each in code.co_consts if isinstance(each, types.CodeType))
+    return set(code.co_names).union(*inner)
+
+
+def _function_parts(function: types.FunctionType) -> Iterator[object]:
+    code = function.__code__
+    if not is_own_file(Path(code.co_filename)):
+        # A package's code belongs to the stack, which may be upgraded under an unchanged function.
+        yield function.__module__, function.__qualname__, getattr(function, "__wrapped__", None)
+        if "<locals>" in function.__qualname__:
+            yield _captured(function)
+        return
+    yield code, function.__defaults__, function.__kwdefaults__, _captured(function)
+    yield {name: function.__globals__[name] for name in sorted(_global_names(code)) if name in function.__globals__}
+
+
+def _captured(function: types.FunctionType) -> list[object]:
+    return [cell.cell_contents for cell in function.__closure__ or () if cell != types.CellType()]
+
+
+def _parts(value: Any) -> Iterator[object]:
+    from perfcal._checking.arrays import as_array
+
+    kind = type(value)
+    if isinstance(value, types.ModuleType):
+        yield value.__name__
+    elif isinstance(value, types.CodeType):
+        yield value.co_code, value.co_consts, value.co_names, value.co_varnames, value.co_argcount
+    elif context := torch_compile_context(value):
+        backend = context.callback
+        while hasattr(backend, "_torchdynamo_orig_backend"):
+            backend = backend._torchdynamo_orig_backend
+        yield value._torchdynamo_orig_callable, context._dynamic
+        yield [getattr(backend, name, None) for name in ("compiler_name", "config", "kwargs")]
+    elif isinstance(value, types.FunctionType):
+        yield from _function_parts(value)
+    elif isinstance(value, type):
+        yield value.__qualname__
+        if is_own_module(value.__module__):
+            members = vars(value).items()
+            yield value.__bases__, {name: each for name, each in members if callable(each) or name[:2] != "__"}
+    elif isinstance(value, staticmethod | classmethod | types.MethodType):
+        yield value.__func__, getattr(value, "__self__", None)
+    elif isinstance(value, property):
+        yield value.fget
+    elif is_triton_function(value):
+        yield value.fn, [name for name, each in value.fn.__annotations__.items() if "constexpr" in str(each)]
+    elif kind.__module__.startswith("numba.") and callable(value):
+        dispatcher = getattr(value, "_dispatcher", value)
+        yield getattr(dispatcher, "py_func", kind), getattr(dispatcher, "targetoptions", None)
+    elif isinstance(value, list | tuple):
+        yield from value
+    elif isinstance(value, dict):
+        for entry in value.items():
+            yield from entry
+    elif isinstance(value, set | frozenset):
+        yield from sorted(map(digest, value))
+    elif (array := as_array(value)) is not None:
+        contents = array.on_host()
+        yield array.type_name, contents.shape
+        yield contents.tolist() if contents.dtype.hasobject else hashlib.sha256(contents.tobytes()).digest()
+    elif kind.__name__ not in _RANDOM_GENERATORS:
+        yield from _state(value)
+
+
+def _state(value: Any) -> list[object]:
+    try:
+        reducer = copyreg.dispatch_table.get(type(value))
+        reduced = reducer(value) if reducer else value.__reduce_ex__(4)
+    except Exception:
+        return []  # a lock or a handle
+    return [list(each) if isinstance(each, Iterator) else each for each in reduced]
+
+
+def digest(value: object) -> str:
+    """Of the value, and of all the user's own code and data that it refers to."""
+    hasher = hashlib.sha256()
+    seen: dict[int, tuple[int, object]] = {}  # holds them, so that no id is used again
+    waiting = [value]
+    while waiting:
+        value = waiting.pop()
+        if type(value) in _ATOMS:
+            hasher.update(ascii(hex(value) if type(value) is int else value).encode() + type(value).__name__.encode())
+        elif id(value) in seen and type(value) is not tuple:
+            hasher.update(b"again %d;" % seen[id(value)][0])
+        else:
+            if type(value) is not tuple:  # whether equal ones are shared is the compiler's choice
+                seen[id(value)] = len(seen), value
+            parts = list(_parts(value))
+            hasher.update(f"{type(value).__qualname__} of {len(parts)};".encode())
+            waiting += parts
+    return hasher.hexdigest()

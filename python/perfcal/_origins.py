@@ -1,0 +1,50 @@
+"""Tells the user's own code from that of installed packages."""
+
+import sys
+import sysconfig
+from pathlib import Path
+from types import FunctionType, ModuleType
+from typing import Any
+
+_PERFCAL = Path(__file__).parent
+
+
+def file_of(module: ModuleType | None) -> Path | None:
+    # Not by getattr, which a lazy module answers by importing something.
+    name = getattr(module, "__dict__", {}).get("__file__")
+    return Path(name) if isinstance(name, str) else None
+
+
+def is_in_package_folder(file: Path) -> bool:
+    return not {"site-packages", "dist-packages"}.isdisjoint(file.parts)
+
+
+def is_python_or_perfcal(file: Path) -> bool:
+    is_standard = file.is_relative_to(sysconfig.get_path("stdlib")) and not is_in_package_folder(file)
+    return is_standard or file.is_relative_to(_PERFCAL) or file.name.startswith("<frozen ")
+
+
+def is_own_file(file: Path) -> bool:
+    return not is_in_package_folder(file) and not is_python_or_perfcal(file)
+
+
+def is_own_module(name: str | None) -> bool:
+    """One that cannot be imported counts, as a notebook's does."""
+    if name == "__main__" or name not in sys.modules:
+        return True
+    file = file_of(sys.modules[name])
+    return file is not None and file.is_absolute() and is_own_file(file)
+
+
+def is_triton_function(value: object) -> bool:
+    kind = type(value)
+    return kind.__module__.startswith("triton.") and kind.__name__ in ("JITFunction", "InterpretedFunction")
+
+
+def torch_compile_context(value: object) -> Any:
+    """What `torch.compile` has made a function with; None for anything else."""
+    if not isinstance(value, FunctionType) or getattr(value, "_torchdynamo_wrapper_id", id(value)) != id(value):
+        return None
+    if not hasattr(value, "_torchdynamo_orig_callable") or "self" not in value.__code__.co_freevars:
+        return None
+    return (value.__closure__ or ())[value.__code__.co_freevars.index("self")].cell_contents

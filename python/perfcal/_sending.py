@@ -1,0 +1,91 @@
+"""Takes functions, with what they refer to, to another process."""
+
+import contextlib
+import ctypes
+import inspect
+import io
+import linecache
+import marshal
+import os
+import pickle
+import sys
+import types
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
+
+import cloudpickle
+
+from perfcal._origins import is_own_module, is_triton_function, torch_compile_context
+
+_JIT_OPTIONS = ("do_not_specialize", "do_not_specialize_on_alignment", "debug", "noinline")
+
+
+def _triton_function(function: Callable[..., Any], options: dict[str, Any], source: str | None) -> Any:
+    import triton
+
+    kernel = triton.jit(function, **options)
+    if source is not None and kernel.src != source:  # its file has been edited since
+        kernel._unsafe_update_src(source)
+    return kernel
+
+
+def _compiled_function(context: Callable[[object], object], function: object) -> object:
+    return context(function)
+
+
+class Pickler(cloudpickle.CloudPickler):  # type: ignore[misc]
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        self.source_files: set[str] = set()
+
+    def reducer_override(self, value: Any) -> Any:
+        if is_triton_function(value):  # it holds a lock, and its compiled kernels
+            options = {name: getattr(value, name) for name in _JIT_OPTIONS if hasattr(value, name)}
+            return _triton_function, (value.fn, options, getattr(value, "src", None))
+        if isinstance(value, ctypes.CDLL):  # it would go with this process's addresses
+            raise TypeError(f"cannot pickle the ctypes library {value._name}")
+        if context := torch_compile_context(value):
+            return _compiled_function, (context, value._torchdynamo_orig_callable)
+        if isinstance(value, types.CodeType):  # cloudpickle would leave out its file's name
+            self.source_files.add(value.co_filename)
+            return marshal.loads, (marshal.dumps(value),)
+        return super().reducer_override(value)
+
+
+@contextlib.contextmanager
+def _by_value(modules: Iterable[types.ModuleType]) -> Iterator[None]:
+    added = [each for each in modules if each.__name__ not in cloudpickle.list_registry_pickle_by_value()]
+    for module in added:
+        cloudpickle.register_pickle_by_value(module)
+    try:
+        yield
+    finally:
+        for module in added:
+            cloudpickle.unregister_pickle_by_value(module)
+
+
+def _pickled(value: object) -> bytes:
+    body = io.BytesIO()
+    pickler = Pickler(body)
+    pickler.dump(value)
+    # Tracebacks show a notebook's cells, and Triton compiles from them.
+    sources = {name: linecache.getlines(name) for name in pickler.source_files if not os.path.exists(name)}
+    return pickle.dumps((sources, body.getvalue()))
+
+
+def pack(value: object, functions: Iterable[object]) -> bytes:
+    """The user's modules that define `functions` go as they are in memory, where they may differ from their files."""
+    found = {inspect.getmodule(each) for each in functions}
+    modules = [each for each in found if each and is_own_module(each.__name__) and each.__name__ in sys.modules]
+    try:
+        with _by_value(modules):
+            return _pickled(value)
+    except Exception:
+        return _pickled(value)  # the worker may import what cannot be sent, such as a module's ctypes library
+
+
+def unpack(packed: bytes) -> Any:
+    sources, body = pickle.loads(packed)
+    for name, lines in sources.items():
+        linecache.cache[name] = (len(lines), None, lines, name)
+    return pickle.loads(body)

@@ -1,0 +1,1 @@
+"""Runs in a worker's process, and never in the user's."""
