@@ -50,9 +50,10 @@ std::vector<std::string> named_libraries(const Variant* variant) {
 
 }  // namespace
 
-DeviceHandle::DeviceHandle(Run& run, const DeviceInfo& device, const Budget& budget, const Tick& tick)
+DeviceHandle::DeviceHandle(Run& run, const DeviceInfo& device, const Budget& budget, const Tick& tick,
+                           const std::shared_ptr<Worker>& warm_worker)
     : info(device),
-      worker(run.executor.worker(device.identity.backend)),
+      worker(warm_worker ? warm_worker : run.executor.worker(device.identity.backend)),
       monitor(run, device, *worker),
       timeout_s(run.request.timeout_s),
       compile_timeout_s(run.request.compile_timeout_s),
@@ -261,7 +262,7 @@ std::list<DeviceHandle> handles_for(Run& run, const std::vector<Series*>& all, c
     for (auto* series : all) {
         if (series->is_peer_copy()) continue;
         if (handles.empty() || &handles.back().info != series->device)
-            handles.emplace_back(run, *series->device, budget);
+            handles.emplace_back(run, *series->device, budget, Tick{}, series->warm_worker);
         handles.back().members.push_back(series);
     }
     std::map<std::string, DeviceHandle*> for_peers;

@@ -22,7 +22,9 @@ struct Visit {
 class DeviceHandle {
 public:
     /// Once `budget` ends, work is cut off. `tick` is called while it waits; by default it is the run's.
-    DeviceHandle(Run& run, const DeviceInfo& device, const Budget& budget, const Tick& tick = {});
+    /// Unless it is given a worker, it has a new one.
+    DeviceHandle(Run& run, const DeviceInfo& device, const Budget& budget, const Tick& tick = {},
+                 const std::shared_ptr<Worker>& warm_worker = nullptr);
 
     /// Notes in the series what the worker learnt of its code, but adds no result to it. Unless `widens` is
     /// false, the cell may be checked again with wide integers.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "bench/supervisor/worker.h"
 #include "core/probe.h"
 #include "core/records.h"
 #include "core/transfer.h"
@@ -67,7 +68,8 @@ struct Series {
     const Series* lead = nullptr;  ///< on an identical card, whose model it may share
     int twins = 0;                 ///< how many have it for their lead
     Reason reason;
-    std::string no_power;  ///< why it could not be read
+    std::shared_ptr<Worker> warm_worker;  ///< in which its search has imported and compiled a Python function
+    std::string no_power;                 ///< why it could not be read
 
     const SeriesRecord& record() const { return results.record; }
     bool is_peer_copy() const { return codelet == nullptr && !probe && path.kind == TransferKind::peer; }

@@ -42,7 +42,10 @@ Calibration tune(const Request& request, const TuneRequest& tuning, const Contex
             (has_one_size ? share::one_size_after_tuning : share::models_after_tuning) * request.budget_s;
         tuners.tune(run.budget.minus(models_s));
         tuners.drop_untuned();
-        tuners.model(tuning.is_unbounded() ? Budget(run.executor, models_s) : run.budget.at_most(models_s));
+        // A winner is served only as far as its model reaches, and Python's functions are slow to get there.
+        const bool takes_the_rest = std::ranges::any_of(result.series, &Series::is_python);
+        tuners.model(tuning.is_unbounded() ? Budget(run.executor, models_s)
+                                           : run.budget.at_most(takes_the_rest ? INFINITY : models_s));
     });
     result.tunings = tuners.results();
     result.models = run.fit_models();

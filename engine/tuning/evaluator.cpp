@@ -86,7 +86,7 @@ void Evaluator::new_round() {
 
 void Evaluator::stop() {
     pool_.stop();
-    device_.worker->stop();
+    new_round();
 }
 
 void Evaluator::note_cost(const Sizes& sizes, const Visit& visit) {

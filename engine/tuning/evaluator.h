@@ -63,8 +63,9 @@ public:
     /// everything again, as Python's would.
     void new_round();
 
-    /// Ends the workers, which returns their memory.
+    /// Ends the workers, which returns their memory. A Python function's lives on, for its model.
     void stop();
+    std::shared_ptr<Worker> warm_worker() const { return series_.is_python() ? device_.worker : nullptr; }
 
     /// Whether executions there take so long that one is a fair sample.
     bool is_slow_at(const Sizes& sizes, double least_s = long_execution_s) const {

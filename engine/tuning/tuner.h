@@ -56,6 +56,7 @@ public:
     std::optional<Tuning> tuning() const;
 
     const SeriesRecord& record() const { return search_.record; }
+    std::shared_ptr<Worker> warm_worker() const { return evaluator_.warm_worker(); }
     TuningResult result() const;
 
 private:

@@ -84,6 +84,7 @@ void Tuners::tune(const Budget& budget) {
         }
         Tuner& tuner = tuners_.emplace_back(run_, request_, *series, earlier);
         tuner.tune(slice.seconds);
+        series->warm_worker = tuner.warm_worker();
         if (auto tuning = tuner.tuning()) {
             series->results.record.tuning = std::move(*tuning);
             series->results.record.details.erase(default_is_too_large);
