@@ -111,7 +111,7 @@ PythonFixture::PythonFixture(Device& device, const CellRequest& request, const P
                               {{"sizes", sizes},
                                {"seed", request.seed},
                                {"configuration", configuration_in(job.program)},
-                               {"is_host", device.is_host()},
+                               {"gpu", device.is_host() ? nlohmann::json() : nlohmann::json(request.ordinal)},
                                {"memory_bytes", request.memory_bytes}},
                               "in inputs: ");
     });

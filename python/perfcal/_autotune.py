@@ -5,15 +5,19 @@ from __future__ import annotations
 import functools
 import inspect
 import threading
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from perfcal._database import Database, PathName
 from perfcal._errors import Failure
-from perfcal._job import Function
+from perfcal._job import Function, require_tolerances
 
 if TYPE_CHECKING:
-    from perfcal._triton_search import Findings, Launch
+    from perfcal._triton.launch import Launch
+    from perfcal._triton.search import Findings
+
+_MOST_EMPTY_CHECKS = 3  # a kernel whose launches change nothing is not checked at every one
 
 
 class Autotuner:
@@ -36,13 +40,11 @@ class Autotuner:
         self.arg_names: list[str] = fn.arg_names
         self.best_config: Any = None  # of the latest launch
         self.failures: list[Failure] = []  # that this process has found
-        if not self.configs:
-            raise ValueError("`configs` is empty; list at least one triton.Config")
-        if unknown := set(self.keys) - set(self.arg_names):
-            raise ValueError(f"`key` names {', '.join(sorted(unknown))}, which the kernel does not take")
+        require_tolerances(rtol, atol)
         self._pruning, self._reference, self._rtol, self._atol, self._db = prune_configs_by, reference, rtol, atol, db
-        self._key_places = [(self.arg_names.index(name), name) for name in self.keys]
+        self._key_places = [(self.arg_names.index(name), name) for name in self.keys if name in self.arg_names]
         self._chosen: dict[object, tuple[Any, dict[str, Any]]] = {}  # each configuration with its keywords
+        self._empty_checks: Counter[object] = Counter()
         self._findings: dict[str, Findings] = {}
         self._choosing = threading.Lock()
 
@@ -62,19 +64,30 @@ class Autotuner:
         try:
             config, keywords = self._chosen[key]
         except KeyError:
-            config = self._choose(grid, dict(zip(self.arg_names, args, strict=False)), kwargs)
-            _, keywords = self._chosen[key] = config, config.all_kwargs()
+            config = None
+        if config is None:
+            config, is_checked = self._choose(grid, dict(zip(self.arg_names, args, strict=False)), kwargs)
+            keywords = config.all_kwargs()
+            self._empty_checks[key] += not is_checked
+            if is_checked or self._empty_checks[key] == _MOST_EMPTY_CHECKS:
+                self._chosen[key] = config, keywords
         self.best_config = config
         if config.pre_hook is not None:
             config.pre_hook(dict(zip(self.arg_names, args, strict=False)) | kwargs | keywords)
         return self.fn.run(*args, grid=grid, warmup=warmup, **kwargs, **keywords)
 
-    def _choose(self, grid: Any, positional: dict[str, Any], keywords: dict[str, Any]) -> Any:
-        from perfcal._triton_search import Launch, choose
+    def warmup(self, *args: Any, **kwargs: Any) -> list[Any]:
+        """Compiles every configuration, and runs none."""
+        allowed = self._allowed(dict(zip(self.arg_names, args, strict=False)), kwargs)
+        return [self.fn.warmup(*args, **kwargs, **each.all_kwargs()) for each in allowed]
+
+    def _choose(self, grid: Any, positional: dict[str, Any], keywords: dict[str, Any]) -> tuple[Any, bool]:
+        from perfcal._triton.choice import choose
+        from perfcal._triton.launch import Launch
 
         allowed = self._allowed(positional, keywords | {"grid": grid, "warmup": False})
         if len(allowed) == 1 and self._reference is None:
-            return allowed[0]
+            return allowed[0], True
         launch = Launch(self.fn, grid, positional | keywords, self._reference, self._rtol, self._atol)
         with self._choosing:
             return choose(launch, self._findings_for(launch, allowed), allowed, self.failures)
@@ -95,10 +108,11 @@ class Autotuner:
 
     def _findings_for(self, launch: Launch, allowed: list[Any]) -> Findings:
         """One search serves every shape, unless pruning leaves none of the configurations that it verified."""
-        from perfcal._triton_search import findings_of, shape_and_name, text_of
+        from perfcal._triton.launch import text_of
+        from perfcal._triton.search import findings_of
 
         for scope in (self.configs, allowed):
-            shape, name = shape_and_name(launch, self.keys, scope, is_pruned=scope is not self.configs)
+            shape, name = launch.shape_and_name(self.keys, (list(map(text_of, scope)), scope is self.configs))
             if name not in self._findings:
                 self._findings[name] = findings_of(launch, name, shape, allowed, Database(self._db), self.failures)
             if any(text_of(each) in self._findings[name].times_us for each in allowed):
@@ -125,4 +139,6 @@ def autotune(
     import triton
 
     inspect.signature(triton.autotune).bind(configs, key, **ignored)
-    return lambda fn: Autotuner(fn, configs, key, prune_configs_by or {}, reference, rtol, atol, db)
+    return lambda fn: Autotuner(
+        fn, list(configs) or [triton.Config({})], key, prune_configs_by or {}, reference, rtol, atol, db
+    )

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import inspect
 import json
+import numbers
 import operator
 import re
 import sys
@@ -15,6 +16,7 @@ from typing import TYPE_CHECKING, Any
 from perfcal._errors import Error, Failure
 from perfcal._identity import digest
 from perfcal._origins import is_own_module
+from perfcal._torch_settings import changed_settings
 
 if TYPE_CHECKING:
     from perfcal._checking.case import Case
@@ -39,6 +41,10 @@ class Job:
     atol: float | None = None
 
     compiles_ahead: bool = False
+    torch_settings: dict[str, Any] = field(default_factory=changed_settings)
+
+    def __post_init__(self) -> None:
+        require_tolerances(self.rtol, self.atol)
 
     def values_of(self, configuration: Mapping[str, str]) -> dict[str, Any]:
         return {name: values[configuration[name]] for name, values in self.tunables.items()}
@@ -71,6 +77,11 @@ class Job:
             self.values_of(texts) if texts else {},
             row.get("output") or "",
         )
+
+
+def require_tolerances(*tolerances: object) -> None:
+    if not all(each is None or (isinstance(each, numbers.Real) and float(each) >= 0) for each in tolerances):
+        raise ValueError("`rtol` and `atol` are numbers of 0 or more, such as 1e-3")
 
 
 def _same_text(value: object, texts: Iterable[str]) -> str:

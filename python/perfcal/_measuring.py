@@ -87,7 +87,9 @@ def _pins(points: Points) -> list[str]:
 
 def _warn_of_weak_checks(name: str, result: Mapping[str, Any]) -> None:
     if result.get("has_no_outputs"):
-        warnings.warn(f"{name} returns nothing and changes no argument, so no result was checked", stacklevel=3)
+        warnings.warn(
+            f"{name} neither returns nor changes anything that can be compared, so it was not checked", stacklevel=3
+        )
     elif result.get("verification") == "guards":
         warnings.warn(f"the reference is too slow at {name}'s largest sizes, so those were not checked", stacklevel=3)
 

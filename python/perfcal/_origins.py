@@ -48,3 +48,18 @@ def torch_compile_context(value: object) -> Any:
     if not hasattr(value, "_torchdynamo_orig_callable") or "self" not in value.__code__.co_freevars:
         return None
     return (value.__closure__ or ())[value.__code__.co_freevars.index("self")].cell_contents
+
+
+def is_cached_function(value: object) -> bool:
+    return type(value).__name__ == "_lru_cache_wrapper"
+
+
+def is_torch_module(value: object) -> bool:
+    return "torch" in sys.modules and isinstance(value, sys.modules["torch"].nn.Module)
+
+
+def is_code(value: object) -> bool:
+    """And not data that can be called, as a network or an object of the user's own class can."""
+    if isinstance(value, ModuleType | type):
+        return True
+    return callable(value) and not is_torch_module(value) and not is_own_module(type(value).__module__)

@@ -2,6 +2,7 @@
 
 import contextlib
 import ctypes
+import functools
 import inspect
 import io
 import linecache
@@ -15,7 +16,8 @@ from typing import Any
 
 import cloudpickle
 
-from perfcal._origins import is_own_module, is_triton_function, torch_compile_context
+from perfcal._identity import digest, variables_behind
+from perfcal._origins import is_cached_function, is_own_module, is_triton_function, torch_compile_context
 
 _JIT_OPTIONS = ("do_not_specialize", "do_not_specialize_on_alignment", "debug", "noinline")
 
@@ -33,6 +35,10 @@ def _compiled_function(context: Callable[[object], object], function: object) ->
     return context(function)
 
 
+def _cached_function(function: Callable[..., Any], options: dict[str, Any]) -> object:
+    return functools.lru_cache(**options)(function)
+
+
 class Pickler(cloudpickle.CloudPickler):  # type: ignore[misc]
     def __init__(self, *arguments: Any, **options: Any) -> None:
         super().__init__(*arguments, **options)
@@ -42,6 +48,8 @@ class Pickler(cloudpickle.CloudPickler):  # type: ignore[misc]
         if is_triton_function(value):  # it holds a lock, and its compiled kernels
             options = {name: getattr(value, name) for name in _JIT_OPTIONS if hasattr(value, name)}
             return _triton_function, (value.fn, options, getattr(value, "src", None))
+        if is_cached_function(value) and is_own_module(value.__module__):  # it would go by its name alone
+            return _cached_function, (value.__wrapped__, value.cache_parameters())
         if isinstance(value, ctypes.CDLL):  # it would go with this process's addresses
             raise TypeError(f"cannot pickle the ctypes library {value._name}")
         if context := torch_compile_context(value):
@@ -64,10 +72,20 @@ def _by_value(modules: Iterable[types.ModuleType]) -> Iterator[None]:
             cloudpickle.unregister_pickle_by_value(module)
 
 
+def _can_be_sent(value: object) -> bool:
+    try:
+        with open(os.devnull, "wb") as nowhere:
+            Pickler(nowhere).dump(value)
+    except Exception:
+        return False
+    return True
+
+
 def _pickled(value: object) -> bytes:
+    variables = [(each.module, each.name, each.value) for each in variables_behind(value) if _can_be_sent(each.value)]
     body = io.BytesIO()
     pickler = Pickler(body)
-    pickler.dump(value)
+    pickler.dump((value, variables))
     # Tracebacks show a notebook's cells, and Triton compiles from them.
     sources = {name: linecache.getlines(name) for name in pickler.source_files if not os.path.exists(name)}
     return pickle.dumps((sources, body.getvalue()))
@@ -85,7 +103,12 @@ def pack(value: object, functions: Iterable[object]) -> bytes:
 
 
 def unpack(packed: bytes) -> Any:
+    """Also gives the user's modules that it imports the values that their variables had for the sender."""
     sources, body = pickle.loads(packed)
     for name, lines in sources.items():
         linecache.cache[name] = (len(lines), None, lines, name)
-    return pickle.loads(body)
+    value, variables = pickle.loads(body)
+    for module, name, then in variables:
+        if module in sys.modules and digest(vars(sys.modules[module]).get(name)) != digest(then):
+            setattr(sys.modules[module], name, then)
+    return value

@@ -110,6 +110,7 @@ def test_a_crash_shows_the_line_of_python():
         ({"sizes": {"n": (9, 2)}}, perfcal.Error, "^f: the range of 'n' is empty"),
         ({"name": "a b'; DROP"}, perfcal.Error, "not a valid name"),
         ({"device": "opencl0"}, ValueError, "not on"),
+        ({"rtol": "1%"}, ValueError, "numbers of 0 or more"),
         ({"flops": "2 * m"}, perfcal.Error, "flops"),
         ({"reference": lambda a, lock=threading.Lock(): a}, perfcal.Error, "cannot be sent to a worker.*lock"),  # noqa: B008
     ],
@@ -137,7 +138,29 @@ def test_changed_arguments_are_restored_before_every_call(make):
 
 def test_a_function_that_does_not_repeat_itself_fails_but_one_that_draws_from_numpy_passes():
     assert "does not repeat itself" in failure_of(lambda a: a + time.time_ns() % 1000).cause
-    calibrate(lambda a: a + np.random.rand())
+    generator = np.random.default_rng()
+    calibrate(lambda a: a + np.random.rand() + generator.random())
+    calibrate(lambda own, n: own.random(n), lambda n: (np.random.default_rng(), n))
+
+
+def test_a_list_is_the_arguments_only_if_it_holds_arrays():
+    calibrate(sorted, lambda n: list(range(n, 0, -1)), reference=np.sort)
+    calibrate(lambda a, b: a + b, lambda n: [np.ones(n), np.ones(n)], reference=np.add)
+
+
+def test_a_scripts_own_helpers_work_however_they_are_called(script):
+    script("""
+import functools, multiprocessing, perfcal
+@functools.cache
+def fibonacci(n):
+    return n if n < 2 else fibonacci(n - 1) + fibonacci(n - 2)
+def square(x):
+    return x * x
+def work(n):
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        return pool.map(square, [fibonacci(n)])
+perfcal.calibrate(work, inputs=lambda n: n, sizes={"n": 10}, reference=lambda n: [55 * 55])
+""")
 
 
 def test_a_size_beyond_the_memory_is_skipped():
@@ -146,7 +169,7 @@ def test_a_size_beyond_the_memory_is_skipped():
 
 
 def test_a_function_with_nothing_to_check_says_so():
-    with pytest.warns(UserWarning, match="no result was checked"):
+    with pytest.warns(UserWarning, match="so it was not checked"):
         calibrate(lambda a: None)
 
 
@@ -174,7 +197,7 @@ def test_the_code_is_the_identity_wherever_it_stands(script):
         return sqlite3.connect("perfcal.db").execute("SELECT count(*) FROM codelet").fetchone()[0]
 
     script(SCRIPT.format(padding="", factor=2))
-    script(SCRIPT.format(padding="# a comment\n\n", factor=2))
+    script(SCRIPT.format(padding="# a comment\n\nsum = 1", factor=2))
     assert hashes() == 1
     script(SCRIPT.format(padding="", factor=3))
     assert hashes() == 2
@@ -220,6 +243,9 @@ def test_a_module_goes_as_it_is_in_memory_or_else_is_imported(tmp_path, monkeypa
     settings, library = map(importlib.import_module, ("own_settings", "own_library"))
     settings.factor = 3
     calibrate(settings.scaled, reference=lambda a: 3 * a)
+    calibrate(lambda a: settings.scaled(a), reference=lambda a: 3 * a)
+    settings.factor = 4
+    assert failure_of(lambda a: settings.scaled(a), reference=lambda a: 3 * a).outcome == "wrong_result"
     calibrate(library.size, lambda n: n, reference=lambda n: n)
 
 

@@ -5,6 +5,7 @@ from collections import namedtuple
 from fractions import Fraction
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from perfcal._checking.case import Case
@@ -18,6 +19,9 @@ Pair = namedtuple("Pair", "index value")
 class Box:
     values: object
 
+    def __call__(self):
+        return self.values
+
 
 def complaint(function, reference, *arguments, **tolerance):
     case = Case(dict(enumerate(arguments)), Judge(worker_library("cpu"), **tolerance), tuple)
@@ -27,6 +31,10 @@ def complaint(function, reference, *arguments, **tolerance):
     except WrongResult as wrong:
         return str(wrong)
     return None
+
+
+def frame(a):
+    return pd.DataFrame({"x": a, "text": ["one", np.nan] * (len(a) // 2)})
 
 
 def values(count=1000, dtype="f8", seed=0):
@@ -42,7 +50,10 @@ def values(count=1000, dtype="f8", seed=0):
         (lambda a: a.sort(), lambda a: (a.sort(), a)[1]),
         (sorted, np.sort),
         (lambda a: sum(a.tolist()), np.sum),
-        (lambda a: a.astype("f4") ** 2, lambda a: a**2),
+        (lambda a: a**2, lambda a: a.astype("f4") ** 2),
+        (lambda a: frame(a / 3), lambda a: frame(a * (1 / 3))),
+        (lambda a: np.array(["NaT"], "M8[s]"), lambda a: np.array(["NaT"], "M8[ms]")),
+        (lambda a: setattr(a, "shape", (10, -1)), lambda a: setattr(a, "shape", (10, -1))),
         (lambda a: (int(a.argmax()), a.max()), lambda a: Pair(a.argmax(), a.max())),
         (lambda a: {"b": a[::2], "a": "x"}, lambda a: {"a": "x", "b": a[::2].copy()}),
         (lambda a: np.where(a > 0, a / 3, np.nan), lambda a: np.where(a > 0, a * (1 / 3), np.nan)),
@@ -69,6 +80,10 @@ def test_the_same_effects_pass_in_any_form(function, reference):
         (lambda a: (a, a), lambda a: a, "result has 2 arrays or values, expected 1"),
         (lambda a: Box("one"), lambda a: Box("two"), "result.values is one, expected two"),
         (lambda a: a.reshape(10, 100).T, lambda a: a.reshape(100, 10), "result[0, 1] is"),
+        (lambda a: a.astype("f4"), np.copy, "in float32 against float64"),
+        (lambda a: frame(a).rename(columns={"x": "z"}), frame, "there is result['z']"),
+        (lambda a: frame(a).x.set_axis(range(1000, 0, -1)), lambda a: frame(a).x, "2 arrays or values, expected 1"),
+        (lambda a: np.ma.masked_less(a, 0), lambda a: np.ma.masked_greater(a, 0), "elements wrong"),
         (lambda a: b"abc", lambda a: b"abd", "result[2] is 99"),
         (lambda a: "1.0", lambda a: 1.0, "result is 1.0"),
     ],

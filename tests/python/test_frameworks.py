@@ -50,6 +50,26 @@ def test_narrow_reals_and_gradients_are_checked(torch, device):
         perfcal.calibrate(lambda x: (x * x.detach()).sum().backward(), **common)
 
 
+def test_a_networks_weights_are_checked_and_restored_and_settings_come_along(torch, device):
+    def step(rate):
+        def train(network, x):
+            assert x.dtype == torch.float64
+            network(x).sum().backward()
+            with torch.no_grad():
+                network.weight -= rate * network.weight.grad
+
+        return train
+
+    common = {"inputs": lambda n: (torch.nn.Linear(n, 4, device=device), torch.rand(3, n, device=device)), **QUICK}
+    torch.set_default_dtype(torch.float64)
+    try:
+        perfcal.calibrate(step(0.1), reference=step(0.1), device=device, **common)
+        with pytest.raises(perfcal.Failure, match=r"network.weight\[0, 0\]"):
+            perfcal.calibrate(step(0.2), reference=step(0.1), device=device, **common)
+    finally:
+        torch.set_default_dtype(torch.float32)
+
+
 def test_a_compiled_function_works(torch, device):
     compiled = torch.compile(lambda x: x.sin() + 1, backend="eager")
     common = {"inputs": lambda n: torch.randn(n, device=device), "device": device, "timeout": 1, **QUICK}
@@ -69,7 +89,7 @@ def test_a_side_stream_is_waited_for_and_the_wrong_device_is_refused(torch, devi
     perfcal.calibrate(aside, reference=lambda x, stream: x + 1, device="cuda", **common)
     for clock in ("host", "device"):
         assert perfcal.open().model("f", clock=clock).predict(n=64).time_us > 1000
-    with pytest.raises(perfcal.Failure, match='give device="cuda"'):
+    with pytest.raises(perfcal.Failure, match='give device="cuda0"'):
         perfcal.calibrate(aside, **common)
 
 
@@ -104,7 +124,7 @@ def add(x, y, n, BLOCK: tl.constexpr, FLAW: tl.constexpr):
 
 chosen = []
 for n in SHAPES:
-    x, y = torch.randn(n, device=device), torch.randn(n, device=device)
+    x, y = (bool(chosen) * torch.randn(n, device=device) for _ in "xy")  # the first is a warm-up on zeros
     expected = x + y
     add[lambda meta: (triton.cdiv(n, meta["BLOCK"]),)](x, y, n)
     assert torch.equal(y, expected), "it has run once, and rightly"
@@ -121,13 +141,14 @@ def autotuned(script, configs, shapes):
 
 def test_autotune_names_each_bad_configuration_even_the_first_and_searches_once(torch, script):
     configs = "config(4096, pre_hook=crash), config(2048, 1), config(256), config(1024), config(512, pre_hook=hang)"
-    first = autotuned(script, configs, [8192, 5000, 77])
+    first = autotuned(script, configs, [8192, 8192, 5000, 77])
     assert first["failures"] == [[512, "timeout"], [2048, "wrong_result"], [4096, "crash"]]
     assert all(each["BLOCK"] in (256, 1024) for each in first["chosen"])
     second = autotuned(script, configs, [3000, 8192])
-    assert (second["runs"], second["failures"], second["chosen"][1]) == (first["runs"], [], first["chosen"][0])
+    assert (second["runs"], second["failures"], second["chosen"][1]) == (first["runs"], [], first["chosen"][1])
 
 
-def test_autotune_does_not_serve_a_configuration_at_a_shape_where_it_is_wrong(torch, script):
-    result = autotuned(script, "config(64), config(1024, 2)", [2**10, 2**10 + 6])
-    assert result["chosen"][1] == {"BLOCK": 64, "FLAW": 0}
+@pytest.mark.parametrize("configs", ["config(64), config(1024, 2)", "config(1024, 2), config(64), config(128)"])
+def test_autotune_does_not_serve_a_configuration_at_a_shape_where_it_is_wrong(torch, script, configs):
+    result = autotuned(script, configs, [2**10, 2**10 + 6])
+    assert (result["chosen"][1]["FLAW"], result["failures"]) == (0, [[1024, "wrong_result"]])

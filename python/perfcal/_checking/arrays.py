@@ -55,8 +55,13 @@ class Array(ABC):
         ) and self._equals(other)
 
     @property
+    def is_on_gpu(self) -> bool:
+        return self.gpu is not None
+
+    @property
     @abstractmethod
-    def is_on_gpu(self) -> bool: ...
+    def gpu(self) -> int | None:
+        """The one that it lies on."""
 
     @property
     @abstractmethod
@@ -89,8 +94,8 @@ class NumpyArray(Array):
         return sys.modules["cupy"] if self.is_on_gpu else np
 
     @property
-    def is_on_gpu(self) -> bool:
-        return not isinstance(self.value, np.ndarray)
+    def gpu(self) -> int | None:
+        return None if isinstance(self.value, np.ndarray) else int(self.value.device.id)
 
     @property
     def address(self) -> int:
@@ -100,6 +105,8 @@ class NumpyArray(Array):
         return NumpyArray(self.value.copy(order="K"))
 
     def assign(self, other: Array) -> None:
+        if self.shape != other.shape:
+            self.value.resize(other.shape, refcheck=False)
         self.value[...] = self._library.asarray(other.value)
 
     def on_host(self) -> NDArray[Any]:
@@ -120,8 +127,8 @@ class Tensor(Array):
     """It goes through `.data`, which autograd does not see."""
 
     @property
-    def is_on_gpu(self) -> bool:
-        return bool(self.value.is_cuda)
+    def gpu(self) -> int | None:
+        return int(self.value.device.index) if self.value.is_cuda else None
 
     @property
     def address(self) -> int:
@@ -131,6 +138,8 @@ class Tensor(Array):
         return Tensor(self.value.data.clone())
 
     def assign(self, other: Array) -> None:
+        if self.shape != other.shape:
+            self.value.resize_(other.shape)
         self.value.data.copy_(sys.modules["torch"].as_tensor(other.value))
 
     def on_host(self) -> NDArray[Any]:
@@ -153,7 +162,9 @@ class Tensor(Array):
 class NumbaArray(Array):
     """Numba has no operations on its device arrays, so copies of them are kept on the host."""
 
-    is_on_gpu = True
+    @property
+    def gpu(self) -> int | None:
+        return int(sys.modules["numba.cuda"].get_current_device().id)
 
     @property
     def address(self) -> int:
@@ -180,9 +191,7 @@ class NumbaArray(Array):
 
 def as_array(value: Any) -> Array | None:
     """None unless it has elements that can be changed in place."""
-    if isinstance(value, np.ndarray):
-        return NumpyArray(np.asarray(value))
-    if isinstance(value, memoryview | standard_array.array):
+    if isinstance(value, np.ndarray | memoryview | standard_array.array):
         return NumpyArray(np.asarray(value))
     if "torch" in sys.modules and isinstance(value, sys.modules["torch"].Tensor):
         return Tensor(value) if value.layout == sys.modules["torch"].strided else None

@@ -187,7 +187,7 @@ class Case:
         return Inputs(
             sum(math.prod(each.shape) for each in arrays),
             max(magnitudes, default=1.0),
-            bool(reals) and all(each.precision != "f64" for each in reals),
+            [each.precision for each in reals if each.precision],
         )
 
     def _sensitivity(

@@ -2,6 +2,7 @@
 
 import ctypes
 import math
+import sys
 from collections.abc import Callable
 from ctypes import c_char_p, c_double, c_size_t, c_void_p
 from dataclasses import dataclass
@@ -56,7 +57,26 @@ class Inputs:
 
     count: int
     magnitude: float  # the typical one of the largest real input
-    has_only_narrow_reals: bool
+    precisions: list[str]  # of the real arrays
+
+
+def _differ(got: NDArray[Any], wanted: NDArray[Any]) -> Any:
+    """A missing value, such as NaT, is unequal even to itself, and is right where it is expected."""
+    if pandas := sys.modules.get("pandas"):  # whose NA refuses to be compared
+        got, wanted = (
+            np.where(pandas.isna(each), np.nan, each) if each.dtype == object else each for each in (got, wanted)
+        )
+    return (got != wanted) & ((got == got) | (wanted == wanted))
+
+
+def _precision_of(actual: Array, expected: Array, inputs: Inputs) -> str | None:
+    """A result is as precise as its data: its own type excuses nothing if narrow, nor demands more if wide."""
+    rank = _NARROWEST_FIRST.index
+    own = actual.precision
+    if own and inputs.precisions:
+        own = max(own, min(inputs.precisions, key=rank), key=rank)
+        own = min(own, max([*inputs.precisions, "f32"], key=rank), key=rank)
+    return min(filter(None, (own, expected.precision)), key=rank, default=None)
 
 
 def compare(
@@ -66,19 +86,19 @@ def compare(
     if actual.shape != expected.shape and not math.prod(actual.shape) == math.prod(expected.shape) == 1:
         raise WrongResult(f"{name} has the shape {actual.shape}, expected {expected.shape}")
     got, wanted = actual.on_host().reshape(-1), expected.on_host().reshape(-1)
-    precisions = [each for each in (actual.precision, expected.precision) if each]
+    precision = _precision_of(actual, expected, inputs)
     error = 0.0
-    if precisions and got.size and not (got.dtype.kind in "OSU" or wanted.dtype.kind in "OSU"):
-        # A Python float is a double, whatever it was computed in.
-        precision = min(precisions + ["f32"] * inputs.has_only_narrow_reals, key=_NARROWEST_FIRST.index)
+    if precision and got.size and not (got.dtype.kind in "OSU" or wanted.dtype.kind in "OSU"):
         found = _compare_reals(got, wanted, precision, judge, inputs, sensitivity)
         count, first, error = found.wrong_count, found.first_wrong, found.largest_error
     else:
-        differs = np.broadcast_to(got != wanted, got.shape)
+        differs = np.broadcast_to(_differ(got, wanted), got.shape)
         count, first = int(differs.sum()), int(differs.argmax()) if got.size else 0
     if count == 0:
         return float(error)
     values = f"is {got[first]!s:.60}, expected {wanted[first]!s:.60}"
+    if actual.precision not in (precision, expected.precision, None):
+        values += f", in {actual.type_name} against {expected.type_name}"
     if got.size == 1:
         raise WrongResult(f"{name} {values}")
     index = ", ".join(map(str, np.unravel_index(first, actual.shape)))

@@ -2,6 +2,7 @@
 
 import dataclasses
 import numbers
+import sys
 import types
 from collections import deque
 from collections.abc import Iterator, Mapping
@@ -10,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from perfcal._checking.arrays import Array, NumpyArray, as_array
-from perfcal._origins import is_own_module
+from perfcal._origins import is_code, is_own_module, is_torch_module
 
 _NUMBERS = (numbers.Complex, np.number, np.bool_)
 
@@ -30,12 +31,33 @@ def _is_one_array(sequence: Any) -> bool:
     return all(issubclass(kind, _NUMBERS) for kind in kinds) and (len(kinds) == 1 or not isinstance(sequence, tuple))
 
 
+def _labelled_parts(value: Any) -> list[tuple[str, Any]]:
+    """Of what is more than its array: columns, labels, fields and masks."""
+    pandas = sys.modules.get("pandas")
+    if pandas and isinstance(value, pandas.DataFrame | pandas.Series):
+        columns = value.items() if isinstance(value, pandas.DataFrame) else [(None, value)]
+        parts = [("" if name is None else f"[{name!r}]", each.to_numpy()) for name, each in columns]
+        is_plain = value.index.equals(pandas.RangeIndex(len(value)))
+        return parts if is_plain else [*parts, (".index", value.index.to_numpy())]
+    if isinstance(value, np.ma.MaskedArray):
+        mask = np.broadcast_to(value.mask, value.shape)
+        return [("", np.where(mask, np.zeros_like(value.data), value.data)), (".mask", mask)]
+    names = value.dtype.names if isinstance(value, np.ndarray) else None
+    return [(f"[{name!r}]", value[name]) for name in names or ()]
+
+
 def _parts(value: Any) -> Iterator[tuple[str, Any]]:
     """Nothing for another package's handle, such as the kernel that Triton's launch returns."""
     if isinstance(value, list | tuple | deque):
         yield from ((f"[{place}]", each) for place, each in enumerate(value))
     elif isinstance(value, Mapping):
         yield from ((f"[{key!r}]", value[key]) for key in sorted(value, key=repr))
+    elif is_torch_module(value):
+        yield from ((f".{name}", each) for name, each in (*value.named_parameters(), *value.named_buffers()))
+    elif hasattr(value, "block_shape") and hasattr(
+        value, "base"
+    ):  # a descriptor, whose block goes by the configuration
+        yield "", value.base
     elif hasattr(value, "tocsr"):
         matrix = value.tocsr(copy=True)
         matrix.sum_duplicates()
@@ -49,11 +71,14 @@ def _parts(value: Any) -> Iterator[tuple[str, Any]]:
 
 
 def outputs_in(value: Any, path: str = "", outer: tuple[int, ...] = ()) -> Iterator[Output]:
-    if value is None or id(value) in outer or (callable(value) and not is_own_module(type(value).__module__)):
+    if value is None or id(value) in outer or is_code(value):
         return
     if isinstance(value, Iterator | types.CoroutineType):
         raise TypeError(f"a {type(value).__name__} does its work after the call is timed; return a list or an array")
-    if (array := as_array(value)) is not None:
+    if labelled := _labelled_parts(value):
+        for step, part in labelled:
+            yield from outputs_in(part, path + step)
+    elif (array := as_array(value)) is not None:
         yield Output(path, array)
         if getattr(value, "requires_grad", False) and value.is_leaf:
             yield from outputs_in(value.grad, path + ".grad")

@@ -17,6 +17,8 @@ _COMPILERS = (
     ("triton.runtime.jit", "JITFunction._do_compile"),
     ("triton.compiler", "compile"),
     ("triton.runtime.build", "_build"),
+    ("triton.runtime.autotuner", "Autotuner._bench"),
+    ("perfcal._autotune", "Autotuner._choose"),
     ("torch._dynamo.convert_frame", "_compile"),
     ("cupy.cuda.compiler", "_compile_module_with_cache"),
     ("jax._src.compiler", "compile_or_get_cached"),

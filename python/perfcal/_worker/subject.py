@@ -4,6 +4,7 @@ import contextlib
 import ctypes
 import faulthandler
 import gc
+import inspect
 import random
 import resource
 import sys
@@ -13,30 +14,36 @@ from typing import Any
 
 import numpy as np
 
-from perfcal._checking.arrays import Array
+from perfcal._checking.arrays import Array, as_array
 from perfcal._checking.case import Call, Case, Effects, Key
 from perfcal._checking.comparison import Judge, WrongResult
-from perfcal._job import JOB_FILE, Configuration, Job
+from perfcal._job import JOB_FILE, Configuration, Function, Job
 from perfcal._sending import unpack
+from perfcal._torch_settings import apply_settings
 from perfcal._worker.compilers import CompilerWatch
 from perfcal._worker.packages import files_behind
 
 Reply = dict[str, Any]
 
-
-def _seed_generators(seed: int) -> None:
-    random.seed(seed)
-    np.random.seed(seed)
-    if "torch" in sys.modules:
-        sys.modules["torch"].manual_seed(seed)
-    if "cupy" in sys.modules:
-        sys.modules["cupy"].random.seed(seed)
+_MOST_ARGUMENTS = 64
 
 
-def _as_arguments(made: object) -> dict[Key, object]:
+def _as_arguments(made: object, function: Function) -> dict[Key, object]:
     if isinstance(made, dict):
         return dict(made)
-    return dict(enumerate(made if isinstance(made, tuple | list) else () if made is None else (made,)))
+    # A list may be the arguments or the one argument. It is the former if it holds arrays, and suits the function.
+    if isinstance(made, list) and any(as_array(each) for each in made[:_MOST_ARGUMENTS]):
+        with contextlib.suppress(TypeError, ValueError):
+            inspect.signature(function).bind_partial(*made)
+            made = tuple(made)
+    return dict(enumerate(made if isinstance(made, tuple) else () if made is None else (made,)))
+
+
+def _give_triton_memory() -> None:
+    """For descriptors that a kernel makes itself. The user's own allocator does not come along."""
+    triton, torch = sys.modules.get("triton"), sys.modules.get("torch")
+    if triton and torch and hasattr(triton, "set_allocator"):
+        triton.set_allocator(lambda size, alignment, stream: torch.empty(size, dtype=torch.int8, device="cuda"))
 
 
 def _waited_for(call: Call) -> Call:
@@ -54,6 +61,10 @@ class Subject:
         self._library = library
         self._modules_before = modules_before
         self._job: Job = unpack((folder / JOB_FILE).read_bytes())
+        apply_settings(self._job.torch_settings)
+        _give_triton_memory()
+        # Those that came with the functions, as `rng = np.random.default_rng()` does.
+        self._generators = [each for each in gc.get_objects() if issubclass(type(each), np.random.BitGenerator)]
         self._compilers = CompilerWatch(library.perfcal_python_compiling)
         gc.freeze()  # or a collection would go through a framework's every object, within some sample
 
@@ -62,7 +73,7 @@ class Subject:
         self._case: Case
         self._made_for = ""
         self._seed = 0
-        self._is_host = True
+        self._gpu: int | None = None
         self._configuration: Configuration = {}
         self._oracle: Call | None = None
         self._baseline: Configuration | None = None
@@ -82,11 +93,11 @@ class Subject:
         return {"files": files_behind(sys.modules.keys() - self._modules_before)}
 
     def prepare(
-        self, sizes: dict[str, int], seed: int, configuration: Configuration, is_host: bool, memory_bytes: int
+        self, sizes: dict[str, int], seed: int, configuration: Configuration, gpu: int | None, memory_bytes: int
     ) -> Reply:
         """Returns where the inputs lie on the host."""
-        self._is_host = is_host
-        if is_host:
+        self._gpu = gpu
+        if gpu is None:
             _limit_memory(memory_bytes)
         wanted = f"{sizes} {seed}"
         if wanted == self._made_for:
@@ -107,12 +118,22 @@ class Subject:
         # New values at each visit, so that no memory that was freed holds the answer.
         self._visits[wanted] += 1
         self._seed = random.Random(f"{wanted} {self._visits[wanted]}").getrandbits(31)
-        _seed_generators(self._seed)
+        self._seed_generators(self._seed)
         judge = Judge(self._library, self._job.rtol, self._job.atol)
-        self._case = Case(_as_arguments(self._job.inputs(**sizes)), judge, self._finish)
+        self._case = Case(_as_arguments(self._job.inputs(**sizes), self._job.function), judge, self._finish)
         self._made_for = wanted
         self._case.name_after(self._job.function)
         self._require_own_device(self._case.input_arrays())
+
+    def _seed_generators(self, seed: int) -> None:
+        for place, generator in enumerate(self._generators):
+            generator.state = type(generator)([seed, place]).state
+        random.seed(seed)
+        np.random.seed(seed)
+        if "torch" in sys.modules:
+            sys.modules["torch"].manual_seed(seed)
+        if "cupy" in sys.modules:
+            sys.modules["cupy"].random.seed(seed)
 
     def _finish(self) -> None:
         self._library.perfcal_python_finish.restype = ctypes.c_char_p
@@ -120,8 +141,10 @@ class Subject:
             raise RuntimeError(cause.decode())
 
     def _require_own_device(self, arrays: list[Array]) -> None:
-        if self._is_host and any(each.is_on_gpu for each in arrays):
-            raise ValueError('its data is on a GPU, whose work would not be waited for; give device="cuda"')
+        cards = {each.gpu for each in arrays} - {None}
+        if cards and self._gpu not in cards:
+            card = f"cuda{cards.pop()}"
+            raise ValueError(f'its data is on {card}, whose work would not be waited for; give device="{card}"')
 
     def _bind(self, configuration: Configuration) -> Call:
         return _waited_for(self._case.bind(self._job.function, **self._job.values_of(configuration)))
@@ -130,7 +153,7 @@ class Subject:
         """A function that draws random numbers gets the same ones in each execution that is checked."""
 
         def seeded() -> object:
-            _seed_generators(self._seed + 1)
+            self._seed_generators(self._seed + 1)
             return call()
 
         return seeded
@@ -151,7 +174,7 @@ class Subject:
     def reset(self) -> None:
         self._case.restore()
         self._case.poison_free_memory(self._expected)
-        _seed_generators(self._seed + 1)
+        self._seed_generators(self._seed + 1)
 
     def execute(self) -> None:
         self._returned = self.call()
@@ -191,7 +214,8 @@ class Subject:
             return {"verification": "repeat", "error": self._case.compare(actual, self._first)}
         except WrongResult as wrong:
             raise WrongResult(
-                f"{wrong}; the expected values are those of its own first execution, so it does not repeat itself"
+                f"{wrong}; the expected values are those of its own first execution, so it does not repeat itself. "
+                "If it keeps a state between calls, make that an argument"
             ) from None
 
 
