@@ -1,5 +1,6 @@
 """Takes functions, with what they refer to, to another process."""
 
+import ast
 import contextlib
 import ctypes
 import functools
@@ -10,6 +11,7 @@ import marshal
 import os
 import pickle
 import sys
+import textwrap
 import types
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
@@ -22,13 +24,21 @@ from perfcal._origins import is_cached_function, is_own_module, is_triton_functi
 _JIT_OPTIONS = ("do_not_specialize", "do_not_specialize_on_alignment", "debug", "noinline")
 
 
-def _triton_function(function: Callable[..., Any], options: dict[str, Any], source: str | None) -> Any:
+def _triton_function(function: Any, options: dict[str, Any], source: str | None, annotated: dict[str, Any]) -> Any:
     import triton
 
+    function.__globals__.update(annotated)
     kernel = triton.jit(function, **options)
     if source is not None and kernel.src != source:  # its file has been edited since
         kernel._unsafe_update_src(source)
     return kernel
+
+
+def _named_in_signature(function: Any) -> dict[str, Any]:
+    """Triton compiles from the source, so it needs the globals that only annotations and defaults name."""
+    definition: Any = ast.parse(textwrap.dedent(inspect.getsource(function))).body[0]
+    names = {each.id for each in ast.walk(definition.args) if isinstance(each, ast.Name)}
+    return {name: function.__globals__[name] for name in names & function.__globals__.keys()}
 
 
 def _compiled_function(context: Callable[[object], object], function: object) -> object:
@@ -47,7 +57,7 @@ class Pickler(cloudpickle.CloudPickler):  # type: ignore[misc]
     def reducer_override(self, value: Any) -> Any:
         if is_triton_function(value):  # it holds a lock, and its compiled kernels
             options = {name: getattr(value, name) for name in _JIT_OPTIONS if hasattr(value, name)}
-            return _triton_function, (value.fn, options, getattr(value, "src", None))
+            return _triton_function, (value.fn, options, getattr(value, "src", None), _named_in_signature(value.fn))
         if is_cached_function(value) and is_own_module(value.__module__):  # it would go by its name alone
             return _cached_function, (value.__wrapped__, value.cache_parameters())
         if isinstance(value, ctypes.CDLL):  # it would go with this process's addresses

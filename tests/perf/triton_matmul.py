@@ -16,7 +16,15 @@ CONFIGS = [
 
 @triton.jit  # type: ignore[misc]
 def matmul(
-    a: Any, b: Any, c: Any, M: Any, N: Any, K: Any, TM: tl.constexpr, TN: tl.constexpr, TK: tl.constexpr
+    a: tl.tensor,
+    b: tl.tensor,
+    c: tl.tensor,
+    M: tl.tensor,
+    N: tl.tensor,
+    K: tl.tensor,
+    TM: tl.constexpr,
+    TN: tl.constexpr,
+    TK: tl.constexpr,
 ) -> None:
     rows = tl.program_id(0) * TM + tl.arange(0, TM)[:, None]
     columns = tl.program_id(1) * TN + tl.arange(0, TN)[None, :]

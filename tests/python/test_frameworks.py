@@ -101,6 +101,36 @@ def test_cupy_works():
         perfcal.calibrate(lambda a: a[1:].sort(), **common, **QUICK)
 
 
+def test_a_kernel_that_is_sent_compiles_for_a_gpu_from_its_arguments_types(torch, script, monkeypatch, tmp_path):
+    pytest.importorskip("triton")
+    monkeypatch.setenv("TRITON_CACHE_DIR", str(tmp_path / "cache"))
+    printed = script("""
+import pathlib, types, torch, triton, triton.language as tl
+from triton.language import constexpr as Fixed
+from triton.backends.compiler import GPUTarget
+from perfcal._sending import pack, unpack
+from perfcal._triton.search import _SavedLaunch, _Search
+
+card = {"get_current_device": lambda: 0, "get_current_stream": lambda device: 0}
+triton.runtime.driver.set_active(types.SimpleNamespace(get_current_target=lambda: GPUTarget("cuda", 90, 32), **card))
+@triton.jit
+def twice(x):
+    return 2 * x
+@triton.jit
+def kernel(x, n, BLOCK: Fixed):
+    at = tl.arange(0, BLOCK)
+    tl.store(x + at, twice(tl.load(x + at)), at < n)
+
+saved = _SavedLaunch(kernel, pathlib.Path(), {"x": torch.float32, "n": 64})
+job = _Search(saved, saved.inputs, tunables={"config": {"one": (triton.Config({"BLOCK": 64}), (1,))}})
+unpack(pack(job, job.users_functions())).compile({"config": "one"}, 0)
+print(len(list(pathlib.Path("cache").rglob("*.cubin"))))
+kernel.warmup(torch.ones(64), 64, BLOCK=64, grid=(1,))
+print(len(list(pathlib.Path("cache").rglob("*.cubin"))))
+""")
+    assert printed.split() == ["1", "1"], "a launch with real tensors finds it in the cache"
+
+
 KERNEL = """
 import json, os, time, warnings
 import torch
