@@ -156,3 +156,14 @@ def digest(value: object) -> str:
 def variables_behind(value: object) -> list[Variable]:
     found = {(each.module, each.name): each for each, _ in _walk(value) if isinstance(each, Variable)}
     return list(found.values())
+
+
+def versions_behind(value: object) -> dict[str, str]:
+    """Of Python, NumPy, and each installed package that it refers to."""
+    names = {"numpy"}
+    for each, _ in _walk(value):
+        owner = each if isinstance(each, type | types.FunctionType | types.BuiltinFunctionType) else type(each)
+        name = each.__name__ if isinstance(each, types.ModuleType) else getattr(owner, "__module__", None)
+        names.add(str(name).partition(".")[0])
+    spaces = {name: vars(sys.modules[name]) for name in sorted(names) if not is_own_module(name)}
+    return {"python": sys.version} | {name: str(space.get("__version__")) for name, space in spaces.items()}

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from perfcal._errors import Error, Failure
-from perfcal._identity import digest
+from perfcal._identity import digest, versions_behind
 from perfcal._origins import is_own_module
 from perfcal._torch_settings import changed_settings
 
@@ -173,6 +173,7 @@ class Codelet:
     require: Sequence[str] = ()
     flops: str | None = None
     bytes: str | None = None
+    spans_upgrades: bool = False  # as a qualification does; else each set of versions has its own models and searches
 
     def write(self, folder: Path) -> Path:
         """Returns the manifest's path."""
@@ -198,7 +199,8 @@ class Codelet:
             "tunables": {name: list(values) for name, values in self.job.tunables.items()},
             "require": [self.require] if isinstance(self.require, str) else list(self.require),
         }
-        (folder / _IDENTITY_FILE).write_text(digest((described, self.job.identity())))
+        versions = {} if self.spans_upgrades else versions_behind(self.job)
+        (folder / _IDENTITY_FILE).write_text(digest((described, self.job.identity(), versions)))
         manifest = described | {
             "backend": backend[0],
             "identity": _IDENTITY_FILE,

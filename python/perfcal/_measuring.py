@@ -212,7 +212,7 @@ def qualify(
     In a comparison a fault is one of the findings. In a baseline it raises `Failure`.
     """
     job = Job(function, inputs, reference, {}, rtol, atol)
-    codelet = _codelet(job, name, sizes, device)
+    codelet = _codelet(job, name, sizes, device, spans_upgrades=True)
     words = flags(label=label, against=against, budget=budget, timeout=timeout, seed=seed, db=Database(db).path)
     with manifest_of(codelet) as manifest:
         answer = run("qualify", codelet, manifest, words + _pins(at))

@@ -77,3 +77,17 @@ def test_bad_tunables_are_refused():
         perfcal.tune(sort_by, tunables={"way": "fast"}, **COMMON)
     with pytest.raises(ValueError, match="nothing to tune"):
         perfcal.tune(sort_by, tunables={"way": ["fast"]}, **COMMON)
+
+
+def test_what_failed_with_one_version_of_a_package_is_tried_again_with_another(script, tmp_path):
+    source = """
+import sys; sys.path.insert(0, "{0}/site-packages")
+import library, perfcal
+def function(n, way):
+    return n * (library.factor if way else 1)
+print(len(perfcal.tune(function, inputs=lambda n: n, sizes={{"n": 5}}, tunables={{"way": [0, 1]}}).failures))
+"""
+    for version, factor in (("1", 2), ("2", 1)):  # two environments, and the first stays as it was
+        (tmp_path / version / "site-packages").mkdir(parents=True)
+        (tmp_path / version / "site-packages/library.py").write_text(f"__version__, factor = {version}, {factor}")
+    assert [script(source.format(version)).strip() for version in "12"] == ["1", "0"]
