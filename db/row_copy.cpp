@@ -48,9 +48,17 @@ int give_column(sqlite3_vtab_cursor* cursor, sqlite3_context* result, int column
     const RowSource& source = source_of(cursor);
     sqlite3_value* value = sqlite3_column_value(source.statement, column);
     const auto* renumber = source.renumber[column];
-    if (renumber != nullptr && sqlite3_value_type(value) != SQLITE_NULL) {
+    const int type = sqlite3_value_type(value);
+    const void* bytes = type == SQLITE_TEXT || type == SQLITE_BLOB ? sqlite3_value_blob(value) : nullptr;
+    // The bytes last until the next row, so they need no copy.
+    if (renumber != nullptr && type != SQLITE_NULL) {
         sqlite3_result_int64(result, (*renumber)(sqlite3_value_int64(value)));
-    } else {
+    } else if (bytes != nullptr && type == SQLITE_TEXT) {
+        sqlite3_result_text(result, static_cast<const char*>(bytes), sqlite3_value_bytes(value),
+                            SQLITE_STATIC);
+    } else if (bytes != nullptr) {
+        sqlite3_result_blob(result, bytes, sqlite3_value_bytes(value), SQLITE_STATIC);
+    } else if (type != SQLITE_NULL) {
         sqlite3_result_value(result, value);
     }
     return SQLITE_OK;
@@ -87,7 +95,7 @@ const sqlite3_module row_source_module{
 
 void Connection::copy_into(const std::string& table, Rows rows, const Renumbering& renumbering) {
     if (row_source_ == nullptr) {
-        row_source_ = new RowSource{};
+        row_source_ = new RowSource();
         sqlite3_create_module_v2(handle_.get(), copied_rows, &row_source_module, row_source_,
                                  [](void* owned) { delete static_cast<RowSource*>(owned); });
     }
