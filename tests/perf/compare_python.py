@@ -1,6 +1,7 @@
 #!/usr/bin/env python3
 """Holds the Python package against its peers in one run: compare_python.py times | reading | autotune
 
+Set OPENBLAS_NUM_THREADS=1, as a worker does for one core.
 `times` is beside timeit and, with a GPU, Triton's do_bench. `autotune` is beside triton.autotune, and needs a GPU.
 """
 
@@ -23,7 +24,7 @@ import numpy as np
 
 import perfcal
 
-ROUNDS = 5
+ROUNDS = int(os.environ.get("ROUNDS", "15"))
 
 
 def compare(name: str, own: Callable[[], float], peer: Callable[[], float]) -> None:
@@ -44,7 +45,7 @@ def calibrated_us(function: Any, inputs: Any, n: int, *, clock: Any = "host", **
 
 def timeit_us(function: Any, inputs: Any, n: int) -> float:
     timer = timeit.Timer(partial(function, *inputs(n)))
-    number = max(timer.autorange()[0] // 50, 1)
+    number = max(int(1e-3 / min(timer.repeat(5, 1))), 1)  # short, so that the machine changes little between the two
     return 1e6 * statistics.median(timer.repeat(25, number)) / number
 
 
@@ -70,8 +71,11 @@ def compare_times() -> None:
 
     on_cpu: list[tuple[Any, Any, int]] = [(sum, count, 10), (sum, count, 10**4), (np.sum, vector, 100)]
     on_cpu += [(np.exp, vector, 10**4), (np.sort, vector, 10**5), (np.matmul, matrices, 256)]
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {max(cores)})  # the worker's too
     for case in on_cpu:
         compare(f"{case[0].__name__} n={case[2]}", partial(calibrated_us, *case), partial(timeit_us, *case))
+    os.sched_setaffinity(0, cores)
     if not has_gpu():
         return
     import torch
