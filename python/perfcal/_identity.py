@@ -10,7 +10,14 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from perfcal._origins import is_cached_function, is_own_file, is_own_module, is_triton_function, torch_compile_context
+from perfcal._origins import (
+    is_cached_function,
+    is_own_file,
+    is_own_module,
+    is_triton_function,
+    package_of_type,
+    torch_compile_context,
+)
 
 _ATOMS = (type(None), bool, int, float, complex, str, bytes, type(Ellipsis))
 
@@ -100,7 +107,7 @@ def _parts(value: Any) -> Iterator[object]:
         # A package's kernel too: it is sent as code, so the worker may never import that package.
         yield from [value.fn] if value.fn.__module__.startswith("triton.") else _code_parts(value.fn)
         yield [name for name, each in value.fn.__annotations__.items() if "constexpr" in str(each)]
-    elif kind.__module__.startswith("numba.") and callable(value):
+    elif package_of_type(value) == "numba" and callable(value):
         dispatcher = getattr(value, "_dispatcher", value)
         yield getattr(dispatcher, "py_func", kind), getattr(dispatcher, "targetoptions", None)
     elif isinstance(value, list | tuple):

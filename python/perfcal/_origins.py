@@ -36,9 +36,12 @@ def is_own_module(name: str | None) -> bool:
     return file is not None and file.is_absolute() and is_own_file(file)
 
 
+def package_of_type(value: object) -> str:
+    return str(type(value).__module__).partition(".")[0]  # Cython's types may have no text there
+
+
 def is_triton_function(value: object) -> bool:
-    kind = type(value)
-    return kind.__module__.startswith("triton.") and kind.__name__ in ("JITFunction", "InterpretedFunction")
+    return package_of_type(value) == "triton" and type(value).__name__ in ("JITFunction", "InterpretedFunction")
 
 
 def torch_compile_context(value: object) -> Any:

@@ -53,7 +53,7 @@ def values(count=1000, dtype="f8", seed=0):
         (lambda a: a**2, lambda a: a.astype("f4") ** 2),
         (lambda a: frame(a / 3), lambda a: frame(a * (1 / 3))),
         (lambda a: np.array(["NaT"], "M8[s]"), lambda a: np.array(["NaT"], "M8[ms]")),
-        (lambda a: setattr(a, "shape", (10, -1)), lambda a: setattr(a, "shape", (10, -1))),
+        (lambda a: a.resize(10, 100), lambda a: a.resize(10, 100)),
         (lambda a: (int(a.argmax()), a.max()), lambda a: Pair(a.argmax(), a.max())),
         (lambda a: {"b": a[::2], "a": "x"}, lambda a: {"a": "x", "b": a[::2].copy()}),
         (lambda a: np.where(a > 0, a / 3, np.nan), lambda a: np.where(a > 0, a * (1 / 3), np.nan)),
