@@ -28,8 +28,10 @@ def is_own_file(file: Path) -> bool:
     return not is_in_package_folder(file) and not is_python_or_perfcal(file)
 
 
-def is_own_module(name: str | None) -> bool:
+def is_own_module(name: object) -> bool:
     """One that cannot be imported counts, as a notebook's does."""
+    if not isinstance(name, str):
+        return False
     if name == "__main__" or name not in sys.modules:
         return True
     file = file_of(sys.modules[name])

@@ -14,5 +14,5 @@ def test_the_examples_work(script, monkeypatch):
     if not Path("/dev/nvidiactl").exists():
         monkeypatch.setenv("TRITON_INTERPRET", "1")
         source = source.replace('"cuda"', '"cpu"')
-    printed = script(re.sub(r"budget=\d+", "budget=4", source))
+    printed = script(re.sub(r"budget=\d+", "budget=8", source))
     assert "interpolated" in printed and "{'CUTOFF': " in printed

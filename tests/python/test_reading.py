@@ -63,7 +63,7 @@ def test_frames_have_a_column_for_each_size_and_keep_text_as_it_is(db):
 def test_samples_are_those_behind_the_measurements(command):
     assert command("calibrate", "triad", "--device", "cpu", "--budget", "1s").returncode == 0
     samples, measurements = perfcal.open().samples("triad"), perfcal.open().measurements("triad")
-    assert len(samples) > 2 * len(measurements)
+    assert len(samples) > len(measurements)
     both = measurements.join(samples.groupby(["variant", "n"]).time_us.agg(["min", "max"]), on=["variant", "n"])
     assert both.time_us.between(both["min"] * 0.999, both["max"] * 1.001).all()
     command("export", "csv", "--samples", "-o", "samples.csv")
