@@ -1,4 +1,4 @@
-// What the Python package needs beyond the public API. No header declares these, and they may change.
+// What the Python package needs beyond the public API. libperfcal does not have these, and they may change.
 
 #include <cmath>
 

@@ -26,19 +26,23 @@ function(perfcal_worker backend)
     add_dependencies(product ${target})
 endfunction()
 
-# The same as a library, which a Python process loads to run a function on that back end.
+# A library that only the Python package loads, and so only a wheel installs.
+function(perfcal_python_module target name)
+    set_target_properties(${target} PROPERTIES PREFIX "" OUTPUT_NAME ${name} LIBRARY_OUTPUT_DIRECTORY ${PERFCAL_PRIVATE_DIR})
+    if(SKBUILD)
+        install(TARGETS ${target} DESTINATION ${PERFCAL_INSTALL_PRIVATE_DIR})
+    endif()
+    add_dependencies(product ${target})
+endfunction()
+
+# A worker as a library, which a Python process loads to run a function on that back end.
 function(perfcal_python_worker backend)
     set(target perfcal-python-${backend})
     add_library(${target} MODULE)
     target_link_libraries(${target} PRIVATE perfcal_${backend})
     target_link_options(${target} PRIVATE LINKER:--undefined=perfcal_python_compare
         LINKER:--version-script=${PROJECT_SOURCE_DIR}/bench/worker/python.map)
-    set_target_properties(${target} PROPERTIES
-        PREFIX "" OUTPUT_NAME perfcal-worker-${backend} LIBRARY_OUTPUT_DIRECTORY ${PERFCAL_PRIVATE_DIR})
-    if(SKBUILD)
-        install(TARGETS ${target} DESTINATION ${PERFCAL_INSTALL_PRIVATE_DIR})
-    endif()
-    add_dependencies(product ${target})
+    perfcal_python_module(${target} perfcal-worker-${backend})
 endfunction()
 
 # Files that the program reads at run time, from that folder under its private one.

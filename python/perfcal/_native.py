@@ -11,7 +11,8 @@ PROGRAM = _PREFIX / "bin" / "perfcal"
 
 @functools.cache
 def models_library() -> ctypes.CDLL:
-    library = ctypes.CDLL(str(_PREFIX / "lib" / "libperfcal.so.1"))
+    """libperfcal, with api/python.cpp."""
+    library = ctypes.CDLL(str(_PREFIX / "lib" / "perfcal" / "python-models.so"))
     library.perfcal_last_error.restype = ctypes.c_char_p
     library.perfcal_python_size_name.restype = ctypes.c_char_p
     return library

@@ -51,7 +51,7 @@ def test_the_man_page_has_every_command_and_flag(shell, prefix):
     ("words", "offered"),
     [
         ("cal", ["calibrate"]),
-        ("export s", ["starpu"]),
+        ("export s", ["starpu", "svg"]),
         ("predict --var", ["--variant"]),
         ("show --cache ''", ["cold", "warm"]),
         ("predict --device cpu bl", ["blackscholes", "blur"]),
