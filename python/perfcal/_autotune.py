@@ -61,11 +61,9 @@ class Autotuner:
             *[args[place] if place < count else kwargs.get(name) for place, name in self._key_places],
             *[each.dtype for each in (*args, *kwargs.values()) if type(each) is not int and hasattr(each, "dtype")],
         )
-        try:
-            config, keywords = self._chosen[key]
-        except KeyError:
-            config = None
-        if config is None:
+        if chosen := self._chosen.get(key):
+            config, keywords = chosen
+        else:
             config, is_checked = self._choose(grid, dict(zip(self.arg_names, args, strict=False)), kwargs)
             keywords = config.all_kwargs()
             self._empty_checks[key] += not is_checked

@@ -1,5 +1,6 @@
 """Runs the `perfcal` program, which holds the engine."""
 
+import functools
 import json
 import os
 import re
@@ -27,7 +28,7 @@ class Answer:
     text: str
     messages: list[str]
 
-    @property
+    @functools.cached_property
     def json(self) -> dict[str, Any]:
         answer: dict[str, Any] = json.loads(self.text)
         return answer

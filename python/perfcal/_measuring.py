@@ -60,7 +60,8 @@ def run(command: str, codelet: Codelet, manifest: Path, words: list[str]) -> dic
     except Error as error:
         # The user wrote arguments, not this file.
         raise Error(re.sub(re.escape(str(manifest)) + r"(:\d+)?", codelet.name, str(error))) from None
-    for absent in answer["unavailable"] if not answer["results"] and not answer["not_run"] else ():
+    if answer["unavailable"] and not answer["results"] and not answer["not_run"]:
+        absent = answer["unavailable"][0]
         raise Failure("unsupported", f"{codelet.device} is unavailable: {absent['reason']}; {absent['remedy']}")
     return answer
 
@@ -69,7 +70,8 @@ def require_success(job: Job, answer: Mapping[str, Any]) -> None:
     for result in answer["results"]:
         if result["outcome"] != "ok":
             raise job.failure(result)
-    for skipped in answer["not_run"]:
+    if answer["not_run"]:
+        skipped = answer["not_run"][0]
         raise Error(f"{skipped['codelet']} was not finished: {skipped['reason']}; give a longer budget")
 
 

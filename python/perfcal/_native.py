@@ -21,4 +21,6 @@ def models_library() -> ctypes.CDLL:
 @functools.cache
 def worker_library(backend: str) -> ctypes.CDLL:
     """A back end's worker. It loads no driver until its `main` is called."""
-    return ctypes.CDLL(str(_PREFIX / "lib" / "perfcal" / f"perfcal-worker-{backend}.so"))
+    library = ctypes.CDLL(str(_PREFIX / "lib" / "perfcal" / f"perfcal-worker-{backend}.so"))
+    library.perfcal_python_finish.restype = ctypes.c_char_p
+    return library

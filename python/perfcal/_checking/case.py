@@ -92,7 +92,8 @@ class Case:
         """After a call. It restores the arguments."""
         self.finish()
         changed = self._changed_keys()
-        addresses = {array.address for _, array in outputs_in(returned)}
+        outputs = list(outputs_in(returned))
+        addresses = {array.address for _, array in outputs}
         parts = returned if isinstance(returned, tuple) else (returned,)
 
         def is_given_back(argument: object) -> bool:
@@ -100,8 +101,8 @@ class Case:
             return array.address in addresses if array else any(argument is each for each in parts)
 
         effects = Effects(
-            copies_of(returned),
-            {key: copies_of(self.arguments[key]) for key in changed},
+            copies_of(outputs),
+            {key: copies_of(outputs_in(self.arguments[key])) for key in changed},
             {key for key in changed if is_given_back(self.arguments[key])},
         )
         self.restore(changed)

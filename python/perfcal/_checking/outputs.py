@@ -5,7 +5,7 @@ import numbers
 import sys
 import types
 from collections import deque
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -99,5 +99,5 @@ def outputs_in(value: Any, path: str = "", outer: tuple[int, ...] = ()) -> Itera
         yield Output(path, _objects([value]))
 
 
-def copies_of(value: Any) -> list[Output]:
-    return [Output(path, array.copy()) for path, array in outputs_in(value)]
+def copies_of(outputs: Iterable[Output]) -> list[Output]:
+    return [Output(path, array.copy()) for path, array in outputs]

@@ -136,7 +136,6 @@ class Subject:
             sys.modules["cupy"].random.seed(seed)
 
     def _finish(self) -> None:
-        self._library.perfcal_python_finish.restype = ctypes.c_char_p
         if cause := self._library.perfcal_python_finish():
             raise RuntimeError(cause.decode())
 
