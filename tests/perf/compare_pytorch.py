@@ -20,7 +20,7 @@ import tempfile
 import time
 from collections.abc import Callable
 
-import torch  # type: ignore[import-not-found]
+import torch
 
 PRECISIONS = ["tf32", "fp16", "bf16", "fp8", "int8"]
 Shape = tuple[int, int, int]
