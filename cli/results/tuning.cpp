@@ -75,6 +75,7 @@ Json result_json(const TuningResult& result) {
                       {"output", evaluation.failure->output}});
         return entry;
     };
+    if (result.lacks_outputs) object[has_no_outputs] = "yes";
     if (result.cause) object.update(in_full(*result.cause));
     std::ranges::transform(result.failures, std::back_inserter(object["failures"] = Json::array()), in_full);
     if (result.default_failure)

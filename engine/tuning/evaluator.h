@@ -72,6 +72,9 @@ public:
         return costs_by_size_.contains(sizes) && costs_by_size_.at(sizes).costs.execution >= least_s;
     }
 
+    /// Whether a Python function has shown nothing to compare.
+    bool lacks_outputs() const { return series_.record().details.contains(has_no_outputs); }
+
     const std::map<Sizes, Cost>& costs_by_size() const { return costs_by_size_; }
     double round_start_s() const { return series_.is_python() ? 0 : process_start_s_; }
 

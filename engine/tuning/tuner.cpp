@@ -333,6 +333,7 @@ TuningResult Tuner::result() const {
     TuningResult result = result_;
     result.record = record();
     result.default_configuration = default_;
+    result.lacks_outputs = evaluator_.lacks_outputs();
     result.tuning = tuning();
     const bool has_pins = std::ranges::any_of(finals_, &tune::Finals::is_pinned);
     for (const auto& finals : finals_) {

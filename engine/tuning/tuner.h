@@ -22,6 +22,7 @@ struct TuningResult {
     size_t resumed = 0;                   ///< evaluations that earlier runs had made
     double space_size = 0;
     bool had_few_evaluations = true;  ///< time ran out after very few evaluations
+    bool lacks_outputs = false;       ///< so that no configuration could be checked
     std::optional<Tuning> tuning;
     std::vector<Winner> winners;  ///< from the smallest size; if some were pinned, only those
 

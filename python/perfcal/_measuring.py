@@ -29,9 +29,9 @@ class Tuned:
         """The keyword arguments to call the function with. Beyond the sizes that were verified, the defaults."""
         try:
             return self._job.values_of(self.model._config_text(sizes))
-        except NoModel as objection:
+        except NoModel:
             default = self._job.values_of(self._job.default())
-            if "verified" not in str(objection) or any(each.config == default for each in self.failures):
+            if not self.model._is_only_unverified(sizes) or any(each.config == default for each in self.failures):
                 raise
             return default
 
@@ -87,7 +87,7 @@ def _pins(points: Points) -> list[str]:
     return ["--at", *words] if words else []
 
 
-def _warn_of_weak_checks(name: str, result: Mapping[str, Any]) -> None:
+def warn_of_weak_checks(name: str, result: Mapping[str, Any]) -> None:
     if result.get("has_no_outputs"):
         warnings.warn(
             f"{name} neither returns nor changes anything that can be compared, so it was not checked", stacklevel=3
@@ -130,7 +130,7 @@ def calibrate(
     with manifest_of(codelet) as manifest:
         answer = run("calibrate", codelet, manifest, words)
     require_success(job, answer)
-    _warn_of_weak_checks(codelet.name, answer["results"][0])
+    warn_of_weak_checks(codelet.name, answer["results"][0])
     return database.model(codelet.name, codelet.device, cache=cache)
 
 
@@ -174,7 +174,7 @@ def tune(
     require_success(job, answer)
     result = answer["results"][0]
     failures = [job.failure(each) for each in result["failures"]]
-    _warn_of_weak_checks(codelet.name, result)
+    warn_of_weak_checks(codelet.name, result)
     warn_of_failures(codelet.name, failures)
     try:
         return Tuned(database.model(codelet.name, codelet.device, cache=cache), failures, job)

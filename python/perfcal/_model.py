@@ -123,6 +123,9 @@ class Model:
         )
         return {each.name.decode(): each.text.decode() for each in found[: count.value]}
 
+    def _is_only_unverified(self, sizes: Mapping[str, int]) -> bool:
+        return bool(models_library().perfcal_python_is_only_unverified(self._handle, *self._point(sizes)))
+
     def _in_order(self, sizes: Mapping[str, Any]) -> list[Any]:
         if sizes.keys() != set(self.size_names):
             raise TypeError(f"{self.codelet} takes {', '.join(self.size_names)}, not {', '.join(sizes) or 'nothing'}")

@@ -40,6 +40,11 @@ def test_what_is_wrong_only_at_odd_sizes_does_not_win():
         assert perfcal.tune(sort_by, tunables={"way": ["slow", "even"]}, **COMMON).config(n=200) == {"way": "slow"}
 
 
+def test_a_search_with_nothing_to_check_says_so():
+    with pytest.warns(UserWarning, match="so it was not checked"):
+        perfcal.tune(lambda a, block: None, tunables={"block": [1, 2]}, **COMMON | {"sizes": {"n": 9}})
+
+
 def test_values_come_back_as_they_were_given():
     def function(a, kind, shape, flag, size):
         time.sleep(0 if (kind, shape, flag, size) == (np.float64, (2, 2), None, "1.0") else 0.002)

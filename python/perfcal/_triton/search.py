@@ -19,7 +19,7 @@ from perfcal._command import ask, flags
 from perfcal._database import Database
 from perfcal._errors import Failure, NoModel
 from perfcal._job import Codelet, Configuration, Job
-from perfcal._measuring import manifest_of, require_success, run, warn_of_failures
+from perfcal._measuring import manifest_of, require_success, run, warn_of_failures, warn_of_weak_checks
 from perfcal._sending import Pickler
 from perfcal._triton.launch import Launch, plain_function, start, text_of
 
@@ -191,6 +191,7 @@ def _search(
                 if all(each.get("phase") != "reference" for each in answer["results"]):
                     break
     require_success(job, answer)
+    warn_of_weak_checks(codelet_name, answer["results"][0])
     return [job.failure(each) for each in answer["results"][0].get("failures", ())]
 
 
