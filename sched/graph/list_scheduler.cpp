@@ -38,7 +38,7 @@ public:
     }
 
 private:
-    enum class Mode { try_out, thread_times };
+    enum class Mode { try_out, reserve };
 
     void place(uint32_t task) {
         double ready_us = 0;
@@ -57,9 +57,9 @@ private:
             const double finish_us = run.start_us + run.duration_us + return_us(task, memory);
             if (finish_us < best_finish_us) std::tie(best, best_finish_us) = std::pair(run, finish_us);
         }
-        // Booked copies may fit otherwise than those that were tried out.
-        const double arrival_us = fetch(task, platform_.devices()[best.device].memory, Mode::thread_times);
-        thread_times(
+        // Reserved copies may fit otherwise than those that were tried out.
+        const double arrival_us = fetch(task, platform_.devices()[best.device].memory, Mode::reserve);
+        reserve(
             task, arrival_us > best.start_us ? first_slot(best.device, arrival_us, best.duration_us) : best);
     }
 
@@ -81,11 +81,11 @@ private:
         return run;
     }
 
-    void thread_times(uint32_t task, const Schedule::Run& run) {
+    void reserve(uint32_t task, const Schedule::Run& run) {
         const Platform::Device& device = platform_.devices()[run.device];
         const std::span lanes = lanes_[device.hardware];
         for (auto& lane : device.is_one_core ? lanes.subspan(run.core, 1) : lanes)
-            lane.thread_times(run.start_us, run.duration_us);
+            lane.reserve(run.start_us, run.duration_us);
         schedule_.runs[task] = run;
         const double end_us = run.start_us + run.duration_us;
         schedule_.makespan_us = std::max(schedule_.makespan_us, end_us);
@@ -95,7 +95,7 @@ private:
             valid_from_us(data, device.memory) = end_us;
             if (last_writer_[data] == task)
                 schedule_.makespan_us =
-                    std::max(schedule_.makespan_us, bring(task, data, host_memory, Mode::thread_times));
+                    std::max(schedule_.makespan_us, bring(task, data, host_memory, Mode::reserve));
         }
     }
 
@@ -121,7 +121,7 @@ private:
                 continue;
             }
             const double start_us = channels_[channel].earliest(at_us, time_us);
-            channels_[channel].thread_times(start_us, time_us);
+            channels_[channel].reserve(start_us, time_us);
             schedule_.copies.push_back(
                 {static_cast<uint32_t>(channel), task, graph_.data_bytes[data], start_us, time_us});
             valid_on_[data] |= only(to);

@@ -20,7 +20,7 @@ double Timeline::earliest_in_gaps(double ready_us, double duration_us) const {
     return end_us_;
 }
 
-void Timeline::thread_times(double start_us, double duration_us) {
+void Timeline::reserve(double start_us, double duration_us) {
     const auto keep = [&](std::vector<Gap>::iterator place, const Gap& gap) {
         return gap.length_us() > 0 && gap.length_us() >= shortest_us_ ? gaps_.insert(place, gap) : place;
     };

@@ -18,7 +18,7 @@ public:
     }
 
     /// At a start that `earliest` gave.
-    void thread_times(double start_us, double duration_us);
+    void reserve(double start_us, double duration_us);
 
 private:
     struct Gap {
