@@ -1,5 +1,8 @@
 #include "sched/graph/list_scheduler.h"
 
+#include <numeric>
+
+#include "sched/graph/residents.h"
 #include "sched/graph/timeline.h"
 
 namespace perfcal {
@@ -16,13 +19,17 @@ public:
           channel_taken_us_(channels_.size()),
           valid_on_(graph_.data_bytes.size(), only(host_memory)),
           valid_from_us_(graph_.data_bytes.size() * platform_.memory_count()),
-          last_writer_(graph_.data_bytes.size()) {
+          last_writer_(graph_.data_bytes.size()),
+          residents_(platform_.memory_count()) {
+        const double all_bytes = std::accumulate(graph_.data_bytes.begin(), graph_.data_bytes.end(), 0.0);
         double shortest_us = never;
         for (const auto& times : compute_us) shortest_us = std::min(shortest_us, std::ranges::min(times));
         for (const auto& device : platform_.devices()) {
             std::vector<Timeline>& lanes = lanes_[device.hardware];
             lanes.resize(device.is_one_core ? workload.cores : std::max<size_t>(lanes.size(), 1),
                          Timeline(shortest_us));
+            if (!device.capacity.holds(all_bytes, 0))
+                residents_[device.memory] = Residents(device.capacity.total);
         }
         for (uint32_t task = 0; task < graph_.tasks.size(); ++task) {
             for (const auto& use : graph_.tasks[task].uses) {
@@ -59,8 +66,8 @@ private:
         }
         // Reserved copies may fit otherwise than those that were tried out.
         const double arrival_us = fetch(task, platform_.devices()[best.device].memory, Mode::reserve);
-        reserve(
-            task, arrival_us > best.start_us ? first_slot(best.device, arrival_us, best.duration_us) : best);
+        reserve(task,
+                arrival_us > best.start_us ? first_slot(best.device, arrival_us, best.duration_us) : best);
     }
 
     Schedule::Run first_slot(uint32_t device, double ready_us, double duration_us) const {
@@ -90,30 +97,47 @@ private:
         const double end_us = run.start_us + run.duration_us;
         schedule_.makespan_us = std::max(schedule_.makespan_us, end_us);
         for (const auto& [data, access] : graph_.tasks[task].uses) {
+            residents_[device.memory].use(data, end_us);
             if (!is_output(access)) continue;
             valid_on_[data] = only(device.memory);
             valid_from_us(data, device.memory) = end_us;
             if (last_writer_[data] == task)
                 schedule_.makespan_us =
-                    std::max(schedule_.makespan_us, bring(task, data, host_memory, Mode::reserve));
+                    std::max(schedule_.makespan_us, bring(task, data, host_memory, 0, Mode::reserve));
         }
     }
 
-    /// When the task's inputs are all in the memory.
+    /// Gives when its room is free. The only valid copy goes to the host first.
+    double evict(uint32_t task, size_t memory, const Residents::Resident& victim) {
+        const double saved_us = valid_on_[victim.data] == only(memory)
+                                    ? bring(task, victim.data, host_memory, 0, Mode::reserve)
+                                    : 0;
+        valid_on_[victim.data] &= ~only(memory);
+        return std::max(victim.used_until_us, saved_us);
+    }
+
+    /// When the task's data has room in the memory, and its inputs are all there.
     double fetch(uint32_t task, size_t memory, Mode mode) {
-        double arrival_us = 0;
+        const TaskGraph::Task& own = graph_.tasks[task];
+        const double room_us = mode == Mode::try_out
+                                   ? residents_[memory].room_from_us(graph_, own)
+                                   : residents_[memory].admit(graph_, own, [&](const auto& victim) {
+                                         return evict(task, memory, victim);
+                                     });
+        double arrival_us = room_us;
         if (mode == Mode::try_out) std::ranges::fill(channel_taken_us_, 0);
-        for (const auto& [data, access] : graph_.tasks[task].uses) {
-            if (is_input(access)) arrival_us = std::max(arrival_us, bring(task, data, memory, mode));
+        for (const auto& [data, access] : own.uses) {
+            if (is_input(access)) arrival_us = std::max(arrival_us, bring(task, data, memory, room_us, mode));
         }
         return arrival_us;
     }
 
-    double bring(uint32_t task, uint32_t data, size_t memory, Mode mode) {
+    double bring(uint32_t task, uint32_t data, size_t memory, double room_us, Mode mode) {
         if ((valid_on_[data] & only(memory)) != 0) return valid_from_us(data, memory);
         const Platform::Route route = platform_.route(valid_on_[data], memory, graph_.data_bytes[data]);
         double at_us = valid_from_us(data, route.from);
         for (const auto& [channel, to, time_us] : route.copies()) {
+            if (to == memory) at_us = std::max(at_us, room_us);
             if (mode == Mode::try_out) {
                 at_us = channels_[channel].earliest(std::max(at_us, channel_taken_us_[channel]), time_us) +
                         time_us;
@@ -126,6 +150,7 @@ private:
                 {static_cast<uint32_t>(channel), task, graph_.data_bytes[data], start_us, time_us});
             valid_on_[data] |= only(to);
             at_us = valid_from_us(data, to) = start_us + time_us;
+            residents_[route.from].use(data, at_us);
         }
         return at_us;
     }
@@ -154,6 +179,7 @@ private:
     std::vector<MemorySet> valid_on_;
     std::vector<double> valid_from_us_;
     std::vector<uint32_t> last_writer_;
+    std::vector<Residents> residents_;  ///< by memory
     Schedule schedule_;
 };
 

@@ -10,11 +10,14 @@
 namespace perfcal::test {
 namespace {
 
+constexpr int64_t gpu_bytes = 3 << 19;  // three of the largest buffers here
+
 class Planner : public Sandbox {
 public:
     Planner() {
         Machine machine = Machine::with_gpu();
         machine.add("cpu-all", 0, 1);
+        machine.link(TransferKind::h2d_pinned, "cuda0", 10'000).constraints.capacity.total = gpu_bytes;
         machine.store(database());
         std::vector<DeviceIdentity> devices;
         for (const auto* model : catalogue.emplace(database()).devices()) devices.push_back(model->device());
@@ -27,7 +30,7 @@ public:
 
 TaskGraph random_graph(std::mt19937& random) {
     TaskGraph graph;
-    for (int data = 0; data < 12; ++data) graph.data_bytes.push_back(1 << random() % 20);
+    for (int data = 0; data < 12; ++data) graph.data_bytes.push_back(1 << (12 + random() % 8));
     graph.tasks.resize(1 + random() % 80);
     for (auto& task : graph.tasks) {
         task.kind = random() % 5;
@@ -78,6 +81,26 @@ void check_random_plan(const Platform& platform, uint32_t seed) {
 
 TEST_F(Planner, KeepsDependenciesAndNeverBooksAnythingTwice) {
     EXPECT_TRUE(rc::check([&](uint32_t seed) { check_random_plan(*platform, seed); }));
+}
+
+TEST_F(Planner, DataThatDoesNotFitLeavesTheDeviceAndComesBack) {
+    const auto copies_in_and_out = [&](uint32_t buffers) {
+        TaskGraph graph;
+        graph.data_bytes.assign(buffers, gpu_bytes / 3);
+        for (uint32_t task = 0; task < 2 * buffers; ++task) {
+            graph.tasks.push_back({.uses = {{task % buffers, Access::readwrite}}});
+            if (task > 0) graph.tasks.back().after = {task - 1};
+        }
+        graph.link();
+        const Schedule schedule = plan({graph, *platform, 1, {{never, never, 1}}});
+        const auto in =
+            std::ranges::count(schedule.copies, Platform::channel_into(1), &Schedule::Copy::channel);
+        // The fourth buffer takes the first one's room, once that is on the host.
+        EXPECT_TRUE(buffers == 3 || schedule.copies[4].start_us >= end_of(schedule.copies[3]));
+        return std::vector{in, std::ssize(schedule.copies) - in};
+    };
+    EXPECT_THAT(copies_in_and_out(3), testing::ElementsAre(3, 3));
+    EXPECT_THAT(copies_in_and_out(4), testing::ElementsAre(8, 8));
 }
 
 TEST_F(Planner, GivesEachCoreATaskWhereGreedWouldTakeThemAll) {

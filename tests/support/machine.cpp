@@ -15,13 +15,14 @@ SeriesRecord& Machine::add(const std::string& device, double fixed_us, double us
     return record;
 }
 
-void Machine::link(TransferKind kind, const std::string& device, double bytes_per_us,
-                   const std::string& variant) {
+SeriesRecord& Machine::link(TransferKind kind, const std::string& device, double bytes_per_us,
+                            const std::string& variant) {
     auto& [record, times] =
         series_.emplace_back(timed_series(device, variant, {}).record, std::map<int64_t, double>{});
     record.codelet = transfer_info(kind);
     for (int64_t bytes = 1; bytes <= 1 << 26; bytes *= 4)
         times[bytes] = 5 + static_cast<double>(bytes) / bytes_per_us;
+    return record;
 }
 
 Machine Machine::with_gpu() {

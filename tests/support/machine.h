@@ -16,8 +16,8 @@ public:
                       const std::string& variant = "v");
 
     /// From 1 byte to 64 MiB.
-    void link(TransferKind kind, const std::string& device, double bytes_per_us,
-              const std::string& variant = "numa0");
+    SeriesRecord& link(TransferKind kind, const std::string& device, double bytes_per_us,
+                       const std::string& variant = "numa0");
 
     /// `cpu` takes n/100 us. `cuda0` takes 10 + n/10000 us, and its links 5 us and 10 GB/s in, 5 GB/s out.
     static Machine with_gpu();
