@@ -27,7 +27,6 @@ public:
     const std::vector<int64_t>& all_sizes() const { return all_sizes_; }
     const std::vector<Reading>& readings() const { return readings_; }
 
-private:
     /// Its leading bits are the good ones.
     static uint64_t hash_of(std::span<const int64_t> sizes) {
         uint64_t hash = 0;
@@ -36,6 +35,7 @@ private:
         return hash;
     }
 
+private:
     size_t first_slot(std::span<const int64_t> sizes) const;
 
     std::vector<int64_t> all_sizes_;

@@ -32,7 +32,13 @@ constexpr MemorySet only(size_t memory) {
     return MemorySet{1} << memory;
 }
 
-/// Devices, the hardware and memories that they use, and the links between those.
+/// Where a cache of so many slots keeps what it knows of these sizes.
+inline size_t slot_of(std::span<const int64_t> sizes, size_t slots) {
+    return (MeasuredTimes::hash_of(sizes) >> 32) * slots >> 32;
+}
+
+/// Devices, the hardware and memories that they use, and the links between those. For one thread at a time;
+/// it does not follow a catalogue's reloads.
 class Platform {
 public:
     using Lookup = std::function<const DeviceModel*(std::string_view codelet, std::string_view device)>;
@@ -82,22 +88,44 @@ public:
     bool comes_from_host(MemorySet valid_on, size_t to) const {
         return (valid_on & only(host_memory)) != 0 && (valid_on & memories_[to].peers) == 0;
     }
-    double from_host_us(size_t to, int64_t bytes) const { return time_of(memories_[to].from_host, bytes); }
+    double from_host_us(size_t to, int64_t bytes) const { return memories_[to].from_host.time_us(bytes); }
 
     static size_t channel_into(size_t memory) { return 2 * memory; }
     static size_t channel_out_of(size_t memory) { return 2 * memory + 1; }
 
 private:
-    static double time_of(const DeviceModel* link, int64_t bytes) {
-        bytes = std::max<int64_t>(bytes, 1);
-        const auto prediction = link != nullptr ? link->predict({&bytes, 1}) : std::nullopt;
-        return prediction ? prediction->estimate.time_us : never;
-    }
+    /// The times of one channel's copies to or from the host.
+    class Link {
+    public:
+        explicit Link(const DeviceModel* own_model = nullptr) : model(own_model) {}
+
+        double time_us(int64_t bytes) const {
+            Recent& recent = recent_[slot_of({&bytes, 1}, recent_.size())];
+            if (recent.bytes != bytes) recent = {bytes, predict_us(bytes)};
+            return recent.time_us;
+        }
+
+        const DeviceModel* model;
+
+    private:
+        struct Recent {
+            int64_t bytes = -1;
+            double time_us = never;
+        };
+
+        double predict_us(int64_t bytes) const {
+            bytes = std::max<int64_t>(bytes, 1);
+            const auto prediction = model != nullptr ? model->predict({&bytes, 1}) : std::nullopt;
+            return prediction ? prediction->estimate.time_us : never;
+        }
+
+        mutable std::array<Recent, 128> recent_;  ///< buffers repeat their sizes
+    };
 
     struct Memory {
         std::string owner;
-        const DeviceModel* from_host = nullptr;
-        const DeviceModel* to_host = nullptr;
+        Link from_host;
+        Link to_host;
         std::vector<const VariantModel*> to_peers;  ///< by memory; null where there is no such link
         MemorySet peers = 0;                        ///< that have a link to this one
     };

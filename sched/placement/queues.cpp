@@ -49,18 +49,13 @@ double Queues::wait_us(const Worker& worker, double now_us) const {
 
 Queues::Copies Queues::copies_for(size_t memory, Buffers buffers, double now_us) const {
     Copies copies{.arrival_us = now_us};
-    int64_t last_bytes = -1;
-    double last_us = 0;
     for (const auto& buffer : buffers) {
         if (memory != host_memory && must_return(buffer))
             copies.out_us += platform_.route(only(memory), host_memory, buffer.bytes).time_us;
         if (!must_be_fetched(buffer, memory)) continue;
         if (platform_.comes_from_host(buffer.valid_on, memory)) {
-            // A task's buffers are often of one size.
-            if (std::exchange(last_bytes, buffer.bytes) != buffer.bytes)
-                last_us = platform_.from_host_us(memory, buffer.bytes);
             copies.arrival_us = std::max(copies.arrival_us, channel_free_us_[Platform::channel_into(memory)]);
-            copies.in_us += last_us;
+            copies.in_us += platform_.from_host_us(memory, buffer.bytes);
             continue;
         }
         const Platform::Route route = platform_.route(buffer.valid_on, memory, buffer.bytes);

@@ -5,6 +5,8 @@
 namespace perfcal {
 namespace {
 
+constexpr size_t recent_slots = 1024;
+
 std::vector<std::string> distinct(const std::vector<std::string>& workers) {
     std::vector<std::string> ids;
     for (const auto& id : workers) {
@@ -29,9 +31,10 @@ Scheduler::Scheduler(const Catalogue& catalogue, const std::vector<std::string>&
       ids_(distinct(workers)),
       platform_(make_platform()),
       queues_(platform_, places_in(ids_, workers)),
-      compute_us_(ids_.size()),
-      penalties_us_(ids_.size()),
-      variants_(ids_.size()) {}
+      recent_(recent_slots, {{},
+                             std::vector<double>(ids_.size()),
+                             std::vector<double>(ids_.size()),
+                             std::vector<const VariantModel*>(ids_.size())}) {}
 
 std::vector<std::string> Scheduler::all_workers(const Catalogue& catalogue) {
     std::vector<std::string> workers;
@@ -75,6 +78,7 @@ const Scheduler::Options& Scheduler::options_of(std::string_view codelet) {
     if (const uint64_t generation = catalogue_.generation(); generation != generation_) {
         platform_ = make_platform();
         options_.clear();
+        for (auto& costs : recent_) costs.key = {};
         generation_ = generation;
     }
     if (const auto found = options_.find(codelet); found != options_.end()) return found->second;
@@ -82,7 +86,7 @@ const Scheduler::Options& Scheduler::options_of(std::string_view codelet) {
     std::vector<const DeviceModel*> models = catalogue_.models();
     std::erase_if(models, [&](const DeviceModel* model) { return model->codelet().name != codelet; });
     const DeviceModel* namer = size_namer(models);
-    Options options{{}, std::vector<Option>(ids_.size())};
+    Options options{{}, std::vector<Option>(ids_.size()), options_.size()};
     for (size_t device = 0; namer != nullptr && device < ids_.size(); ++device) {
         const DeviceModel* model = catalogue_.for_runtime(codelet, ids_[device]);
         const auto order =
@@ -94,34 +98,44 @@ const Scheduler::Options& Scheduler::options_of(std::string_view codelet) {
     return options_.emplace(codelet, std::move(options)).first->second;
 }
 
-Scheduler::Decision Scheduler::choose(std::string_view codelet, std::span<const int64_t> sizes,
-                                      Queues::Buffers buffers, double now_us) {
-    const auto& [size_count, options] = options_of(codelet);
-    if (size_count && *size_count != sizes.size())
-        throw Error("{} takes {} size(s), not {}", codelet, *size_count, sizes.size());
-    double total_bytes = 0;
-    double largest_bytes = 0;
-    for (const auto& buffer : buffers) {
-        total_bytes += static_cast<double>(buffer.bytes);
-        largest_bytes = std::max(largest_bytes, static_cast<double>(buffer.bytes));
-    }
+void Scheduler::predict(Costs& costs, std::span<const int64_t> sizes) const {
+    const TaskKey& key = costs.key;
     SizeOrder::Values storage{};
-    for (size_t device = 0; device < options.size(); ++device) {
-        const auto& [model, order, is_linked] = options[device];
-        compute_us_[device] = never;
-        if (model == nullptr || (!is_linked && !buffers.empty())) continue;
+    for (size_t device = 0; device < ids_.size(); ++device) {
+        const auto& [model, order, is_linked] = key.options->by_device[device];
+        costs.compute_us[device] = never;
+        if (model == nullptr || (!is_linked && key.largest_bytes >= 0)) continue;
         const auto own_sizes = order.apply(sizes, storage);
-        if (!own_sizes || !platform_.devices()[device].capacity.holds(total_bytes, largest_bytes)) continue;
+        if (!own_sizes || !platform_.devices()[device].capacity.holds(key.total_bytes, key.largest_bytes))
+            continue;
         const auto prediction = model->predict(*own_sizes);
         if (!prediction) continue;
         const auto energy = us_per_joule > 0 ? prediction->energy() : Energy{};
         if (!energy) continue;
-        penalties_us_[device] = us_per_joule * energy->joules;
-        compute_us_[device] = prediction->estimate.time_us;
-        variants_[device] = prediction->variant;
+        costs.penalties_us[device] = us_per_joule * energy->joules;
+        costs.compute_us[device] = prediction->estimate.time_us;
+        costs.variants[device] = prediction->variant;
     }
-    const Candidate best = queues_.choose(compute_us_, buffers, now_us, penalties_us_);
-    return {best, best.finish_us < never ? variants_[queues_.device_of(best.worker)] : nullptr};
+}
+
+Scheduler::Decision Scheduler::choose(std::string_view codelet, std::span<const int64_t> sizes,
+                                      Queues::Buffers buffers, double now_us) {
+    TaskKey key{.options = &options_of(codelet), .us_per_joule = us_per_joule};
+    if (const auto& size_count = key.options->size_count; size_count && *size_count != sizes.size())
+        throw Error("{} takes {} size(s), not {}", codelet, *size_count, sizes.size());
+    for (size_t axis = 0; axis < sizes.size(); ++axis) key.sizes.at(axis) = sizes[axis];
+    for (const auto& buffer : buffers) {
+        key.total_bytes += static_cast<double>(buffer.bytes);
+        key.largest_bytes = std::max(key.largest_bytes, static_cast<double>(buffer.bytes));
+    }
+    // Codelets of one size get slots side by side.
+    Costs& costs = recent_[(slot_of(sizes, recent_slots) + key.options->number) % recent_slots];
+    if (costs.key != key) {
+        costs.key = key;
+        predict(costs, sizes);
+    }
+    const Candidate best = queues_.choose(costs.compute_us, buffers, now_us, costs.penalties_us);
+    return {best, best.finish_us < never ? costs.variants[queues_.device_of(best.worker)] : nullptr};
 }
 
 }  // namespace perfcal

@@ -44,9 +44,30 @@ private:
     struct Options {
         std::optional<size_t> size_count;  ///< nothing if no worker has a model
         std::vector<Option> by_device;
+        size_t number = 0;  ///< in the order of first use
+    };
+
+    /// All that a task's times on the devices depend on.
+    struct TaskKey {
+        const Options* options = nullptr;
+        std::array<int64_t, most_sizes> sizes{};
+        double total_bytes = 0;
+        double largest_bytes = -1;  ///< stays so with no buffers
+        double us_per_joule = 0;
+
+        bool operator==(const TaskKey&) const = default;
+    };
+
+    /// Each list is by device.
+    struct Costs {
+        TaskKey key;
+        std::vector<double> compute_us;
+        std::vector<double> penalties_us;
+        std::vector<const VariantModel*> variants;
     };
 
     Platform make_platform() const;
+    void predict(Costs& costs, std::span<const int64_t> sizes) const;
 
     const Options& options_of(std::string_view codelet);
 
@@ -57,9 +78,7 @@ private:
     Platform platform_;
     Queues queues_;
     std::map<std::string, Options, std::less<>> options_;
-    std::vector<double> compute_us_;
-    std::vector<double> penalties_us_;
-    std::vector<const VariantModel*> variants_;
+    std::vector<Costs> recent_;  ///< tasks repeat their sizes
 };
 
 }  // namespace perfcal

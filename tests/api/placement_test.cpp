@@ -43,6 +43,17 @@ TEST_F(Placement, CountsOnlyTheCopiesThatAreNeeded) {
     EXPECT_STREQ(scheduler->choose(task(scheduler->memory_of(1)), 0).device, "cuda0");
 }
 
+TEST_F(Placement, ARepeatedSizeFollowsAReload) {
+    start({"cuda0"});
+    EXPECT_THAT(scheduler->choose(task(), 0).finish_us, about(65));
+    Machine slower;
+    slower.add("cuda0", 110, 1e-4);
+    slower.link(TransferKind::h2d_pinned, "cuda0", 1000);
+    slower.store(database());
+    models->reload();
+    EXPECT_THAT(scheduler->choose(task(), 0).finish_us, about(120 + 405));
+}
+
 TEST_F(Placement, ACoreHasNoNumber) {
     EXPECT_THROW(start({"cpu0", "cuda0"}), api::StatusError);
 }

@@ -15,7 +15,7 @@ namespace {
 namespace fs = std::filesystem;
 using perfcal::perf::SampleDatabases;
 
-constexpr size_t query_count = 1024;  // too many for the branch predictor to learn
+constexpr size_t query_count = 16384;  // too many for the branch predictor to learn, or a scheduler to keep
 constexpr uint32_t tile = 960;
 
 /// Seeded, and spread evenly over the log of each size.
@@ -24,6 +24,13 @@ std::vector<int64_t> random_sizes(size_t count, double least, double greatest) {
     std::uniform_real_distribution<double> logs(std::log(least), std::log(greatest));
     std::vector<int64_t> sizes(query_count * count);
     for (auto& size : sizes) size = std::llround(std::exp(logs(random)));
+    return sizes;
+}
+
+/// The first few, over and over, as a tiled algorithm has them.
+std::vector<int64_t> repeated(std::vector<int64_t> sizes) {
+    const size_t period = 8 * sizes.size() / query_count;
+    for (size_t i = period; i < sizes.size(); ++i) sizes[i] = sizes[i - period];
     return sizes;
 }
 
@@ -150,6 +157,8 @@ int main(int argc, char** argv) try {
     RegisterBenchmark("perfcal_observe", observe, triad, lengths);
     RegisterBenchmark("perfcal_place/8 devices/1 size", place, &models, "triad_f64", lengths);
     RegisterBenchmark("perfcal_place/8 devices/3 sizes", place, &models, "dgemm_mnk", sides);
+    RegisterBenchmark("perfcal_place/8 devices/3 sizes, repeated", place, &models, "dgemm_mnk",
+                      repeated(sides));
     RegisterBenchmark("perfcal_open/1000 models", open, databases.thousand_models)
         ->Unit(benchmark::kMillisecond);
     RegisterBenchmark("perfcal plan", plan, &databases)
