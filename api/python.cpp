@@ -36,7 +36,8 @@ const char* perfcal_python_size_name(const perfcal_model* model, size_t place) {
     return axis < sizes.size() ? sizes[axis].name.c_str() : nullptr;
 }
 
-/// Whether all that keeps a tuned function's one variant from these sizes is that none so far out was verified.
+/// Whether all that keeps a tuned function's one variant from these sizes is that none so far out was
+/// verified.
 int perfcal_python_is_only_unverified(const perfcal_model* model, const int64_t* sizes, size_t count) {
     return served(model).variants.front().valid_sizes.is_only_unverified({sizes, count}) ? 1 : 0;
 }

@@ -87,7 +87,7 @@ enum class SeriesRole {
     model,
     link,        ///< measured for a codelet's sake, and only as far as placing it needs
     spot_check,  ///< it confirmed the stored model, and adds nothing to it
-    renewal,     ///< measured because a spot check contradicted the stored model
+    renewal,     ///< learnt, or measured because a spot check contradicted the stored model
 };
 constexpr auto names(SeriesRole /*tag*/) {
     return std::array{"model", "link", "spot_check", "renewal"};

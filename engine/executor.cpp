@@ -34,6 +34,15 @@ public:
     const HostBuild& build_of(const Program& program) const override {
         return compiler_.value().build_of(program);
     }
+
+    ProgramEnd run_program(const std::vector<std::string>& command, const Properties& variables,
+                           double limit_s, const Tick& tick) override {
+        Child child(command, -1, variables);
+        const bool has_ended = child.wait_for_end(limit_s, tick);
+        const int status = child.kill();
+        return {has_ended ? std::optional(status) : std::nullopt, child.take_output()};
+    }
+
     int64_t available_memory() const override { return perfcal::available_memory(); }
     double others_cpu_seconds() const override { return perfcal::others_cpu_seconds(); }
     void use_fresh_compiler_caches() override { keep_compiler_caches_in(caches_.emplace().path()); }

@@ -5,6 +5,12 @@
 
 namespace perfcal::engine {
 
+/// How a run of a user's program ended.
+struct ProgramEnd {
+    std::optional<int> status;  ///< as `wait` gives it; nothing if it had to be stopped
+    std::string output;         ///< the last of it
+};
+
 /// All that the engine asks of a machine: its devices, their workers, its compiler and the time.
 class Executor {
 public:
@@ -24,6 +30,10 @@ public:
     virtual void compile(const std::vector<Program>& programs, size_t jobs, double timeout_s,
                          const Tick& tick) = 0;
     virtual const HostBuild& build_of(const Program& program) const = 0;
+
+    /// As a `Child`, for `limit_s` at most.
+    virtual ProgramEnd run_program(const std::vector<std::string>& command, const Properties& variables,
+                                   double limit_s, const Tick& tick) = 0;
 
     /// As in host/machine.h.
     virtual int64_t available_memory() const = 0;

@@ -44,6 +44,14 @@ struct QualifyRequest {
     bool has_timeout = false;
 };
 
+struct LearnRequest {
+    std::vector<std::string> sizes;    ///< "tile=64:1024:32"
+    std::vector<std::string> command;  ///< empty to learn from what the folder holds
+    std::filesystem::path folder;      ///< empty for StarPU's default
+    std::string host;                  ///< the same
+    double budget_s = 60;
+};
+
 struct CheckRequest {
     double burn_s = 0;                 ///< on top of the budget; 0 for a load that fits in it
     std::vector<std::string> ignored;  ///< names of checks

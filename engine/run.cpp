@@ -8,8 +8,6 @@
 namespace perfcal::engine {
 namespace {
 
-struct Interrupted {};
-
 constexpr double least_compiling_s = 10;  // whatever the budget
 
 }  // namespace

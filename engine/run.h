@@ -35,6 +35,9 @@ struct Context {
     double start_s = executor.now_s();
 };
 
+/// Thrown by a workflow's `Tick`, once its caller has asked it to stop.
+struct Interrupted {};
+
 /// What every workflow gives.
 struct RunResult {
     /// Of the measuring alone.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/learning/findings.h"
 #include "engine/tuning/tuners.h"
 #include "models/comparison/comparison.h"
 #include "serve/query/gaps.h"
@@ -60,6 +61,31 @@ struct HealthRun : RunResult {
 /// Holds each device against what its own hardware leads to expect. The request's codelets are run too, for
 /// their results alone.
 HealthRun check(const Request& request, const CheckRequest& checking, const Context& context);
+
+struct Learning {
+    struct Written {
+        std::string symbol;
+        std::vector<std::string> devices;
+        size_t entries = 0;
+    };
+
+    std::filesystem::path folder;
+    std::string host;
+    std::vector<starpu::SizeValues> runs;
+    Findings findings;
+    std::optional<int64_t> run_id;  ///< if anything new was stored
+    bool was_interrupted = false;
+
+    // These are empty if the folder is unchanged.
+    std::vector<Written> symbols;
+    std::vector<std::string> files;
+    std::filesystem::path mapping_file;
+    std::filesystem::path backup;
+};
+
+/// Models a StarPU application's own tasks, and writes its model files for every size. A program that fails
+/// is bad input.
+Learning learn_starpu(const LearnRequest& request, const Context& context);
 
 /// A failure, as small as it could be made.
 struct Reproduction {

@@ -9,8 +9,10 @@ namespace perfcal {
 namespace {
 
 bool is_outdated(const Points& newer, const Points& older, const SeriesResults& oldest_of_newer) {
-    return (oldest_of_newer.record.role == SeriesRole::renewal || is_as_full(newer, older)) &&
-           has_changed(newer, older);
+    const bool is_renewal = oldest_of_newer.record.role == SeriesRole::renewal;
+    // Nothing shows whether an application is still the one that was learnt before.
+    if (is_renewal && oldest_of_newer.run_kind == RunKind::imported) return true;
+    return (is_renewal || is_as_full(newer, older)) && has_changed(newer, older);
 }
 
 /// Two runs with the same budget differ by less than a fifth in their sizes.

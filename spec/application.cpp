@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <set>
 
 #include "core/error.h"
 
@@ -96,6 +97,19 @@ private:
 
 }  // namespace
 
+std::vector<size_t> Application::Task::used_sizes() const {
+    std::set<size_t> used;
+    const auto add = [&](const Expression& each) {
+        std::ranges::copy(each.used_variables(), std::inserter(used, used.end()));
+    };
+    if (size_base) add(*size_base);
+    for (const auto& buffer : buffers) {
+        std::ranges::for_each(buffer.shape, add);
+        add(buffer.element_bytes);
+    }
+    return {used.begin(), used.end()};
+}
+
 int64_t Application::Task::whole(const Expression& expression, std::span<const double> values) const {
     const double value = expression.evaluate(values);
     if (!(value >= 1 && value <= largest_exact && value == std::floor(value))) {
@@ -122,6 +136,12 @@ int64_t Application::Task::bytes_of(const Buffer& buffer, std::span<const double
                                                             : volume(shape) * element;
     if (bytes > largest_exact) throw Error("{}: a buffer has {:g} bytes; check its shape", location, bytes);
     return static_cast<int64_t>(bytes);
+}
+
+std::vector<std::string> Application::size_names() const {
+    std::vector<std::string> all;
+    for (const auto& size : sizes) all.push_back(size.name);
+    return all;
 }
 
 std::vector<std::vector<double>> Application::combinations() const {

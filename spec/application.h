@@ -49,6 +49,10 @@ struct Application {
             variants;  ///< by back end, one for each implementation
         std::vector<Loop> loops;
         std::vector<std::string> energy_symbols;
+        std::string runs_as;  ///< the symbol of another task, where an application lacks its own
+
+        /// The places of the application's sizes that its footprint depends on, rising.
+        std::vector<size_t> used_sizes() const;
 
         /// These take a value for each of the application's sizes, and throw `Error` unless the results are
         /// whole and positive.
@@ -60,7 +64,9 @@ struct Application {
     /// What loops and `at` can name before the loops' own variables.
     static constexpr std::array loop_variables{"tiles", "step"};
 
-    /// Every combination of the sizes' values.
+    std::vector<std::string> size_names() const;
+
+    /// Every combination of the sizes' values, rising. The last size varies fastest.
     std::vector<std::vector<double>> combinations() const;
 
     /// The tasks of a matrix of `tiles` by `tiles` tiles, in one step for each. The application must have one
@@ -74,6 +80,12 @@ struct Application {
 
 /// Throws `Error` with the file, line and fix.
 Application read_application(const std::filesystem::path& path);
+
+/// Each combination of a mapping's sizes becomes an entry.
+inline constexpr size_t most_combinations = 100'000;
+
+/// Whether it can name a model's file.
+bool is_fair_symbol(std::string_view symbol);
 
 /// A linked graph. Throws `Error` with the file, the line and the task.
 TaskGraph read_task_graph(const std::filesystem::path& path);

@@ -12,7 +12,6 @@ namespace perfcal {
 namespace {
 
 constexpr size_t longest_list = 1024;  // tasks, or a task's symbols or buffers
-constexpr size_t most_combinations = 100'000;
 constexpr size_t most_loops = 4;
 constexpr size_t longest_symbol = 100;  // StarPU cuts whole paths at 255
 
@@ -62,8 +61,7 @@ Names read_symbols(const ManifestTable& table, const char* key) {
     table.at(key, "\"the symbol of the task's starpu_perfmodel\"");
     for (const auto* node : table.list(key, longest_list)) {
         const std::string& symbol = symbols.emplace_back(scalar_text(*node, key));
-        if (!is_fair_name(symbol) || symbol.size() > longest_symbol || symbol.starts_with('.') ||
-            symbol.find('/') != std::string::npos) {
+        if (!is_fair_symbol(symbol)) {
             fail_at(
                 *node,
                 fmt::format(
@@ -100,7 +98,7 @@ void read_variants(const ManifestTable& table, Application::Task& task) {
 Application::Task read_task(const toml::node& node, const Names& sizes) {
     const ManifestTable table(node, "a task",
                               {"symbol", "energy_symbol", "codelet", "sizes", "buffers", "size_base", "terms",
-                               "variants", "loops"});
+                               "variants", "loops", "runs_as"});
     Application::Task task{location(node), node.source().begin.line, read_symbols(table, "symbol"),
                            table.text("codelet", "\"a name\"")};
     if (table.has("energy_symbol")) {
@@ -110,6 +108,7 @@ Application::Task read_task(const toml::node& node, const Names& sizes) {
     } else {
         for (const auto& symbol : task.symbols) task.energy_symbols.push_back(symbol + "_energy");
     }
+    if (table.has("runs_as")) task.runs_as = table.text("runs_as", "\"a symbol\"");
     read_codelet_sizes(table, sizes, task);
     read_variants(table, task);
     if (table.has("size_base"))
@@ -130,6 +129,11 @@ Application::Task read_task(const toml::node& node, const Names& sizes) {
 }
 
 }  // namespace
+
+bool is_fair_symbol(std::string_view symbol) {
+    return is_fair_name(symbol) && symbol.size() <= longest_symbol && !symbol.starts_with('.') &&
+           symbol.find('/') == std::string::npos;
+}
 
 Application read_application(const std::filesystem::path& path) {
     const toml::table file = parse_manifest_file(path);

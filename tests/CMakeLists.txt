@@ -64,6 +64,11 @@ find_program(STARPU_CHOLESKY cholesky_implicit REQUIRED
     PATHS ${StarPU_LIBDIR} /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE} PATH_SUFFIXES starpu/examples)
 target_compile_definitions(perfcal-tests PRIVATE STARPU_CHOLESKY="${STARPU_CHOLESKY}")
 
+add_executable(starpu-tasks support/starpu_tasks.c)
+perfcal_configure(starpu-tasks)
+target_link_libraries(starpu-tasks PRIVATE PkgConfig::StarPU)
+add_dependencies(perfcal-tests starpu-tasks)
+
 add_subdirectory(fuzz)
 add_subdirectory(perf)
 

@@ -40,7 +40,25 @@ void kill_group_when_closed(int parent_pipe) {
     fcntl(inherited, F_SETFL, O_ASYNC);
 }
 
-[[noreturn]] void become(char* const* command, pid_t parent, int parent_pipe, int output, int channel) {
+std::vector<std::string> environment_with(const Properties& variables) {
+    std::vector<std::string> settings;
+    for (char** each = environ; *each != nullptr; ++each) {
+        if (!variables.contains({*each, std::strcspn(*each, "=")})) settings.emplace_back(*each);
+    }
+    for (const auto& [name, value] : variables) settings.push_back(fmt::format("{}={}", name, value));
+    return settings;
+}
+
+/// As `exec` takes them.
+std::vector<char*> null_terminated(const std::vector<std::string>& texts) {
+    std::vector<char*> pointers;
+    for (const auto& text : texts) pointers.push_back(const_cast<char*>(text.c_str()));
+    pointers.push_back(nullptr);
+    return pointers;
+}
+
+[[noreturn]] void become(char* const* command, char* const* settings, pid_t parent, int parent_pipe,
+                         int output, int channel) {
     // Its own group keeps the terminal's Ctrl-C away from it, and lets one signal reach its descendants.
     setpgid(0, 0);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
@@ -55,19 +73,19 @@ void kill_group_when_closed(int parent_pipe) {
     dup2(output, STDERR_FILENO);
     dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
     if (channel_copy >= 0) dup2(channel_copy, worker_channel_fd);
-    execvp(command[0], command);
+    execvpe(command[0], command, settings);
     dprintf(STDERR_FILENO, "cannot run %s: %s\n", command[0], std::strerror(errno));
     _exit(could_not_run);
 }
 
 }  // namespace
 
-Child::Child(const std::vector<std::string>& command, int channel) {
+Child::Child(const std::vector<std::string>& command, int channel, const Properties& variables) {
     // Daemons such as slurmd pass none, and a compiler then finds neither its passes nor the linker.
     setenv("PATH", "/usr/local/bin:/usr/bin:/bin", 0);
-    std::vector<char*> words;
-    for (const auto& word : command) words.push_back(const_cast<char*>(word.c_str()));
-    words.push_back(nullptr);
+    const std::vector<char*> words = null_terminated(command);
+    const std::vector<std::string> own_environment = environment_with(variables);
+    const std::vector<char*> settings = null_terminated(own_environment);
 
     Descriptor childs_output;
     Descriptor childs_parent_pipe;
@@ -78,7 +96,8 @@ Child::Child(const std::vector<std::string>& command, int channel) {
     const pid_t parent = getpid();
     pid_ = fork();
     if (pid_ < 0) throw Error("cannot start {}: {}", command[0], std::strerror(errno));
-    if (pid_ == 0) become(words.data(), parent, childs_parent_pipe.get(), childs_output.get(), channel);
+    if (pid_ == 0)
+        become(words.data(), settings.data(), parent, childs_parent_pipe.get(), childs_output.get(), channel);
 }
 
 bool Child::wait_briefly(int other_fd, bool may_wait) {

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "core/codelet.h"
+#include "core/device_info.h"
 #include "host/descriptor.h"
 
 namespace perfcal {
@@ -18,8 +19,10 @@ using Tick = std::function<void()>;
 /// A process in a group of its own, which dies with this object and with this thread.
 class Child {
 public:
-    /// No shell sees the command. `channel`, if given, becomes the child's `worker_channel_fd`.
-    explicit Child(const std::vector<std::string>& command, int channel = -1);
+    /// No shell sees the command. `channel`, if given, becomes the child's `worker_channel_fd`. The
+    /// `variables` are set in its environment alone.
+    explicit Child(const std::vector<std::string>& command, int channel = -1,
+                   const Properties& variables = {});
     Child(const Child&) = delete;
     Child& operator=(const Child&) = delete;
     ~Child() { kill(); }

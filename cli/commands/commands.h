@@ -130,6 +130,7 @@ ExitStatus run_fit(const CommonOptions& common, const std::vector<std::string>& 
 ExitStatus run_fleet(const CommonOptions& common, const FleetOptions& options);
 ExitStatus run_history(const CommonOptions& common, const QueryOptions& options);
 ExitStatus run_import(const CommonOptions& common, const ImportOptions& options);
+ExitStatus run_learn_starpu(const CommonOptions& common, const engine::LearnRequest& request);
 ExitStatus run_merge(const CommonOptions& common, const std::vector<std::filesystem::path>& words);
 ExitStatus run_new(const CommonOptions& common, const NewOptions& options);
 ExitStatus run_place(const CommonOptions& common, const QueryOptions& asked, const PlaceOptions& options);

@@ -7,7 +7,7 @@
 #include "host/whole_file.h"
 #include "sched/graph/costing.h"
 #include "sched/graph/tiles.h"
-#include "spec/application.h"
+#include "serve/query/learnt.h"
 
 namespace perfcal {
 namespace {
@@ -50,13 +50,16 @@ Json device_shares(const Plan& plan, const Platform& platform, int cores) {
 }
 
 /// Plans each tile, lists them in `result`, and gives the shortest plan.
-std::optional<Plan> plan_application(const PlanOptions& options, Costing& costing, Json& result) {
+std::optional<Plan> plan_application(const PlanOptions& options, const Catalogue& catalogue, Costing& costing,
+                                     Json& result) {
     const Application application = find_application(options.application);
     const Tiling tiling = choose_tiling(application, options.words);
     std::optional<Plan> best;
     result["n"] = tiling.n;
     for (const int64_t tile : tiling.tiles) {
-        TaskGraph graph = application.unroll(tile, tiling.tiles_a_side(tile));
+        const auto learnt = with_learnt_codelets(application, tile, catalogue);
+        result["learnt"] = learnt.has_value();
+        TaskGraph graph = learnt.value_or(application).unroll(tile, tiling.tiles_a_side(tile));
         if (graph.tasks.empty()) throw Error("{}: its loops make no task; check their ends", graph.source);
         graph.link();
         std::optional<Plan> plan = costing.schedule(std::move(graph));
@@ -93,6 +96,8 @@ void print_plan(const Json& result) {
                            result.contains("tile") ? " on tiles of " + result.at("tile").dump() : "",
                            format_time(result.at("makespan_us")),
                            result.at("extrapolated") ? ", by times that are partly extrapolated" : ""));
+    if (result.value("learnt", false))
+        print_line("The times are those that were learnt from the application.\n");
     Table table({"device", ">workers", ">tasks", ">share", ">busy"});
     for (const auto& row : result.at("devices")) {
         const auto percent = [&](const char* key) {
@@ -126,7 +131,7 @@ ExitStatus run_plan(const CommonOptions& common, const QueryOptions& query, cons
 
     Json result = {{"makespan_us", nullptr}};
     const std::optional<Plan> plan = is_file ? costing.schedule(read_task_graph(options.words[0]))
-                                             : plan_application(options, costing, result);
+                                             : plan_application(options, models.catalogue(), costing, result);
     if (!plan) return finish_with_gaps(common, models.gaps, {{"makespan_us", nullptr}});
     result.update({{"makespan_us", plan->schedule.makespan_us},
                    {"tasks", plan->graph.tasks.size()},

@@ -57,7 +57,7 @@ CommandLine::CommandLine() {
 ExitStatus CommandLine::run(const Words& words) {
     common.command_line = shell_command(words);
     // Known before parsing, so that a usage error is reported as JSON too.
-    const bool wants_json = std::ranges::count(words, "--json") != 0;
+    const bool wants_json = std::ranges::find(words, "--json") < std::ranges::find(words, "--");
     try {
         Words reversed(words.rbegin(), words.rend() - 1);
         if (reversed == Words{"--prebuild"}) {  // for scripts/package

@@ -67,10 +67,7 @@ void add_exports(CommandLine& line) {
         {"perfcal export starpu --app cholesky --dir models", "perfcal export starpu --app solver.toml"},
         [&] { return run_export_starpu(line.common, query, target); }, &formats);
     starpu.add_option("--app", target.application, application_help)->type_name("MAPPING")->required();
-    starpu.add_option("--dir", target.folder, "What STARPU_PERF_MODEL_DIR names [where StarPU looks]")
-        ->type_name("DIR");
-    starpu.add_option("--host", target.host, "The host that the files are named for [this one]")
-        ->type_name("NAME");
+    add_starpu_folder(starpu, target.folder, target.host);
     add_conditions(starpu, query);
 
     Command& header = line.add(

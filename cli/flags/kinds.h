@@ -87,6 +87,12 @@ inline void add_served_conditions(Command& command, QueryOptions& query) {
     add_loaded(command, query);
 }
 
+inline void add_starpu_folder(Command& command, std::filesystem::path& folder, std::string& host) {
+    command.add_option("--dir", folder, "What STARPU_PERF_MODEL_DIR names [where StarPU looks]")
+        ->type_name("DIR");
+    command.add_option("--host", host, "The host that the files are named for [this one]")->type_name("NAME");
+}
+
 inline void add_csv_options(Command& command, CsvOptions& csv) {
     csv.on_skipped = warn_of_skipped;
     add_list(command, "--ignore", csv.ignored, "COLUMN", "A column of the file that is no size");

@@ -130,6 +130,27 @@ void add_tune(CommandLine& line) {
     add_csv_options(command, line.common.csv);
 }
 
+void add_learn(CommandLine& line) {
+    const std::string example =
+        "perfcal learn starpu --size tile=64:2880:32 --dir models -- ./cholesky -size '{4*tile}' -nblocks 4";
+    Command& runtimes = line.add_parent(
+        "learn", "Time an application's own tasks, and write its runtime's models", {example}, "runtimes");
+    auto& request = line.keep<engine::LearnRequest>();
+    Command& command = line.add(
+        "starpu", "Run a StarPU program on small problems, and write its models for every size",
+        {example, "perfcal learn starpu --size tile=64:2880:32 --dir ~/.starpu/sampling"},
+        [&] { return run_learn_starpu(line.common, request); }, &runtimes);
+    command.add_option("COMMAND", request.command,
+                       "After --, with {4*tile} for that value [none: learn from what DIR holds]");
+    command
+        .add_option("--size", request.sizes, "Such as tile=64:1024:32 (least, greatest, step); may repeat")
+        ->type_name("SIZE")
+        ->allow_extra_args(false)
+        ->required();
+    add_starpu_folder(command, request.folder, request.host);
+    add_duration(command, "--budget", request.budget_s, "How long the whole command may take");
+}
+
 void add_validate(CommandLine& line) {
     auto& options = line.keep<CalibrateOptions>();
     int& points = line.keep(16);
@@ -224,6 +245,7 @@ void add_measuring_commands(CommandLine& line) {
     add_check(line);
     add_calibrate(line);
     add_tune(line);
+    add_learn(line);
     add_validate(line);
     add_qualify(line);
     add_repro(line);

@@ -19,6 +19,9 @@ struct Results {
     std::vector<PlainSeries> series;
     std::map<std::string, size_t> skipped;  ///< how many rows, for each reason
 
+    /// By name, the codelets of which more is known than their sizes' names.
+    std::map<std::string, CodeletInfo> codelets;
+
     /// Of a tuner: every configuration that it tried. Its one series has the best one's time.
     std::vector<EvaluationRecord> evaluations;
     Configuration best;

@@ -6,6 +6,7 @@
 
 #include "core/text.h"
 #include "formats/results/readers.h"
+#include "formats/starpu/exported_entries.h"
 #include "host/chunks.h"
 #include "host/machine.h"
 
@@ -76,8 +77,22 @@ Entry read_combination(Records& records) {
     return entry;
 }
 
-void read_implementation(Records& records, int64_t format, Entry entry, std::vector<Entry>& entries,
-                         Results& results) {
+/// The entries that `export starpu` has listed beside the file, each as `listed_as` gives it.
+std::set<std::string> listed_predictions(const fs::path& path, const std::string& text) try {
+    const std::string list = read_file(path.parent_path() / "../.." / starpu::lists_folder / path.filename());
+    std::set<std::string> listed;
+    if (list.empty()) return listed;
+    for (const auto& key : starpu::exported_entries(starpu::parse_model(path, text), list))
+        listed.insert(starpu::listed_as(key));
+    return listed;
+} catch (const Error&) {
+    return {};  // the reader below names the fault
+}
+
+/// `is_prediction` takes a footprint.
+void read_implementation(Records& records, int64_t format,
+                         const std::function<bool(const std::string&)>& is_prediction, Entry entry,
+                         std::vector<Entry>& entries, Results& results) {
     constexpr const char* an_entry = "an entry (footprint, size, flops, mean, deviation, two sums, count)";
     const int64_t count = records.count("the number of entries");
     const std::vector<std::string> power_law = records.next(9, 9, "a power law's nine numbers");
@@ -100,6 +115,8 @@ void read_implementation(Records& records, int64_t format, Entry entry, std::vec
             ++results.skipped["it is of several devices together"];
         } else if (entry.codelet.ends_with("_energy") || entry.codelet.ends_with("_power")) {
             ++results.skipped["its symbol is an energy model's"];
+        } else if (is_prediction(words[0])) {
+            ++results.skipped["it is one of perfcal's predictions"];
         } else if (*samples < 1) {
             ++results.skipped["it has no samples"];
         } else if (const auto [place, is_new] = places.try_emplace(words[0], entries.size()); is_new) {
@@ -120,19 +137,24 @@ void read_model_file(const fs::path& path, const std::string& device_suffix, std
     require_fair_size(path);
     std::string text;
     read_in_chunks(path, "StarPU", [&](std::string_view chunk) { text += chunk; });
+    const std::set<std::string> predictions = listed_predictions(path, text);
     Records records(path.string(), text);
     const int64_t format = records.count("the format's number");
     if (format != 44 && format != 45) records.fail("format 44 or 45");
     for (int64_t combinations = records.count("the number of combinations"); combinations > 0;
          --combinations) {
         Entry combination = read_combination(records);
+        const std::string device = combination.device;
         combination.codelet = unpacked_name(path).stem();
         if (!combination.device.empty()) combination.device += device_suffix;
         const int64_t implementations = records.count("the number of implementations");
         for (int64_t i = 0; i < implementations; ++i) {
             Entry entry = combination;
             entry.traits.insert(entry.traits.begin(), fmt::format("impl{}", i));
-            read_implementation(records, format, entry, entries, results);
+            const auto is_prediction = [&](const std::string& footprint) {
+                return predictions.contains(fmt::format("{} {} {}", device, i, footprint));
+            };
+            read_implementation(records, format, is_prediction, entry, entries, results);
         }
     }
     // StarPU does not read these either.

@@ -147,12 +147,13 @@ std::optional<int64_t> store_import(Results results, Database& database, const I
                                     const ImportOptions& options) {
     const auto built_ins = built_in_manifests();
     ImportWriter writer(database);
-    if (!writer.begin_run({.label = options.label,
-                           .host = host_name(),
-                           .command = invocation.command_line,
-                           .version = version(),
-                           .kind = RunKind::imported,
-                           .uuid = identity_of(results, options)})) {
+    if (!writer.begin_run(
+            {.label = options.label,
+             .host = host_name(),
+             .command = invocation.command_line,
+             .version = version(),
+             .kind = RunKind::imported,
+             .uuid = options.role == SeriesRole::renewal ? "" : identity_of(results, options)})) {
         return std::nullopt;
     }
     std::map<std::string, std::vector<SeriesResults>> stored;
@@ -169,6 +170,8 @@ std::optional<int64_t> store_import(Results results, Database& database, const I
         SeriesRecord record{codelet_of(series, known), "",
                             device_of(series.device, results.card, options.label),
                             series.variant.empty() ? unnamed_variant : series.variant};
+        if (results.codelets.contains(series.codelet)) record.codelet = results.codelets.at(series.codelet);
+        record.role = options.role;
         if (!results.evaluations.empty()) {
             record.tuning = tuning_with(results, record, database);
             writer.add({record, options.cache, "", results.evaluations});

@@ -15,6 +15,8 @@ struct ImportOptions {
     std::string host;
     Clock clock = Clock::host;
     Cache cache = Cache::warm;
+    SeriesRole role = SeriesRole::model;  ///< a renewal replaces the older times, and so is stored even if
+                                          ///< they are the same
 };
 
 /// Returns the run's id, or nothing if the database has the same times already.

@@ -3,16 +3,15 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <optional>
+
+#include "core/text.h"
 
 namespace perfcal::starpu {
 namespace {
 
-/// The least that StarPU trusts. More would slow its own learning.
-constexpr int samples = 10;
-
 /// Plain least squares, because StarPU fits it again from these sums with each new sample.
 std::optional<std::string> power_law_line(const Predictions& predictions) {
+    constexpr int samples = trusted_samples;
     double x = 0;
     double xx = 0;
     double y = 0;
@@ -38,12 +37,6 @@ std::optional<std::string> power_law_line(const Predictions& predictions) {
                        count, least, greatest);
 }
 
-std::string entry_line(uint32_t footprint, const Entry& entry) {
-    const auto& [size, flops, mean, deviation] = entry;
-    return fmt::format("{:08x}\t{}\t{:.9e}\t{:.9e}\t{:.9e}\t{:.9e}\t{:.9e}\t{}", footprint, size, flops, mean,
-                       deviation, samples * mean, samples * (mean * mean + deviation * deviation), samples);
-}
-
 void append(std::string& text, const Implementation& implementation) {
     text += fmt::format("# entries\n{}\n", implementation.entries.size());
     text += fmt::format("# power law: four sums, alpha, beta, samples, least and greatest size\n{}\n",
@@ -56,9 +49,37 @@ void append(std::string& text, const Implementation& implementation) {
 
 }  // namespace
 
+std::string Arch::device_id() const {
+    if (type == WorkerType::cpu) return "cpu";
+    return fmt::format("{}{}", type == WorkerType::cuda ? "cuda" : "opencl", index);
+}
+
+std::optional<Arch> Combination::arch(size_t implementation) const {
+    if (devices.size() != 1 || devices[0].cores != 1 ||
+        devices[0].type > static_cast<int>(WorkerType::opencl))
+        return std::nullopt;
+    const auto type = static_cast<WorkerType>(devices[0].type);
+    return Arch{type, type == WorkerType::cpu ? 0 : static_cast<int>(devices[0].index), implementation};
+}
+
+Implementation::Line Implementation::Line::of(uint32_t footprint, const Entry& entry, int64_t samples) {
+    const auto& [size, flops, mean, deviation] = entry;
+    const auto count = static_cast<double>(samples);
+    return {
+        fmt::format("{:08x}\t{}\t{:.9e}\t{:.9e}\t{:.9e}\t{:.9e}\t{:.9e}\t{}", footprint, size, flops, mean,
+                    deviation, count * mean, count * (mean * mean + deviation * deviation), samples),
+        samples, size, mean};
+}
+
+bool Implementation::Line::is_as_exported() const {
+    return samples == trusted_samples && split(text).at(3) == fmt::format("{:.9e}", mean_us);
+}
+
 void Implementation::update(const Predictions& predictions) {
-    for (const auto& [footprint, entry] : predictions.entries)
-        entries[footprint] = {entry_line(footprint, entry), samples};
+    for (const auto& [footprint, entry] : predictions.entries) {
+        if (!predictions.unwritten.contains(footprint))
+            entries[footprint] = Line::of(footprint, entry, trusted_samples);
+    }
     // The two laws share the first one's range of sizes.
     if (const auto line = power_law_line(predictions)) {
         power_law = *line;
@@ -69,8 +90,9 @@ void Implementation::update(const Predictions& predictions) {
 }
 
 size_t Implementation::withdraw(const std::function<bool(uint32_t footprint)>& is_chosen) {
-    const size_t count = std::erase_if(
-        entries, [&](const auto& each) { return each.second.samples == samples && is_chosen(each.first); });
+    const size_t count = std::erase_if(entries, [&](const auto& each) {
+        return each.second.samples == trusted_samples && is_chosen(each.first);
+    });
     if (count > 0) *this = {.entries = std::move(entries)};
     return count;
 }

@@ -5,16 +5,30 @@
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <optional>
 #include <set>
 #include <string>
 #include <vector>
-
-#include "spec/application.h"
 
 namespace perfcal::starpu {
 
 /// StarPU's numbers for them.
 enum class WorkerType { cpu = 0, cuda = 1, opencl = 2 };
+
+/// One implementation on one device, or on any one core.
+struct Arch {
+    WorkerType type = WorkerType::cpu;
+    int index = 0;
+    size_t implementation = 0;
+
+    /// perfcal's, such as "cuda0".
+    std::string device_id() const;
+
+    auto operator<=>(const Arch&) const = default;
+};
+
+/// The least that StarPU trusts, and so what an exported entry has: more would slow its own learning.
+inline constexpr int trusted_samples = 10;
 
 struct Entry {
     int64_t size = 0;  ///< in bytes, unless the application has a `size_base`
@@ -28,6 +42,8 @@ struct Predictions {
     std::map<uint32_t, Entry> entries;                ///< by footprint
     std::array<double, 3> offset_law{NAN, NAN, NAN};  ///< a, b and c of a * size^b + c
     std::vector<double> coefficients;                 ///< of a multiple regression, the constant first
+    std::set<uint32_t>
+        unwritten;  ///< footprints that count for the laws, while the file keeps its own entries
 };
 
 /// All that StarPU knows of one implementation on one device, as the lines of its file. What is kept of a
@@ -45,6 +61,13 @@ struct Implementation {
     struct Line {
         std::string text;
         int64_t samples = 0;
+        int64_t size = 0;
+        double mean_us = 0;
+
+        static Line of(uint32_t footprint, const Entry& entry, int64_t samples);
+
+        /// Whether it stands as an export wrote it. StarPU writes fewer digits.
+        bool is_as_exported() const;
 
         bool operator==(const Line&) const = default;
     };
@@ -64,6 +87,9 @@ struct Combination {
 
         bool operator==(const Device&) const = default;
     };
+
+    /// Nothing unless it is one core, or one device of a type that perfcal knows.
+    std::optional<Arch> arch(size_t implementation) const;
 
     bool operator==(const Combination&) const = default;
 
@@ -101,12 +127,5 @@ struct EntryCounts {
 
 /// All else in the file stays.
 EntryCounts revise(ModelFile& file, const Revisions& revisions);
-
-/// The hash of its buffers' shapes under which StarPU keeps a task's history, at these of the application's
-/// sizes.
-uint32_t footprint_of(const Application::Task& task, std::span<const double> values);
-
-/// The size that StarPU's regressions take.
-int64_t size_of(const Application::Task& task, std::span<const double> values);
 
 }  // namespace perfcal::starpu

@@ -62,12 +62,14 @@ private:
         require((words.size() == 7 || words.size() == 8) && record_.size() <= longest_entry);  // flops or not
         const auto footprint = integer_in<uint32_t>(replace_all(lower_case(words[0]), "0x", ""), 16);
         const auto sample_count = integer_in<uint32_t>(words.back());
-        require(footprint && integer_in<uint64_t>(words[1]) && sample_count);
+        const auto size = integer_in<uint64_t>(words[1]);
+        require(footprint && size && sample_count);
         for (size_t i = 2; i + 1 < words.size(); ++i) {
             const double value = parse_plain(words[i]).value_or(-1);
             require(value >= 0 || (std::isnan(value) && i == 2 && words.size() == 8));
         }
-        implementation.entries[*footprint] = {record_, *sample_count};
+        implementation.entries[*footprint] = {record_, *sample_count, static_cast<int64_t>(*size),
+                                              *parse_plain(words[words.size() - 5])};
     }
 
     /// The words of the next line that is more than a comment.

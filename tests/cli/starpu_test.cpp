@@ -4,6 +4,7 @@
 #include "db/run_writer.h"
 #include "db/sqlite.h"
 #include "formats/starpu/bus_files.h"
+#include "formats/starpu/footprint.h"
 #include "formats/starpu/model_file.h"
 #include "host/machine.h"
 #include "tests/support/machine.h"

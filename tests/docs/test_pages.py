@@ -24,6 +24,7 @@ STAND_IN = """#!/usr/bin/env bash
 words=()
 while (($# > 0)); do if [[ $1 == --budget ]]; then shift 2; else words+=("$1") && shift; fi; done
 [[ ${words[*]} =~ ^(calibrate|check|qualify|validate|tune) && ! ${words[*]} =~ --replay ]] && words+=(--budget 4s)
+[[ ${words[0]} == learn ]] && words=("${words[@]:0:2}" --budget 8s "${words[@]:2}")
 "$REAL_PERFCAL" "${words[@]}"
 status=$?
 [[ $status != 2 && $status -lt 4 && ${words[*]} =~ ^(check|compare|validate|tune)|--against ]] || exit $status
@@ -79,5 +80,7 @@ def test_the_reference_has_every_command_and_flag(shell):
 
     for command in shell.run("perfcal", "--complete", "").split():
         check(command)
-        for inner in shell.run("perfcal", "--complete", command, "").split() if command in ("db", "export") else []:
+        for inner in (
+            shell.run("perfcal", "--complete", command, "").split() if command in ("db", "export", "learn") else []
+        ):
             check(command, inner)

@@ -82,6 +82,10 @@ public:
     void compile(const std::vector<Program>& programs, size_t jobs, double timeout_s,
                  const Tick& tick) override;
     const HostBuild& build_of(const Program& program) const override { return builds_.at(program); }
+    engine::ProgramEnd run_program(const std::vector<std::string>& command, const Properties& /*variables*/,
+                                   double /*limit_s*/, const Tick& /*tick*/) override {
+        throw Error("a simulated machine cannot run {}", command.at(0));
+    }
     int64_t available_memory() const override { return int64_t{64} << 30; }
     double others_cpu_seconds() const override { return host_load * cores * now_s_; }
 

@@ -3,7 +3,7 @@
 #include "core/backend.h"
 #include "core/text.h"
 #include "formats/starpu/export/steps.h"
-#include "formats/starpu/model_file.h"
+#include "formats/starpu/footprint.h"
 #include "models/families/power_laws.h"
 
 namespace perfcal::starpu {
@@ -146,11 +146,17 @@ public:
     }
 
     void warn_of_guesses() const {
-        if (guessed_.empty()) return;
+        // It makes no difference how much slower a hopeless device is.
+        constexpr double hopeless_factor = 10;
+        std::set<std::string> names;
+        for (const auto& [name, shape, low_us] : guesses_) {
+            if (low_us < hopeless_factor * least_us_.at(shape)) names.insert(name);
+        }
+        if (names.empty()) return;
         models_.invocation.warn(fmt::format(
             "some tasks of {} are far from any measured size, so their times are rough; calibrate "
-            "those codelets by name, with --force",
-            some_names(guessed_)));
+            "those codelets by name with --force, or learn them with a longer --budget",
+            some_names(names)));
     }
 
     std::map<std::string, Revisions> revisions() const {
@@ -213,14 +219,19 @@ private:
             if (!answer) draft.refused.insert(shape.footprint);
             if (!answer || (is_energy && !answer->energy)) continue;
             draft.points.push_back({&shape, entry_of(shape, *answer, is_energy)});
-            if (is_guess(answer->estimate)) guessed_.insert(fmt::format("{} on {}", task.codelet, worker.id));
+            double& least_us = least_us_.try_emplace(&shape, INFINITY).first->second;
+            least_us = std::min(least_us, answer->estimate.time_us);
+            if (is_guess(answer->estimate))
+                guesses_.emplace_back(fmt::format("{} on {}", task.codelet, worker.id), &shape,
+                                      answer->estimate.low_us);
         }
         return draft;
     }
 
     RuntimeModels& models_;
-    std::set<std::string> guessed_;
-    std::deque<std::vector<Shape>> shapes_;  ///< the drafts point into them
+    std::vector<std::tuple<std::string, const Shape*, double>> guesses_;  ///< each with the least it may take
+    std::map<const Shape*, double> least_us_;                             ///< on any worker
+    std::deque<std::vector<Shape>> shapes_;                               ///< the drafts point into them
     std::map<std::pair<std::string, Revisions::key_type>, std::vector<Draft>> drafts_;
 };
 

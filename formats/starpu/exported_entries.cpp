@@ -1,0 +1,48 @@
+#include "formats/starpu/exported_entries.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "core/text.h"
+
+namespace perfcal::starpu {
+
+std::string listed_as(const EntryKey& key) {
+    return fmt::format("{} {} {:08x}", key.first.device_id(), key.first.implementation, key.second);
+}
+
+std::map<EntryKey, Implementation::Line> lines_of(const ModelFile& file) {
+    std::map<EntryKey, Implementation::Line> lines;
+    for (const auto& combination : file) {
+        for (size_t i = 0; i < combination.implementations.size() && combination.arch(i); ++i) {
+            for (const auto& [footprint, line] : combination.implementations[i].entries)
+                lines[{*combination.arch(i), footprint}] = line;
+        }
+    }
+    return lines;
+}
+
+ExportedEntries exported_entries(const ModelFile& file, const std::string& list) {
+    const std::vector<std::string> rows = split(list, "\r\n");
+    const std::set<std::string> listed(rows.begin(), rows.end());
+    ExportedEntries untouched;
+    ExportedEntries present;
+    for (const auto& [key, line] : lines_of(file)) {
+        if (line.is_as_exported()) untouched.insert(key);
+        if (listed.contains(listed_as(key))) present.insert(key);
+    }
+    // StarPU drops no entry that it has loaded. If some are gone, it has started the file afresh.
+    if (present.size() == listed.size()) untouched.merge(present);
+    return untouched;
+}
+
+std::string list_of_exported(const ModelFile& file, const ExportedEntries& earlier) {
+    std::string list;
+    for (const auto& [key, line] : lines_of(file)) {
+        if (line.is_as_exported() || earlier.contains(key)) list += listed_as(key) + "\n";
+    }
+    return list;
+}
+
+}  // namespace perfcal::starpu
