@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <utility>
 
 #include "core/transfer.h"
 #include "serve/snapshot.h"
@@ -84,54 +85,50 @@ public:
     /// host.
     Route route(MemorySet valid_on, size_t to, int64_t bytes) const;
 
-    /// Whether that route can only be one copy from the host, which takes `from_host_us`.
-    bool comes_from_host(MemorySet valid_on, size_t to) const {
-        return (valid_on & only(host_memory)) != 0 && (valid_on & memories_[to].peers) == 0;
+    /// Whether that route is one copy from the host, whichever memory it leads to.
+    bool comes_from_host(MemorySet valid_on) const {
+        return (valid_on & only(host_memory)) != 0 && (valid_on & with_peers_) == 0;
     }
-    double from_host_us(size_t to, int64_t bytes) const { return memories_[to].from_host.time_us(bytes); }
+
+    /// The time of that copy to each memory, until the next call. Buffers repeat their sizes, so it is kept.
+    std::span<const double> from_host_us(int64_t bytes) const {
+        const size_t slot = slot_of({&bytes, 1}, recent_bytes_.size());
+        const auto row = std::span(recent_us_).subspan(slot * memory_count(), memory_count());
+        if (std::exchange(recent_bytes_[slot], bytes) != bytes) {
+            for (size_t to = 1; to < row.size(); ++to) row[to] = time_of(memories_[to].from_host, bytes);
+        }
+        return row;
+    }
 
     static size_t channel_into(size_t memory) { return 2 * memory; }
     static size_t channel_out_of(size_t memory) { return 2 * memory + 1; }
 
 private:
-    /// The times of one channel's copies to or from the host.
-    class Link {
-    public:
-        explicit Link(const DeviceModel* own_model = nullptr) : model(own_model) {}
+    static double time_of(const DeviceModel* link, int64_t bytes) {
+        bytes = std::max<int64_t>(bytes, 1);
+        const auto prediction = link != nullptr ? link->predict({&bytes, 1}) : std::nullopt;
+        return prediction ? prediction->estimate.time_us : never;
+    }
 
-        double time_us(int64_t bytes) const {
-            Recent& recent = recent_[slot_of({&bytes, 1}, recent_.size())];
-            if (recent.bytes != bytes) recent = {bytes, predict_us(bytes)};
-            return recent.time_us;
-        }
-
-        const DeviceModel* model;
-
-    private:
-        struct Recent {
-            int64_t bytes = -1;
-            double time_us = never;
-        };
-
-        double predict_us(int64_t bytes) const {
-            bytes = std::max<int64_t>(bytes, 1);
-            const auto prediction = model != nullptr ? model->predict({&bytes, 1}) : std::nullopt;
-            return prediction ? prediction->estimate.time_us : never;
-        }
-
-        mutable std::array<Recent, 128> recent_;  ///< buffers repeat their sizes
-    };
+    /// One of `from_host_us`, without the cost of the others.
+    double kept_or_new_us(size_t to, int64_t bytes) const {
+        const size_t slot = slot_of({&bytes, 1}, recent_bytes_.size());
+        return recent_bytes_[slot] == bytes ? recent_us_[slot * memory_count() + to]
+                                            : time_of(memories_[to].from_host, bytes);
+    }
 
     struct Memory {
         std::string owner;
-        Link from_host;
-        Link to_host;
+        const DeviceModel* from_host = nullptr;
+        const DeviceModel* to_host = nullptr;
         std::vector<const VariantModel*> to_peers;  ///< by memory; null where there is no such link
-        MemorySet peers = 0;                        ///< that have a link to this one
     };
 
     std::vector<Device> devices_;
     std::vector<Memory> memories_;
+    MemorySet with_peers_ = 0;  ///< those that have a link to another device's
+    mutable std::vector<int64_t> recent_bytes_ = std::vector<int64_t>(1024, -1);
+    mutable std::vector<double> recent_us_;
 };
 
 }  // namespace perfcal

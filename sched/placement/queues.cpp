@@ -11,6 +11,11 @@ bool must_return(const perfcal_buffer& buffer) {
     return (buffer.access & PERFCAL_WRITE) != 0 && (buffer.access & PERFCAL_RETURN) != 0;
 }
 
+template <class Visit>
+void for_each_memory(MemorySet memories, Visit visit) {
+    for (; memories != 0; memories &= memories - 1) visit(static_cast<size_t>(std::countr_zero(memories)));
+}
+
 }  // namespace
 
 Queues::Queues(const Platform& platform, const std::vector<size_t>& devices_of_workers)
@@ -37,67 +42,71 @@ void Queues::sum_backlogs(double now_us) {
         } else {
             backlog.whole_us += own_us;
         }
-        if (own_us <= workers_[idlest_[worker.device]].backlog_us(now_us)) idlest_[worker.device] = place;
+        size_t& idlest = idlest_[worker.device];
+        if (idlest != place && own_us <= workers_[idlest].backlog_us(now_us)) idlest = place;
     }
 }
 
-double Queues::wait_us(const Worker& worker, double now_us) const {
-    const Platform::Device& device = platform_.devices()[worker.device];
-    const Backlog& backlog = backlogs_[device.hardware];
-    return backlog.whole_us + (device.is_one_core ? worker.backlog_us(now_us) : backlog.longest_core_us);
-}
-
-Queues::Copies Queues::copies_for(size_t memory, Buffers buffers, double now_us) const {
-    Copies copies{.arrival_us = now_us};
+void Queues::sum_copies(Buffers buffers, double now_us) {
+    const size_t count = platform_.memory_count();
+    std::fill_n(copies_.begin(), count, Copies{.start_us = now_us});
+    MemorySet fed_by_host = 0;
     for (const auto& buffer : buffers) {
-        if (memory != host_memory && must_return(buffer))
-            copies.out_us += platform_.route(only(memory), host_memory, buffer.bytes).time_us;
-        if (!must_be_fetched(buffer, memory)) continue;
-        if (platform_.comes_from_host(buffer.valid_on, memory)) {
-            copies.arrival_us = std::max(copies.arrival_us, channel_free_us_[Platform::channel_into(memory)]);
-            copies.in_us += platform_.from_host_us(memory, buffer.bytes);
+        for (size_t memory = 1; must_return(buffer) && memory < count; ++memory)
+            copies_[memory].out_us += platform_.route(only(memory), host_memory, buffer.bytes).time_us;
+        if ((buffer.access & PERFCAL_READ) == 0) continue;
+        const MemorySet lacking = ~buffer.valid_on & (~MemorySet{0} >> (most_memories - count));
+        if (platform_.comes_from_host(buffer.valid_on)) {
+            const std::span times_us = platform_.from_host_us(buffer.bytes);
+            for_each_memory(lacking, [&](size_t memory) { copies_[memory].in_us += times_us[memory]; });
+            fed_by_host |= lacking;
             continue;
         }
-        const Platform::Route route = platform_.route(buffer.valid_on, memory, buffer.bytes);
-        for (const auto& copy : route.copies())
-            copies.arrival_us = std::max(copies.arrival_us, channel_free_us_[copy.channel]);
-        copies.in_us += route.time_us;
+        for_each_memory(lacking, [&](size_t memory) {
+            const Platform::Route route = platform_.route(buffer.valid_on, memory, buffer.bytes);
+            for (const auto& copy : route.copies()) wait_for_channel(memory, copy.channel);
+            copies_[memory].in_us += route.time_us;
+        });
     }
-    copies.arrival_us += copies.in_us;
-    return copies;
+    for_each_memory(fed_by_host,
+                    [&](size_t memory) { wait_for_channel(memory, Platform::channel_into(memory)); });
 }
 
-Candidate Queues::candidate(size_t worker, double compute_us, Buffers buffers, double now_us) const {
-    const size_t memory = memory_of(workers_[worker]);
-    const Copies copies = copies_for(memory, buffers, now_us);
-    const double wait = wait_us(workers_[worker], now_us);
-    const double start_us = std::max(now_us + wait, copies.arrival_us);
+Candidate Queues::candidate(size_t worker, double compute_us, double now_us) const {
+    const Platform::Device& device = platform_.devices()[workers_[worker].device];
+    const Backlog& backlog = backlogs_[device.hardware];
+    const Copies& copies = copies_[device.memory];
+    const double wait_us = backlog.whole_us + (device.is_one_core ? workers_[worker].backlog_us(now_us)
+                                                                  : backlog.longest_core_us);
+    const double arrival_us = copies.start_us + copies.in_us;
+    const double start_us = std::max(now_us + wait_us, arrival_us);
     double finish_us = start_us + compute_us;
     if (copies.out_us > 0)
-        finish_us = std::max(finish_us, channel_free_us_[Platform::channel_out_of(memory)]) + copies.out_us;
-    return {worker, wait, copies.in_us + copies.out_us, compute_us, copies.arrival_us, start_us, finish_us};
+        finish_us =
+            std::max(finish_us, channel_free_us_[Platform::channel_out_of(device.memory)]) + copies.out_us;
+    return {worker, wait_us, copies.in_us + copies.out_us, compute_us, arrival_us, start_us, finish_us};
 }
 
 Candidate Queues::consider(size_t worker, double compute_us, Buffers buffers, double now_us) {
     sum_backlogs(now_us);
-    return candidate(worker, compute_us, buffers, now_us);
+    sum_copies(buffers, now_us);
+    return candidate(worker, compute_us, now_us);
 }
 
 [[gnu::flatten]] Candidate Queues::choose(std::span<const double> compute_us, Buffers buffers, double now_us,
                                           std::span<const double> penalties_us) {
     sum_backlogs(now_us);
-    Candidate best;
+    sum_copies(buffers, now_us);
+    size_t best = 0;
     double least_us = never;
     for (size_t device = 0; device < compute_us.size(); ++device) {
-        const size_t worker = idlest_[device];
-        const double to_beat_us = least_us - (penalties_us.empty() ? 0 : penalties_us[device]);
-        if (now_us + wait_us(workers_[worker], now_us) + compute_us[device] >= to_beat_us) continue;
-        const Candidate here = candidate(worker, compute_us[device], buffers, now_us);
-        if (here.finish_us >= to_beat_us) continue;
-        best = here;
-        least_us = here.finish_us + (penalties_us.empty() ? 0 : penalties_us[device]);
+        const double cost_us = candidate(idlest_[device], compute_us[device], now_us).finish_us +
+                               (penalties_us.empty() ? 0 : penalties_us[device]);
+        // With no branch, as the winner cannot be guessed.
+        best += static_cast<size_t>(cost_us < least_us) * (device - best);
+        least_us = std::min(least_us, cost_us);
     }
-    return best;
+    return least_us < never ? candidate(idlest_[best], compute_us[best], now_us) : Candidate{};
 }
 
 void Queues::add(const Candidate& candidate, std::span<perfcal_buffer> buffers, double now_us) {

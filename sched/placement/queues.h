@@ -70,16 +70,22 @@ private:
         double longest_core_us = 0;  ///< of the others
     };
 
+    /// Of the task in hand, for one memory.
     struct Copies {
         double in_us = 0;
         double out_us = 0;
-        double arrival_us = 0;
+        double start_us = 0;  ///< when the channels in are free
     };
 
     void sum_backlogs(double now_us);
-    double wait_us(const Worker& worker, double now_us) const;
-    Copies copies_for(size_t memory, Buffers buffers, double now_us) const;
-    Candidate candidate(size_t worker, double compute_us, Buffers buffers, double now_us) const;
+    void sum_copies(Buffers buffers, double now_us);
+
+    /// After those two.
+    Candidate candidate(size_t worker, double compute_us, double now_us) const;
+
+    void wait_for_channel(size_t memory, size_t channel) {
+        copies_[memory].start_us = std::max(copies_[memory].start_us, channel_free_us_[channel]);
+    }
 
     size_t memory_of(const Worker& worker) const { return platform_.devices()[worker.device].memory; }
 
@@ -87,6 +93,7 @@ private:
     std::vector<Worker> workers_;
     std::vector<double> channel_free_us_;
     std::vector<Backlog> backlogs_;
+    std::array<Copies, most_memories> copies_;
     std::vector<size_t> idlest_;  ///< each device's worker with the least to do
 };
 

@@ -128,8 +128,10 @@ Scheduler::Decision Scheduler::choose(std::string_view codelet, std::span<const 
         key.total_bytes += static_cast<double>(buffer.bytes);
         key.largest_bytes = std::max(key.largest_bytes, static_cast<double>(buffer.bytes));
     }
-    // Codelets of one size get slots side by side.
-    Costs& costs = recent_[(slot_of(sizes, recent_slots) + key.options->number) % recent_slots];
+    // Each key has a pair of slots, with the last used first. Codelets of one size get pairs side by side.
+    const size_t slot = 2 * (slot_of(sizes, recent_slots) + key.options->number) % recent_slots;
+    Costs& costs = recent_[slot];
+    if (costs.key != key) std::swap(costs, recent_[slot + 1]);
     if (costs.key != key) {
         costs.key = key;
         predict(costs, sizes);

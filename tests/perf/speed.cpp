@@ -93,7 +93,7 @@ void place(benchmark::State& state, const perfcal::Models* models, const char* c
     for ([[maybe_unused]] auto pass : state) {
         const int64_t* these = &sizes[query % query_count * count];
         const auto bytes = [&](size_t a, size_t b) {
-            return 8 * these[a % count] * (count > 1 ? these[b] : 1);
+            return count > 1 ? 8 * these[a] * these[b] : 8 * these[0];
         };
         std::array<perfcal_buffer, 3> buffers{
             {{bytes(0, 2), PERFCAL_HOST_MEMORY, PERFCAL_READ},
