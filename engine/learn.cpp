@@ -21,7 +21,8 @@ void require_writable_folder(const std::filesystem::path& folder) {
         throw Error("{} is no folder that can be written; check --dir", existing.string());
 }
 
-Symbols read_folder(const ModelFolder& folder, const Application& application, const Tick& tick) {
+Symbols read_folder(const ModelFolder& folder, const Application& application,
+                    const std::function<bool()>& has_time) {
     Symbols symbols;
     std::map<std::string, starpu::UnknownSizes> unknown;
     for (const auto& [name, history] : folder.read_history()) {
@@ -35,7 +36,7 @@ Symbols read_folder(const ModelFolder& folder, const Application& application, c
                                   : "give --host, such as " + *hosts.begin());
     }
     starpu::Guesses guesses(application, {});
-    starpu::find_shapes_and_sizes(unknown, application, guesses, tick);
+    starpu::find_shapes_and_sizes(unknown, application, guesses, has_time);
     for (auto& [name, found] : unknown) {
         symbols[name].tasks = std::move(found.tasks);
         std::map<uint32_t, starpu::SizeValues> values;
@@ -108,12 +109,17 @@ Learning learn_starpu(const LearnRequest& request, const Context& context) {
     std::optional<StarpuProgram> program;
     std::optional<Learner> learner;
     Symbols symbols;
+    context.observer.on_start(request.budget_s);
     try {
         if (is_from_folder) {
-            symbols = read_folder(folder, application, tick);
+            const Budget budget(context.executor, request.budget_s);
+            context.observer.on_stage("finding buffers");
+            symbols = read_folder(folder, application, [&] {
+                tick();
+                return !budget.is_spent();
+            });
         } else {
             program.emplace(request.command, application, folder.read_bus(), invocation);
-            context.observer.on_start(request.budget_s);
             learner.emplace(application, *program, context, request.budget_s, tick).learn();
         }
     } catch (const Interrupted&) {

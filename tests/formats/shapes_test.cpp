@@ -118,7 +118,7 @@ TEST_F(Shapes, AndSizesAreFoundFromFootprintsAlone) {
         {"twice", without_sizes({"vector 4 2*n", "variable 8"}, {128, 256})},
         {"sum", without_sizes({"variable 8", "variable 8"}, {128})},
         {"lone", without_sizes({"vector 4 n"}, {128})}};
-    starpu::find_shapes_and_sizes(symbols, application, guesses, [] {});
+    starpu::find_shapes_and_sizes(symbols, application, guesses, [] { return true; });
     const auto buffers = [&](const char* name) {
         return engine::describe_buffers(symbols.at(name).tasks.at(0));
     };

@@ -155,7 +155,7 @@ public:
         if (names.empty()) return;
         models_.invocation.warn(fmt::format(
             "some tasks of {} are far from any measured size, so their times are rough; calibrate "
-            "those codelets by name with --force, or learn them with a longer --budget",
+            "those codelets by name with --force, or learn them from larger runs",
             some_names(names)));
     }
 

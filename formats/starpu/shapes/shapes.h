@@ -38,8 +38,8 @@ struct UnknownSizes {
 };
 
 /// Finds the tasks, and gives each observation that one explains its values. A size is taken to be the
-/// smallest side that varies.
+/// smallest side that varies. Once `has_time` says no, only the likeliest shapes are tried.
 void find_shapes_and_sizes(std::map<std::string, UnknownSizes>& symbols, const Application& application,
-                           Guesses& guesses, const std::function<void()>& tick);
+                           Guesses& guesses, const std::function<bool()>& has_time);
 
 }  // namespace perfcal::starpu

@@ -13,6 +13,8 @@ using Candidates = std::vector<SizeValues>;
 struct Attempt {
     size_t footprints = 0;   ///< how many are computed: guesses times candidates
     bool is_narrow = false;  ///< the candidates are only the values that are both listed and likely
+
+    bool is_quick() const { return footprints <= 1 << 18; }
 };
 
 /// In turn. Each of the last two takes about a second.
@@ -21,6 +23,7 @@ constexpr size_t most_guesses = 1 << 20;
 constexpr size_t most_listed_values = 1000;  // of a single size; its likely values do for a longer range
 constexpr int64_t farthest_factor = 16;      // outside the range
 constexpr int64_t most_scalar_bytes = 32;
+constexpr size_t most_completions = 2000;  // round sizes have like differences, so many guesses match
 constexpr size_t most_failed_pairs = 3;
 
 // With more freedom than this, a guess could match by chance.
@@ -61,12 +64,12 @@ class SizeSearch {
 public:
     /// With `looks_beyond`, the values may also be others than those listed.
     SizeSearch(const Application& application, Candidates listed, bool looks_beyond, Guesses& guesses,
-               const std::function<void()>& tick)
+               const std::function<bool()>& has_time)
         : application_(application),
           listed_(std::move(listed)),
           looks_beyond_(looks_beyond),
           guesses_(guesses),
-          tick_(tick) {}
+          has_time_(has_time) {}
 
     /// Returns whether all are explained.
     bool explain(UnknownSizes& symbol) {
@@ -151,8 +154,9 @@ private:
                 footprints[i * candidates.size() + place] = footprint_after(
                     footprints[nodes[i].parent * candidates.size() + place], hashes[nodes[i].buffer]);
             }
-            tick_();
+            if (!attempt.is_quick() && !has_time_()) return std::nullopt;
         }
+        size_t completions = 0;
         std::vector<std::pair<uint32_t, size_t>> row(candidates.size());
         for (uint32_t node = 1; node < nodes.size(); ++node) {
             // Two footprints with that difference get one key.
@@ -168,6 +172,7 @@ private:
                     difference)
                     continue;
                 if (auto task = task_at(node, pair, {candidates[one], candidates[other]})) return task;
+                if (++completions == most_completions) return std::nullopt;
             }
         }
         return std::nullopt;
@@ -190,7 +195,6 @@ private:
             if (task && (count_constants(guess) <= most_unconfirmed_constants || explains_a_third(*task)))
                 return task;
         }
-        tick_();
         return std::nullopt;
     }
 
@@ -199,7 +203,7 @@ private:
     Candidates listed_;
     bool looks_beyond_;
     Guesses& guesses_;
-    const std::function<void()>& tick_;
+    const std::function<bool()>& has_time_;
 };
 
 /// The values at which its sides were seen to vary.
@@ -216,10 +220,10 @@ std::set<SizeValues> values_of(const UnknownSizes& symbol) {
 }  // namespace
 
 void find_shapes_and_sizes(std::map<std::string, UnknownSizes>& symbols, const Application& application,
-                           Guesses& guesses, const std::function<void()>& tick) {
+                           Guesses& guesses, const std::function<bool()>& has_time) {
     const Candidates range = application.combinations();
     const auto unexplained = symbols;
-    SizeSearch anywhere(application, range, true, guesses, tick);
+    SizeSearch anywhere(application, range, true, guesses, has_time);
     std::set<SizeValues> smallest;
     const auto rank = [&](const std::set<SizeValues>& values) {
         return std::tuple(!std::ranges::includes(range, values), *values.begin(), -std::ssize(values));
@@ -232,7 +236,7 @@ void find_shapes_and_sizes(std::map<std::string, UnknownSizes>& symbols, const A
     // A symbol with only a vector of 2*n reads as one of n, until its sizes are held against the others'.
     for (auto [name, symbol] : unexplained) {
         if (std::ranges::includes(smallest, values_of(symbols.at(name)))) continue;
-        SizeSearch alike(application, {smallest.begin(), smallest.end()}, false, guesses, tick);
+        SizeSearch alike(application, {smallest.begin(), smallest.end()}, false, guesses, has_time);
         if (alike.explain(symbol)) symbols[name] = std::move(symbol);
     }
 }
