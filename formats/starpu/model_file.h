@@ -8,6 +8,7 @@
 #include <optional>
 #include <set>
 #include <string>
+#include <tuple>
 #include <vector>
 
 namespace perfcal::starpu {
@@ -24,7 +25,11 @@ struct Arch {
     /// perfcal's, such as "cuda0".
     std::string device_id() const;
 
-    auto operator<=>(const Arch&) const = default;
+    bool operator==(const Arch&) const = default;
+    bool operator<(const Arch& other) const {
+        return std::tie(type, index, implementation) <
+               std::tie(other.type, other.index, other.implementation);
+    }
 };
 
 /// The least that StarPU trusts, and so what an exported entry has: more would slow its own learning.

@@ -6,6 +6,8 @@
 // at two sizes depends only on the sides that grow, which are searched for. What is left is a system of
 // equations in the constant sides, and the bytes then give the sizes of the elements.
 
+#include <tuple>
+
 #include "formats/starpu/shapes/guesses.h"
 
 namespace perfcal::starpu {
@@ -16,7 +18,10 @@ struct Observation {
     uint32_t footprint = 0;
     int64_t size = 0;
 
-    auto operator<=>(const Observation&) const = default;
+    bool operator==(const Observation&) const = default;
+    bool operator<(const Observation& other) const {
+        return std::tie(values, footprint, size) < std::tie(other.values, other.footprint, other.size);
+    }
 };
 
 /// Whether the task has that footprint and size at those values.
