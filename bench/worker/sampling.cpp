@@ -83,7 +83,7 @@ public:
         interference();  // forget what came before
         const bool was_shared = device_.is_shared();
         if (!warm_up(sampling.seconds)) return std::nullopt;
-        const double overhead_us = harness_overhead();
+        overhead_us_ = harness_overhead();
         size_t looked_at = 0;
         for (bool done = false; !done;) {
             const size_t fewest = fewest_samples(execution_cost_, sampling.one_suffices_s) +
@@ -92,7 +92,7 @@ public:
                 return (timing_.samples_us.size() >= fewest && spent.seconds() >= sampling.seconds) ||
                        is_hopeless(timing_, sampling);
             };
-            if (!is_time_up() && !add_sample(overhead_us)) return std::nullopt;
+            if (!is_time_up() && !add_sample()) return std::nullopt;
             const size_t count = timing_.samples_us.size();
             done = count >= most_samples || is_time_up();
             if (!done && count % samples_per_look != 0) continue;
@@ -146,7 +146,7 @@ private:
         const double largest_batch = timing_.clock == Clock::device ? 32 : 1024;
         const Stopwatch spent;
         do {
-            if (!add_sample(0)) return false;
+            if (!add_sample()) return false;
             const double batch = std::ceil(shortest_sample_us / timing_.samples_us.back());
             timing_.batch = static_cast<int>(std::clamp(batch, 1.0, largest_batch));
             // One execution that fills the allowance gains nothing from another before it, so it counts.
@@ -167,14 +167,16 @@ private:
         return median(times);
     }
 
-    bool add_sample(double overhead_us) {
+    bool add_sample() {
         announce_(Phase::execute);
         const PreemptionWatch watch;
         const auto time_us = take(fixture_.launch.run);
         if (!time_us) return false;
         const bool disturbed = timing_.method != Method::gated_events && watch.was_preempted();
         if (control_loops_us_ != nullptr) control_loops_us_->push_back(time_core_control_loop());
-        timing_.samples_us.push_back(std::max(*time_us - overhead_us, shortest_time_us));
+        // No call is quicker than an empty one, unless that one was disturbed.
+        if (*time_us < overhead_us_) overhead_us_ = std::min(overhead_us_, harness_overhead());
+        timing_.samples_us.push_back(std::max(*time_us - overhead_us_, shortest_time_us));
         timing_.tags.push_back(disturbed ? tag_preempted : 0);
         if (timing_.clock == Clock::device &&
             timing_.samples_us.back() == std::ranges::min(timing_.samples_us))
@@ -236,6 +238,7 @@ private:
     Timing timing_;
     bool is_single_;
     bool has_timer_agreed_;
+    double overhead_us_ = 0;
     double execution_cost_ = INFINITY;
     int slow_start_ = 0;
     double counted_mhz_ = 0;

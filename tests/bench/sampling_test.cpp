@@ -92,6 +92,16 @@ TEST(Sampling, ALibrarysCallsAreTimedOneByOneOnTheDevice) {
     }
 }
 
+TEST(Sampling, ADisturbedEmptyCallIsNotTakenFromEverySample) {
+    const auto spin = [](double time_us) {
+        for (const Stopwatch watch; watch.microseconds() < time_us;) continue;
+    };
+    Scripted device;
+    device.launch.run = [&] { spin(100); };
+    device.launch.empty_run = [&, calls = 0]() mutable { spin(++calls <= 15 ? 5000 : 0); };
+    EXPECT_GT(summarise(device.run({.seconds = 1, .on_device_clock = false}).at(0)).median_us, 50);
+}
+
 TEST(Sampling, StopsOnceTheMedianIsCertain) {
     Scripted steady;
     EXPECT_EQ(steady.run().at(1).samples_us, std::vector<double>(8, 100));

@@ -1,3 +1,4 @@
+#include <bit>
 #include <deque>
 
 #include "models/fitting/fit.h"
@@ -149,10 +150,13 @@ TEST_F(SlowCliff, IsFoundWithinFifteenSeconds) {
 TEST_F(Validate, ACodeletThatRequiresPowersOfTwoIsTestedAtThose) {
     write_scale("cpu", {{"plain", sound_loop}}, "from = 256, to = 65536");
     write("scale.toml", read_file(folder / "scale.toml") + "require = ['2^floor(log2(n)) == n']\n");
-    const json calibrated =
-        answer({"calibrate", "scale.toml", "--device", "cpu", "--budget", "200s"}).at("results").at(0);
+    answer({"calibrate", "scale.toml", "--device", "cpu", "--budget", "200s"});
     const Finished run = perfcal({"validate", "scale", "--budget", "200s", "--json"});
-    EXPECT_EQ(json::parse(run.out).at("measured_sizes"), calibrated.at("measured_sizes")) << run.out;
+    // Of the nine, a calibration may miss some, and its fit may set one aside as an outlier.
+    const json checks = json::parse(run.out).at("results").at(0).at("checks");
+    EXPECT_GE(checks.size(), 5) << run.out;
+    for (const auto& check : checks)
+        EXPECT_TRUE(std::has_single_bit(check.at("sizes").at("n").get<unsigned>())) << check;
 }
 
 }  // namespace
