@@ -108,12 +108,13 @@ void Learner::require_use_of_sizes(size_t least_sizes) const {
 /// more.
 bool Learner::survey() {
     const auto needs_survey = [](const auto& each) { return each.second.place_to_survey.has_value(); };
-    while (std::ranges::any_of(symbols, needs_survey)) {
-        const size_t place = *std::ranges::find_if(symbols, needs_survey)->second.place_to_survey;
+    while (true) {
+        const auto next = std::ranges::find_if(symbols, needs_survey);
+        if (next == symbols.end()) return true;
+        const size_t place = *next->second.place_to_survey;
         const double seconds = any_run_.expected_s(place, startup_s_);
         if ((place != 0 && seconds > budget_.left_s()) || !run(place, std::nullopt, seconds)) return false;
     }
-    return true;
 }
 
 bool Learner::run_next() {

@@ -6,7 +6,6 @@
 
 #include "bench/supervisor/child.h"
 #include "core/units.h"
-#include "host/whole_file.h"
 
 namespace perfcal::engine {
 namespace {

@@ -17,13 +17,12 @@ std::optional<int64_t> size_with_bytes(const CodeletInfo& codelet, double bytes)
 
 /// Gives it the newest that fits, and returns whether there is one.
 bool take_learnt_codelet(Application::Task& task, const Application::Task& like, int64_t tile,
-                         const std::vector<const DeviceModel*>& models) {
+                         const std::string& machine, const std::vector<const DeviceModel*>& models) {
     double bytes = 0;
     for (const auto& buffer : like.buffers)
         bytes += static_cast<double>(like.bytes_of(buffer, std::array{static_cast<double>(tile)}));
     std::set<std::string> descriptions;
-    for (const auto& symbol : like.symbols)
-        descriptions.insert(learnt_description(symbol, kind_of_machine()));
+    for (const auto& symbol : like.symbols) descriptions.insert(learnt_description(symbol, machine));
     int64_t newest = 0;
     for (const auto* model : models) {
         const CodeletInfo& codelet = model->codelet();
@@ -54,17 +53,18 @@ std::string learnt_description(const std::string& symbol, const std::string& mac
 std::optional<Application> with_learnt_codelets(Application application, int64_t tile,
                                                 const Catalogue& catalogue) {
     const std::vector<const DeviceModel*> models = catalogue.models();
+    const std::string machine = kind_of_machine();
     for (auto& task : application.tasks) {
         // A mapping that names a learnt codelet means that one.
         const auto is_named = [&](const DeviceModel* model) {
             return model->is_imported() && model->codelet().name == task.codelet;
         };
         if (std::ranges::any_of(models, is_named)) return std::nullopt;
-        if (take_learnt_codelet(task, task, tile, models)) continue;
+        if (take_learnt_codelet(task, task, tile, machine, models)) continue;
         const auto other = std::ranges::find_if(application.tasks, [&](const Application::Task& each) {
             return std::ranges::count(each.symbols, task.runs_as) != 0;
         });
-        if (other == application.tasks.end() || !take_learnt_codelet(task, *other, tile, models))
+        if (other == application.tasks.end() || !take_learnt_codelet(task, *other, tile, machine, models))
             return std::nullopt;
     }
     return application;

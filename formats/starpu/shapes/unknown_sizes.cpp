@@ -115,10 +115,12 @@ private:
             const auto fits = [&](const SizeValues& values) {
                 return explains(task, {values, each.footprint, each.size});
             };
-            for (const Candidates& candidates : {listed_, beyond(each)}) {
+            const auto take_from = [&](const Candidates& candidates) {
                 const auto found = std::ranges::find_if(candidates, fits);
-                if (each.values.empty() && found != candidates.end()) each.values = *found;
-            }
+                if (found != candidates.end()) each.values = *found;
+            };
+            take_from(listed_);
+            if (each.values.empty()) take_from(beyond(each));
             count += each.values.empty() ? 0 : 1;
         }
         return count;
