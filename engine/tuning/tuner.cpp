@@ -50,7 +50,7 @@ Tuner::Tuner(Run& run, const TuneRequest& request, const Series& series,
 
 void Tuner::tune(double seconds) {
     evaluator_.first_timeout_s = std::max(2.0, seconds / 8);
-    within(seconds, [&] {
+    within(request_.is_unbounded() ? INFINITY : seconds, [&] {
         choose_sizes(seconds);
         search_all(seconds);
         if (pins_.empty()) survey({run_.executor, share::survey * seconds});
@@ -250,7 +250,7 @@ void Tuner::search_all(double seconds) {
                                 : all.minus((1 - part) * (all.end_s() - start_s));
         });
     }
-    if (is_unbounded) budget_ = budget_.at_least(seconds);
+    if (is_unbounded) budget_ = {run_.executor, seconds};
 }
 
 /// The ramp's and the searches', from the smallest.

@@ -50,6 +50,17 @@ TEST_F(Searching, ASlowKernelsBudgetGoesToNewConfigurationsAndAHopelessOneIsAban
     EXPECT_LE(run.seconds, 30);
 }
 
+TEST_F(Searching, ANumberOfEvaluationsIsMadeEvenIfOneCompilationOutlastsTheUsualBudget) {
+    device() = SimulatedDevice("opencl0");
+    device().compile_s = 70;
+    set_costs([](int block, double /*n*/) { return 5 - block; });
+    const std::string path = codelet({"plain"}, "", "tunables = { BLOCK = [1,2,3,4] }");
+    const engine::Calibration run =
+        engine::tune({.codelets = {path}, .compile_timeout_s = 100, .pins = {"n=100000"}, .seed = 1},
+                     {.evaluations = 4, .has_budget = false}, context());
+    EXPECT_EQ(block_at(run, 100'000), "4");
+}
+
 TEST_F(Searching, ADeviceCompilesBesideItsTimings) {
     device() = SimulatedDevice("opencl0");
     device().compile_s = 2;
