@@ -144,6 +144,9 @@ void SizeChooser::find_next(size_t index) {
         Sizes sizes = nth_scattered(sweep_->codelet().sizes, stratum.scanned++);
         if (is_unwanted || strata_.of(volume(sizes)) != index) continue;
         stratum.is_exhausted = ++misses > most_misses + stratum.sizes;
+        // The first may be the only one, and must not be round by chance.
+        const Sizes odd = stratum.sizes == 0 ? made_awkward(sweep_->codelet().sizes, sizes) : sizes;
+        if (strata_.of(volume(odd)) == index && is_new(odd)) sizes = odd;
         if (is_new(sizes)) stratum.next = std::move(sizes);
     }
     if (stratum.next) stratum.costs = sweep_->predict(*stratum.next);

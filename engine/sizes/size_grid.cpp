@@ -116,6 +116,12 @@ Sizes small_awkward(const std::vector<SizeRange>& ranges) {
     return sizes;
 }
 
+Sizes made_awkward(const std::vector<SizeRange>& ranges, Sizes sizes) {
+    for (size_t axis = 0; axis < sizes.size(); ++axis)
+        sizes[axis] = awkward(ranges[axis], static_cast<double>(sizes[axis]));
+    return sizes;
+}
+
 Sizes nth_scattered(const std::vector<SizeRange>& ranges, int64_t index) {
     // Multiples of these irrationals, taken modulo 1, fill a cube evenly.
     static const std::array strides{(std::sqrt(5.0) - 1) / 2, std::sqrt(2.0), std::sqrt(3.0), std::sqrt(7.0)};

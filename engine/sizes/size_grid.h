@@ -34,6 +34,9 @@ Sizes nth_scattered(const std::vector<SizeRange>& ranges, int64_t index);
 /// `count` of those, after the first `skipped`.
 std::vector<Sizes> scattered(const std::vector<SizeRange>& ranges, int count, int skipped = 0);
 
+/// Each becomes an odd number of steps, as far as its range allows.
+Sizes made_awkward(const std::vector<SizeRange>& ranges, Sizes sizes);
+
 /// Whether that one of the scattered sizes is rounded to a large power of two.
 constexpr bool is_aligned_place(int64_t index) {
     return index % 4 == 1;
