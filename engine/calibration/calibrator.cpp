@@ -225,11 +225,12 @@ void Calibrator::take_first_look(Allocator& allocator) {
         measure_chosen_sizes(device, allocator, budget_.at_most(seconds * weight_of_leads(device) / weight));
     }
     test_twins();
-    // Time that the others leave goes to the last, so that is the one with the most use for it. A twin
+    // Time that the others leave goes to the last, so that is the one with the most use for it. But a card's
+    // demand grows as its steps and waves show, so it goes before the host can spend the time on less. A twin
     // follows its lead, which may yet fail.
     allocator.update_price(budget_.left_s() - for_energy_s_);
-    std::map<const DeviceHandle*, std::pair<bool, double>> ranks;
-    for (const auto& device : devices_) ranks[&device] = {is_twin(device), allocator.demand_s(device)};
+    std::map<const DeviceHandle*, std::tuple<bool, bool, double>> ranks;
+    for (const auto& device : devices_) ranks[&device] = {is_twin(device), runs_on_host(device.info.identity), allocator.demand_s(device)};
     devices_.sort([&](const auto& a, const auto& b) { return ranks.at(&a) < ranks.at(&b); });
 }
 
