@@ -1,13 +1,13 @@
 #!/usr/bin/env python3
-"""Holds the Python package against its peers in one run: compare_python.py times | reading | autotune
+"""Holds the Python package against its peers in one run: compare_python.py timeit | do_bench | reading | autotune
 
-Set OPENBLAS_NUM_THREADS=1, as a worker does for one core.
-`times` is beside timeit and, with a GPU, Triton's do_bench. `autotune` is beside triton.autotune, and needs a GPU.
+Set OPENBLAS_NUM_THREADS=1, as a worker does for one core. `do_bench` and `autotune` need Triton and a GPU.
+Triton searches for a quarter of a minute at each of the 51 shapes; with TRITON_SHAPES=3 it does only the first three.
 """
 
-import importlib.util
 import itertools
 import json
+import math
 import os
 import random
 import statistics
@@ -16,7 +16,7 @@ import sys
 import tempfile
 import time
 import timeit
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
@@ -27,20 +27,26 @@ import perfcal
 ROUNDS = int(os.environ.get("ROUNDS", "15"))
 
 
-def compare(name: str, own: Callable[[], float], peer: Callable[[], float]) -> None:
-    """Both give microseconds."""
-    mine, theirs = zip(*((own(), peer()) for _ in range(ROUNDS)), strict=True)
-    ratio = statistics.median(a / b for a, b in zip(mine, theirs, strict=True))
-    spread = max(theirs) / min(theirs) - 1
-    print(f"{name:<26} {statistics.median(mine):10.2f} us {statistics.median(theirs):10.2f} us", end="")
-    print(f"   perfcal / peer {ratio:.3f}   the peer's own spread {spread:.0%}")
+def compare(function: Any, inputs: Any, sizes: list[int], peer_us: Callable[..., float], **more: Any) -> None:
+    rounds = [
+        (calibrated_us(function, inputs, sizes, **more), [peer_us(function, inputs, n) for n in sizes])
+        for _ in range(ROUNDS)
+    ]
+    for place, n in enumerate(sizes):
+        mine, theirs = zip(*((own[place], peer[place]) for own, peer in rounds), strict=True)
+        ratio = statistics.median(a / b for a, b in zip(mine, theirs, strict=True))
+        spread = max(theirs) / min(theirs) - 1
+        name = f"{function.__name__} n={n}"
+        print(f"{name:<20} {statistics.median(mine):10.2f} us {statistics.median(theirs):10.2f} us", end="")
+        print(f"   perfcal / peer {ratio:.3f}   the peer's own spread {spread:.0%}")
 
 
-def calibrated_us(function: Any, inputs: Any, n: int, *, clock: Any = "host", **more: Any) -> float:
+def calibrated_us(function: Any, inputs: Any, sizes: list[int], *, clock: Any = "host", **more: Any) -> list[float]:
     with tempfile.TemporaryDirectory() as folder:
         db = f"{folder}/perfcal.db"
-        perfcal.calibrate(function, inputs=inputs, sizes={"n": n}, name="f", db=db, **more)
-        return perfcal.open(db).model("f", clock=clock, cache=more.get("cache", "warm")).predict(n=n).time_us
+        perfcal.calibrate(function, inputs=inputs, sizes={"n": sizes}, name="f", db=db, **more)
+        model = perfcal.open(db).model("f", clock=clock, cache=more.get("cache", "warm"))
+        return [model.predict(n=n).time_us for n in sizes]
 
 
 def timeit_us(function: Any, inputs: Any, n: int) -> float:
@@ -55,11 +61,7 @@ def do_bench_us(function: Any, inputs: Any, n: int) -> float:
     return 1e3 * float(triton.testing.do_bench(partial(function, *inputs(n)), return_mode="median"))
 
 
-def has_gpu() -> bool:
-    return importlib.util.find_spec("torch") is not None and importlib.import_module("torch").cuda.is_available()
-
-
-def compare_times() -> None:
+def compare_with_timeit() -> None:
     def vector(n: int) -> tuple[Any, ...]:
         return (np.random.rand(n),)
 
@@ -71,22 +73,20 @@ def compare_times() -> None:
 
     on_cpu: list[tuple[Any, Any, int]] = [(sum, count, 10), (sum, count, 10**4), (np.sum, vector, 100)]
     on_cpu += [(np.exp, vector, 10**4), (np.sort, vector, 10**5), (np.matmul, matrices, 256)]
-    cores = os.sched_getaffinity(0)
-    os.sched_setaffinity(0, {max(cores)})  # the worker's too
-    for case in on_cpu:
-        compare(f"{case[0].__name__} n={case[2]}", partial(calibrated_us, *case), partial(timeit_us, *case))
-    os.sched_setaffinity(0, cores)
-    if not has_gpu():
-        return
+    os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})  # the worker's too
+    for function, inputs, n in on_cpu:
+        compare(function, inputs, [n], timeit_us)
+
+
+def compare_with_do_bench() -> None:
     import torch
 
     def halves(n: int) -> tuple[Any, ...]:
         return tuple(torch.randn(n, n, dtype=torch.half, device="cuda") for _ in range(2))
 
     # do_bench clears the L2 cache before each call.
-    for case in itertools.product((torch.add, torch.matmul), [halves], (256, 1024, 4096)):
-        own = partial(calibrated_us, *case, clock="device", device="cuda", cache="cold")
-        compare(f"torch.{case[0].__name__} n={case[2]}", own, partial(do_bench_us, *case))
+    for function in (torch.add, torch.matmul):
+        compare(function, halves, [256, 1024, 4096], do_bench_us, clock="device", device="cuda", cache="cold")
 
 
 def time_reading() -> None:
@@ -103,45 +103,86 @@ def time_reading() -> None:
             print(f"a million predictions of {codelet}: {seconds:.3f} s")
 
 
+def matmul_arguments() -> Iterator[list[Any]]:
+    import torch
+
+    draw = random.Random(int(os.environ.get("SEED", "1")))
+    shapes = [(4096, 4096, 4096)] + [tuple(16 * round(2 ** draw.uniform(4, 9)) for _ in "mnk") for _ in range(50)]
+    for m, n, k in shapes:
+        yield [torch.randn(*shape, dtype=torch.half, device="cuda") for shape in ((m, k), (k, n), (m, n))]
+
+
 def time_autotuner(which: str) -> None:
-    """Prints the seconds of all first launches, each shape's microseconds, and those that a call adds."""
+    """Prints each shape's seconds for its first launch, each one's choice, and the microseconds that a call adds."""
     import torch
     import triton
     from triton_matmul import CONFIGS, launch, matmul
 
     kernel = {"perfcal": perfcal.autotune, "triton": triton.autotune}[which](CONFIGS, ["M", "N", "K"])(matmul)
-    draw = random.Random(1)
-    shapes = [(4096, 4096, 4096)] + [tuple(16 * round(2 ** draw.uniform(4, 9)) for _ in "mnk") for _ in range(50)]
-    tuning_s, times_us = 0.0, []
-    for m, n, k in shapes:
-        a, b, c = (torch.randn(*shape, dtype=torch.half, device="cuda") for shape in ((m, k), (k, n), (m, n)))
+    seconds, choices = [], []
+    most = int(os.environ.get("TRITON_SHAPES", "51")) if which == "triton" else None
+    for arguments in itertools.islice(matmul_arguments(), most):
         start = time.perf_counter()
-        launch(kernel, a, b, c)
+        launch(kernel, *arguments)
         torch.cuda.synchronize()
-        tuning_s += time.perf_counter() - start
-        chosen = partial(launch, matmul, a, b, c, **kernel.best_config.all_kwargs())
-        times_us.append(1e3 * triton.testing.do_bench(chosen, return_mode="median"))
-    # Few enough that the GPU's queue never fills.
-    calls_us = [1e6 * min(timeit.repeat(each, number=20, repeat=20, setup=torch.cuda.synchronize)) / 20
-                for each in (partial(launch, kernel, a, b, c), chosen)]  # fmt: skip
-    print(json.dumps([tuning_s, times_us, calls_us[0] - calls_us[1]]))
+        seconds.append(time.perf_counter() - start)
+        choices.append(CONFIGS.index(kernel.best_config))
+
+    def call_us(*given: Any, **settings: int) -> float:
+        # Few enough that the GPU's queue never fills.
+        return 1e6 * timeit.timeit(partial(launch, *given, **settings), torch.cuda.synchronize, number=20) / 20
+
+    settings = kernel.best_config.all_kwargs()
+    added_us = [call_us(kernel, *arguments) - call_us(matmul, *arguments, **settings) for _ in range(200)]
+    print(json.dumps({"seconds": seconds, "choices": choices, "added_us": statistics.median(added_us)}))
+
+
+def times_of_all_configurations() -> Iterator[list[float]]:
+    """For each shape. As do_bench times them, but that the GPU waits for Python before the clock starts."""
+    import torch
+    import triton
+    from triton_matmul import CONFIGS, launch, matmul
+
+    filler = torch.empty(2**27, dtype=torch.int8, device="cuda")
+
+    def time_ms(arguments: list[Any], config: Any) -> float:
+        events = [[torch.cuda.Event(enable_timing=True) for _ in range(2)] for _ in range(3)]
+        try:
+            launch(matmul, *arguments, **config.all_kwargs())
+        except triton.OutOfResources:
+            return math.inf
+        torch.cuda._sleep(1_000_000)
+        for begin, end in events:
+            filler.zero_()
+            begin.record()
+            launch(matmul, *arguments, **config.all_kwargs())
+            end.record()
+        torch.cuda.synchronize()
+        return float(statistics.median(begin.elapsed_time(end) for begin, end in events))
+
+    for arguments in matmul_arguments():
+        yield [time_ms(arguments, each) for each in CONFIGS]
 
 
 def compare_autotuners() -> None:
+    """perfcal's first process compiles the kernels, and the others find them compiled."""
     with tempfile.TemporaryDirectory() as folder:
-
-        def run(which: str) -> Any:
-            own = {"TRITON_CACHE_DIR": f"{folder}/{which}", "PERFCAL_DB": f"{folder}/perfcal.db"}
-            return json.loads(subprocess.check_output([sys.executable, __file__, which], env=os.environ | own))
-
-        first, second, peer = run("perfcal"), run("perfcal"), run("triton")
-    ratios = [mine / theirs for mine, theirs in zip(first[1], peer[1], strict=True)]
-    print(f"tuning: {first[0]:.0f} s, and {second[0]:.1f} s in a second process; Triton {peer[0]:.0f} s")
-    print(f"kernels' times over Triton's: {statistics.mean(ratios):.3f} on average, {max(ratios):.3f} at worst")
-    print(f"added to a call: {second[2]:.1f} us; by Triton {peer[2]:.1f} us")
+        os.environ.update(TRITON_CACHE_DIR=f"{folder}/cache", PERFCAL_DB=f"{folder}/perfcal.db")
+        runs = {
+            title: json.loads(subprocess.check_output([sys.executable, __file__, title.split(",")[0]]))
+            for title in ("perfcal", "perfcal, again", "triton")
+        }
+        times = list(times_of_all_configurations())
+    for title, run in runs.items():
+        first_s, *later_s = run["seconds"]
+        ratios = [row[choice] / min(row) for row, choice in zip(times, run["choices"], strict=False)]
+        print(f"{title}: {first_s:.1f} s at the first shape, and {sum(later_s):.1f} s at {len(later_s)} others")
+        print(f"  its kernels over the fastest: {statistics.mean(ratios):.3f} on average, {max(ratios):.3f} at worst")
+        print(f"  added to a call: {run['added_us']:.1f} us")
 
 
 if __name__ == "__main__":
-    modes: dict[str, Callable[[], None]] = {"times": compare_times, "reading": time_reading}
-    modes |= {"autotune": compare_autotuners, **{each: partial(time_autotuner, each) for each in ("perfcal", "triton")}}
+    modes: dict[str, Callable[[], None]] = {"timeit": compare_with_timeit, "do_bench": compare_with_do_bench}
+    modes |= {"reading": time_reading, "autotune": compare_autotuners}
+    modes |= {each: partial(time_autotuner, each) for each in ("perfcal", "triton")}
     modes[sys.argv[1]]() if len(sys.argv) == 2 and sys.argv[1] in modes else sys.exit(__doc__)

@@ -2,6 +2,7 @@
 
 import functools
 import math
+import time
 import warnings
 from collections.abc import Sequence
 from typing import Any
@@ -17,6 +18,15 @@ from perfcal._triton.launch import Launch, start, text_of
 from perfcal._triton.search import Findings
 
 _MOST_VOTERS = 9  # each may have to be compiled
+
+_MOST_TIMED = 16
+_MOST_TIMING_S = 1  # which only a slow kernel reaches, or one that must be compiled for this shape
+_TIMINGS = 3
+_HOLDING_CYCLES = 1_000_000  # the GPU waits about 0.5 ms, so that Python has queued the launch before the clock starts
+
+# Closer times are a tie, so that two processes seldom choose differently.
+_TIE_SHARE = 0.02
+_TIE_US = 0.25
 
 
 def _ranked(launch: Launch, findings: Findings, verified: dict[str, Any], shape: dict[str, int]) -> list[Any]:
@@ -67,6 +77,38 @@ class _Check:
             return str(wrong)
         return None
 
+    def _time_us(self, config: Any) -> float:
+        """On the GPU's clock, with a cold cache."""
+        if (effects := self._effects_of(config)) is None:
+            return math.inf
+        times_us = []
+        begin, end = (torch.cuda.Event(enable_timing=True) for _ in range(2))
+        for _ in range(_TIMINGS):
+            try:
+                torch.cuda._sleep(_HOLDING_CYCLES)
+                self._cache_filler.zero_()
+                begin.record()
+                self._call_of(config)()
+                end.record()
+                end.synchronize()
+            finally:
+                self._case.restore(list(effects.changed))
+            times_us.append(1e3 * begin.elapsed_time(end))
+        return float(min(times_us))
+
+    @functools.cached_property
+    def _cache_filler(self) -> Any:
+        size = torch.cuda.get_device_properties(self._launch.gpu).L2_cache_size
+        return torch.empty(size, dtype=torch.int8, device="cuda")
+
+    def reranked(self, ranked: list[Any]) -> list[Any]:
+        """Waves do not show how a configuration takes a half-empty GPU or a short loop, so the first few are timed."""
+        end = time.monotonic() + _MOST_TIMING_S
+        times_us = [self._time_us(each) for each in ranked[:_MOST_TIMED] if time.monotonic() < end]
+        tie_us = min(times_us) * (1 + _TIE_SHARE) + _TIE_US
+        order = sorted(range(len(times_us)), key=lambda place: max(times_us[place], tie_us))
+        return [ranked[place] for place in order if times_us[place] < math.inf] + ranked[len(times_us) :]
+
     def first_like(self, reference: Any, ranked: list[Any]) -> Any:
         oracle = self._case.bind(reference)
         expected = self._case.run(oracle)
@@ -116,6 +158,8 @@ def choose(launch: Launch, findings: Findings, allowed: Sequence[Any], failures:
     ranked = _ranked(launch, findings, verified, shape)
     try:
         check = _Check(launch, shape, failures)
+        if launch.gpu is not None and len(ranked) > 1:
+            ranked = check.reranked(ranked)
         config = (
             check.first_like(launch.reference, ranked) if launch.reference else check.best_of_majority(ranked, listed)
         )
