@@ -83,6 +83,9 @@ inline constexpr const char* device_lacks = "device_lacks";
 /// A key of the `details` of a series that calls OpenBLAS: the processor whose code that has chosen.
 inline constexpr const char* blas_code = "blas_code";
 
+/// A key of the `details` of a learnt series: the microseconds that its first tasks add to a run.
+inline constexpr const char* warm_up_key = "warm_up_us";
+
 enum class SeriesRole {
     model,
     link,        ///< measured for a codelet's sake, and only as far as placing it needs

@@ -93,12 +93,12 @@ void finish_run(Connection& connection, int64_t run_id, RunStatus status) {
 
 int64_t insert_series(Connection& connection, int64_t run_id, const SeriesRecord& series) {
     std::vector<SqlValue> row = identify(connection, run_id, series);
-    row.insert(row.end(),
-               {to_column(series.tuning), series.manifest, text(series.role), to_column(series.constraints)});
+    row.insert(row.end(), {to_column(series.tuning), series.manifest, text(series.role),
+                           to_column(series.constraints), to_column(series.details)});
     return connection.run(
         "INSERT INTO series (run_id, codelet_id, hardware_id, stack_id, device, variant, loaded, sources, "
         "tuning, manifest, role, constraints, libraries, details, serves) "
-        "SELECT ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, '{}', '{}', "
+        "SELECT ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, '{}', ?, "
         "?11 != 'spot_check' AND kind NOT IN ('validate', 'qualify', 'check') FROM run WHERE id = ?1 "
         "RETURNING id",
         row);

@@ -76,6 +76,7 @@ struct Application {
     std::filesystem::path path;
     std::vector<Size> sizes;
     std::vector<Task> tasks;
+    std::map<std::string, double> warm_up_us;  ///< by back end: what a device's first tasks add to a run
 };
 
 /// Throws `Error` with the file, line and fix.

@@ -5,6 +5,7 @@
 #include "core/backend.h"
 #include "core/error.h"
 #include "core/text.h"
+#include "core/units.h"
 #include "spec/application.h"
 #include "spec/manifest_table.h"
 
@@ -84,15 +85,35 @@ void read_codelet_sizes(const ManifestTable& table, const Names& variables, Appl
     }
 }
 
-void read_variants(const ManifestTable& table, Application::Task& task) {
-    if (!table.has("variants")) return;
+Names backend_keys() {
     Names keys;
     for (const auto& backend : backends) keys.emplace_back(backend.name);
-    const ManifestTable variants(table.at("variants", ""), "'variants'", keys);
-    for (const auto& key : keys) {
+    return keys;
+}
+
+void read_variants(const ManifestTable& table, Application::Task& task) {
+    if (!table.has("variants")) return;
+    const ManifestTable variants(table.at("variants", ""), "'variants'", backend_keys());
+    for (const auto& key : backend_keys()) {
         for (const auto* node : variants.list(key, longest_list))
             task.variants[key].push_back(scalar_text(*node, key));
     }
+}
+
+std::map<std::string, double> read_warm_up(const ManifestTable& root) {
+    std::map<std::string, double> times_us;
+    if (!root.has("warm_up")) return times_us;
+    const ManifestTable table(root.at("warm_up", ""), "'warm_up'", backend_keys());
+    for (const auto& key : backend_keys()) {
+        if (!table.has(key)) continue;
+        const std::string text = scalar_text(table.at(key, ""), key);
+        try {
+            times_us[key] = 1e6 * parse_delay(text);
+        } catch (const Error& error) {
+            table.fail(key, error.what());
+        }
+    }
+    return times_us;
 }
 
 Application::Task read_task(const toml::node& node, const Names& sizes) {
@@ -137,8 +158,8 @@ bool is_fair_symbol(std::string_view symbol) {
 
 Application read_application(const std::filesystem::path& path) {
     const toml::table file = parse_manifest_file(path);
-    const ManifestTable root(file, "the mapping", {"sizes", "task"});
-    Application application{path};
+    const ManifestTable root(file, "the mapping", {"sizes", "task", "warm_up"});
+    Application application{.path = path, .warm_up_us = read_warm_up(root)};
     Names sizes;
     size_t combinations = 1;
     for (const auto* node : root.list("sizes", most_sizes)) {

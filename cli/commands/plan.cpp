@@ -50,16 +50,22 @@ Json device_shares(const Plan& plan, const Platform& platform, int cores) {
 }
 
 /// Plans each tile, lists them in `result`, and gives the shortest plan.
-std::optional<Plan> plan_application(const PlanOptions& options, const Catalogue& catalogue, Costing& costing,
-                                     Json& result) {
-    const Application application = find_application(options.application);
-    const Tiling tiling = choose_tiling(application, options.words);
+std::optional<Plan> plan_application(const Application& application, const Tiling& tiling,
+                                     const RuntimeModels& models, Costing& costing, Json& result) {
+    const std::map<int64_t, Application> learnt =
+        with_learnt_codelets(application, tiling.tiles, models.catalogue());
     std::optional<Plan> best;
     result["n"] = tiling.n;
+    result["learnt"] = !learnt.empty();
     for (const int64_t tile : tiling.tiles) {
-        const auto learnt = with_learnt_codelets(application, tile, catalogue);
-        result["learnt"] = learnt.has_value();
-        TaskGraph graph = learnt.value_or(application).unroll(tile, tiling.tiles_a_side(tile));
+        // Other times could not be compared with the learnt ones.
+        if (!learnt.empty() && !learnt.contains(tile)) {
+            models.invocation.warn(
+                fmt::format("tile {} is left out: no learnt size gives its buffers", tile));
+            continue;
+        }
+        TaskGraph graph =
+            (learnt.empty() ? application : learnt.at(tile)).unroll(tile, tiling.tiles_a_side(tile));
         if (graph.tasks.empty()) throw Error("{}: its loops make no task; check their ends", graph.source);
         graph.link();
         std::optional<Plan> plan = costing.schedule(std::move(graph));
@@ -96,6 +102,9 @@ void print_plan(const Json& result) {
                            result.contains("tile") ? " on tiles of " + result.at("tile").dump() : "",
                            format_time(result.at("makespan_us")),
                            result.at("extrapolated") ? ", by times that are partly extrapolated" : ""));
+    if (const double warm_up_us = result.at("warm_up_us"); warm_up_us > 0)
+        print_line(fmt::format("Of that, {} is warm-up, which a process pays only once.\n",
+                               format_time(warm_up_us)));
     if (result.value("learnt", false))
         print_line("The times are those that were learnt from the application.\n");
     Table table({"device", ">workers", ">tasks", ">share", ">busy"});
@@ -125,15 +134,20 @@ ExitStatus run_plan(const CommonOptions& common, const QueryOptions& query, cons
             models.gaps.add({}, {word}, "no model");
     }
     const int cores = options.cores.value_or(models.catalogue().topology().cores);
+    const Application application = is_file ? Application{} : find_application(options.application);
     Overheads overheads = is_file ? Overheads{} : runtime_overheads(models.catalogue(), query.cache);
+    overheads.warm_up_us = application.warm_up_us;
     overheads.per_task_us = options.overhead_us.value_or(overheads.per_task_us);
     Costing costing(models, query, cores, overheads);
 
     Json result = {{"makespan_us", nullptr}};
-    const std::optional<Plan> plan = is_file ? costing.schedule(read_task_graph(options.words[0]))
-                                             : plan_application(options, models.catalogue(), costing, result);
+    const std::optional<Plan> plan =
+        is_file ? costing.schedule(read_task_graph(options.words[0]))
+                : plan_application(application, choose_tiling(application, options.words), models, costing,
+                                   result);
     if (!plan) return finish_with_gaps(common, models.gaps, {{"makespan_us", nullptr}});
     result.update({{"makespan_us", plan->schedule.makespan_us},
+                   {"warm_up_us", plan->warm_up_us},
                    {"tasks", plan->graph.tasks.size()},
                    {"extrapolated", plan->is_extrapolated},
                    {"devices", device_shares(*plan, costing.platform(), cores)}});

@@ -230,7 +230,8 @@ void Calibrator::take_first_look(Allocator& allocator) {
     // follows its lead, which may yet fail.
     allocator.update_price(budget_.left_s() - for_energy_s_);
     std::map<const DeviceHandle*, std::tuple<bool, bool, double>> ranks;
-    for (const auto& device : devices_) ranks[&device] = {is_twin(device), runs_on_host(device.info.identity), allocator.demand_s(device)};
+    for (const auto& device : devices_)
+        ranks[&device] = {is_twin(device), runs_on_host(device.info.identity), allocator.demand_s(device)};
     devices_.sort([&](const auto& a, const auto& b) { return ranks.at(&a) < ranks.at(&b); });
 }
 

@@ -143,6 +143,7 @@ private:
             implementations[std::string(backend_of_id(arch.device_id()))].insert(arch.implementation);
             findings.devices.insert({arch.type, arch.index});
             add_series(task, arch, times);
+            if (symbol.warm_ups_us.contains(arch.type)) add_warm_up(task, symbol.warm_ups_us.at(arch.type));
         }
         for (const auto& [backend, used] : implementations) task.variants[backend] = variants_of(used);
         findings.mapping.tasks.push_back(std::move(task));
@@ -167,6 +168,16 @@ private:
                             task.symbols[0], series.device));
         }
         findings.times.series.push_back(std::move(series));
+    }
+
+    /// To the last series.
+    void add_warm_up(const Application::Task& task, const std::map<starpu::Observation, double>& all_us) {
+        double sum_us = 0;
+        for (const auto& [observation, own_us] : all_us)
+            sum_us += starpu::explains(task, observation) ? own_us : 0;
+        const PlainSeries& series = findings.times.series.back();
+        findings.times.details[{series.codelet, series.device, series.variant}][warm_up_key] =
+            fmt::format("{:.0f}", sum_us);
     }
 
     /// Its name is the first of SYMBOL, SYMBOL-2 and so on that is free, or was learnt of the same task on

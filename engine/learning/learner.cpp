@@ -17,6 +17,9 @@ constexpr double least_hanging_s = 5;
 /// A program that has the same footprints at so many sizes ignores them.
 constexpr size_t sizes_to_tell = 4;
 
+/// The smallest sizes may not load all of a library, so a device's warm-up is timed after so many.
+constexpr int64_t sizes_before_warm_up = 4;
+
 /// Small sizes at which no two axes have moved alike, so that their sides can be told apart.
 size_t second_place(const Application& application) {
     size_t place = 0;
@@ -122,7 +125,12 @@ bool Learner::run_next() {
     for (const auto& [arch, target] : targets_) by_time_spent.push_back(arch);
     std::ranges::stable_sort(by_time_spent, {}, [&](const Arch& arch) { return targets_.at(arch).spent_s; });
     for (const Arch& aim : by_time_spent) {
-        const RunChooser& chooser = targets_.at(aim).chooser;
+        const auto& [chooser, spent_s, last_place] = targets_.at(aim);
+        if (aim.type != starpu::WorkerType::cpu && spent_s > 0 &&
+            chooser.sizes_run() >= std::min<int64_t>(sizes_before_warm_up, std::ssize(combinations_)) &&
+            with_warm_up_.insert(aim.type).second) {
+            return time_warm_up(aim, last_place, chooser.expected_s(last_place, startup_s_));
+        }
         // One run leaves time for another like it, unless it is a short one, or there is no model without it.
         const double share_s = chooser.sizes_run() < 2 ? INFINITY
                                : is_outrun(aim)        ? outrun_share * budget_s_
@@ -137,22 +145,49 @@ bool Learner::run(size_t place, const std::optional<Arch>& aim, double expected_
     const std::string sizes = describe_values(application_, combinations_[place]);
     context_.observer.on_detail(aim ? fmt::format("{} on {}", sizes, aim->device_id()) : sizes);
     const SteeringBySymbol steering = steering_at(place, aim);
+    const auto result = execute(place, steering, starpu::Outliers::dropped, expected_s);
+    if (!result) return false;
+    take(*result, place, steering);
+    count_run(place, result->seconds, aim);
+    return true;
+}
+
+/// A process's first calls load a library's kernels, which on a GPU may take as long as all its other tasks.
+bool Learner::time_warm_up(const Arch& aim, size_t place, double expected_s) {
+    if (expected_s > budget_.left_s()) return true;
+    context_.observer.on_detail("the warm-up of " + aim.device_id());
+    SteeringBySymbol steering = steering_at(place, aim);
+    for (auto& [name, own] : steering) {
+        if (!symbols.at(name).archs.contains(aim)) continue;
+        own.avoided = symbols.at(name).archs;
+        own.avoided.erase(aim);
+        own.keeping_first = {aim};
+    }
+    const auto result = execute(place, steering, starpu::Outliers::kept, expected_s);
+    if (!result) return false;
+    runs.push_back(combinations_[place]);
+    for (const auto& [name, history] : result->history) {
+        if (symbols.contains(name)) symbols.at(name).add_warm_up(history, combinations_[place], aim);
+    }
+    return true;
+}
+
+std::optional<StarpuProgram::Result> Learner::execute(size_t place, const SteeringBySymbol& steering,
+                                                      starpu::Outliers outliers, double expected_s) {
     const double hanging_s = std::max(least_hanging_s, hanging_factor * expected_s);
     const double limit_s = std::min(hanging_s + least_hanging_s, std::max(budget_.left_s(), least_hanging_s));
-    const auto result = program_.run(combinations_[place], steering, limit_s, context_.executor, tick_);
-    if (result.has_ended) {
-        take(result, place, steering);
-        count_run(place, result.seconds, aim);
-    } else if (runs.empty() || limit_s >= hanging_s) {
+    auto result = program_.run(combinations_[place], steering, outliers, limit_s, context_.executor, tick_);
+    if (result.has_ended) return result;
+    if (runs.empty() || limit_s >= hanging_s) {
         program_.fail(fmt::format("hangs: it timed out after {:.0f} s{}", result.seconds,
                                   runs.empty()
                                       ? ". If it is only slow, give it a smaller problem or a longer --budget"
                                       : fmt::format(", where it should take {:.1f} s at most", expected_s)));
-    } else {
-        context_.invocation.warn(
-            fmt::format("the budget ended in the run at {}, after {:.0f} s", sizes, result.seconds));
     }
-    return result.has_ended;
+    context_.invocation.warn(fmt::format("the budget ended in the run at {}, after {:.0f} s",
+                                         describe_values(application_, combinations_[place]),
+                                         result.seconds));
+    return std::nullopt;
 }
 
 void Learner::take(const StarpuProgram::Result& result, size_t place, const SteeringBySymbol& steering) {
@@ -191,7 +226,8 @@ void Learner::count_run(size_t place, double seconds, const std::optional<Arch>&
             if (symbol.archs.contains(arch))
                 fewest = std::min(fewest, samples_in(symbol, arch, runs.size() - 1).value_or(0));
         }
-        if (arch == aim) target.spent_s += seconds;
+        if (arch == aim)
+            std::tie(target.spent_s, target.last_place) = std::pair(target.spent_s + seconds, place);
         if (arch == aim || fewest > 0) target.chooser.add(place, seconds, fewest >= clean_samples);
     }
 }

@@ -30,12 +30,18 @@ private:
     struct Target {
         RunChooser chooser;
         double spent_s = 0;
+        size_t last_place = 0;
     };
 
     // These return false if no more can be done.
     bool survey();
     bool run_next();
     bool run(size_t place, const std::optional<starpu::Arch>& aim, double expected_s);
+    bool time_warm_up(const starpu::Arch& aim, size_t place, double expected_s);
+
+    /// Nothing if the budget ends first.
+    std::optional<StarpuProgram::Result> execute(size_t place, const SteeringBySymbol& steering,
+                                                 starpu::Outliers outliers, double expected_s);
 
     void require_use_of_sizes(size_t least_sizes) const;
     void take(const StarpuProgram::Result& result, size_t place, const SteeringBySymbol& steering);
@@ -60,6 +66,7 @@ private:
     RunChooser any_run_;  ///< only for what a run with no aim may take
     std::map<starpu::Arch, Target> targets_;
     std::map<std::string, std::set<starpu::Arch>> keeping_first_;
+    std::set<starpu::WorkerType> with_warm_up_;
     std::map<std::string, size_t> runs_when_searched_;
     double startup_s_ = INFINITY;
 };

@@ -144,7 +144,8 @@ std::vector<std::string> StarpuProgram::command_at(const starpu::SizeValues& val
 
 StarpuProgram::Result StarpuProgram::run(const starpu::SizeValues& values,
                                          const std::map<std::string, starpu::Steering>& by_symbol,
-                                         double limit_s, Executor& executor, const Tick& tick) {
+                                         starpu::Outliers outliers, double limit_s, Executor& executor,
+                                         const Tick& tick) {
     std::filesystem::remove_all(folder_.root / "codelets");
     for (const auto& [symbol, steering] : by_symbol)
         folder_.write(folder_.file_of(symbol), steering.file_text());
@@ -152,7 +153,7 @@ StarpuProgram::Result StarpuProgram::run(const starpu::SizeValues& values,
     last_command_ = command_at(values);
     const double start_s = executor.now_s();
     ProgramEnd end = executor.run_program(
-        last_command_, starpu::steering_variables(folder_.root, folder_.host), limit_s, tick);
+        last_command_, starpu::steering_variables(folder_.root, folder_.host, outliers), limit_s, tick);
     Result result{end.status.has_value(), executor.now_s() - start_s};
     last_output_ = std::move(end.output);
     if (!end.status) return result;

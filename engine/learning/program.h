@@ -32,7 +32,7 @@ public:
 
     /// Throws `Error` if it fails, or ends with no model written.
     Result run(const starpu::SizeValues& values, const std::map<std::string, starpu::Steering>& by_symbol,
-               double limit_s, Executor& executor, const Tick& tick);
+               starpu::Outliers outliers, double limit_s, Executor& executor, const Tick& tick);
 
     /// Throws `Error` with the last run's command, what happened to it, and its last output.
     [[noreturn]] void fail(const std::string& what) const;

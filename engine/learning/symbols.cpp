@@ -19,6 +19,20 @@ void Symbol::add(const starpu::SymbolHistory& history, const starpu::SizeValues&
     }
 }
 
+void Symbol::add_warm_up(const starpu::SymbolHistory& history, const starpu::SizeValues& values,
+                         const starpu::Arch& arch) {
+    for (const auto& entry : history.entries) {
+        if (entry.arch != arch) continue;
+        double usual_us = 0;  // if StarPU has kept no time, all counts as warm-up; the tasks are small
+        for (const Time& time : times) {
+            if (time.arch == arch && time.samples > 0 && time.observation.footprint == entry.footprint)
+                usual_us = time.mean_us;
+        }
+        warm_ups_us[arch.type][{values, entry.footprint, entry.size}] =
+            static_cast<double>(entry.samples) * std::max(entry.mean_us - usual_us, 0.0);
+    }
+}
+
 std::set<starpu::Observation> Symbol::observations() const {
     std::set<starpu::Observation> all;
     for (const auto& time : times) all.insert(time.observation);

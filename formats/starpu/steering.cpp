@@ -51,13 +51,15 @@ bool Steering::has_made_up(const Arch& arch, uint32_t footprint, int64_t samples
            (samples == 0 && keeping_first.contains(arch) && sizes.contains(footprint));
 }
 
-Properties steering_variables(const std::filesystem::path& folder, const std::string& host) {
+Properties steering_variables(const std::filesystem::path& folder, const std::string& host,
+                              Outliers outliers) {
     return {
         {"STARPU_SCHED", "dmda"},
         {"STARPU_CALIBRATE", "1"},
         {"STARPU_CALIBRATE_MINIMUM", std::to_string(trusted_samples)},
-        // Its default, in percent: a time this far from the mean is dropped, and so is a mean that most miss.
-        {"STARPU_HISTORY_MAX_ERROR", "50"},
+        // In percent, and 50 by default: a time this far from the mean is dropped, and so is a mean that most
+        // miss.
+        {"STARPU_HISTORY_MAX_ERROR", outliers == Outliers::kept ? "1000000000" : "50"},
         {"STARPU_BUS_CALIBRATE", "0"},
         {"STARPU_HOSTNAME", host},
         {"STARPU_PERF_MODEL_DIR", folder},

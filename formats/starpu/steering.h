@@ -20,7 +20,10 @@ struct Steering {
     bool has_made_up(const Arch& arch, uint32_t footprint, int64_t samples) const;
 };
 
+enum class Outliers { dropped, kept };
+
 /// Under these, StarPU times every task, follows the steering, and reads and writes only in the folder.
-Properties steering_variables(const std::filesystem::path& folder, const std::string& host);
+Properties steering_variables(const std::filesystem::path& folder, const std::string& host,
+                              Outliers outliers);
 
 }  // namespace perfcal::starpu

@@ -114,6 +114,16 @@ double Costing::cost_us(const RuntimeModels::Answer& answer, const TaskGraph& gr
     return answer.estimate.time_us + overheads_.per_task_us + overheads_.refill_us(bytes);
 }
 
+double Costing::warm_up_us(const DeviceIdentity& device, const std::set<const DeviceModel*>& used) const {
+    std::optional<double> learnt_us;
+    for (const DeviceModel* model : used) {
+        const std::string text = value_of(model->variants.front().pool.record().details, warm_up_key);
+        if (!text.empty()) learnt_us = learnt_us.value_or(0) + std::strtod(text.c_str(), nullptr);
+    }
+    const auto assumed = overheads_.warm_up_us.find(device.backend);
+    return learnt_us.value_or(assumed != overheads_.warm_up_us.end() ? assumed->second : 0);
+}
+
 std::optional<Plan> Costing::schedule(TaskGraph graph) {
     std::vector<const TaskGraph::Task*> examples(graph.kinds.size());
     for (const auto& task : graph.tasks) {
@@ -123,12 +133,12 @@ std::optional<Plan> Costing::schedule(TaskGraph graph) {
     const auto data_bytes = most_data_of_kinds(graph);
     const size_t devices = platform_.devices().size();
     std::vector compute_us(examples.size(), std::vector(devices, never));
-    std::vector is_extrapolated(examples.size(), std::vector(devices, false));
+    std::vector<Answers> answers_by_kind(examples.size());
     std::vector<std::vector<TaskBuffers::Buffer>> own_buffers(examples.size());
     bool is_complete = true;
     for (size_t kind = 0; kind < examples.size(); ++kind) {
         if (examples[kind] == nullptr) continue;
-        Answers answers = ask(graph, *examples[kind]);
+        Answers& answers = answers_by_kind[kind] = ask(graph, *examples[kind]);
         if (graph.kinds[kind].has_own_data) own_buffers[kind] = buffers_of(answers);
         drop_unusable(answers, !examples[kind]->uses.empty() || !own_buffers[kind].empty());
         for (size_t device = 0; device < devices; ++device) {
@@ -136,7 +146,6 @@ std::optional<Plan> Costing::schedule(TaskGraph graph) {
                 !platform_.devices()[device].capacity.holds(data_bytes[kind].first, data_bytes[kind].second))
                 continue;
             compute_us[kind][device] = cost_us(*answers[device], graph, *examples[kind]);
-            is_extrapolated[kind][device] = answers[device]->estimate.basis == Basis::extrapolated;
         }
         if (std::ranges::count(compute_us[kind], never) < std::ssize(answers)) continue;
         models_.add_nowhere(models_.name_of(graph.kinds[kind].codelet), "no device can run it");
@@ -146,8 +155,18 @@ std::optional<Plan> Costing::schedule(TaskGraph graph) {
 
     add_own_data(graph, own_buffers);
     Plan result{{}, plan({graph, platform_, cores_, std::move(compute_us)})};
-    for (size_t task = 0; task < graph.tasks.size(); ++task)
-        result.is_extrapolated |= is_extrapolated[graph.tasks[task].kind][result.schedule.runs[task].device];
+    std::map<uint32_t, std::set<const DeviceModel*>> used;
+    for (size_t task = 0; task < graph.tasks.size(); ++task) {
+        const uint32_t device = result.schedule.runs[task].device;
+        const RuntimeModels::Answer& answer = answers_by_kind[graph.tasks[task].kind][device].value();
+        result.is_extrapolated |= answer.estimate.basis == Basis::extrapolated;
+        used[device].insert(answer.model);
+    }
+    // A runtime does not foresee the warm-up, and so cannot plan around it. The devices have theirs together.
+    for (const auto& [device, own] : used)
+        result.warm_up_us =
+            std::max(result.warm_up_us, warm_up_us(platform_.devices()[device].identity, own));
+    result.schedule.delay(result.warm_up_us);
     result.graph = std::move(graph);
     return result;
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "core/codelet_info.h"
 #include "sched/graph/list_scheduler.h"
 #include "serve/catalogue.h"
@@ -17,6 +19,9 @@ struct Overheads {
     double cache_bytes = 0;
     double bytes_per_us = 1;
 
+    /// By back end, for a device whose warm-up has not been learnt.
+    std::map<std::string, double> warm_up_us;
+
     double refill_us(double task_bytes) const { return std::min(task_bytes, cache_bytes) / bytes_per_us; }
 };
 
@@ -28,6 +33,7 @@ struct Plan {
     TaskGraph graph;
     Schedule schedule;
     bool is_extrapolated = false;  ///< some task is placed on a time from outside the measured range
+    double warm_up_us = 0;         ///< the schedule starts after it
 };
 
 /// Gives graphs their costs on the devices that were asked for, and schedules them.
@@ -49,6 +55,7 @@ private:
     std::vector<TaskBuffers::Buffer> buffers_of(const Answers& answers);
     double cost_us(const RuntimeModels::Answer& answer, const TaskGraph& graph,
                    const TaskGraph::Task& task) const;
+    double warm_up_us(const DeviceIdentity& device, const std::set<const DeviceModel*>& used) const;
 
     RuntimeModels& models_;
     const QueryOptions& query_;

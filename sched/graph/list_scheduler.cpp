@@ -185,6 +185,12 @@ private:
 
 }  // namespace
 
+void Schedule::delay(double time_us) {
+    for (Run& run : runs) run.start_us += time_us;
+    for (Copy& copy : copies) copy.start_us += time_us;
+    makespan_us += time_us;
+}
+
 Schedule schedule_in_order(const Workload& workload, const std::vector<std::vector<double>>& compute_us,
                            const std::vector<uint32_t>& order) {
     return ListScheduler(workload, compute_us).run(order);

@@ -31,6 +31,8 @@ struct Schedule {
         double duration_us = 0;
     };
 
+    void delay(double time_us);
+
     std::vector<Run> runs;  ///< one for each task
     std::vector<Copy> copies;
     double makespan_us = 0;

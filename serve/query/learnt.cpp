@@ -6,6 +6,8 @@
 namespace perfcal {
 namespace {
 
+constexpr std::string_view description_start = "StarPU's symbol ";
+
 /// The value of its one size at which its buffers have that many bytes. The size need not be the tile.
 std::optional<int64_t> size_with_bytes(const CodeletInfo& codelet, double bytes) {
     if (codelet.sizes.size() != 1) return std::nullopt;
@@ -38,6 +40,18 @@ bool take_learnt_codelet(Application::Task& task, const Application::Task& like,
     return newest > 0;
 }
 
+/// Returns whether every task has one.
+bool take_learnt_codelets(Application& application, int64_t tile, const std::string& machine,
+                          const std::vector<const DeviceModel*>& models) {
+    return std::ranges::all_of(application.tasks, [&](Application::Task& task) {
+        const auto other = std::ranges::find_if(application.tasks, [&](const Application::Task& each) {
+            return std::ranges::count(each.symbols, task.runs_as) != 0;
+        });
+        return take_learnt_codelet(task, task, tile, machine, models) ||
+               (other != application.tasks.end() && take_learnt_codelet(task, *other, tile, machine, models));
+    });
+}
+
 }  // namespace
 
 std::string kind_of_machine() {
@@ -47,27 +61,28 @@ std::string kind_of_machine() {
 }
 
 std::string learnt_description(const std::string& symbol, const std::string& machine) {
-    return fmt::format("StarPU's symbol {}, on {}", symbol, machine);
+    return fmt::format("{}{}, on {}", description_start, symbol, machine);
 }
 
-std::optional<Application> with_learnt_codelets(Application application, int64_t tile,
-                                                const Catalogue& catalogue) {
+std::map<int64_t, Application> with_learnt_codelets(const Application& application,
+                                                    const std::vector<int64_t>& tiles,
+                                                    const Catalogue& catalogue) {
     const std::vector<const DeviceModel*> models = catalogue.models();
     const std::string machine = kind_of_machine();
-    for (auto& task : application.tasks) {
-        // A mapping that names a learnt codelet means that one.
-        const auto is_named = [&](const DeviceModel* model) {
-            return model->is_imported() && model->codelet().name == task.codelet;
-        };
-        if (std::ranges::any_of(models, is_named)) return std::nullopt;
-        if (take_learnt_codelet(task, task, tile, machine, models)) continue;
-        const auto other = std::ranges::find_if(application.tasks, [&](const Application::Task& each) {
-            return std::ranges::count(each.symbols, task.runs_as) != 0;
+    const auto named = std::ranges::count_if(application.tasks, [&](const Application::Task& task) {
+        return std::ranges::any_of(models, [&](const DeviceModel* model) {
+            return model->codelet().name == task.codelet &&
+                   model->codelet().description.starts_with(description_start);
         });
-        if (other == application.tasks.end() || !take_learnt_codelet(task, *other, tile, machine, models))
-            return std::nullopt;
+    });
+    std::map<int64_t, Application> by_tile;
+    for (const int64_t tile : tiles) {
+        Application own = application;
+        // A mapping that names a learnt codelet means the codelets that it names.
+        if (named > 0 ? named == std::ssize(own.tasks) : take_learnt_codelets(own, tile, machine, models))
+            by_tile.emplace(tile, std::move(own));
     }
-    return application;
+    return by_tile;
 }
 
 }  // namespace perfcal

@@ -13,9 +13,10 @@ std::string kind_of_machine();
 /// What marks a codelet as one of them. `machine` is that, or else says whose times they are.
 std::string learnt_description(const std::string& symbol, const std::string& machine);
 
-/// The application at one tile, with what this kind of machine has learnt of its symbol in place of each
-/// task's own. Nothing unless all have one.
-std::optional<Application> with_learnt_codelets(Application application, int64_t tile,
-                                                const Catalogue& catalogue);
+/// By tile: the application, with what this kind of machine has learnt of its symbol in place of each task's
+/// own codelet. It has only the tiles at which all tasks have one.
+std::map<int64_t, Application> with_learnt_codelets(const Application& application,
+                                                    const std::vector<int64_t>& tiles,
+                                                    const Catalogue& catalogue);
 
 }  // namespace perfcal

@@ -149,6 +149,13 @@ TEST_F(Learn, TimesEveryDeviceAndKeepsHugeTasksOffTheCore) {
             answer({"predict", "cubic", "n=4096", "--device", device}).at("predictions").at(0).at("basis"),
             "measured");
     EXPECT_GT(time_us("cubic n=4096 --device cpu"), 5e7);
+    // Its first two tasks take 30 ms each, on whichever device.
+    write("task.json", R"([{"codelet": "cubic", "sizes": {"n": 1024}}])");
+    for (const std::string device : {"opencl0", "opencl1"}) {
+        const json plan = answer({"plan", "task.json", "--device", device});
+        EXPECT_NEAR(plan.at("warm_up_us"), 70'000, 20'000);
+        EXPECT_NEAR(plan.at("makespan_us"), plan.at("warm_up_us").get<double>() + 1224, 600);
+    }
     const std::string bandwidth = read_file(folder / "models/bus/node.bandwidth");
     EXPECT_FALSE(calibrates("TASKS 2048 1 cubic"));
     EXPECT_EQ(read_file(folder / "models/bus/node.bandwidth"), bandwidth);
@@ -206,6 +213,25 @@ TEST_F(Learn, ExtendsAFolderThatStarpuHasFilledAndKeepsItsEntries) {
                 HasSubstr("3e921964 65536 0 2.097000e+03"));
     EXPECT_FALSE(calibrates("EXAMPLES/cholesky_implicit -size 768 -nblocks 4"));
     EXPECT_THAT(learnt("--size tile=64:512:32 --host absent", 2).at("error"), HasSubstr("give --host"));
+}
+
+TEST_F(Learn, APlanNeverMixesLearntTimesWithOthers) {
+    write_history("s.node", {{"3e921964", 65536, 2097, 10}, {"617e5fe6", 3686400, 884736, 10}});
+    learnt("--size tile=64:512:32");
+    answer({"import", write("other.csv", "n,time_us\n100,1\n1000,1\n"), "--codelet", "other", "--device",
+            "cpu"});
+    // Only an even side of bytes has as many bytes as some side of floats.
+    write("app.toml", R"(sizes = [{ name = "tile", values = [256, 257, 512] }]
+        [[task]]
+        symbol = "s"
+        codelet = "other"
+        sizes = { n = "tile" }
+        buffers = [{ type = "matrix", shape = ["tile", "tile"], element_bytes = 1, at = ["step"] }])");
+    const json plan = answer({"plan", "--app", "app.toml", "n=512", "tile=256,257"});
+    EXPECT_EQ(plan.at("learnt"), true);
+    EXPECT_EQ(plan.at("tiles").size(), 1);
+    EXPECT_GT(plan.at("makespan_us"), 2000);
+    EXPECT_EQ(answer({"plan", "--app", "app.toml", "n=512", "tile=257"}).at("learnt"), false);
 }
 
 TEST_F(Learn, AFolderGetsItsOwnTimesWhateverWasLearntBefore) {

@@ -96,6 +96,22 @@ TEST_F(Scheduling, EmptyLoopsDoNotRunForEver) {
     EXPECT_THAT(answer({"plan", "--app", "idle.toml", "n=1000"}, 2).at("error"), HasSubstr("larger tile"));
 }
 
+TEST_F(Scheduling, AMappingsWarmUpCountsOnlyIfThatBackEndGetsTasks) {
+    const auto plan_with = [&](const std::string& warm_up, int status = 0) {
+        write("app.toml", "warm_up = " + warm_up + R"(
+            sizes = [{ name = "tile", values = [100000] }]
+            [[task]]
+            symbol = "s"
+            codelet = "stream"
+            sizes = { n = "tile" }
+            buffers = [{ type = "vector", shape = ["tile"], element_bytes = 4, at = [0] }])");
+        return answer({"plan", "--app", "app.toml", "n=100000", "--device", "cuda0"}, status);
+    };
+    EXPECT_NEAR(plan_with(R"({ cuda = "150ms" })").at("makespan_us"),
+                plan_with(R"({ opencl = "1s" })").at("makespan_us").get<double>() + 150'000, 1);
+    EXPECT_THAT(plan_with("{ cuda = 150 }", 2).at("error"), HasSubstr("app.toml:1"));
+}
+
 TEST_F(Scheduling, RecommendsATileOnceItHasModels) {
     const Words command{"plan", "--app", "cholesky", "n=4096", "--cores", "8"};
     EXPECT_EQ(answer(command, 3).at("missing").at(0).at("command"), "perfcal calibrate spotrf");
