@@ -19,6 +19,7 @@ constexpr size_t sizes_to_tell = 4;
 
 /// The smallest sizes may not load all of a library, so a device's warm-up is timed after so many.
 constexpr int64_t sizes_before_warm_up = 4;
+constexpr int warm_up_runs = 3;  // two may differ by a third, and a disturbance only adds time
 
 /// Small sizes at which no two axes have moved alike, so that their sides can be told apart.
 size_t second_place(const Application& application) {
@@ -154,7 +155,6 @@ bool Learner::run(size_t place, const std::optional<Arch>& aim, double expected_
 
 /// A process's first calls load a library's kernels, which on a GPU may take as long as all its other tasks.
 bool Learner::time_warm_up(const Arch& aim, size_t place, double expected_s) {
-    if (expected_s > budget_.left_s()) return true;
     context_.observer.on_detail("the warm-up of " + aim.device_id());
     SteeringBySymbol steering = steering_at(place, aim);
     for (auto& [name, own] : steering) {
@@ -163,11 +163,13 @@ bool Learner::time_warm_up(const Arch& aim, size_t place, double expected_s) {
         own.avoided.erase(aim);
         own.keeping_first = {aim};
     }
-    const auto result = execute(place, steering, starpu::Outliers::kept, expected_s);
-    if (!result) return false;
-    runs.push_back(combinations_[place]);
-    for (const auto& [name, history] : result->history) {
-        if (symbols.contains(name)) symbols.at(name).add_warm_up(history, combinations_[place], aim);
+    for (int count = 0; count < warm_up_runs && expected_s < budget_.left_s() / 2; ++count) {
+        const auto result = execute(place, steering, starpu::Outliers::kept, expected_s);
+        if (!result) return false;
+        runs.push_back(combinations_[place]);
+        for (const auto& [name, history] : result->history) {
+            if (symbols.contains(name)) symbols.at(name).add_warm_up(history, combinations_[place], aim);
+        }
     }
     return true;
 }

@@ -24,7 +24,8 @@ struct Symbol {
     void add(const starpu::SymbolHistory& history, const starpu::SizeValues& values, int run,
              const std::set<starpu::Arch>& keeping_first = {});
 
-    /// Of a run on `arch` in which StarPU dropped no time, at sizes that have run there before.
+    /// Of a run on `arch` in which StarPU dropped no time, at sizes that have run there before. Of several at
+    /// those sizes, the least counts.
     void add_warm_up(const starpu::SymbolHistory& history, const starpu::SizeValues& values,
                      const starpu::Arch& arch);
 
