@@ -10,6 +10,7 @@ namespace perfcal {
 namespace {
 
 constexpr const char* overview = R"(Examples:
+  perfcal check                       is this machine healthy?
   perfcal calibrate                   measure everything on this machine, in a minute
   perfcal report                      draw the results on one page
   perfcal place dgemm m=960 n=960 k=960
@@ -25,9 +26,29 @@ Exit status:
   2  bad usage or input, or output that cannot be written
   3  something that was asked for is missing)";
 
-/// Leaves out how often a word may come, which CLI11 writes like "(0x)".
-class PlainUsage : public CLI::Formatter {
+constexpr std::array<std::pair<const char*, const char*>, 7> commands_by_job{{
+    {"Check a machine", "check devices"},
+    {"Calibrate it", "calibrate show report predict validate"},
+    {"Measure or tune your own kernel", "new codelets tune"},
+    {"Feed a runtime", "learn export place plan feedback"},
+    {"Compare drivers", "qualify compare history repro"},
+    {"Calibrate a cluster", "merge fleet"},
+    {"Look after the database", "runs import fit db"},
+}};
+
+class Help : public CLI::Formatter {
 public:
+    std::string make_subcommands(const Command* command, CLI::AppFormatMode mode) const override {
+        if (command->get_parent() != nullptr) return CLI::Formatter::make_subcommands(command, mode);
+        std::string text;
+        for (const auto& [job, names] : commands_by_job) {
+            text += fmt::format("\n{}:\n", job);
+            for (const auto& name : split(names, " ")) text += make_subcommand(command->get_subcommand(name));
+        }
+        return text;
+    }
+
+    /// Leaves out how often a word may come, which CLI11 writes like "(0x)".
     std::string make_option_usage(const CLI::Option* option) const override {
         const std::string word = option->get_name(true) + (option->get_items_expected_max() > 1 ? "..." : "");
         return option->get_required() ? word : fmt::format("[{}]", word);
@@ -44,7 +65,7 @@ Words names_under(const Command& command) {
 
 CommandLine::CommandLine() {
     common.warn = warn;
-    root_.formatter(std::make_shared<PlainUsage>());
+    root_.formatter(std::make_shared<Help>());
     root_.footer(overview);
     root_.set_version_flag("--version", "perfcal " + version());
     root_.require_subcommand(0, 1);
@@ -88,7 +109,7 @@ Command& CommandLine::add(const std::string& name, const std::string& summary, c
     command.footer("Examples:\n  " + join(examples, "\n  "))->callback([this, action] {
         if (!action_) action_ = action;
     });
-    command.group(parent != nullptr ? "Commands" : heading_)->ignore_case();
+    command.group("Commands")->ignore_case();
     add_common(command);
     return command;
 }

@@ -20,9 +20,6 @@ public:
     /// `words` start with the program's name.
     ExitStatus run(const Words& words);
 
-    /// The commands that are added from now on are listed under it.
-    void start_group(std::string heading) { heading_ = std::move(heading); }
-
     Command& add(const std::string& name, const std::string& summary, const Words& examples,
                  const Action& action, Command* parent = nullptr);
 
@@ -47,7 +44,6 @@ private:
 
     Command root_{"perfcal measures what tasks and copies cost on CPUs and GPUs, and checks their results.",
                   "perfcal"};
-    std::string heading_;
     Action action_;
     std::vector<std::shared_ptr<void>> kept_;
 };

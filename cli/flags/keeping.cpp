@@ -141,7 +141,6 @@ void add_db(CommandLine& line) {
 }  // namespace
 
 void add_keeping_commands(CommandLine& line) {
-    line.start_group("Files and the database");
     add_import(line);
     add_exports(line);
     add_merge(line);

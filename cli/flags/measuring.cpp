@@ -241,7 +241,6 @@ void add_preparing_commands(CommandLine& line) {
 }  // namespace
 
 void add_measuring_commands(CommandLine& line) {
-    line.start_group("Measuring");
     add_check(line);
     add_calibrate(line);
     add_tune(line);

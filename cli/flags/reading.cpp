@@ -152,15 +152,12 @@ void add_fleet(CommandLine& line) {
 }  // namespace
 
 void add_reading_commands(CommandLine& line) {
-    line.start_group("Using the results");
     add_show(line);
     add_report(line);
     add_predict(line);
     add_place(line);
     add_plan(line);
     add_feedback(line);
-
-    line.start_group("Comparing");
     add_compare(line);
     line.add("runs", "List the stored runs", {"perfcal runs"}, [&] { return run_runs(line.common); });
     add_history(line);
