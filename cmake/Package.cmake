@@ -20,6 +20,10 @@ configure_file(packaging/modulefile modulefile @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/modulefile DESTINATION ${CMAKE_INSTALL_DATADIR}/modulefiles/perfcal
     RENAME ${PROJECT_VERSION})
 
+if(NOT PERFCAL_LIBRARY_ONLY)
+    install(DIRECTORY schemas DESTINATION ${CMAKE_INSTALL_DATADIR}/perfcal)
+endif()
+
 install(FILES README.md CHANGELOG.md TYPE DOC)
 install(DIRECTORY docs examples TYPE DOC USE_SOURCE_PERMISSIONS
     REGEX "examples/CMakeLists.txt$" EXCLUDE PATTERN __pycache__ EXCLUDE)

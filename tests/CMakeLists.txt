@@ -19,7 +19,8 @@ list(FILTER sources EXCLUDE REGEX "^(api|engine)/")
 if(CMAKE_CROSSCOMPILING)
     list(FILTER sources EXCLUDE REGEX "^cli/")  # they need the other machine's drivers and runtimes
 endif()
-add_executable(perfcal-tests support/main.cpp ${sources})
+add_executable(perfcal-tests support/main.cpp support/schemas.cpp ${sources})
+set_source_files_properties(support/schemas.cpp PROPERTIES COMPILE_DEFINITIONS VALIJSON_USE_EXCEPTIONS=1)
 perfcal_configure(perfcal-tests)
 target_compile_options(perfcal-tests PRIVATE -O0)
 target_link_libraries(perfcal-tests PRIVATE
@@ -51,6 +52,10 @@ target_include_directories(perfcal-thread-tests PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(perfcal-thread-tests PRIVATE libperfcal test_support GTest::gtest_main)
 
 file(COPY db/formats DESTINATION ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
+file(GLOB schemas CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/schemas/*.json)
+foreach(schema ${schemas})
+    configure_file(${PROJECT_SOURCE_DIR}/${schema} ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/${schema} COPYONLY)
+endforeach()
 
 # Suites named Slow* are left to scripts/release-check.
 gtest_discover_tests(perfcal-tests TEST_FILTER "-Slow*" DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)

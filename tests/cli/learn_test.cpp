@@ -30,7 +30,9 @@ public:
     json learnt(const std::string& text, int status = 0) const {
         const Finished finished = perfcal(words_of("learn starpu --json --dir models " + text));
         EXPECT_EQ(finished.status, status) << finished.out << finished.err;
-        return json::parse(finished.out);
+        json output = json::parse(finished.out);
+        EXPECT_EQ(output_faults({"learn", "starpu"}, output), "");
+        return output;
     }
 
     /// Whether StarPU finds the models lacking.

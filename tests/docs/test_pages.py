@@ -69,12 +69,15 @@ def test_links_lead_somewhere_once_installed(page, prefix):
             assert anchor in [re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings]
 
 
-def test_the_reference_has_every_command_and_flag(shell):
+def test_every_command_has_its_reference_help_and_schema(shell, prefix):
     manual = "".join(page.read_text() for page in PAGES)
     reference = (CHECKOUT / "docs/commands.md").read_text()
 
     def check(*command):
         assert f"`{' '.join(command)}" in reference
+        assert f"\n  {command[-1]} " in shell.run("perfcal", *command[:-1], "--help")
+        schema = prefix / "share/perfcal/schemas" / f"{'-'.join(command)}.json"
+        assert schema.exists() or command in [("db",), ("export",), ("learn",)]
         for flag in shell.run("perfcal", "--complete", *command, "--").split():
             assert re.search(re.escape(flag) + r"\b", manual), command
 

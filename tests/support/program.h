@@ -4,6 +4,7 @@
 
 #include "core/text.h"
 #include "tests/support/sandbox.h"
+#include "tests/support/schemas.h"
 
 namespace perfcal::test {
 
@@ -19,14 +20,16 @@ struct Variation {
 
 inline const std::string sound_loop = "for (long i = 0; i < len; ++i) y[i] = a * x[i];";
 
-/// Runs the real program and reads its JSON.
+/// Runs the real program, and reads its JSON, which must fit its schema.
 class ProgramTest : public Sandbox {
 public:
     json answer(Words arguments, int expected_status = 0) const {
         arguments.emplace_back("--json");
         const Finished finished = perfcal(arguments);
         EXPECT_EQ(finished.status, expected_status) << finished.err;
-        return json::parse(finished.out);
+        json output = json::parse(finished.out);
+        EXPECT_EQ(output_faults(arguments, output), "");
+        return output;
     }
 
     /// The page, which must have that grade.
