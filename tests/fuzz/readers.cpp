@@ -10,8 +10,10 @@
 #include "core/text.h"
 #include "formats/results/results.h"
 #include "formats/space_file.h"
+#include "formats/starpu/exported_entries.h"
 #include "host/signatures.h"
 #include "host/source_text.h"
+#include "spec/application.h"
 #include "spec/data_file.h"
 #include "spec/manifest.h"
 
@@ -38,6 +40,15 @@ void read(std::string_view bytes) {
          }},
         {"results", [](auto text) { read_results(as_file(text), {}); }},
         {"space", [](auto text) { read_space(as_file(text), {}); }},
+        {"mapping", [](auto text) { read_application(as_file(text)); }},
+        {"graph", [](auto text) { read_task_graph(as_file(text, "json")); }},
+        {"starpu",  // a model file, and after an @ the list of its exported entries
+         [](auto text) {
+             const size_t end = std::min(text.find('@'), text.size());
+             const auto file = starpu::parse_model("input", std::string(text.substr(0, end)));
+             starpu::list_of_exported(file, starpu::exported_entries(file, std::string(text.substr(end))));
+             starpu::model_text(file);
+         }},
         {"request", [](auto text) { decode_request(text); }},
         {"reply", [](auto text) { decode_reply(text); }},
         {"nodes", [](auto text) { fold_node_list(expand_node_list(text)); }},
