@@ -64,7 +64,7 @@ class _Check:
     def _effects_of(self, config: Any) -> Effects | None:
         try:
             effects = self._case.run(self._call_of(config))
-        except (triton.OutOfResources, triton.CompilationError) as error:
+        except triton.TritonError as error:
             self._report(config, "compile_error", str(error).strip().splitlines()[-1])
             return None
         self.has_seen_outputs |= bool(effects.changed)
