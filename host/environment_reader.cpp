@@ -1,12 +1,10 @@
 #include "host/environment_reader.h"
 
-#include <unistd.h>
-
 #include <algorithm>
 
 #include "core/backend.h"
-#include "core/compiler_options.h"
 #include "core/text.h"
+#include "host/environment.h"
 
 namespace perfcal {
 namespace {
@@ -64,33 +62,25 @@ void add_variables_read_by(const Fingerprints& libraries, Properties& settings) 
             if (reader == stem) prefixes.emplace_back(prefix);
         }
     }
-    for (char** entry = environ; entry != nullptr && *entry != nullptr; ++entry) {
-        const std::string_view text = *entry;
-        const size_t equals = std::min(text.find('='), text.size());
-        const std::string name = lower_case(text.substr(0, equals));
+    for (const auto& [variable, value] : environment_variables()) {
+        const std::string name = lower_case(variable);
         if (std::ranges::none_of(prefixes, [&](const auto& prefix) { return name.starts_with(prefix); }) ||
             is_left_out(name))
             continue;
         // One that holds a path only says where a package is, as environment modules do.
-        const std::string_view value = text.substr(std::min(equals + 1, text.size()));
-        if (value.find('/') == std::string_view::npos) settings[std::string(text.substr(0, equals))] = value;
+        if (value.find('/') == std::string::npos) settings[variable] = value;
     }
 }
 
-/// The file and the flags that CC or CXX leads to. Where there is no such file, that says nothing.
-void add_compiler(const char* variable, const char* usual, const Build& build, Properties& settings) {
-    std::vector<std::string> words = split(environment(variable), " ");
+/// The file and the flags that its variable leads to. Where there is no such file, that says nothing.
+void add_compiler(Language language, const Build& build, Properties& settings) {
+    const auto [variable, usual] = compiler_names(language);
+    if (settings.contains(variable)) return;
+    std::vector<std::string> words = split(environment(variable));
     if (words.empty()) words.emplace_back(usual);
-    settings[variable] = value_of(build.environment, variable);
-    for (const auto& folder : words[0].find('/') != std::string::npos ? std::vector<std::string>{"."}
-                                                                      : split(environment("PATH"), ":")) {
-        std::error_code absent;
-        const fs::path file = fs::canonical(fs::path(folder) / words[0], absent);
-        if (absent) continue;
-        words[0] = file;
-        settings[variable] = join(words, " ");
-        return;
-    }
+    std::error_code absent;
+    words[0] = fs::canonical(find_program(words[0]), absent);
+    settings[variable] = absent ? value_of(build.environment, variable) : join(words, " ");
 }
 
 /// Of a compiler's search path, only the folders that it read something from. One that is not set says
@@ -182,12 +172,10 @@ Properties EnvironmentReader::of(const SeriesRecord& record) {
     if (device.backend == host_backend && !build.inputs.empty()) {
         for (const auto& [path, print] : record.sources) {
             const auto language = language_of(path);
-            if (language == Language::cpp && !settings.contains("CXX"))
-                add_compiler("CXX", "c++", build, settings);
-            if (language == Language::fortran && !settings.contains("FC"))
-                add_compiler("FC", "gfortran", build, settings);
+            if (language == Language::cpp || language == Language::fortran)
+                add_compiler(*language, build, settings);
         }
-        add_compiler("CC", "cc", build, settings);
+        add_compiler(Language::c, build, settings);
         add_search_paths(record, settings);
     }
     if (device.id == "cpu-all" && lower_case(trim(environment("OMP_PROC_BIND"))) == "false")

@@ -1,11 +1,11 @@
 #include "bench/cuda/toolkit_folders.h"
 
 #include <glob.h>
-#include <unistd.h>
 
 #include <algorithm>
 
 #include "core/text.h"
+#include "host/environment.h"
 
 namespace perfcal::cuda {
 namespace {
@@ -25,10 +25,8 @@ void add_matches(const fs::path& root, const std::string& pattern, Folders& all)
 
 /// The folder above that of a program on PATH; empty if there is none.
 fs::path prefix_of(const char* program) {
-    for (const fs::path folder : split(environment("PATH"), ":")) {
-        if (access((folder / program).c_str(), X_OK) == 0) return folder / "..";
-    }
-    return {};
+    const fs::path file = find_program(program);
+    return file.empty() ? file : file.parent_path() / "..";
 }
 
 /// NVIDIA's pip packages for CUDA 12 each have a folder of their own, as in nvidia/cublas/lib. Those for CUDA

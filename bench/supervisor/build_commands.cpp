@@ -9,6 +9,7 @@
 
 #include "bench/protocol/messages.h"
 #include "core/text.h"
+#include "host/environment.h"
 #include "host/signatures.h"
 
 namespace perfcal {
@@ -132,15 +133,10 @@ Command link_command(const Program& program, const Command& objects, const Comma
 }  // namespace
 
 Command compiler_for(Language language) {
-    static const std::map<Language, std::pair<const char*, const char*>> all{
-        {Language::c, {"CC", "cc"}},
-        {Language::cpp, {"CXX", "c++"}},
-        {Language::fortran, {"FC", "gfortran"}},
-        {Language::cuda, {"CUDACXX", PERFCAL_NVCC}}};
-    const auto [variable, usual] = all.at(language);
+    const auto [variable, usual] = compiler_names(language);
     if (Command named = split(environment(variable)); !named.empty()) return named;
     // The toolkit that perfcal was built with may not be on this machine.
-    return {fs::exists(fs::path("/") / usual) ? usual : fs::path(usual).filename().string()};
+    return {language == Language::cuda && fs::exists(PERFCAL_NVCC) ? PERFCAL_NVCC : usual};
 }
 
 Language language_in(const Program& program, const fs::path& source) {

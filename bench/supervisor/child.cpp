@@ -17,6 +17,7 @@
 #include "core/stopwatch.h"
 #include "core/text.h"
 #include "core/units.h"
+#include "host/environment.h"
 
 namespace perfcal {
 namespace {
@@ -40,11 +41,9 @@ void kill_group_when_closed(int parent_pipe) {
     fcntl(inherited, F_SETFL, O_ASYNC);
 }
 
-std::vector<std::string> environment_with(const Properties& variables) {
+std::vector<std::string> environment_with(Properties variables) {
+    variables.merge(environment_variables());
     std::vector<std::string> settings;
-    for (char** each = environ; *each != nullptr; ++each) {
-        if (!variables.contains({*each, std::strcspn(*each, "=")})) settings.emplace_back(*each);
-    }
     for (const auto& [name, value] : variables) settings.push_back(fmt::format("{}={}", name, value));
     return settings;
 }

@@ -11,6 +11,7 @@
 #include "bench/supervisor/prebuilt.h"
 #include "core/error.h"
 #include "core/text.h"
+#include "host/environment.h"
 #include "host/fingerprint.h"
 #include "host/includes.h"
 
@@ -74,13 +75,7 @@ void record_host_compiler(DeviceIdentity& device) {
     const std::string text = child.take_output();
     device.software["compiler"] = text.substr(0, text.find('\n'));
 
-    std::istringstream folders(environment("PATH"));
-    for (std::string folder; std::getline(folders, folder, ':');) {
-        const std::string file = fs::absolute(fs::path(folder) / command[0]);
-        if (access(file.c_str(), X_OK) != 0) continue;
-        device.files[file] = fingerprint(file);
-        return;
-    }
+    if (const fs::path file = find_program(command[0]); !file.empty()) device.files[file] = fingerprint(file);
 }
 
 /// Empty if it cannot be cached.

@@ -8,6 +8,8 @@
 #include <csignal>
 #include <filesystem>
 
+#include "host/environment.h"
+
 namespace perfcal {
 namespace {
 
@@ -22,13 +24,6 @@ void reset_in_context(int /*signal*/, siginfo_t* /*info*/, void* context) {
 #elif defined(__aarch64__)
     reinterpret_cast<fpsimd_context*>(registers.__reserved)->fpcr = 0;
 #endif
-}
-
-std::vector<std::string> all_variables() {
-    std::vector<std::string> variables;
-    for (char** entry = environ; entry != nullptr && *entry != nullptr; ++entry)
-        variables.emplace_back(*entry);
-    return variables;
 }
 
 }  // namespace
@@ -47,19 +42,16 @@ void reset_floating_point() {
     }
 }
 
-ProcessState::ProcessState() : variables_(all_variables()) {
+ProcessState::ProcessState() : variables_(environment_variables()) {
     sched_getaffinity(0, sizeof cores_, &cores_);
 }
 
 ProcessState::~ProcessState() {
     reset_floating_point();
     sched_setaffinity(0, sizeof cores_, &cores_);
-    if (all_variables() == variables_) return;
+    if (environment_variables() == variables_) return;
     clearenv();
-    for (const auto& variable : variables_) {
-        const size_t equals = variable.find('=');
-        setenv(variable.substr(0, equals).c_str(), variable.substr(equals + 1).c_str(), 1);
-    }
+    for (const auto& [name, value] : variables_) setenv(name.c_str(), value.c_str(), 1);
 }
 
 }  // namespace perfcal

@@ -2,8 +2,7 @@
 
 #include <sched.h>
 
-#include <string>
-#include <vector>
+#include "core/device_info.h"
 
 namespace perfcal {
 
@@ -21,7 +20,7 @@ public:
     ~ProcessState();
 
 private:
-    std::vector<std::string> variables_;
+    Properties variables_;
     cpu_set_t cores_{};
 };
 
