@@ -157,13 +157,18 @@ std::string Child::take_output() {
     return trim(printable(std::exchange(output_, {})));
 }
 
+std::optional<std::string> output_of(const std::vector<std::string>& command) {
+    Child child(command);
+    if (!child.wait_for_end(5, {}) || child.kill() != 0) return std::nullopt;
+    return child.take_output();
+}
+
 std::string describe_status(int status) {
     if (WIFEXITED(status)) return fmt::format("exited with status {}", WEXITSTATUS(status));
     // glibc has their names only from 2.32. These are Linux's on x86 and Arm.
     static const std::vector<std::string> names = split(
-        "HUP INT QUIT ILL TRAP ABRT BUS FPE KILL USR1 SEGV USR2 PIPE ALRM TERM STKFLT CHLD CONT STOP TSTP "
-        "TTIN "
-        "TTOU URG XCPU XFSZ VTALRM PROF WINCH POLL PWR SYS RT");
+        "HUP INT QUIT ILL TRAP ABRT BUS FPE KILL USR1 SEGV USR2 PIPE ALRM TERM STKFLT CHLD CONT STOP "
+        "TSTP TTIN TTOU URG XCPU XFSZ VTALRM PROF WINCH POLL PWR SYS RT");
     return fmt::format("SIG{} ({})", names[std::min<size_t>(WTERMSIG(status), names.size()) - 1],
                        strsignal(WTERMSIG(status)));
 }

@@ -54,6 +54,9 @@ private:
     std::string output_;
 };
 
+/// What a command that answers at once prints; nothing if it fails or hangs.
+std::optional<std::string> output_of(const std::vector<std::string>& command);
+
 /// The exit status of a child whose program could not be run, as in a shell.
 inline constexpr int could_not_run = 127;
 

@@ -70,11 +70,9 @@ HostBuild after_failure(const Program& program, const Failure& failure, double t
 void record_host_compiler(DeviceIdentity& device) {
     Command command = compiler_for(Language::c);
     command.emplace_back("--version");
-    Child child(command);
-    if (!child.wait_for_end(5, {}) || child.kill() != 0) return;
-    const std::string text = child.take_output();
-    device.software["compiler"] = text.substr(0, text.find('\n'));
-
+    const auto text = output_of(command);
+    if (!text) return;
+    device.software["compiler"] = text->substr(0, text->find('\n'));
     if (const fs::path file = find_program(command[0]); !file.empty()) device.files[file] = fingerprint(file);
 }
 

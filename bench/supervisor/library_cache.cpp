@@ -54,8 +54,7 @@ bool LibraryCache::can_linker_list(const std::vector<std::string>& compiler) {
     if (is_new) {
         std::vector<std::string> command = compiler;
         command.insert(command.end(), {"-Xlinker", "--dependency-file=/dev/null", "-Xlinker", "--version"});
-        Child child(command);
-        entry->second = child.wait_for_end(5, {}) && child.kill() == 0;
+        entry->second = output_of(command).has_value();
     }
     return entry->second;
 }
@@ -68,8 +67,7 @@ const std::string& LibraryCache::description_of(const std::vector<std::string>& 
         const bool is_nvcc = fs::path(compiler.front()).filename() == "nvcc";
         std::ranges::copy(split(is_nvcc ? "--version" : "-### -march=native -E -x c /dev/null"),
                           std::back_inserter(command));
-        Child child(command);
-        if (child.wait_for_end(5, {}) && child.kill() == 0) entry->second = child.take_output();
+        entry->second = output_of(command).value_or("");
     }
     return entry->second;
 }
