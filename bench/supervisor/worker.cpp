@@ -79,13 +79,13 @@ std::optional<Answer> WorkerProcess::await_reply(const Deadlines& deadlines, boo
     if (child_->wait_briefly(channel_->fd(), may_wait)) {
         if (auto answer = read_replies()) return answer;
     } else if (child_->has_ended()) {
-        return explain_death(progress_.phase);
+        return explain_death();
     }
     // A batch system that suspends the job stops this process too, and that time is not the worker's.
     if (std::exchange(progress_.since_last_look, {}).seconds() > 1) progress_.in_phase = {};
     const double elapsed = progress_.in_phase.seconds();
     if (const auto [limit, slack] = progress_.limit(deadlines); elapsed > limit + slack) {
-        return fail(Outcome::timeout, progress_.phase, fmt::format("not finished after {:g} s", limit));
+        return fail(Outcome::timeout, fmt::format("not finished after {:g} s", limit));
     }
     if (now_s() > deadlines.cut_off_at && elapsed >= progress_.grace(deadlines)) {
         stop();
@@ -109,7 +109,7 @@ bool WorkerProcess::note_progress(Reply& reply) {
 }
 
 std::optional<Answer> WorkerProcess::read_replies() {
-    if (!channel_->read_more()) return explain_death(progress_.phase);
+    if (!channel_->read_more()) return explain_death();
     try {
         while (const auto message = channel_->next()) {
             Reply reply = decode_reply(*message);
@@ -128,13 +128,13 @@ std::optional<Answer> WorkerProcess::read_replies() {
             return std::visit([](auto& held) { return Answer{std::move(held)}; }, result);
         }
     } catch (const Error& error) {
-        return fail(Outcome::crash, progress_.phase,
-                    fmt::format("the worker sent garbage: {}", error.what()));
+        return fail(Outcome::crash, fmt::format("the worker sent garbage: {}", error.what()));
     }
     return std::nullopt;
 }
 
-Failure WorkerProcess::fail(Outcome outcome, Phase phase, std::string cause) {
+Failure WorkerProcess::fail(Outcome outcome, std::string cause) {
+    Phase phase = progress_.phase;
     // When a driver compiles at the launch, a kernel can crash before the worker has seen it start.
     if (outcome == Outcome::crash && phase == Phase::compile && progress_.executions > 0)
         phase = Phase::execute;
@@ -144,14 +144,15 @@ Failure WorkerProcess::fail(Outcome outcome, Phase phase, std::string cause) {
     return failure;
 }
 
-Failure WorkerProcess::explain_death(Phase phase) {
+Failure WorkerProcess::explain_death() {
     // The socket closes a moment before the process can be waited for.
-    if (!child_->wait_for_end(2, {})) return fail(Outcome::crash, phase, "the worker closed its socket");
+    if (!child_->wait_for_end(2, {})) return fail(Outcome::crash, "the worker closed its socket");
     const int status = child_->kill();
-    Failure failure = fail(Outcome::crash, phase, "");
+    Failure failure = fail(Outcome::crash, "");
     // A crash while a kernel is made ready or checked is not in its code.
     const auto* job = cell_ ? std::get_if<KernelJob>(&cell_->job) : nullptr;
-    const bool is_in_kernel = job != nullptr && (phase == Phase::execute || phase == Phase::compile);
+    const bool is_in_kernel =
+        job != nullptr && (failure.phase == Phase::execute || failure.phase == Phase::compile);
     failure.cause =
         cause_of_death(status, failure.output, is_in_kernel ? std::optional(job->program) : std::nullopt);
     return failure;

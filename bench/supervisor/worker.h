@@ -96,8 +96,8 @@ private:
     std::optional<Answer> await_reply(const Deadlines& deadlines, bool may_wait);
     bool note_progress(Reply& reply);
     std::optional<Answer> read_replies();
-    Failure fail(Outcome outcome, Phase phase, std::string cause);
-    Failure explain_death(Phase phase);
+    Failure fail(Outcome outcome, std::string cause);
+    Failure explain_death();
 
     std::filesystem::path executable_;
     std::vector<std::string> command_;  ///< of the present process
