@@ -151,7 +151,7 @@ void list_devices(const MachineMap& machine, Inventory& inventory) {
         const int cores = device.is_one_core ? 1 : machine.topology().cores;
         DeviceIdentity& identity = device.identity;
         identity.id = device.is_one_core ? "cpu" : "cpu-all";
-        identity.name = fmt::format("{}, {} core{}", machine.cpu_model(), cores, cores == 1 ? "" : "s");
+        identity.name = machine.cpu_model() + ", " + counted(cores, "core");
         identity.driver = os_kernel();
         identity.resource = host_resource;
         identity.hardware = {{"model", machine.cpu_model()}, {"cores", std::to_string(cores)}};

@@ -8,7 +8,7 @@
 
 #include "bench/opencl/device.h"
 #include "bench/opencl/runtime.h"
-#include "bench/worker/host_function.h"
+#include "bench/worker/libraries.h"
 #include "bench/worker/machine_map.h"
 #include "bench/worker/nvml.h"
 #include "bench/worker/sensors.h"

@@ -177,10 +177,6 @@ bool DeviceVerifier::fill(Region region, const Pattern& pattern) {
     return std::memcmp(on_host_->on_host(), expected.data(), expected.size()) == 0;
 }
 
-Digest DeviceVerifier::digest(Region region, ElementType type) {
-    return digest(region, type, nullptr);
-}
-
 bool DeviceVerifier::holds(Region region, const Pattern& pattern) {
     const auto [of_zeros, is_new] = hashes_of_zeros_.try_emplace(region.bytes);
     if (is_new) of_zeros->second = digest_of(std::vector<std::byte>(region.bytes));

@@ -29,7 +29,8 @@ public:
     /// Returns whether its end then holds the pattern, which is of any kind but `guard`.
     bool fill(Region region, const Pattern& pattern);
 
-    Digest digest(Region region, ElementType type);
+    /// Of the region less `removed`, bit for bit, if that is given.
+    Digest digest(Region region, ElementType type, const Pattern* removed = nullptr);
 
     /// Whether the region holds a pattern of `bytes` or `inverted_bytes`. The host need not make that.
     bool holds(Region region, const Pattern& pattern);
@@ -42,9 +43,6 @@ private:
     /// Queues a kernel, then a download of `fetched` to the start of the pinned memory, and waits for both.
     void run(const char* entry, size_t groups, const std::vector<Argument>& arguments,
              const std::vector<Region>& regions, Region fetched);
-
-    /// Of the region less `removed`, bit for bit, if that is given.
-    Digest digest(Region region, ElementType type, const Pattern* removed);
 
     void reserve(size_t bytes);
     bool passes_test(Region region, ElementType type);

@@ -48,7 +48,4 @@ public:
 void measure(Fixture& fixture, Device& device, const Sampling& sampling, const Announce& announce,
              Measured& result);
 
-/// Whether the samples pin their median down to within `precision`.
-bool has_converged(const Timing& timing, double precision);
-
 }  // namespace perfcal

@@ -56,6 +56,14 @@ private:
     Stopwatch wall_;
 };
 
+/// Whether the samples pin their median down to within `precision`.
+bool has_converged(const Timing& timing, double precision) {
+    const auto clean = static_cast<size_t>(std::ranges::count(timing.tags, 0));
+    if (clean < samples_per_look) return false;
+    const TimingSummary summary = summarise(timing);
+    return summary.high_us - summary.low_us <= 2 * precision * summary.median_us;
+}
+
 bool is_hopeless(const Timing& timing, const Sampling& sampling) {
     return timing.clock == Clock::host && !timing.tags.empty() && timing.tags.back() == 0 &&
            std::ranges::min(timing.samples_us) > sampling.give_up_us;
@@ -372,13 +380,6 @@ bool was_still_warming(const Fixture& fixture, const Measured& result, double la
 }
 
 }  // namespace
-
-bool has_converged(const Timing& timing, double precision) {
-    const auto clean = static_cast<size_t>(std::ranges::count(timing.tags, 0));
-    if (clean < samples_per_look) return false;
-    const TimingSummary summary = summarise(timing);
-    return summary.high_us - summary.low_us <= 2 * precision * summary.median_us;
-}
 
 void measure(Fixture& fixture, Device& device, const Sampling& sampling, const Announce& announce,
              Measured& result) {
