@@ -69,10 +69,10 @@ CpuQuota::CpuQuota(const fs::path& root) {
         if (limit_in(group, {"cpu.max", "cpu.cfs_quota_us"}) != INT64_MAX)
             statistics_.push_back(group / "cpu.stat");
     }
-    has_struck();
+    was_exceeded();
 }
 
-bool CpuQuota::has_struck() {
+bool CpuQuota::was_exceeded() {
     // The time is added as the job goes on again; the count of periods only when each has ended.
     int64_t stops = 0;
     for (const auto& path : statistics_)

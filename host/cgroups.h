@@ -17,7 +17,7 @@ public:
     explicit CpuQuota(const std::filesystem::path& root = "/");
 
     /// Whether the job has been stopped since the last call. It costs nothing if there is no cap.
-    bool has_struck();
+    bool was_exceeded();
 
 private:
     std::vector<std::filesystem::path> statistics_;  ///< of the groups that have a cap

@@ -168,7 +168,7 @@ struct Measured {
 using CellResult = std::variant<Measured, Skipped, Failure>;
 
 /// A `Phase` restarts the deadline; anything but that and `Loaded` ends the request. A worker goes back to
-/// `start` while it builds those assisting kernels.
+/// `start` while it builds the kernels that fill and check a device's memory.
 using Reply = std::variant<Phase, Inventory, Use, Sensors, Compiled, CellResult, Loaded>;
 
 std::string encode(const WorkerRequest& request);

@@ -205,7 +205,8 @@ std::deque<Command> build_commands(const Program& program, const fs::path& libra
         if (is_pruned && language == Language::cuda) command.emplace_back("-Xcompiler");
         if (is_pruned) command.emplace_back("-ffunction-sections");
         command.emplace_back("-g");  // the prototypes are read from what this adds
-                                     // After the headers that the options force.
+
+        // After the headers that the options force.
         if (language == Language::c || language == Language::cpp) append(command, {"-include", source});
     }
     commands.push_back(link_command(program, objects, options.for_link, library, cache));

@@ -56,8 +56,8 @@ std::vector<char*> null_terminated(const std::vector<std::string>& texts) {
     return pointers;
 }
 
-[[noreturn]] void become(char* const* command, char* const* settings, pid_t parent, int parent_pipe,
-                         int output, int channel) {
+[[noreturn]] void exec_in_child(char* const* command, char* const* settings, pid_t parent, int parent_pipe,
+                                int output, int channel) {
     // Its own group keeps the terminal's Ctrl-C away from it, and lets one signal reach its descendants.
     setpgid(0, 0);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
@@ -96,7 +96,8 @@ Child::Child(const std::vector<std::string>& command, int channel, const Propert
     pid_ = fork();
     if (pid_ < 0) throw Error("cannot start {}: {}", command[0], std::strerror(errno));
     if (pid_ == 0)
-        become(words.data(), settings.data(), parent, childs_parent_pipe.get(), childs_output.get(), channel);
+        exec_in_child(words.data(), settings.data(), parent, childs_parent_pipe.get(), childs_output.get(),
+                      channel);
 }
 
 bool Child::wait_briefly(int other_fd, bool may_wait) {

@@ -42,7 +42,7 @@ class Worker {
 public:
     virtual ~Worker() = default;
 
-    /// Sending is apart from waiting so that several workers can be busy at once.
+    /// Sending is separate from waiting so that several workers can be busy at once.
     virtual void send(WorkerRequest request) = 0;
 
     /// The answer, if it has come or a deadline has passed. It waits a moment at most.

@@ -143,7 +143,7 @@ private:
     /// The tags that the samples since the last call deserve.
     uint8_t interference() {
         static CpuQuota quota;
-        return (device_.is_throttled() ? tag_throttled : 0) | (quota.has_struck() ? tag_over_quota : 0);
+        return (device_.is_throttled() ? tag_throttled : 0) | (quota.was_exceeded() ? tag_over_quota : 0);
     }
 
     /// Also finds how many executions make a sample that is long enough for the clock.

@@ -70,7 +70,7 @@ public:
     }
 
     /// A core that has slept launches more slowly for a while, and an accelerator's next cell comes soon.
-    void stay_awake() {
+    void spin_for_next_request() {
         constexpr double longest_s = 3e-3;
         if (workspaces_.empty() || workspaces_.begin()->second.device().is_host()) return;
         pollfd requests{worker_channel_fd, POLLIN, 0};
@@ -228,7 +228,7 @@ int serve(const Driver& driver) {
             channel.send(encode(std::visit([&](const auto& request) { return server.answer(request); },
                                            decode_request(*message))));
         }
-        server.stay_awake();
+        server.spin_for_next_request();
     }
     // Everything has been reported, and drivers have been known to crash in their teardown.
     std::_Exit(0);

@@ -8,12 +8,12 @@
 
 namespace perfcal {
 
-/// Tells whether another program is running kernels on a GPU. Programs take turns there, so a trifle, which
-/// runs next to no work and waits for it, then often takes far longer than it does at best. A list of
-/// processes would not tell: containers hide it, and an idle program does no harm.
+/// Tells whether another program is running kernels on a GPU. Programs share its time, so a tiny kernel then
+/// often takes far longer than it does at best. A list of processes would not tell: containers hide it, and
+/// an idle program does no harm.
 class SharingWatch {
 public:
-    /// Beside a program that is busy all the time, no trifle shows the best, so there is a bound on that.
+    /// Beside a program that is busy all the time, the best time is never seen, so it starts at a bound.
     /// NVIDIA's drivers take about 10 us, and idle Mali, Intel and Mesa devices up to 250.
     explicit SharingWatch(bool is_nvidia) : best_us_(is_nvidia ? 40 : 400) {}
 

@@ -14,10 +14,10 @@ TEST_F(Cgroups, AQuotaOnTheJobIsSeenFromItsStep) {
     write("sys/fs/cgroup/job/cpu.stat", "usage_usec 10\nnr_throttled 1\nthrottled_usec 700\n");
     CpuQuota quota(folder);
     write("sys/fs/cgroup/job/cpu.stat", "usage_usec 90\nnr_throttled 1\nthrottled_usec 700\n");
-    EXPECT_FALSE(quota.has_struck());
+    EXPECT_FALSE(quota.was_exceeded());
     write("sys/fs/cgroup/job/cpu.stat", "usage_usec 95\nnr_throttled 1\nthrottled_usec 900\n");
-    EXPECT_TRUE(quota.has_struck());
-    EXPECT_FALSE(quota.has_struck());
+    EXPECT_TRUE(quota.was_exceeded());
+    EXPECT_FALSE(quota.was_exceeded());
 }
 
 TEST_F(Cgroups, WhatTheJobHasAllocatedIsNotLeft) {
@@ -33,7 +33,7 @@ TEST_F(Cgroups, TheFirstVersionIsReadToo) {
     write("sys/fs/cgroup/cpu/job/cpu.cfs_quota_us", "50000\n");
     CpuQuota quota(folder);
     write("sys/fs/cgroup/cpu/job/cpu.stat", "throttled_time 5\n");
-    EXPECT_TRUE(quota.has_struck());
+    EXPECT_TRUE(quota.was_exceeded());
     EXPECT_EQ(cgroup_memory_left(folder), 4096);
 }
 
