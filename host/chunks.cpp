@@ -73,7 +73,8 @@ std::string gzipped(std::string_view bytes) {
     if (bytes.size() > largest_input ||
         deflateInit2(&stream, Z_DEFAULT_COMPRESSION, Z_DEFLATED, MAX_WBITS + gzip_wrapper,
                      default_memory_level, Z_DEFAULT_STRATEGY) != Z_OK) {
-        throw Error("{} are too many to pack", format_bytes(static_cast<double>(bytes.size())));
+        throw Error("{} is too much to compress; the limit is 2 GiB",
+                    format_bytes(static_cast<double>(bytes.size())));
     }
     std::string packed(deflateBound(&stream, bytes.size()), '\0');
     stream.next_in = reinterpret_cast<const Bytef*>(bytes.data());

@@ -66,6 +66,6 @@ void perfcal_cuda_fail(const char* function, int status) {
     if (status == statuses.out_of_memory) throw SkipSize(fmt::format("{} is out of memory", function));
     if (status == statuses.wrong_architecture || status == statuses.not_supported)
         throw Fault(Outcome::unsupported,
-                    fmt::format("{} cannot do it on this card (status {})", function, status));
+                    fmt::format("{} is not supported on this card (status {})", function, status));
     throw Fault(Outcome::launch_error, fmt::format("status {} from {}", status, function));
 }

@@ -78,7 +78,7 @@ private:
         return {argument.access == Access::local ? Kind::local_pointer
                 : argument.is_buffer()           ? Kind::pointer
                                                  : Kind::unknown,
-                "not told by the driver"};
+                "of a type that the driver does not report"};
     }
 
     cl_int set_argument(cl::Kernel& kernel, cl_uint index, const DeclaredType& parameter,

@@ -171,8 +171,8 @@ void KernelFixture::judge_outputs(Measured& result) {
         if (digest && earlier == digest) continue;
         if (digest && earlier && must_repeat)
             throw Fault(Outcome::wrong_result,
-                        fmt::format("execution {} gave another {} than those before it, from the same inputs",
-                                    executions_judged_ + 1, argument.name));
+                        fmt::format("{} differs in execution {} from earlier ones with the same inputs",
+                                    argument.name, executions_judged_ + 1));
         const bool is_known = job_.reference || job_.saved || argument.has_expected() ||
                               (job_.repeats && executions_judged_ > 0);
         if (is_known) {

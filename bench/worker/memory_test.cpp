@@ -70,16 +70,17 @@ private:
         workspace_.compare(region, pattern, comparison);
         const size_t start = block * block_bytes;
         if (comparison.wrong_count() != 0) {
-            throw Fault(Outcome::wrong_result,
-                        fmt::format("the byte at offset {} of those tested {} ({} of the {} around it wrong)",
-                                    start + comparison.first_wrong(), comparison.complaint(),
-                                    counted(comparison.wrong_count(), "byte"), format_bytes(block_bytes)));
+            throw Fault(
+                Outcome::wrong_result,
+                fmt::format("the byte at offset {} of the tested memory {} ({} of the {} around it wrong)",
+                            start + comparison.first_wrong(), comparison.complaint(),
+                            counted(comparison.wrong_count(), "byte"), format_bytes(block_bytes)));
         }
         // Only a verifier that reads the same block well the next time can be believed.
         if (verifier != nullptr && verifier->holds(region, pattern))
             throw Fault(
                 Outcome::wrong_result,
-                fmt::format("the {} from offset {} of those tested read wrongly once, and then rightly",
+                fmt::format("the {} at offset {} of the tested memory read back wrong once, then right",
                             format_bytes(block_bytes), start));
     }
 
@@ -98,7 +99,8 @@ void test_memory(Workspace& workspace, const MemoryJob& job, uint64_t seed, cons
     const int64_t most_bytes = result.free_bytes > 0
                                    ? std::min(job.most_bytes, result.free_bytes - left_for_driver)
                                    : job.most_bytes;
-    if (most_bytes < block_bytes || !test.add_block()) throw SkipSize("next to none of its memory is free");
+    if (most_bytes < block_bytes || !test.add_block())
+        throw SkipSize("too little of its memory is free for a test");
     const Stopwatch spent;  // from here, as the first block may have waited for the verifier's compiler
     while (test.bytes() + block_bytes <= most_bytes && spent.seconds() < share_for_first_fill * job.seconds &&
            test.add_block())
