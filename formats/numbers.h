@@ -1,5 +1,7 @@
 #pragma once
 
+#include <charconv>
+#include <cstdint>
 #include <optional>
 #include <string_view>
 
@@ -15,6 +17,14 @@ bool is_any_number(std::string_view text);
 
 /// The decimal mark, if the text is a number with one of the two and not with the other.
 std::optional<char> unambiguous_mark(std::string_view text);
+
+/// As programs write them, with no thousands. Nothing unless all the text is one that fits the type.
+template <class Integer = int64_t>
+std::optional<Integer> parse_integer(std::string_view text, int base = 10) {
+    Integer value = 0;
+    const auto [end, error] = std::from_chars(text.begin(), text.end(), value, base);
+    return error == std::errc{} && end == text.end() ? std::optional(value) : std::nullopt;
+}
 
 /// Whether a file's time can be a measurement. Some tools write 1e20 for a failure.
 constexpr bool is_fair_time(double time_us) {

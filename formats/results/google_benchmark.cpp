@@ -14,7 +14,7 @@ constexpr std::array statistics{"mean", "median", "stddev", "cv", "BigO", "RMS"}
 
 /// Until 2017, names had "8k" for 8192.
 std::optional<int64_t> argument_in(std::string_view text) {
-    if (const auto whole = whole_number(text)) return whole;
+    if (const auto whole = parse_integer(text)) return whole;
     const size_t power = text.empty() ? std::string_view::npos : std::string_view("kMG").find(text.back());
     const auto number = parse_number(text.substr(0, text.size() - 1), '.');
     if (power == std::string_view::npos || !number || !(std::abs(*number) < 1e6)) return std::nullopt;
@@ -76,7 +76,7 @@ void number_families(std::vector<Row>& rows) {
     for (auto& row : rows) {
         const std::string repetition = row.statistic.empty() ? row.place.text("repetition_index", "") : "";
         if (row.place.has("family_index")) {
-            row.family = whole_number(row.place["family_index"].text()).value_or(0);
+            row.family = parse_integer(row.place["family_index"].text()).value_or(0);
         } else if (row.statistic.empty() && repetition.empty() && with_mean.contains(row.run)) {
             row.family = seen[{row.run, "mean", ""}];
         } else {
@@ -104,7 +104,7 @@ int64_t threads_of(const Row& row) {
     if (row.place.has("threads") && row.place["threads"].value.is_number_integer())
         return row.place["threads"].value.get<int64_t>();
     const size_t at = row.run.rfind(prefix);
-    return at == std::string::npos ? 1 : whole_number(row.run.substr(at + prefix.size())).value_or(1);
+    return at == std::string::npos ? 1 : parse_integer(row.run.substr(at + prefix.size())).value_or(1);
 }
 
 std::vector<Row> read_rows(const JsonPlace& file) {

@@ -1,6 +1,5 @@
 #include "formats/results/json_file.h"
 
-#include <charconv>
 #include <cmath>
 #include <unordered_map>
 
@@ -180,12 +179,6 @@ double JsonPlace::number() const {
     const auto number = value.is_string() ? parse_plain(value.get<std::string>()) : std::nullopt;
     if (!number) fail("a number is expected");
     return *number;
-}
-
-std::optional<int64_t> whole_number(std::string_view text) {
-    int64_t number = 0;
-    const auto [rest, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-    return error == std::errc{} && rest == text.data() + text.size() ? std::optional(number) : std::nullopt;
 }
 
 }  // namespace perfcal

@@ -43,7 +43,4 @@ struct JsonPlace {
     bool is_root = true;
 };
 
-/// Nothing unless all the text is one.
-std::optional<int64_t> whole_number(std::string_view text);
-
 }  // namespace perfcal

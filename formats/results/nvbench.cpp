@@ -1,6 +1,7 @@
 // Before version 1 of the layout, its lists were objects, keyed by the names that are now inside them.
 
 #include "core/json.h"
+#include "formats/numbers.h"
 #include "formats/results/readers.h"
 
 namespace perfcal {
@@ -30,7 +31,7 @@ Entry entry_of(const JsonPlace& benchmark, const JsonPlace& state) {
         const std::string name = axis.text("name", axis.key);
         const std::string value = axis["value"].text();
         if (const auto number =
-                whole_number(value.ends_with(".0") ? value.substr(0, value.size() - 2) : value);
+                parse_integer(value.ends_with(".0") ? value.substr(0, value.size() - 2) : value);
             number && axis.text("type", "") == "int64") {
             entry.numbers.emplace_back(name, *number);
         } else {

@@ -19,7 +19,6 @@ void add_best_evaluation(const JsonPlace& problem, const std::string& kernel, Re
 
 /// A model file, or every one below a folder.
 Results read_starpu(const std::filesystem::path& path, const ResultOptions& options);
-bool is_starpu_model(std::string_view start);
 
 /// One time, from a file that does not say which of its parameters are sizes.
 struct Entry {

@@ -7,10 +7,14 @@
 #include "core/text.h"
 
 namespace perfcal::starpu {
+namespace {
 
+/// "cuda0 1 24c84a50", with its implementation between
 std::string listed_as(const EntryKey& key) {
     return fmt::format("{} {} {:08x}", key.first.device_id(), key.first.implementation, key.second);
 }
+
+}  // namespace
 
 std::map<EntryKey, Implementation::Line> lines_of(const ModelFile& file) {
     std::map<EntryKey, Implementation::Line> lines;

@@ -21,9 +21,6 @@ std::map<EntryKey, Implementation::Line> lines_of(const ModelFile& file);
 /// `list` is the text that `list_of_exported` last gave for the file, or empty.
 ExportedEntries exported_entries(const ModelFile& file, const std::string& list);
 
-/// "cuda0 1 24c84a50", with its implementation between
-std::string listed_as(const EntryKey& key);
-
 /// Of a file that has just been revised.
 std::string list_of_exported(const ModelFile& file, const ExportedEntries& earlier);
 

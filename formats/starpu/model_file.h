@@ -107,9 +107,28 @@ using ModelFile = std::vector<Combination>;
 /// The format of StarPU 1.3 and later, and the name of its folder.
 inline constexpr int format_version = 45;
 
+/// A file that is to be written again must have nothing that StarPU's own reader aborts on. One that is only
+/// imported needs no more than its layout, and each entry's footprint, size, mean and count.
+enum class Strictness { strict, lenient };
+
+struct ParsedModel {
+    ModelFile file;
+
+    // StarPU leaves these out too.
+    size_t repeated_entries = 0;    ///< a later one has the same footprint
+    size_t undeclared_entries = 0;  ///< past the last that the file's counts call for
+};
+
 /// Of format 44 or 45; a blank text is an empty file. Throws `Error`, which starts with the name and the
-/// line.
-ModelFile parse_model(const std::string& name, const std::string& text);
+/// line, and gives no remedy.
+ParsedModel parse_model(const std::string& name, std::string_view text, Strictness strictness);
+
+inline ModelFile parse_model(const std::string& name, std::string_view text) {
+    return parse_model(name, text, Strictness::strict).file;
+}
+
+/// By a file's first few kilobytes.
+bool is_model_text(std::string_view start);
 
 std::string model_text(const ModelFile& file);
 

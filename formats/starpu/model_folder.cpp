@@ -108,8 +108,12 @@ std::map<std::string, SymbolHistory> ModelFolder::read_history() const {
         const std::string symbol = file_of(stem).filename() == name ? stem : is_dotted ? name : "";
         if (symbol.empty()) continue;
         const fs::path path = root / codelet_folder / name;
-        const ModelFile file = parse_model(path.string(), read_file(path));
-        all[symbol] = history_of(file, exported_entries(file, read_file(root / lists_folder / name)));
+        try {
+            const ModelFile file = parse_model(path.string(), read_file(path));
+            all[symbol] = history_of(file, exported_entries(file, read_file(root / lists_folder / name)));
+        } catch (const Error& error) {
+            throw Error("{}; mend or remove the file", error.what());
+        }
     }
     return all;
 }

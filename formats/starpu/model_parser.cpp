@@ -1,10 +1,6 @@
-// Reads a model file so that it can be written again, and refuses what StarPU's own reader aborts on.
-
-#include <charconv>
-#include <sstream>
-
 #include "core/error.h"
 #include "core/text.h"
+#include "formats/numbers.h"
 #include "formats/starpu/model_file.h"
 
 namespace perfcal::starpu {
@@ -12,110 +8,126 @@ namespace {
 
 constexpr size_t longest_entry = 254;  // StarPU reads each into 256 bytes
 
-template <class Integer>
-std::optional<Integer> integer_in(std::string_view word, int base = 10) {
-    Integer value = 0;
-    const auto [end, error] = std::from_chars(word.begin(), word.end(), value, base);
-    return error == std::errc{} && end == word.end() ? std::optional(value) : std::nullopt;
-}
-
 class ModelParser {
 public:
-    ModelParser(std::string name, const std::string& text) : name_(std::move(name)), lines_(text) {}
+    ModelParser(std::string name, std::string_view text, Strictness strictness)
+        : name_(std::move(name)), rest_(text), is_lenient_(strictness == Strictness::lenient) {
+        if (is_lenient_ && rest_.starts_with("\xEF\xBB\xBF")) rest_.remove_prefix(3);
+    }
 
-    ModelFile file() {
+    ParsedModel parse() {
         const int64_t format = count("the format's number");
+        expected_ = "format 44 or 45";
         require(format == 44 || format == format_version);
-        ModelFile all;
         for (int64_t left = count("the number of combinations"); left > 0; --left) {
-            Combination& combination = all.emplace_back();
+            Combination& combination = parsed_.file.emplace_back();
             for (int64_t devices = count("the number of devices"); devices > 0; --devices) {
                 combination.devices.push_back(
                     {count("a device's type"), count("a device's index"), count("a number of cores")});
             }
-            require(!combination.devices.empty());
+            require(is_lenient_ || !combination.devices.empty());
             for (int64_t each = count("the number of implementations"); each > 0; --each)
                 combination.implementations.push_back(implementation(format));
         }
-        return all;
+        while (advance()) parsed_.undeclared_entries += has_entry_length() ? 1 : 0;
+        return std::move(parsed_);
+    }
+
+    /// Of any format, so that one that cannot be read is named.
+    bool starts_with_format() {
+        const int64_t format = advance() ? parse_integer(record_).value_or(0) : 0;
+        return format >= 42 && format < 100 && advance() && words_.size() == 1;
     }
 
 private:
     Implementation implementation(int64_t format) {
         Implementation found;
         int64_t entries = count("the number of entries");
-        require(numbers("a power law's nine numbers").size() == 9);
-        found.power_law = record_;
-        require(numbers("the three numbers a, b and c").size() == 3);
-        found.offset_law = record_;
+        found.power_law = numbers("a power law's nine numbers");
+        require(words_.size() == 9);
+        found.offset_law = numbers("the three numbers a, b and c");
+        require(words_.size() == 3);
         if (format == format_version) {
-            const auto coefficients = numbers("a multiple regression's coefficients");
-            require(coefficients[0] == static_cast<double>(coefficients.size() - 1));
-            found.coefficients = record_;
+            found.coefficients = numbers("a multiple regression's coefficients");
+            require(is_lenient_ || parse_plain(words_[0]) == static_cast<double>(words_.size() - 1));
         }
         for (; entries > 0; --entries) add_entry(found);
         return found;
     }
 
+    /// With its flops or without.
+    bool has_entry_length() const { return words_.size() == 7 || words_.size() == 8; }
+
     void add_entry(Implementation& implementation) {
-        const auto words = next("an entry (footprint, size, flops, mean, deviation, two sums, count)");
-        require((words.size() == 7 || words.size() == 8) && record_.size() <= longest_entry);  // flops or not
-        const auto footprint = integer_in<uint32_t>(replace_all(lower_case(words[0]), "0x", ""), 16);
-        const auto sample_count = integer_in<uint32_t>(words.back());
-        const auto size = integer_in<uint64_t>(words[1]);
-        require(footprint && size && sample_count);
-        for (size_t i = 2; i + 1 < words.size(); ++i) {
-            const double value = parse_plain(words[i]).value_or(-1);
-            require(value >= 0 || (std::isnan(value) && i == 2 && words.size() == 8));
+        next("an entry (footprint, size, flops, mean, deviation, two sums, count)");
+        require(has_entry_length() && (is_lenient_ || record_.size() <= longest_entry));
+        const auto footprint = parse_integer<uint32_t>(replace_all(lower_case(words_[0]), "0x", ""), 16);
+        const auto size = parse_integer<uint64_t>(words_[1]);
+        const auto mean_us = parse_plain(words_[words_.size() - 5]);
+        const auto samples = parse_integer<uint32_t>(words_.back());
+        require(footprint && size && mean_us && samples);
+        for (size_t i = 2; i + 1 < words_.size() && !is_lenient_; ++i) {
+            const double value = parse_plain(words_[i]).value_or(-1);
+            require(value >= 0 || (std::isnan(value) && i == 2 && words_.size() == 8));
         }
-        implementation.entries[*footprint] = {record_, *sample_count, static_cast<int64_t>(*size),
-                                              *parse_plain(words[words.size() - 5])};
+        parsed_.repeated_entries += implementation.entries.count(*footprint);
+        implementation.entries[*footprint] = {record_, *samples, static_cast<int64_t>(*size), *mean_us};
     }
 
-    /// The words of the next line that is more than a comment.
-    std::vector<std::string> next(std::string_view what) {
-        expected_ = what;
-        record_.clear();
-        for (std::string line; record_.empty(); ++line_) {
-            require(static_cast<bool>(std::getline(lines_, line)));
+    /// Moves to the next line that is more than a comment; false if there is none.
+    bool advance() {
+        for (words_.clear(); words_.empty() && !rest_.empty(); ++line_) {
+            const std::string_view line = rest_.substr(0, rest_.find('\n'));
+            rest_.remove_prefix(std::min(rest_.size(), line.size() + 1));
             record_ = trim(line.substr(0, line.find('#')));
+            words_ = split(record_);
         }
-        std::vector<std::string> words = split(record_);
-        require(!words.empty());
-        return words;
+        return !words_.empty();
     }
 
-    std::vector<double> numbers(std::string_view what) {
-        std::vector<double> all;
-        for (const auto& word : next(what)) {
-            require(parse_plain(word).has_value());
-            all.push_back(*parse_plain(word));
-        }
-        return all;
+    void next(std::string_view what) {
+        expected_ = what;
+        require(advance());
+    }
+
+    std::string numbers(std::string_view what) {
+        next(what);
+        for (const auto& word : words_) require(is_lenient_ || parse_plain(word));
+        return record_;
     }
 
     int64_t count(std::string_view what) {
         next(what);
-        const int64_t number = integer_in<int32_t>(record_).value_or(-1);
+        const int64_t number = parse_integer<int32_t>(record_).value_or(-1);
         require(number >= 0);
         return number;
     }
 
     void require(bool holds) const {
-        if (!holds) throw Error("{}:{}: expected {}", name_, line_, expected_);
+        if (holds) return;
+        throw Error("{}:{}: expected {}{}", name_, line_, expected_,
+                    words_.empty() ? ", and the file ends" : " here");
     }
 
     std::string name_;
-    std::istringstream lines_;
+    std::string_view rest_;
+    bool is_lenient_;
     size_t line_ = 0;
     std::string record_;
+    std::vector<std::string> words_;  ///< the record's
     std::string_view expected_;
+    ParsedModel parsed_;
 };
 
 }  // namespace
 
-ModelFile parse_model(const std::string& name, const std::string& text) {
-    return trim(text).empty() ? ModelFile{} : ModelParser(name, text).file();
+ParsedModel parse_model(const std::string& name, std::string_view text, Strictness strictness) {
+    return trim(text).empty() ? ParsedModel{} : ModelParser(name, text, strictness).parse();
+}
+
+bool is_model_text(std::string_view start) {
+    return start.find("# Performance Model Version") != std::string_view::npos ||
+           ModelParser("", start, Strictness::lenient).starts_with_format();
 }
 
 }  // namespace perfcal::starpu

@@ -136,6 +136,14 @@ TEST_F(OtherTools, StarpusEveryEntryIsUsedOrCounted) {
     EXPECT_THAT(error_of([&] { read_results(folder / "models", {}); }), HasSubstr("damaged.one:2: "));
 }
 
+TEST_F(OtherTools, AFileThatStarpuWouldAbortOnIsImportedWithoutItsPredictions) {
+    const std::string odd = "\xEF\xBB\xBF" + replaced(starpu_44, "800 50 1 ", "800 50 -nan ");
+    write("models/perfcal/exported/k.one", "cuda2 0 000000a1\n");
+    EXPECT_EQ(
+        read(odd, {}, "models/codelets/45/k.one"),
+        (Words{"k cuda2 impl0 bytes 800=50", "1 it has no samples", "1 it is one of perfcal's predictions"}));
+}
+
 TEST_F(OtherTools, NvbenchInBothLayouts) {
     const Words expected{"sum cuda1 T=F32 Items 1024=2.5", "1 the benchmark was skipped: too big"};
     EXPECT_EQ(read(R"({"devices": [], "benchmarks": [{"name": "sum", "states": [

@@ -1,6 +1,5 @@
-#include <charconv>
-
 #include "core/backend.h"
+#include "formats/numbers.h"
 #include "formats/starpu/export/steps.h"
 
 namespace perfcal::starpu {
@@ -11,11 +10,9 @@ constexpr int most_devices = 64;
 std::optional<Worker> accelerator(const std::string& id) {
     const std::string_view backend = backend_of_id(id);
     if (backend != "cuda" && backend != "opencl") return std::nullopt;
-    Worker worker{id, backend == "cuda" ? WorkerType::cuda : WorkerType::opencl, -1};
-    const char* end = id.data() + id.size();
-    const bool is_numbered = std::from_chars(id.data() + backend.size(), end, worker.index).ptr == end;
-    return is_numbered && worker.index >= 0 && worker.index < most_devices ? std::optional(worker)
-                                                                           : std::nullopt;
+    const int index = parse_integer<int>(id.substr(backend.size())).value_or(-1);
+    if (index < 0 || index >= most_devices) return std::nullopt;
+    return Worker{id, backend == "cuda" ? WorkerType::cuda : WorkerType::opencl, index};
 }
 
 }  // namespace
