@@ -3,6 +3,7 @@
 #include <ostream>
 
 #include "core/codelet_info.h"
+#include "core/device_info.h"
 #include "formats/measurement_table.h"
 
 namespace perfcal {
@@ -21,6 +22,7 @@ struct PlainSeries {
     std::vector<std::string> size_names;
     std::vector<Row> rows;
     size_t first_line = 0;
+    Properties details;  ///< stored with it
 };
 
 /// In the order of their first rows; at least one. Throws `Error` at the first bad line.

@@ -22,9 +22,6 @@ struct Results {
     /// By name, the codelets of which more is known than their sizes' names.
     std::map<std::string, CodeletInfo> codelets;
 
-    /// By codelet, device and variant.
-    std::map<std::array<std::string, 3>, Properties> details;
-
     /// Of a tuner: every configuration that it tried. Its one series has the best one's time.
     std::vector<EvaluationRecord> evaluations;
     Configuration best;

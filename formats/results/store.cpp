@@ -172,7 +172,7 @@ std::optional<int64_t> store_import(Results results, Database& database, const I
                             series.variant.empty() ? unnamed_variant : series.variant};
         if (results.codelets.contains(series.codelet)) record.codelet = results.codelets.at(series.codelet);
         record.role = options.role;
-        record.details = results.details[{series.codelet, series.device, series.variant}];
+        record.details = series.details;
         if (!results.evaluations.empty()) {
             record.tuning = tuning_with(results, record, database);
             writer.add({record, options.cache, "", results.evaluations});
