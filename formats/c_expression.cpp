@@ -14,7 +14,7 @@ using Operation = Expression::Operation;
 std::string c_number(double value) {
     if (std::isnan(value)) return "NAN";
     if (std::isinf(value)) return value > 0 ? "INFINITY" : "(-INFINITY)";
-    return fmt::format(value < 0 ? fmt::runtime("({:#})") : fmt::runtime("{:#}"), value);
+    return fmt::format(std::signbit(value) ? fmt::runtime("({:#})") : fmt::runtime("{:#}"), value);
 }
 
 const std::map<Operation, std::pair<size_t, std::string_view>>& c_forms() {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/error.h"
 #include "core/expression.h"
 #include "core/text.h"
 
@@ -77,6 +78,18 @@ std::string refusals(const ServedTuning& served, const std::vector<Configuration
     return others + last;
 }
 
+/// Imports of different sizes need not agree.
+void require_same_tunables(const SeriesRecord& record, const std::vector<Configuration>& all) {
+    const auto name = &Configuration::value_type::first;
+    for (const auto& each : all) {
+        if (std::ranges::equal(each, all.front(), {}, name, name)) continue;
+        throw Error(
+            "{} has [{}] at some sizes and [{}] at others, and a header needs one set of tunables; import "
+            "each set under its own --codelet",
+            series_label(record), describe(all.front()), describe(each));
+    }
+}
+
 void write_function(std::ostream& out, const std::string& name, const ServedTuning& served) {
     const SeriesRecord& record = served.record;
     const Tuning& tuning = record.tuning;
@@ -84,6 +97,7 @@ void write_function(std::ostream& out, const std::string& name, const ServedTuni
     for (const auto& [configuration, conditions] : served.conditions) {
         if (std::ranges::count(all, configuration) == 0) all.push_back(configuration);
     }
+    require_same_tunables(record, all);
     const auto address = [&](const Configuration& each) {
         return fmt::format("&all[{}]", std::ranges::find(all, each) - all.begin());
     };

@@ -180,6 +180,13 @@ TEST_F(OtherTools, KernelTunerCachesAreServedAndReplayedEvenIfUnclosedOrPacked) 
     EXPECT_EQ(answer({"tune", "--replay", "small.json.gz"}).at("best").at("time_us"), 250);
 }
 
+TEST_F(OtherTools, AHeaderIsRefusedForCachesWithDifferentTunables) {
+    answer({"import", write("a.json", cache(100, R"("1": {"block": 1, "time": 1}}})"))});
+    const std::string other = cache(1000, R"("1": {"tile": 1, "time": 2}}})");
+    answer({"import", write("b.json", replaced(other, "block", "tile"))});
+    EXPECT_THAT(perfcal({"export", "header", "add"}).err, HasSubstr("one set of tunables"));
+}
+
 TEST_F(OtherTools, LaterFilesAddToEarlierOnesWhateverTheirShapeOrOrder) {
     answer({"import", write("a.csv", "m,n,time_us\n10,1000,5\n"), "--codelet", "k", "--device", "cpu"});
     answer({"import", write("b.csv", "N,M,time_us\n20,30,7\n"), "--codelet", "k", "--device", "cpu"});
