@@ -16,8 +16,9 @@ Sizes unlike_sizes(const std::vector<SizeRange>& ranges) {
     Sizes sizes;
     for (const auto& range : ranges) {
         int64_t size = range.from;
-        while (std::ranges::count(sizes, size) != 0 && size + range.multiple_of <= range.to)
-            size += range.multiple_of;
+        while (std::ranges::count(sizes, size) != 0 && size < range.to)
+            size = range.values.empty() ? size + range.multiple_of
+                                        : *std::ranges::upper_bound(range.values, size);
         sizes.push_back(size);
     }
     return sizes;

@@ -87,6 +87,17 @@ TEST_F(Manifest, ACheckMayBeEquationsAndEachMistakeInOneIsNamed) {
         AllOf(HasSubstr("saxpy.toml:6"), HasSubstr("with 'rows'")));
 }
 
+TEST_F(Manifest, EquationsNeedFitOnlyAtListedSizes) {
+    const std::string text = R"toml(name = "halves"
+sizes = [{ name = "m", values = [4, 8] }, { name = "n", values = [4, 8] }]
+args = [{ name = "x", type = "f32", count = "n", rows = 2, access = "read" },
+        { name = "y", type = "f32", count = "n", rows = 2, access = "write" }]
+check = { tolerance = 1e-3, equations = ["y = x"] }
+variant = [{ name = "plain", backend = "cpu", source = "saxpy.c", entry = "copy" }]
+)toml";
+    EXPECT_EQ(read(text).check.value().equations.size(), 1);
+}
+
 TEST_F(Manifest, AnInputMayHaveARange) {
     const auto with_range = [](const std::string& range, const std::string& on = R"(access = "read")") {
         return replaced(clean, on, on + ", range = " + range);
