@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "core/backend.h"
 #include "core/error.h"
 #include "core/text.h"
 #include "core/units.h"
@@ -38,14 +37,13 @@ std::vector<Expression> read_list(const ManifestTable& table, std::string_view k
 
 Application::Buffer read_buffer(const toml::node& node, const Names& sizes, const Names& indices) {
     const ManifestTable table(node, "a buffer", {"type", "shape", "element_bytes", "access", "at"});
-    const auto types = names(Interface{});
-    const auto interface = from_name<Interface>(table.choice("type", {types.begin(), types.end()})).value();
+    const auto interface = read_choice<Interface>(table, "type");
     Application::Buffer buffer{
         interface, read_list(table, "shape", sizes),
         interface == Interface::none
             ? Expression("1", {}, Arithmetic::integer)
             : read_expression(table.at("element_bytes", "4"), "element_bytes", sizes, Arithmetic::integer)};
-    const std::array<Names, types.size()> shapes{
+    const std::array<Names, names(Interface{}).size()> shapes{
         {{"nx", "ny"}, {"nx", "ny", "nz"}, {"nx"}, {"nonzeros", "rows"}, {}, {}}};
     if (const Names& wanted = shapes.at(static_cast<size_t>(interface));
         buffer.shape.size() != wanted.size()) {
@@ -85,16 +83,10 @@ void read_codelet_sizes(const ManifestTable& table, const Names& variables, Appl
     }
 }
 
-Names backend_keys() {
-    Names keys;
-    for (const auto& backend : backends) keys.emplace_back(backend.name);
-    return keys;
-}
-
 void read_variants(const ManifestTable& table, Application::Task& task) {
     if (!table.has("variants")) return;
-    const ManifestTable variants(table.at("variants", ""), "'variants'", backend_keys());
-    for (const auto& key : backend_keys()) {
+    const ManifestTable variants(table.at("variants", ""), "'variants'", backend_names());
+    for (const auto& key : backend_names()) {
         for (const auto* node : variants.list(key, longest_list))
             task.variants[key].push_back(scalar_text(*node, key));
     }
@@ -103,8 +95,8 @@ void read_variants(const ManifestTable& table, Application::Task& task) {
 std::map<std::string, double> read_warm_up(const ManifestTable& root) {
     std::map<std::string, double> times_us;
     if (!root.has("warm_up")) return times_us;
-    const ManifestTable table(root.at("warm_up", ""), "'warm_up'", backend_keys());
-    for (const auto& key : backend_keys()) {
+    const ManifestTable table(root.at("warm_up", ""), "'warm_up'", backend_names());
+    for (const auto& key : backend_names()) {
         if (!table.has(key)) continue;
         const std::string text = scalar_text(table.at(key, ""), key);
         try {

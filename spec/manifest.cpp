@@ -10,7 +10,6 @@
 #include "core/transfer.h"
 #include "host/fingerprint.h"
 #include "host/includes.h"
-#include "spec/manifest_equations.h"
 #include "spec/manifest_parts.h"
 
 namespace perfcal {
@@ -19,12 +18,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr size_t most_variants = 256;
-
-std::string read_backend(const ManifestTable& table) {
-    Names all;
-    for (const auto& backend : backends) all.emplace_back(backend.name);
-    return table.choice("backend", all);
-}
 
 bool is_same_build(const Program& one, const Program& other) {
     return !one.is_prebuilt() && std::tie(one.sources, one.toolchain, one.options) ==
@@ -84,7 +77,8 @@ private:
     }
 
     void read_reference(const ManifestTable& table) {
-        const std::string backend = table.has("backend") ? read_backend(table) : std::string(host_backend);
+        const std::string backend =
+            table.has("backend") ? table.choice("backend", backend_names()) : std::string(host_backend);
         if (backend != host_backend || table.has("launches") || table.has("setup") || table.has("teardown")) {
             codelet_.reference_variant = read_variant(table, "reference", backend, codelet_);
             return;
@@ -109,7 +103,7 @@ private:
     void read_variants() {
         for (const auto& table : variants_) {
             const std::string name = read_plain_name(table);
-            const std::string backend = read_backend(table);
+            const std::string backend = table.choice("backend", backend_names());
             if (std::ranges::any_of(codelet_.variants, [&](const Variant& other) {
                     return other.name == name && other.backend == backend;
                 }))

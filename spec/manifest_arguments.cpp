@@ -22,12 +22,6 @@ ManifestTable argument_table(const toml::node& node) {
              "diagonal", "symbol", "texture", "rtol", "atol", "expected"}};
 }
 
-template <class Enum>
-Enum read_choice(const ManifestTable& table, std::string_view key, size_t skipped = 0) {
-    constexpr auto all = names(Enum{});
-    return from_name<Enum>(table.choice(key, {all.begin() + skipped, all.end()})).value();
-}
-
 Arithmetic arithmetic_of(ElementType type) {
     return is_integer(type) ? Arithmetic::integer : Arithmetic::real;
 }
@@ -267,9 +261,7 @@ Expression ExpressionReader::read(const toml::node& node, std::string_view key, 
 Expression ExpressionReader::amount(const ManifestTable& table, std::string_view key, Arithmetic arithmetic,
                                     double least, Sees sees) const {
     Expression expression = read(table.at(key, "1e-5"), key, arithmetic, sees);
-    for (const auto end : {&SizeRange::from, &SizeRange::to}) {
-        Sizes sizes;
-        for (const auto& range : codelet.info.sizes) sizes.push_back(range.*end);
+    for (const Sizes& sizes : {codelet.info.smallest_sizes(), codelet.info.largest_sizes()}) {
         const double value = expression.evaluate(variable_values(codelet, {}, sizes));
         if ((std::isfinite(value) && value >= least) || !counters_in(codelet, expression).empty())
             return expression;

@@ -1,10 +1,9 @@
-#include "spec/manifest_equations.h"
-
 #include <algorithm>
 #include <set>
 
 #include "core/call.h"
 #include "core/error.h"
+#include "spec/manifest_parts.h"
 
 namespace perfcal {
 namespace {

@@ -139,7 +139,6 @@ void add_loop_inputs(const std::vector<Step>& steps, std::set<size_t>& taken,
     }
 }
 
-/// perfcal reaches a symbol through a kernel that it launches itself.
 double read_capability(const ManifestTable& table, const std::string& backend) {
     constexpr double greatest = 30;  // so that 89, as in sm_89, is caught
     if (backend != "cuda") table.fail("capability", "only a cuda variant has a 'capability'; remove it");
@@ -150,6 +149,7 @@ double read_capability(const ManifestTable& table, const std::string& backend) {
     return *value;
 }
 
+/// perfcal reaches a symbol through a kernel that it launches itself.
 void require_symbols_taken(const ManifestTable& table, const Codelet& codelet, const Variant& variant,
                            const std::set<size_t>& taken) {
     for (size_t place = 0; place < codelet.parameters.size(); ++place) {

@@ -43,6 +43,11 @@ SizeRange read_codelet_size(const toml::node& node, const ManifestTable& root,
 Parameter read_parameter(const toml::node& node, const Codelet& codelet,
                          const std::optional<ManifestTable>& reference);
 
+// In manifest_equations.cpp.
+
+/// The `equations` of a check. Together they must test every output.
+std::vector<Equation> read_equations(const ManifestTable& check, const Codelet& codelet);
+
 // In manifest_functions.cpp.
 
 /// Those that every function's table may have, and more.

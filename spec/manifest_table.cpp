@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "core/backend.h"
 #include "core/error.h"
 #include "core/text.h"
 #include "core/units.h"
@@ -33,7 +34,27 @@ void refuse_deep_keys(const std::string& text, const fs::path& path) {
     }
 }
 
+int64_t read_size(const toml::node& node, std::string_view key) {
+    // "As large as fits" is a fair thing to write; such sizes are skipped later, with the reason.
+    const auto* whole = node.as_integer();
+    if (whole != nullptr && whole->get() > 0) {
+        return std::min(whole->get(), static_cast<int64_t>(largest_exact));
+    }
+    const std::string text = scalar_text(node, key);
+    try {
+        return parse_size(text);
+    } catch (const Error& error) {
+        fail_at(node, fmt::format("'{}': {}", key, error.what()));
+    }
+}
+
 }  // namespace
+
+Names backend_names() {
+    Names all;
+    for (const auto& backend : backends) all.emplace_back(backend.name);
+    return all;
+}
 
 std::string read_manifest_text(const fs::path& path) {
     if (access(path.c_str(), R_OK) != 0 || !fs::is_regular_file(path)) {
@@ -108,20 +129,6 @@ void claim_identifier(const toml::node& node, const std::string& name, std::vect
         fail_at(node, fmt::format("the name '{}' is used twice; rename one", name));
     }
     taken.push_back(name);
-}
-
-int64_t read_size(const toml::node& node, std::string_view key) {
-    // "As large as fits" is a fair thing to write; such sizes are skipped later, with the reason.
-    const auto* whole = node.as_integer();
-    if (whole != nullptr && whole->get() > 0) {
-        return std::min(whole->get(), static_cast<int64_t>(largest_exact));
-    }
-    const std::string text = scalar_text(node, key);
-    try {
-        return parse_size(text);
-    } catch (const Error& error) {
-        fail_at(node, fmt::format("'{}': {}", key, error.what()));
-    }
 }
 
 SizeRange read_range(const toml::node& node, std::vector<std::string>& taken) {

@@ -14,6 +14,8 @@ namespace perfcal {
 
 using Names = std::vector<std::string>;
 
+Names backend_names();
+
 /// Parses a manifest's TOML, within the stated limits. Throws `Error`.
 toml::table parse_manifest_file(const std::filesystem::path& path);
 
@@ -40,8 +42,6 @@ Expression read_expression(const toml::node& node, std::string_view key,
 
 /// Adds `name` to `taken`, if it is an identifier and a new one.
 void claim_identifier(const toml::node& node, const std::string& name, std::vector<std::string>& taken);
-
-int64_t read_size(const toml::node& node, std::string_view key);
 
 /// From `from` and `to`, or from `values`. Claims its name too.
 SizeRange read_range(const toml::node& node, std::vector<std::string>& taken);
@@ -78,5 +78,12 @@ private:
     const toml::table* table_;
     std::string what_;
 };
+
+/// By its name, in any letter case. The first `skipped` values are not offered.
+template <NamedEnum Enum>
+Enum read_choice(const ManifestTable& table, std::string_view key, size_t skipped = 0) {
+    constexpr auto all = names(Enum{});
+    return from_name<Enum>(table.choice(key, {all.begin() + skipped, all.end()})).value();
+}
 
 }  // namespace perfcal
