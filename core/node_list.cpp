@@ -84,8 +84,12 @@ std::set<std::string> expand_node_list(std::string_view text) {
     };
     for (const char c : text) {
         is_in_brackets = c == '[' || (is_in_brackets && c != ']');
-        !is_in_brackets&& std::string_view(", \t\r\n").find(c) != std::string_view::npos ? end_entry()
-                                                                                         : entry.push_back(c);
+        const bool is_separator = std::string_view(", \t\r\n").find(c) != std::string_view::npos;
+        if (is_separator && !is_in_brackets) {
+            end_entry();
+        } else {
+            entry += c;
+        }
     }
     end_entry();
     return hosts;

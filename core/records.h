@@ -236,7 +236,7 @@ struct Lender {
     int nodes = 0;  ///< in the group
 };
 
-/// A pilot run learns what each size costs, a search tries each configuration once, and the best are checked
+/// The pilot learns what each size costs, a search tries each configuration once, and the best are checked
 /// at awkward sizes and timed again in the finals.
 enum class SearchStage { pilot, search, survey, check, finals };
 constexpr auto names(SearchStage /*tag*/) {

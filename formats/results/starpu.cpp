@@ -6,8 +6,8 @@
 #include "core/text.h"
 #include "formats/results/readers.h"
 #include "formats/starpu/exported_entries.h"
+#include "formats/starpu/model_folder.h"
 #include "host/chunks.h"
-#include "host/machine.h"
 
 namespace perfcal {
 namespace {
@@ -121,7 +121,7 @@ std::map<std::string, std::set<fs::path>> files_by_host(const fs::path& path) {
 Results read_starpu(const fs::path& path, const ResultOptions& options) {
     Results results{"StarPU"};
     auto files = files_by_host(path);
-    const std::string own = host_name().substr(0, host_name().find('.'));
+    const std::string own = starpu::short_host_name();
     if (!options.host.empty() && !files.contains(options.host)) {
         std::vector<std::string> hosts;
         for (const auto& [host, paths] : files) hosts.push_back(host);

@@ -23,8 +23,7 @@ fs::path default_folder() {
 }
 
 std::string host_or_default(const std::string& named) {
-    const std::string own = host_name();
-    std::string host = named.empty() ? environment("STARPU_HOSTNAME", own.substr(0, own.find('.'))) : named;
+    std::string host = named.empty() ? environment("STARPU_HOSTNAME", short_host_name()) : named;
     if (!is_plain_name(host)) throw Error("'{}' cannot be a host's name; give another with --host", host);
     return host;
 }
@@ -69,6 +68,11 @@ void keep_calibrated(Revisions& revisions, const ModelFile& file, const Exported
 }
 
 }  // namespace
+
+std::string short_host_name() {
+    const std::string name = host_name();
+    return name.substr(0, name.find('.'));
+}
 
 ModelFolder::ModelFolder(const fs::path& own_root, const std::string& own_host, const Invocation& invocation)
     : root(own_root.empty() ? default_folder() : own_root),

@@ -5,6 +5,9 @@
 
 namespace perfcal::starpu {
 
+/// This machine's, as StarPU has it by default: without its domain.
+std::string short_host_name();
+
 /// What StarPU itself has recorded of a symbol.
 struct SymbolHistory {
     struct Entry {

@@ -9,9 +9,8 @@ namespace perfcal::starpu {
 namespace {
 
 bool is_for_this_machine(const Options& options) {
-    const std::string own = host_name();
     return environment("PERFCAL_HOST").empty() &&
-           (options.host.empty() || options.host == own || options.host == own.substr(0, own.find('.')));
+           (options.host.empty() || options.host == host_name() || options.host == short_host_name());
 }
 
 }  // namespace
