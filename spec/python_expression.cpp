@@ -113,8 +113,8 @@ private:
     }
 
     PythonValue conditional() {
-        if (++steps_ > most_python_steps || ++depth_ > Expression::deepest_nesting)
-            fail("it is nested too deeply");
+        if (++steps_ > most_python_steps) fail("its lists take too long to work out; write their values");
+        if (++depth_ > Expression::deepest_nesting) fail("it is nested too deeply; simplify it");
         PythonValue value = logical(disjunction);
         if (take("if")) {
             const PythonValue condition = logical(disjunction);
@@ -219,7 +219,7 @@ private:
     }
 
     PythonValue signed_power() {
-        if (++depth_ > Expression::deepest_nesting) fail("it is nested too deeply");
+        if (++depth_ > Expression::deepest_nesting) fail("it is nested too deeply; simplify it");
         PythonValue value;
         if (take("-")) {
             value = {fmt::format("-{}", formula(signed_power(), power)), sum};

@@ -380,7 +380,8 @@ T1Problem read_t1(const std::filesystem::path& path) {
     const std::string text = read_manifest_text(path);
     const auto within_depth = [&](int depth, json::parse_event_t /*event*/, const json& /*parsed*/) {
         if (depth > deepest_t1)
-            throw Error("{}: it is nested over {} deep, as no T1 file is", path.string(), deepest_t1);
+            throw Error("{}: it is nested over {} deep, as no T1 file is; name another file", path.string(),
+                        deepest_t1);
         return true;
     };
     json root;

@@ -145,8 +145,8 @@ nlohmann::json read_json_file(const std::filesystem::path& path) {
     }
 }
 
-void JsonPlace::fail(std::string_view problem) const {
-    throw Error("{}: {}; mend it, or let the tool write the file again", place, problem);
+void JsonPlace::fail(std::string_view problem, std::string_view remedy) const {
+    throw Error("{}: {}; {}", place, problem, remedy);
 }
 
 bool JsonPlace::has(const std::string& name) const {

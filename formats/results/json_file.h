@@ -35,7 +35,8 @@ struct JsonPlace {
     /// Also of a string that is one; null is NaN.
     double number() const;
 
-    [[noreturn]] void fail(std::string_view problem) const;
+    [[noreturn]] void fail(std::string_view problem,
+                           std::string_view remedy = "mend it, or let the tool write the file again") const;
 
     const nlohmann::json& value;
     std::string place;  ///< "a.json: benchmarks[3].name"

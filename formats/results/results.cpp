@@ -26,7 +26,8 @@ Results read_json_results(const fs::path& path, const ResultOptions& options) {
 
 Results read_any(const fs::path& path, const ResultOptions& options) {
     if (is_json_file(path)) return read_json_results(path, options);
-    if (!options.time.empty()) throw Error("--time is for JSON files, and {} is none", path.string());
+    if (!options.time.empty())
+        throw Error("--time is for JSON files, and {} is not one; leave it out", path.string());
     if (fs::is_directory(path) || starpu::is_model_text(start_of(path))) return read_starpu(path, options);
     if (start_of(path).starts_with("SQLite format"))
         throw Error("{0} is a database; `perfcal merge {0}` adds it to this one", path.string());

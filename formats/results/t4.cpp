@@ -16,7 +16,8 @@ double microseconds_in(const JsonPlace& unit) {
          {std::tuple{"ns", "nano", 1e-3}, {"us", "micro", 1.0}, {"ms", "mil", 1e3}, {"s", "sec", 1e6}}) {
         if (name == symbol || name.starts_with(start)) return factor;
     }
-    unit.fail("is no unit of time; use \"seconds\", \"milliseconds\", \"microseconds\" or \"nanoseconds\"");
+    unit.fail("this is not a unit of time",
+              R"(use "seconds", "milliseconds", "microseconds" or "nanoseconds")");
 }
 
 std::optional<Failure> invalidity_of(const JsonPlace& result) {
@@ -32,8 +33,8 @@ std::optional<Failure> invalidity_of(const JsonPlace& result) {
     if (word == "correct") return std::nullopt;
     const auto kind = kinds.find(word);
     if (kind == kinds.end())
-        result["invalidity"].fail(
-            "is not one of T4's; use correct, timeout, compile, runtime, correctness or constraints");
+        result["invalidity"].fail("this is not one of T4's words",
+                                  "use correct, timeout, compile, runtime, correctness or constraints");
     return Failure{kind->second.first, kind->second.second, word};
 }
 
@@ -41,9 +42,8 @@ std::optional<Failure> invalidity_of(const JsonPlace& result) {
 double time_us_of(const JsonPlace& result, const std::string& name, std::optional<double> usual_us) {
     const auto in_usual_unit = [&](double value) {
         if (!usual_us)
-            result.fail(
-                "has a time with no unit; add \"metadata\": {\"timeunit\": \"milliseconds\"} to the file, or "
-                "whichever it is");
+            result.fail("it has a time with no unit",
+                        R"(give the file one, as in "metadata": {"timeunit": "milliseconds"})");
         return value * *usual_us;
     };
     for (const auto& each :
@@ -77,8 +77,8 @@ Results read_t4(const JsonPlace& file, const ResultOptions& options) {
                 value.value.is_string() ? value.text() : json_text(value.value);
         if (!std::ranges::equal(evaluation.configuration, results.evaluations.front().configuration, {},
                                 name_of_entry, name_of_entry))
-            result["configuration"].fail(
-                "has other parameters than the first result; give each problem a file");
+            result["configuration"].fail("its tunables differ from the first result's",
+                                         "give each problem a file");
         evaluation.failure = invalidity_of(result);
         if (evaluation.failure) continue;
         if (const double time_us = time_us_of(result, options.time, usual_us); is_fair_time(time_us)) {

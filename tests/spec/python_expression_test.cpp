@@ -60,7 +60,7 @@ TEST(PythonExpressions, AreNeverRunAndStayWithinLimits) {
              {"[1][3]", "no item 3"},
              {"[1, 2", "ends too soon"},
              {"[len([j for j in range(4000)]) for i in range(4000)]", "no function 'len'"},
-             {"[max([j for j in range(4000)]) for i in range(4000)]", "too deeply"},
+             {"[max([j for j in range(4000)]) for i in range(4000)]", "too long to work out"},
              {std::string(5000, '(') + "1", "too deeply"},
              {std::string(5000, '-') + "1", "too deeply"}}) {
         EXPECT_THAT(error_of([&, &own = text] { evaluate_python_list(own); }), HasSubstr(complaint))
