@@ -79,10 +79,11 @@ std::vector<Sizes> Pins::of(const CodeletInfo& codelet) const {
 }
 
 void Pins::require_use(const std::vector<CodeletInfo>& codelets) const {
+    if (codelets.empty()) return;  // a repeated run's manifests may all be gone
     for (const auto& pin : pins_) {
         std::string objection =
             fmt::format("no codelet here has just the sizes {}; {} has {}", join(pin.names, ", "),
-                        codelets.at(0).name, join(codelets[0].size_names(), ", "));
+                        codelets[0].name, join(codelets[0].size_names(), ", "));
         const bool is_used = std::ranges::any_of(codelets, [&](const CodeletInfo& codelet) {
             const auto sizes = pin.for_codelet(codelet);
             const SizeRange* off = sizes ? disallowed_size(codelet, *sizes) : nullptr;

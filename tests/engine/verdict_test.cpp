@@ -112,6 +112,12 @@ TEST_F(Upgrading, ADeviceThatIsGoneIsIncomplete) {
     EXPECT_EQ(again().comparison.value().verdict, Verdict::incomplete);
 }
 
+TEST_F(Upgrading, AManifestThatIsGoneIsIncompleteAtAPinToo) {
+    baseline();
+    std::filesystem::remove(folder / "scale.toml");
+    EXPECT_EQ(again({.pins = {"n=4096"}}).comparison.value().verdict, Verdict::incomplete);
+}
+
 class Validating : public Simulated {
 public:
     Validating() {
