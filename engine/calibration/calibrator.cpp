@@ -174,6 +174,7 @@ void Calibrator::check_spot(DeviceHandle& device, Series& series, int round) {
         series.reason = reason;
         const auto visits = std::move(pending_.extract(&series).mapped());
         for (const auto& each : visits) keep(series, each);
+        if (series.is_untried()) store(series, nothing_fits(series));
     };
     const EarlierModel& earlier = series.earlier_model.value();
     const SpotCheck& spot = earlier.spots.front();

@@ -188,6 +188,14 @@ TEST_F(Calibrating, APassingDisturbanceDoesNotRenewAModel) {
     EXPECT_EQ(visits, 4);
 }
 
+TEST_F(Calibrating, ADeviceThatRefusesItsSpotCheckIsIncompleteAndKeepsItsModel) {
+    const engine::Request request{.codelets = {codelet()}};
+    calibrate(request, context());
+    device().refuses_cells = true;
+    EXPECT_EQ(calibrate(request, context()).status(), ExitStatus::incomplete);
+    EXPECT_GT(predicted_us(5000), 0);
+}
+
 TEST_F(Calibrating, OthersOnTheHostPutTheTimesOfAllCoresInDoubt) {
     machine.devices = {SimulatedDevice("cpu"), SimulatedDevice("cpu-all")};
     machine.host_load = 0.5;

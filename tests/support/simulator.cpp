@@ -247,6 +247,7 @@ private:
         const SimulatedDevice& device = kernel != nullptr && kernel->tries_reference_alone
                                             ? machine_.devices.front()
                                             : device_at(request.ordinal);
+        if (device.refuses_cells) return Skipped{.reason = "another program has it", .is_busy = true};
         const double start_s = end_s_;
         Answer answer = run_cell(device, request, deadlines);
         machine_.busy_s[device.info.identity.id] += end_s_ - start_s;

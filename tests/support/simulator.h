@@ -56,6 +56,7 @@ struct SimulatedDevice {
     /// A wrong result shows only to the reference or the check, as a wrong value would.
     std::function<std::optional<Failure>(const Work&)> fault;
     bool is_used_by_others = false;
+    bool refuses_cells = false;  ///< as a card in exclusive mode does while another program has it
 
     std::function<Sensors(double now_s)> sensors = [](double /*now_s*/) { return Sensors{}; };
 
