@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/units.h"
 #include "engine/qualification/diagnosis.h"
 #include "engine/sizes/size_grid.h"
 #include "engine/sizes/sweep.h"
@@ -19,6 +20,29 @@ constexpr double diagnosis_s = 5;                  // for each of them
 constexpr int least_steady_rounds = 16;            // steadiness is judged from here on, every half as many
 constexpr double costliest_lasting_cell_s = 0.04;  // a costlier one stops after the fewest rounds
 constexpr int most_soak_failures = 100;
+
+/// The sizes that a qualification may take from a series' ramp. They are the same in every run.
+struct QualificationSizes {
+    std::deque<Sizes> main;     ///< a small awkward size, then steps of about sixteen times the work
+    std::deque<Sizes> between;  ///< awkward sizes between those, for when time is left
+
+    /// Sizes with less data time only the launch, as the first does. They are steps, and not worth repeating.
+    double negligible_bytes = 0;
+
+    explicit QualificationSizes(const Sweep& sweep) {
+        const auto& ramp = sweep.ramp;
+        const CodeletInfo& codelet = sweep.codelet();
+        negligible_bytes = std::min<double>(128 * kib, codelet.memory_at(codelet.largest_sizes()) / 1000);
+        for (size_t i = 0; i < ramp.size(); ++i) {
+            if (i == 1 && ramp.size() > 2) continue;  // the smallest, which is about the first
+            if (i == 0 || (ramp.size() - i) % 2 == 1) {
+                main.push_back(ramp[i]);
+            } else if (codelet.memory_at(ramp[i]) >= negligible_bytes) {
+                between.push_back(awkward_below(codelet.sizes, ramp[i]));
+            }
+        }
+    }
+};
 
 /// A cell that a series could take next, and the seconds that each visit would cost.
 struct NextCell {

@@ -122,6 +122,16 @@ Sizes made_awkward(const std::vector<SizeRange>& ranges, Sizes sizes) {
     return sizes;
 }
 
+Sizes awkward_below(const std::vector<SizeRange>& ranges, Sizes sizes) {
+    for (size_t axis = 0; axis < sizes.size(); ++axis) {
+        const SizeRange& range = ranges[axis];
+        const int64_t odd_steps = (sizes[axis] / range.multiple_of - 2 * static_cast<int64_t>(axis + 1)) | 1;
+        if (range.values.empty())
+            sizes[axis] = std::max(std::min(range.from, sizes[axis]), odd_steps * range.multiple_of);
+    }
+    return sizes;
+}
+
 Sizes nth_scattered(const std::vector<SizeRange>& ranges, int64_t index) {
     // Multiples of these irrationals, taken modulo 1, fill a cube evenly.
     static const std::array strides{(std::sqrt(5.0) - 1) / 2, std::sqrt(2.0), std::sqrt(3.0), std::sqrt(7.0)};

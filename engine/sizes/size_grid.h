@@ -14,8 +14,17 @@ std::vector<Sizes> doublings(const std::vector<SizeRange>& ranges);
 /// Every combination, if the manifest lists each size's values and they make few; else none.
 std::vector<Sizes> listed_sizes(const std::vector<SizeRange>& ranges);
 
-/// Just above the smallest, and no multiple of any likely block or vector width.
+// An awkward size is an odd number of its range's steps, and so no multiple of any likely block or vector
+// width. Kernels that are wrong are wrong there first.
+
+/// Just above the smallest.
 Sizes small_awkward(const std::vector<SizeRange>& ranges);
+
+/// At most one step from these, and within the ranges.
+Sizes made_awkward(const std::vector<SizeRange>& ranges, Sizes sizes);
+
+/// Just below these, which may lie outside the ranges, and each by another offset. A listed size stays.
+Sizes awkward_below(const std::vector<SizeRange>& ranges, Sizes sizes);
 
 /// So many of `small_remainders`, from its first, have every remainder by the divisors up to this.
 inline constexpr size_t fewest_remainders = 8;
@@ -33,9 +42,6 @@ Sizes nth_scattered(const std::vector<SizeRange>& ranges, int64_t index);
 
 /// `count` of those, after the first `skipped`.
 std::vector<Sizes> scattered(const std::vector<SizeRange>& ranges, int count, int skipped = 0);
-
-/// Each becomes an odd number of steps, as far as its range allows.
-Sizes made_awkward(const std::vector<SizeRange>& ranges, Sizes sizes);
 
 /// Whether that one of the scattered sizes is rounded to a large power of two.
 constexpr bool is_aligned_place(int64_t index) {

@@ -81,14 +81,4 @@ std::vector<Sizes> Requirements::around(const Sizes& sizes) const {
     return nearest;
 }
 
-Sizes Requirements::awkward_near(Sizes sizes) const {
-    for (size_t axis = 0; axis < sizes.size(); ++axis) {
-        const SizeRange& range = codelet_.info.sizes[axis];
-        const int64_t odd_steps = (sizes[axis] / range.multiple_of - 2 * static_cast<int64_t>(axis + 1)) | 1;
-        if (range.values.empty())
-            sizes[axis] = std::max(std::min(range.from, sizes[axis]), odd_steps * range.multiple_of);
-    }
-    return sizes;
-}
-
 }  // namespace perfcal::engine

@@ -24,10 +24,6 @@ public:
     /// These sizes and a few near them, at all of which a configuration must run to serve a range.
     std::vector<Sizes> around(const Sizes& sizes) const;
 
-    /// Just below these sizes, and no multiple of a likely block. Kernels that are wrong are wrong there
-    /// first.
-    Sizes awkward_near(Sizes sizes) const;
-
 private:
     const Codelet& codelet_;
     const Variant& variant_;

@@ -23,7 +23,7 @@ void Tuner::check_remainders(const Configuration& configuration, const Sizes& or
     };
     std::vector<Sizes> all = small_remainders(ranges);
     if (!is_cheap(costs_by_size.begin())) all.resize(std::min(all.size(), fewest_remainders));
-    all.push_back(requirements_.awkward_near(origin));
+    all.push_back(awkward_below(ranges, origin));
     if (is_cheap(costs_by_size.find(origin)))
         std::ranges::copy(remainders_below(ranges, origin), std::back_inserter(all));
     const double usual_us = history_.known_at(origin)[configuration].value_or(INFINITY);
