@@ -18,10 +18,14 @@ constexpr double overrun_margin = 1.5;  // a cell that overruns its estimate at 
 constexpr double limit_margin = 3;      // a size predicted nearer than this to a deadline might trip it
 
 constexpr int most_visits = 3;
-constexpr size_t first_arbitrary_sizes = 4;
 constexpr size_t cells_before_repeat = 100;
 constexpr size_t recent_cells = 7;
 constexpr size_t most_misses = 300;  // sizes in a row that are known or refused, before a stratum is given up
+
+// Round sizes may be much faster than the rest, and the ramp has some already. So a stratum's first few sizes
+// are not rounded on purpose, and its very first, which may be its only one, is not even round by chance.
+constexpr size_t first_unaligned_sizes = 4;
+constexpr size_t first_awkward_sizes = 1;
 
 }  // namespace
 
@@ -138,16 +142,19 @@ void SizeChooser::find_next(size_t index) {
     if (stratum.next && is_new(*stratum.next)) return;
     stratum.next.reset();
     stratum.is_exhausted |= strata_.share(index, strata_.of(top) < index ? INFINITY : top) == 0;
+    const std::vector<SizeRange>& ranges = sweep_->codelet().sizes;
     for (size_t misses = 0; !stratum.next && !stratum.is_exhausted;) {
-        // Round sizes may be much faster than the rest, and the ramp has some already.
-        const bool is_unwanted = stratum.sizes < first_arbitrary_sizes && is_aligned_place(stratum.scanned);
-        Sizes sizes = nth_scattered(sweep_->codelet().sizes, stratum.scanned++);
-        if (is_unwanted || strata_.of(volume(sizes)) != index) continue;
+        const int64_t place = stratum.scanned++;
+        if (stratum.sizes < first_unaligned_sizes && is_aligned_place(place)) continue;
+        const Sizes drawn = nth_scattered(ranges, place);
+        if (strata_.of(volume(drawn)) != index) continue;
         stratum.is_exhausted = ++misses > most_misses + stratum.sizes;
-        // The first may be the only one, and must not be round by chance.
-        const Sizes odd = stratum.sizes == 0 ? made_awkward(sweep_->codelet().sizes, sizes) : sizes;
-        if (strata_.of(volume(odd)) == index && is_new(odd)) sizes = odd;
-        if (is_new(sizes)) stratum.next = std::move(sizes);
+        const Sizes preferred = stratum.sizes < first_awkward_sizes ? made_awkward(ranges, drawn) : drawn;
+        if (strata_.of(volume(preferred)) == index && is_new(preferred)) {
+            stratum.next = preferred;
+        } else if (is_new(drawn)) {
+            stratum.next = drawn;
+        }
     }
     if (stratum.next) stratum.costs = sweep_->predict(*stratum.next);
 }
