@@ -1,7 +1,7 @@
 add_library(fuzz_readers OBJECT readers.cpp)
 perfcal_configure(fuzz_readers)
 target_compile_options(fuzz_readers PRIVATE -O0)
-target_link_libraries(fuzz_readers PUBLIC perfcal_formats perfcal_protocol)
+target_link_libraries(fuzz_readers PUBLIC perfcal_engine perfcal_protocol)
 
 # scripts/fuzz builds this, with Clang.
 add_executable(perfcal-fuzz EXCLUDE_FROM_ALL)

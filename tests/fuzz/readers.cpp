@@ -8,6 +8,8 @@
 #include "bench/protocol/messages.h"
 #include "core/node_list.h"
 #include "core/text.h"
+#include "engine/learning/words.h"
+#include "engine/pins.h"
 #include "formats/results/results.h"
 #include "formats/space_file.h"
 #include "formats/starpu/exported_entries.h"
@@ -48,6 +50,20 @@ void read(std::string_view bytes) {
              const auto file = starpu::parse_model("input", std::string(text.substr(0, end)));
              starpu::list_of_exported(file, starpu::exported_entries(file, std::string(text.substr(end))));
              starpu::model_text(file);
+         }},
+        {"learn",  // a line for each --size, and after an @ one for each word of the command
+         [](auto text) {
+             const size_t end = std::min(text.find('@'), text.size());
+             const Application application{.sizes =
+                                               engine::read_size_words(split(text.substr(0, end), "\n"))};
+             engine::CommandTemplate(split(text.substr(end), "\n"), application);
+         }},
+        {"pins",
+         [](auto text) {
+             const CodeletInfo codelet{.sizes = {{"m", 16, 1024, 16}, {"n", 8, 64, 1, {8, 64}}}};
+             const engine::Pins pins({std::string(text)});
+             pins.of(codelet);
+             pins.require_use({codelet});
          }},
         {"request", [](auto text) { decode_request(text); }},
         {"reply", [](auto text) { decode_reply(text); }},
