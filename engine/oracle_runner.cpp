@@ -6,12 +6,10 @@
 namespace perfcal::engine {
 namespace {
 
-/// The same one every time; the default if the requirements allow none.
+/// The default if the requirements allow none.
 Configuration some_allowed(const Variant& variant, const Sizes& sizes) {
     try {
-        const tune::Space space = tune::space_of(variant, {sizes});
-        tune::Random random(0);
-        return space.configuration_of(space.draw(random));
+        return tune::allowed_configuration(variant, {sizes});
     } catch (const Error&) {
         return default_configuration(variant);
     }

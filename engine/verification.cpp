@@ -39,7 +39,7 @@ Cell chosen_cell(const Series& series, const Sizes& sizes) {
 std::optional<Series::SizeClass> class_to_widen(const Series& series, const Sizes& sizes, bool is_timed,
                                                 double seconds) {
     constexpr double longest_s = 0.02;  // but for the first size and the pins
-    const bool is_pinned = std::ranges::count(series.plan.pins, sizes) != 0;
+    const bool is_pinned = series.plan.is_pin(sizes);
     // A size that was named, or chosen for its remainder, stands for itself. Any other stands for those of
     // its remainder by four within a factor of four, as kernels change their method with both.
     const bool is_chosen = !is_timed || is_pinned || std::ranges::count(series.plan.fixed_sizes, sizes) != 0;

@@ -244,4 +244,11 @@ Space space_of(const Variant& variant, const std::vector<Sizes>& all_sizes) {
     return {std::move(tunables), std::move(rules)};
 }
 
+Configuration allowed_configuration(const Variant& variant, const std::vector<Sizes>& all_sizes) {
+    const Space space = space_of(variant, all_sizes);
+    const Configuration usual = default_configuration(variant);
+    Random random(0);
+    return space.find(usual) ? usual : space.configuration_of(space.draw(random));
+}
+
 }  // namespace perfcal::tune

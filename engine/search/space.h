@@ -76,4 +76,7 @@ private:
 /// that read a size do not count. It needs a tunable, and refers to the variant.
 Space space_of(const Variant& variant, const std::vector<Sizes>& all_sizes);
 
+/// The default if that space has it, or else a member that is the same every time. Throws as `Space` does.
+Configuration allowed_configuration(const Variant& variant, const std::vector<Sizes>& all_sizes);
+
 }  // namespace perfcal::tune

@@ -34,6 +34,11 @@ std::string kind_of(const Failure& failure) {
 
 }  // namespace
 
+EvaluationRecord as_evaluation(const SeriesResults& failed) {
+    return {
+        failed.failed_at, failed.record.tuning.at(failed.failed_at), SearchStage::check, {}, failed.failure};
+}
+
 TuningHistory::TuningHistory(const StoredSearch& current, const std::vector<StoredSearch>& earlier,
                              const std::function<bool(const SeriesRecord&)>& is_stale) {
     for (const auto& [record, cache, host, evaluations] : earlier) {

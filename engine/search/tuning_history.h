@@ -6,6 +6,9 @@
 
 namespace perfcal::tune {
 
+/// The failure of a series that was measured outside a search, as if a search's check had found it.
+EvaluationRecord as_evaluation(const SeriesResults& failed);
+
 /// What this search and earlier ones have shown of a variant. Evaluations of the same code on the same host,
 /// stack and conditions count as they are; any others only suggest what to try. A compile error is never
 /// carried over, since nothing tells when the header or library that it lacked has come.

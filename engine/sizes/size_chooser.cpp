@@ -39,18 +39,16 @@ SizeChooser::SizeChooser(Sweep& sweep, const Settings& settings)
 }
 
 Sampling SizeChooser::sampling_of(const Offer& offer) const {
-    const bool is_pin = std::ranges::count(sweep_->plan().pins, offer.cell.sizes) != 0;
     return {.seconds = offer.is_brief() ? brief_sampling_s
                                         : std::clamp(share::sampling * settings_.series_s, least_sampling_s,
                                                      most_sampling_s),
             .tries_fresh_data = !offer.is_brief(),
-            .one_suffices_s = is_pin ? long_execution_s : settings_.one_suffices_s};
+            .one_suffices_s =
+                sweep_->plan().is_pin(offer.cell.sizes) ? long_execution_s : settings_.one_suffices_s};
 }
 
 double SizeChooser::check_value(const Offer& offer) const {
-    if (offer.kind == Offer::Kind::unchecked ||
-        std::ranges::count(sweep_->plan().pins, offer.cell.sizes) != 0)
-        return INFINITY;
+    if (offer.kind == Offer::Kind::unchecked || sweep_->plan().is_pin(offer.cell.sizes)) return INFINITY;
     if (offer.kind == Offer::Kind::ramp)
         return weight * gain::checked_range *
                std::max(1 - strata_.position(volume(offer.cell.sizes)), gain::least_beyond);
@@ -100,7 +98,7 @@ Offer SizeChooser::ramp_offer(const Sizes& sizes, double from_volume) const {
 std::optional<Offer> SizeChooser::repeat_offer() const {
     if (repeats_.empty()) return std::nullopt;
     const Sizes& sizes = repeats_.front();
-    const bool is_pin = std::ranges::count(sweep_->plan().pins, sizes) != 0;
+    const bool is_pin = sweep_->plan().is_pin(sizes);
     return Offer{
         Offer::Kind::repeat, strata_.of(volume(sizes)), {sizes}, is_pin ? gain::repeated_pin : gain::repeat};
 }
@@ -259,8 +257,7 @@ void SizeChooser::note_time(const Offer& offer, const StoredTime& time, double s
     if (offer.is_brief()) {
         stratum.recent_s.push_back(seconds);
         if (stratum.recent_s.size() > recent_cells) stratum.recent_s.pop_front();
-    } else if (sweep_->plan().extent == Sweep::Extent::revisits ||
-               std::ranges::count(sweep_->plan().pins, sizes) != 0) {
+    } else if (sweep_->plan().extent == Sweep::Extent::revisits || sweep_->plan().is_pin(sizes)) {
         const double first_us =
             std::ranges::find(sweep_->times(), sizes, &StoredTime::sizes)->summary.median_us;
         const bool is_in_doubt = time.summary.doubts != 0 ||

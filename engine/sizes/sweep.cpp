@@ -131,9 +131,8 @@ void Sweep::stop() {
 }
 
 void Sweep::skip_to_largest() {
-    std::erase_if(ramp, [&](const Sizes& sizes) {
-        return volume(sizes) <= volume(largest_) && std::ranges::count(plan_.pins, sizes) == 0;
-    });
+    std::erase_if(
+        ramp, [&](const Sizes& sizes) { return volume(sizes) <= volume(largest_) && !plan_.is_pin(sizes); });
 }
 
 }  // namespace perfcal::engine

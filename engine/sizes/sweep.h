@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <deque>
 #include <functional>
 #include <map>
@@ -21,6 +22,8 @@ public:
         bool has_cheap_check = false;
         std::vector<Sizes> pins;         ///< sizes that come before any other series' choices
         std::vector<Sizes> fixed_sizes;  ///< if any, in place of the usual ramp
+
+        bool is_pin(const Sizes& sizes) const { return std::ranges::count(pins, sizes) != 0; }
     };
 
     /// Says whether sizes can be measured at all. It is asked once about each.

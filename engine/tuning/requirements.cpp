@@ -17,10 +17,7 @@ constexpr size_t neighbours = 12;
 /// Throws `Error` if there is none.
 Configuration first_allowed(const Codelet& codelet, const Variant& variant, const std::vector<Sizes>& sizes) {
     try {
-        const tune::Space space = tune::space_of(variant, sizes);
-        tune::Random random(0);
-        return space.find(default_configuration(variant)) ? default_configuration(variant)
-                                                          : space.configuration_of(space.draw(random));
+        return tune::allowed_configuration(variant, sizes);
     } catch (const Error& error) {
         throw Error("{}: {}/{}{}: {}", variant.declared_at, codelet.info.name, variant.name,
                     sizes.empty() ? "" : " at " + codelet.info.describe(sizes[0]), error.what());

@@ -286,11 +286,7 @@ void Tuner::survey(const Budget& budget) {
 }
 
 void Tuner::disqualify(const SeriesResults& failed, double seconds) {
-    evaluator_.store({failed.failed_at,
-                      failed.record.tuning.at(failed.failed_at),
-                      SearchStage::check,
-                      {},
-                      failed.failure});
+    evaluator_.store(tune::as_evaluation(failed));
     within(seconds, [&] { hold_finals(); });
 }
 

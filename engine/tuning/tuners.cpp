@@ -20,18 +20,9 @@ std::vector<StoredSearch> open_faults(Database& database, const SeriesRecord& re
             if (!each->has_fault() || !is_same_variant(each->record, record) ||
                 open_failure(group, *each) == nullptr)
                 continue;
-            const Failure& failure = each->failure.value();
-            if (failure.phase == Phase::start || failure.phase == Phase::reference ||
-                failure.phase == Phase::compile)
-                continue;
-            found.push_back({each->record,
-                             cache,
-                             each->host,
-                             {{each->failed_at,
-                               each->record.tuning.at(each->failed_at),
-                               SearchStage::check,
-                               {},
-                               failure}}});
+            const Phase phase = each->failure.value().phase;
+            if (phase == Phase::start || phase == Phase::reference || phase == Phase::compile) continue;
+            found.push_back({each->record, cache, each->host, {tune::as_evaluation(*each)}});
         }
     }
     return found;
