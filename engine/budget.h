@@ -65,6 +65,10 @@ inline constexpr double load_on_host = 1.0 / 12;
 inline constexpr double memory_test = 1.0 / 12;  // at most, and so is the next
 inline constexpr double second_looks = 0.25;     // at rates that look low, and at a load that sags
 
+// Of the budget of `learn`.
+inline constexpr double after_learning = 0.03;  // kept for the models and the files
+inline constexpr double outrun_device = 0.05;   // at most, for one run on what StarPU will seldom choose
+
 // Of one variant's tuning.
 inline constexpr double fallback_search = 0.2;  // a search for one that works, if the default does not
 inline constexpr double survey = 0.1;

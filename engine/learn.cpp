@@ -100,10 +100,6 @@ Learning learn_starpu(const LearnRequest& request, const Context& context) {
     ModelFolder folder(request.folder, request.host, invocation);
     require_writable_folder(folder.root);
     Database::open_for_reading(invocation.database_path());  // refuses a damaged one now
-    const Tick tick = [&] {
-        if (context.stop.stop_requested()) throw Interrupted{};
-        context.observer.on_tick();
-    };
     const bool is_from_folder = request.command.empty();
     Learning result{.folder = folder.root, .host = folder.host};
     std::optional<StarpuProgram> program;
@@ -115,12 +111,12 @@ Learning learn_starpu(const LearnRequest& request, const Context& context) {
             const Budget budget(context.executor, request.budget_s);
             context.observer.on_stage("finding buffers");
             symbols = read_folder(folder, application, [&] {
-                tick();
+                context.tick();
                 return !budget.is_spent();
             });
         } else {
             program.emplace(request.command, application, folder.read_bus(), invocation);
-            learner.emplace(application, *program, context, request.budget_s, tick).learn();
+            learner.emplace(application, *program, context, request.budget_s).learn();
         }
     } catch (const Interrupted&) {
         result.was_interrupted = true;

@@ -26,11 +26,10 @@ Run::Run(Request own_request, const Context& context, RunResult& own_result, dou
       result(own_result),
       executor(context.executor),
       observer(context.observer),
-      budget(executor, context.start_s + request.budget_s - executor.now_s()),
+      budget(context.budget_of(request.budget_s)),
       tick([this] {
-          if (context_.stop.stop_requested()) throw Interrupted{};
+          context_.tick();
           if (writer) writer->commit_if_due();
-          observer.on_tick();
       }),
       jobs(executor, topology()),
       context_(context) {

@@ -25,6 +25,9 @@ public:
     virtual void on_end() {}
 };
 
+/// Thrown by a workflow's `Tick`, once its caller has asked it to stop.
+struct Interrupted {};
+
 /// Where a workflow runs, and for whom. Its budget counts from when this is made.
 struct Context {
     const Invocation& invocation;
@@ -33,10 +36,16 @@ struct Context {
     std::stop_token stop;          ///< ends the run in good order
     const Shard* shard = nullptr;  ///< if given, the run goes there and not into the database
     double start_s = executor.now_s();
-};
 
-/// Thrown by a workflow's `Tick`, once its caller has asked it to stop.
-struct Interrupted {};
+    /// It ends so long after the start.
+    Budget budget_of(double seconds) const { return {executor, start_s + seconds - executor.now_s()}; }
+
+    /// To be called often.
+    void tick() const {
+        if (stop.stop_requested()) throw Interrupted{};
+        observer.on_tick();
+    }
+};
 
 /// What every workflow gives.
 struct RunResult {

@@ -5,8 +5,6 @@ namespace {
 
 using starpu::Arch;
 
-constexpr double fitting_share = 0.03;  // of the budget, kept for the models and the files
-constexpr double outrun_share = 0.05;   // of it, for one run on what StarPU will seldom choose
 constexpr double outrunning_factor = 5;
 
 // A run hangs if it takes this many times longer than expected, and at least so long. It is stopped a little
@@ -72,14 +70,14 @@ bool has_constant_footprints(const Symbol& symbol) {
 }  // namespace
 
 Learner::Learner(const Application& application, StarpuProgram& program, const Context& context,
-                 double budget_s, Tick tick)
+                 double budget_s)
     : application_(application),
       combinations_(application.combinations()),
       program_(program),
       context_(context),
       budget_s_(budget_s),
-      budget_(context.executor, context.start_s + (1 - fitting_share) * budget_s - context.executor.now_s()),
-      tick_(std::move(tick)),
+      budget_(context.budget_of((1 - share::after_learning) * budget_s)),
+      tick_([&context] { context.tick(); }),
       guesses_(application, program.hints()),
       any_run_(application, combinations_) {}
 
@@ -134,7 +132,7 @@ bool Learner::run_next() {
         }
         // One run leaves time for another like it, unless it is a short one, or there is no model without it.
         const double share_s = chooser.sizes_run() < 2 ? INFINITY
-                               : is_outrun(aim)        ? outrun_share * budget_s_
+                               : is_outrun(aim)        ? share::outrun_device * budget_s_
                                                        : budget_.left_s() / 2;
         if (const auto choice = chooser.next(startup_s_, std::min(budget_.left_s(), startup_s_ + share_s)))
             return run(choice->place, aim, choice->seconds);

@@ -10,8 +10,7 @@ namespace perfcal::engine {
 /// Runs a program until it knows each symbol's buffers, and its times on each `Arch`.
 class Learner {
 public:
-    Learner(const Application& application, StarpuProgram& program, const Context& context, double budget_s,
-            Tick tick);
+    Learner(const Application& application, StarpuProgram& program, const Context& context, double budget_s);
 
     /// Throws `Error` if the program fails, hangs or ignores the sizes.
     void learn();
