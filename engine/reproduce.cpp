@@ -22,7 +22,7 @@ bool fails_at(const Sizes& sizes, Run& run, const Budget& budget, Series& series
 }
 
 /// Makes the failure happen again, then at ever smaller sizes.
-void shrink(Run& run, Series& series, Reproduction& reproduction) {
+void minimise(Run& run, Series& series, Reproduction& reproduction) {
     constexpr int most_tries = 20;
     SeriesResults& failed = reproduction.failed;
     const Budget budget = run.budget.minus(closing_s(run.request.budget_s));
@@ -118,7 +118,7 @@ void reproduce(Reproduction& reproduction, double budget_s, const Context& conte
             context.invocation.warn(
                 "the stack has changed since the failure; the folder names the one that failed");
         run.observer.on_stage("looking for the smallest failing size");
-        shrink(run, series, reproduction);
+        minimise(run, series, reproduction);
     });
 }
 

@@ -62,7 +62,7 @@ SizeFilter requirements_of(const Series& series) {
 }
 
 /// Keeps the series that have a model, each with fresh sizes in place of its ramp.
-void plan_tests(std::deque<Series>& all, std::vector<ModelTest>& tests, int points, uint32_t seed) {
+void plan_validation(std::deque<Series>& all, std::vector<ModelTest>& tests, int points, uint32_t seed) {
     std::mt19937_64 random(seed);
     for (Series& series : std::exchange(all, {})) {
         SeriesRecord& record = series.results.record;
@@ -144,7 +144,7 @@ ValidationRun validate(const Request& request, int points, const Context& contex
     run.until_stopped([&] {
         if (run.request.codelets.empty()) return;
         run.find_series(Purpose::models, /*keeps_workers=*/true);
-        plan_tests(result.series, tests, points, result.seed);
+        plan_validation(result.series, tests, points, result.seed);
         if (run.start(RunKind::validation))
             Calibrator(run, addresses_of(result.series), run.budget).measure_all();
     });

@@ -7,7 +7,7 @@ namespace {
 constexpr size_t own_finalists = 6;
 constexpr size_t shared_finalists = 2;
 
-constexpr double costliest_remainder_s = 0.02;  // for an evaluation; costlier sizes get fewer checks
+constexpr double cheap_evaluation_s = 0.02;  // costlier sizes get fewer checks of remainders
 
 constexpr int most_finals_rounds = 24;
 
@@ -19,7 +19,7 @@ void Tuner::check_remainders(const Configuration& configuration, const Sizes& or
     const auto& costs_by_size = evaluator_.costs_by_size();
     const auto is_cheap = [&](const auto cost) {
         return cost != costs_by_size.end() &&
-               cost->second.evaluation_s + cost->second.reference_s <= costliest_remainder_s;
+               cost->second.evaluation_s + cost->second.reference_s <= cheap_evaluation_s;
     };
     std::vector<Sizes> all = small_remainders(ranges);
     if (!is_cheap(costs_by_size.begin())) all.resize(std::min(all.size(), fewest_remainders));
