@@ -18,7 +18,7 @@ void require_writable_folder(const std::filesystem::path& folder) {
     for (std::error_code unreadable; !std::filesystem::exists(existing, unreadable);)
         existing = existing.parent_path();
     if (!std::filesystem::is_directory(existing) || access(existing.c_str(), W_OK) != 0)
-        throw Error("{} is no folder that can be written; check --dir", existing.string());
+        throw Error("{} is not a writable folder; give another --dir", existing.string());
 }
 
 Symbols read_folder(const ModelFolder& folder, const Application& application,

@@ -82,17 +82,16 @@ void Pins::require_use(const std::vector<CodeletInfo>& codelets) const {
     if (codelets.empty()) return;  // a repeated run's manifests may all be gone
     for (const auto& pin : pins_) {
         std::string objection =
-            fmt::format("no codelet here has just the sizes {}; {} has {}", join(pin.names, ", "),
-                        codelets[0].name, join(codelets[0].size_names(), ", "));
+            fmt::format("no codelet has exactly the dimensions {}; name all of one codelet's, as {} has {}",
+                        join(pin.names, ", "), codelets[0].name, join(codelets[0].size_names(), ", "));
         const bool is_used = std::ranges::any_of(codelets, [&](const CodeletInfo& codelet) {
             const auto sizes = pin.for_codelet(codelet);
             const SizeRange* off = sizes ? disallowed_size(codelet, *sizes) : nullptr;
             if (off != nullptr) {
-                objection =
-                    fmt::format("{} cannot run at {}; give an {} that is {}", codelet.name,
-                                codelet.describe(*sizes), off->name,
-                                off->values.empty() ? fmt::format("a multiple of {}", off->multiple_of)
-                                                    : fmt::format("one of {}", fmt::join(off->values, ", ")));
+                objection = fmt::format(
+                    "{} cannot run at {}; {} must be {}", codelet.name, codelet.describe(*sizes), off->name,
+                    off->values.empty() ? fmt::format("a multiple of {}", off->multiple_of)
+                                        : fmt::format("one of {}", fmt::join(off->values, ", ")));
             }
             return sizes && off == nullptr;
         });

@@ -113,7 +113,8 @@ void reproduce(Reproduction& reproduction, double budget_s, const Context& conte
         adopt_configuration(series, then);
         reproduction.device = series.record().device.id;
         if (!has_same_sources(series.record(), then))
-            context.invocation.warn("the sources have changed since the failure; the folder has today's");
+            context.invocation.warn(
+                "the sources have changed since the failure; the folder gets the current ones");
         if (series.record().device != then.device)
             context.invocation.warn(
                 "the stack has changed since the failure; the folder names the one that failed");

@@ -127,7 +127,7 @@ void Calibrator::plan_sizes(Series& series) {
 }
 
 void Calibrator::measure_first_sizes() {
-    run_.observer.on_stage("first runs");
+    run_.observer.on_stage("first sizes");
     std::vector<ShortJob> jobs;
     for (auto& device : devices_) {
         for (auto* series : device.members) {

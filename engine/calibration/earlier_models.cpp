@@ -29,7 +29,7 @@ Reason mismatch(const ServedPool* pool, const Series& series) {
     if (stored.device.hardware != record.device.hardware) return {"the hardware has changed"};
     if (stored.device != record.device) return {"the software stack has changed"};
     if (!is_same_variant(stored, record)) return {"the source has changed"};
-    if (stored.tuning != record.tuning) return {"the parameters have changed"};
+    if (stored.tuning != record.tuning) return {"the configuration has changed"};
     if (!stored.build) return {"it was measured by an earlier release, which checked less"};
     if (pool->open_failure) return {"it has failed since"};
     return {pool->stale_reason};

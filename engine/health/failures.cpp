@@ -33,7 +33,7 @@ HealthCheck judge_skip(HealthCheck check, const Skipped& skipped) {
 
 HealthCheck not_reached(HealthCheck check) {
     check.was_prevented = true;
-    check.cause = "the check did not come to it";
+    check.cause = "the run did not reach this check";
     check.next_step = "if nothing else is wrong, give a longer --budget";
     return check;
 }

@@ -73,7 +73,8 @@ public:
             add_reasons(symbol);
             for (const auto& task : symbol.tasks) add_task(name, symbol, task);
         } else {
-            reasons_.insert("its name cannot be a file's in a mapping; shorten it");
+            reasons_.insert(
+                "its name cannot name a model file; use a short one with no / and no leading dot");
         }
         if (!reasons_.empty())
             findings.uncovered.push_back({name, fmt::format("{}", fmt::join(reasons_, ". Also, "))});

@@ -105,7 +105,7 @@ Qualifier::Qualifier(Run& run, const QualifyRequest& request)
       random_(run.result.seed) {}
 
 void Qualifier::measure() {
-    run_.observer.on_stage("compiling host code");
+    run_.observer.on_stage("compiling");
     std::vector<Series*> all = addresses_of(run_.result.series);
     run_.compile_host_code(all, budget_);
     std::erase_if(all, [&](Series* series) { return !prepare(*series); });
@@ -145,7 +145,7 @@ bool Qualifier::prepare(Series& series) {
 
 /// Returns how many there were.
 int Qualifier::run_rounds() {
-    run_.observer.on_stage("first processes");
+    run_.observer.on_stage("first rounds");
     int round = 0;
     for (; round < request_.processes && (round == 0 || !budget_.is_spent()); ++round) {
         if (round == 2) run_.observer.on_stage("repeating the plan");

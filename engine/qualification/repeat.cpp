@@ -63,7 +63,7 @@ std::string word_for(const SeriesRecord& record) {
                                                               "/lib/perfcal/kernels/{0}/{0}.toml", name));
     std::string path = was_built_in ? built_ins.at(name) : record.manifest;
     if (const std::string now = read_manifest(path).info.name; now != name) {
-        throw Error("{} now describes '{}'", path, now);
+        throw Error("{} now describes '{}', not '{}'; restore the name, or qualify anew", path, now, name);
     }
     return path;
 }

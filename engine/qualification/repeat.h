@@ -17,7 +17,7 @@ public:
     /// For all that is left, with the earlier run's seed, budget and timeout unless others were given.
     const Request& request() const { return request_; }
 
-    /// Drops the series that the earlier run lacks, and gives the others its sizes and parameters.
+    /// Drops the series that the earlier run lacks, and gives the others its sizes and configurations.
     /// Returns why those that cannot be run again cannot.
     std::vector<Absence> apply(std::deque<Series>& all, const Inventory& inventory) const;
 

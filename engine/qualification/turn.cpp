@@ -32,7 +32,7 @@ void Turn::take(Run& run, DeviceHandle& device, Budget& budget, int round,
 
 std::optional<Costs> Turn::measure(Series& series, Cell cell, const Sampling& sampling) {
     cell.round = round_;
-    run_.observer.on_detail(fmt::format("process {}, {} {}", round_ + 1, series_label(series.record()),
+    run_.observer.on_detail(fmt::format("round {}, {} {}", round_ + 1, series_label(series.record()),
                                         series.record().codelet.describe(cell.sizes)));
     Visit visit{{cell.sizes, round_}};
     if (const Failure* failure = device.start_failure(series)) {

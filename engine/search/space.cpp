@@ -142,9 +142,9 @@ void Space::refuse(bool is_certain) const {
     }
     const auto most = std::ranges::max_element(removed);
     throw Error(
-        "{} of the {:.6g} configurations {} every requirement; \"{}\" removes the most, about {:.0f}% by "
+        "none of the {:.6g} configurations {} every requirement; \"{}\" removes the most, about {:.0f}% by "
         "itself; loosen it, or add values that meet it",
-        is_certain ? "none" : "none was found", combinations(tunables_), is_certain ? "meets" : "that meets",
+        combinations(tunables_), is_certain ? "meets" : "was found to meet",
         rules_.at(most - removed.begin()).text, 100.0 * *most / sample_size);
 }
 

@@ -26,7 +26,7 @@ public:
     /// Gives each tunable series its tuning, accelerators' and untuned ones first, while the budget lasts.
     void tune(const Budget& budget);
 
-    /// Takes the series that have no winner out of the run, but those whose old parameters have failed.
+    /// Takes the series that have no winner out of the run, but those whose old configuration has failed.
     void drop_untuned();
 
     /// Measures the series for their models. Where a winner fails, it chooses again without that one.
