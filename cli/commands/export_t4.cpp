@@ -61,6 +61,7 @@ ExitStatus run_export_t4(const CommonOptions& common, const QueryOptions& query,
                          const ExportOptions& options) {
     const Destination destination(options.file, common.json);
     Database database = Database::open_for_reading(common.database_path());
+    check_device_words(query.devices, database);
     const std::vector<StoredSearch> searches =
         searches_asked_for(database, CodeletFinder(database).name_of(query.codelet), query);
     const auto evaluations =

@@ -85,7 +85,7 @@ void add_exports(CommandLine& line) {
     add_scope(t4);
     t4.get_option("CODELET")->required();
     t4.add_option("SIZES", query.sizes, "Such as n=1024 [where the most were tried]");
-    t4.add_option("--device", query.devices, "Only this device")->type_name("ID")->transform(lower_case);
+    add_devices(t4, query.devices);
     t4.add_option("--variant", query.variant, "Only this variant")->type_name("NAME");
 }
 
