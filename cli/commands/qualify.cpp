@@ -7,7 +7,8 @@ namespace perfcal {
 namespace {
 
 /// A run against itself shows what a later one could be told from.
-void print_baseline(const engine::Qualification& run, const CalibrateOptions& options) {
+void print_baseline(const engine::Qualification& run, const CommonOptions& common,
+                    const CalibrateOptions& options) {
     const RunSet& set = *run.after;
     for (const auto& series : set.series) {
         if (series.failure) {
@@ -37,13 +38,13 @@ void print_baseline(const engine::Qualification& run, const CalibrateOptions& op
     print_line();
     for (const auto& line : describe_coverage(compare_runs(set, set))) print_line(line);
     const std::string& label = options.label;
-    print_line(fmt::format(
-        "\n{} {:.1f} s; stored {}.{}", run.was_interrupted ? "Interrupted after" : "Took", run.seconds,
-        !options.shard_folder.empty() ? "in " + run.database_path.string()
-                                      : fmt::format("as run {}", run.run_id.value()),
-        label.empty() ? ""
-                      : fmt::format(" After the upgrade: perfcal qualify --label {} --against {}",
-                                    label == "new" ? "newer" : "new", shell_word(set.name))));
+    const std::string next = shell_command(
+        {"perfcal", "qualify", "--label", label == "new" ? "newer" : "new", "--against", set.name});
+    print_line(fmt::format("\n{} {:.1f} s; stored {}.{}", run.was_interrupted ? "Interrupted after" : "Took",
+                           run.seconds,
+                           !options.shard_folder.empty() ? "in " + run.database_path.string()
+                                                         : fmt::format("as run {}", run.run_id.value()),
+                           label.empty() ? "" : " After the upgrade: " + common.on_this_database(next)));
 }
 
 }  // namespace
@@ -72,7 +73,7 @@ ExitStatus run_qualify(const CommonOptions& common, const CalibrateOptions& meas
     if (common.json) {
         print_json(object);
     } else if (run.run_id) {
-        print_baseline(run, measuring);
+        print_baseline(run, common, measuring);
     }
     return run.exit_status;
 }

@@ -162,6 +162,13 @@ TEST_F(Qualify, RefusesBadInputBeforeItMeasures) {
     EXPECT_EQ(sql("SELECT id FROM run").size(), 1);
 }
 
+TEST_F(Qualify, TheCommandForAfterTheUpgradeNamesTheSameDatabase) {
+    EXPECT_THAT(perfcal({"qualify", "d2d", "--device", "cpu", "--at", "bytes=64", "--processes", "2",
+                         "--label", "old", "--db", "other.db"})
+                    .out,
+                HasSubstr("perfcal qualify --label new --against old --db other.db"));
+}
+
 TEST_F(Qualify, ItsTimesAreNotServed) {
     qualify({"triad", "--device", "cpu", "--at", "n=2048"});
     EXPECT_EQ(sql("SELECT DISTINCT sizes FROM cell"), Words{"[2048]"});
