@@ -145,8 +145,7 @@ Item describe_group(const std::vector<NodeGroup>& groups, size_t place) {
     Item item{fmt::format("Group {}, {}{}: {}", place + 1, counted(group.nodes.size(), "node"),
                           group.nodes.size() < fewest_siblings ? " (too few to compare speeds)" : "",
                           fold_node_list(hosts_of(group)))};
-    for (const auto& device : group.devices)
-        item.notes.push_back(fmt::format("{:<9} {}; {}", device.id, device.name, device.driver));
+    for (const auto& device : group.devices) item.notes.push_back(device_line(device.id, device));
     if (const auto names = hidden_differences(group, groups[0]); !names.empty())
         item.notes.push_back(fmt::format("It differs from group 1 in {}.", some_names(names)));
     return item;

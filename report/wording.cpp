@@ -138,6 +138,10 @@ std::string skip_line(const SeriesResults& series) {
                        others > 0 ? fmt::format(" and {} more", others) : "", skipped.reason);
 }
 
+std::string device_line(const std::string& ids, const DeviceIdentity& device) {
+    return fmt::format("{:<9} {}; {}", ids, device.name, device.driver);
+}
+
 std::string device_label(const SeriesRecord& record) {
     return record.device.id + (record.loaded ? " (loaded)" : "");
 }

@@ -67,6 +67,9 @@ std::string short_date(const StoredRun& run);
 /// How many sizes a series skipped, and why it skipped the smallest of them.
 std::string skip_line(const SeriesResults& series);
 
+/// "cuda0     NVIDIA H100; 570.86", with `ids` in the first column.
+std::string device_line(const std::string& ids, const DeviceIdentity& device);
+
 /// The device's id, marked if the model is of a loaded core.
 std::string device_label(const SeriesRecord& record);
 

@@ -33,8 +33,7 @@ void print_baseline(const engine::Qualification& run, const CommonOptions& commo
                                    series_label(series.record), counted(count, "size")));
         }
     }
-    for (const auto& device : set.devices())
-        print_line(fmt::format("{:<9} {}; {}", device.id, device.name, device.driver));
+    for (const auto& device : set.devices()) print_line(device_line(device.id, device));
     print_line();
     for (const auto& line : describe_coverage(compare_runs(set, set))) print_line(line);
     const std::string& label = options.label;

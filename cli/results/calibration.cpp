@@ -2,6 +2,7 @@
 #include <bit>
 #include <set>
 
+#include "cli/results/device_groups.h"
 #include "cli/results/results.h"
 #include "cli/terminal/table.h"
 #include "core/json.h"
@@ -62,20 +63,14 @@ Entry entry_of(const engine::Series& series, const std::vector<HealthCheck>& rat
 }
 
 /// One for each device or, when they are many, for each set of devices alike.
-std::vector<std::vector<const DeviceInfo*>> columns_of(const std::deque<engine::Series>& all) {
+std::vector<DeviceGroup> columns_of(const std::deque<engine::Series>& all) {
     std::vector<const DeviceInfo*> devices;
     for (const auto& series : all) {
         if (devices.empty() || devices.back() != series.device) devices.push_back(series.device);
     }
-    std::vector<std::vector<const DeviceInfo*>> columns;
-    for (const auto* device : devices) {
-        const DeviceIdentity* last = columns.empty() ? nullptr : &columns.back().back()->identity;
-        const bool is_alike = devices.size() > most_device_columns && last != nullptr &&
-                              last->backend == device->identity.backend &&
-                              last->name == device->identity.name;
-        if (!is_alike) columns.emplace_back();
-        columns.back().push_back(device);
-    }
+    if (devices.size() > most_device_columns) return group_devices(devices);
+    std::vector<DeviceGroup> columns;
+    for (const auto* device : devices) columns.push_back({{device}});
     return columns;
 }
 
@@ -93,12 +88,8 @@ void print_rates(const engine::Calibration& run, Cache cache) {
     const auto columns = columns_of(all);
     std::vector<std::string> headings{"", ""};
     for (const auto& column : columns) {
-        const DeviceIdentity& first = column[0]->identity;
-        const std::string ids =
-            first.id + (column.size() > 1 ? fmt::format("..{}", column.back()->ordinal) : "");
-        print_line(fmt::format("{:<9} {}; {}{}", ids, first.name, first.driver,
-                               column.size() > 1 ? " (the slowest is shown)" : ""));
-        headings.push_back(">" + ids);
+        print_line(column.heading("slowest"));
+        headings.push_back(">" + column.label());
     }
     print_line(fmt::format("\nThe best variant's rate @ the largest size measured, launch included{}:",
                            run.rates.empty() ? "" : ", and its share of the expected rate"));
@@ -106,8 +97,8 @@ void print_rates(const engine::Calibration& run, Cache cache) {
     for (auto& [key, entries] : rows) {
         std::vector<std::string> row{key.second, units[key.second]};
         for (const auto& column : columns) {
-            Entry slowest = entries[column[0]];
-            for (const auto* device : column) {
+            Entry slowest = entries[column.devices[0]];
+            for (const auto* device : column.devices) {
                 slowest = std::ranges::min(slowest, entries[device], {}, &Entry::score);
             }
             row.push_back(slowest.text);

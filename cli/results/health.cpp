@@ -1,5 +1,6 @@
 #include "report/health.h"
 
+#include "cli/results/device_groups.h"
 #include "cli/results/results.h"
 #include "cli/terminal/table.h"
 #include "core/text.h"
@@ -8,34 +9,6 @@ namespace perfcal {
 namespace {
 
 constexpr size_t most_findings = 12;
-
-/// Neighbours in the inventory that are the same model, through the same back end.
-struct DeviceGroup {
-    std::vector<const DeviceInfo*> devices;
-
-    std::string label() const {
-        return devices[0]->identity.id +
-               (devices.size() > 1 ? fmt::format("..{}", devices.back()->ordinal) : "");
-    }
-
-    bool has(const std::string& id) const {
-        return std::ranges::any_of(devices, [&](const DeviceInfo* each) { return each->identity.id == id; });
-    }
-};
-
-std::vector<DeviceGroup> group_devices(const std::vector<HealthCheck>& checks, const Inventory& inventory) {
-    std::vector<DeviceGroup> groups;
-    for (const auto& device : inventory.devices) {
-        if (std::ranges::count(checks, device.identity.id, &HealthCheck::device) == 0) continue;
-        const DeviceInfo* last = groups.empty() ? nullptr : groups.back().devices.back();
-        if (last == nullptr || last->identity.backend != device.identity.backend ||
-            last->identity.name != device.identity.name || last->ordinal + 1 != device.ordinal ||
-            device.identity.backend == host_backend)
-            groups.emplace_back();
-        groups.back().devices.push_back(&device);
-    }
-    return groups;
-}
 
 /// For each name, the group's worst check; all its peer links count as one name.
 std::vector<HealthCheck> rows_of(const DeviceGroup& group, const std::vector<HealthCheck>& checks) {
@@ -101,12 +74,15 @@ std::vector<std::string> finding_lines(const std::vector<HealthCheck>& checks) {
 }
 
 std::string checks_text(const std::vector<HealthCheck>& checks, const Inventory& inventory) {
+    std::vector<const DeviceInfo*> checked;
+    for (const auto& device : inventory.devices) {
+        if (std::ranges::count(checks, device.identity.id, &HealthCheck::device) != 0)
+            checked.push_back(&device);
+    }
     std::string text;
     Table table({"device", "check", ">measured", ">expected", "unit", ">share", "status", ""});
-    for (const auto& group : group_devices(checks, inventory)) {
-        const DeviceIdentity& first = group.devices[0]->identity;
-        text += fmt::format("{:<9} {}; {}{}\n", group.label(), first.name, first.driver,
-                            group.devices.size() > 1 ? " (the worst is shown)" : "");
+    for (const auto& group : group_devices(checked)) {
+        text += group.heading("worst") + "\n";
         for (const auto& row : rows_of(group, checks)) {
             const auto [measured, expected, share] = figures_of(row);
             table.add({row.device, row.name, measured, expected, row.unit, share, status_text(row),
