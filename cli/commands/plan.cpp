@@ -127,7 +127,6 @@ ExitStatus run_plan(const CommonOptions& common, const QueryOptions& query, cons
     const bool is_file = options.application.empty();
     if (is_file && options.words.size() != 1)
         throw Error("name one JSON file, or write --app cholesky n=23040");
-    if (std::isnan(options.overhead_us.value_or(0))) throw Error("--overhead-us takes a number");
     RuntimeModels models(common, query);
     for (const auto& word : query.devices) {
         if (std::ranges::none_of(models.devices(), std::bind_front(means_device, word)))

@@ -53,11 +53,7 @@ void add_check(CommandLine& line) {
     Command& command = line.add("check", "Tell whether this machine is healthy, and its numbers normal",
                                 {"perfcal check", "perfcal check --device cuda --burn 15m",
                                  "perfcal check --budget 25s -o perfcal.prom"},
-                                [&] {
-                                    line.common.json |= options.delivery.format == OutputFormat::json &&
-                                                        options.delivery.files.empty();
-                                    return run_check(line.common, measuring, options);
-                                });
+                                [&] { return run_check(line.common, measuring, options); });
     command.add_option("CODELET", measuring.codelets,
                        "Names or manifests, whose results are checked as well [none]");
     add_devices(command, measuring.devices);
