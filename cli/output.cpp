@@ -79,7 +79,8 @@ void print_ranges(const Tuning& tuning, const CodeletInfo& codelet, const Config
     }
 }
 
-Destination::Destination(std::filesystem::path file, bool prints_json) : file_(std::move(file)) {
+Destination::Destination(std::filesystem::path file, bool prints_json)
+    : file_(std::move(file)), prints_json_(prints_json) {
     if (is_file()) require_writable(file_);
     if (!is_file() && prints_json)
         throw Error("--json needs standard output for itself; name a file with -o");
@@ -89,6 +90,12 @@ void Destination::write(const Contents& contents) const {
     if (is_file()) return write_whole_file(file_, contents);
     contents(std::cout);
     flush_output();
+}
+
+void Destination::announce(std::string_view what, Json result) const {
+    if (!is_file()) return;
+    result["file"] = file_.string();
+    prints_json_ ? print_json(result) : print_line(fmt::format("Wrote {} to {}.", what, file_.string()));
 }
 
 Json gaps_json(const CommonOptions& common, const Gaps& gaps) {

@@ -41,8 +41,12 @@ public:
     bool is_file() const { return !file_.empty() && file_ != "-"; }
     void write(const Contents& contents) const;
 
+    /// Says that it wrote `what`, or prints `result` with the file's name; nothing for standard output.
+    void announce(std::string_view what, Json result) const;
+
 private:
     std::filesystem::path file_;
+    bool prints_json_;
 };
 
 /// An entry for each codelet on each device.

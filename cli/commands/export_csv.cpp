@@ -110,10 +110,7 @@ ExitStatus run_export_csv(const CommonOptions& common, const QueryOptions& query
         }
     }
     destination.write([&](std::ostream& out) { write_measurements(out, exported); });
-    if (destination.is_file()) {
-        common.json ? print_json({{"rows", rows}, {"file", options.file.string()}})
-                    : print_line(fmt::format("Wrote {} to {}.", counted(rows, "row"), options.file.string()));
-    }
+    destination.announce(counted(rows, "row"), {{"rows", rows}});
     return ExitStatus::ok;
 }
 

@@ -79,12 +79,8 @@ ExitStatus run_export_header(const CommonOptions& common, const QueryOptions& qu
     std::ostringstream text;
     const std::vector<std::string> functions = write_parameter_header(text, tunings);
     destination.write([&](std::ostream& out) { out << text.str(); });
-    if (!destination.is_file()) return ExitStatus::ok;
-    common.json
-        ? print_json({{"functions", functions}, {"file", options.file.string()}})
-        : print_line(fmt::format("Wrote {} to {}.",
-                                 functions.size() == 1 ? functions[0] : counted(functions.size(), "function"),
-                                 options.file.string()));
+    destination.announce(functions.size() == 1 ? functions[0] : counted(functions.size(), "function"),
+                         {{"functions", functions}});
     return ExitStatus::ok;
 }
 

@@ -21,10 +21,7 @@ ExitStatus run_export_svg(const CommonOptions& common, const QueryOptions& query
     }
     const std::string picture = html::draw_picture(figures.front(), database);
     destination.write([&](std::ostream& out) { out << picture; });
-    if (destination.is_file()) {
-        common.json ? print_json({{"file", options.file.string()}})
-                    : print_line(fmt::format("Wrote {}.", options.file.string()));
-    }
+    destination.announce("the plot", Json::object());
     return ExitStatus::ok;
 }
 

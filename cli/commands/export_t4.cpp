@@ -76,11 +76,9 @@ ExitStatus run_export_t4(const CommonOptions& common, const QueryOptions& query,
     std::ostringstream text;
     const size_t count = write_t4(text, record, evaluations);
     destination.write([&](std::ostream& out) { out << text.str(); });
-    if (!destination.is_file()) return ExitStatus::ok;
-    common.json ? print_json({{"results", count}, {"file", options.file.string()}})
-                : print_line(fmt::format("Wrote {} of {} at {} to {}.", counted(count, "configuration"),
-                                         series_label(record), record.codelet.describe(evaluations[0].sizes),
-                                         options.file.string()));
+    destination.announce(fmt::format("{} of {} at {}", counted(count, "configuration"), series_label(record),
+                                     record.codelet.describe(evaluations[0].sizes)),
+                         {{"results", count}});
     return ExitStatus::ok;
 }
 
