@@ -6,6 +6,7 @@
 #include "core/text.h"
 #include "core/units.h"
 #include "report/junit.h"
+#include "serve/query/lookup.h"
 
 namespace perfcal {
 namespace {
@@ -30,6 +31,14 @@ CheckFigures figures_of(const HealthCheck& check) {
     const auto share = check.share();
     return {figure(check.measured), figure(check.expected),
             share ? fmt::format("{:.0f}%", 100 * *share) : "-"};
+}
+
+void keep_devices(std::vector<StoredChecks>& runs, const std::vector<std::string>& devices) {
+    if (devices.empty()) return;
+    for (auto& run : runs)
+        std::erase_if(run.checks,
+                      [&](const HealthCheck& check) { return !is_wanted_id(devices, check.device); });
+    std::erase_if(runs, [](const StoredChecks& run) { return run.checks.empty(); });
 }
 
 std::string status_text(const HealthCheck& check) {

@@ -14,6 +14,9 @@ struct CheckFigures {
 };
 CheckFigures figures_of(const HealthCheck& check);
 
+/// Leaves only the checks of the devices that `--device` named, if any, and only the runs that have some.
+void keep_devices(std::vector<StoredChecks>& runs, const std::vector<std::string>& devices);
+
 /// Its status, marked if it is ignored.
 std::string status_text(const HealthCheck& check);
 

@@ -60,10 +60,7 @@ ExitStatus run_check_history(const CommonOptions& common, const std::vector<std:
     std::vector<StoredRun> runs = database.read_runs();
     std::erase_if(runs, [](const StoredRun& run) { return run.record.kind != RunKind::check; });
     std::vector<StoredChecks> all = database.read_checks(runs);
-    for (auto& each : all)
-        std::erase_if(each.checks,
-                      [&](const HealthCheck& check) { return !is_wanted_id(devices, check.device); });
-    std::erase_if(all, [&](const StoredChecks& each) { return each.checks.empty() && !devices.empty(); });
+    keep_devices(all, devices);
 
     if (common.json) {
         Json rows = Json::array();

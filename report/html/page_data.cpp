@@ -1,5 +1,6 @@
 #include "report/html/page_data.h"
 
+#include "report/health.h"
 #include "serve/model_store.h"
 #include "serve/query/coverage.h"
 #include "serve/query/lookup.h"
@@ -61,12 +62,7 @@ PageData::PageData(const Invocation& invocation, const QueryOptions& query,
         listed_runs.insert(listed_runs.begin(), earlier.begin(), earlier.end());
     }
     std::vector<StoredChecks> checked = database.read_checks(side.runs);
-    for (auto& each : checked) {
-        std::erase_if(each.checks,
-                      [&](const HealthCheck& check) { return !is_wanted_id(query.devices, check.device); });
-    }
-    std::erase_if(checked,
-                  [&](const StoredChecks& each) { return each.checks.empty() && !query.devices.empty(); });
+    keep_devices(checked, query.devices);
     standings = standings_of(checked);
     if (is_fleet) {
         for (const auto& [host, standing] : standings) fleet.add_standing(host, standing);
