@@ -65,20 +65,6 @@ void report_error(std::string_view message, bool as_json) {
     if (as_json) print_json({{"error", message}});
 }
 
-void print_how_to_use(const std::filesystem::path& folder, const std::filesystem::path& backup) {
-    if (!backup.empty()) print_line(fmt::format("The files as they were are in {}.", backup.string()));
-    print_line(fmt::format("Run the application with STARPU_SCHED=dmdas STARPU_PERF_MODEL_DIR={}",
-                           shell_word(std::filesystem::absolute(folder).string())));
-}
-
-void print_ranges(const Tuning& tuning, const CodeletInfo& codelet, const Configuration& baseline) {
-    for (const auto& [sizes, configuration] : describe(tuning, codelet)) {
-        if (configuration.empty()) continue;
-        print_line(fmt::format("  {}: {}{}", sizes, describe(configuration),
-                               configuration == baseline ? " (the default)" : ""));
-    }
-}
-
 Destination::Destination(std::filesystem::path file, bool prints_json)
     : file_(std::move(file)), prints_json_(prints_json) {
     if (is_file()) require_writable(file_);

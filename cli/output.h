@@ -26,12 +26,6 @@ void flush_output();
 /// Whether all output and every warning was written. If not, it says why, unless a pipe's reader has left.
 bool finish_output();
 
-/// A line for each range; none if the variant has no tunables.
-void print_ranges(const Tuning& tuning, const CodeletInfo& codelet, const Configuration& baseline = {});
-
-/// Of a folder of StarPU's models that has just been written.
-void print_how_to_use(const std::filesystem::path& folder, const std::filesystem::path& backup);
-
 /// Where `-o` sends a command's one product: to a file or, with none or `-`, to standard output.
 class Destination {
 public:

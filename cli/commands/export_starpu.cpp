@@ -1,4 +1,4 @@
-#include "cli/output.h"
+#include "cli/results/results.h"
 #include "core/json.h"
 
 namespace perfcal {
@@ -9,7 +9,7 @@ ExitStatus run_export_starpu(const CommonOptions& common, const QueryOptions& qu
     if (!common.json && !files.empty()) {
         print_line(fmt::format("Wrote {} codelet files and {} bus files for the host {}.",
                                files.size() - bus_files, bus_files, host));
-        print_how_to_use(folder, backup);
+        print_starpu_usage(folder, backup);
     }
     return finish_with_gaps(common, gaps, {{"files", files}, {"backup", text_or_null(backup)}});
 }

@@ -1,4 +1,4 @@
-#include "cli/measuring.h"
+#include "cli/results/results.h"
 #include "cli/terminal/table.h"
 #include "core/json.h"
 #include "engine/learning/program.h"
@@ -64,7 +64,7 @@ void print_learning(const engine::Learning& result) {
                            counted(result.symbols.size(), "symbol"), result.host,
                            result.runs.empty() ? "" : ", from " + counted(result.runs.size(), "run"),
                            result.mapping_file.string()));
-    print_how_to_use(result.folder, result.backup);
+    print_starpu_usage(result.folder, result.backup);
 }
 
 }  // namespace

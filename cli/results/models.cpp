@@ -34,6 +34,20 @@ void print_report(const ModelReport& report, const CodeletInfo& codelet) {
     if (!outliers.empty()) print_line("Outliers:    " + some_of(outliers, most_listed, "; "));
 }
 
+void print_starpu_usage(const std::filesystem::path& folder, const std::filesystem::path& backup) {
+    if (!backup.empty()) print_line(fmt::format("The files as they were are in {}.", backup.string()));
+    print_line(fmt::format("Run the application with STARPU_SCHED=dmdas STARPU_PERF_MODEL_DIR={}",
+                           shell_word(std::filesystem::absolute(folder).string())));
+}
+
+void print_ranges(const Tuning& tuning, const CodeletInfo& codelet, const Configuration& baseline) {
+    for (const auto& [sizes, configuration] : describe(tuning, codelet)) {
+        if (configuration.empty()) continue;
+        print_line(fmt::format("  {}: {}{}", sizes, describe(configuration),
+                               configuration == baseline ? " (the default)" : ""));
+    }
+}
+
 void print_fitted(const std::vector<FittedModel>& models) {
     Table table({"codelet", "device", "variant", "clock", "cache", ">sizes", "model", ">median error"});
     for (const auto& [record, clock, cache, points, report] : models) {

@@ -37,10 +37,12 @@ std::vector<std::string> finding_lines(const std::vector<HealthCheck>& checks);
 
 // How tuning went.
 
-/// `best`, `trace`, `results` and `untuned`.
+/// `best`, `trace`, `results` and `not_run`.
 Json tuning_json(const engine::Tunings& tunings);
 
 void print_tuning(const engine::Tunings& tunings);
+
+// Comparisons and models.
 
 /// Prints it, writes the files that were asked for, and returns the verdict's status. `more` adds to the
 /// JSON.
@@ -49,6 +51,12 @@ ExitStatus deliver_comparison(const CommonOptions& common, const Delivery& optio
 
 /// The choice, its formula and error, the other families, and any breakpoints and outliers.
 void print_report(const ModelReport& report, const CodeletInfo& codelet);
+
+/// A line for each range; none if the variant has no tunables.
+void print_ranges(const Tuning& tuning, const CodeletInfo& codelet, const Configuration& baseline = {});
+
+/// How to use a folder of StarPU's models that has just been written.
+void print_starpu_usage(const std::filesystem::path& folder, const std::filesystem::path& backup);
 
 /// One line for each.
 void print_fitted(const std::vector<FittedModel>& models);
