@@ -19,13 +19,15 @@ CodeletInfo sizes_of(const NodeSeries& series) {
 std::set<std::string> hidden_differences(const NodeGroup& group, const NodeGroup& other) {
     std::set<std::string> names;
     for (const auto& device : group.devices) {
-        const auto twin = std::ranges::find(other.devices, device.id, &DeviceIdentity::id);
-        if (twin == other.devices.end() || twin->name != device.name || twin->driver != device.driver)
+        const auto counterpart = std::ranges::find(other.devices, device.id, &DeviceIdentity::id);
+        if (counterpart == other.devices.end() || counterpart->name != device.name ||
+            counterpart->driver != device.driver)
             continue;
         for (const auto part :
              {&DeviceIdentity::hardware, &DeviceIdentity::software, &DeviceIdentity::files}) {
             for (const auto& [name, value] : device.*part) {
-                if (!((*twin).*part).contains(name) || ((*twin).*part).at(name) != value) names.insert(name);
+                if (!((*counterpart).*part).contains(name) || ((*counterpart).*part).at(name) != value)
+                    names.insert(name);
             }
         }
     }

@@ -8,7 +8,7 @@ namespace perfcal {
 namespace {
 
 /// The other ids of the same hardware.
-std::vector<std::string> siblings(const DeviceIdentity& device, const Inventory& inventory) {
+std::vector<std::string> same_hardware(const DeviceIdentity& device, const Inventory& inventory) {
     std::vector<std::string> ids;
     for (const auto& other : inventory.devices) {
         if (other.identity.resource == device.resource && other.identity.id != device.id) {
@@ -27,7 +27,7 @@ void print_as_json(const Inventory& inventory) {
                            {"name", identity.name},
                            {"driver", identity.driver},
                            {"numa_node", device.numa_node},
-                           {"shares_hardware_with", siblings(identity, inventory)},
+                           {"shares_hardware_with", same_hardware(identity, inventory)},
                            {"hardware", identity.hardware},
                            {"software", identity.software}});
     }
@@ -58,7 +58,7 @@ void print_device(const DeviceInfo& device, const Inventory& inventory) {
     if (inventory.topology.numa_nodes.size() > 1) {
         print_property("numa_node", std::to_string(device.numa_node));
     }
-    print_property("same hardware", join(siblings(identity, inventory), ", "));
+    print_property("same hardware", join(same_hardware(identity, inventory), ", "));
 }
 
 }  // namespace

@@ -33,7 +33,7 @@ std::string energy_gap(const engine::Series& series, const CalibrateOptions& opt
     return series.no_power.empty() ? "there was no time for it; give a longer --budget" : series.no_power;
 }
 
-void print_currency(const std::deque<engine::Series>& all) {
+void print_reasons(const std::deque<engine::Series>& all) {
     using Kind = engine::Reason::Kind;
     std::map<std::string, std::vector<std::string>> by_reason;
     std::set<Kind> kinds;
@@ -56,7 +56,7 @@ void print_currency(const std::deque<engine::Series>& all) {
     }
 }
 
-void print_sharing(const std::deque<engine::Series>& all) {
+void print_twins(const std::deque<engine::Series>& all) {
     std::map<std::string, std::set<std::string>> twins;
     std::map<std::string, std::set<std::string>> codelets;
     for (const auto& series : all) {
@@ -76,8 +76,8 @@ void print_sharing(const std::deque<engine::Series>& all) {
 }  // namespace
 
 void print_notes(const engine::Calibration& run, const CalibrateOptions& options) {
-    print_currency(run.series);
-    print_sharing(run.series);
+    print_reasons(run.series);
+    print_twins(run.series);
     std::map<std::pair<std::string, std::string>, std::vector<std::string>> doubted;
     std::set<std::pair<std::string, std::string>> gaps;
     for (const auto& series : run.series) {

@@ -15,7 +15,7 @@ from perfcal._job import Function, require_tolerances
 
 if TYPE_CHECKING:
     from perfcal._triton.launch import Launch
-    from perfcal._triton.search import Findings
+    from perfcal._triton.search import SearchResults
 
 _MOST_EMPTY_CHECKS = 3  # a kernel whose launches change nothing is not checked at every one
 
@@ -45,7 +45,7 @@ class Autotuner:
         self._key_places = [(self.arg_names.index(name), name) for name in self.keys if name in self.arg_names]
         self._chosen: dict[object, tuple[Any, dict[str, Any]]] = {}  # each configuration with its keywords
         self._empty_checks: Counter[object] = Counter()
-        self._findings: dict[str, Findings] = {}
+        self._results: dict[str, SearchResults] = {}
         self._choosing = threading.Lock()
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -88,7 +88,7 @@ class Autotuner:
             return allowed[0], True
         launch = Launch(self.fn, grid, positional | keywords, self._reference, self._rtol, self._atol)
         with self._choosing:
-            return choose(launch, self._findings_for(launch, allowed), allowed, self.failures)
+            return choose(launch, self._results_for(launch, allowed), allowed, self.failures)
 
     def _allowed(self, positional: dict[str, Any], keywords: dict[str, Any]) -> list[Any]:
         """As Triton prunes them."""
@@ -104,18 +104,18 @@ class Autotuner:
             configs = configs[: max(most, 1)]
         return configs
 
-    def _findings_for(self, launch: Launch, allowed: list[Any]) -> Findings:
+    def _results_for(self, launch: Launch, allowed: list[Any]) -> SearchResults:
         """One search serves every shape, unless pruning leaves none of the configurations that it verified."""
         from perfcal._triton.launch import text_of
-        from perfcal._triton.search import findings_of
+        from perfcal._triton.search import search_results
 
         for scope in (self.configs, allowed):
             shape, name = launch.shape_and_name(self.keys, (list(map(text_of, scope)), scope is self.configs))
-            if name not in self._findings:
-                self._findings[name] = findings_of(launch, name, shape, allowed, Database(self._db), self.failures)
-            if any(text_of(each) in self._findings[name].times_us for each in allowed):
+            if name not in self._results:
+                self._results[name] = search_results(launch, name, shape, allowed, Database(self._db), self.failures)
+            if any(text_of(each) in self._results[name].times_us for each in allowed):
                 break
-        return self._findings[name]
+        return self._results[name]
 
 
 def autotune(

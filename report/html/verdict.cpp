@@ -13,7 +13,7 @@
 namespace perfcal::html {
 namespace {
 
-using Findings = std::vector<std::pair<Grade, std::string>>;
+using Grounds = std::vector<std::pair<Grade, std::string>>;
 
 using Names = std::set<std::string>;
 
@@ -21,7 +21,7 @@ using Names = std::set<std::string>;
 constexpr double most_disturbed = 0.25;
 
 /// Does nothing if there are no names.
-void add_ground(Findings& grounds, Grade grade, std::string_view words, const Names& names) {
+void add_ground(Grounds& grounds, Grade grade, std::string_view words, const Names& names) {
     if (!names.empty()) grounds.emplace_back(grade, fmt::format("{}: {}.", words, some_names(names)));
 }
 
@@ -40,7 +40,7 @@ std::map<std::string, std::vector<StoredTime>> times_behind(const PageData& data
 }
 
 /// Returns the labels of the variants that have sizes whose values nothing has shown to be right.
-Names judge_times(const PageData& data, Findings& grounds) {
+Names judge_times(const PageData& data, Grounds& grounds) {
     Names unchecked;
     Names disturbed;
     std::map<Verification, Names> by_level;
@@ -68,7 +68,7 @@ Names judge_times(const PageData& data, Findings& grounds) {
     return unchecked;
 }
 
-void judge_results(const PageData& data, Findings& grounds) {
+void judge_results(const PageData& data, Grounds& grounds) {
     const Names unchecked = judge_times(data, grounds);
     Names unmeasured;
     size_t faults = 0;
@@ -116,7 +116,7 @@ void judge_results(const PageData& data, Findings& grounds) {
     if (grounds.empty()) grounds.emplace_back(Grade::warning, "These runs have no result on these devices.");
 }
 
-void judge_models(const PageData& data, Findings& grounds) {
+void judge_models(const PageData& data, Grounds& grounds) {
     Names stale;
     Names drifted;
     Names refuted;
@@ -145,7 +145,7 @@ void judge_models(const PageData& data, Findings& grounds) {
     add_ground(grounds, Grade::warning, "A runtime has seen these drift from their models", drifted);
 }
 
-void judge_groups(const PageData& data, Findings& grounds) {
+void judge_groups(const PageData& data, Grounds& grounds) {
     Names hosts;
     for (const auto& group : data.groups) {
         if (group.nodes.size() < fewest_siblings) hosts.merge(hosts_of(group));
@@ -155,7 +155,7 @@ void judge_groups(const PageData& data, Findings& grounds) {
                                                      fold_node_list(hosts)));
 }
 
-void judge_health(const PageData& data, Findings& grounds) {
+void judge_health(const PageData& data, Grounds& grounds) {
     if (!data.nodes.empty()) {
         // Those with a finding are among the nodes that the fleet names.
         const bool is_incomplete = std::ranges::any_of(
@@ -191,8 +191,8 @@ Markup failure_item(const SeriesResults& series) {
 
 }  // namespace
 
-Findings judge(const PageData& data) {
-    Findings grounds;
+Grounds judge(const PageData& data) {
+    Grounds grounds;
     judge_health(data, grounds);
     judge_results(data, grounds);
     if (data.compared) {
@@ -208,7 +208,7 @@ Findings judge(const PageData& data) {
     judge_groups(data, grounds);
     if (data.nodes.empty() && data.side.runs.back().status != RunStatus::complete)
         grounds.emplace_back(Grade::warning, "The newest run has not finished.");
-    std::ranges::stable_sort(grounds, std::greater{}, &Findings::value_type::first);
+    std::ranges::stable_sort(grounds, std::greater{}, &Grounds::value_type::first);
     return grounds;
 }
 
@@ -216,7 +216,7 @@ Markup verdict_section(const PageData& data) {
     const std::map<Grade, const char*> headlines{{Grade::pass, "✓ All is well"},
                                                  {Grade::warning, "△ Read with care"},
                                                  {Grade::fail, "✕ Something is wrong"}};
-    const Findings grounds = judge(data);
+    const Grounds grounds = judge(data);
     Markup lines;
     for (const auto& [grade, words] : grounds) lines += markup("<p>{}</p>", words);
     const Grade worst = grounds.front().first;

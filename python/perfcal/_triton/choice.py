@@ -1,4 +1,4 @@
-"""Chooses a configuration for a shape from one search's findings, and makes sure of it in this process."""
+"""Chooses a configuration for a shape from one search's results, and makes sure of it in this process."""
 
 import functools
 import math
@@ -15,7 +15,7 @@ from perfcal._checking.comparison import Judge, WrongResult
 from perfcal._errors import Failure
 from perfcal._native import worker_library
 from perfcal._triton.launch import Launch, start, text_of
-from perfcal._triton.search import Findings
+from perfcal._triton.search import SearchResults
 
 _MOST_VOTERS = 9  # each may have to be compiled
 
@@ -29,15 +29,15 @@ _TIE_SHARE = 0.02
 _TIE_US = 0.25
 
 
-def _ranked(launch: Launch, findings: Findings, verified: dict[str, Any], shape: dict[str, int]) -> list[Any]:
+def _ranked(launch: Launch, results: SearchResults, verified: dict[str, Any], shape: dict[str, int]) -> list[Any]:
     """Programs run in waves over the multiprocessors, and a wave's time changes with the shape alike for all."""
     width = 1 if launch.gpu is None else torch.cuda.get_device_properties(launch.gpu).multi_processor_count
 
     def expected_us(text: str) -> float:
-        if shape == findings.shape and text == findings.winner:
+        if shape == results.shape and text == results.winner:
             return 0
         waves = math.ceil(launch.programs(verified[text]) / width)
-        return findings.times_us[text] * waves / math.ceil(findings.programs[text] / width)
+        return results.times_us[text] * waves / math.ceil(results.programs[text] / width)
 
     return [verified[text] for text in sorted(verified, key=expected_us)]
 
@@ -148,14 +148,14 @@ class _Check:
         return next(each for each in ranked if any(each is member for member in groups[winner][1]))
 
 
-def choose(launch: Launch, findings: Findings, allowed: Sequence[Any], failures: list[Failure]) -> tuple[Any, bool]:
+def choose(launch: Launch, results: SearchResults, allowed: Sequence[Any], failures: list[Failure]) -> tuple[Any, bool]:
     """Also says whether the choice has been checked. It has not if the launch changes nothing, as one on zeros."""
-    verified = {text: each for each in allowed if (text := text_of(each)) in findings.times_us}
+    verified = {text: each for each in allowed if (text := text_of(each)) in results.times_us}
     listed = list(verified.values())
     if len(listed) == 1 and launch.reference is None:
         return listed[0], True
-    shape = {name: launch.arguments.get(name, 1) for name in findings.shape}
-    ranked = _ranked(launch, findings, verified, shape)
+    shape = {name: launch.arguments.get(name, 1) for name in results.shape}
+    ranked = _ranked(launch, results, verified, shape)
     try:
         check = _Check(launch, shape, failures)
         if launch.gpu is not None and len(ranked) > 1:

@@ -34,7 +34,7 @@ _SETTINGS = "perfcal settings"
 
 
 @dataclasses.dataclass(frozen=True)
-class Findings:
+class SearchResults:
     """Of the configurations that were right, by their text."""
 
     times_us: dict[str, float]
@@ -43,7 +43,7 @@ class Findings:
     winner: str
 
 
-def _stored(database: Database, name: str, device: str) -> Findings | None:
+def _stored(database: Database, name: str, device: str) -> SearchResults | None:
     """A search that was cut short has no model yet."""
     try:
         model = database.model(name, device)
@@ -59,7 +59,7 @@ def _stored(database: Database, name: str, device: str) -> Findings | None:
             text, count = _parts_of(result["configuration"][_TUNABLE])
             times_us[text], programs[text] = 1e3 * result["measurements"][0]["value"], count
     try:
-        return Findings(times_us, programs, shape, _parts_of(model.config(**shape)[_TUNABLE])[0])
+        return SearchResults(times_us, programs, shape, _parts_of(model.config(**shape)[_TUNABLE])[0])
     except NoModel:
         return None  # the model is of an earlier search than these evaluations
 
@@ -195,20 +195,20 @@ def _search(
     return [job.failure(each) for each in answer["results"][0].get("failures", ())]
 
 
-def findings_of(
+def search_results(
     launch: Launch,
     name: str,
     shape: dict[str, int],
     configs: Sequence[Any],
     database: Database,
     failures: list[Failure],
-) -> Findings:
+) -> SearchResults:
     """The stored ones, or else those of a search at this shape."""
-    if findings := _stored(database, name, launch.device):
-        return findings
+    if results := _stored(database, name, launch.device):
+        return results
     found = _search(launch, name, shape, configs, database)
     failures += found
     warn_of_failures(name, found)
-    if findings := _stored(database, name, launch.device):
-        return findings
+    if results := _stored(database, name, launch.device):
+        return results
     raise found[-1] if found else NoModel(f"the search of {name} has stored nothing")
