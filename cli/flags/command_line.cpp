@@ -9,13 +9,17 @@
 namespace perfcal {
 namespace {
 
-constexpr const char* overview = R"(Examples:
+constexpr const char* overview =
+    R"(A codelet is one computation, such as dgemm. Its variants implement it for the CPU, CUDA or OpenCL.
+`perfcal COMMAND --help` lists a command's flags, with their defaults in square brackets.
+
+Examples:
   perfcal check                       is this machine healthy?
   perfcal calibrate                   measure everything on this machine, in a minute
   perfcal report                      draw the results on one page
   perfcal place dgemm m=960 n=960 k=960
   perfcal new blur && perfcal calibrate blur
-  perfcal tune blur --device cuda0    find its fastest parameters
+  perfcal tune blur --device cuda0    find its fastest configurations
   perfcal qualify --label old         before a driver upgrade
   perfcal qualify --label new --against old
   srun perfcal calibrate --shard-dir shards && perfcal merge shards && perfcal fleet
@@ -24,7 +28,7 @@ Exit status:
   0  all well
   1  a fault, a slowdown or drift was found
   2  bad usage or input, or output that cannot be written
-  3  something that was asked for is missing)";
+  3  something that was asked for is missing, unfinished or inconclusive)";
 
 constexpr std::array<std::pair<const char*, const char*>, 7> commands_by_job{{
     {"Check a machine", "check devices"},
@@ -38,6 +42,11 @@ constexpr std::array<std::pair<const char*, const char*>, 7> commands_by_job{{
 
 class Help : public CLI::Formatter {
 public:
+    Help() {
+        label("SUBCOMMAND", "COMMAND");
+        label("Positionals", "Arguments");
+    }
+
     std::string make_subcommands(const Command* command, CLI::AppFormatMode mode) const override {
         if (command->get_parent() != nullptr) return CLI::Formatter::make_subcommands(command, mode);
         std::string text;
@@ -52,6 +61,12 @@ public:
     std::string make_option_usage(const CLI::Option* option) const override {
         const std::string word = option->get_name(true) + (option->get_items_expected_max() > 1 ? "..." : "");
         return option->get_required() ? word : fmt::format("[{}]", word);
+    }
+
+    /// Only a flag's value, without CLI11's notes such as "TEXT ... Excludes: --replay".
+    std::string make_option_opts(const CLI::Option* option) const override {
+        if (!option->nonpositional() || !takes_value(*option)) return "";
+        return " " + option->get_type_name() + (option->get_required() ? " (required)" : "");
     }
 };
 
@@ -125,9 +140,10 @@ Command& CommandLine::add_parent(const std::string& name, const std::string& sum
 
 void CommandLine::add_common(Command& command) {
     command
-        .add_option("--db", common.database, "The database [$PERFCAL_DB, else under $XDG_DATA_HOME/perfcal]")
+        .add_option("--db", common.database,
+                    "The database [$PERFCAL_DB, else in perfcal/ under $XDG_DATA_HOME or ~/.local/share]")
         ->type_name("FILE");
-    command.add_flag("--json", common.json, "Print one JSON object");
+    command.add_flag("--json", common.json, "Print the result as one JSON object");
 }
 
 std::string CommandLine::explain(const CLI::ParseError& error) const {

@@ -12,7 +12,7 @@
 namespace perfcal {
 
 inline constexpr const char* codelet_help = "A codelet's name, or its manifest's path";
-inline constexpr const char* application_help = "`cholesky`, or the path of a mapping file";
+inline constexpr const char* application_help = "The application: `cholesky`, or the path of a mapping file";
 
 /// It may repeat, or have commas.
 inline CLI::Option* add_list(Command& command, const std::string& flag, Words& values, const char* type,
@@ -24,7 +24,8 @@ inline CLI::Option* add_list(Command& command, const std::string& flag, Words& v
 }
 
 inline void add_devices(Command& command, Words& devices) {
-    add_list(command, "--device", devices, "DEVICE", "An id (cpu, cpu-all, cuda0) or a back end (cuda)")
+    add_list(command, "--device", devices, "DEVICE",
+             "Only this device (cpu, cpu-all, cuda0) or back end (cuda)")
         ->transform(lower_case);
 }
 
@@ -69,7 +70,7 @@ void add_named(Command& command, const std::string& flag, Target& value, const s
 }
 
 inline void add_cache(Command& command, Cache& cache) {
-    add_named<Cache>(command, "--cache", cache, "The cache state");
+    add_named<Cache>(command, "--cache", cache, "Use times with warm caches, or with flushed ones");
 }
 
 inline void add_conditions(Command& command, QueryOptions& query) {
@@ -78,25 +79,27 @@ inline void add_conditions(Command& command, QueryOptions& query) {
 }
 
 inline void add_loaded(Command& command, QueryOptions& query) {
-    command.add_flag("--loaded", query.loaded, "`cpu` as measured with every other core busy");
+    command.add_flag("--loaded", query.loaded, "Use the times of `cpu` with every other core busy");
 }
 
 inline void add_served_conditions(Command& command, QueryOptions& query) {
     add_conditions(command, query);
-    add_named<Clock>(command, "--clock", query.clock, "With the launch, or the device's work alone");
+    add_named<Clock>(command, "--clock", query.clock,
+                     "`host` includes the launch; `device` is the device's work alone");
     add_loaded(command, query);
 }
 
 inline void add_starpu_folder(Command& command, std::filesystem::path& folder, std::string& host) {
-    command.add_option("--dir", folder, "What STARPU_PERF_MODEL_DIR names [where StarPU looks]")
+    command
+        .add_option("--dir", folder, "StarPU's model folder, as in STARPU_PERF_MODEL_DIR [StarPU's default]")
         ->type_name("DIR");
     command.add_option("--host", host, "The host that the files are named for [this one]")->type_name("NAME");
 }
 
 inline void add_csv_options(Command& command, CsvOptions& csv) {
     csv.on_skipped = warn_of_skipped;
-    add_list(command, "--ignore", csv.ignored, "COLUMN", "A column of the file that is no size");
-    add_choice(command, "--decimal", {"auto", "point", "comma"}, "The file's decimal mark",
+    add_list(command, "--ignore", csv.ignored, "COLUMN", "A column of the CSV file to leave out");
+    add_choice(command, "--decimal", {"auto", "point", "comma"}, "The CSV file's decimal mark",
                [&csv](const std::string& name) {
                    if (name != "auto") csv.decimal_mark = name == "point" ? '.' : ',';
                });
@@ -105,11 +108,11 @@ inline void add_csv_options(Command& command, CsvOptions& csv) {
 inline void add_delivery(Command& command, Delivery& delivery) {
     Words formats;
     for (const OutputFormat format : delivery.offered) formats.emplace_back(name_of(format));
-    add_choice(command, "--format", formats, "The form of the result",
+    add_choice(command, "--format", formats, "The result's format",
                [&delivery](const std::string& name) { delivery.format = from_name<OutputFormat>(name); });
     command
         .add_option("-o,--output", delivery.files,
-                    fmt::format("Also write it to a {} file; may repeat", endings_of(delivery)))
+                    fmt::format("Also write the result to a {} file; may repeat", endings_of(delivery)))
         ->type_name("FILE")
         ->allow_extra_args(false);
 }

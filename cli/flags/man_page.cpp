@@ -55,7 +55,6 @@ perfcal \- calibrate, tune and qualify CPUs and GPUs for schedulers
 [\fIOPTIONS\fR]
 .SH DESCRIPTION
 {}
-A codelet is one computation, with variants for the CPU, CUDA and OpenCL. Defaults are in square brackets.
 .PP
 .nf
 {}

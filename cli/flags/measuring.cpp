@@ -11,12 +11,14 @@ void add_run_options(Command& command, CalibrateOptions& options) {
     add_duration(command, "--compile-timeout", options.compile_timeout_s,
                  "How long one compilation may take");
     command.add_option("--label", options.label, "A name for this run")->type_name("LABEL");
-    command.add_option("--seed", options.seed, "Seeds the inputs and the order [random]")->type_name("N");
+    command
+        .add_option("--seed", options.seed,
+                    "The seed of the inputs and of the order of measurements [random]")
+        ->type_name("N");
 }
 
-void add_measuring_options(Command& command, CalibrateOptions& options, const std::string& default_codelets) {
-    command.add_option("CODELET", options.codelets,
-                       fmt::format("Names, manifests or `transfers` [{}]", default_codelets));
+void add_measuring_options(Command& command, CalibrateOptions& options, const std::string& codelets_help) {
+    command.add_option("CODELET", options.codelets, "Codelets' names or manifests" + codelets_help);
     add_devices(command, options.devices);
     add_duration(command, "--budget", options.budget_s, "How long the whole command may take");
     command.add_flag("--loaded", options.loaded, "Time `cpu` while every other core runs the same call");
@@ -24,7 +26,9 @@ void add_measuring_options(Command& command, CalibrateOptions& options, const st
 }
 
 void add_shard_folder(Command& command, CalibrateOptions& options) {
-    command.add_option("--shard-dir", options.shard_folder, "Publish this node's results there, for `merge`")
+    command
+        .add_option("--shard-dir", options.shard_folder,
+                    "Write the run there as a shard for `merge`, and not to the database")
         ->type_name("DIR");
 }
 
@@ -50,19 +54,21 @@ bool was_given(const CommandLine& line, const char* flag) {
 void add_check(CommandLine& line) {
     auto& measuring = line.keep(CalibrateOptions{{.budget_s = 120}});
     auto& options = line.keep<CheckOptions>();
-    Command& command = line.add("check", "Tell whether this machine is healthy, and its numbers normal",
-                                {"perfcal check", "perfcal check --device cuda --burn 15m",
-                                 "perfcal check --budget 25s -o perfcal.prom"},
-                                [&] { return run_check(line.common, measuring, options); });
+    Command& command =
+        line.add("check", "Tell whether this machine computes correctly, and as fast as it should",
+                 {"perfcal check", "perfcal check --device cuda --burn 15m",
+                  "perfcal check --budget 25s -o perfcal.prom"},
+                 [&] { return run_check(line.common, measuring, options); });
     command.add_option("CODELET", measuring.codelets,
-                       "Names or manifests, whose results are checked as well [none]");
+                       "Names or manifests of more codelets whose results to verify [none]");
     add_devices(command, measuring.devices);
-    add_duration(command, "--budget", measuring.budget_s, "How long it may take, without a burn");
+    add_duration(command, "--budget", measuring.budget_s,
+                 "How long the command may take, not counting --burn");
     add_number(command, "--burn", options.burn_s, parse_duration,
-               "Hold the load this long: on the GPUs, or with none on the CPU")
+               "Keep the GPUs under load this long, or the CPU if no GPU is checked")
         ->type_name("TIME");
     add_list(command, "--ignore", options.ignored, "CHECK",
-             "A check that has no part in the verdict, such as power_cap")
+             "A health check to leave out of the verdict, such as power_cap")
         ->transform(lower_case);
     add_run_options(command, measuring);
     add_shard_folder(command, measuring);
@@ -76,32 +82,34 @@ void add_calibrate(CommandLine& line) {
         {"perfcal calibrate", "perfcal calibrate dgemm dpotrf --device cuda --budget 2m --at n=960,1440",
          "perfcal calibrate blur/blur.toml --cache both", "perfcal calibrate transfers"},
         [&] { return run_calibrate(line.common, with_pins_sorted_out(options)); });
-    add_measuring_options(command, options, "all built-ins and transfers");
+    add_measuring_options(command, options, ", or `transfers` [all built-ins and transfers]");
     add_pins(command, options, "Sizes to measure first");
     add_shard_folder(command, options);
     add_number(command, "--target-error", options.target_error, parse_share,
                "Stop adding sizes to a model at this expected error [2%]")
         ->type_name("SHARE");
-    add_choice(command, "--cache", {"warm", "cold", "both"}, "Cache states to time",
+    add_choice(command, "--cache", {"warm", "cold", "both"}, "Time with warm caches, flushed ones or both",
                [&](const std::string& name) {
                    const auto cache = from_name<Cache>(name);
                    options.caches = cache ? std::vector{*cache} : std::vector{Cache::warm, Cache::cold};
                });
-    command.add_flag("--force", options.force, "Pay no heed to current models, or to earlier searches");
+    command.add_flag("--force", options.force,
+                     "Measure even what has a current model; with --tune, search afresh");
     command.add_flag("--energy", options.measures_energy,
                      "Model each task's energy too, in half of the budget");
     command.add_flag("--timings", options.prints_timings, "Show where the command's own time went");
     command.add_flag("--tune", options.tunes,
                      fmt::format("Spend {:g}% of the budget on tuning first",
                                  100 * engine::share::tuning_before_calibrating));
-    command.add_flag("--defaults", options.uses_defaults, "Go back from tuned parameters to the manifest's");
+    command.add_flag("--defaults", options.uses_defaults,
+                     "Measure the default configurations, not the tuned ones");
 }
 
 void add_tune(CommandLine& line) {
     auto& measuring = line.keep(CalibrateOptions{{.budget_s = 30}});
     auto& options = line.keep<TuneOptions>();
     Command& command =
-        line.add("tune", "Find a codelet's fastest parameters for each size, and model them",
+        line.add("tune", "Find a codelet's fastest configuration at each size, and model its time",
                  {"perfcal tune sgemm --device cuda0 --budget 2m",
                   "perfcal tune blur/blur.toml --device cpu --at n=4096", "perfcal tune kernel.json",
                   "perfcal tune --replay space.csv --evaluations 100 --seed 1"},
@@ -109,18 +117,19 @@ void add_tune(CommandLine& line) {
                      options.has_budget = was_given(line, "--budget");
                      return run_tune(line.common, with_pins_sorted_out(measuring), options);
                  });
-    add_measuring_options(command, measuring, "none");
-    add_pins(command, measuring, "Search at these sizes, not across the range");
+    add_measuring_options(command, measuring, ", or T1 files");
+    add_pins(command, measuring, "Search only at these sizes");
     command.add_option("--variant", options.variant, "Only this variant")->type_name("NAME");
     add_count(command, "--evaluations", options.evaluations, 1, 10'000'000,
-              "The most new ones at each size [as the budget allows]");
-    add_named<tune::Strategy>(command, "--strategy", options.strategy, "How to choose what to try");
+              "The most new configurations to try at each size [as the budget allows]");
+    add_named<tune::Strategy>(command, "--strategy", options.strategy,
+                              "How to choose the configurations to try");
     add_cache(command, measuring.caches.front());
-    command.add_flag("--force", options.starts_afresh, "Pay no heed to earlier searches");
+    command.add_flag("--force", options.starts_afresh, "Search afresh, ignoring stored evaluations");
     command.add_flag("--timings", measuring.prints_timings, "Show where the command's own time went");
     command
         .add_option("--replay", options.replay,
-                    "Search a CSV file, a Kernel Tuner cache or T4 results, and run nothing")
+                    "Run nothing, and search the times in a CSV, Kernel Tuner or T4 file")
         ->type_name("FILE")
         ->excludes("CODELET", "--at", "--device");
     add_csv_options(command, line.common.csv);
@@ -137,9 +146,9 @@ void add_learn(CommandLine& line) {
         {example, "perfcal learn starpu --size tile=64:2880:32 --dir ~/.starpu/sampling"},
         [&] { return run_learn_starpu(line.common, request); }, &runtimes);
     command.add_option("COMMAND", request.command,
-                       "After --, with {4*tile} for that value [none: learn from what DIR holds]");
+                       "The program, after --; {4*tile} becomes that value [none: use the times in DIR]");
     command
-        .add_option("--size", request.sizes, "Such as tile=64:1024:32 (least, greatest, step); may repeat")
+        .add_option("--size", request.sizes, "NAME=LEAST:GREATEST:STEP, such as tile=64:1024:32; may repeat")
         ->type_name("SIZE")
         ->allow_extra_args(false)
         ->required();
@@ -153,7 +162,7 @@ void add_validate(CommandLine& line) {
     Command& command = line.add("validate", "Test models on fresh random sizes, and report any drift",
                                 {"perfcal validate", "perfcal validate dgemm --device cuda0 --points 50"},
                                 [&] { return run_validate(line.common, options, points); });
-    add_measuring_options(command, options, "all that have a model");
+    add_measuring_options(command, options, ", or `transfers` [all that have a model]");
     add_cache(command, options.caches.front());
     add_count(command, "--points", points, 3, 2000,
               fmt::format("How many sizes to test each model at [{}]", points));
@@ -163,7 +172,7 @@ void add_qualify(CommandLine& line) {
     auto& measuring = line.keep(CalibrateOptions{{.budget_s = 120}});
     auto& options = line.keep<QualifyOptions>();
     Command& command =
-        line.add("qualify", "Check and time a fixed plan in many processes, before and after an upgrade",
+        line.add("qualify", "Verify and time codelets in many processes, before and after an upgrade",
                  {"perfcal qualify --label old", "perfcal qualify --label new --against old -o report.xml",
                   "perfcal qualify blur/blur.toml transfers probes --device cuda --soak 10m"},
                  [&] {
@@ -173,16 +182,17 @@ void add_qualify(CommandLine& line) {
                          line.common.json = true;
                      return run_qualify(line.common, with_pins_sorted_out(measuring), options);
                  });
-    add_measuring_options(command, measuring, "all built-ins, `transfers` and `probes`");
+    add_measuring_options(command, measuring,
+                          ", `transfers` or `probes` [all built-ins, transfers and probes]");
     command
         .add_option("--against", options.against,
-                    "Repeat this run's plan and compare: a label, an id or a database")
+                    "Repeat an earlier run and compare with it: a label, a run's id or a database")
         ->type_name("OLD");
     add_number(command, "--soak", options.soak_s, parse_duration,
-               "After the budget, check executions for this long")
+               "After the budget, go on verifying results for this long, without timing")
         ->type_name("TIME");
     add_count(command, "--processes", options.processes, 2, 1000,
-              fmt::format("The most for each device [{}]", options.processes));
+              fmt::format("The most fresh processes to measure each device in [{}]", options.processes));
     add_pins(command, measuring, "Only these sizes");
     add_shard_folder(command, measuring);
     add_delivery(command, options.delivery);
@@ -192,7 +202,7 @@ void add_repro(CommandLine& line) {
     auto& measuring = line.keep<CalibrateOptions>();
     auto& options = line.keep<ReproOptions>();
     Command& command =
-        line.add("repro", "Write a folder that shows a failure again, for the vendor",
+        line.add("repro", "Write a folder that reproduces a failure, to send to the vendor",
                  {"perfcal repro", "perfcal repro new stencil --device cuda0 --dir stencil-bug"},
                  [&] { return run_repro(line.common, measuring, options); });
     command
@@ -203,7 +213,7 @@ void add_repro(CommandLine& line) {
     command.add_option("--variant", options.variant, "Only this variant")->type_name("NAME");
     command.add_option("--dir", options.folder, "The folder to write [./repro-CODELET-VARIANT-DEVICE]")
         ->type_name("DIR");
-    add_duration(command, "--budget", measuring.budget_s, "How long to look for a smaller size");
+    add_duration(command, "--budget", measuring.budget_s, "How long to look for a smaller size that fails");
 }
 
 void add_preparing_commands(CommandLine& line) {
@@ -221,14 +231,18 @@ void add_preparing_commands(CommandLine& line) {
         line.add("new", "Write a manifest for your kernel, or a working codelet to edit",
                  {"perfcal new blur --from blur.cu", "perfcal new blur && perfcal calibrate blur"},
                  [&] { return run_new(line.common, options); });
-    create.add_option("NAME", options.name, "Letters, digits, _, - and .")->required();
+    create.add_option("NAME", options.name, "The codelet's name, of letters, digits, _, - and .")->required();
     create.add_option("--dir", options.folder, "The folder to write [./NAME]")->type_name("DIR");
     auto* from =
         create.add_option("--from", options.source, "A kernel's source, or a T1 file")->type_name("FILE");
-    create.add_option("--entry", options.entry, "Which of its functions [the only one, or NAME]")
+    create
+        .add_option("--entry", options.entry,
+                    "The kernel's function in --from [the only one, or the codelet's name]")
         ->type_name("NAME")
         ->needs(from);
-    create.add_option("--option", options.options, "For its compiler, such as --option=-DSINGLE")
+    create
+        .add_option("--option", options.options,
+                    "A compiler option for --from, such as --option=-DSINGLE; may repeat")
         ->type_name("OPTION")
         ->allow_extra_args(false)
         ->needs(from);

@@ -5,16 +5,14 @@
 namespace perfcal {
 namespace {
 
-constexpr const char* side_help = "A label, a run's id, a database, or DATABASE:LABEL";
-
 void add_call(Command& command, QueryOptions& query) {
     command.add_option("CODELET", query.codelet, codelet_help)->required();
-    command.add_option("SIZES", query.sizes, "NAME=VALUE for each of its sizes");
+    command.add_option("SIZES", query.sizes, "NAME=VALUE for each dimension, such as m=64 n=64 k=512");
 }
 
 void add_placing_conditions(Command& command, QueryOptions& query) {
     add_conditions(command, query);
-    command.add_flag("--pageable", query.pageable, "The data is not in pinned memory");
+    command.add_flag("--pageable", query.pageable, "The data is in pageable host memory, not pinned");
 }
 
 void add_show(CommandLine& line) {
@@ -22,7 +20,7 @@ void add_show(CommandLine& line) {
     Command& command = line.add("show", "Show models, their times, failures and what is missing",
                                 {"perfcal show", "perfcal show triad --device cuda0 --clock device"},
                                 [&] { return run_show(line.common, query); });
-    command.add_option("CODELET", query.codelet, "Only this one, in full and with its curve");
+    command.add_option("CODELET", query.codelet, "Only this codelet, in full and with a plot");
     add_served_conditions(command, query);
 }
 
@@ -34,7 +32,7 @@ void add_report(CommandLine& line) {
                                 [&] { return run_report(line.common, query, options); });
     command
         .add_option("LABEL,--label", options.sides,
-                    "Only these runs, or with two, OLD and NEW, their comparison [all runs]")
+                    "Only the runs with this label; two labels, OLD and NEW, are compared [all runs]")
         ->type_name("LABEL")
         ->expected(1, 2);
     command
@@ -52,7 +50,9 @@ void add_predict(CommandLine& line) {
                                 [&] { return run_predict(line.common, query); });
     add_call(command, query);
     add_served_conditions(command, query);
-    command.add_option("--sizes", query.sizes_file, "A CSV file with a column for each size")
+    command
+        .add_option("--sizes", query.sizes_file,
+                    "Predict at each row of a CSV file, which has a column for each dimension")
         ->type_name("FILE")
         ->excludes("SIZES");
     add_csv_options(command, line.common.csv);
@@ -67,13 +67,15 @@ void add_place(CommandLine& line) {
                                  "perfcal place triad n=1e7 --data-on cuda0 --queue cuda0=5ms"},
                                 [&] { return run_place(line.common, query, options); });
     add_call(command, query);
-    add_list(command, "--queue", options.queues, "DEVICE=TIME", "Work that a device has yet to do");
+    add_list(command, "--queue", options.queues, "DEVICE=TIME",
+             "Work already queued on a device, such as cuda0=5ms");
     command.add_option("--data-on", options.data_on, "The device whose memory holds the inputs [host]")
         ->type_name("ID")
         ->transform(
             [](const std::string& word) { return same_but_for_case(word, "host") ? "" : lower_case(word); });
-    command.add_flag("--results-stay", options.results_stay, "The results need not go to the host");
-    add_named<Objective>(command, "--objective", options.objective, "What should be least");
+    command.add_flag("--results-stay", options.results_stay,
+                     "Leave the outputs on the device, with no copy to the host");
+    add_named<Objective>(command, "--objective", options.objective, "What to minimise");
     add_placing_conditions(command, query);
 }
 
@@ -84,7 +86,8 @@ void add_plan(CommandLine& line) {
         line.add("plan", "Schedule a task graph, predict its makespan, and recommend a tile",
                  {"perfcal plan --app cholesky n=23040", "perfcal plan graph.json --trace trace.json"},
                  [&] { return run_plan(line.common, query, options); });
-    command.add_option("GRAPH", options.words, "A JSON file; with --app, n=SIDE and perhaps tile=960,1440");
+    command.add_option("GRAPH", options.words,
+                       "A task graph in JSON; with --app, n=SIDE and optionally tile=960,1440");
     command.add_option("--app", options.application, application_help)->type_name("MAPPING");
     command.add_option("-o,--output,--trace", options.trace, "Write the schedule as a Chrome trace")
         ->type_name("FILE");
@@ -103,9 +106,9 @@ void add_feedback(CommandLine& line) {
     Command& command = line.add("feedback", "Show how the times that runtimes reported correct the models",
                                 {"perfcal feedback", "perfcal feedback dgemm --device cuda0"},
                                 [&] { return run_feedback(line.common, query, clears); });
-    command.add_option("CODELET", query.codelet, codelet_help);
+    command.add_option("CODELET", query.codelet, "Only this codelet");
     add_devices(command, query.devices);
-    command.add_flag("--clear", clears, "Forget those times, and serve the models as calibrated");
+    command.add_flag("--clear", clears, "Forget the reported times, and serve the models as calibrated");
 }
 
 void add_compare(CommandLine& line) {
@@ -115,9 +118,12 @@ void add_compare(CommandLine& line) {
                                 {"perfcal compare old new", "perfcal compare 3 7 --format markdown",
                                  "perfcal compare node1.db node2.db:new -o report.xml"},
                                 [&] { return run_compare(line.common, options, delivery); });
-    command.add_option("OLD", options.before, side_help)->required();
-    command.add_option("NEW", options.after, "The same")->required();
-    add_list(command, "--codelet", options.codelets, "CODELET", "Only this one");
+    command
+        .add_option("OLD", options.before,
+                    "The earlier runs: a label, a run's id, a database, or DATABASE:LABEL")
+        ->required();
+    command.add_option("NEW", options.after, "The later runs, named in the same way")->required();
+    add_list(command, "--codelet", options.codelets, "CODELET", "Only this codelet");
     add_devices(command, options.devices);
     add_delivery(command, delivery);
 }
@@ -125,10 +131,10 @@ void add_compare(CommandLine& line) {
 void add_history(CommandLine& line) {
     auto& query = line.keep<QueryOptions>();
     Command& command =
-        line.add("history", "Show the machine's checks over time, or a codelet across every stack measured",
+        line.add("history", "Show how health checks, or a codelet's times, changed from run to run",
                  {"perfcal history", "perfcal history dgemm --device cuda0"},
                  [&] { return run_history(line.common, query); });
-    command.add_option("CODELET", query.codelet, fmt::format("{} [the checks]", codelet_help));
+    command.add_option("CODELET", query.codelet, fmt::format("{} [the health checks]", codelet_help));
     add_devices(command, query.devices);
     command.add_option("--variant", query.variant, "Only this variant")->type_name("NAME")->needs("CODELET");
 }
@@ -145,7 +151,7 @@ void add_fleet(CommandLine& line) {
     command
         .add_option_function<std::string>(
             "--expect", [&](const std::string& nodes) { options.expected = nodes; },
-            "The nodes that should be there, or a file that lists them")
+            "The nodes that should have results: a list, or a file of names")
         ->type_name("NODES");
 }
 
