@@ -91,8 +91,8 @@ void Query::ask(const std::vector<const DeviceModel*>& models) {
     }
     for (const auto* model : models) {
         if (questions_.empty() || std::ranges::count(questions_, model, &Question::model) != 0) continue;
-        warn(fmt::format("{} on {} has the sizes [{}], and is left out", codelet_, model->device().id,
-                         join(model->codelet().size_names(), ", ")));
+        warn(fmt::format("{} on {} is left out, since its model takes other sizes: [{}]", codelet_,
+                         model->device().id, join(model->codelet().size_names(), ", ")));
     }
     if (!questions_.empty() || models.empty()) return;
     const auto names = models[0]->codelet().size_names();
@@ -170,9 +170,10 @@ Json Query::provenance_of(const VariantModel& variant, const Sizes& sizes) {
     }
     const Verification verification = report->second.verification_at(volume(sizes));
     if (verification == Verification::guards && said_unchecked_.insert(&variant).second) {
-        warn(fmt::format(
-            "{}: near {} its values were not checked; add a 'check' to the manifest, or calibrate for longer",
-            series_label(pool.record()), pool.record().codelet.describe(sizes)));
+        warn(
+            fmt::format("{}: near {}, only its guard zones were checked; add a 'check' to the manifest, or "
+                        "calibrate for longer",
+                        series_label(pool.record()), pool.record().codelet.describe(sizes)));
     }
     if (const std::string how = without_reference(verification, pool.record());
         !how.empty() && said_unchecked_.insert(&variant).second)

@@ -103,7 +103,7 @@ void FleetFindings::add_slowdown(const Slowdown& slowdown) {
              {"variant", only != nullptr ? Json(only->variant) : Json()},
              {"effect", slowdown.effect},
              {"cells", Json::array()}};
-    Line line{"SLOWER", fmt::format("{} takes {} longer than on its siblings",
+    Line line{"SLOWER", fmt::format("{} takes {} longer than on the other nodes of its group",
                                     only != nullptr ? fmt::format("{}/{} on {}", only->codelet, only->variant,
                                                                   slowdown.device)
                                                     : "everything on " + slowdown.device,

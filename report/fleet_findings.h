@@ -36,7 +36,7 @@ private:
 };
 
 inline constexpr std::string_view sound_fleet =
-    "No node fails, is missing results or is slower than its siblings.";
+    "No node fails, is missing results or is slower than its group.";
 
 /// "Checked: 14 healthy; 1 degraded (gpu07)."; empty if no node has had a check.
 std::string describe_verdicts(const std::map<std::string, Standing>& standings);

@@ -25,7 +25,8 @@ ExitStatus run_calibrate(const CommonOptions& common, const CalibrateOptions& op
     const engine::Calibration run = engine::calibrate(options, measurer.context);
     if (!run.was_interrupted) std::ranges::for_each(run.series, warn_of_missed_pins);
     if (run.series.empty() && !run.is_redundant && run.status() == ExitStatus::ok)
-        warn("nothing was measured: what was asked for has no variant on these devices");
+        warn(
+            "nothing was measured: these codelets have no variant for these devices; see `perfcal codelets`");
     const ActivityTimes activity_times = take_activity_times();
     if (common.json) {
         Json object = summary_json(run, options);

@@ -18,7 +18,7 @@ std::span<const StoredChecks> newest(const std::vector<StoredChecks>& all, size_
 void print_verdicts(const std::vector<StoredChecks>& all) {
     if (all.size() > most_listed_checks)
         print_line(
-            fmt::format("The newest {} of {} checks; --json has them all.", most_listed_checks, all.size()));
+            fmt::format("The newest {} of {} runs; --json has them all.", most_listed_checks, all.size()));
     Table table({">run", "started (UTC)", "host", "label", "verdict"});
     for (const auto& each : newest(all, most_listed_checks)) {
         const StoredRun& run = each.run;
@@ -75,7 +75,7 @@ ExitStatus run_check_history(const CommonOptions& common, const std::vector<std:
         print_json({{"runs", rows}});
     }
     if (all.empty()) {
-        warn(fmt::format("no check is stored; run `{}`, or name a codelet to see its history",
+        warn(fmt::format("no health check is stored; run `{}`, or name a codelet to see its history",
                          common.on_this_database("perfcal check")));
         return ExitStatus::incomplete;
     }

@@ -18,7 +18,8 @@ std::vector<Codelet> known_codelets(const CodeletFinder& finder) {
         try {
             codelets.push_back(read_manifest(manifest));
         } catch (const Error& error) {
-            warn(fmt::format("{} has been measured, but cannot be again: {}", name, error.what()));
+            warn(fmt::format("{} was measured earlier, but its manifest cannot be read now: {}", name,
+                             error.what()));
         }
     }
     return codelets;

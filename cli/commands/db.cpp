@@ -120,9 +120,9 @@ ExitStatus run_db_prune(const CommonOptions& common, const PruneOptions& options
     } else {
         print_line(runs.empty() ? "Nothing to delete: every run is needed, labelled or too new."
                    : deletes
-                       ? fmt::format("Deleted these {} runs.", runs.size())
-                       : fmt::format("No model needs these {} runs. Nothing was deleted; add --yes for that.",
-                                     runs.size()));
+                       ? fmt::format("Deleted {}.", counted(runs.size(), "run"))
+                       : fmt::format("No model needs the {} above. Nothing was deleted; add --yes for that.",
+                                     counted(runs.size(), "run")));
     }
     return ExitStatus::ok;
 }

@@ -69,7 +69,7 @@ ExitStatus run_export_header(const CommonOptions& common, const QueryOptions& qu
     }
     if (tunings.empty()) {
         const std::string codelet = query.codelet.empty() ? "CODELET" : shell_word(query.codelet);
-        warn(fmt::format("{} has no such model with tunables; if the codelet has any, run `{}`",
+        warn(fmt::format("{} has no such model with a configuration; if the codelet has tunables, run `{}`",
                          common.database_path().string(),
                          common.on_this_database("perfcal tune " + codelet)));
         if (common.json) print_json({{"functions", Json::array()}, {"file", nullptr}});

@@ -14,7 +14,8 @@ ExitStatus run_export_svg(const CommonOptions& common, const QueryOptions& query
     const Snapshot snapshot(read_asked_series(database, query.codelet, query.devices), database, conditions);
     const std::vector<Figure> figures = make_figures(snapshot, conditions);
     if (figures.empty() || !figures.front().has_extent()) {
-        warn(fmt::format("{} has no such times at several sizes; run `{}`", common.database_path().string(),
+        warn(fmt::format("{} has too few such times to plot, which takes two sizes; see `{}`",
+                         common.database_path().string(),
                          common.on_this_database("perfcal show " + shell_word(query.codelet))));
         if (common.json) print_json({{"file", nullptr}});
         return ExitStatus::incomplete;

@@ -38,7 +38,8 @@ std::vector<EvaluationRecord> evaluations_at_one_size(const std::vector<StoredSe
         for (const auto& each : search.evaluations) by_size[each.sizes].push_back(each);
     }
     const std::vector<Sizes> named = pins.of(codelet);
-    if (named.size() > 1) throw Error("a T4 file holds one size; name one");
+    if (named.size() > 1)
+        throw Error("a T4 file holds one size, and several were named; give each dimension one value");
     const Sizes sizes =
         !named.empty() ? named[0] : std::ranges::max_element(by_size, {}, [](const auto& each) {
                                         return each.second.size();

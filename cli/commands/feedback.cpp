@@ -16,7 +16,7 @@ ExitStatus clear(const CommonOptions& common, const std::vector<const VariantMod
     }
     if (count > 0) Database::open_for_writing(common.database_path()).clear_feedback(series_ids);
     common.json ? print_json({{"cleared", count}})
-                : print_line(fmt::format("Cleared {} observations.", count));
+                : print_line(fmt::format("Cleared {}.", counted(count, "observation")));
     return ExitStatus::ok;
 }
 

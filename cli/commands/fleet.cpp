@@ -49,7 +49,8 @@ void print_fleet(const std::vector<NodeGroup>& groups, const FleetFindings& find
 std::set<std::string> expected_hosts(const std::string& word) {
     std::error_code absent;
     if (!std::filesystem::is_regular_file(word, absent)) {
-        if (word.find('/') != std::string::npos) throw Error("--expect: {} is no file; check the path", word);
+        if (word.find('/') != std::string::npos)
+            throw Error("--expect: {} is not a file; check the path", word);
         return expand_node_list(word);
     }
     std::string list;
@@ -118,7 +119,7 @@ ExitStatus run_fleet(const CommonOptions& common, const FleetOptions& options) {
     }
     if (!findings.named.empty()) return ExitStatus::finding;
     if (!nodes.empty()) return ExitStatus::ok;
-    warn(fmt::format("{} has no node's runs; run `srun perfcal calibrate --shard-dir DIR`, then `{}`",
+    warn(fmt::format("{} has no runs of any node; run `srun perfcal calibrate --shard-dir DIR`, then `{}`",
                      side.database.string(), common.on_this_database("perfcal merge DIR")));
     return ExitStatus::incomplete;
 }

@@ -98,8 +98,8 @@ Json history_json(const VariantHistory& history) {
 void print_history(const VariantHistory& history) {
     const SeriesRecord& last = history.steps.back().series->record;
     const Sizes sizes = shown_sizes(history, last.codelet);
-    print_line(fmt::format("{}{}, at {}", series_label(last), last.loaded ? " (loaded)" : "",
-                           last.codelet.describe(sizes)));
+    print_line(fmt::format("{}{}{}", series_label(last), last.loaded ? " (loaded)" : "",
+                           sizes.empty() ? "" : ", at " + last.codelet.describe(sizes)));
     Table table({">run", "started (UTC)", "label", "driver", ">time", "change"});
     std::vector<std::string> notes;
     for (const auto& step : history.steps) {

@@ -114,7 +114,7 @@ ExitStatus run_import(const CommonOptions& common, const ImportOptions& options)
         print_json(object);
     } else if (run_id) {
         print_fitted(models);
-        print_line(fmt::format("Imported {} measurements, unverified; next, `{}`.", count,
+        print_line(fmt::format("Imported {}, unverified; next, `{}`.", counted(count, "measurement"),
                                common.on_this_database("perfcal show " + shell_word(first_codelet))));
     } else {
         print_line("These times were imported before under this label, so nothing was added.");

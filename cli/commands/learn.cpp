@@ -60,10 +60,11 @@ void print_learning(const engine::Learning& result) {
     }
     size_t entries = 0;
     for (const auto& each : result.symbols) entries += each.entries;
-    print_line(fmt::format("\n{} entries of {} for the host {}{}. The mapping is {}.", entries,
-                           counted(result.symbols.size(), "symbol"), result.host,
-                           result.runs.empty() ? "" : ", from " + counted(result.runs.size(), "run"),
-                           result.mapping_file.string()));
+    print_line(fmt::format(
+        "\n{} entries of {} for the host {}{}. The mapping is {}.", entries,
+        counted(result.symbols.size(), "symbol"), result.host,
+        result.runs.empty() ? "" : ", from " + counted(result.runs.size(), "run") + " of the program",
+        result.mapping_file.string()));
     print_starpu_usage(result.folder, result.backup);
 }
 

@@ -18,9 +18,10 @@ ExitStatus run_merge(const CommonOptions& common, const std::vector<std::filesys
                     {"database", database}});
     } else {
         print_line(fmt::format(
-            "Added {} runs from {} files to {}{}{}. Next, `{}`.", tally.added, files - skipped.size(),
-            database, tally.known > 0 ? fmt::format("; {} were there already", tally.known) : "",
-            tally.replaced > 0 ? fmt::format("; {} were replaced by fuller copies", tally.replaced) : "",
+            "Added {} from {} to {}{}{}. Next, `{}`.", counted(tally.added, "run"),
+            counted(files - skipped.size(), "file"), database,
+            tally.known > 0 ? fmt::format("; {} already there", tally.known) : "",
+            tally.replaced > 0 ? fmt::format("; {} replaced by a fuller copy", tally.replaced) : "",
             common.on_this_database("perfcal fleet")));
     }
     return skipped.empty() ? ExitStatus::ok : ExitStatus::incomplete;

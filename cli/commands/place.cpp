@@ -115,9 +115,9 @@ std::vector<Placement> gather_placements(Query& query, PlacementState& state, co
         const Candidate candidate =
             is_linked ? state.consider(*model, sizes, prediction->estimate.time_us) : Candidate{};
         if (candidate.finish_us == never) {
-            query.add_gap(
-                links.names(), is_linked ? options.data_on : model->device().id,
-                is_linked ? "no model, so the data cannot leave" : "no model, so the device is left out");
+            query.add_gap(links.names(), is_linked ? options.data_on : model->device().id,
+                          is_linked ? "no model, so the data cannot be copied from there"
+                                    : "no model, so the device is left out");
             continue;
         }
         if (options.objective == Objective::energy && !prediction->energy()) {

@@ -61,7 +61,7 @@ std::optional<Plan> plan_application(const Application& application, const Tilin
         // Other times could not be compared with the learnt ones.
         if (!learnt.empty() && !learnt.contains(tile)) {
             models.invocation.warn(
-                fmt::format("tile {} is left out: no learnt size gives its buffers", tile));
+                fmt::format("tile {} is left out: no learnt size has its buffers' shapes", tile));
             continue;
         }
         TaskGraph graph =
@@ -101,7 +101,7 @@ void print_plan(const Json& result) {
     print_line(fmt::format("The makespan{} is {}{}.\n",
                            result.contains("tile") ? " on tiles of " + result.at("tile").dump() : "",
                            format_time(result.at("makespan_us")),
-                           result.at("extrapolated") ? ", by times that are partly extrapolated" : ""));
+                           result.at("extrapolated") ? ", from partly extrapolated times" : ""));
     if (const double warm_up_us = result.at("warm_up_us"); warm_up_us > 0)
         print_line(fmt::format("Of that, {} is warm-up, which a process pays only once.\n",
                                format_time(warm_up_us)));
@@ -126,7 +126,7 @@ void print_plan(const Json& result) {
 ExitStatus run_plan(const CommonOptions& common, const QueryOptions& query, const PlanOptions& options) {
     const bool is_file = options.application.empty();
     if (is_file && options.words.size() != 1)
-        throw Error("name one JSON file, or write --app cholesky n=23040");
+        throw Error("name one task graph in JSON, or an application, as in --app cholesky n=23040");
     RuntimeModels models(common, query);
     for (const auto& word : query.devices) {
         if (std::ranges::none_of(models.devices(), std::bind_front(means_device, word)))

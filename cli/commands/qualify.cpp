@@ -58,7 +58,8 @@ ExitStatus run_qualify(const CommonOptions& common, const CalibrateOptions& meas
     Measuring measurer(common, measuring);
     const engine::Qualification run = engine::qualify(measuring, options, measurer.context);
     if (!run.run_id && !run.was_interrupted && !run.is_redundant)
-        warn("nothing was measured: what was asked for has no variant on these devices");
+        warn(
+            "nothing was measured: these codelets have no variant for these devices; see `perfcal codelets`");
     if (!run.run_id && options.against)
         warn("nothing was stored, so nothing was compared and no file was written");
 

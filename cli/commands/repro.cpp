@@ -37,7 +37,7 @@ ExitStatus run_repro(const CommonOptions& common, const CalibrateOptions& measur
                                describe_failure(reproduction.failed), folder.string(), command));
     }
     if (reproduction.is_confirmed) return ExitStatus::ok;
-    warn(reproduction.device ? "the fault did not show again; the folder has it as it was stored"
+    warn(reproduction.device ? "the fault did not show again; the folder describes it as it was first seen"
                              : "the device is not here, so the fault was not tried again");
     return ExitStatus::incomplete;
 }

@@ -36,10 +36,10 @@ ExitStatus replay(const CommonOptions& common, const CalibrateOptions& measuring
         std::ranges::transform(trace, std::back_inserter(object["trace"]), entry);
         print_json(object);
     } else if (const auto time_us = best->time) {
-        print_line(fmt::format(
-            "The best of {} evaluations among {} configurations was number {}, with {} (seed {}):\n  {}",
-            trace.size(), recording.times_us.size(), best - trace.begin() + 1, format_time(*time_us), seed,
-            describe(replay.space().configuration_of(best->candidate))));
+        print_line(fmt::format("Tried {} of {} (seed {}). Evaluation {} was the fastest, at {}:\n  {}",
+                               trace.size(), counted(recording.times_us.size(), "configuration"), seed,
+                               best - trace.begin() + 1, format_time(*time_us),
+                               describe(replay.space().configuration_of(best->candidate))));
     }
     if (best->time) return ExitStatus::ok;
     warn(fmt::format("all {} evaluations failed: {} gives them no positive time", trace.size(),
@@ -68,7 +68,7 @@ ExitStatus run_tune(const CommonOptions& common, CalibrateOptions measuring, Tun
     Measuring measurer(common, measuring);
     const engine::Calibration run = engine::tune(measuring, options, measurer.context);
     if (run.tunings.results.empty() && run.status() == ExitStatus::ok)
-        warn("nothing was tuned: what was asked for has no variant on these devices");
+        warn("nothing was tuned: these codelets have no variant for these devices; see `perfcal codelets`");
 
     const ActivityTimes activity_times = take_activity_times();
     if (common.json) {
@@ -82,9 +82,9 @@ ExitStatus run_tune(const CommonOptions& common, CalibrateOptions measuring, Tun
         const bool is_served = !run.series.empty() && run.status() == ExitStatus::ok;
         print_line(
             run.was_interrupted
-                ? "Interrupted. Every evaluation is kept, and the same command goes on from here."
+                ? "Interrupted. Every evaluation is kept, and the same command resumes the search."
                 : fmt::format("Took {:.1f} s. Stored in {}{}", run.seconds, run.database_path.string(),
-                              is_served ? "; `predict` and `export header` give the parameters." : "."));
+                              is_served ? "; `predict` and `export header` give the configurations." : "."));
         if (measuring.prints_timings) print_timings(activity_times);
     }
     return worse(run.status(), run.tunings.status());

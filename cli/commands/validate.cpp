@@ -69,9 +69,9 @@ std::string conclusion(const CommonOptions& common, const std::vector<ModelTest>
         codelets.insert(test.record().codelet.name);
     }
     if (refuted == 0)
-        return fmt::format("Not everything was validated; {} passed.", counted(holding, "model"));
+        return fmt::format("Not every model could be validated; {} passed.", counted(holding, "model"));
     return fmt::format(
-        "{} of {} models no longer hold; `{} --force` renews them.", refuted, tests.size(),
+        "{} of {} models no longer hold; `{} --force` measures them again.", refuted, tests.size(),
         common.on_this_database(gaps.calibrate_command({codelets.begin(), codelets.end()}, {})));
 }
 

@@ -171,8 +171,8 @@ void print_verification(const engine::Calibration& run, const CalibrateOptions& 
     for (const auto& [level, words] : {std::pair{Verification::full, "in full"},
                                        {Verification::residual, "by residual"},
                                        {Verification::agreement, "by agreement with the first variant"},
-                                       {Verification::repeat, "only by guards and a repeat"},
-                                       {Verification::guards, "by guards alone"}}) {
+                                       {Verification::repeat, "only by guard zones and a repeat"},
+                                       {Verification::guards, "by guard zones alone"}}) {
         if (sizes[level] > 0) parts.push_back(fmt::format("{} {}", sizes[level], words));
     }
     print_line(fmt::format("\nMeasurements verified: {}{}.", parts.empty() ? "none" : join(parts, ", "),
@@ -195,12 +195,13 @@ void print_totals(const engine::Calibration& run, const CommonOptions& common,
     print_accuracy(run.models);
     print_notes(run, options);
     if (thinned > 0) {
-        print_line(fmt::format("{} of {} ranges stop short of their top, for lack of time or memory.",
-                               thinned, run.series.size()));
+        print_line(
+            fmt::format("{} of {} series did not reach their largest size, for lack of time or memory.",
+                        thinned, run.series.size()));
     }
     if (run.was_interrupted) {
         print_line(fmt::format("Interrupted{}; what was measured is kept.",
-                               untried > 0 ? fmt::format(", with {} variants not yet run", untried) : ""));
+                               untried > 0 ? fmt::format(", with {} series not yet run", untried) : ""));
     } else if (run.seconds > 1.05 * options.budget_s) {
         print_line("The budget was exceeded, to run every variant once or to wait for one that hung.");
     }
@@ -239,7 +240,8 @@ void print_summary(const engine::Calibration& run, const CommonOptions& common,
     print_rates(run, options.caches[0]);
     const std::vector<std::string> low = finding_lines(run.rates);
     for (const auto& line : low) print_line(line);
-    if (!low.empty()) print_line(fmt::format("`{}` looks closer.", common.on_this_database("perfcal check")));
+    if (!low.empty())
+        print_line(fmt::format("For a closer look, run `{}`.", common.on_this_database("perfcal check")));
     print_skips(run, common);
     if (options.devices.empty()) {
         for (const auto& each : run.inventory.unavailable) {

@@ -91,7 +91,7 @@ void print_notes(const engine::Calibration& run, const CalibrateOptions& options
     }
     for (const auto& [what, codelets] : doubted)
         print_line(fmt::format("In doubt on {}, {}: {}.", what.first, some_of(codelets, 1), what.second));
-    for (const auto& [device, gap] : gaps) print_line(fmt::format("No energy on {}: {}.", device, gap));
+    for (const auto& [device, gap] : gaps) print_line(fmt::format("No energy model on {}: {}.", device, gap));
 }
 
 Json notes_json(const engine::Series& series, const CalibrateOptions& options) {

@@ -123,26 +123,27 @@ void print_result(const TuningResult& result) {
     if (result.stopped_by) {
         print_line("  STOPPED by " + describe_evaluation(*result.stopped_by, record.codelet));
     } else if (const auto& commonest = result.commonest_failure) {
-        print_line(fmt::format("  {} commonest failure, of {}, such as {}:\n    {}",
+        print_line(fmt::format("  {} commonest failure, in {}, such as {}:\n    {}",
                                result.cause ? "FAILED: no configuration works. The" : "The",
-                               result.commonest_count, describe(commonest->configuration),
+                               counted(result.commonest_count, "evaluation"),
+                               describe(commonest->configuration),
                                describe_evaluation(*commonest, record.codelet)));
     }
     if (result.default_failure && !result.cause)
         print_line("  The default fails: " + describe_evaluation(*result.default_failure, record.codelet));
     if (const std::string how = without_reference(verification_of(result), record); !how.empty())
-        print_line(fmt::format("  Where one passed: {}.", how));
+        print_line(fmt::format("  Where a configuration passed: {}.", how));
     if (!result.winners.empty()) {
         print_winners(result);
     } else if (!result.cause) {
         print_line(
-            "  There was no time for the finals, so nothing has changed. The same command goes on from "
-            "here.");
+            "  There was no time for the finals, so nothing has changed. The same command resumes the "
+            "search.");
     }
     if (result.had_few_evaluations && !result.winners.empty())
         print_line(
-            "  There was time to try very few; the same command goes on, and a longer --budget goes "
-            "further.");
+            "  Very few configurations fitted in the budget; run the same command again, or give a longer "
+            "--budget.");
     print_line();
 }
 
@@ -176,7 +177,7 @@ void print_tuning(const engine::Tunings& tunings) {
     std::ranges::for_each(tunings.results, print_result);
     if (tunings.untuned.empty()) return;
     print_line(
-        fmt::format("No time was left to tune {} more, such as {}. The same command takes them first.\n",
+        fmt::format("No time was left to tune {} more, such as {}. The same command starts with those.\n",
                     tunings.untuned.size(), series_label(tunings.untuned.front())));
 }
 

@@ -81,7 +81,7 @@ class Job:
 
 def require_tolerances(*tolerances: object) -> None:
     if not all(each is None or (isinstance(each, numbers.Real) and float(each) >= 0) for each in tolerances):
-        raise ValueError("`rtol` and `atol` are numbers of 0 or more, such as 1e-3")
+        raise ValueError("`rtol` and `atol` must be numbers of 0 or more, such as 1e-3")
 
 
 def _same_text(value: object, texts: Iterable[str]) -> str:
@@ -153,7 +153,7 @@ def _size_entry(name: str, given: Any) -> dict[str, object]:
             return {"name": name, **dict(zip(("from", "to", "multiple_of"), map(_whole, given), strict=False))}
     except TypeError:
         pass
-    raise TypeError(f"the size {name} is (least, greatest), (least, greatest, multiple), or a list of whole numbers")
+    raise TypeError(f"the size {name} must be (least, greatest), (least, greatest, multiple) or a list of integers")
 
 
 def _toml(value: object) -> str:

@@ -72,12 +72,12 @@ def require_success(job: Job, answer: Mapping[str, Any]) -> None:
             raise job.failure(result)
     if answer["not_run"]:
         skipped = answer["not_run"][0]
-        raise Error(f"{skipped['codelet']} was not finished: {skipped['reason']}; give a longer budget")
+        raise Error(f"{skipped['codelet']} was not finished: {skipped['reason']}; give a longer `budget`")
 
 
 def _codelet(job: Job, name: str | None, sizes: Mapping[str, SizeRange], device: str, **more: Any) -> Codelet:
     if not isinstance(sizes, Mapping):
-        raise TypeError('`sizes` names each size and its range, as in {"n": (1000, 10**7)}')
+        raise TypeError('`sizes` must give each dimension a range, as in {"n": (1000, 10**7)}')
     require_match(job, sizes)
     return Codelet(job, name or default_name(job), sizes, device_id(device), **more)
 

@@ -76,7 +76,7 @@ class Model:
         self, db: str | None, codelet: str, device: str, variant: str | None, clock: Clock, cache: Cache
     ) -> None:
         if clock not in ("host", "device") or cache not in ("warm", "cold"):
-            raise ValueError('`clock` is "host" or "device", and `cache` is "warm" or "cold"')
+            raise ValueError('`clock` must be "host" or "device", and `cache` "warm" or "cold"')
         self.codelet, self.device, self.clock, self.cache = codelet, device, clock, cache
         self._db = db
         self._variant = variant.encode() if variant else None
@@ -172,4 +172,4 @@ class Model:
 
 def _require_sizes(are_sound: bool) -> None:
     if not are_sound:
-        raise ValueError("a size is a number from 1 to 2^53")
+        raise ValueError("each size must be a number from 1 to 2^53")

@@ -220,7 +220,7 @@ std::vector<Section> describe_comparison(const RunComparison& comparison) {
     if (stack.empty() && is_measured(comparison.before) && is_measured(comparison.after))
         stack.emplace_back("none");
     std::vector sections{
-        plain_section("Beware", comparison.caveats),
+        plain_section("Caveats", comparison.caveats),
         plain_section("Changes in the stack", stack),
         failures(comparison, SeriesStatus::new_failure, "New failures"),
         changes(comparison, Change::slower, "Slower"),
@@ -254,7 +254,7 @@ std::string describe_verdict(const RunComparison& comparison) {
         text += fmt::format(" (of {} series, {})", comparison.series.size(), join(grounds, ", "));
     if (!comparison.shortfalls.empty()) text += "; " + join(comparison.shortfalls, "; ");
     return text + (count(SeriesStatus::new_failure) > 0
-                       ? ". Next, perfcal repro packs a failure for the vendor."
+                       ? ". To reproduce a failure for the vendor, run perfcal repro."
                        : ".");
 }
 

@@ -200,8 +200,8 @@ Markup codelets_section(PageData& data, Palette& palette) {
     return note(describe(data.conditions) +
                 " Marks are measurements, hollow if they were disturbed or are outliers. A line is the "
                 "model, and its band holds a new measurement nine times in ten. A ring marks where another "
-                "device takes a clear lead, with the data already there. The error is the model's at sizes "
-                "that it had not seen, at the median.") +
+                "device takes a clear lead, with the data already there. The error is the model's median "
+                "error at sizes that it was not fitted to.") +
            cards;
 }
 

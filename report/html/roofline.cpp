@@ -67,8 +67,8 @@ Markup roofline_section(const PageData& data, Palette& palette) {
     if (charts.is_empty()) return {};
     return note(
                "Each codelet's fastest variant at its largest measured size, by the flops and bytes that its "
-               "manifest declares. The roof is the best that these reached, in any precision, and no maker's "
-               "figure.") +
+               "manifest declares. The roof is the best that these reached, in any precision, and not the "
+               "maker's rating.") +
            side_by_side(charts);
 }
 

@@ -1,4 +1,4 @@
-// How each search for parameters went.
+// How each search for the fastest configuration went.
 
 #include "core/units.h"
 #include "report/html/page.h"

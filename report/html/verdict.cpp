@@ -99,14 +99,14 @@ void judge_results(const PageData& data, Grounds& grounds) {
                                                data.nodes.size(), fold_node_list(named)));
     } else if (faults > 0) {
         grounds.emplace_back(Grade::fail,
-                             fmt::format("{} of {} failed.", faults, counted(faults + sound, "variant")));
+                             fmt::format("{} of {} failed.", faults, counted(faults + sound, "series", "")));
     } else if (right > 0) {
-        grounds.emplace_back(
-            Grade::pass, fmt::format("{} gave right results, and none failed.", counted(right, "variant")));
+        grounds.emplace_back(Grade::pass, fmt::format("{} gave right results, and none failed.",
+                                                      counted(right, "series", "")));
     }
     if (imported > 0) {
-        grounds.emplace_back(Grade::warning,
-                             fmt::format("Imported, and so not verified: {}.", counted(imported, "variant")));
+        grounds.emplace_back(Grade::warning, fmt::format("Imported, and so not verified: {}.",
+                                                         counted(imported, "series", "")));
     }
     if (sound + imported > 0 && data.nodes.empty() && data.figures.empty()) {
         grounds.emplace_back(Grade::warning,
@@ -141,7 +141,8 @@ void judge_models(const PageData& data, Grounds& grounds) {
     add_ground(grounds, Grade::warning,
                fmt::format("These models are far off, with a median error of up to {}", percent(worst_error)),
                far_off);
-    add_ground(grounds, Grade::warning, "The software has changed since these were calibrated", stale);
+    add_ground(grounds, Grade::warning,
+               "These models are stale, since the hardware, stack, code or environment has changed", stale);
     add_ground(grounds, Grade::warning, "A runtime has seen these drift from their models", drifted);
 }
 
@@ -175,7 +176,7 @@ void judge_health(const PageData& data, Grounds& grounds) {
                                                     short_date(*standing.last_check)));
         } else if (grade == Grade::fail) {
             grounds.emplace_back(grade,
-                                 fmt::format("The machine looks {}. `perfcal check` will tell.", words));
+                                 fmt::format("The machine looks {}. Run `perfcal check` to be sure.", words));
         }
     }
 }
@@ -232,8 +233,9 @@ Markup failures_section(const PageData& data) {
     }
     if (faults.is_empty()) return {};
     return markup(
-        "<ul class='findings'>{}</ul><p class='note'><code>perfcal repro</code> writes a folder that shows a "
-        "failure again, for the vendor.</p>",
+        "<ul class='findings'>{}</ul><p class='note'><code>perfcal repro</code> writes a folder that "
+        "reproduces a "
+        "failure, for the vendor.</p>",
         faults);
 }
 

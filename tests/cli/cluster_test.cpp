@@ -142,7 +142,7 @@ TEST_F(Cluster, AnExpectedNameMayLackItsDomainButNotHaveAnother) {
     sql("UPDATE run SET host = 'n01.rack1.site' WHERE host = 'n01'");
     EXPECT_EQ(answer({"fleet", "--expect", "N01,n01.rack[1-2],n02.site"}, 1).at("named"), Words{"n01.rack2"});
     EXPECT_THAT(answer({"fleet", "--expect", ""}, 2).at("error"), HasSubstr("names no node"));
-    EXPECT_THAT(answer({"fleet", "--expect", "./nodes.txt"}, 2).at("error"), HasSubstr("is no file"));
+    EXPECT_THAT(answer({"fleet", "--expect", "./nodes.txt"}, 2).at("error"), HasSubstr("is not a file"));
 }
 
 TEST_F(Cluster, FleetNamesWhatFailsIsMissingOrIsSlow) {

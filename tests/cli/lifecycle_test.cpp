@@ -40,7 +40,7 @@ TEST_F(Lifecycle, CtrlCKeepsWhatWasMeasured) {
     kill(parent, SIGINT);
     const Finished finished = finish(parent);
     EXPECT_EQ(finished.status, 3);
-    EXPECT_THAT(finished.out, HasSubstr("Interrupted, with 2 variants not yet run"));
+    EXPECT_THAT(finished.out, HasSubstr("Interrupted, with 2 series not yet run"));
     EXPECT_TRUE(is_worker_gone());
     EXPECT_EQ(sql("SELECT status FROM run"), Words{"interrupted"});
     EXPECT_EQ(answer({"predict", "scale", "n=1003"}).at("predictions").at(0).at("basis"), "measured");

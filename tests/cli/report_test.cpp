@@ -78,7 +78,7 @@ TEST_F(Report, GuardZonesAloneAreNotRightResults) {
     Machine machine;
     machine.add("cpu", 0, 1e-2);
     machine.store(database());
-    EXPECT_THAT(report({}, "pass"), HasSubstr("1 variant gave right results"));
+    EXPECT_THAT(report({}, "pass"), HasSubstr("1 series gave right results"));
     sql("UPDATE cell SET verification = 'guards' WHERE id = (SELECT max(id) FROM cell)");
     EXPECT_THAT(report({}, "warning"),
                 AllOf(HasSubstr("only the guard zones"), Not(HasSubstr("right results"))));
@@ -127,7 +127,7 @@ TEST_F(Report, FailuresComeFirstAndTuningLast) {
     answer({"calibrate", "scale.toml", "--device", "cpu", "--budget", "2s"}, 1);
     const std::string page = report({}, "fail");
     EXPECT_EQ(sections(page), (Words{"verdict", "failures", "runs", "machine", "codelets", "tuning"}));
-    EXPECT_THAT(page, AllOf(HasSubstr("1 of 2 variants failed"), HasSubstr("scale/wrong on cpu: crash"),
+    EXPECT_THAT(page, AllOf(HasSubstr("1 of 2 series failed"), HasSubstr("scale/wrong on cpu: crash"),
                             HasSubstr("&lt;img&gt;"), HasSubstr("n=5000\nKIND=3\n")));
 }
 

@@ -106,7 +106,7 @@ def test_a_crash_shows_the_line_of_python():
     [
         ({"inputs": lambda m: ()}, TypeError, r"`inputs` must take the sizes by name \(n\)"),
         ({"inputs": (1, 2)}, TypeError, "`inputs` must be callable"),
-        ({"sizes": {"n": (1.5, 9)}}, TypeError, "the size n is"),
+        ({"sizes": {"n": (1.5, 9)}}, TypeError, "the size n must be"),
         ({"sizes": {"n": (9, 2)}}, perfcal.Error, "^f: the range of 'n' is empty"),
         ({"name": "a b'; DROP"}, perfcal.Error, "not a valid name"),
         ({"device": "opencl0"}, ValueError, "not on"),
