@@ -12,7 +12,7 @@ namespace perfcal {
 namespace {
 
 constexpr size_t most_pooled_nodes = 24;
-constexpr int most_odd_nodes = 20;
+constexpr size_t most_odd_nodes = 20;
 constexpr double much_worse = 1.15;  // than a node that was slow already
 
 using Place = std::tuple<std::string, std::string, std::string, bool>;
@@ -80,8 +80,7 @@ Scope faults_of(const Node* node) {
     Scope faults;
     if (node == nullptr) return faults;
     for (const auto& series : node->series) {
-        if (series.has_fault())
-            faults.emplace(series.device.substr(0, series.device.find('@')), series.codelet);
+        if (series.has_fault()) faults.emplace(plain_id(series.device), series.codelet);
     }
     return faults;
 }
@@ -182,8 +181,7 @@ void FleetPair::note_gaps(const Node& node) {
     const auto places_of = [](const Node& each) {
         std::set<std::pair<std::string, std::string>> places;
         for (const auto& series : each.series) {
-            if (series.was_asked_for && (!series.failure || series.has_fault()))
-                places.emplace(series.codelet, series.device);
+            if (series.was_asked_for && series.has_run()) places.emplace(series.codelet, series.device);
         }
         return places;
     };
@@ -242,8 +240,7 @@ void FleetPair::add_odd_nodes(const NodeGroup& group) {
     std::erase_if(all, [](const OddNode& odd) { return odd.concerns.empty(); });
     std::ranges::stable_sort(all, std::greater{}, &OddNode::urgency);
     std::vector<const Node*> unlisted;
-    for (auto rank = static_cast<size_t>(most_odd_nodes); rank < all.size(); ++rank)
-        unlisted.push_back(all[rank].now);
+    for (size_t rank = most_odd_nodes; rank < all.size(); ++rank) unlisted.push_back(all[rank].now);
     for (const auto& odd : std::span(all).first(all.size() - unlisted.size())) {
         if (odd.then != nullptr) add_alone(before_, *odd.then, odd.concerns, earlier);
         add_alone(after_, *odd.now, odd.concerns, later);
@@ -261,8 +258,8 @@ void FleetPair::annotate(RunComparison& comparison) const {
     // The comparison may have been narrowed to some codelets and devices.
     std::set<std::pair<std::string, std::string>> compared;
     for (const auto& pair : comparison.series) {
-        const std::string& id = pair.record().device.id;
-        if (pair.after != nullptr) compared.emplace(pair.record().codelet.name, id.substr(0, id.find('@')));
+        if (pair.after != nullptr)
+            compared.emplace(pair.record().codelet.name, plain_id(pair.record().device.id));
     }
     std::map<std::pair<std::string, std::string>, std::vector<std::string>> gaps;
     for (const auto& [place, hosts] : dropped_) {

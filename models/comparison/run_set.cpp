@@ -4,6 +4,8 @@
 #include <set>
 #include <span>
 
+#include "core/text.h"
+
 namespace perfcal {
 namespace {
 
@@ -126,6 +128,10 @@ std::string RunSet::why_absent(const std::string& codelet, const DeviceIdentity&
     const auto of_backend = std::ranges::find(absent, device.backend, &Absence::device);
     const bool has_backend = std::ranges::count(devices(), device.backend, &DeviceIdentity::backend) != 0;
     return of_backend != absent.end() && !has_backend ? of_backend->reason : "";
+}
+
+std::string label_or_id(const std::string& label, const StoredRun& run) {
+    return label.empty() ? "@" + std::to_string(run.id) : one_line(label);
 }
 
 RunSet gather_runs(std::string name, std::vector<StoredRun> runs, std::vector<SeriesResults> series) {

@@ -30,6 +30,9 @@ struct RunSet {
     std::string why_absent(const std::string& codelet, const DeviceIdentity& device) const;
 };
 
+/// The label on one line or, if it is empty, the run's id: "@7".
+std::string label_or_id(const std::string& label, const StoredRun& run);
+
 /// The newest run decides the stack. Earlier ones on that stack add the series that it lacks, and their
 /// faults. They add their times too; a qualification, which is a whole experiment, only at sizes that later
 /// ones lack.

@@ -1,7 +1,5 @@
 #include "models/comparison/variant_history.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <set>
 
@@ -42,7 +40,7 @@ std::vector<RunSet> group_runs(const std::vector<StoredRun>& runs, std::vector<S
         auto& own = of_run[run.id];
         if (own.empty()) continue;
         if (sets.empty() || !is_more_of_the_same(sets.back().newest(), sets.back().series, run, own)) {
-            sets.push_back({run.record.label.empty() ? fmt::format("@{}", run.id) : run.record.label});
+            sets.push_back({label_or_id(run.record.label, run)});
         }
         sets.back().runs.push_back(run);
         std::ranges::move(own, std::back_inserter(sets.back().series));

@@ -27,10 +27,6 @@ std::string why_absent(const Node& node, const DeviceIdentity& device) {
 
 using SeriesName = std::tuple<std::string, std::string, std::string>;  // device, codelet and variant
 
-bool has_run(const NodeSeries& series) {
-    return !series.failure || series.has_fault();
-}
-
 void add_lacks(const Node& node, const std::vector<SeriesName>& usual, NodeGroup& group) {
     std::set<std::string> absent;
     for (const auto& device : group.devices) {
@@ -44,7 +40,7 @@ void add_lacks(const Node& node, const std::vector<SeriesName>& usual, NodeGroup
     for (const auto& place : usual) {
         const auto& [device, codelet, variant] = place;
         const auto found = own.find(place);
-        if (absent.contains(device) || (found != own.end() && has_run(*found->second))) continue;
+        if (absent.contains(device) || (found != own.end() && found->second->has_run())) continue;
         lacking[{device, found != own.end() ? found->second->failure.value().cause : "not measured"}].insert(
             codelet);
     }
@@ -57,7 +53,7 @@ void find_lacks(NodeGroup& group) {
     std::map<SeriesName, std::set<const Node*>> holders;
     for (const Node* node : group.nodes) {
         for (const auto& series : node->series) {
-            if (series.was_asked_for && has_run(series))
+            if (series.was_asked_for && series.has_run())
                 holders[{series.device, series.codelet, series.variant}].insert(node);
         }
     }

@@ -28,6 +28,7 @@ struct NodeSeries {
     Sizes failed_at;
 
     bool has_fault() const { return failure && is_fault(failure->outcome); }
+    bool has_run() const { return !failure || has_fault(); }
 };
 
 struct Node {
@@ -44,5 +45,10 @@ Node describe_node(const std::vector<StoredRun>& runs, const std::vector<SeriesR
 
 /// The device as its siblings in other nodes have it too.
 DeviceIdentity kind_of(DeviceIdentity device);
+
+/// Without the node, group or card that follows an `@`, as in "cuda0@node7".
+inline std::string plain_id(const std::string& device) {
+    return device.substr(0, device.find('@'));
+}
 
 }  // namespace perfcal

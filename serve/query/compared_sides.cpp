@@ -30,8 +30,7 @@ FleetSide fleet_of(const Side& side) {
     const auto load = [side, of_host = runs_by_host(side.runs)](const Node& node) {
         return load_side({side.database, side.name, of_host.at(node.host)});
     };
-    return {side.name.empty() ? fmt::format("@{}", side.runs.back().id) : one_line(side.name),
-            read_nodes(side.database, side.runs), load};
+    return {label_or_id(side.name, side.runs.back()), read_nodes(side.database, side.runs), load};
 }
 
 }  // namespace

@@ -8,6 +8,7 @@
 #include "core/text.h"
 #include "host/fingerprint.h"
 #include "host/installation.h"
+#include "models/fleet/node.h"
 #include "spec/manifest.h"
 
 namespace perfcal {
@@ -113,7 +114,7 @@ std::set<std::string> CodeletFinder::names_of(const std::string& word) const {
 
 bool means_device(const std::string& word, const DeviceIdentity& device) {
     // The host's back end shares its name with one of its devices, and the device wins.
-    return word == device.id || word == device.id.substr(0, device.id.find('@')) ||
+    return word == device.id || word == plain_id(device.id) ||
            (word == device.backend && !word.empty() && word != host_backend);
 }
 

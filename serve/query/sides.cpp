@@ -74,8 +74,8 @@ std::vector<StoredRun> runs_named(const std::string& word, std::vector<StoredRun
 RunSet load_runs(Database& database, const std::string& label, std::vector<StoredRun> runs) {
     std::vector<int64_t> ids;
     for (const auto& run : runs) ids.push_back(run.id);
-    return gather_runs(label.empty() ? fmt::format("@{}", ids.back()) : one_line(label), std::move(runs),
-                       database.read_series_of_runs(ids));
+    const std::string name = label_or_id(label, runs.back());
+    return gather_runs(name, std::move(runs), database.read_series_of_runs(ids));
 }
 
 RunSet load_side(Side side) {
