@@ -137,6 +137,10 @@ FleetPair::FleetPair(FleetSide before, FleetSide after)
         add_group(groups[i], groups.size() > 1 ? fmt::format("@group{}", i + 1) : "");
         add_odd_nodes(groups[i]);
     }
+    for (const auto& slowdown : slowdowns_) {
+        for (const auto& cell : slowdown.cells)
+            note_if_uncompared(*slowdown.node, slowdown.device, cell.series->codelet);
+    }
     std::map<std::string, const Node*> gone = earlier_nodes_;
     for (const auto& node : after_.nodes) gone.erase(node.host);
     // With no node in common, they are two sets of machines and nothing has gone.
@@ -246,6 +250,20 @@ void FleetPair::add_odd_nodes(const NodeGroup& group) {
         add_alone(after_, *odd.now, odd.concerns, later);
     }
     if (!unlisted.empty()) caveats_.push_back(fmt::format("also failing or slower: {}", names_of(unlisted)));
+    for (const auto& odd : all) {
+        const Scope known = faults_of(odd.then);
+        for (const auto& series : odd.now->series) {
+            if (series.has_fault() && !known.contains({plain_id(series.device), series.codelet}))
+                note_if_uncompared(*odd.now, series.device, series.codelet);
+        }
+    }
+}
+
+/// A set of runs has only so many single nodes, and only the newest of the cards that a node's ranks call by
+/// one id.
+void FleetPair::note_if_uncompared(const Node& node, const std::string& device, const std::string& codelet) {
+    if (!later.single_nodes.contains(device + "@" + node.host))
+        uncompared_[{codelet, plain_id(device)}].insert(node.host);
 }
 
 void FleetPair::annotate(RunComparison& comparison) const {
@@ -261,17 +279,24 @@ void FleetPair::annotate(RunComparison& comparison) const {
         if (pair.after != nullptr)
             compared.emplace(pair.record().codelet.name, plain_id(pair.record().device.id));
     }
-    std::map<std::pair<std::string, std::string>, std::vector<std::string>> gaps;
-    for (const auto& [place, hosts] : dropped_) {
-        if (compared.contains(place)) gaps[{fold_node_list(hosts), place.second}].push_back(place.first);
-    }
-    for (const auto& [where, codelets] : gaps)
-        comparison.fall_short(fmt::format("{} no longer measured {} on {}", where.first,
-                                          fmt::join(codelets, ", "), where.second));
+    const auto fall_short = [&](const HostsByPlace& all, std::string_view what, std::string_view advice) {
+        std::map<std::pair<std::string, std::string>, std::vector<std::string>> gaps;
+        for (const auto& [place, hosts] : all) {
+            if (compared.contains(place)) gaps[{fold_node_list(hosts), place.second}].push_back(place.first);
+        }
+        for (const auto& [where, codelets] : gaps) {
+            comparison.fall_short(fmt::format("{} {} {} on {}{}", where.first, what,
+                                              fmt::join(codelets, ", "), where.second, advice));
+        }
+    };
+    fall_short(dropped_, "no longer measured", "");
     for (const auto& slowdown : slowdowns_) {
         for (const auto& cell : slowdown.cells)
             mark_slower(slowdown.device + "@" + slowdown.node->host, slowdown.effect, cell, comparison);
     }
+    if (comparison.verdict != Verdict::regression)
+        fall_short(uncompared_, "failed or slowed in",
+                   ", which this comparison does not show; see `perfcal fleet`");
 }
 
 }  // namespace perfcal

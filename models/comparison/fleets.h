@@ -28,9 +28,13 @@ public:
     RunSet later;
 
 private:
+    using HostsByPlace =
+        std::map<std::pair<std::string, std::string>, std::set<std::string>>;  // codelet and device
+
     void add_group(const NodeGroup& group, const std::string& suffix);
     void add_odd_nodes(const NodeGroup& group);
     void note_gaps(const Node& node);
+    void note_if_uncompared(const Node& node, const std::string& device, const std::string& codelet);
     std::vector<Slowdown> new_slowdowns(const NodeGroup& group) const;
     std::vector<const Node*> counterparts(const NodeGroup& group) const;
 
@@ -39,8 +43,8 @@ private:
     std::map<std::string, const Node*> earlier_nodes_;
     std::vector<std::string> caveats_;
     std::vector<std::string> shortfalls_;
-    std::map<std::pair<std::string, std::string>, std::set<std::string>>
-        dropped_;                      ///< nodes, by codelet and device
+    HostsByPlace dropped_;
+    HostsByPlace uncompared_;  ///< that newly fail or are slower, where `later` does not have that device
     std::vector<Slowdown> slowdowns_;  ///< against the earlier nodes, of nodes that were not slow then
 };
 

@@ -319,6 +319,35 @@ TEST_F(Comparing, ASlowNodeWithNoPastCannotPass) {
     }
 }
 
+TEST_F(Comparing, ANodeCannotPassOnTheLastOfItsRanksCardsAlone) {
+    // Each of a node's two ranks calls its own card cuda0.
+    const auto fleet = [&](double factor, bool fails) {
+        std::map<std::string, RunSet> sets;
+        FleetSide side;
+        for (int i = 0; i < 8; ++i) {
+            RunSet first = on_gpu(1, i == 7 ? factor : 1, 0.002);
+            first.series[0].record.device = gpu("cuda0", "b", "2");
+            if (i == 7 && fails)
+                first.series[0].add({.sizes = {1}, .result = Failure{Outcome::wrong_result}});
+            RunSet last = on_gpu(1, 1, 0.002);
+            const std::string host = last.runs[0].record.host = "n" + std::to_string(i);
+            side.nodes.push_back(describe_node(last.runs, {first.series[0], last.series[0]}));
+            sets.emplace(host, std::move(last));
+        }
+        side.load = [sets](const Node& node) { return sets.at(node.host); };
+        return side;
+    };
+    const auto shortfalls = [&](double factor, bool fails) {
+        const FleetPair pair(fleet(1, false), fleet(factor, fails));
+        RunComparison comparison = compare_runs(pair.earlier, pair.later);
+        pair.annotate(comparison);
+        return comparison.shortfalls;
+    };
+    EXPECT_THAT(shortfalls(1, false), ElementsAre());
+    EXPECT_THAT(shortfalls(3, false), ElementsAre(HasSubstr("n7 failed or slowed in stream on cuda0")));
+    EXPECT_THAT(shortfalls(1, true), ElementsAre(HasSubstr("n7 failed or slowed in stream on cuda0")));
+}
+
 TEST_F(Comparing, ARunThatDidNotFinishCannotPass) {
     const RunSet before = on_gpu(1);
     RunSet after = before;
