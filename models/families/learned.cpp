@@ -27,7 +27,8 @@ size_t local_capacity(const Observations& observations) {
 
 /// How each observation compares with what the others in its region predict, by the teacher's amplitudes.
 std::vector<GaussianProcess::LeaveOneOut> leave_one_out(const GaussianProcess& teacher,
-                                                        const std::vector<Region>& regions, size_t count) {
+                                                        const std::vector<LocalRegion>& regions,
+                                                        size_t count) {
     std::vector<GaussianProcess::LeaveOneOut> all(count);
     for (const auto& region : regions) {
         GaussianProcess process(teacher, region.seen);
@@ -55,7 +56,7 @@ Learned::Learned(const Observations& observations)
     : trend_(observations), held_out_errors_(observations.size()) {
     const Observations residuals = trend_.residuals(observations);
     const Observations some = residuals.thinned(overall_capacity(observations));
-    std::vector<Region> regions;
+    std::vector<LocalRegion> regions;
     if (some.size() < residuals.size())
         regions = divide_into_regions(residuals, local_capacity(observations));
 

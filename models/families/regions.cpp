@@ -48,7 +48,7 @@ struct Divider {
     const Observations& observations;
     size_t most_members;
     size_t neighbours;
-    std::vector<Region> regions;
+    std::vector<LocalRegion> regions;
 };
 
 }  // namespace
@@ -60,7 +60,7 @@ bool region_holds(const Box& box, const Location& at) {
     return true;
 }
 
-std::vector<Region> divide_into_regions(const Observations& observations, size_t capacity) {
+std::vector<LocalRegion> divide_into_regions(const Observations& observations, size_t capacity) {
     const size_t neighbours = capacity / 5;
     Divider divider{observations, capacity - neighbours, neighbours};
     divider.divide(everywhere);

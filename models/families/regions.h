@@ -5,7 +5,7 @@
 namespace perfcal {
 
 /// A part of the range that one local model serves.
-struct Region {
+struct LocalRegion {
     Box box;                      ///< above `low`, and up to `high`
     std::vector<size_t> members;  ///< the places of the observations in it
     Observations seen;  ///< those, and then the nearest others, which tell what lies beyond its borders
@@ -17,6 +17,6 @@ inline constexpr Box everywhere{{0, 0, 0, 0}, {INFINITY, INFINITY, INFINITY, INF
 bool region_holds(const Box& box, const Location& at);
 
 /// Regions that leave no place out, and that each see at most `capacity` observations.
-std::vector<Region> divide_into_regions(const Observations& observations, size_t capacity);
+std::vector<LocalRegion> divide_into_regions(const Observations& observations, size_t capacity);
 
 }  // namespace perfcal

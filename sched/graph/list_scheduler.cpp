@@ -10,9 +10,9 @@ namespace {
 
 class ListScheduler {
 public:
-    ListScheduler(const Workload& workload, const std::vector<std::vector<double>>& compute_us)
-        : graph_(workload.graph),
-          platform_(workload.platform),
+    ListScheduler(const CostedGraph& costed, const std::vector<std::vector<double>>& compute_us)
+        : graph_(costed.graph),
+          platform_(costed.platform),
           compute_us_(compute_us),
           lanes_(platform_.devices().size()),
           channels_(platform_.channel_count()),
@@ -26,7 +26,7 @@ public:
         for (const auto& times : compute_us) shortest_us = std::min(shortest_us, std::ranges::min(times));
         for (const auto& device : platform_.devices()) {
             std::vector<Timeline>& lanes = lanes_[device.hardware];
-            lanes.resize(device.is_one_core ? workload.cores : std::max<size_t>(lanes.size(), 1),
+            lanes.resize(device.is_one_core ? costed.cores : std::max<size_t>(lanes.size(), 1),
                          Timeline(shortest_us));
             if (!device.capacity.holds(all_bytes, 0))
                 residents_[device.memory] = Residents(device.capacity.total);
@@ -191,9 +191,9 @@ void Schedule::delay(double time_us) {
     makespan_us += time_us;
 }
 
-Schedule schedule_in_order(const Workload& workload, const std::vector<std::vector<double>>& compute_us,
+Schedule schedule_in_order(const CostedGraph& costed, const std::vector<std::vector<double>>& compute_us,
                            const std::vector<uint32_t>& order) {
-    return ListScheduler(workload, compute_us).run(order);
+    return ListScheduler(costed, compute_us).run(order);
 }
 
 }  // namespace perfcal

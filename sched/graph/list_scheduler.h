@@ -6,7 +6,7 @@
 namespace perfcal {
 
 /// A linked graph, and what its tasks cost on a platform.
-struct Workload {
+struct CostedGraph {
     const TaskGraph& graph;
     const Platform& platform;
     int cores = 1;  ///< how many tasks `cpu` runs at once
@@ -39,13 +39,13 @@ struct Schedule {
 };
 
 /// Gives each task in turn the place, in a gap or at the end, where it finishes first. `order` has each task
-/// after those that it waits for; `compute_us` stands in for the workload's.
-Schedule schedule_in_order(const Workload& workload, const std::vector<std::vector<double>>& compute_us,
+/// after those that it waits for; `compute_us` stands in for the graph's own.
+Schedule schedule_in_order(const CostedGraph& costed, const std::vector<std::vector<double>>& compute_us,
                            const std::vector<uint32_t>& order);
 
 /// The shortest of HEFT's schedule and a few others. HEFT is greedy: it may start a critical task on a slow
 /// core, or give one task all the cores when each had work. The others rank tasks by their least time, and
 /// keep to some kinds of device.
-Schedule plan(const Workload& workload);
+Schedule plan(const CostedGraph& costed);
 
 }  // namespace perfcal

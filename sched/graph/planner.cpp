@@ -23,21 +23,21 @@ std::vector<uint32_t> by_upward_rank(const TaskGraph& graph,
 }
 
 /// The mean over the workers that can run the task, of its time and that of copying its results away.
-double mean_us(const Workload& workload, const TaskGraph::Task& task) {
+double mean_us(const CostedGraph& costed, const TaskGraph::Task& task) {
     double sum_us = 0;
     double workers = 0;
-    for (size_t place = 0; place < workload.platform.devices().size(); ++place) {
-        const Platform::Device& device = workload.platform.devices()[place];
-        double time_us = workload.compute_us[task.kind][place];
+    for (size_t place = 0; place < costed.platform.devices().size(); ++place) {
+        const Platform::Device& device = costed.platform.devices()[place];
+        double time_us = costed.compute_us[task.kind][place];
         if (time_us == never) continue;
         for (const auto& [data, access] : task.uses) {
             if (is_output(access) && device.memory != host_memory) {
                 time_us +=
-                    workload.platform.route(only(device.memory), host_memory, workload.graph.data_bytes[data])
+                    costed.platform.route(only(device.memory), host_memory, costed.graph.data_bytes[data])
                         .time_us;
             }
         }
-        const double count = device.is_one_core ? workload.cores : 1;
+        const double count = device.is_one_core ? costed.cores : 1;
         sum_us += count * time_us;
         workers += count;
     }
@@ -57,19 +57,19 @@ Times restricted(Times times, const DeviceSet& devices) {
 }
 
 /// The one that would run all the tasks soonest by itself, copies aside.
-size_t fastest_device(const Workload& workload) {
-    std::vector<double> totals_us(workload.platform.devices().size());
-    for (const auto& task : workload.graph.tasks) {
-        std::ranges::transform(totals_us, workload.compute_us[task.kind], totals_us.begin(), std::plus{});
+size_t fastest_device(const CostedGraph& costed) {
+    std::vector<double> totals_us(costed.platform.devices().size());
+    for (const auto& task : costed.graph.tasks) {
+        std::ranges::transform(totals_us, costed.compute_us[task.kind], totals_us.begin(), std::plus{});
     }
     return static_cast<size_t>(std::ranges::min_element(totals_us) - totals_us.begin());
 }
 
-std::set<DeviceSet> sets_to_try(const Workload& workload) {
-    const size_t fastest = fastest_device(workload);
+std::set<DeviceSet> sets_to_try(const CostedGraph& costed) {
+    const size_t fastest = fastest_device(costed);
     std::array<DeviceSet, 5> sets;
     auto& [all, none_on_all_cores, accelerators, in_host_memory, fastest_alone] = sets;
-    for (const auto& device : workload.platform.devices()) {
+    for (const auto& device : costed.platform.devices()) {
         fastest_alone.push_back(all.size() == fastest);
         all.push_back(true);
         none_on_all_cores.push_back(device.is_one_core || !runs_on_host(device.identity));
@@ -83,15 +83,15 @@ std::set<DeviceSet> sets_to_try(const Workload& workload) {
 
 }  // namespace
 
-Schedule plan(const Workload& workload) {
-    const TaskGraph& graph = workload.graph;
+Schedule plan(const CostedGraph& costed) {
+    const TaskGraph& graph = costed.graph;
     Schedule best =
-        schedule_in_order(workload, workload.compute_us,
-                          by_upward_rank(graph, [&](const auto& task) { return mean_us(workload, task); }));
-    if (workload.platform.devices().size() == 1) return best;
-    for (const auto& devices : sets_to_try(workload)) {
-        const Times times = restricted(workload.compute_us, devices);
-        Schedule other = schedule_in_order(workload, times, by_upward_rank(graph, [&](const auto& task) {
+        schedule_in_order(costed, costed.compute_us,
+                          by_upward_rank(graph, [&](const auto& task) { return mean_us(costed, task); }));
+    if (costed.platform.devices().size() == 1) return best;
+    for (const auto& devices : sets_to_try(costed)) {
+        const Times times = restricted(costed.compute_us, devices);
+        Schedule other = schedule_in_order(costed, times, by_upward_rank(graph, [&](const auto& task) {
                                                return std::ranges::min(times[task.kind]);
                                            }));
         if (other.makespan_us < best.makespan_us) best = std::move(other);
