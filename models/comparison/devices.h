@@ -10,7 +10,8 @@ std::map<std::string, std::string> match_devices(const std::vector<DeviceIdentit
                                                  const std::vector<DeviceIdentity>& after);
 
 /// For each present device, the measured one that it is, or null. An id alone does not tell, since a driver
-/// that is added or hidden moves the ids after it. Twins go by their driver, their slot and then their id.
+/// that is added or hidden moves the ids after it. Identical ones go by their driver, their slot and then
+/// their id.
 std::vector<const DeviceIdentity*> match_present_devices(const std::vector<DeviceIdentity>& present,
                                                          const std::vector<DeviceIdentity>& measured);
 

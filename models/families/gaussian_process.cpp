@@ -197,8 +197,8 @@ struct GaussianProcess::State {
 
     /// Between two sets of places, without the noise. `correlation_of` takes a part's place, or `noise` for
     /// the coefficients'.
-    template <class LikenessOf>
-    MatrixXf prior(const MatrixXf& rows, const MatrixXf& columns, LikenessOf correlation_of) const {
+    template <class CorrelationOf>
+    MatrixXf prior(const MatrixXf& rows, const MatrixXf& columns, CorrelationOf correlation_of) const {
         MatrixXf sum = rows.rightCols(feature_count()) * columns.rightCols(feature_count()).transpose();
         sum.array() *= correlation_of(noise).array();
         for (Index part = 0; part < noise; ++part) {

@@ -1,7 +1,6 @@
 #include "models/fitting/fit.h"
 
 #include <memory>
-#include <numeric>
 
 #include "core/statistics.h"
 #include "models/families/history.h"
@@ -50,7 +49,7 @@ Entry cross_validate(Family family, const Observations& observations, size_t fol
     return entry;
 }
 
-std::vector<Entry> cell_scores(const Observations& observations, Effort effort) {
+std::vector<Entry> fit_families(const Observations& observations, Effort effort) {
     const size_t count = observations.size();
     std::vector<Entry> entries;
     if (count >= 3) entries.push_back(cross_validate<PowerLaw>(Family::power_law, observations));
@@ -173,8 +172,7 @@ PowerCurve power_of(const Points& points, const TimeTable& table) {
 Accuracy accuracy_of(const std::vector<double>& errors) {
     std::vector<double> shares;
     for (const double error : errors) shares.push_back(std::abs(std::expm1(-error)));
-    return {median(shares), quantile(shares, 0.9),
-            std::accumulate(shares.begin(), shares.end(), 0.0) / static_cast<double>(shares.size())};
+    return {median(shares), quantile(shares, 0.9), mean(shares)};
 }
 
 double expected_fit_seconds(size_t points, size_t dimensions) {
@@ -188,7 +186,7 @@ Model fit_model(const CodeletInfo& codelet, const Points& points, Effort effort,
     const Screened screened = screen(points);
     const Observations observations =
         screened.sound.thinned(effort == Effort::full ? most_observations : most_when_bounded);
-    const std::vector<Entry> entries = cell_scores(observations, effort);
+    const std::vector<Entry> entries = fit_families(observations, effort);
     const Entry& best = choose(entries);
 
     const Spread spread(codelet, observations, best.errors);

@@ -31,7 +31,7 @@ std::vector<double> running_medians(const std::vector<double>& values) {
     return medians;
 }
 
-void mark_outlier(const Points& points, const Observations& all, std::vector<PointKind>& kinds) {
+void mark_outliers(const Points& points, const Observations& all, std::vector<PointKind>& kinds) {
     // A polynomial can reach for spikes at the top of the range, so the first looks are without the top.
     for (const size_t left_out : {std::min<size_t>(3, all.size() / 5), size_t{0}}) {
         const Polynomial trend(
@@ -75,7 +75,7 @@ Screened screen(const Points& points) {
     const Observations all = points.observations();
     std::vector kinds(all.size(), PointKind::sound);
     if (all.size() >= 5) {
-        mark_outlier(points, all, kinds);
+        mark_outliers(points, all, kinds);
         if (all.dimensions == 1) mark_isolated(all, kinds);
     }
     return {kinds, all.where([&](size_t i) { return kinds[i] == PointKind::sound; })};

@@ -34,12 +34,11 @@ std::vector<Lender> choose_lenders(const NodeGroup& group) {
         for (const auto& [node, coverage] : of_node) most_times = std::max(most_times, coverage.times);
         const auto rank = [&](const std::pair<const Node* const, NodeCoverage>& each) {
             const auto& [node, coverage] = each;
-            const auto outlier_scores = group.speeds.outlier_scores.find({node, device});
+            const auto score = group.speeds.outlier_scores.find({node, device});
             return std::tuple(
                 slow.contains({node, device}), coverage.variants == 0, faulty.contains({node, device}),
                 -coverage.variants, 2 * coverage.times < most_times,
-                outlier_scores != group.speeds.outlier_scores.end() ? outlier_scores->second : 1,
-                std::string_view(node->host));
+                score != group.speeds.outlier_scores.end() ? score->second : 1, std::string_view(node->host));
         };
         const Node* best = std::ranges::min_element(of_node, {}, rank)->first;
         if (!slow.contains({best, device}))

@@ -69,7 +69,7 @@ struct Member {
 };
 using Members = std::vector<Member>;
 
-/// The members' standings, by the cells that most of them have.
+/// The members' scores, by the cells that most of them have.
 struct CellScores {
     using MemberTimes =
         std::vector<std::pair<size_t, const NodeSeries::Time*>>;  ///< each by its member's place
@@ -78,7 +78,7 @@ struct CellScores {
         using Cell = std::tuple<double, std::array<int64_t, most_sizes>, Cache>;
         std::map<Cell, MemberTimes> cells;
         for (size_t i = 0; i < members.size(); ++i) {
-            standings.push_back({members[i].node, members[i].series, members[i].is_newcomer});
+            of_nodes.push_back({members[i].node, members[i].series, members[i].is_newcomer});
             for (const auto& time : members[i].series->times) {
                 double volume = 1;
                 for (const int64_t size : time.sizes)
@@ -95,10 +95,10 @@ struct CellScores {
             const double typical_us = std::exp(median(logarithms));
             if (sibling_count < few_scores) deviations.push_back(robust_deviation(logarithms));
             for (const auto& [i, time] : holders)
-                standings[i].cells.push_back({members[i].series, time, typical_us});
+                of_nodes[i].cells.push_back({members[i].series, time, typical_us});
         }
-        std::erase_if(standings, [](const NodeScores& each) { return each.cells.empty(); });
-        for (auto& each : standings) {
+        std::erase_if(of_nodes, [](const NodeScores& each) { return each.cells.empty(); });
+        for (auto& each : of_nodes) {
             each.overall = median_excess(each.cells);
             each.when_large = median_excess(
                 std::span(each.cells)
@@ -110,20 +110,20 @@ struct CellScores {
     std::vector<double> sibling_log_times(const MemberTimes& holders) const {
         std::vector<double> logarithms;
         for (const auto& [i, time] : holders) {
-            if (!standings[i].is_newcomer) logarithms.push_back(std::log(time->time_us));
+            if (!of_nodes[i].is_newcomer) logarithms.push_back(std::log(time->time_us));
         }
         return logarithms;
     }
 
     std::vector<double> scores(double NodeScores::*score) const {
         std::vector<double> all;
-        for (const auto& each : standings) {
+        for (const auto& each : of_nodes) {
             if (!each.is_newcomer) all.push_back(each.*score);
         }
         return all;
     }
 
-    std::vector<NodeScores> standings;
+    std::vector<NodeScores> of_nodes;
     double likely_deviation = 0;
 };
 
@@ -144,18 +144,18 @@ public:
         const NodeSeries& first = *members.front().series;
         for (const Clock clock : {Clock::device, Clock::host}) {
             const CellScores cell_scores(members, clock);
-            for (const auto& each : cell_scores.standings) excess_.try_emplace(each.series, each.overall);
+            for (const auto& each : cell_scores.of_nodes) excess_.try_emplace(each.series, each.overall);
             const bool is_steady = clock == Clock::device && !first.is_on_host;
             const double least = is_link(first.codelet) ? least_for_link
                                  : is_steady            ? least_for_series_on_device
                                                         : least_for_series_on_host;
             for (const auto score : {&NodeScores::overall, &NodeScores::when_large})
                 name_outliers(cell_scores, score, least);
-            if (is_link(first.codelet) || cell_scores.standings.empty()) continue;
+            if (is_link(first.codelet) || cell_scores.of_nodes.empty()) continue;
             Overview& overview = overviews_[{clock, is_steady}];
             overview.likely_deviations.push_back(cell_scores.likely_deviation);
-            for (const auto& each : cell_scores.standings) {
-                if (!each.is_newcomer) overview.sibling_count.insert(each.node);
+            for (const auto& each : cell_scores.of_nodes) {
+                if (!each.is_newcomer) overview.siblings.insert(each.node);
                 overview.scores[each.node].push_back(each.overall);
                 overview.largest_cells[each.node].push_back(each.cells.back());
             }
@@ -167,8 +167,7 @@ public:
         std::map<const Node*, Slowdown> wholly_slow;
         for (const auto& [kind, overview] : overviews_) {
             std::vector<double> scores;
-            for (const Node* node : overview.sibling_count)
-                scores.push_back(median(overview.scores.at(node)));
+            for (const Node* node : overview.siblings) scores.push_back(median(overview.scores.at(node)));
             const double limit = fence(scores, kind.second ? least_for_whole_device : least_for_whole_host,
                                        median(overview.likely_deviations));
             for (const auto& [node, own] : overview.scores) {
@@ -195,12 +194,12 @@ private:
         std::map<const Node*, std::vector<double>> scores;
         std::map<const Node*, std::vector<SlowCell>> largest_cells;
         std::vector<double> likely_deviations;
-        std::set<const Node*> sibling_count;
+        std::set<const Node*> siblings;
     };
 
     void name_outliers(const CellScores& cell_scores, double NodeScores::*score, double least) {
         const double limit = fence(cell_scores.scores(score), least, cell_scores.likely_deviation);
-        for (const auto& each : cell_scores.standings) {
+        for (const auto& each : cell_scores.of_nodes) {
             if (each.*score <= limit || !named_.insert(each.series).second) continue;
             excess_[each.series] = each.*score;
             slow_series_.push_back({each.node, device_, each.series, std::expm1(each.*score),
