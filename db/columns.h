@@ -26,6 +26,11 @@ Sizes sizes_from_column(std::string_view text);
 /// Nothing for an id of 0, as a null reads.
 std::optional<Build> read_build(Connection& connection, int64_t id);
 
+template <NamedEnum Enum>
+SqlValue name_column(Enum value) {
+    return std::string(name_of(value));
+}
+
 /// Throws `Error` if the column's text is none of the enum's names.
 template <NamedEnum Enum>
 Enum named(const Rows& rows, int column) {

@@ -58,8 +58,7 @@ std::vector<StoredSearch> Database::read_searches(const std::string& codelet, co
             StoredSearch& search = all.emplace_back(read_search(*connection_, rows));
             Rows evaluations = connection_->query(
                 "SELECT sizes, configuration, stage, outcome, time_us, phase, cause, verification FROM trial "
-                "WHERE "
-                "search_id = ? ORDER BY id",
+                "WHERE search_id = ? ORDER BY id",
                 {rows.integer(0)});
             while (evaluations.next()) search.evaluations.push_back(read_evaluation(evaluations));
         });

@@ -49,7 +49,7 @@ void Database::write_checks(int64_t run_id, const std::vector<HealthCheck>& chec
     for (const auto& check : checks) {
         connection.run("INSERT INTO health VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                        {run_id, check.device, check.name, number(check.measured), number(check.expected),
-                        check.unit, std::string(name_of(check.status)), check.cause, check.next_step,
+                        check.unit, name_column(check.status), check.cause, check.next_step,
                         int64_t{check.was_prevented}, int64_t{check.is_ignored}});
     }
     transaction.commit();

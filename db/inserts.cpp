@@ -9,11 +9,6 @@ namespace {
 
 static_assert(std::endian::native == std::endian::little, "samples are stored as little-endian floats");
 
-template <NamedEnum Enum>
-SqlValue text(Enum value) {
-    return std::string(name_of(value));
-}
-
 /// The columns that a series and a search both start with.
 std::vector<SqlValue> identify(Connection& connection, int64_t run_id, const SeriesRecord& series) {
     // Each upsert changes nothing, but makes RETURNING give the id of a row that is already there.
@@ -63,8 +58,8 @@ int64_t insert_run(Connection& connection, const RunRecord& run) {
                                coalesce(strftime('%Y-%m-%dT%H:%M:%fZ', max(started_at), '+0.002 seconds'), ''))
                     FROM run WHERE host = ?3))
            RETURNING id)",
-        {text(run.kind), run.label, run.host, run.command, run.version, int64_t{run.seed}, run.budget_s,
-         run.timeout_s, to_column(run.topology), to_column(run.system), to_column(run.absent),
+        {name_column(run.kind), run.label, run.host, run.command, run.version, int64_t{run.seed},
+         run.budget_s, run.timeout_s, to_column(run.topology), to_column(run.system), to_column(run.absent),
          run.target_error, run.uuid});
 }
 
@@ -88,12 +83,12 @@ void delete_run(Connection& connection, int64_t run_id) {
 
 void finish_run(Connection& connection, int64_t run_id, RunStatus status) {
     connection.run("UPDATE run SET status = ?, finished_at = strftime('%Y-%m-%dT%H:%M:%fZ') WHERE id = ?",
-                   {text(status), run_id});
+                   {name_column(status), run_id});
 }
 
 int64_t insert_series(Connection& connection, int64_t run_id, const SeriesRecord& series) {
     std::vector<SqlValue> row = identify(connection, run_id, series);
-    row.insert(row.end(), {to_column(series.tuning), series.manifest, text(series.role),
+    row.insert(row.end(), {to_column(series.tuning), series.manifest, name_column(series.role),
                            to_column(series.constraints), to_column(series.details)});
     return connection.run(
         "INSERT INTO series (run_id, codelet_id, hardware_id, stack_id, device, variant, loaded, sources, "
@@ -106,7 +101,7 @@ int64_t insert_series(Connection& connection, int64_t run_id, const SeriesRecord
 
 int64_t insert_search(Connection& connection, int64_t run_id, const StoredSearch& search) {
     std::vector<SqlValue> row = identify(connection, run_id, search.record);
-    row.push_back(text(search.cache));
+    row.push_back(name_column(search.cache));
     return connection.run(
         "INSERT INTO search VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL, '{}') RETURNING id", row);
 }
@@ -127,11 +122,11 @@ void insert_evaluation(Connection& connection, int64_t search_id, const Evaluati
     std::vector<SqlValue> row{search_id,
                               to_column(evaluation.sizes),
                               to_column(evaluation.configuration),
-                              text(evaluation.stage),
-                              text(failure ? failure->outcome : Outcome::ok),
+                              name_column(evaluation.stage),
+                              name_column(failure ? failure->outcome : Outcome::ok),
                               evaluation.time_us ? SqlValue(*evaluation.time_us) : nullptr,
-                              text(evaluation.verification)};
-    if (failure) row.insert(row.end(), {text(failure->phase), failure->cause, failure->output});
+                              name_column(evaluation.verification)};
+    if (failure) row.insert(row.end(), {name_column(failure->phase), failure->cause, failure->output});
     connection.run("INSERT INTO trial VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row);
 }
 
@@ -143,12 +138,12 @@ void insert_cell(Connection& connection, int64_t series_id, const CellRecord& ce
     if (measurement != nullptr) {
         const auto [clock_mhz, core_us, memory_us, load, watts] = measurement->machine_state;
         row.insert(row.end(),
-                   {text(Outcome::ok), text(measurement->verification), measurement->error, nullptr, nullptr,
-                    nullptr, double{clock_mhz}, double{core_us}, double{memory_us}, double{load},
-                    watts > 0 ? SqlValue(double{watts}) : nullptr});
+                   {name_column(Outcome::ok), name_column(measurement->verification), measurement->error,
+                    nullptr, nullptr, nullptr, double{clock_mhz}, double{core_us}, double{memory_us},
+                    double{load}, watts > 0 ? SqlValue(double{watts}) : nullptr});
     } else if (const auto* failure = std::get_if<Failure>(&cell.result)) {
-        row.insert(row.end(), {text(failure->outcome), nullptr, nullptr, text(failure->phase), failure->cause,
-                               failure->output});
+        row.insert(row.end(), {name_column(failure->outcome), nullptr, nullptr, name_column(failure->phase),
+                               failure->cause, failure->output});
     } else {
         row.insert(row.end(),
                    {skipped_outcome, nullptr, nullptr, nullptr, std::get<Skipped>(cell.result).reason});
@@ -162,11 +157,11 @@ void insert_cell(Connection& connection, int64_t series_id, const CellRecord& ce
     for (const auto& timing : measurement->timings) {
         const TimingSummary summary = summarise(timing);
         const std::vector<float> samples(timing.samples_us.begin(), timing.samples_us.end());
-        connection.run(
-            "INSERT INTO timing VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            {cell_id, text(timing.clock), text(timing.cache), text(timing.method), int64_t{timing.batch},
-             summary.median_us, summary.low_us, summary.high_us, int64_t{summary.doubts},
-             std::as_bytes(std::span(samples)), std::as_bytes(std::span(timing.tags))});
+        connection.run("INSERT INTO timing VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                       {cell_id, name_column(timing.clock), name_column(timing.cache),
+                        name_column(timing.method), int64_t{timing.batch}, summary.median_us, summary.low_us,
+                        summary.high_us, int64_t{summary.doubts}, std::as_bytes(std::span(samples)),
+                        std::as_bytes(std::span(timing.tags))});
     }
 }
 

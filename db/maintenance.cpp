@@ -1,5 +1,6 @@
 // Checking, copying and shrinking a `Database`.
 
+#include "db/columns.h"
 #include "db/database.h"
 #include "db/inserts.h"
 #include "db/schema.h"
@@ -76,7 +77,7 @@ void Database::delete_runs(const std::vector<int64_t>& run_ids) {
 }
 
 void Database::forget_models(Clock clock) {
-    connection_.value().run("DELETE FROM model WHERE clock = ?", {std::string(name_of(clock))});
+    connection_.value().run("DELETE FROM model WHERE clock = ?", {name_column(clock)});
 }
 
 void Database::compact() {

@@ -28,7 +28,7 @@ public:
         : from_(from),
           to_(to),
           has_one_run_(from.run("SELECT count(*) FROM run") == 1),
-          codelet_(share("codelet", "name, source_hash", "description, sizes, flops, bytes, buffers")),
+          codelet_(share("codelet", "name, source_hash, description, sizes, flops, bytes, buffers")),
           hardware_(share("hardware", "backend, name, resource, properties")),
           stack_(share("stack", "driver, properties, files")),
           build_(share("build", "inputs, run_path, environment")) {}
@@ -54,13 +54,12 @@ public:
     }
 
 private:
-    /// For a table whose rows are known by their `keys`, and may be there already.
-    Renumber share(const char* table, const std::string& keys, const std::string& others = "") {
-        const std::string columns = others.empty() ? keys : keys + ", " + others;
+    /// For a table whose rows are known by their contents, and may be there already.
+    Renumber share(const char* table, const std::string& columns) {
         const auto count = std::ranges::count(columns, ',') + 1;
         const std::string upsert = fmt::format(
             "INSERT INTO {0} ({1}) VALUES ({2}) ON CONFLICT DO UPDATE SET {3} = {3} RETURNING id", table,
-            columns, join(std::vector<std::string>(count, "?"), ", "), keys.substr(0, keys.find(',')));
+            columns, join(std::vector<std::string>(count, "?"), ", "), columns.substr(0, columns.find(',')));
         const std::string lookup = fmt::format("SELECT {} FROM {} WHERE id = ?", columns, table);
         const auto known = std::make_shared<std::map<int64_t, int64_t>>();
         return [=, this](int64_t id) {

@@ -1,5 +1,6 @@
 // `Database`'s fitted models.
 
+#include "db/columns.h"
 #include "db/database.h"
 #include "models/fitting/fit.h"
 
@@ -7,12 +8,8 @@ namespace perfcal {
 namespace {
 
 std::vector<SqlValue> values_of(const ModelKey& key) {
-    return {key.series_id,
-            std::string(name_of(key.clock)),
-            std::string(name_of(key.cache)),
-            int64_t{fit_version},
-            key.inputs,
-            key.last_cell_id};
+    return {key.series_id, name_column(key.clock), name_column(key.cache), int64_t{fit_version},
+            key.inputs,    key.last_cell_id};
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-// The queries of `Database`.
+// `Database`'s series and their cells.
 
 #include <algorithm>
 #include <cstring>
@@ -73,11 +73,6 @@ std::vector<std::string> first_column(Rows rows) {
     return values;
 }
 
-Rows query_series(Connection& connection, const std::string& condition, std::vector<SqlValue> values) {
-    values.insert(values.begin(), host_name());
-    return connection.query(fmt::format(series_query, condition).c_str(), values);
-}
-
 SeriesResults read_record(const Rows& rows, Columns& columns) {
     int column = 0;
     const auto text = [&] { return rows.text(++column); };
@@ -112,6 +107,21 @@ SeriesResults read_record(const Rows& rows, Columns& columns) {
     series.processor = text();
     series.typical_of = static_cast<int>(rows.integer(++column));
     return series;
+}
+
+/// The series that meet the condition with each filter in turn, without their cells.
+std::vector<SeriesResults> read_records(Connection& connection, const std::filesystem::path& path,
+                                        const std::string& condition,
+                                        const std::vector<std::vector<SqlValue>>& filters) {
+    const std::string sql = fmt::format(series_query, condition);
+    std::vector<SeriesResults> all;
+    Columns columns(connection);
+    for (std::vector<SqlValue> values : filters) {
+        values.insert(values.begin(), host_name());
+        for (Rows rows = connection.query(sql.c_str(), values); rows.next();)
+            reading_row(path, "series", rows.integer(0), [&] { all.push_back(read_record(rows, columns)); });
+    }
+    return all;
 }
 
 void read_cells(Rows rows, SeriesResults& series) {
@@ -163,8 +173,7 @@ void read_outline(Connection& connection, SeriesResults& series, Cache cache) {
     static const std::string sql = fmt::format("{} AND clock = ? AND cache = ? LIMIT 1", cell_query);
     for (const Clock clock : {Clock::host, Clock::device}) {
         if (clock == Clock::device && series.record.device.backend == host_backend) continue;
-        read_cells(connection.query(sql.c_str(),
-                                    {series.id, std::string(name_of(clock)), std::string(name_of(cache))}),
+        read_cells(connection.query(sql.c_str(), {series.id, name_column(clock), name_column(cache)}),
                    series);
     }
     series.last_cell_id = connection.run("SELECT max(id) FROM cell WHERE series_id = ?", {series.id});
@@ -223,14 +232,9 @@ std::vector<SeriesResults> Database::read_series_where(const char* condition,
                                                        const std::vector<std::vector<SqlValue>>& filters) {
     if (!connection_) return {};
     const auto consistent_view = begin_read();
-    std::vector<SeriesResults> all;
-    Columns columns(*connection_);
-    for (const auto& filter : filters) {
-        for (Rows rows = query_series(*connection_, condition, filter); rows.next();) {
-            reading_row(path_, "series", rows.integer(0),
-                        [&] { read_all_cells(*connection_, all.emplace_back(read_record(rows, columns))); });
-        }
-    }
+    std::vector<SeriesResults> all = read_records(*connection_, path_, condition, filters);
+    for (auto& series : all)
+        reading_row(path_, "series", series.id, [&] { read_all_cells(*connection_, series); });
     return all;
 }
 
@@ -240,7 +244,7 @@ std::vector<StoredTime> Database::read_samples(const SeriesResults& series, Cloc
     Rows rows = connection_.value().query(
         "SELECT sizes, verification, process, samples_us, tags FROM cell JOIN timing ON cell_id = cell.id "
         "WHERE series_id = ? AND clock = ? AND cache = ? AND outcome = 'ok' ORDER BY cell.id",
-        {id, std::string(name_of(clock)), std::string(name_of(cache))});
+        {id, name_column(clock), name_column(cache)});
     reading_row(path_, "series", id, [&] {
         while (rows.next()) {
             StoredTime time{sizes_from_column(rows.view(0)), clock, cache,
@@ -266,11 +270,8 @@ std::vector<SeriesRecord> Database::read_tuned(const std::string& codelet) {
         "codelet.name = ? AND run.kind IN ('calibrate', 'tune') AND codelet_id IN (SELECT codelet_id FROM "
         "search) AND is_in_view AND series.id NOT IN (SELECT series_id FROM cell WHERE phase IS NOT NULL)";
     std::vector<SeriesRecord> all;
-    Columns columns(*connection_);
-    for (Rows rows = query_series(*connection_, condition, {codelet}); rows.next();) {
-        reading_row(path_, "series", rows.integer(0),
-                    [&] { all.push_back(read_record(rows, columns).record); });
-    }
+    for (auto& series : read_records(*connection_, path_, condition, filters_of(std::vector{codelet})))
+        all.push_back(std::move(series.record));
     return all;
 }
 
@@ -281,15 +282,8 @@ std::unique_ptr<Transaction> Database::begin_read() {
 std::vector<SeriesResults> Database::read_outlines(Cache cache, const std::vector<std::string>& codelets) {
     if (!connection_) return {};
     const auto consistent_view = begin_read();
-    std::vector<SeriesResults> outlines;
-    Columns columns(*connection_);
-    const std::string condition = fmt::format("serves AND {}", condition_for(codelets));
-    for (const auto& filter : filters_of(codelets)) {
-        for (Rows rows = query_series(*connection_, condition, filter); rows.next();) {
-            reading_row(path_, "series", rows.integer(0),
-                        [&] { outlines.push_back(read_record(rows, columns)); });
-        }
-    }
+    std::vector<SeriesResults> outlines = read_records(
+        *connection_, path_, fmt::format("serves AND {}", condition_for(codelets)), filters_of(codelets));
     const std::set<CodeletOnDevice> whole = needing_every_size(*connection_, outlines, codelets);
     std::vector<std::vector<SqlValue>> places;
     for (const auto& [codelet, device] : whole) places.push_back({codelet, device});
@@ -335,8 +329,8 @@ int64_t Database::count_cells_like(const SeriesRecord& series) {
     return connection_->run(
         "SELECT count(*) FROM codelet JOIN series ON codelet.id = codelet_id JOIN run ON run.id = run_id "
         "JOIN cell ON series.id = series_id "
-        "WHERE name = ? AND source_hash = ? AND device = ? AND variant = ? AND role != 'spot_check' AND host "
-        "= ?",
+        "WHERE name = ? AND source_hash = ? AND device = ? AND variant = ? AND role != 'spot_check' "
+        "AND host = ?",
         {series.codelet.name, series.codelet.source_hash, series.device.id, series.variant, host_name()});
 }
 
