@@ -1,5 +1,7 @@
 #include "api/boundary.h"
 
+#include "core/text.h"
+
 namespace perfcal {
 namespace {
 
@@ -18,6 +20,11 @@ perfcal_status report(perfcal_status status, std::initializer_list<std::string_v
 
 perfcal_status report_null(const char* function) noexcept {
     return report(PERFCAL_BAD_ARGUMENT, {function, ": an argument is null"});
+}
+
+perfcal_status report_no_model(std::string_view codelet, std::string_view device, std::string_view id) {
+    return report(PERFCAL_NO_MODEL, {codelet, " has no model on ", device, "; run `perfcal calibrate ",
+                                     shell_word(codelet), " --device ", shell_word(id), "`"});
 }
 
 }  // namespace perfcal

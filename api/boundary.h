@@ -16,6 +16,14 @@ namespace perfcal {
 
 [[gnu::cold]] perfcal_status report_null(const char* function) noexcept;
 
+/// `device` is what the message calls the one with that `id`. It may throw `std::bad_alloc`.
+[[gnu::cold]] perfcal_status report_no_model(std::string_view codelet, std::string_view device,
+                                             std::string_view id);
+
+inline const LiveModel& live(const perfcal_model* model) {
+    return *reinterpret_cast<const LiveModel*>(model);
+}
+
 inline perfcal_status freshness_of(const VariantModel& variant) {
     return variant.is_stale ? report(PERFCAL_STALE, {variant.pool.stale_reason}) : PERFCAL_OK;
 }

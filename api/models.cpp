@@ -3,15 +3,10 @@
 #include <cfenv>
 
 #include "api/boundary.h"
-#include "core/text.h"
 
 using namespace perfcal;
 
 namespace {
-
-const LiveModel& live(const perfcal_model* model) {
-    return *reinterpret_cast<const LiveModel*>(model);
-}
 
 /// Reading and storing may fit a model, whose infinities must not spring the traps that a host has set.
 class HeldTraps {
@@ -42,11 +37,7 @@ perfcal_status find(const char* function, const perfcal_models* models, const ch
     return guarded(PERFCAL_BAD_ARGUMENT, [&] {
         const LiveModel* found = models->catalogue.find(codelet, device, under_load);
         const DeviceModel* model = found != nullptr ? found->current() : nullptr;
-        if (model == nullptr) {
-            return report(PERFCAL_NO_MODEL,
-                          {codelet, " has no model on ", device, "; run `perfcal calibrate ",
-                           shell_word(codelet), " --device ", shell_word(device), "`"});
-        }
+        if (model == nullptr) return report_no_model(codelet, device, device);
         *out = reinterpret_cast<const perfcal_model*>(found);
         return freshness_of(*std::ranges::max_element(model->variants, {}, &VariantModel::is_stale));
     });

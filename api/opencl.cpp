@@ -119,8 +119,6 @@ perfcal_status perfcal_find_opencl(const perfcal_models* models, const char* cod
         const LiveModel* by_id = models->catalogue.find(codelet, present[place].id, true);
         if (match != nullptr && (by_id == nullptr || by_id->current() != nullptr))
             return perfcal_find_loaded(models, codelet, match->id.c_str(), out);
-        return report(PERFCAL_NO_MODEL,
-                      {codelet, " has no model on ", present[place].name, "; run `perfcal calibrate ",
-                       shell_word(codelet), " --device ", present[place].id, "`"});
+        return report_no_model(codelet, present[place].name, present[place].id);
     });
 }

@@ -73,7 +73,6 @@ perfcal_status decide(perfcal_scheduler* handle, const perfcal_task* task, doubl
                 best.compute_us,
                 best.start_us,
                 best.finish_us,
-
                 state};
         return freshness_of(*variant);
     });

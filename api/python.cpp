@@ -11,7 +11,7 @@ namespace {
 constexpr auto not_served = static_cast<perfcal_basis>(3);
 
 const DeviceModel& served(const perfcal_model* model) {
-    return *reinterpret_cast<const LiveModel*>(model)->current();  // the package never reloads
+    return *live(model).current();  // the package never reloads
 }
 
 }  // namespace

@@ -6,8 +6,7 @@
 namespace perfcal {
 namespace {
 
-/// Closing any descriptor of a file drops the whole process's locks on it, and `Database` opens one to read
-/// the header. So catalogues take turns.
+/// Reloads and flushes take turns, so that an older reading of a file never replaces a newer one.
 std::mutex database_mutex;
 
 bool is_same_model(const VariantModel& a, const VariantModel& b) {
@@ -18,10 +17,6 @@ bool is_same_model(const VariantModel& a, const VariantModel& b) {
                           each.is_provisional);
     };
     return identity(a) == identity(b);
-}
-
-const SeriesResults& newest_series(const DeviceModel* model) {
-    return *model->variants.front().pool.series.front();
 }
 
 /// Each snapshot has one model, of the same codelet.
@@ -168,8 +163,8 @@ std::vector<const DeviceModel*> Catalogue::models() const {
 std::vector<const DeviceModel*> Catalogue::devices() const {
     // An import knows nothing of the hardware, and another host's may differ.
     const auto rank = [host = host_name()](const DeviceModel* model) {
-        return std::tuple(!model->is_imported(), newest_series(model).host == host,
-                          newest_series(model).started_at);
+        return std::tuple(!model->is_imported(), model->newest_series().host == host,
+                          model->newest_series().started_at);
     };
     std::map<std::string, const DeviceModel*> newest;
     for (const auto* model : models()) {
@@ -183,7 +178,7 @@ std::vector<const DeviceModel*> Catalogue::devices() const {
 
 Topology Catalogue::topology() const {
     for (const auto* model : devices()) {
-        if (newest_series(model).topology.cores > 0) return newest_series(model).topology;
+        if (model->newest_series().topology.cores > 0) return model->newest_series().topology;
     }
     return {.cores = usable_cores(), .numa_nodes = {0}};
 }

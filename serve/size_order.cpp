@@ -6,7 +6,7 @@ namespace perfcal {
 
 const DeviceModel* size_namer(const std::vector<const DeviceModel*>& models) {
     const auto rank = [](const DeviceModel* model) {
-        const std::string_view started_at = model->variants.front().pool.series.front()->started_at;
+        const std::string_view started_at = model->newest_series().started_at;
         return model->is_imported() ? std::tuple(false, std::string_view{}, model->size_count())
                                     : std::tuple(true, started_at, model->size_count());
     };

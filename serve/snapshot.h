@@ -37,6 +37,9 @@ struct DeviceModel {
     bool is_loaded() const { return variants.front().pool.record().loaded; }
     bool is_imported() const { return variants.front().pool.is_imported(); }
 
+    /// Of its first variant.
+    const SeriesResults& newest_series() const { return *variants.front().pool.series.front(); }
+
     size_t size_count() const { return variants.front().table.range.dimensions; }
 
     /// Null if there is none of that name.

@@ -18,17 +18,13 @@ std::string Gaps::calibrate_command(const Names& codelets, const Names& devices)
 
 void Gaps::add(const Names& codelets, const Names& devices, const std::string& reason,
                const std::string& command) {
-    keep({codelets, devices, reason, command});
+    note(codelets, devices, reason, command);
     is_incomplete_ = true;
 }
 
 void Gaps::note(const Names& codelets, const Names& devices, const std::string& reason,
                 const std::string& command) {
-    keep({codelets, devices, reason, command});
-}
-
-void Gaps::keep(Gap gap) {
-    if (gap.command.empty()) gap.command = calibrate_command(gap.codelets, gap.devices);
+    Gap gap{codelets, devices, reason, command.empty() ? calibrate_command(codelets, devices) : command};
     if (std::ranges::count(gaps_, gap) == 0) gaps_.push_back(std::move(gap));
 }
 

@@ -52,8 +52,6 @@ public:
     bool is_incomplete() const { return is_incomplete_; }
 
 private:
-    void keep(Gap gap);
-
     Cache cache_;
     bool is_loaded_;
     std::vector<Gap> gaps_;

@@ -28,7 +28,7 @@ bool take_learnt_codelet(Application::Task& task, const Application::Task& like,
     int64_t newest = 0;
     for (const auto* model : models) {
         const CodeletInfo& codelet = model->codelet();
-        const int64_t id = model->variants.front().pool.series.front()->id;
+        const int64_t id = model->newest_series().id;
         if (id < newest || !descriptions.contains(codelet.description)) continue;
         const auto size = size_with_bytes(codelet, bytes);
         if (!size) continue;
