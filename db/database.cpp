@@ -46,7 +46,7 @@ bool has_our_header(const Connection& connection, const fs::path& path) {
         return value;
     };
     if (header.starts_with("\x1f\x8b"))
-        throw Error("{0} is packed; if it is a shard, `perfcal merge {0}` adds it to a database",
+        throw Error("{0} is gzipped; if it is a shard, `perfcal merge {0}` adds it to a database",
                     path.string());
     require_our_format(path, big_endian(68), big_endian(60));
     return true;
@@ -65,7 +65,8 @@ fs::path default_database_path() {
     if (const std::string chosen = environment("PERFCAL_DB"); !chosen.empty()) return chosen;
     const std::string home = environment("HOME");
     const std::string data = environment("XDG_DATA_HOME", home.empty() ? "" : home + "/.local/share");
-    if (data.empty()) throw Error("HOME is not set; name the database by its path, or in PERFCAL_DB");
+    if (data.empty())
+        throw Error("HOME is not set, so there is no default database; give its path, or set PERFCAL_DB");
     return fs::path(data) / "perfcal" / "perfcal.db";
 }
 

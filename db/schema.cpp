@@ -313,7 +313,8 @@ void migrate(Connection& connection, std::span<const char* const> steps) {
     connection.script("PRAGMA writable_schema = OFF");
     if (connection.query("PRAGMA foreign_key_check").next())
         throw Error(
-            "the database has rows that refer to nothing, and was left as it is; run `perfcal db check`");
+            "the database cannot be brought up to date, as some rows refer to missing ones; it was left "
+            "untouched, so restore it from a backup");
     transaction.commit();
 }
 

@@ -122,7 +122,8 @@ void Catalogue::store_observations() {
     }
     if (all.empty()) return;
     try {
-        if (!std::filesystem::exists(path_)) throw Error("{} is gone", path_.string());
+        if (!std::filesystem::exists(path_))
+            throw Error("{} no longer exists; put it back, and flush again", path_.string());
         Database::open_for_writing(path_).add_feedback(all);
     } catch (...) {
         for (size_t i = 0; i < all.size(); ++i) {

@@ -113,9 +113,8 @@ void add_run_caveats(const RunSet& set, std::vector<std::string>& caveats) {
                                       fmt::join(set.pooled, ", ")));
     }
     if (!set.superseded.empty()) {
-        caveats.push_back(
-            fmt::format("{} was used before: later runs stand in for run {}, which can be compared by its id",
-                        set.name, fmt::join(set.superseded, ", ")));
+        caveats.push_back(fmt::format("in {}, later runs replace run {}, which can be compared by its id",
+                                      set.name, fmt::join(set.superseded, ", ")));
     }
     if (!set.failed_earlier.empty()) {
         caveats.push_back(fmt::format("{} keeps the failures of run {}, which had the same stack and sources",

@@ -23,7 +23,7 @@ void add_possible_slowdowns(const RunComparison& comparison, std::vector<std::st
     const char* doubt = cell->obstacle == InconclusiveReason::busy ? "other programs' load may explain"
                         : cell->obstacle == InconclusiveReason::few_processes
                             ? "too few processes saw"
-                            : "the machine's unrest may explain";
+                            : "noise on the machine may explain";
     reasons.push_back(fmt::format("{} a slowdown of {} in {}/{} on {} at {}{}", doubt,
                                   signed_percent(cell->effect), record->codelet.name, record->variant,
                                   record->device.id, record->codelet.describe(cell->sizes),

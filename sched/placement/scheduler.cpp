@@ -57,7 +57,7 @@ void Scheduler::check_workers(const Catalogue& catalogue, const std::vector<std:
                 : !backend_of_id(id).empty() && std::isdigit(static_cast<unsigned char>(id.back())) != 0;
         if (!has_form &&
             std::ranges::count(known, id, [](const DeviceModel* model) { return model->device().id; }) == 0)
-            throw Error("'{}' is no device's id; write cpu, cuda0, opencl0 and so on", id);
+            throw Error("'{}' is not a device's id; write cpu, cuda0, opencl0 and so on", id);
     }
 }
 

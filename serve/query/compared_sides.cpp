@@ -56,7 +56,7 @@ ComparedSides::ComparedSides(const Invocation& invocation, const CompareOptions&
         }
         narrow(before_, codelets, options.devices);
         if (before_.series.empty())
-            throw Error("{} has none of these codelets on these devices", before_.name);
+            throw Error("{} has none of these codelets on these devices; name other ones", before_.name);
         std::vector<std::string> devices;
         for (const auto& device : before_.devices()) devices.push_back(value_of(ids, device.id));
         narrow(after_, codelets, fleets ? options.devices : devices);

@@ -91,8 +91,8 @@ const std::string& RuntimeModels::name_of(const std::string& word) {
     if (count > 0) finder_.keep_meant(word, served);
     if (served.size() != count) {
         throw Error(
-            "a runtime is served another manifest's models under the name '{}'; rename {}, or calibrate it "
-            "with --force",
+            "the models served for '{}' are another manifest's; give the codelet in {} another name, or "
+            "calibrate it with --force",
             name, word);
     }
     return names_[word] = name;
