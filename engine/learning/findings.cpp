@@ -176,9 +176,7 @@ private:
         double sum_us = 0;
         for (const auto& [observation, own_us] : all_us)
             sum_us += starpu::explains(task, observation) ? own_us : 0;
-        const PlainSeries& series = findings.times.series.back();
-        findings.times.details[{series.codelet, series.device, series.variant}][warm_up_key] =
-            fmt::format("{:.0f}", sum_us);
+        findings.times.series.back().details[warm_up_key] = fmt::format("{:.0f}", sum_us);
     }
 
     /// Its name is the first of SYMBOL, SYMBOL-2 and so on that is free, or was learnt of the same task on

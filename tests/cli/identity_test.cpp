@@ -102,7 +102,8 @@ TEST_F(Identity, TheCompilerCountsAndNotHowItIsNamed) {
     calibrate();
     environment.insert({{"CC", "cc"}, {"CXX", "another"}});
     EXPECT_EQ(served().at("stale"), false);
-    environment["PATH"] = write("bin/cc", "").parent_path();
+    std::filesystem::permissions(write("bin/cc", ""), std::filesystem::perms::owner_all);
+    environment["PATH"] = folder / "bin";
     EXPECT_EQ(served().at("stale"), true);
 }
 

@@ -67,7 +67,7 @@ TEST_F(OtherMachines, SoDoesOneWithTooMuchLocalMemory) {
     write_tunable_scale("{ BLOCK = [64], WORDS = [4194304, 2097152, 16] }");
     EXPECT_EQ(calibrate({"scale.toml"}).at(0).at("outcome"), "ok");
     EXPECT_EQ(served_configuration(), R"({"BLOCK":64,"WORDS":16})");
-    EXPECT_NE(calibrate({"scale.toml"}).at(0).value("reason", ""), "the parameters have changed");
+    EXPECT_NE(calibrate({"scale.toml"}).at(0).value("reason", ""), "the configuration has changed");
 }
 
 TEST_F(OtherMachines, ASearchAtOneSizeServesItsWinnerEverywhereIfTheDefaultDoesNotFit) {
