@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(perfcal VERSION 1.0.0 LANGUAGES C CXX DESCRIPTION "Calibrated costs of tasks on CPUs and GPUs, for schedulers")
+project(perfcal VERSION 2.0.0 LANGUAGES C CXX DESCRIPTION "Calibrated costs of tasks on CPUs and GPUs, for schedulers")
 
 option(PERFCAL_WERROR "Treat compiler warnings as errors" OFF)
 option(PERFCAL_TESTS "Build the tests" OFF)

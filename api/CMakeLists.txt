@@ -6,7 +6,7 @@ target_link_libraries(libperfcal PRIVATE perfcal_sched ${CMAKE_DL_LIBS})
 target_link_options(libperfcal PRIVATE
     LINKER:--as-needed LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 # Releases only add to the API, so the SOVERSION stays.
-set_target_properties(libperfcal PROPERTIES OUTPUT_NAME perfcal EXPORT_NAME perfcal VERSION ${PROJECT_VERSION} SOVERSION 1)
+set_target_properties(libperfcal PROPERTIES OUTPUT_NAME perfcal EXPORT_NAME perfcal VERSION 1.${PROJECT_VERSION} SOVERSION 1)
 add_library(perfcal::perfcal ALIAS libperfcal)
 install(TARGETS libperfcal EXPORT perfcal INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 add_dependencies(product libperfcal)
