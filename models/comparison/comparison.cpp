@@ -8,6 +8,7 @@
 #include "models/comparison/devices.h"
 #include "models/comparison/differences.h"
 #include "models/comparison/verdict.h"
+#include "models/fleet/node.h"
 
 namespace perfcal {
 namespace {
@@ -23,7 +24,7 @@ const SeriesResults* counterpart(const SeriesRecord& record, const Group& earlie
     // A copy between devices is named for its destination.
     const bool is_peer =
         record.codelet.name == name_of(TransferKind::peer) && device_ids.contains(record.variant);
-    const std::string& variant = is_peer ? device_ids.at(record.variant) : record.variant;
+    const std::string variant = is_peer ? plain_id(device_ids.at(record.variant)) : record.variant;
     for (const auto* series : later) {
         if (series->record.variant == variant && series->record.loaded == record.loaded) return series;
     }

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "core/backend.h"
+#include "models/fleet/node.h"
 
 namespace perfcal {
 namespace {
@@ -116,6 +117,11 @@ void add_run_caveats(const RunSet& set, std::vector<std::string>& caveats) {
         caveats.push_back(fmt::format("in {}, later runs replace run {}, which can be compared by its id",
                                       set.name, fmt::join(set.superseded, ", ")));
     }
+    if (!set.other_cards.empty()) {
+        caveats.push_back(
+            fmt::format("{} has several cards called {}; only `perfcal compare` includes them all", set.name,
+                        plain_id(set.other_cards.front().record.device.id)));
+    }
     if (!set.failed_earlier.empty()) {
         caveats.push_back(fmt::format("{} keeps the failures of run {}, which had the same stack and sources",
                                       set.name, fmt::join(set.failed_earlier, ", ")));
@@ -197,8 +203,9 @@ std::vector<Difference> find_stack_changes(const RunComparison& comparison) {
     if (before.version != after.version) all.push_back({"perfcal", before.version, after.version});
     for (const auto& pair : measured_pairs(comparison)) {
         const auto summary = [&](const DeviceIdentity& device) {
-            return Properties{
-                {"driver", device.driver}, {"id", device.id}, {"name", is_renamed(pair) ? device.name : ""}};
+            return Properties{{"driver", device.driver},
+                              {"id", plain_id(device.id)},
+                              {"name", is_renamed(pair) ? device.name : ""}};
         };
         const auto& [earlier, later] = pair;
         add_once(all, differences(summary(earlier), summary(later)), later.id);

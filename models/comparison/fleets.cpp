@@ -64,12 +64,14 @@ using Scope = std::set<std::pair<std::string, std::string>>;  // a device, and a
 void add_alone(const FleetSide& side, const Node& node, const Scope& concerns, RunSet& set) {
     RunSet own = side.load(node);
     add_runs(set, own);
+    const bool has_other_cards = !own.other_cards.empty();
+    own.include_other_cards();
     for (auto& series : own.series) {
         DeviceIdentity& device = series.record.device;
-        if (!concerns.contains({device.id, series.record.codelet.name}) &&
-            !concerns.contains({device.id, ""}))
-            continue;
-        device = kind_of(device);
+        const std::string id = plain_id(device.id);
+        if (!concerns.contains({id, series.record.codelet.name}) && !concerns.contains({id, ""})) continue;
+        // Ranks come in any order, so only their cards' UUIDs can pair them.
+        if (!has_other_cards) device = kind_of(device);
         device.id += "@" + node.host;
         set.single_nodes.insert(device.id);
         set.series.push_back(std::move(series));
@@ -235,7 +237,8 @@ void FleetPair::add_odd_nodes(const NodeGroup& group) {
          has_standard ? new_slowdowns(group) : compare_siblings(group.nodes).slowdowns) {
         OddNode& odd = of_host.at(slowdown.node->host);
         odd.urgency = std::max(odd.urgency, 1);
-        for (const auto& cell : slowdown.cells) odd.concerns.emplace(slowdown.device, cell.series->codelet);
+        for (const auto& cell : slowdown.cells)
+            odd.concerns.emplace(plain_id(slowdown.device), cell.series->codelet);
         if (has_standard || odd.then == nullptr) slowdowns_.push_back(slowdown);
     }
     std::vector<OddNode> all;
@@ -259,8 +262,7 @@ void FleetPair::add_odd_nodes(const NodeGroup& group) {
     }
 }
 
-/// A set of runs has only so many single nodes, and only the newest of the cards that a node's ranks call by
-/// one id.
+/// A set of runs has only so many single nodes.
 void FleetPair::note_if_uncompared(const Node& node, const std::string& device, const std::string& codelet) {
     if (!later.single_nodes.contains(device + "@" + node.host))
         uncompared_[{codelet, plain_id(device)}].insert(node.host);

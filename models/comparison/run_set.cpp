@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <set>
 #include <span>
+#include <utility>
 
 #include "core/text.h"
+#include "models/fleet/node.h"
 
 namespace perfcal {
 namespace {
@@ -19,6 +21,7 @@ public:
     explicit Gatherer(RunSet& set) : set_(set) {}
 
     void add_run(const StoredRun& run, std::span<SeriesResults> members) {
+        for (auto& series : members) name_card(series);
         const RunRecord& newest = set_.newest().record;
         const bool is_same_system = run.record.system == newest.system &&
                                     (run.record.host == newest.host || newest.kind == RunKind::imported);
@@ -47,11 +50,25 @@ public:
         if (run.status != RunStatus::complete) unfinished_.insert(run.id);
     }
 
+    void set_other_cards_apart() {
+        for (auto& series : std::exchange(set_.series, {})) {
+            auto& place = other_cards_.contains(series.record.device.id) ? set_.other_cards : set_.series;
+            place.push_back(std::move(series));
+        }
+    }
+
 private:
     using Key = std::tuple<std::string, std::string, std::string, bool>;
 
     static Key key_of(const SeriesRecord& record) {
         return {record.device.id, record.codelet.name, record.variant, record.loaded};
+    }
+
+    void name_card(SeriesResults& series) {
+        const auto name = node_devices_.name_of(series);
+        if (!name || *name == series.record.device.id) return;
+        series.record.device.id = *name;
+        other_cards_.insert(*name);
     }
 
     void renumber_processes(SeriesResults& series) {
@@ -97,6 +114,8 @@ private:
     }
 
     RunSet& set_;
+    NodeDevices node_devices_;
+    std::set<std::string> other_cards_;
     std::map<Key, size_t> places_;
     std::map<std::string, DeviceIdentity> devices_;
     std::map<std::pair<int64_t, int>, int> processes_;
@@ -105,6 +124,11 @@ private:
 };
 
 }  // namespace
+
+void RunSet::include_other_cards() {
+    std::ranges::move(other_cards, std::back_inserter(series));
+    other_cards.clear();
+}
 
 std::vector<DeviceIdentity> RunSet::devices() const {
     std::vector<DeviceIdentity> found;
@@ -141,6 +165,7 @@ RunSet gather_runs(std::string name, std::vector<StoredRun> runs, std::vector<Se
     Gatherer gatherer(set);
     std::for_each(set.runs.rbegin(), set.runs.rend(),
                   [&](const StoredRun& run) { gatherer.add_run(run, of_run[run.id]); });
+    gatherer.set_other_cards_apart();
     return set;
 }
 

@@ -14,6 +14,10 @@ struct RunSet {
     /// One for each variant on each device. No two runs' processes have the same number.
     std::vector<SeriesResults> series;
 
+    /// Those of the cards that earlier ranks called by the same id, as `NodeDevices` names them. They are
+    /// apart because a rank that repeats the set has only one of the cards.
+    std::vector<SeriesResults> other_cards;
+
     std::vector<int64_t> superseded;      ///< runs that had series which a later run has replaced
     std::vector<int64_t> pooled;          ///< runs whose times count beside a later run's
     std::vector<int64_t> failed_earlier;  ///< runs whose faults stand, though a later one passed
@@ -22,6 +26,9 @@ struct RunSet {
     std::set<std::string> single_nodes;
 
     const StoredRun& newest() const { return runs.back(); }
+
+    /// Moves `other_cards` into `series`.
+    void include_other_cards();
 
     /// Each once, in the order of their first series.
     std::vector<DeviceIdentity> devices() const;

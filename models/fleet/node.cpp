@@ -67,46 +67,6 @@ bool settles(const SeriesResults& later, const SeriesResults& failed) {
            later.has_passed_at(failed.failed_at);
 }
 
-/// A node's devices, learnt from its newest series back.
-class Slots {
-public:
-    /// The device's name in the node; nothing if it has since been replaced, or given another stack.
-    std::optional<std::string> name_of(const SeriesResults& series) {
-        const DeviceIdentity& device = series.record.device;
-        bool is_id_taken = false;
-        for (const auto& slot : slots_) {
-            if (slot.device == device) return slot.name;
-            if (slot.device.id != device.id) continue;
-            // Ranks that are each given a GPU of their own all call it by one id.
-            if (slot.origin != series.origin || slot.device.resource == device.resource) return std::nullopt;
-            is_id_taken = true;
-        }
-        return slots_
-            .emplace_back(Slot{device, series.origin, device.id + (is_id_taken ? "@" + device.resource : "")})
-            .name;
-    }
-
-    bool has_backend(const std::string& backend) const {
-        return std::ranges::any_of(slots_, [&](const Slot& slot) { return slot.device.backend == backend; });
-    }
-
-    std::vector<DeviceIdentity> kinds() const {
-        std::vector<DeviceIdentity> all;
-        for (const auto& slot : slots_) all.push_back(kind_of(slot.device));
-        std::ranges::sort(all, {}, &DeviceIdentity::id);
-        return all;
-    }
-
-private:
-    struct Slot {
-        DeviceIdentity device;
-        std::string origin;
-        std::string name;
-    };
-
-    std::vector<Slot> slots_;
-};
-
 }  // namespace
 
 DeviceIdentity kind_of(DeviceIdentity device) {
@@ -116,12 +76,40 @@ DeviceIdentity kind_of(DeviceIdentity device) {
     return device;
 }
 
+std::optional<std::string> NodeDevices::name_of(const SeriesResults& series) {
+    const DeviceIdentity& device = series.record.device;
+    bool is_id_taken = false;
+    for (const auto& slot : slots_) {
+        if (slot.device == device) return slot.name;
+        if (slot.device.id != device.id) continue;
+        const bool ran_together =
+            slot.origin == series.origin || (!slot.label.empty() && slot.label == series.label);
+        if (!ran_together || slot.device.resource == device.resource || slot.device.driver != device.driver)
+            return std::nullopt;
+        is_id_taken = true;
+    }
+    slots_.push_back(
+        {device, series.origin, series.label, device.id + (is_id_taken ? "@" + device.resource : "")});
+    return slots_.back().name;
+}
+
+bool NodeDevices::has_backend(const std::string& backend) const {
+    return std::ranges::any_of(slots_, [&](const Slot& slot) { return slot.device.backend == backend; });
+}
+
+std::vector<DeviceIdentity> NodeDevices::kinds() const {
+    std::vector<DeviceIdentity> all;
+    for (const auto& slot : slots_) all.push_back(kind_of(slot.device));
+    std::ranges::sort(all, {}, &DeviceIdentity::id);
+    return all;
+}
+
 Node describe_node(const std::vector<StoredRun>& runs, const std::vector<SeriesResults>& series) {
     const StoredRun& newest = runs.back();
     Node node{.host = newest.record.host,
               .absent = newest.record.absent,
               .is_finished = newest.status == RunStatus::complete};
-    Slots slots;
+    NodeDevices slots;
     using Place = std::tuple<std::string, std::string, std::string, bool>;
     std::map<Place, std::vector<const SeriesResults*>> later_ones;
     std::set<std::pair<Place, bool>> timed;  // by a qualification, or not

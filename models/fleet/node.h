@@ -39,6 +39,29 @@ struct Node {
     bool is_finished = true;      ///< the same
 };
 
+/// A node's devices, learnt from its newest series back. Ranks that are each given a GPU of their own all
+/// call it by one id. The newest of those cards keeps the id, and the others are named like
+/// "cuda0@pci:0000:3b:00.0".
+class NodeDevices {
+public:
+    /// The device's name in the node; nothing if it has since been replaced, or given another stack.
+    std::optional<std::string> name_of(const SeriesResults& series);
+
+    bool has_backend(const std::string& backend) const;
+
+    std::vector<DeviceIdentity> kinds() const;
+
+private:
+    struct Slot {
+        DeviceIdentity device;
+        std::string origin;
+        std::string label;
+        std::string name;
+    };
+
+    std::vector<Slot> slots_;
+};
+
 /// Of one host's runs, oldest first and at least one, and their series. The newest decides each device's
 /// stack.
 Node describe_node(const std::vector<StoredRun>& runs, const std::vector<SeriesResults>& series);

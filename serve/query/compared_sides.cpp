@@ -44,6 +44,8 @@ ComparedSides::ComparedSides(const Invocation& invocation, const CompareOptions&
     if (fewer > 0 && more > 1) fleets.emplace(fleet_of(earlier), fleet_of(later));
     before_ = fleets ? std::move(fleets->earlier) : load_side(earlier);
     after_ = fleets ? std::move(fleets->later) : load_side(later);
+    before_.include_other_cards();
+    after_.include_other_cards();
 
     if (!options.codelets.empty() || !options.devices.empty()) {
         // Devices go by their old ids, which may not be their new ones.
@@ -58,7 +60,7 @@ ComparedSides::ComparedSides(const Invocation& invocation, const CompareOptions&
         if (before_.series.empty())
             throw Error("{} has none of these codelets on these devices; name other ones", before_.name);
         std::vector<std::string> devices;
-        for (const auto& device : before_.devices()) devices.push_back(value_of(ids, device.id));
+        for (const auto& device : before_.devices()) devices.push_back(plain_id(value_of(ids, device.id)));
         narrow(after_, codelets, fleets ? options.devices : devices);
     }
     comparison = compare_runs(before_, after_);

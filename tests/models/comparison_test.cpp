@@ -320,32 +320,48 @@ TEST_F(Comparing, ASlowNodeWithNoPastCannotPass) {
 }
 
 TEST_F(Comparing, ANodeCannotPassOnTheLastOfItsRanksCardsAlone) {
-    // Each of a node's two ranks calls its own card cuda0.
-    const auto fleet = [&](double factor, bool fails) {
+    // Each of a node's two ranks calls its own card cuda0. The first one's may be slow, or fail.
+    const auto fleet = [&](int count, double factor, bool fails) {
         std::map<std::string, RunSet> sets;
         FleetSide side;
-        for (int i = 0; i < 8; ++i) {
-            RunSet first = on_gpu(1, i == 7 ? factor : 1, 0.002);
-            first.series[0].record.device = gpu("cuda0", "b", "2");
-            if (i == 7 && fails)
-                first.series[0].add({.sizes = {1}, .result = Failure{Outcome::wrong_result}});
-            RunSet last = on_gpu(1, 1, 0.002);
-            const std::string host = last.runs[0].record.host = "n" + std::to_string(i);
-            side.nodes.push_back(describe_node(last.runs, {first.series[0], last.series[0]}));
-            sets.emplace(host, std::move(last));
+        for (int i = 0; i < count; ++i) {
+            std::vector series{on_gpu(1, i == 0 ? factor : 1, 0.002).series[0],
+                               on_gpu(1, 1, 0.002).series[0]};
+            series[0].record.device = gpu("cuda0", "b", "2");
+            if (i == 0 && fails) series[0].add({.sizes = {1}, .result = Failure{Outcome::wrong_result}});
+            const std::string host = "n" + std::to_string(i);
+            std::vector<StoredRun> runs;
+            for (auto& each : series) {
+                each.run_id = std::ssize(runs) + 1;
+                each.record.device.hardware["uuid"] += host;
+                each.origin = std::to_string(each.run_id);
+                each.label = "a label";
+                runs.push_back({.id = each.run_id, .status = RunStatus::complete, .record = {.host = host}});
+            }
+            side.nodes.push_back(describe_node(runs, series));
+            sets.emplace(host, gather_runs("a label", runs, series));
         }
         side.load = [sets](const Node& node) { return sets.at(node.host); };
         return side;
     };
-    const auto shortfalls = [&](double factor, bool fails) {
-        const FleetPair pair(fleet(1, false), fleet(factor, fails));
+    const auto verdict = [&](int count, double factor, bool fails) {
+        const FleetSide before = fleet(count, 1, false);
+        const FleetSide after = factor == 1 && !fails ? before : fleet(count, factor, fails);
+        if (count == 1) {
+            std::array sets{before.load(before.nodes[0]), after.load(after.nodes[0])};
+            for (auto& set : sets) set.include_other_cards();
+            return compare_runs(sets[0], sets[1]).verdict;
+        }
+        const FleetPair pair(before, after);
         RunComparison comparison = compare_runs(pair.earlier, pair.later);
         pair.annotate(comparison);
-        return comparison.shortfalls;
+        return comparison.verdict;
     };
-    EXPECT_THAT(shortfalls(1, false), ElementsAre());
-    EXPECT_THAT(shortfalls(3, false), ElementsAre(HasSubstr("n7 failed or slowed in stream on cuda0")));
-    EXPECT_THAT(shortfalls(1, true), ElementsAre(HasSubstr("n7 failed or slowed in stream on cuda0")));
+    for (const int count : {1, 2, 8}) {
+        EXPECT_EQ(verdict(count, 1, false), Verdict::pass) << count;
+        EXPECT_EQ(verdict(count, 3, false), Verdict::regression) << count;
+        EXPECT_EQ(verdict(count, 1, true), Verdict::regression) << count;
+    }
 }
 
 TEST_F(Comparing, ARunThatDidNotFinishCannotPass) {
