@@ -67,9 +67,8 @@ HostPeaks measure_host_peaks(Run& run) {
             HostLoop loop(run, handle, kind);
             run.compile_host_code({&loop.series}, run.budget);
             run_overlapped(run, {loop.ladder.job(run.budget)});
-            // A disturbance can only make it lower, and so the judgement milder.
-            double& peak = peaks[{&device, kind}];
-            for (const auto& trial : loop.ladder.trials) peak = std::max(peak, trial.rate);
+            // A disturbed peak would make a slow product look sound. With none, no rate is expected.
+            peaks[{&device, kind}] = best_rate(loop.ladder.trials);
         }
     }
     return peaks;

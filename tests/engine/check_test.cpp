@@ -298,5 +298,11 @@ TEST_F(Check, ACalibrationMarksOnlyAGrossShortfall) {
     }
 }
 
+TEST_F(Check, ACalibrationExpectsNoRateFromADisturbedPeak) {
+    use_a_core([](const Work& /*work*/) { return 0.88; });
+    machine.host_load = 1;
+    EXPECT_THAT(engine::calibrate({.codelets = {"dgemm"}, .budget_s = 10}, context()).rates, IsEmpty());
+}
+
 }  // namespace
 }  // namespace perfcal::test
