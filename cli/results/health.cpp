@@ -37,6 +37,12 @@ std::vector<HealthCheck> rows_of(const DeviceGroup& group, const std::vector<Hea
     return worst;
 }
 
+/// What bears on the verdict is explained under the table.
+std::string table_note(const HealthCheck& row) {
+    if (health_of(row) == Health::incomplete) return "not checked; the reason is below";
+    return row.status < CheckStatus::low ? row.cause : "";
+}
+
 using Labels = std::vector<std::string>;
 
 /// In the order in which the keys first come.
@@ -86,7 +92,7 @@ std::string checks_text(const std::vector<HealthCheck>& checks, const Inventory&
         for (const auto& row : rows_of(group, checks)) {
             const auto [measured, expected, share] = figures_of(row);
             table.add({row.device, row.name, measured, expected, row.unit, share, status_text(row),
-                       health_of(row) == Health::healthy && row.status < CheckStatus::low ? row.cause : ""});
+                       table_note(row)});
         }
     }
     if (!text.empty()) text += "\n" + table.text();

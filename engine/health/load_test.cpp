@@ -55,8 +55,7 @@ std::vector<HealthCheck> LoadTest::checks() const {
             fmt::format("after {:.0f} s of load, {}", after_s, describe_failure(series_.results)))};
     }
     if (readings_.empty() || readings_.back().trial.at_s < late_s_) return {not_reached(blank)};
-    return judge_load(device, readings_, late_s_,
-                      std::ranges::max(product_.trials, {}, &RateTrial::rate).rate);
+    return judge_load(device, readings_, late_s_, best_rate(product_.trials));
 }
 
 }  // namespace perfcal::engine

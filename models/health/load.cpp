@@ -71,7 +71,7 @@ void explain_sag(HealthCheck& check, const Readings& late) {
 std::vector<HealthCheck> judge_load(const DeviceInfo& device, const Readings& readings, double late_s,
                                     double burst_rate) {
     HealthCheck load{device.identity.id, "load",    usual_rate_of(readings.back()),
-                     burst_rate,         "GFlop/s", CheckStatus::ok};
+                     std::nullopt,       "GFlop/s", CheckStatus::ok};
     Readings late;
     std::ranges::copy_if(readings, std::back_inserter(late), [&](const LoadReading& each) {
         return !each.trial.is_disturbed && (each.trial.at_s >= late_s || &each == &readings.back());
@@ -80,10 +80,13 @@ std::vector<HealthCheck> judge_load(const DeviceInfo& device, const Readings& re
 
     // The first reading may be from before the cap took hold.
     const auto second = readings.begin() + (readings.size() > 1 ? 1 : 0);
-    const Readings early(second, std::find_if(second + 1, readings.end(), [&](const LoadReading& each) {
-                             return each.trial.at_s > late_s / 3;
-                         }));
+    Readings early(second, std::find_if(second + 1, readings.end(), [&](const LoadReading& each) {
+                       return each.trial.at_s > late_s / 3;
+                   }));
+    std::erase_if(early, [](const LoadReading& each) { return each.trial.is_disturbed; });
     const bool is_at_cap = is_capped(late);
+    // Beside a disturbed start, any end would look sound.
+    if (is_at_cap ? early.empty() : burst_rate == 0) return {prevented_by_others(load)};
     const double clock_mhz = median_reading(late, megahertz_of);
     const bool has_sensors = clock_mhz > 0;
 
@@ -92,8 +95,8 @@ std::vector<HealthCheck> judge_load(const DeviceInfo& device, const Readings& re
         has_sensors
             ? median_reading(late, usual_rate_of)
             : std::ranges::max(late, {}, [](const LoadReading& each) { return each.trial.rate; }).trial.rate;
-    load.expected = is_at_cap ? median_reading(early, usual_rate_of)
-                              : std::max(burst_rate, median_reading(early, usual_rate_of));
+    const double early_rate = early.empty() ? 0 : median_reading(early, usual_rate_of);
+    load.expected = is_at_cap ? early_rate : std::max(burst_rate, early_rate);
     if (load.share() < (is_at_cap     ? least_share_at_cap
                         : has_sensors ? least_share_below_cap
                                       : least_share_without_sensors))

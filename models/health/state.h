@@ -24,7 +24,8 @@ struct LoadReading {
 };
 
 /// The rate at the load's end and, if the sensors have it, the clock. `late_s` is when its end begins, and
-/// `burst_rate` that of the same work on a rested device. Needs at least one reading.
+/// `burst_rate` that of the same work on a rested device, or 0 if that was disturbed. Needs at least one
+/// reading.
 std::vector<HealthCheck> judge_load(const DeviceInfo& device, const std::vector<LoadReading>& readings,
                                     double late_s, double burst_rate);
 

@@ -1,4 +1,5 @@
 #include "host/installation.h"
+#include "models/health/state.h"
 #include "tests/engine/simulated.h"
 
 namespace perfcal::test {
@@ -262,6 +263,21 @@ TEST_F(Check, ABusyMachineIsIncompleteWhateverItsRates) {
     use_a_core([](const Work& /*work*/) { return 0.4; });
     machine.host_load = 0.5;
     check(Health::incomplete);
+}
+
+TEST(CheckedLoad, IsNotHeldAgainstADisturbedStart) {
+    for (const bool is_at_cap : {false, true}) {
+        std::vector<LoadReading> readings;
+        for (int second = 0; second < 9; ++second) {
+            const double rate = second < 6 ? 40 : 90;
+            readings.push_back(
+                {{.at_s = 1.0 * second, .rate = rate, .usual_rate = rate, .is_disturbed = second < 6},
+                 {.is_at_power_cap = is_at_cap}});
+        }
+        const HealthCheck load = judge_load({}, readings, 6, is_at_cap ? 100 : 0).at(0);
+        EXPECT_TRUE(load.was_prevented);
+        EXPECT_FALSE(load.expected);
+    }
 }
 
 TEST_F(Check, TooShortABudgetOrAnInterruptionIsNeverHealthy) {
