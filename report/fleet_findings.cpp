@@ -45,7 +45,7 @@ void FleetFindings::add_group(const NodeGroup& group) {
     for (const auto& [node, device, codelets, reason] : group.lacks) {
         add_missing(node->host, device, codelets, reason);
     }
-    for (const auto& slowdown : group.speeds.slowdowns) add_slowdown(slowdown);
+    for (const auto& slowdown : group.speeds.slowdowns) add_slowdown(slowdown, group);
 }
 
 void FleetFindings::add_standing(const std::string& host, const Standing& standing) {
@@ -94,7 +94,7 @@ void FleetFindings::add_failure(const Node& node, const NodeSeries& series) {
                                describe_failure(failure, sizes_of(series), series.failed_at))});
 }
 
-void FleetFindings::add_slowdown(const Slowdown& slowdown) {
+void FleetFindings::add_slowdown(const Slowdown& slowdown, const NodeGroup& group) {
     const NodeSeries* only = slowdown.series;
     Json row{{"kind", "slower"},
              {"node", slowdown.node->host},
@@ -102,7 +102,9 @@ void FleetFindings::add_slowdown(const Slowdown& slowdown) {
              {"codelet", only != nullptr ? Json(only->codelet) : Json()},
              {"variant", only != nullptr ? Json(only->variant) : Json()},
              {"effect", slowdown.effect},
-             {"cells", Json::array()}};
+             {"cells", Json::array()},
+             {"doubts", Json::array()},
+             {"environment", Json::array()}};
     Line line{"SLOWER", fmt::format("{} takes {} longer than on the other nodes of its group",
                                     only != nullptr ? fmt::format("{}/{} on {}", only->codelet, only->variant,
                                                                   slowdown.device)
@@ -117,9 +119,25 @@ void FleetFindings::add_slowdown(const Slowdown& slowdown) {
                                 {"cache", time->cache},
                                 {"time_us", time->time_us},
                                 {"typical_us", typical_us}});
-        line.notes.push_back(fmt::format("{}/{} {}: {} against {}", series->codelet, series->variant,
+        line.notes.push_back(fmt::format("{}/{} {}: {} against {}{}", series->codelet, series->variant,
                                          sizes_of(*series).describe(sizes), format_time(time->time_us),
-                                         format_time(typical_us)));
+                                         format_time(typical_us),
+                                         time->clock == Clock::device ? " on the device" : ""));
+    }
+    for (const auto& [name, clause] : describe_tags(disturbances_behind(slowdown))) {
+        row["doubts"].push_back(name);
+        line.notes.push_back(
+            fmt::format("Its times were disturbed: {}. Measure it again when it is idle.", clause));
+    }
+    const auto shown = [](const std::string& value) {
+        return value.empty() ? "not set" : "'" + one_line(value) + "'";
+    };
+    for (const auto& [name, variable] : odd_variables_behind(slowdown, group)) {
+        row["environment"].push_back({{"name", name},
+                                      {"value", text_or_null(variable.value)},
+                                      {"typical", text_or_null(variable.typical)}});
+        line.notes.push_back(fmt::format("Its environment differs: {} is {} here, and {} in its group.", name,
+                                         shown(variable.value), shown(variable.typical)));
     }
     add(std::move(row), std::move(line));
 }

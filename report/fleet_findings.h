@@ -30,7 +30,7 @@ public:
 private:
     void add(Json row, Line line);
     void add_failure(const Node& node, const NodeSeries& series);
-    void add_slowdown(const Slowdown& slowdown);
+    void add_slowdown(const Slowdown& slowdown, const NodeGroup& group);
 
     std::map<std::string, size_t> place_of_line_;
 };

@@ -64,7 +64,52 @@ void find_lacks(NodeGroup& group) {
     for (const Node* node : group.nodes) add_lacks(*node, usual, group);
 }
 
+/// The commonest among the other nodes that ran the series; null if none is known.
+const Properties* typical_environment(const NodeSeries& own, const NodeGroup& group) {
+    std::map<Properties, int> counts;
+    const Properties* typical = nullptr;
+    int most = 0;
+    for (const Node* node : group.nodes) {
+        for (const auto& series : node->series) {
+            if (&series == &own || series.failure || !series.environment ||
+                std::tie(series.codelet, series.variant, series.device, series.code) !=
+                    std::tie(own.codelet, own.variant, own.device, own.code))
+                continue;
+            if (const int count = ++counts[*series.environment]; count > most) {
+                most = count;
+                typical = &*series.environment;
+            }
+        }
+    }
+    return typical;
+}
+
 }  // namespace
+
+uint8_t disturbances_behind(const Slowdown& slowdown) {
+    uint8_t tags = 0;
+    for (const auto& series : slowdown.node->series) {
+        if (slowdown.series != nullptr ? &series == slowdown.series : series.device == slowdown.device)
+            tags |= series.disturbances;
+    }
+    return tags;
+}
+
+std::map<std::string, OddVariable> odd_variables_behind(const Slowdown& slowdown, const NodeGroup& group) {
+    std::map<std::string, OddVariable> odd;
+    for (const auto& cell : slowdown.cells) {
+        const std::optional<Properties>& own = cell.series->environment;
+        const Properties* typical = typical_environment(*cell.series, group);
+        if (!own || typical == nullptr) continue;
+        Properties all = *own;
+        all.insert(typical->begin(), typical->end());
+        for (const auto& [name, any] : all) {
+            const OddVariable variable{value_of(*own, name), value_of(*typical, name)};
+            if (variable.value != variable.typical) odd.emplace(name, variable);
+        }
+    }
+    return odd;
+}
 
 std::vector<NodeGroup> group_nodes(const std::vector<Node>& nodes) {
     using Alike = std::pair<std::multiset<std::string>, std::vector<const Node*>>;

@@ -26,6 +26,18 @@ struct NodeGroup {
 /// unless they are over half as many.
 std::vector<NodeGroup> group_nodes(const std::vector<Node>& nodes);
 
+/// The tags of what disturbed the node's times on the device that is slow.
+uint8_t disturbances_behind(const Slowdown& slowdown);
+
+/// An environment variable's value on one node and on most of its siblings; empty where it is not set.
+struct OddVariable {
+    std::string value;
+    std::string typical;
+};
+
+/// By name, of the series that show the slowdown.
+std::map<std::string, OddVariable> odd_variables_behind(const Slowdown& slowdown, const NodeGroup& group);
+
 /// For each codelet and device of the group, the sound node whose times are nearest to the group's.
 std::vector<Lender> choose_lenders(const NodeGroup& group);
 

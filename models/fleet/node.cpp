@@ -6,6 +6,7 @@
 #include <set>
 
 #include "core/text.h"
+#include "models/points.h"
 
 namespace perfcal {
 namespace {
@@ -45,6 +46,28 @@ std::vector<NodeSeries::Time> typical_times(const SeriesResults& series) {
     return times;
 }
 
+/// As its own run reported them: a calibration by its tags, and a qualification by the device's load.
+uint8_t disturbances_of(const SeriesResults& series) {
+    const auto& times = series.times;
+    const auto busy =
+        std::ranges::count_if(times, [](const StoredTime& time) { return time.machine_state.load > 0; });
+    uint8_t tags = busy > 0 && 2 * busy >= std::ssize(times) ? tag_shared : 0;
+    if (std::ranges::all_of(times, [](const StoredTime& time) { return time.summary.doubts == 0; }))
+        return tags;
+    std::map<std::pair<Clock, Cache>, std::vector<const StoredTime*>> kinds;
+    for (const auto& time : times) kinds[{time.clock, time.cache}].push_back(&time);
+    for (const auto& [kind, own] : kinds) tags |= pool_visits(own).doubts();
+    return tags & (tag_preempted | tag_shared | tag_over_quota);
+}
+
+std::optional<Properties> variables_of(const SeriesRecord& record) {
+    if (!record.build) return std::nullopt;
+    Properties variables = record.build->environment;
+    // The rest are libraries that the search path has replaced.
+    std::erase_if(variables, [](const auto& entry) { return entry.first.find(".so") != std::string::npos; });
+    return variables;
+}
+
 NodeSeries summary_of(const SeriesResults& series, const std::string& device) {
     const SeriesRecord& record = series.record;
     return {.device = device,
@@ -57,7 +80,9 @@ NodeSeries summary_of(const SeriesResults& series, const std::string& device) {
             .was_asked_for = record.role != SeriesRole::link,
             .times = typical_times(series),
             .failure = series.failure,
-            .failed_at = series.failed_at};
+            .failed_at = series.failed_at,
+            .disturbances = disturbances_of(series),
+            .environment = variables_of(record)};
 }
 
 /// Whether the later series shows that the failure is past, or was of other code.

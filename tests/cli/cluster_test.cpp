@@ -21,6 +21,8 @@ public:
         std::string driver = "1.0";
         bool has_gpu = true;
         bool fails = false;
+        bool is_shared = false;  ///< at the smallest size
+        Properties variables;
     };
 
     /// Writes the database of a node whose `stream` takes about n/100 us on `cpu` and n/1000 us on `cuda0`.
@@ -33,12 +35,17 @@ public:
         SeriesRecord gpu = timed_series("cuda0", "v", {}).record;
         gpu.device.driver = traits.driver;
         gpu.device.hardware = {{"model", "G"}, {"uuid", host}};
+        if (!traits.variables.empty()) gpu.build = Build{.environment = traits.variables};
         cpu.device.hardware = {{"model", "C"}};
         for (int64_t n = 1000; n <= 8000; n *= 2) {
             const double time_us = static_cast<double>(n) / 1000 *
                                    (1 + 0.002 * static_cast<double>((number * 7 + n / 1000) % 5));
             writer.add(cpu, timed_cell({n}, 10 * time_us));
-            if (traits.has_gpu) writer.add(gpu, timed_cell({n}, time_us * traits.slowness));
+            CellRecord cell = timed_cell({n}, time_us * traits.slowness);
+            for (auto& timing : std::get<Measurement>(cell.result).timings) {
+                if (traits.is_shared && n == 1000) timing.tags.assign(timing.samples_us.size(), tag_shared);
+            }
+            if (traits.has_gpu) writer.add(gpu, cell);
         }
         if (traits.fails)
             writer.add(gpu, {{16000}, 1, 1, Failure{Outcome::wrong_result, Phase::verify, "y[0] is 9"}});
@@ -170,6 +177,19 @@ TEST_F(Cluster, FleetNamesWhatFailsIsMissingOrIsSlow) {
             testing::ContainsRegex(
                 "heat[45][^>]*><title>n07\n.the whole device.\n[+]1[45][.][0-9]% against its group\nslower"),
             testing::ContainsRegex("heat2[^>]*><title>n01\nstream/v")));
+}
+
+TEST_F(Cluster, FleetSaysWhatElseMayExplainASlowNode) {
+    healthy_nodes(6, {.variables = {{"FLAGS", "-O2"}}});
+    node(7, {.slowness = 2, .is_shared = true, .variables = {{"FLAGS", "-O2"}}});
+    node(8, {.slowness = 2, .variables = {{"FLAGS", "-O0"}}});
+    answer({"merge", "nodes"});
+    const json findings = answer({"fleet"}, 1).at("findings");
+    EXPECT_EQ(row(findings, "node", "n07").at("doubts"), Words{"shared"});
+    EXPECT_TRUE(row(findings, "node", "n07").at("environment").empty());
+    EXPECT_TRUE(row(findings, "node", "n08").at("doubts").empty());
+    EXPECT_THAT(perfcal({"fleet"}).out, AllOf(HasSubstr("disturbed: another program was using the device"),
+                                              HasSubstr("FLAGS is '-O0' here, and '-O2' in its group")));
 }
 
 TEST_F(Cluster, ANodeWithoutAModelBorrowsASoundOne) {
