@@ -1,3 +1,4 @@
+#include "core/backend.h"
 #include "core/error.h"
 #include "core/text.h"
 #include "engine/health/device_check.h"
@@ -154,10 +155,26 @@ void add_absent(const Request& request, HealthRun& result) {
     }
 }
 
-void require_known(const std::vector<std::string>& ignored) {
-    const std::vector<std::string> known = check_names();
+/// Whether or not this node has that card, so that one command suits a whole cluster.
+bool names_a_peer(const std::string& name) {
+    return std::ranges::any_of(backends, [&](const Backend& backend) {
+        const std::string start = fmt::format("peer_{}", backend.name);
+        return name.starts_with(start) && name != start &&
+               name.find_first_not_of("0123456789", start.size()) == std::string::npos;
+    });
+}
+
+void require_known(const std::vector<std::string>& ignored, const std::deque<Series>& all) {
+    std::vector<std::string> known = check_names();
+    for (const auto& series : all) {
+        if (series.codelet == nullptr) continue;
+        const std::string& name = series.record().codelet.name;
+        const bool is_rated = std::ranges::any_of(
+            rated_codelets(), [&](const RatedCodelet& each) { return name == each.codelet; });
+        if (!is_rated && std::ranges::count(known, name) == 0) known.push_back(name);
+    }
     for (const auto& name : ignored) {
-        if (std::ranges::count(known, name) == 0)
+        if (std::ranges::count(known, name) == 0 && !names_a_peer(name))
             throw Error("--ignore: no check is named '{}'; {}", name, suggest(name, known));
     }
 }
@@ -165,7 +182,6 @@ void require_known(const std::vector<std::string>& ignored) {
 }  // namespace
 
 HealthRun check(const Request& request, const CheckRequest& checking, const Context& context) {
-    require_known(checking.ignored);
     Request whole = request;
     std::ranges::copy(checked_codelets(), std::back_inserter(whole.codelets));
     whole.force = whole.uses_defaults = true;
@@ -175,6 +191,7 @@ HealthRun check(const Request& request, const CheckRequest& checking, const Cont
     std::optional<Checker> checker;
     run.until_stopped([&] {
         run.find_series(Purpose::models, /*keeps_workers=*/true);
+        require_known(checking.ignored, result.series);
         drop_other_variants(result.series);
         if (run.start(RunKind::check, std::vector<Absence>{})) checker.emplace(run, checking).measure();
     });

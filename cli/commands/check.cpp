@@ -13,7 +13,16 @@ ExitStatus run_check(const CommonOptions& common, const CalibrateOptions& measur
     check_delivery(common, options.delivery);
     Measuring measurer(common, measuring);
     const engine::HealthRun run = engine::check(measuring, options, measurer.context);
-    if (run.is_redundant) return ExitStatus::ok;  // the rank that checked this node gives its verdict
+    const auto as_json = [&](const Json& verdict) {
+        Json object{{"verdict", verdict}, {"host", host_name()}, {"checks", checks_json(run.checks)}};
+        object.update(run_json(run, measuring));
+        return object;
+    };
+    // The rank that checked this node gives its verdict, and writes the files.
+    if (run.is_redundant) {
+        if (common.json || options.delivery.format == OutputFormat::json) print_json(as_json(nullptr));
+        return ExitStatus::ok;
+    }
     const Health health = run.health();
     deliver(common, options.delivery, [&](OutputFormat format) {
         if (format == OutputFormat::junit) return checks_junit(host_name(), health, run.checks);
@@ -26,9 +35,7 @@ ExitStatus run_check(const CommonOptions& common, const CalibrateOptions& measur
                                          run.was_interrupted ? "Interrupted after" : "Took", run.seconds,
                                          run.run_id ? "; stored in " + run.database_path.string() : ""));
         }
-        Json object{{"verdict", health}, {"host", host_name()}, {"checks", checks_json(run.checks)}};
-        object.update(run_json(run, measuring));
-        return json_text(object, 2) + "\n";
+        return json_text(as_json(health), 2) + "\n";
     });
     if (health == Health::healthy) return ExitStatus::ok;
     return health == Health::incomplete ? ExitStatus::incomplete : ExitStatus::finding;

@@ -124,6 +124,13 @@ TEST_F(CheckCommand, ADeviceThatIsAbsentOrADriverThatCrashesIsIncomplete) {
                 HasSubstr("failed while listing devices"));
 }
 
+TEST_F(CheckCommand, ARankWithNothingLeftToCheckAnswersWithNoVerdict) {
+    environment.insert({{"SLURM_JOB_ID", "7"}, {"SLURM_STEP_ID", "0"}, {"SLURM_STEP_NUM_TASKS", "2"}});
+    write_scale("cpu", {{"v", sound_loop}}, "from = 1000, to = 2000");
+    answer({"calibrate", "scale.toml", "--device", "cpu", "--budget", "2s", "--shard-dir", "shards"});
+    EXPECT_TRUE(answer({"check", "--device", "cpu", "--shard-dir", "shards"}).at("verdict").is_null());
+}
+
 TEST_F(CheckCommand, MistakesAreRefusedBeforeAnythingRuns) {
     for (const auto& [words, message] :
          std::map<Words, std::string>{{{"--ignore", "powercap"}, "did you mean 'power_cap'"},

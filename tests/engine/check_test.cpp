@@ -135,6 +135,13 @@ TEST_F(Check, NamesEachRateThatTakesAFifthLonger) {
     use_cards(2);
     slow_down(device(), 1.25, is_named("peer"));
     EXPECT_THAT(check(Health::degraded), ElementsAre("peer_cuda1 on cuda0"));
+    check(Health::healthy, {.ignored = {"peer_cuda1"}});
+}
+
+TEST_F(Check, IgnoresTheRowOfACodeletThatWasAdded) {
+    run = engine::check({.codelets = {"transpose"}, .budget_s = 120}, {.ignored = {"transpose"}}, context());
+    EXPECT_TRUE(named("transpose").is_ignored);
+    EXPECT_THROW(engine::check({.budget_s = 120}, {.ignored = {"transpose"}}, context()), Error);
 }
 
 TEST_F(Check, ARateThatIsSlowOnlyForAWhileIsNoFinding) {
