@@ -30,7 +30,8 @@ ExitStatus run_check(const CommonOptions& common, const CalibrateOptions& measur
             return checks_prometheus(health, run.checks, std::time(nullptr));
         if (format == OutputFormat::text) {
             return checks_text(run.checks, run.inventory) +
-                   printable(fmt::format("\n{} is {}. {} {:.0f} s{}.\n", host_name(),
+                   printable(fmt::format("\n{}{} is {}. {} {:.0f} s{}.\n",
+                                         health == Health::incomplete ? "The check of " : "", host_name(),
                                          describe_health(health, run.checks),
                                          run.was_interrupted ? "Interrupted after" : "Took", run.seconds,
                                          run.run_id ? "; stored in " + run.database_path.string() : ""));

@@ -75,7 +75,7 @@ std::vector<std::string> finding_lines(const std::vector<HealthCheck>& checks) {
                 .push_back(fmt::format("{} on {}", check.name, check.device));
     }
     for (const auto& [why, labels] : prevented)
-        lines.push_back(fmt::format("Not checked, {}: {}", some_of(labels, 2), why));
+        lines.push_back(fmt::format("Not checked ({}): {}", some_of(labels, 2), why));
     return lines;
 }
 

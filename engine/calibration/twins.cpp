@@ -7,8 +7,8 @@ constexpr double least_over_launch = 10;
 constexpr double launch_scatter = 0.35;  // from one process to the next
 constexpr int most_twin_visits = 3;
 
-/// Without what tells one card from another of its kind.
-DeviceIdentity kind_of(DeviceIdentity device) {
+/// Without its id, its address and its UUID. Its link stays, since twins must copy equally fast.
+DeviceIdentity as_any_twin(DeviceIdentity device) {
     device.id = device.resource = "";
     for (const char* own : {"uuid", "pci"}) device.hardware.erase(own);
     return device;
@@ -43,7 +43,8 @@ void find_twins(const std::vector<Series*>& all, const Request& request) {
             continue;
         auto& own = leads[{record.codelet.name, record.variant}];
         const auto lead = std::ranges::find_if(own, [&](const Series* each) {
-            return kind_of(each->record().device) == kind_of(record.device) && could_share(*each, *series);
+            return as_any_twin(each->record().device) == as_any_twin(record.device) &&
+                   could_share(*each, *series);
         });
         if (lead == own.end()) {
             own.push_back(series);

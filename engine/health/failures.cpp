@@ -17,7 +17,7 @@ HealthCheck judge_failure(HealthCheck check, const Failure& failure, const std::
         check.next_step = failure.outcome == Outcome::wrong_result
                               ? "the hardware, its driver or a library corrupts data: keep jobs off it, and "
                                 "see `perfcal repro`"
-                              : "the hardware or its driver is at fault: look for it in the kernel's log, "
+                              : "the hardware or its driver is at fault: look for it in the OS kernel's log, "
                                 "and see `perfcal repro`";
     }
     return check;

@@ -141,7 +141,7 @@ std::string why_unknown(Workload workload, const DeviceInfo& device) {
     if (workload == Workload::peer_link) return "only NVLink has a rate that does not depend on the board";
     if (workload == Workload::host_link) return "the link's generation and width are not exposed";
     if (workload == Workload::memory)
-        return device.is_one_core ? "one core's share of the memory's speed follows from no rating"
+        return device.is_one_core ? "the memory's rated speed does not say what one core can reach"
                                   : "the memory's speed is not exposed";
     if (device.identity.backend == host_backend) return "the processor's peak could not be measured";
     if (capability_of(device.identity) == 0) return "without a vendor's library, no rate can be expected";

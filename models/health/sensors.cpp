@@ -34,7 +34,7 @@ HealthCheck judge_errors(const DeviceInfo& device, const std::optional<int64_t>&
     if (*errors == 0) return check;
     check.status = CheckStatus::failed;
     check.cause = "its memory has had errors that ECC could not correct";
-    check.next_step = runs_on_host(device.identity) ? "find the module in the kernel's log, and replace it"
+    check.next_step = runs_on_host(device.identity) ? "find the module in the OS kernel's log, and replace it"
                                                     : "reset the card, and replace it if they come back";
     return check;
 }

@@ -202,10 +202,11 @@ std::vector<std::string> describe_coverage(const RunComparison& comparison) {
                             counted(std::lround(median(processes)), "process", "es"));
             const double best = std::ranges::min(detectable);
             parts.push_back(
-                best >= blind ? "no slowdown would show"
-                              : fmt::format("a slowdown would show from {} in the best cell", percent(best)));
+                best >= blind
+                    ? "no slowdown would show"
+                    : fmt::format("a slowdown must reach {} to show in the steadiest cell", percent(best)));
             if (const double typical = median(detectable); detectable.size() > 1 && typical < blind) {
-                parts.back() += fmt::format(", {} at the median", percent(typical));
+                parts.back() += fmt::format(", and {} in a typical one", percent(typical));
             }
         }
         if (!parts.empty()) lines.push_back(fmt::format("{}: {}", id, join(parts, "; ")));

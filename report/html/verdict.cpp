@@ -172,7 +172,8 @@ void judge_health(const PageData& data, Grounds& grounds) {
                                                            : Grade::fail;
         const std::string words = describe_health(health, standing.checks);
         if (standing.last_check) {
-            grounds.emplace_back(grade, fmt::format("The machine is {}. Its last check was at {} UTC.", words,
+            grounds.emplace_back(grade, fmt::format("The {} is {}. The last check was at {} UTC.",
+                                                    health == Health::incomplete ? "check" : "machine", words,
                                                     short_date(*standing.last_check)));
         } else if (grade == Grade::fail) {
             grounds.emplace_back(grade,

@@ -44,7 +44,7 @@ TEST_F(Compare, GroupsSlowdownsByRangeWithEffectAndInterval) {
     EXPECT_THAT(
         perfcal({"compare", "old", "new"}).out,
         testing::ContainsRegex("unverified.*Slower\n  blur/imported on cuda0\n +n=400 to n=800 .2 sizes.: "
-                               ".[12][09].*Faster\n  mask.*would show from 2.0%.*regression"));
+                               ".[12][09].*Faster\n  mask.*must reach 2.0%.*regression"));
     EXPECT_EQ(answer({"compare", "old", "new", "--codelet", "edge,mask"}).at("verdict"), "pass");
     answer({"compare", "old", "new", "--codelet", "edge,blurr"}, 2);
     answer({"compare", "old", "new", "--device", "cuda0,cuda1"}, 2);
