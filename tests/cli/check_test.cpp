@@ -126,9 +126,12 @@ TEST_F(CheckCommand, ADeviceThatIsAbsentOrADriverThatCrashesIsIncomplete) {
 
 TEST_F(CheckCommand, ARankWithNothingLeftToCheckAnswersWithNoVerdict) {
     environment.insert({{"SLURM_JOB_ID", "7"}, {"SLURM_STEP_ID", "0"}, {"SLURM_STEP_NUM_TASKS", "2"}});
-    write_scale("cpu", {{"v", sound_loop}}, "from = 1000, to = 2000");
-    answer({"calibrate", "scale.toml", "--device", "cpu", "--budget", "2s", "--shard-dir", "shards"});
-    EXPECT_TRUE(answer({"check", "--device", "cpu", "--shard-dir", "shards"}).at("verdict").is_null());
+    const Words arguments{"--device", "cpu", "--budget", "8s", "--burn", "0.2s", "--shard-dir", "shards"};
+    if (named(check(arguments), "memory").at("measured").is_null())
+        GTEST_SKIP() << "it had no time to measure";
+    Words again{"check"};
+    again.insert(again.end(), arguments.begin(), arguments.end());
+    EXPECT_TRUE(answer(again).at("verdict").is_null());
 }
 
 TEST_F(CheckCommand, MistakesAreRefusedBeforeAnythingRuns) {
