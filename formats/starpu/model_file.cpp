@@ -90,9 +90,7 @@ void Implementation::update(const Predictions& predictions) {
 }
 
 size_t Implementation::withdraw(const std::function<bool(uint32_t footprint)>& is_chosen) {
-    const size_t count = std::erase_if(entries, [&](const auto& each) {
-        return each.second.samples == trusted_samples && is_chosen(each.first);
-    });
+    const size_t count = std::erase_if(entries, [&](const auto& each) { return is_chosen(each.first); });
     if (count > 0) *this = {.entries = std::move(entries)};
     return count;
 }

@@ -32,6 +32,8 @@ struct Arch {
     }
 };
 
+using EntryKey = std::pair<Arch, uint32_t>;  ///< with the footprint
+
 /// The least that StarPU trusts, and so what an exported entry has: more would slow its own learning.
 inline constexpr int trusted_samples = 10;
 
@@ -57,8 +59,7 @@ struct Implementation {
     /// Whatever the predictions lack stays as it is.
     void update(const Predictions& predictions);
 
-    /// Removes the chosen entries that StarPU has added no samples to, and with them the regressions, which
-    /// were fitted to them. Gives how many. StarPU's rewriting leaves no other mark of who wrote an entry.
+    /// Removes the chosen entries, and with them the regressions, which were fitted to them. Gives how many.
     size_t withdraw(const std::function<bool(uint32_t footprint)>& is_chosen);
 
     bool operator==(const Implementation&) const = default;
@@ -149,7 +150,7 @@ struct EntryCounts {
     size_t withdrawn = 0;
 };
 
-/// All else in the file stays.
-EntryCounts revise(ModelFile& file, const Revisions& revisions);
+/// A refused entry goes only if it is among the `withdrawable`. All else in the file stays.
+EntryCounts revise(ModelFile& file, const Revisions& revisions, const std::set<EntryKey>& withdrawable);
 
 }  // namespace perfcal::starpu

@@ -135,10 +135,16 @@ std::vector<ModelFolder::RevisedFile> ModelFolder::revised(const std::map<std::s
         } catch (const Error& error) {
             damage = error.what();
         }
-        const ExportedEntries earlier =
-            exported_entries(file, read_file(root / lists_folder / path.filename()));
+        std::optional<std::string> list;
+        if (std::error_code absent; fs::exists(root / lists_folder / path.filename(), absent))
+            list = read_file(root / lists_folder / path.filename());
+        const ExportedEntries earlier = exported_entries(file, list.value_or(""));
+        const std::set<EntryKey> unattributed = unattributed_entries(file, list);
+        // StarPU can calibrate a lost entry again, but would trust a prediction that stayed.
+        std::set<EntryKey> withdrawable = earlier;
+        withdrawable.insert(unattributed.begin(), unattributed.end());
         if (calibrated == Calibrated::kept) keep_calibrated(revisions, file, earlier);
-        const auto [added, withdrawn] = revise(file, revisions);
+        const auto [added, withdrawn] = revise(file, revisions, withdrawable);
         if (added + withdrawn == 0) continue;
         // StarPU would abort on it, so it cannot stay in place.
         if (!damage.empty())
@@ -149,7 +155,7 @@ std::vector<ModelFolder::RevisedFile> ModelFolder::revised(const std::map<std::s
                             "those itself, unless it is kept from them",
                             path.string(), counted(withdrawn, "time")));
         }
-        files.push_back({path.filename(), model_text(file), list_of_exported(file, earlier)});
+        files.push_back({path.filename(), model_text(file), list_of_exported(file, earlier, unattributed)});
     }
     return files;
 }

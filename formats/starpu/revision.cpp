@@ -13,14 +13,16 @@ bool is_only_of(const Combination& combination, const Combination::Device& devic
            (index == device.index || type == static_cast<int>(WorkerType::cpu));
 }
 
-void revise_implementations(std::vector<Implementation>& implementations,
-                            const std::vector<Revision>& revisions, EntryCounts& counts) {
+void revise_implementations(Combination& combination, const std::vector<Revision>& revisions,
+                            const std::set<EntryKey>& withdrawable, EntryCounts& counts) {
+    std::vector<Implementation>& implementations = combination.implementations;
     implementations.resize(std::max(implementations.size(), revisions.size()));
     for (size_t i = 0; i < revisions.size(); ++i) {
         const Revision& revision = revisions[i];
         counts.withdrawn += implementations[i].withdraw([&](uint32_t footprint) {
             return (revision.is_all_refused || revision.refused.contains(footprint)) &&
-                   !revision.predictions.entries.contains(footprint);
+                   !revision.predictions.entries.contains(footprint) &&
+                   withdrawable.contains({combination.arch(i).value(), footprint});
         });
         implementations[i].update(revision.predictions);
         counts.added += revision.predictions.entries.size();
@@ -30,7 +32,7 @@ void revise_implementations(std::vector<Implementation>& implementations,
 
 }  // namespace
 
-EntryCounts revise(ModelFile& file, const Revisions& revisions) {
+EntryCounts revise(ModelFile& file, const Revisions& revisions, const std::set<EntryKey>& withdrawable) {
     EntryCounts counts;
     for (const auto& [worker, of_implementations] : revisions) {
         const Combination::Device device{static_cast<int>(worker.first), worker.second};
@@ -38,7 +40,7 @@ EntryCounts revise(ModelFile& file, const Revisions& revisions) {
         if (std::ranges::none_of(file, is_its)) file.push_back({{device}});
         for (auto& combination : file) {
             if (is_its(combination))
-                revise_implementations(combination.implementations, of_implementations, counts);
+                revise_implementations(combination, of_implementations, withdrawable, counts);
         }
     }
     // StarPU aborts when it saves such a block.

@@ -5,7 +5,7 @@
 #include "db/sqlite.h"
 #include "formats/starpu/bus_files.h"
 #include "formats/starpu/footprint.h"
-#include "formats/starpu/model_file.h"
+#include "formats/starpu/model_folder.h"
 #include "host/machine.h"
 #include "tests/support/machine.h"
 #include "tests/support/program.h"
@@ -240,13 +240,43 @@ TEST_F(Starpu, ARefusedSizeLosesItsExportedEntryAndTheLawsButNotALearntOne) {
     const auto entry = [](int64_t size) { return starpu::Entry{size, 0, 5, 0}; };
     const std::pair cpu(starpu::WorkerType::cpu, 0);
     starpu::ModelFile file;
-    starpu::revise(file, {{cpu, {{{{{1, entry(10)}, {2, entry(200)}, {3, entry(300)}, {4, entry(400)}}}}}}});
+    starpu::revise(file, {{cpu, {{{{{1, entry(10)}, {2, entry(200)}, {3, entry(300)}, {4, entry(400)}}}}}}},
+                   {});
     starpu::Implementation& only = file.at(0).implementations.at(0);
-    only.entries.at(3).samples = 25;
+    const std::set<starpu::EntryKey> own{{starpu::Arch{}, 1}, {starpu::Arch{}, 2}, {starpu::Arch{}, 4}};
     ASSERT_NE(only.power_law, starpu::Implementation{}.power_law);
-    EXPECT_EQ(starpu::revise(file, {{cpu, {{{{{1, entry(10)}}}, {2, 3}}}}}).withdrawn, 1);
+    EXPECT_EQ(starpu::revise(file, {{cpu, {{{{{1, entry(10)}}}, {2, 3}}}}}, own).withdrawn, 1);
     EXPECT_THAT(only.entries, testing::ElementsAre(testing::Key(1), testing::Key(3), testing::Key(4)));
     EXPECT_EQ(only.power_law, starpu::Implementation{}.power_law);
+}
+
+TEST_F(Starpu, TheListSaysWhichEntriesMayBeWithdrawn) {
+    const Invocation invocation{};
+    starpu::ModelFolder models(folder / "models", "node", invocation);
+    const auto as_starpu_writes = [&](const std::vector<std::pair<int, int>>& footprints_and_samples) {
+        std::string text = fmt::format("45\n1\n1\n0\n0\n1\n1\n{}\n0 0 0 0 nan nan 0 0 0\nnan nan nan\n0\n",
+                                       footprints_and_samples.size());
+        for (const auto& [footprint, samples] : footprints_and_samples)
+            text += fmt::format("{} 4 0 5 0 {} {} {}\n", footprint, 5 * samples, 25 * samples, samples);
+        write("models/codelets/45/copy.node", text);
+    };
+    const auto revise_with = [&](const starpu::Revision& revision) {
+        starpu::Revisions revisions;
+        revisions[{starpu::WorkerType::cpu, 0}].push_back(revision);
+        models.write(models.revised({{"copy", revisions}}).at(0));
+        return entries_on(starpu::WorkerType::cpu, 0);
+    };
+    using testing::Key;
+    // With no list, 1 and 2 may be release 1.0.0's.
+    as_starpu_writes({{1, 10}, {2, 10}, {3, 25}});
+    starpu::Revision first{.refused = {1, 3}};
+    first.predictions.entries[4] = {4, 0, 5, 0};
+    EXPECT_THAT(revise_with(first), testing::ElementsAre(Key(2), Key(3), Key(4)));
+    EXPECT_EQ(models.read_history().at("copy").exported, 1);
+
+    // StarPU adds samples to the prediction, and calibrates 5.
+    as_starpu_writes({{2, 10}, {3, 25}, {4, 12}, {5, 10}});
+    EXPECT_THAT(revise_with({.is_all_refused = true}), testing::ElementsAre(Key(3), Key(5)));
 }
 
 TEST_F(Starpu, WhatWasExportedForADeviceThatIsNoLongerServedIsWithdrawn) {
