@@ -55,7 +55,7 @@ const std::map<std::string, Operation>& named_functions() {
         {"max", Operation::max},         {"ceil", Operation::ceil},       {"floor", Operation::floor},
         {"abs", Operation::abs},         {"sqrt", Operation::sqrt},       {"log2", Operation::log2},
         {"log", Operation::log},         {"ln", Operation::log},          {"log10", Operation::log10},
-        {"exp", Operation::exp},
+        {"exp", Operation::exp},         {"trunc", Operation::trunc},
     };
     return all;
 }

@@ -101,6 +101,13 @@ private:
                 binding};
     }
 
+    PythonValue choice(const PythonValue& condition, const PythonValue& if_true,
+                       const PythonValue& if_false) const {
+        return {
+            fmt::format("{} ? {} : {}", formula(condition, disjunction), formula(if_true), formula(if_false)),
+            choosing};
+    }
+
     PythonValue negation(const PythonValue& value) const {
         return {formula(value, sum) + " == 0", comparison};
     }
@@ -119,22 +126,41 @@ private:
         if (take("if")) {
             const PythonValue condition = logical(disjunction);
             expect("else");
-            value = {fmt::format("{} ? {} : {}", formula(condition, disjunction), formula(value),
-                                 formula(conditional())),
-                     choosing};
+            value = choice(condition, value, conditional());
         }
         --depth_;
         return value;
     }
 
+    /// Whether it can only be 0 or 1.
+    static bool is_truth(const PythonValue& value) {
+        return value.binding >= disjunction && value.binding <= comparison;
+    }
+
+    /// Python's give the operand that decides, and a manifest's give 0 or 1.
     PythonValue logical(int binding) {
-        const auto operand = [&] { return binding == disjunction ? logical(conjunction) : negated(); };
-        PythonValue value = operand();
-        // KTT's files have C's signs for these.
-        const char* sign = binding == disjunction ? "||" : "&&";
-        while (take(binding == disjunction ? "or" : "and") || take(sign))
-            value = infix(value, sign, operand(), binding);
-        return value;
+        const bool is_or = binding == disjunction;
+        const auto operand = [&] { return is_or ? logical(conjunction) : negated(); };
+        const char* sign = is_or ? "||" : "&&";
+        std::vector<PythonValue> operands;
+        do {
+            PythonValue value = operand();
+            // KTT's files have C's signs, with C's meaning.
+            while (take(sign)) value = infix(value, sign, operand(), binding);
+            operands.push_back(std::move(value));
+        } while (take(is_or ? "or" : "and"));
+
+        if (is_or ? std::ranges::all_of(operands, is_truth) : is_truth(operands.back())) {
+            PythonValue all = operands.front();
+            for (size_t i = 1; i < operands.size(); ++i) all = infix(all, sign, operands[i], binding);
+            return all;
+        }
+        PythonValue later = operands.back();
+        for (size_t i = operands.size() - 1; i-- > 0;) {
+            later =
+                is_or ? choice(operands[i], operands[i], later) : choice(operands[i], later, of_number(0));
+        }
+        return later;
     }
 
     PythonValue negated() {
@@ -191,12 +217,20 @@ private:
         }
     }
 
+    /// It errs towards yes.
+    bool may_be_negative(const std::string& text) const {
+        const auto has = [&](std::string_view part) { return text.find(part) != std::string::npos; };
+        const auto is_negative = [](const std::string& value) { return value.starts_with('-'); };
+        return has("-") || has("log2") || std::ranges::any_of(names_.tunables, [&](const auto& tunable) {
+                   return has(tunable.first) && std::ranges::any_of(tunable.second, is_negative);
+               });
+    }
+
     /// Python's takes the sign of the divisor, and a manifest's that of the dividend.
     PythonValue remainder(const PythonValue& left, const PythonValue& right) const {
         PythonValue plain = infix(left, "%", right, product);
-        return plain.text.find('-') == std::string::npos
-                   ? plain
-                   : infix(infix(plain, "+", right, sum), "%", right, product);
+        if (!may_be_negative(plain.text)) return plain;
+        return {fmt::format("{0} + {1} * ({0} * {1} < 0)", plain.text, formula(right, power)), sum};
     }
 
     PythonValue multiplied() {
@@ -333,8 +367,9 @@ private:
             fail(fmt::format("'{}' is not a tuning parameter; {}", name,
                              known.empty() ? "use numbers" : suggest(name, known)));
         const std::vector<std::string>& values = names_.tunables.at(name);
-        return {names_.takes_greatest ? extreme("max", values_of(values)).text : name, atom, false,
-                std::nullopt, &values};
+        PythonValue value = names_.takes_greatest ? extreme("max", values_of(values)) : PythonValue{name};
+        value.choices = &values;
+        return value;
     }
 
     PythonValue extreme(const std::string& name, const std::vector<PythonValue>& values) const {
@@ -370,7 +405,7 @@ private:
         if (name == "range") return range(arguments);
         if (name == "pow" && arguments.size() == 2)
             return {formula(arguments[0], atom) + "^" + formula(arguments[1], atom), power};
-        if (name == "int") return {formula(given, product) + "/1", product};
+        if (name == "int") return {fmt::format("trunc({})", formula(given))};
         std::vector<std::string> texts;
         for (const auto& each : arguments) texts.push_back(formula(each));
         if (texts.empty() || name == "pow" || (texts.size() > 1 && name != "min" && name != "max"))

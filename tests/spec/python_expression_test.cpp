@@ -37,6 +37,30 @@ TEST(PythonExpressions, MeanWhatTheyDoInPython) {
     }
 }
 
+TEST(PythonExpressions, KeepOperandsAndSignsInEitherArithmetic) {
+    const PythonNames names{{{"a", {"7"}}, {"m", {"-3"}}, {"z", {"0"}}}};
+    for (const auto& [text, value] : std::map<std::string, double>{{"a or m", 7},
+                                                                   {"z or z or m", -3},
+                                                                   {"a and m", -3},
+                                                                   {"a and z and m", 0},
+                                                                   {"a > 1 and m or 5", -3},
+                                                                   {"2 * (z or a)", 14},
+                                                                   {"a || m", 1},
+                                                                   {"int(a / 2)", 3},
+                                                                   {"int(m / 2)", -1},
+                                                                   {"m % a", 4},
+                                                                   {"a % m", -2},
+                                                                   {"2 * (6 % m)", 0},
+                                                                   {"m % a * 2", 8},
+                                                                   {"0.1 % -m", 0.1}}) {
+        for (const auto arithmetic : {Arithmetic::integer, Arithmetic::real}) {
+            const Expression translated(translate_python(text, names), {"a", "m", "z"}, arithmetic);
+            EXPECT_EQ(translated.evaluate(std::array{7.0, -3.0, 0.0}), value) << text;
+        }
+    }
+    EXPECT_EQ(translate_python("m**2", {.tunables = names.tunables, .takes_greatest = true}), "(-3)^2");
+}
+
 TEST(PythonExpressions, GiveListsOfValues) {
     for (const auto& [text, values] :
          std::map<std::string, std::string>{{"[1, 2,]", "1 2"},
