@@ -164,6 +164,7 @@ std::optional<int64_t> store_import(Results results, Database& database, const I
     std::set<std::pair<std::string, std::string>> places;
     for (auto& series : results.series) {
         const CodeletInfo known = known_codelet(series.codelet, built_ins);
+        const std::vector<std::string> names_in_file = series.size_names;
         order_sizes(series, known, stored.at(series.codelet), options.label, invocation);
         if (places.emplace(series.codelet, series.device).second)
             say_if_outranked(series, stored.at(series.codelet), invocation);
@@ -174,6 +175,8 @@ std::optional<int64_t> store_import(Results results, Database& database, const I
         record.role = options.role;
         record.details = series.details;
         if (!results.evaluations.empty()) {
+            for (auto& evaluation : results.evaluations)
+                evaluation.sizes = record.codelet.in_order(names_in_file, evaluation.sizes).value();
             record.tuning = tuning_with(results, record, database);
             writer.add({record, options.cache, "", results.evaluations});
         }

@@ -1,5 +1,6 @@
 #include "formats/results/results.h"
 
+#include "db/database.h"
 #include "host/chunks.h"
 #include "tests/support/program.h"
 
@@ -119,6 +120,14 @@ TEST_F(OtherTools, KernelTunersEveryEntryIsUsedOrCounted) {
     EXPECT_THAT(complaint(cache(8, R"("1": {"block": 1, "time": 0.2)")), HasSubstr("cut short"));
     EXPECT_THAT(complaint(cache(8, entries + R"(}, "cache": {}})")), HasSubstr("twice"));
     EXPECT_EQ(read(replaced(cache(8, entries), "NVIDIA X", "x86_64")).at(0), "add cpu  n 8=250");
+}
+
+TEST_F(OtherTools, ATunersEvaluationsTakeTheOrderOfAnEarlierImportsSizes) {
+    answer({"import", write("times.csv", "codelet,y,x,time_us\nadd,4,2,1\n"), "--device", "cuda0"});
+    const std::string tuned = cache(8, R"("1": {"block": 1, "time": 0.25}}})");
+    answer({"import", write("cache.json", replaced(tuned, ": 8,", ": [8, 16],"))});
+    const auto searches = Database::open_for_reading(database()).read_searches("add", "imported");
+    EXPECT_EQ(searches.at(0).evaluations.at(0).sizes, (Sizes{16, 8}));
 }
 
 TEST_F(OtherTools, StarpusEveryEntryIsUsedOrCounted) {
