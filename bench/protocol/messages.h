@@ -165,6 +165,10 @@ struct Measured {
     int64_t free_bytes = 0;          ///< before it, if the device tells
 };
 
+/// Why a size is skipped when an allocation of the worker's own throws. The worker is then replaced, since
+/// the exception may have passed through a driver.
+inline constexpr const char* worker_out_of_memory = "the host has too little memory for the worker";
+
 using CellResult = std::variant<Measured, Skipped, Failure>;
 
 /// A `Phase` restarts the deadline; anything but that and `Loaded` ends the request. A worker goes back to

@@ -119,18 +119,26 @@ std::optional<Answer> WorkerProcess::read_replies() {
             if (const auto* sensors = std::get_if<Sensors>(&reply)) return *sensors;
             if (std::holds_alternative<Compiled>(reply)) return Compiled{};
             auto& result = std::get<CellResult>(reply);
-            if (auto* failure = std::get_if<Failure>(&result)) {
-                if (failure->output.empty()) failure->output = child_->take_output();
-                const bool is_outlived =
-                    failure->outcome == Outcome::wrong_result && cell_ && cell_->outlives_wrong_result;
-                if (!is_outlived && !failure->is_harmless) stop();
-            }
+            auto* failure = std::get_if<Failure>(&result);
+            if (failure != nullptr && failure->output.empty()) failure->output = child_->take_output();
+            if (!may_go_on_after(result)) stop();
             return std::visit([](auto& held) { return Answer{std::move(held)}; }, result);
         }
     } catch (const Error& error) {
         return fail(Outcome::crash, fmt::format("the worker sent garbage: {}", error.what()));
     }
     return std::nullopt;
+}
+
+bool WorkerProcess::may_go_on_after(const CellResult& result) const {
+    if (std::holds_alternative<Measured>(result)) return true;
+    // Its teardown has not run, and could not be trusted to. The process's end frees what the setup made.
+    const auto* job = cell_ ? std::get_if<KernelJob>(&cell_->job) : nullptr;
+    if (job != nullptr && job->call.teardown) return false;
+    if (const auto* skipped = std::get_if<Skipped>(&result)) return skipped->reason != worker_out_of_memory;
+    const auto& failure = std::get<Failure>(result);
+    return failure.is_harmless ||
+           (failure.outcome == Outcome::wrong_result && cell_ && cell_->outlives_wrong_result);
 }
 
 Failure WorkerProcess::fail(Outcome outcome, std::string cause) {

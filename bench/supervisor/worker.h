@@ -96,6 +96,7 @@ private:
     std::optional<Answer> await_reply(const Deadlines& deadlines, bool may_wait);
     bool note_progress(Reply& reply);
     std::optional<Answer> read_replies();
+    bool may_go_on_after(const CellResult& result) const;
     Failure fail(Outcome outcome, std::string cause);
     Failure explain_death();
 

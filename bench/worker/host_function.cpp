@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <exception>
+
 #include "bench/worker/fault.h"
 
 namespace perfcal {
@@ -78,7 +80,11 @@ double HostCall::operator()() {
     double result = 0;
     // libffi 3.4 leaves a large struct's entry pointing at a copy on its own stack.
     used_values_ = values_;
-    ffi_call(&interface_, FFI_FN(function_), &result, used_values_.data());
+    try {
+        ffi_call(&interface_, FFI_FN(function_), &result, used_values_.data());
+    } catch (const std::bad_alloc&) {
+        std::terminate();  // the function's own is its crash, and only the worker's skips a size
+    }
     return result;
 }
 

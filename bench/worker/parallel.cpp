@@ -6,6 +6,8 @@
 #include <atomic>
 #include <bit>
 #include <condition_variable>
+#include <exception>
+#include <system_error>
 #include <thread>
 
 #include "core/units.h"
@@ -30,7 +32,11 @@ public:
     /// Runs `job` here, and on up to `helpers` threads that wake before it returns here.
     void run(size_t helpers, const std::function<void()>& job) {
         std::unique_lock lock(mutex_);
-        for (; size_ < helpers; ++size_) std::thread([this] { serve(); }).detach();
+        try {
+            for (; size_ < helpers; ++size_) std::thread([this] { serve(); }).detach();
+        } catch (const std::system_error&) {
+            helpers = size_;  // there is no room for another's stack
+        }
         job_ = &job;
         openings_ = helpers;
         lock.unlock();
@@ -74,10 +80,18 @@ void for_slices(size_t bytes, const std::function<void(size_t, size_t)>& work) {
     static ThreadPool& thread_pool =
         *new ThreadPool;  // never destroyed, as its threads still wait on it at exit
     std::atomic<size_t> next = 0;
+    // An exception waits until no thread works on the caller's data.
+    std::atomic<bool> has_thrown = false;
+    std::exception_ptr thrown;
     thread_pool.run(threads - 1, [&] {
-        for (size_t offset = 0; (offset = next.fetch_add(slice)) < bytes;)
-            work(offset, std::min(slice, bytes - offset));
+        try {
+            for (size_t offset = 0; (offset = next.fetch_add(slice)) < bytes;)
+                work(offset, std::min(slice, bytes - offset));
+        } catch (...) {
+            if (!has_thrown.exchange(true)) thrown = std::current_exception();
+        }
     });
+    if (thrown) std::rethrow_exception(thrown);
 }
 
 }  // namespace perfcal

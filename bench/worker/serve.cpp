@@ -94,6 +94,8 @@ private:
             return CellResult{Skipped{skip.what()}};
         } catch (const DeviceBusy& busy) {
             return CellResult{Skipped{busy.what(), true}};
+        } catch (const std::bad_alloc&) {
+            return CellResult{Skipped{worker_out_of_memory}};
         }
     }
 

@@ -1,3 +1,5 @@
+#include <sys/socket.h>
+
 #include "bench/supervisor/discovery.h"
 #include "bench/supervisor/worker.h"
 #include "core/stopwatch.h"
@@ -68,6 +70,31 @@ TEST_F(Supervisor, AFailureLacksWhatWasPrintedForAnEarlierRequest) {
     worker.send(ListRequest{});
     write("perfcal-worker-cuda.go", "");
     EXPECT_EQ(std::get<Failure>(worker.wait({}, {})).output, "later");
+}
+
+TEST_F(Supervisor, ReplacesAWorkerThatMissedATeardownOrRanOutOfMemory) {
+    const auto state_after = [&](const CellResult& result, bool has_teardown) {
+        std::array<int, 2> ends{};
+        EXPECT_EQ(socketpair(AF_UNIX, SOCK_STREAM, 0, ends.data()), 0);
+        const Descriptor reader(ends[1]);
+        Channel(Descriptor(ends[0])).send(encode(Reply{result}));
+        std::string frame(1 << 16, ' ');
+        frame.resize(static_cast<size_t>(recv(reader.get(), frame.data(), frame.size(), MSG_WAITALL)));
+        write("perfcal-worker-cuda.reply", frame);
+
+        KernelJob job;
+        if (has_teardown) job.call.teardown = EntryCall{"forget"};
+        WorkerProcess worker(worker_that("cat \"$0.reply\" >&3; sleep 60"));
+        worker.send(CellRequest{.job = job, .outlives_wrong_result = true});
+        worker.wait({}, {});
+        return worker.state;
+    };
+    for (const CellResult& result : {CellResult{Skipped{"too large"}},
+                                     CellResult{Failure{Outcome::wrong_result, Phase::verify, "y[0]"}}}) {
+        EXPECT_EQ(state_after(result, false), Worker::State::idle);
+        EXPECT_EQ(state_after(result, true), Worker::State::stopped);
+    }
+    EXPECT_EQ(state_after(Skipped{worker_out_of_memory}, false), Worker::State::stopped);
 }
 
 TEST(Protocol, RefusesAMessageOfEndlessNesting) {
