@@ -116,12 +116,7 @@ Answer OracleRunner::ask(const Series& oracle, const Series& series, const CellR
     auto& worker = workers_[oracle.device];
     if (!worker) worker = run_.executor.worker(oracle.device->identity.backend);
     run_.cards.send(worker, *oracle.device, request);
-    try {
-        return worker->wait(deadlines, tick_);
-    } catch (...) {
-        worker->stop();  // or its answer would be taken for the next request's
-        throw;
-    }
+    return worker->wait(deadlines, tick_);
 }
 
 }  // namespace perfcal::engine

@@ -41,13 +41,8 @@ bool WideIntegers::takes(KernelJob job, const HostFunction& reference, uint32_t 
     job.reference = reference;
     job.tries_reference_alone = true;
     worker_->send(CellRequest{.seed = seed, .job = std::move(job)});
-    try {
-        return std::holds_alternative<Measured>(
-            worker_->wait({.reference = least_reference_timeout_s + greatest_slowdown * usual_s}, tick_));
-    } catch (...) {
-        worker_->stop();  // or its answer would be taken for the next request's
-        throw;
-    }
+    return std::holds_alternative<Measured>(
+        worker_->wait({.reference = least_reference_timeout_s + greatest_slowdown * usual_s}, tick_));
 }
 
 /// All grow together, so that one factor of a product does not take all the room; and each stops by itself,

@@ -48,10 +48,16 @@ public:
     /// The answer, if it has come or a deadline has passed. It waits a moment at most.
     virtual std::optional<Answer> poll(const Deadlines& deadlines, bool may_wait) = 0;
 
+    /// If `tick` throws, the worker is stopped, or its answer would be taken for the next request's.
     Answer wait(const Deadlines& deadlines, const Tick& tick) {
-        for (;;) {
-            if (auto answer = poll(deadlines, true)) return std::move(*answer);
-            if (tick) tick();
+        try {
+            for (;;) {
+                if (auto answer = poll(deadlines, true)) return std::move(*answer);
+                if (tick) tick();
+            }
+        } catch (...) {
+            stop();
+            throw;
         }
     }
 

@@ -97,6 +97,13 @@ TEST_F(Supervisor, ReplacesAWorkerThatMissedATeardownOrRanOutOfMemory) {
     EXPECT_EQ(state_after(Skipped{worker_out_of_memory}, false), Worker::State::stopped);
 }
 
+TEST_F(Supervisor, AWaitThatIsGivenUpStopsTheWorker) {
+    WorkerProcess worker(worker_that("sleep 60"));
+    worker.send(ListRequest{});
+    EXPECT_THROW(worker.wait({}, [] { throw Error("enough"); }), Error);
+    EXPECT_EQ(worker.state, Worker::State::stopped);
+}
+
 TEST(Protocol, RefusesAMessageOfEndlessNesting) {
     EXPECT_THROW(decode_reply(std::string(1 << 20, '\x81')), Error);
 }
