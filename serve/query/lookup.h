@@ -25,6 +25,11 @@ public:
     /// manifest's files.
     void keep_meant(const std::string& word, std::vector<SeriesResults>& all) const;
 
+    /// Whether all its times were imported or learnt, so that it cannot be calibrated.
+    bool is_imported(const std::string& name) const {
+        return imported_.contains(name) && !measured_.contains(name);
+    }
+
     const std::map<std::string, std::string>& built_ins() const { return built_ins_; }
 
     /// Names and manifests of the user's own codelets that have been measured.

@@ -401,6 +401,16 @@ TEST_F(Starpu, ABadMappingWritesNothingAndAMissingModelNamesItsCommand) {
               "perfcal calibrate triad");
 }
 
+TEST_F(Starpu, NobodyIsToldToCalibrateAnImportedCodelet) {
+    Machine::with_gpu().store(database());
+    answer({"import", write("times.csv", "codelet,n,time_us\nrowsum,1000,1\nrowsum,100000,100\n"), "--device",
+            "cpu"});
+    const json on_gpu = exported(replaced(mapping, "stream", "rowsum")).at("missing").at(0);
+    EXPECT_EQ(on_gpu.at("command"), "perfcal learn starpu --help");
+    const json nowhere = answer({"export", "starpu", "--app", "app.toml", "--device", "cuda0"}, 3);
+    EXPECT_EQ(nowhere.at("missing").at(0).at("command"), on_gpu.at("command"));
+}
+
 TEST_F(Starpu, DebiansCholeskyFindsItselfCalibrated) {
     answer({"calibrate", "spotrf", "strsm", "ssyrk", "sgemm", "--device", "cpu", "--budget", "10s",
             "--target-error", "50%"});
