@@ -36,7 +36,7 @@ Json device_shares(const Plan& plan, const Platform& platform, int cores) {
         busy_us[run.device] += run.duration_us;
     }
     Json rows = Json::array();
-    for (size_t place = 0; place < tasks.size(); ++place) {
+    for (const size_t place : plan.candidates) {
         const int workers = platform.devices()[place].is_one_core ? cores : 1;
         rows.push_back(
             {{"device", platform.devices()[place].identity.id},

@@ -135,6 +135,7 @@ std::optional<Plan> Costing::schedule(TaskGraph graph) {
     std::vector compute_us(examples.size(), std::vector(devices, never));
     std::vector<Answers> answers_by_kind(examples.size());
     std::vector<std::vector<TaskBuffers::Buffer>> own_buffers(examples.size());
+    std::set<size_t> candidates;
     bool is_complete = true;
     for (size_t kind = 0; kind < examples.size(); ++kind) {
         if (examples[kind] == nullptr) continue;
@@ -146,6 +147,7 @@ std::optional<Plan> Costing::schedule(TaskGraph graph) {
                 !platform_.devices()[device].capacity.holds(data_bytes[kind].first, data_bytes[kind].second))
                 continue;
             compute_us[kind][device] = cost_us(*answers[device], graph, *examples[kind]);
+            candidates.insert(device);
         }
         if (std::ranges::count(compute_us[kind], never) < std::ssize(answers)) continue;
         models_.add_nowhere(models_.name_of(graph.kinds[kind].codelet), "no device can run it");
@@ -168,6 +170,7 @@ std::optional<Plan> Costing::schedule(TaskGraph graph) {
             std::max(result.warm_up_us, warm_up_us(platform_.devices()[device].identity, own));
     result.schedule.delay(result.warm_up_us);
     result.graph = std::move(graph);
+    result.candidates = std::move(candidates);
     return result;
 }
 

@@ -34,6 +34,7 @@ struct Plan {
     Schedule schedule;
     bool is_extrapolated = false;  ///< some task is placed on a time from outside the measured range
     double warm_up_us = 0;         ///< the schedule starts after it
+    std::set<size_t> candidates;   ///< the places of the devices that some task may go to
 };
 
 /// Gives graphs their costs on the devices that were asked for, and schedules them.

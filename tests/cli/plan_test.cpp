@@ -57,6 +57,18 @@ TEST_F(Scheduling, TasksThatNameNoDataHaveTheirCodeletsBuffers) {
                 1100, 5);
 }
 
+TEST_F(Scheduling, ListsOnlyDevicesThatMayGetATaskAndCountsOneCardOnce) {
+    Machine more;
+    more.add("cpu-all", 0, 1e-3);
+    for (const char* id : {"cuda1", "opencl0"}) more.add(id, 0, 1e-3).device.resource = "pci:0000:07:00.0";
+    more.store(database());
+    const std::string task = R"({"codelet": "stream", "sizes": {"n": 100000}, "reads": []})";
+    const std::string two = fmt::format("[{0}, {0}]", task);
+    EXPECT_THAT(planned(two).at("devices").dump(), testing::Not(HasSubstr("cpu-all")));
+    EXPECT_EQ(planned(two, {"--device", "cpu-all"}).at("devices").at(0).at("tasks"), 2);
+    EXPECT_NEAR(planned(two, {"--device", "cuda1,opencl0"}).at("makespan_us"), 200, 2);
+}
+
 TEST_F(Scheduling, ABadGraphNamesTheLineAndTheTask) {
     const auto with = [&](const std::string& from, const std::string& to) {
         return refusal(replaced(chain, from, to));
