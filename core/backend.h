@@ -30,4 +30,15 @@ constexpr std::string_view backend_of_id(std::string_view id) {
     return "";
 }
 
+/// The host's device that has all its cores.
+inline constexpr std::string_view all_cores_id = "cpu-all";
+
+/// Whether a back end could give a device this id: `cpu`, `cpu-all`, or another back end's name and a number.
+constexpr bool is_device_id(std::string_view id) {
+    const std::string_view backend = backend_of_id(id);
+    if (backend == host_backend) return id == host_backend || id == all_cores_id;
+    return !backend.empty() && id != backend &&
+           id.find_first_not_of("0123456789", backend.size()) == std::string_view::npos;
+}
+
 }  // namespace perfcal

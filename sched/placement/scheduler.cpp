@@ -51,11 +51,7 @@ std::vector<std::string> Scheduler::all_workers(const Catalogue& catalogue) {
 void Scheduler::check_workers(const Catalogue& catalogue, const std::vector<std::string>& workers) {
     const std::vector<const DeviceModel*> known = catalogue.devices();
     for (const auto& id : distinct(workers)) {
-        const bool has_form =
-            backend_of_id(id) == host_backend
-                ? id == "cpu" || id == "cpu-all"
-                : !backend_of_id(id).empty() && std::isdigit(static_cast<unsigned char>(id.back())) != 0;
-        if (!has_form &&
+        if (!is_device_id(id) &&
             std::ranges::count(known, id, [](const DeviceModel* model) { return model->device().id; }) == 0)
             throw Error("'{}' is not a device's id; write cpu, cuda0, opencl0 and so on", id);
     }

@@ -147,16 +147,10 @@ std::vector<SeriesResults> read_asked_series(Database& database, const std::stri
 }
 
 std::string backend_of(const std::string& word) {
-    const std::string all_cores = std::string(host_backend) + "-all";
-    if (word == host_backend || word == all_cores) return std::string(host_backend);
-    std::vector<std::string> known{all_cores};
-    for (const auto& backend : backends) {
-        known.emplace_back(backend.name);
-        if (backend.name != host_backend && word.starts_with(backend.name) &&
-            word.find_first_not_of("0123456789", backend.name.size()) == std::string::npos) {
-            return known.back();
-        }
-    }
+    if (const std::string_view own = backend_of_id(word); is_device_id(word) || (!own.empty() && word == own))
+        return std::string(own);
+    std::vector<std::string> known{std::string(all_cores_id)};
+    for (const auto& backend : backends) known.emplace_back(backend.name);
     throw Error("there is no device '{}'; {} (`perfcal devices` lists the ids)", word, suggest(word, known));
 }
 

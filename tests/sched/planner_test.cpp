@@ -3,6 +3,7 @@
 #include <random>
 
 #include "sched/graph/list_scheduler.h"
+#include "sched/placement/scheduler.h"
 #include "serve/catalogue.h"
 #include "tests/support/machine.h"
 #include "tests/support/sandbox.h"
@@ -108,6 +109,12 @@ TEST_F(Planner, GivesEachCoreATaskWhereGreedWouldTakeThemAll) {
     graph.tasks.resize(4);
     graph.link();
     EXPECT_EQ(plan({graph, *platform, 4, {{100, 30, never}}}).makespan_us, 100);
+}
+
+TEST_F(Planner, AWorkerMustHaveTheFormOfADevicesId) {
+    EXPECT_NO_THROW(Scheduler::check_workers(*catalogue, {"cpu", "cpu-all", "cuda7", "opencl12"}));
+    for (const char* id : {"cudax1", "cuda", "cpu1", "7", ""})
+        EXPECT_THROW(Scheduler::check_workers(*catalogue, {std::string(id)}), Error) << id;
 }
 
 }  // namespace
