@@ -17,7 +17,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-void append(Command& command, const Command& more) {
+void append(BuildCommand& command, const BuildCommand& more) {
     command.insert(command.end(), more.begin(), more.end());
 }
 
@@ -69,10 +69,10 @@ public:
                                          named->flag.empty() ? named->path.extension().string() : "");
                 fs::create_symlink(std::exchange(named->path, link), link);
             }
-            const Command words = !named ? Command{option}
-                                  : named->flag.starts_with("-i")
-                                      ? Command{named->flag, named->path}
-                                      : Command{named->flag + named->path.string()};
+            const BuildCommand words = !named ? BuildCommand{option}
+                                       : named->flag.starts_with("-i")
+                                           ? BuildCommand{named->flag, named->path}
+                                           : BuildCommand{named->flag + named->path.string()};
             append(for_link, words);
             if (!option.starts_with('/')) append(for_compiler, words);
             // What it was linked with is found again as it loads, after LD_LIBRARY_PATH.
@@ -81,8 +81,8 @@ public:
         }
     }
 
-    Command for_compiler;
-    Command for_link;
+    BuildCommand for_compiler;
+    BuildCommand for_link;
     std::string definitions;  ///< these two are lines for nvcc's stubs
     std::string includes;
 
@@ -104,19 +104,19 @@ private:
 };
 
 /// Beside `native`, another `-march` would keep this processor's instructions.
-Command for_its_processor(Command command, const Program& program) {
+BuildCommand for_its_processor(BuildCommand command, const Program& program) {
     if (std::ranges::any_of(program.options,
                             [](const std::string& each) { return each.starts_with("-march="); }))
         std::erase(command, "-march=native");
     return command;
 }
 
-Command link_command(const Program& program, const Command& objects, const Command& options,
-                     const fs::path& library, LibraryCache& cache) {
+BuildCommand link_command(const Program& program, const BuildCommand& objects, const BuildCommand& options,
+                          const fs::path& library, LibraryCache& cache) {
     std::set<Language> languages;
     for (const auto& source : program.sources) languages.insert(language_in(program, source));
     const Language driver = *languages.rbegin();
-    Command command = compile_command(driver, cache);
+    BuildCommand command = compile_command(driver, cache);
     append(command, objects);
     append(command, {"-shared", "-o", library});
     append(command, options);
@@ -132,9 +132,9 @@ Command link_command(const Program& program, const Command& objects, const Comma
 
 }  // namespace
 
-Command compiler_for(Language language) {
+BuildCommand compiler_for(Language language) {
     const auto [variable, usual] = compiler_names(language);
-    if (Command named = split(environment(variable)); !named.empty()) return named;
+    if (BuildCommand named = split(environment(variable)); !named.empty()) return named;
     // The toolkit that perfcal was built with may not be on this machine.
     return {language == Language::cuda && fs::exists(PERFCAL_NVCC) ? PERFCAL_NVCC : usual};
 }
@@ -147,8 +147,8 @@ Language language_in(const Program& program, const fs::path& source) {
                                                 : Language::c;
 }
 
-Command compile_command(Language language, LibraryCache& cache) {
-    Command command = compiler_for(language);
+BuildCommand compile_command(Language language, LibraryCache& cache) {
+    BuildCommand command = compiler_for(language);
     if (language == Language::cuda) {
         append(command, {"-O3", "-w", "-Xcompiler", "-fPIC,-fopenmp,-fno-gnu-unique"});
         return command;
@@ -170,7 +170,8 @@ Command compile_command(Language language, LibraryCache& cache) {
     return command;
 }
 
-std::deque<Command> build_commands(const Program& program, const fs::path& library, LibraryCache& cache) {
+std::deque<BuildCommand> build_commands(const Program& program, const fs::path& library,
+                                        LibraryCache& cache) {
     const fs::path folder = LibraryCache::work_folder(library);
     fs::create_directory(folder);
     const UsersOptions options(program, folder);
@@ -182,12 +183,12 @@ std::deque<Command> build_commands(const Program& program, const fs::path& libra
                            std::ranges::any_of(program.sources, [](const std::string& source) {
                                return find_function(source, "main").has_value();
                            });
-    std::deque<Command> commands;
-    Command objects;
+    std::deque<BuildCommand> commands;
+    BuildCommand objects;
     for (const auto& source : program.sources) {
         const Language language = language_in(program, source);
         const std::string stem = folder / std::to_string(objects.size());
-        Command& command =
+        BuildCommand& command =
             commands.emplace_back(for_its_processor(compile_command(language, cache), program));
         if (language == Language::fortran) {
             append(command, {source, "-J", folder});

@@ -8,19 +8,19 @@
 
 namespace perfcal {
 
-using Command = std::vector<std::string>;
+using BuildCommand = std::vector<std::string>;
 
 /// As in make, the variable that names it may hold several words.
-Command compiler_for(Language language);
+BuildCommand compiler_for(Language language);
 
 /// That which compiles the source of this program: C, C++, Fortran, or CUDA for nvcc.
 Language language_in(const Program& program, const std::filesystem::path& source);
 
 /// The compiler with perfcal's own options.
-Command compile_command(Language language, LibraryCache& cache);
+BuildCommand compile_command(Language language, LibraryCache& cache);
 
 /// One for each source, and the link. It writes what they need beside the library.
-std::deque<Command> build_commands(const Program& program, const std::filesystem::path& library,
-                                   LibraryCache& cache);
+std::deque<BuildCommand> build_commands(const Program& program, const std::filesystem::path& library,
+                                        LibraryCache& cache);
 
 }  // namespace perfcal

@@ -23,7 +23,7 @@ namespace fs = std::filesystem;
 struct Compilation {
     Program program;
     fs::path library;
-    std::deque<Command> commands;  ///< that are still to start
+    std::deque<BuildCommand> commands;  ///< that are still to start
     std::unique_ptr<Child> child;
 
     void start_next() {
@@ -68,7 +68,7 @@ HostBuild after_failure(const Program& program, const Failure& failure, double t
 }  // namespace
 
 void record_host_compiler(DeviceIdentity& device) {
-    Command command = compiler_for(Language::c);
+    BuildCommand command = compiler_for(Language::c);
     command.emplace_back("--version");
     const auto text = output_of(command);
     if (!text) return;
