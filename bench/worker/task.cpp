@@ -52,20 +52,20 @@ public:
     }
 
 private:
-    void repeat(const Repetition& loop, const std::function<void()>& turn) const {
+    void repeat(const Repetition& loop, const std::function<void()>& pass) const {
         static constexpr std::array<std::byte, 16> cleared{};
         const Argument& argument = call_.arguments[loop.flag];
         const Region flag = buffers_[loop.flag].part(0, size_of(argument.type));
-        for (int64_t turns = 0; turns < loop.most_turns; ++turns) {
+        for (int64_t passes = 0; passes < loop.most_turns; ++passes) {
             device_.upload(flag, cleared.data());
-            turn();
+            pass();
             auto value = cleared;
             device_.download(value.data(), flag);
             device_.finish();
             if (value == cleared) return;
         }
         throw Fault(Outcome::timeout,
-                    fmt::format("not finished after {} turns, which its 'at_most' allows", loop.most_turns));
+                    fmt::format("not finished after {} passes, which its 'at_most' allows", loop.most_turns));
     }
 
     const Call& call_;

@@ -59,7 +59,7 @@ KERNEL stuck(int n, G int* a, G char* more) { *more = 1; })");
             reference = { source = 'r.c', entry = 'r', args = ['n', 'a'] })",
                    {{"sound", loop("lower")},
                     {"silent", loop("silent"), "wrong_result", "a["},
-                    {"limited", loop("lower", ", at_most = 5"), "timeout", "after 5 turns"},
+                    {"limited", loop("lower", ", at_most = 5"), "timeout", "after 5 passes"},
                     {"stuck", loop("stuck"), "timeout",
                      "its loop may never end, as it goes on while the flag more is set"}});
 }
