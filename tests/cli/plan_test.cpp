@@ -1,3 +1,4 @@
+#include "core/backend.h"
 #include "core/text.h"
 #include "tests/support/machine.h"
 #include "tests/support/program.h"
@@ -60,7 +61,11 @@ TEST_F(Scheduling, TasksThatNameNoDataHaveTheirCodeletsBuffers) {
 TEST_F(Scheduling, ListsOnlyDevicesThatMayGetATaskAndCountsOneCardOnce) {
     Machine more;
     more.add("cpu-all", 0, 1e-3);
-    for (const char* id : {"cuda1", "opencl0"}) more.add(id, 0, 1e-3).device.resource = "pci:0000:07:00.0";
+    for (const char* id : {"cuda1", "opencl0"}) {
+        DeviceIdentity& device = more.add(id, 0, 1e-3).device;
+        device.backend = backend_of_id(id);
+        device.resource = "pci:0000:07:00.0";
+    }
     more.store(database());
     const std::string task = R"({"codelet": "stream", "sizes": {"n": 100000}, "reads": []})";
     const std::string two = fmt::format("[{0}, {0}]", task);
