@@ -60,6 +60,29 @@ TEST_F(Faults, OnTheCpuEachGetsItsOutcomeAndSoundVariantsAreStillMeasured) {
     EXPECT_THAT(perfcal({"show", "scale"}).out, testing::StartsWith("FAILED scale/"));
 }
 
+TEST_F(Faults, AFailedAllocationIsACrashOnlyIfItIsTheVariants) {
+    write("k.cpp", R"(#include <sys/resource.h>
+        #include <new>
+        extern "C" void squeezes(int n, float* x, float* y) {
+            for (int i = 0; i < n; ++i) y[i] = x[i];
+            const rlimit nothing{1 << 20, 1 << 20};
+            if (n > 1000) setrlimit(RLIMIT_AS, &nothing);  // the equation's vectors will not fit
+        }
+        extern "C" void throws(int n, float* x, float* y) { throw std::bad_alloc(); })");
+    write("k.toml", R"(name = "k"
+        sizes = [{ name = "n", values = [1000, 4000000] }]
+        args = [{ name = "len", type = "i32", value = "n" },
+                { name = "x", type = "f32", count = "n", access = "read" },
+                { name = "y", type = "f32", count = "n", access = "write" }]
+        check = { equations = ["y = x"], tolerance = 1e-3 }
+        variant = [{ name = "squeezes", backend = "cpu", source = "k.cpp", entry = "squeezes" },
+                   { name = "throws", backend = "cpu", source = "k.cpp", entry = "throws" }])");
+    answer({"calibrate", "k.toml", "--device", "cpu", "--budget", "20s"}, 1);
+    EXPECT_EQ(sql("SELECT DISTINCT variant || ' ' || outcome FROM cell JOIN series ON series.id = series_id "
+                  "WHERE outcome IN ('crash', 'skipped') ORDER BY 1"),
+              (Words{"squeezes skipped", "throws crash"}));
+}
+
 TEST_F(Faults, OnOpenCl) {
     REQUIRE_BACKEND("opencl");
     expect_outcomes("opencl", gpu_variations());
