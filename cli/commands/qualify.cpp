@@ -65,8 +65,12 @@ ExitStatus run_qualify(const CommonOptions& common, const CalibrateOptions& meas
 
     Json object{{"results", Json::array()}, {"not_run", Json::array()}, {"busy", run.busy_devices}};
     for (const auto& series : run.series) {
-        series.is_untried() ? object["not_run"].push_back(not_run_json(series.results))
-                            : object["results"].push_back(outcome_json(series.results));
+        if (series.is_untried()) {
+            object["not_run"].push_back(not_run_json(series.results));
+            continue;
+        }
+        Json& row = object["results"].emplace_back(outcome_json(series.results));
+        if (series.record().details.contains(has_no_outputs)) row[has_no_outputs] = "yes";
     }
     object.update(run_json(run, measuring));
     if (run.comparison) return deliver_comparison(common, options.delivery, *run.comparison, object);

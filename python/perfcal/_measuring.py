@@ -220,5 +220,7 @@ def qualify(
         answer = run("qualify", codelet, manifest, words + _pins(at))
     if against is None:
         require_success(job, answer)
+    for result in answer["results"]:
+        warn_of_weak_checks(codelet.name, result)
     lists = (answer.get(key, []) for key in ("findings", "stack_changes", "caveats"))
     return Qualification(answer["run"], answer.get("verdict"), *lists)

@@ -171,6 +171,8 @@ def test_a_size_beyond_the_memory_is_skipped():
 def test_a_function_with_nothing_to_check_says_so():
     with pytest.warns(UserWarning, match="so it was not checked"):
         calibrate(lambda a: None)
+    with pytest.warns(UserWarning, match="so it was not checked"):
+        perfcal.qualify(lambda a: None, inputs=random_array, sizes={"n": [100]}, name="f", budget=1)
 
 
 def test_one_core_means_one_thread():
