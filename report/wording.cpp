@@ -31,9 +31,13 @@ Json whole_json(double value) {
 std::string without_reference(Verification verification, const SeriesRecord& record) {
     const std::string unwritten = value_of(record.details, partly_unwritten);
     const std::string oracle = value_of(record.details, held_against);
-    if (verification == Verification::agreement)
+    if (verification == Verification::agreement) {
+        const bool is_own_oracle = oracle == record.variant + " on " + record.device.id;
         return fmt::format("with no reference, it was only found to agree with {}",
-                           oracle.empty() ? "the first variant" : oracle);
+                           is_own_oracle    ? "its default configuration"
+                           : oracle.empty() ? "the first variant"
+                                            : oracle);
+    }
     if (verification != Verification::repeat) return "";
     return fmt::format(
         "with no reference, it was only checked by guard zones and by repeating it{}",

@@ -90,7 +90,7 @@ std::string describe_evaluation(const EvaluationRecord& evaluation, const Codele
 }
 
 void print_winners(const TuningResult& result) {
-    Table table({"  sizes", ">default", ">tuned", ">speed-up", "95% interval", ">processes"});
+    Table table({"  sizes", ">default", ">tuned", ">speed-up", "95% interval", ">rounds"});
     bool is_unconfirmed = false;
     for (const auto& [finals, configuration, time_us] : result.winners) {
         const auto default_us = finals.time_us(result.default_configuration);
@@ -123,16 +123,18 @@ void print_result(const TuningResult& result) {
     if (result.stopped_by) {
         print_line("  STOPPED by " + describe_evaluation(*result.stopped_by, record.codelet));
     } else if (const auto& commonest = result.commonest_failure) {
-        print_line(fmt::format("  {} commonest failure, in {}, such as {}:\n    {}",
-                               result.cause ? "FAILED: no configuration works. The" : "The",
-                               counted(result.commonest_count, "evaluation"),
-                               describe(commonest->configuration),
-                               describe_evaluation(*commonest, record.codelet)));
+        if (result.cause) print_line("  FAILED: no configuration works.");
+        const std::string example = describe(commonest->configuration);
+        print_line(result.commonest_count == 1
+                       ? fmt::format("  {} failed:", example)
+                       : fmt::format("  {} configurations failed in the same way, such as {}:",
+                                     result.commonest_count, example));
+        print_line("    " + describe_evaluation(*commonest, record.codelet));
     }
     if (result.default_failure && !result.cause)
         print_line("  The default fails: " + describe_evaluation(*result.default_failure, record.codelet));
     if (const std::string how = without_reference(verification_of(result), record); !how.empty())
-        print_line(fmt::format("  Where a configuration passed: {}.", how));
+        print_line(fmt::format("  Verification: {}.", how));
     if (!result.winners.empty()) {
         print_winners(result);
     } else if (!result.cause) {

@@ -117,7 +117,7 @@ void Tuner::add_midpoints(const Configuration& pilot, const std::vector<Sizes>& 
 }
 
 void Tuner::choose_sizes(double seconds) {
-    run_.observer.on_stage(series_label(record()) + ", sizes");
+    run_.observer.on_stage(series_label(record()) + ", pilot");
     const double most_evaluation_s =
         seconds / (pins_.empty() ? evaluations_at_the_top : evaluations_beside_a_pin);
     Configuration pilot = requirements_.pilot();
@@ -265,7 +265,7 @@ std::vector<Sizes> Tuner::all_sizes() const {
 
 /// Compiling is most of an evaluation's cost, so what has done well anywhere is tried everywhere.
 void Tuner::survey(const Budget& budget) {
-    run_.observer.on_stage(series_label(record()) + ", other sizes");
+    run_.observer.on_stage(series_label(record()) + ", survey");
     const std::vector<Sizes> all = all_sizes();
     for (size_t i = 0; i < all.size(); ++i) {
         const Budget own = budget.at_most(budget.left_s() / static_cast<double>(all.size() - i));

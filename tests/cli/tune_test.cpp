@@ -3,6 +3,7 @@
 #include <csignal>
 
 #include "core/text.h"
+#include "report/wording.h"
 #include "tests/support/program.h"
 
 namespace perfcal::test {
@@ -107,6 +108,16 @@ TEST_F(Tune, AWinnerThatHangsAtOtherSizesIsDropped) {
         "if (MODE == 2 && len % 8 != 0) for (;;) pause();" + repeated("MODE == 0 ? 40 : MODE == 1 ? 8 : 1"),
         "MODE = [0, 1, 2]");
     EXPECT_EQ(answer(tune_at_5000({"--timeout", "1h"})).at("best").at("config").at("MODE"), 1);
+}
+
+TEST_F(Tune, AVariantThatIsItsOwnOracleAgreesWithItsDefaultConfiguration) {
+    SeriesRecord record{.variant = "v"};
+    record.device.id = "cpu";
+    record.details[held_against] = "v on cpu";
+    EXPECT_THAT(without_reference(Verification::agreement, record),
+                HasSubstr("with its default configuration"));
+    record.variant = "w";
+    EXPECT_THAT(without_reference(Verification::agreement, record), HasSubstr("with v on cpu"));
 }
 
 TEST_F(Tune, AWholeRealStaysAReal) {
