@@ -34,8 +34,8 @@ Json winner_json(const TuningResult& result, const Winner& winner) {
                 {"time_us", time_us},
                 {"sizes", sizes_json(result.record.codelet, finals.sizes)},
                 {"default", configuration == result.default_configuration},
-                {"default_us", finals.time_us(result.default_configuration)},
-                {"previous_us", finals.time_us(result.record.tuning.at(finals.sizes))},
+                {"default_us", finals.time_us_beside(result.default_configuration, configuration)},
+                {"previous_us", finals.time_us_beside(result.record.tuning.at(finals.sizes), configuration)},
                 {"speedup", nullptr},
                 {"speedup_low", nullptr},
                 {"speedup_high", nullptr},
@@ -93,7 +93,7 @@ void print_winners(const TuningResult& result) {
     Table table({"  sizes", ">default", ">tuned", ">speed-up", "95% interval", ">rounds"});
     bool is_unconfirmed = false;
     for (const auto& [finals, configuration, time_us] : result.winners) {
-        const auto default_us = finals.time_us(result.default_configuration);
+        const auto default_us = finals.time_us_beside(result.default_configuration, configuration);
         const auto speedup =
             configuration != result.default_configuration ? finals.speedup(configuration) : std::nullopt;
         table.add({"  " + result.record.codelet.describe(finals.sizes),

@@ -128,4 +128,11 @@ std::optional<double> Finals::time_us(const Configuration& configuration) const 
     return typical_time(times);
 }
 
+std::optional<double> Finals::time_us_beside(const Configuration& configuration,
+                                             const Configuration& other) const {
+    const auto [estimate, margin] = lag(configuration, other);
+    if (!std::isfinite(margin)) return time_us(configuration);
+    return time_us(other).value() * std::exp(estimate);
+}
+
 }  // namespace perfcal::tune

@@ -59,6 +59,12 @@ public:
     std::optional<Speedup> speedup(const Configuration& configuration) const;
 
     std::optional<double> time_us(const Configuration& configuration) const;
+
+    /// Its time on the scale of `other`'s: the two differ as they did within rounds, and so as `speedup`
+    /// says. Their own typical times need not, since whole rounds run fast or slow.
+    std::optional<double> time_us_beside(const Configuration& configuration,
+                                         const Configuration& other) const;
+
     size_t rounds(const Configuration& configuration) const;
     const Configuration& incumbent() const { return incumbent_; }
 

@@ -53,6 +53,22 @@ TEST(Finals, ARealGainWinsAndItsIntervalHoldsTheTruth) {
     EXPECT_GE(held, 90);
 }
 
+TEST(Finals, TheTimesShownAgreeWithTheSpeedup) {
+    Finals finals({1}, usual, usual);
+    for (const auto& each : {usual, little, large}) finals.enter(each);
+    int round = 0;
+    for (const auto& [usual_us, little_us] : {std::pair{40.0, 30.0}, {48.0, 51.0}, {70.0, 55.0}}) {
+        finals.record(usual, round, usual_us);
+        finals.record(little, round++, little_us);
+    }
+    ASSERT_LT(finals.time_us(usual), finals.time_us(little));
+    const double factor = finals.speedup(little).value().factor;
+    EXPECT_GT(factor, 1);
+    EXPECT_NEAR(finals.time_us_beside(usual, little).value(), 51 * factor, 1e-9);
+    EXPECT_EQ(finals.time_us_beside(little, little), finals.time_us(little));
+    EXPECT_EQ(finals.time_us_beside(large, little), std::nullopt);
+}
+
 TEST(Finals, OneThatFailsLaterLosesItsTitle) {
     Random random(3);
     Finals finals = finals_of(1, {{usual, 120}, {little, 100}}, 0.01, random);
