@@ -16,11 +16,18 @@ void print_report(const ModelReport& report, const CodeletInfo& codelet) {
     print_line(fmt::format("Formula:     time_us = {}", chosen.formula));
 
     std::vector<std::string> others;
+    bool has_lower_median = false;
     for (const auto& each : report.contenders) {
-        if (each.family != chosen.family)
-            others.push_back(fmt::format("{} {}", name_of(each.family), error_text(each)));
+        if (each.family == chosen.family) continue;
+        others.push_back(fmt::format("{} {}", name_of(each.family), error_text(each)));
+        has_lower_median |= each.error && chosen.error && each.error->median < chosen.error->median;
     }
     if (!others.empty()) print_line("Not chosen:  " + join(others, ", "));
+    if (has_lower_median) {
+        print_line(fmt::format("             These are medians. The choice goes by the mean error, and {}.",
+                               chosen.family == Family::learned ? "favours learned when sizes are few"
+                                                                : "favours the simpler family"));
+    }
 
     std::vector<std::string> breakpoints;
     for (const auto& [below, above, factor] : report.breakpoints) {
