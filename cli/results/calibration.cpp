@@ -175,29 +175,28 @@ void print_verification(const engine::Calibration& run, const CalibrateOptions& 
                                        {Verification::guards, "by guard zones alone"}}) {
         if (sizes[level] > 0) parts.push_back(fmt::format("{} {}", sizes[level], words));
     }
-    print_line(fmt::format("\nMeasurements verified: {}{}.", parts.empty() ? "none" : join(parts, ", "),
+    print_line(fmt::format("\nVisits verified: {}{}.", parts.empty() ? "none" : join(parts, ", "),
                            in_doubt > 0 ? fmt::format("; {} throttled or disturbed", in_doubt) : ""));
 }
 
 void print_totals(const engine::Calibration& run, const CommonOptions& common,
                   const CalibrateOptions& options) {
     int untried = 0;
-    int thinned = 0;
+    std::vector<std::string> cut_short;
     for (const auto& series : run.series) {
         untried += series.is_untried() ? 1 : 0;
         const StoredTime* top = series.top_time(options.caches[0]);
         if (top != nullptr && !series.results.failure && !series.implied_up_to &&
             series.record().codelet.goes_beyond(top->sizes)) {
-            ++thinned;
+            cut_short.push_back(series_label(series.record()));
         }
     }
     print_verification(run, options);
     print_accuracy(run.models);
     print_notes(run, options);
-    if (thinned > 0) {
-        print_line(
-            fmt::format("{} of {} series did not reach their largest size, for lack of time or memory.",
-                        thinned, run.series.size()));
+    if (!cut_short.empty()) {
+        print_line(fmt::format("Largest sizes not measured, for lack of time or memory: {}.",
+                               some_of(cut_short, 1)));
     }
     if (run.was_interrupted) {
         print_line(fmt::format("Interrupted{}; what was measured is kept.",

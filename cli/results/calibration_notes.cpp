@@ -90,7 +90,7 @@ void print_notes(const engine::Calibration& run, const CalibrateOptions& options
             gaps.emplace(record.device.id, gap);
     }
     for (const auto& [what, codelets] : doubted)
-        print_line(fmt::format("In doubt on {}, {}: {}.", what.first, some_of(codelets, 1), what.second));
+        print_line(fmt::format("In doubt on {} ({}): {}.", what.first, some_of(codelets, 1), what.second));
     for (const auto& [device, gap] : gaps) print_line(fmt::format("No energy model on {}: {}.", device, gap));
 }
 

@@ -239,7 +239,6 @@ void Calibrator::take_first_look(Allocator& allocator) {
 /// Each goes straight to the largest size that its lead has so far or, if that has ended, to one that can
 /// tell.
 void Calibrator::test_twins() {
-    run_.observer.on_stage("identical devices");
     std::vector<ShortJob> jobs;
     for (auto& device : devices_) {
         for (auto* series : device.members) {
@@ -249,6 +248,7 @@ void Calibrator::test_twins() {
                 {&device, series, next, [this, series](const Visit& visit) { keep(*series, visit); }});
         }
     }
+    if (!jobs.empty()) run_.observer.on_stage("identical GPUs");
     run_overlapped(run_, jobs);
 }
 

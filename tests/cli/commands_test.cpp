@@ -43,7 +43,10 @@ TEST_F(Commands, NewOverwritesNothingAndStaysInItsFolder) {
 
 TEST_F(Commands, ShowGivesRatesAndTheCommandForWhatIsMissing) {
     EXPECT_THAT(perfcal({"show"}).err, HasSubstr("run `perfcal calibrate`"));
-    answer({"calibrate", "triad", "--device", "cpu", "--budget", "1ms"});
+    const Finished calibrated = perfcal({"calibrate", "triad", "--device", "cpu", "--budget", "1ms"});
+    EXPECT_EQ(calibrated.status, 0);
+    EXPECT_THAT(calibrated.out, HasSubstr("for lack of time or memory: triad"));
+    EXPECT_THAT(calibrated.err, testing::Not(HasSubstr("identical")));
     const json point = answer({"show", "triad"}).at("models").at(0).at("points").at(0);
     EXPECT_DOUBLE_EQ(point.at("gb_per_s").get<double>(),
                      24 * point.at("sizes").at("n").get<double>() / point.at("time_us").get<double>() / 1e3);
