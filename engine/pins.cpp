@@ -23,7 +23,7 @@ const SizeRange* disallowed_size(const CodeletInfo& codelet, const Sizes& sizes)
 
 }  // namespace
 
-Pins::Pins(const std::vector<std::string>& words) {
+Pins::Pins(const std::vector<std::string>& words, std::string prefix) : prefix_(std::move(prefix)) {
     std::vector<std::pair<std::string, Sizes>> lists;
     for (std::string token : split(replace_all(join(words, " "), ",", " "))) {
         if (const size_t equals = token.find('='); equals != std::string::npos) {
@@ -35,8 +35,8 @@ Pins::Pins(const std::vector<std::string>& words) {
             token.erase(0, equals + 1);
         }
         if (lists.empty())
-            throw Error("--at: '{}' has no name; write NAME=VALUES, such as n=960,1440", token);
-        if (token.starts_with("00")) throw Error("--at: commas separate sizes; write 1000, not 1,000");
+            throw Error("{}'{}' has no name; write NAME=VALUES, such as n=960", prefix_, token);
+        if (token.starts_with("00")) throw Error("{}commas separate sizes; write 1000, not 1,000", prefix_);
         lists.back().second.push_back(parse_size(token));
     }
     if (!lists.empty()) add_combinations(lists);
@@ -46,8 +46,8 @@ void Pins::add_combinations(const std::vector<std::pair<std::string, Sizes>>& li
     std::vector<Pin> combinations(1);
     for (const auto& [name, values] : lists) {
         if (pins_.size() + combinations.size() * values.size() > most_pins) {
-            throw Error("--at names more than {} sizes; give fewer, and let the model fill in the rest",
-                        most_pins);
+            throw Error("{}more than {} sizes are named; give fewer, and let the model fill in the rest",
+                        prefix_, most_pins);
         }
         for (const Pin& start : std::exchange(combinations, {})) {
             for (const int64_t value : values) {
@@ -95,7 +95,7 @@ void Pins::require_use(const std::vector<CodeletInfo>& codelets) const {
             }
             return sizes && off == nullptr;
         });
-        if (!is_used) throw Error("--at: {}", objection);
+        if (!is_used) throw Error("{}{}", prefix_, objection);
     }
 }
 

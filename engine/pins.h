@@ -11,8 +11,8 @@ namespace perfcal::engine {
 /// that comes again starts another set. One name alone sets all of a codelet's sizes, as for a square tile.
 class Pins {
 public:
-    /// Throws `Error` on bad input.
-    explicit Pins(const std::vector<std::string>& words);
+    /// Throws `Error` on bad input. Its errors begin with `prefix`, which says where the words were given.
+    explicit Pins(const std::vector<std::string>& words, std::string prefix = "--at: ");
 
     /// Those that the codelet has the names and the multiples for.
     std::vector<Sizes> of(const CodeletInfo& codelet) const;
@@ -30,6 +30,7 @@ private:
 
     void add_combinations(const std::vector<std::pair<std::string, Sizes>>& lists);
 
+    std::string prefix_;
     std::vector<Pin> pins_;
 };
 

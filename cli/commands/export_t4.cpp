@@ -31,7 +31,7 @@ std::vector<StoredSearch> searches_asked_for(Database& database, const std::stri
 std::vector<EvaluationRecord> evaluations_at_one_size(const std::vector<StoredSearch>& searches,
                                                       const QueryOptions& query) {
     const CodeletInfo& codelet = searches.back().record.codelet;
-    const engine::Pins pins(query.sizes);
+    const engine::Pins pins(query.sizes, "");
     pins.require_use({codelet});
     std::map<Sizes, std::vector<EvaluationRecord>> by_size;
     for (const auto& search : searches) {

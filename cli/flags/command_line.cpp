@@ -76,6 +76,15 @@ Words names_under(const Command& command) {
     return names;
 }
 
+/// One that takes a single value and has several, on the command or those above it; null if there is none.
+const CLI::Option* repeated_flag(const Command& command) {
+    for (const auto* option : command.get_options()) {
+        if (option->nonpositional() && option->get_items_expected_max() == 1 && option->count() > 1)
+            return option;
+    }
+    return command.get_parent() != nullptr ? repeated_flag(*command.get_parent()) : nullptr;
+}
+
 }  // namespace
 
 CommandLine::CommandLine() {
@@ -149,6 +158,9 @@ void CommandLine::add_common(Command& command) {
 std::string CommandLine::explain(const CLI::ParseError& error) const {
     const Command* named = &root_;
     while (!named->get_subcommands().empty()) named = named->get_subcommands()[0];
+    if (const auto* flag = repeated_flag(*named)) {
+        return fmt::format("{} may be given only once; see `{} --help`", flag->get_name(), full_name(*named));
+    }
     const Words unknown = named->remaining();
     if (unknown.empty() || unknown[0].starts_with('-') || subcommands_of(*named).empty())
         return fmt::format("{}; see `{} --help`", error.what(), full_name(*named));

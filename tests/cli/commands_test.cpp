@@ -41,6 +41,13 @@ TEST_F(Commands, NewOverwritesNothingAndStaysInItsFolder) {
     for (const char* name : {"../up", "a b", "triad", "d2d"}) answer({"new", name}, 2);
 }
 
+TEST_F(Commands, AFlagOfOneValueIsRefusedTheSecondTime) {
+    EXPECT_EQ(answer({"new", "both", "--from", "a.c", "--from", "a.cl"}, 2).at("error"),
+              "--from may be given only once; see `perfcal new --help`");
+    EXPECT_THAT(perfcal({"--db", "a.db", "--db", "b.db", "runs"}).err,
+                HasSubstr("--db may be given only once"));
+}
+
 TEST_F(Commands, ShowGivesRatesAndTheCommandForWhatIsMissing) {
     EXPECT_THAT(perfcal({"show"}).err, HasSubstr("run `perfcal calibrate`"));
     const Finished calibrated = perfcal({"calibrate", "triad", "--device", "cpu", "--budget", "1ms"});
