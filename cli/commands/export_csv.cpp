@@ -89,7 +89,7 @@ ExitStatus run_export_csv(const CommonOptions& common, const QueryOptions& query
     std::vector<ExportedSeries> exported;
     Processes processes;
     size_t rows = 0;
-    for (const auto& pool : pools_to_write(all, {query.clock, query.cache, query.loaded})) {
+    for (const auto& pool : pools_to_write(all, query.conditions())) {
         const SeriesRecord& record = pool.record();
         ExportedSeries& series = exported.emplace_back(ExportedSeries{
             {record.codelet.name, record.device.id, record.variant, record.codelet.size_names()}});

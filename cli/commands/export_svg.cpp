@@ -10,7 +10,7 @@ ExitStatus run_export_svg(const CommonOptions& common, const QueryOptions& query
                           const ExportOptions& options) {
     const Destination destination(options.file, common.json);
     Database database = Database::open_for_reading(common.database_path());
-    const Conditions conditions{query.clock, query.cache, query.loaded};
+    const Conditions conditions = query.conditions();
     const Snapshot snapshot(read_asked_series(database, query.codelet, query.devices), database, conditions);
     const std::vector<Figure> figures = make_figures(snapshot, conditions);
     if (figures.empty() || !figures.front().has_extent()) {

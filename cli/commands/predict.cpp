@@ -11,7 +11,7 @@
 namespace perfcal {
 
 ExitStatus run_predict(const CommonOptions& common, const QueryOptions& options) {
-    Query query(common, options, {options.clock, options.cache, options.loaded});
+    Query query(common, options, options.conditions());
     Json predictions = Json::array();
     Table table({"sizes", "device", "variant", ">time", ">low", ">high", "basis", ">", ""});
     std::set<std::string> other_variants;

@@ -160,7 +160,7 @@ ExitStatus run_show(const CommonOptions& common, const QueryOptions& options) {
     const auto is_shown = [&](const std::string& name, const DeviceIdentity& device) {
         return (codelet.empty() || name == codelet) && is_wanted(options.devices, device);
     };
-    View view{{options.clock, options.cache, options.loaded}, {options.cache, options.loaded}};
+    View view{options.conditions(), {options.cache, options.loaded}};
     for (const auto& [name, device] : missing_models(all, options.cache, finder)) {
         if (!is_shown(name, device)) continue;
         view.missing[device.id].push_back(name);

@@ -16,6 +16,8 @@ struct QueryOptions {
     Cache cache = Cache::warm;
     bool loaded = false;
     bool pageable = false;
+
+    Conditions conditions() const { return {clock, cache, loaded}; }
 };
 
 /// What a command lacks a model of, each with the command that would supply it.
