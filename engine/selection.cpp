@@ -103,6 +103,12 @@ double largest_buffer(const CodeletInfo& codelet) {
 
 }  // namespace
 
+Codelet read_codelet_for(const std::string& word, const std::filesystem::path& manifest) {
+    if (is_python_function(manifest) && !std::filesystem::exists(manifest))
+        throw Error("'{}' is a Python function, whose code is not kept; measure it from Python again", word);
+    return read_manifest(manifest);
+}
+
 Selection::Selection(Request request, Purpose purpose, const Invocation& invocation, bool is_for_shard)
     : request_(std::move(request)), invocation_(invocation), purpose_(purpose), pins_(request_.pins) {
     Database database = Database::open_for_reading(invocation.database_path());
@@ -147,26 +153,27 @@ void Selection::add_word(const std::string& word, const CodeletFinder& finder) {
         if (purpose_ == Purpose::models) throw Error("probes have no models; run `perfcal qualify {}`", word);
         for (const auto& name : finder.names_of(word)) probes_.insert(from_name<ProbeKind>(name).value());
     } else {
-        add_manifest(finder.manifest_of(word), finder.built_ins());
+        add_codelet(read_codelet_for(word, finder.manifest_of(word)), finder.built_ins());
     }
 }
 
-void Selection::add_manifest(const std::filesystem::path& path,
-                             const std::map<std::string, std::string>& built_ins) {
-    Codelet codelet = read_manifest(path);
+void Selection::add_codelet(Codelet codelet, const std::map<std::string, std::string>& built_ins) {
+    const std::string path = codelet.manifest.string();
     for (const auto& other : codelets_) {
         if (other.manifest == codelet.manifest) return;
         if (other.info.name == codelet.info.name) {
-            throw Error("{} and {} are both named '{}'; rename one", other.manifest.string(), path.string(),
+            throw Error("{} and {} are both named '{}'; rename one", other.manifest.string(), path,
                         codelet.info.name);
         }
     }
     const auto same = built_ins.find(codelet.info.name);
     if (purpose_ == Purpose::models && same != built_ins.end() &&
         !std::filesystem::equivalent(same->second, codelet.manifest)) {
+        const bool is_python = is_python_function(codelet.manifest);
         invocation_.warn(fmt::format(
-            "{} has the name of the built-in '{}', and its models will be served in place of that one's",
-            path.string(), same->first));
+            "{} has the name of the built-in '{}', and its models will be served in place of that one's{}",
+            is_python ? "the function " + same->first : path, same->first,
+            is_python ? "; give it another with `name=`" : ""));
     }
     codelets_.push_back(std::move(codelet));
 }

@@ -17,6 +17,9 @@ enum class Purpose {
     repeat,         ///< there are no defaults, and a library may be missing
 };
 
+/// Reads the manifest that `word` stands for. A stored Python function has none, and the `Error` names it.
+Codelet read_codelet_for(const std::string& word, const std::filesystem::path& manifest);
+
 /// What a command that measures asks for.
 class Selection {
 public:
@@ -34,7 +37,7 @@ public:
 
 private:
     void add_word(const std::string& word, const CodeletFinder& finder);
-    void add_manifest(const std::filesystem::path& path, const std::map<std::string, std::string>& built_ins);
+    void add_codelet(Codelet codelet, const std::map<std::string, std::string>& built_ins);
     void add_variants(const Codelet& codelet, const DeviceInfo& device, std::deque<Series>& all) const;
     void add_probe(ProbeKind kind, const DeviceInfo& device, std::deque<Series>& all) const;
     void add_implied_links(const DeviceInfo& device, const Inventory& inventory,

@@ -5,6 +5,7 @@
 #include "core/json.h"
 #include "core/probe.h"
 #include "core/text.h"
+#include "engine/selection.h"
 #include "serve/query/lookup.h"
 #include "spec/manifest.h"
 
@@ -65,7 +66,7 @@ ExitStatus run_codelets(const CommonOptions& common, const std::vector<std::stri
     const std::vector<std::string> groups{std::string(all_transfers), std::string(all_probes)};
     for (const auto& word : codelets.empty() ? groups : codelets) {
         if (!is_transfer_name(word) && !is_probe_name(word)) {
-            listed.push_back(read_manifest(finder.manifest_of(word)));
+            listed.push_back(engine::read_codelet_for(word, finder.manifest_of(word)));
             continue;
         }
         for (const auto& name : finder.names_of(word)) {

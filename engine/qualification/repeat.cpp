@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "engine/selection.h"
 #include "engine/verification.h"
 #include "host/installation.h"
 #include "models/comparison/comparison.h"
@@ -62,7 +63,7 @@ std::string word_for(const SeriesRecord& record) {
     const bool was_built_in = built_ins.contains(name) && record.manifest.ends_with(fmt::format(
                                                               "/lib/perfcal/kernels/{0}/{0}.toml", name));
     std::string path = was_built_in ? built_ins.at(name) : record.manifest;
-    if (const std::string now = read_manifest(path).info.name; now != name) {
+    if (const std::string now = read_codelet_for(name, path).info.name; now != name) {
         throw Error("{} now describes '{}', not '{}'; restore the name, or qualify anew", path, now, name);
     }
     return path;

@@ -175,6 +175,11 @@ def test_a_function_with_nothing_to_check_says_so():
         perfcal.qualify(lambda a: None, inputs=random_array, sizes={"n": [100]}, name="f", budget=1)
 
 
+def test_a_function_with_the_name_of_a_built_in_is_told_how_to_change_it():
+    with pytest.warns(UserWarning, match="^the function scan has the name of the built-in.*`name=`"):
+        calibrate(np.cumsum, name="scan")
+
+
 def test_one_core_means_one_thread():
     def threads(a):
         return os.environ["OMP_NUM_THREADS"], len(os.sched_getaffinity(0))
@@ -276,7 +281,7 @@ def test_no_command_can_run_it_from_the_database(command, tmp_path):
     marker = tmp_path / "ran"
     calibrate(lambda a: marker.touch() or a)
     marker.unlink()
-    assert "measure it from Python" in command("calibrate", "f").stderr
+    assert "'f' is a Python function" in command("calibrate", "f").stderr
     assert command("validate").returncode == 3
     assert command("report").returncode == command("show", "f").returncode == 0
     assert not marker.exists()
