@@ -3,7 +3,6 @@
 #include <csignal>
 
 #include "core/text.h"
-#include "report/wording.h"
 #include "tests/support/program.h"
 
 namespace perfcal::test {
@@ -110,14 +109,10 @@ TEST_F(Tune, AWinnerThatHangsAtOtherSizesIsDropped) {
     EXPECT_EQ(answer(tune_at_5000({"--timeout", "1h"})).at("best").at("config").at("MODE"), 1);
 }
 
-TEST_F(Tune, AVariantThatIsItsOwnOracleAgreesWithItsDefaultConfiguration) {
-    SeriesRecord record{.variant = "v"};
-    record.device.id = "cpu";
-    record.details[held_against] = "v on cpu";
-    EXPECT_THAT(without_reference(Verification::agreement, record),
-                HasSubstr("with its default configuration"));
-    record.variant = "w";
-    EXPECT_THAT(without_reference(Verification::agreement, record), HasSubstr("with v on cpu"));
+TEST_F(Tune, WithNoReferenceAWinnerAgreesWithItsDefaultConfiguration) {
+    write_tunable(repeated("WORK"), "WORK = [20, 1]");
+    write("scale.toml", replace_all(read_file(folder / "scale.toml"), "reference =", "# reference ="));
+    EXPECT_THAT(perfcal(tune_at_5000()).out, HasSubstr("only found to agree with its default configuration"));
 }
 
 TEST_F(Tune, AWholeRealStaysAReal) {
