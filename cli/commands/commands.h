@@ -21,6 +21,14 @@ struct CommonOptions : Invocation {
     CsvOptions csv;
 };
 
+struct ImportOptions : ImportSettings {
+    std::filesystem::path file;
+    std::string codelet;
+    std::string device;
+    std::string time;
+    std::string host;
+};
+
 struct CalibrateOptions : engine::Request {
     std::filesystem::path shard_folder;  ///< if given, the run goes there and not into the database
     bool prints_timings = false;

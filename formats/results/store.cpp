@@ -39,7 +39,7 @@ DeviceIdentity device_of(const std::string& id, const std::string& card, const s
 }
 
 /// One cell for each size and process, with its rows as samples.
-void write_cells(ImportWriter& writer, PlainSeries& series, const ImportOptions& options) {
+void write_cells(ImportWriter& writer, PlainSeries& series, const ImportSettings& options) {
     const auto cell_of = [](const PlainSeries::Row& row) { return std::pair(row.sizes, row.process); };
     std::ranges::stable_sort(series.rows, {}, cell_of);
     const Clock clock = series.device.starts_with(host_backend) ? Clock::host : options.clock;
@@ -55,7 +55,7 @@ void write_cells(ImportWriter& writer, PlainSeries& series, const ImportOptions&
 }
 
 /// Equal for the same times under the same names, however the file was laid out or packed.
-std::string identity_of(const Results& results, const ImportOptions& options) {
+std::string identity_of(const Results& results, const ImportSettings& options) {
     std::multiset<std::string> parts;
     for (const auto& series : results.series) {
         uint64_t sum = 0;
@@ -144,7 +144,7 @@ void say_if_outranked(const PlainSeries& series, const std::vector<SeriesResults
 }  // namespace
 
 std::optional<int64_t> store_import(Results results, Database& database, const Invocation& invocation,
-                                    const ImportOptions& options) {
+                                    const ImportSettings& options) {
     const auto built_ins = built_in_manifests();
     ImportWriter writer(database);
     if (!writer.begin_run(

@@ -6,13 +6,9 @@
 
 namespace perfcal {
 
-struct ImportOptions {
-    std::filesystem::path file;
-    std::string codelet;
-    std::string device;
+/// What is stored with imported times.
+struct ImportSettings {
     std::string label;
-    std::string time;
-    std::string host;
     Clock clock = Clock::host;
     Cache cache = Cache::warm;
     SeriesRole role = SeriesRole::model;  ///< a renewal replaces the older times, and so is stored even if
@@ -21,6 +17,6 @@ struct ImportOptions {
 
 /// Returns the run's id, or nothing if the database has the same times already.
 std::optional<int64_t> store_import(Results results, Database& database, const Invocation& invocation,
-                                    const ImportOptions& options);
+                                    const ImportSettings& options);
 
 }  // namespace perfcal
