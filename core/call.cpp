@@ -93,7 +93,7 @@ private:
         const size_t first = call_.launches.size();
         add(body, true);
         if (call_.launches.size() > first)
-            call_.repetitions.push_back({first, call_.launches.size(), loop.flag, bound(loop.most_turns)});
+            call_.repetitions.push_back({first, call_.launches.size(), loop.flag, bound(loop.most_passes)});
     }
 
     const Codelet& codelet_;

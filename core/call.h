@@ -31,7 +31,7 @@ struct Repetition {
     size_t first = 0;
     size_t end = 0;
     size_t flag = 0;
-    int64_t most_turns = 0;
+    int64_t most_passes = 0;
 };
 
 /// A variant at one size, with every expression evaluated.

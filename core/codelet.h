@@ -125,7 +125,7 @@ struct CountedLoop {
 /// The flag is cleared before each turn, and the loop ends when a turn leaves it so.
 struct FlagLoop {
     size_t flag = 0;
-    Expression most_turns;
+    Expression most_passes;
 };
 
 /// One launch, or a loop around other steps.

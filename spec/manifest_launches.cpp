@@ -12,7 +12,7 @@ namespace perfcal {
 namespace {
 
 constexpr size_t deepest_loop = 4;
-constexpr const char* usual_most_turns = "10000";
+constexpr const char* usual_most_passes = "10000";
 
 ManifestTable launch_table(const toml::node& node) {
     return {node,
@@ -150,7 +150,7 @@ private:
                     R"(the flag '{}' must be a buffer that a kernel sets; give it count = 1 and access = "scratch")",
                     parameter.name));
         }
-        return {flag, expression_or(table, "at_most", usual_most_turns)};
+        return {flag, expression_or(table, "at_most", usual_most_passes)};
     }
 
     CountedLoop counted_loop_in(const ManifestTable& table) {

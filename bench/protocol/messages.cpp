@@ -31,7 +31,7 @@ PERFCAL_FIELDS(Texture, format, extents)
 PERFCAL_FIELDS(Argument, name, type, access, value, count, rtol, atol, follows_scale, range, width, rows,
                diagonal, is_taken, fields, symbol, texture, file, expected_file, expected_value)
 PERFCAL_FIELDS(EntryCall, entry, arguments, groups, group_size, is_cooperative, counted_values)
-PERFCAL_FIELDS(Repetition, first, end, flag, most_turns)
+PERFCAL_FIELDS(Repetition, first, end, flag, most_passes)
 PERFCAL_FIELDS(Call, arguments, launches, repetitions, setup, teardown, ends_in, check_tolerance)
 PERFCAL_FIELDS(SavedOutputs, path, serial, origin, verification, has_sensitivity)
 PERFCAL_FIELDS(Factor, argument, part, is_old, is_transposed)

@@ -56,7 +56,7 @@ private:
         static constexpr std::array<std::byte, 16> cleared{};
         const Argument& argument = call_.arguments[loop.flag];
         const Region flag = buffers_[loop.flag].part(0, size_of(argument.type));
-        for (int64_t passes = 0; passes < loop.most_turns; ++passes) {
+        for (int64_t passes = 0; passes < loop.most_passes; ++passes) {
             device_.upload(flag, cleared.data());
             pass();
             auto value = cleared;
@@ -64,8 +64,8 @@ private:
             device_.finish();
             if (value == cleared) return;
         }
-        throw Fault(Outcome::timeout,
-                    fmt::format("not finished after {} passes, which its 'at_most' allows", loop.most_turns));
+        throw Fault(Outcome::timeout, fmt::format("not finished after {} passes, which its 'at_most' allows",
+                                                  loop.most_passes));
     }
 
     const Call& call_;

@@ -38,7 +38,7 @@ constexpr double least_gain_of_fastest = 0.2;
 constexpr double least_stall = 10;
 
 /// Programs that take turns on one core; a machine with more is hardly usable.
-constexpr double most_turns_on_a_core = 10;
+constexpr double most_passes_on_a_core = 10;
 
 // One thread fills a smaller source, and a larger one is mostly in memory.
 constexpr int64_t least_cached_bytes = 512 * kib;
@@ -184,7 +184,7 @@ bool exceeds_scatter(std::vector<double> before, std::vector<double> after) {
 double most_added_by_load(const DeviceIdentity& device) {
     // Threads that wait for each other lose a time slice at every barrier, and a GPU's launch waits for one.
     const bool is_one_thread = device.backend == host_backend && value_of(device.hardware, "cores") == "1";
-    return is_one_thread ? std::log(most_turns_on_a_core) : INFINITY;
+    return is_one_thread ? std::log(most_passes_on_a_core) : INFINITY;
 }
 
 bool is_explained_by_host_caches(const SeriesRecord& record, const Sizes& sizes,

@@ -26,8 +26,7 @@ struct NodeSeries {
     std::vector<Time> times;  ///< one for each size, clock and cache state; none that is in doubt
     std::optional<Failure> failure;
     Sizes failed_at;
-    uint8_t disturbances =
-        0;  ///< the tags of what others did to so many of its times that the rest are suspect
+    uint8_t disturbances = 0;               ///< tags that so many of its times have that the rest are suspect
     std::optional<Properties> environment;  ///< the variables that its code reads, if they are known
 
     bool has_fault() const { return failure && is_fault(failure->outcome); }

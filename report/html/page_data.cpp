@@ -50,7 +50,7 @@ PageData::PageData(const Invocation& invocation, const QueryOptions& query,
                    const std::vector<std::string>& sides)
     : side(find_side_or_all(sides.empty() ? "" : sides.back(), invocation)),
       database(Database::open_for_reading(side.database)),
-      conditions{query.clock, query.cache, query.loaded},
+      conditions(query.conditions()),
       listed_runs(side.runs) {
     check_device_words(query.devices, database);
     const bool is_fleet = runs_by_host(side.runs).size() > 1;

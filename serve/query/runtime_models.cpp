@@ -9,6 +9,9 @@
 namespace perfcal {
 namespace {
 
+constexpr const char* cannot_be_calibrated = "; it cannot be calibrated, so learn or import its times there";
+constexpr const char* help_of_learn = "perfcal learn starpu --help";
+
 namespace fs = std::filesystem;
 
 std::optional<Sizes> sizes_for(const DeviceModel& model, const RuntimeModels::Call& call) {
@@ -99,12 +102,21 @@ const std::string& RuntimeModels::name_of(const std::string& word) {
 }
 
 void RuntimeModels::add_nowhere(const std::string& codelet, const std::string& reason) {
+    if (finder_.is_imported(codelet))
+        return gaps.add({codelet}, words_, reason + cannot_be_calibrated, help_of_learn);
     const auto has_variant = [&](const std::string& word) {
         return backend_of_id(word).empty() || may_run(codelet, backend_of_id(word));
     };
     if (words_.empty() || std::ranges::any_of(words_, has_variant))
         return gaps.add({codelet}, words_, reason);
     gaps.add({codelet}, words_, "it has no variant there", "perfcal codelets " + shell_word(codelet));
+}
+
+void RuntimeModels::note_left_out(const std::string& codelet, const std::string& device) {
+    const std::string reason = "no model, so the device is left out";
+    if (finder_.is_imported(codelet))
+        return gaps.note({codelet}, {device}, reason + cannot_be_calibrated, help_of_learn);
+    gaps.note({codelet}, {device}, reason);
 }
 
 bool RuntimeModels::may_run(const std::string& codelet, std::string_view backend) const {

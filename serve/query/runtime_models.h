@@ -53,6 +53,9 @@ public:
     /// Adds the gap of a codelet that has no model on any device that was asked for.
     void add_nowhere(const std::string& codelet, const std::string& reason);
 
+    /// Notes the gap of a device that has no model of a codelet that others have.
+    void note_left_out(const std::string& codelet, const std::string& device);
+
     const Invocation& invocation;
     Gaps gaps;
 

@@ -43,7 +43,7 @@ TEST_F(TuningFormats, AT1FileIsTunedAsItIsAndItsResultsGoOutAndComeBackAsT4) {
 
     EXPECT_EQ(answer({"export", "t4", "scaling", "-o", "t4.json"}).at("results"), 2);
     EXPECT_THAT(perfcal({"export", "t4", "scaling", "--device", "opencl0", "absent=1"}).err,
-                HasSubstr("absent"));
+                AllOf(HasSubstr("absent"), testing::Not(HasSubstr("--at"))));
     EXPECT_THAT(perfcal({"export", "t4", "scaling", "--device", "opnecl"}).err, HasSubstr("did you mean"));
     const json results = json::parse(read_file(folder / "t4.json")).at("results");
     EXPECT_EQ(row(results, "invalidity", "correctness").at("correctness"), 0);

@@ -5,7 +5,6 @@
 #include "formats/starpu/export/steps.h"
 #include "formats/starpu/footprint.h"
 #include "models/families/power_laws.h"
-#include "serve/query/lookup.h"
 
 namespace perfcal::starpu {
 namespace {
@@ -140,19 +139,9 @@ public:
                 "{} has an energy model on {} and none on {}, which StarPU would take to use no energy",
                 task.codelet, join(metered, ", "), join(unmetered, ", ")));
         }
-        if (is_anywhere && lacking.empty()) return;
-        Database database = Database::open_for_reading(models_.catalogue().path());
-        const bool has_code = !CodeletFinder(database).is_imported(task.codelet);
-        const std::string advice =
-            has_code ? "" : "; it cannot be calibrated, so learn or import its times there";
-        const std::string command = has_code ? "" : "perfcal learn starpu --help";
-        if (!is_anywhere) {
-            const std::string reason = "no model for " + join(task.symbols, " and ");
-            return has_code ? models_.add_nowhere(task.codelet, reason)
-                            : models_.gaps.add({task.codelet}, lacking, reason + advice, command);
-        }
-        for (const auto& id : lacking)
-            models_.gaps.note({task.codelet}, {id}, "no model, so the device is left out" + advice, command);
+        if (!is_anywhere)
+            return models_.add_nowhere(task.codelet, "no model for " + join(task.symbols, " and "));
+        for (const auto& id : lacking) models_.note_left_out(task.codelet, id);
     }
 
     void warn_of_guesses() const {
