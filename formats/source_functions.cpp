@@ -50,7 +50,7 @@ std::vector<SourceFunction> read_source_functions(const Program& program) {
     const std::string input = folder.path() / "in";
     const std::string output = folder.path() / "out";
     std::ofstream(input) << self_contained_text(program);
-    Command command = compiler_for(Language::c);
+    BuildCommand command = compiler_for(Language::c);
     command.insert(command.end(), {"-E", "-P", "-w", "-undef", "-x", "c", input, "-o", output});
     if (language == Language::opencl) command.emplace_back("-D__OPENCL_VERSION__=120");
     if (language == Language::cuda) command.emplace_back("-D__CUDACC__");
