@@ -252,7 +252,7 @@ TEST_F(Starpu, ARefusedSizeLosesItsExportedEntryAndTheLawsButNotALearntOne) {
 
 TEST_F(Starpu, TheListSaysWhichEntriesMayBeWithdrawn) {
     const Invocation invocation{};
-    starpu::ModelFolder models(folder / "models", "node", invocation);
+    const auto opened = [&] { return starpu::ModelFolder(folder / "models", "node", invocation); };
     const auto as_starpu_writes = [&](const std::vector<std::pair<int, int>>& footprints_and_samples) {
         std::string text = fmt::format("45\n1\n1\n0\n0\n1\n1\n{}\n0 0 0 0 nan nan 0 0 0\nnan nan nan\n0\n",
                                        footprints_and_samples.size());
@@ -263,6 +263,7 @@ TEST_F(Starpu, TheListSaysWhichEntriesMayBeWithdrawn) {
     const auto revise_with = [&](const starpu::Revision& revision) {
         starpu::Revisions revisions;
         revisions[{starpu::WorkerType::cpu, 0}].push_back(revision);
+        starpu::ModelFolder models = opened();
         models.write(models.revised({{"copy", revisions}}).at(0));
         return entries_on(starpu::WorkerType::cpu, 0);
     };
@@ -272,7 +273,7 @@ TEST_F(Starpu, TheListSaysWhichEntriesMayBeWithdrawn) {
     starpu::Revision first{.refused = {1, 3}};
     first.predictions.entries[4] = {4, 0, 5, 0};
     EXPECT_THAT(revise_with(first), testing::ElementsAre(Key(2), Key(3), Key(4)));
-    EXPECT_EQ(models.read_history().at("copy").exported, 1);
+    EXPECT_EQ(opened().read_history().at("copy").exported, 1);
 
     // StarPU adds samples to the prediction, and calibrates 5.
     as_starpu_writes({{2, 10}, {3, 25}, {4, 12}, {5, 10}});
