@@ -253,12 +253,14 @@ void FleetPair::add_odd_nodes(const NodeGroup& group) {
         add_alone(after_, *odd.now, odd.concerns, later);
     }
     if (!unlisted.empty()) caveats_.push_back(fmt::format("also failing or slower: {}", names_of(unlisted)));
-    for (const auto& odd : all) {
-        const Scope known = faults_of(odd.then);
-        for (const auto& series : odd.now->series) {
-            if (series.has_fault() && !known.contains({plain_id(series.device), series.codelet}))
-                note_if_uncompared(*odd.now, series.device, series.codelet);
-        }
+    for (const auto& odd : all) note_new_faults(*odd.now, odd.then);
+}
+
+void FleetPair::note_new_faults(const Node& now, const Node* then) {
+    const Scope known = faults_of(then);
+    for (const auto& series : now.series) {
+        if (series.has_fault() && !known.contains({plain_id(series.device), series.codelet}))
+            note_if_uncompared(now, series.device, series.codelet);
     }
 }
 

@@ -34,6 +34,7 @@ private:
     void add_group(const NodeGroup& group, const std::string& suffix);
     void add_odd_nodes(const NodeGroup& group);
     void note_gaps(const Node& node);
+    void note_new_faults(const Node& now, const Node* then);
     void note_if_uncompared(const Node& node, const std::string& device, const std::string& codelet);
     std::vector<Slowdown> new_slowdowns(const NodeGroup& group) const;
     std::vector<const Node*> counterparts(const NodeGroup& group) const;
