@@ -18,7 +18,7 @@ from typing import Any
 
 Config = dict[str, Any]
 
-PERFCAL = os.environ.get("PERFCAL", str(Path(__file__).resolve().parents[1] / "build/bin/perfcal"))
+PERFCAL = os.environ.get("PERFCAL", str(Path(__file__).resolve().parents[2] / "build/bin/perfcal"))
 ROUNDS = 3
 
 
