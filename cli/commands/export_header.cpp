@@ -64,7 +64,7 @@ ExitStatus run_export_header(const CommonOptions& common, const QueryOptions& qu
     for (const auto& pool : served_pools(all, {Clock::host, query.cache, query.loaded})) {
         const SeriesRecord& record = pool.record();
         if (record.tuning.ranges[0].configuration.empty()) continue;
-        warn_about(pool, common);
+        warn_about({&pool}, common);
         tunings.push_back(served_tuning(database, every_series, pool));
     }
     if (tunings.empty()) {

@@ -93,10 +93,12 @@ void print_view(const CommonOptions& common, const View& view, bool is_detailed)
     }
     if (!view.models.empty()) print_line(describe(view.conditions));
     if (!is_detailed) print_overview(view);
+    std::vector<const ServedPool*> pools;
     for (const auto& model : view.models) {
         if (is_detailed) print_curve(model);
-        warn_about(model.pool, common);
+        pools.push_back(&model.pool);
     }
+    warn_about(pools, common);
     std::ranges::for_each(view.figures, print_figure);
     for (const auto* series : view.latest) {
         if (!series->skipped.empty() && !series->failure) print_line(skip_line(*series));

@@ -1,6 +1,7 @@
 #include "serve/query/gaps.h"
 
 #include <algorithm>
+#include <map>
 
 #include "core/backend.h"
 #include "core/text.h"
@@ -28,23 +29,30 @@ void Gaps::note(const Names& codelets, const Names& devices, const std::string& 
     if (std::ranges::count(gaps_, gap) == 0) gaps_.push_back(std::move(gap));
 }
 
-void warn_about(const ServedPool& pool, const Invocation& invocation) {
-    const auto say = [&](const std::string& what) {
-        invocation.warn(fmt::format("{} {}", series_label(pool.record()), what));
-    };
-    if (!pool.stale_reason.empty()) say(fmt::format("is stale: {}; calibrate it again", pool.stale_reason));
-    if (const SeriesResults& newest = *pool.series.front(); pool.is_borrowed) {
-        say(fmt::format(
-            "is borrowed: it was measured on {}{}", newest.host,
-            newest.typical_of > 1 ? fmt::format(", which is typical of {} nodes", newest.typical_of) : ""));
+void warn_about(const std::vector<const ServedPool*>& pools, const Invocation& invocation) {
+    std::map<std::string, Gaps::Names> labels;  // by what is said of them
+    for (const ServedPool* pool : pools) {
+        const auto say = [&](const std::string& what) {
+            labels[what].push_back(series_label(pool->record()));
+        };
+        if (!pool->stale_reason.empty())
+            say(fmt::format("is stale: {}; calibrate it again", pool->stale_reason));
+        if (const SeriesResults& newest = *pool->series.front(); pool->is_borrowed) {
+            say(fmt::format("is borrowed: it was measured on {}{}", newest.host,
+                            newest.typical_of > 1
+                                ? fmt::format(", which is typical of {} nodes", newest.typical_of)
+                                : ""));
+        }
+        if (const auto& failure = pool->open_failure) {
+            say(fmt::format("failed in another run: {}: {}", name_of(failure->outcome), failure->cause));
+        }
     }
-    if (const auto& failure = pool.open_failure) {
-        say(fmt::format("failed in another run: {}: {}", name_of(failure->outcome), failure->cause));
-    }
+    for (const auto& [what, all] : labels)
+        invocation.warn(fmt::format("{}{} {}", all.size() > 1 ? "each of " : "", some_of(all, 2), what));
 }
 
 void warn_about(const VariantModel& variant, const Invocation& invocation) {
-    warn_about(variant.pool, invocation);
+    warn_about({&variant.pool}, invocation);
     if (const double drift = variant.correction.get().drift; drift != 1) {
         invocation.warn(fmt::format(
             "{} has drifted: a runtime saw {:.2f} times its calibrated time; see `{}`",

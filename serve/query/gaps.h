@@ -65,8 +65,10 @@ inline Gaps::Names name_or_any(const std::string& name) {
     return name.empty() ? Gaps::Names{} : Gaps::Names{name};
 }
 
-/// Warns of whatever makes a served pool, or its model, doubtful.
-void warn_about(const ServedPool& pool, const Invocation& invocation);
+/// Warns of whatever makes served pools doubtful, once for each cause: one upgrade can make them all stale.
+void warn_about(const std::vector<const ServedPool*>& pools, const Invocation& invocation);
+
+/// The same for one pool and its model.
 void warn_about(const VariantModel& variant, const Invocation& invocation);
 
 void warn_if_copies_are_unknown(const DeviceModel& model, const Invocation& invocation);

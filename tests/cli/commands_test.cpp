@@ -119,6 +119,18 @@ TEST_F(Commands, AnEditedSourceMakesItsModelStaleAndItStillAnswers) {
     EXPECT_THAT(stale.err, HasSubstr("sound.c has changed"));
 }
 
+TEST_F(Commands, ShowGivesOneWarningForModelsThatAreStaleForOneReason) {
+    write_scale("cpu", {{"sound", sound_loop}}, "from = 8, to = 8");
+    const std::string one = read_file(folder / "scale.toml");
+    write("scale.toml",
+          one + "\n[[variant]]\nname = 'twin'\nbackend = 'cpu'\nsource = 'sound.c'\nentry = 'scale'\n");
+    answer({"calibrate", "scale.toml", "--device", "cpu"});
+    write("sound.c", "edited");
+    const Finished shown = perfcal({"show"});
+    EXPECT_THAT(shown.err, HasSubstr("each of scale/sound on cpu, scale/twin on cpu is stale"));
+    EXPECT_EQ(std::ranges::count(shown.err, '\n'), 1) << shown.err;
+}
+
 TEST_F(Commands, DevicesGivesTopologyIdentityAndRemedies) {
     environment["HWLOC_SYNTHETIC"] = "package:2 numa:2 core:3 pu:2";
     environment["CUDA_VISIBLE_DEVICES"] = "";
