@@ -126,12 +126,14 @@ TEST_F(CheckCommand, ADeviceThatIsAbsentOrADriverThatCrashesIsIncomplete) {
 
 TEST_F(CheckCommand, ARankWithNothingLeftToCheckAnswersWithNoVerdict) {
     environment.insert({{"SLURM_JOB_ID", "7"}, {"SLURM_STEP_ID", "0"}, {"SLURM_STEP_NUM_TASKS", "2"}});
-    const Words arguments{"--device", "cpu", "--budget", "8s", "--burn", "0.2s", "--shard-dir", "shards"};
-    if (named(check(arguments), "memory").at("measured").is_null())
+    // Ranks share a shard only if their command lines are the same, word for word.
+    const Words arguments{"check",  "--device", "cpu",         "--budget", "4s",
+                          "--burn", "0.2s",     "--shard-dir", "shards"};
+    Words first = arguments;
+    first.emplace_back("--json");
+    if (named(json::parse(perfcal(first).out), "memory").at("measured").is_null())
         GTEST_SKIP() << "it had no time to measure";
-    Words again{"check"};
-    again.insert(again.end(), arguments.begin(), arguments.end());
-    EXPECT_TRUE(answer(again).at("verdict").is_null());
+    EXPECT_TRUE(answer(arguments).at("verdict").is_null());
 }
 
 TEST_F(CheckCommand, MistakesAreRefusedBeforeAnythingRuns) {
