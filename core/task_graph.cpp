@@ -88,8 +88,8 @@ std::vector<uint32_t> topological_order(const TaskGraph& graph) {
 }  // namespace
 
 bool TaskGraph::Kind::operator<(const Kind& other) const {
-    return std::tie(sizes, codelet, size_names, has_own_data) <
-           std::tie(other.sizes, other.codelet, other.size_names, other.has_own_data);
+    return std::tie(sizes, codelet, size_names, has_own_data, variants) <
+           std::tie(other.sizes, other.codelet, other.size_names, other.has_own_data, other.variants);
 }
 
 uint32_t TaskGraph::intern(const Kind& kind) {

@@ -17,6 +17,7 @@ struct TaskGraph {
         Sizes sizes;
         bool has_own_data =
             false;  ///< its tasks name no data, and so have the codelet's buffers to themselves
+        std::map<std::string, std::vector<std::string>> variants;  ///< by back end, if it runs only some
 
         bool operator<(const Kind& other) const;
     };

@@ -52,7 +52,10 @@ public:
         graph_.source = application.path;
         const std::array sizes{static_cast<double>(tile)};
         for (const auto& task : application.tasks) {
-            kinds_.push_back(graph_.intern({task.codelet, task.size_names, task.whole(task.sizes, sizes)}));
+            kinds_.push_back(graph_.intern({.codelet = task.codelet,
+                                            .size_names = task.size_names,
+                                            .sizes = task.whole(task.sizes, sizes),
+                                            .variants = task.variants}));
             bytes_.emplace_back();
             for (const auto& buffer : task.buffers) bytes_.back().push_back(task.bytes_of(buffer, sizes));
         }

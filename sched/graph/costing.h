@@ -52,6 +52,8 @@ private:
     using Answers = std::vector<std::optional<RuntimeModels::Answer>>;  // by device
 
     Answers ask(const TaskGraph& graph, const TaskGraph::Task& task);
+    std::optional<RuntimeModels::Answer> ask(const RuntimeModels::Call& call, const TaskGraph::Kind& kind,
+                                             const DeviceIdentity& device);
     void drop_unusable(Answers& answers, bool has_data);
     std::vector<TaskBuffers::Buffer> buffers_of(const Answers& answers);
     double cost_us(const RuntimeModels::Answer& answer, const TaskGraph& graph,

@@ -34,6 +34,7 @@ bool take_learnt_codelet(Application::Task& task, const Application::Task& like,
         if (!size) continue;
         newest = id;
         task.codelet = codelet.name;
+        task.variants.clear();
         task.size_names = codelet.size_names();
         task.sizes = {Expression(std::to_string(*size), {}, Arithmetic::integer)};
     }

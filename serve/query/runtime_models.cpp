@@ -119,6 +119,26 @@ void RuntimeModels::note_left_out(const std::string& codelet, const std::string&
     gaps.note({codelet}, {device}, reason);
 }
 
+std::optional<std::string> RuntimeModels::variant_for(const DeviceModel& model,
+                                                      const std::string& name) const {
+    if (name.empty() || model.variant(name) != nullptr) return name;
+    const std::string& codelet = model.codelet().name;
+    if (const auto manifest = finder_.built_ins().find(codelet);
+        manifest != finder_.built_ins().end() &&
+        std::ranges::count(read_manifest(manifest->second).variants, name, &Variant::name) != 0) {
+        return model.is_imported() ? std::optional<std::string>("") : std::nullopt;
+    }
+    // A variant that has run, and failed, is no mistake in the mapping.
+    const auto is_it = [&](const SeriesResults& series) { return series.record.variant == name; };
+    if (std::ranges::any_of(Database::open_for_reading(catalogue_.path()).read_series({codelet}), is_it))
+        return std::nullopt;
+    std::vector<std::string> known;
+    known.reserve(model.variants.size());
+    for (const auto& each : model.variants) known.push_back(each.name());
+    throw Error("{} on {} has no model of the variant '{}'; {}", codelet, model.device().id, name,
+                suggest(name, known));
+}
+
 bool RuntimeModels::may_run(const std::string& codelet, std::string_view backend) const {
     const auto manifest = finder_.built_ins().find(codelet);
     return manifest == finder_.built_ins().end() ||

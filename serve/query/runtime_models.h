@@ -47,6 +47,10 @@ public:
     std::optional<Answer> predict(const Call& call, const std::string& device,
                                   const std::string& variant = "");
 
+    /// What to ask the model for where a mapping names a variant; nothing if that has no model. Times that
+    /// were imported for a built-in stand for each of its variants. Throws `Error` on an unknown name.
+    std::optional<std::string> variant_for(const DeviceModel& model, const std::string& name) const;
+
     /// False only if its manifest is known to have no variant for the back end.
     bool may_run(const std::string& codelet, std::string_view backend) const;
 

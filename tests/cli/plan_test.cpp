@@ -129,6 +129,26 @@ TEST_F(Scheduling, AMappingsWarmUpCountsOnlyIfThatBackEndGetsTasks) {
     EXPECT_THAT(plan_with("{ cuda = 150 }", 2).at("error"), HasSubstr("app.toml:1"));
 }
 
+TEST_F(Scheduling, AnApplicationGetsOnlyTheVariantsThatItsMappingNames) {
+    std::string times = "codelet,variant,n,time_us\n";
+    for (const char* codelet : {"spotrf", "strsm", "ssyrk"}) times += fmt::format("{},any,64,100\n", codelet);
+    times += "sgemm,cblas,64,900\nsgemm,packed,64,200\n";
+    answer({"import", write("times.csv", times), "--device", "cpu"});
+    // Three tiles a side make one product, and nine other tasks.
+    const Words flags{"n=192", "tile=64", "--cores", "1", "--overhead", "0us"};
+    const auto plan_with = [&](const std::string& application, int status = 0) {
+        Words command{"plan", "--app", application};
+        command.insert(command.end(), flags.begin(), flags.end());
+        return answer(command, status);
+    };
+    EXPECT_NEAR(plan_with("cholesky").at("makespan_us"), 900 + 900, 1);
+    const std::string shipped = read_file(build_folder() / "lib/perfcal/kernels/applications/cholesky.toml");
+    write("both.toml", replaced(shipped, R"(["cblas"])", R"(["cblas", "packed"])"));
+    EXPECT_NEAR(plan_with("both.toml").at("makespan_us"), 900 + 200, 1);
+    write("typo.toml", replaced(shipped, R"(["cblas"])", R"(["cblass"])"));
+    EXPECT_THAT(plan_with("typo.toml", 2).at("error"), HasSubstr("did you mean 'cblas'"));
+}
+
 TEST_F(Scheduling, RecommendsATileOnceItHasModels) {
     const Words command{"plan", "--app", "cholesky", "n=4096", "--cores", "8"};
     EXPECT_EQ(answer(command, 3).at("missing").at(0).at("command"), "perfcal calibrate spotrf");

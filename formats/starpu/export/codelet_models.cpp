@@ -192,29 +192,15 @@ private:
         return is_whole;
     }
 
-    /// A variant that has run, and failed, is no mistake in the mapping.
-    void require_known(const DeviceModel& model, const std::string& variant) const {
-        const auto is_it = [&](const SeriesResults& series) { return series.record.variant == variant; };
-        Database database = Database::open_for_reading(models_.catalogue().path());
-        if (std::ranges::any_of(database.read_series({model.codelet().name}), is_it)) return;
-        std::vector<std::string> known;
-        for (const auto& each : model.variants) known.push_back(each.name());
-        throw Error("{} on {} has no model of the variant '{}'; {}", model.codelet().name, model.device().id,
-                    variant, suggest(variant, known));
-    }
-
     Draft draft_of(const Application::Task& task, const std::vector<Shape>& shapes, const Worker& worker,
-                   const std::string& variant, bool is_energy) {
+                   const std::string& name, bool is_energy) {
         const DeviceModel* model = models_.catalogue().for_runtime(task.codelet, worker.id);
-        if (model == nullptr) return {.is_all_refused = true};
-        if (!variant.empty() && model->variant(variant) == nullptr) {
-            require_known(*model, variant);
-            return {.is_all_refused = true};
-        }
+        const auto variant = model != nullptr ? models_.variant_for(*model, name) : std::nullopt;
+        if (!variant) return {.is_all_refused = true};
         Draft draft;
         for (const auto& shape : shapes) {
             const auto answer =
-                predict_on(worker, models_, {task.codelet, task.size_names, shape.sizes}, variant);
+                predict_on(worker, models_, {task.codelet, task.size_names, shape.sizes}, *variant);
             if (!answer) draft.refused.insert(shape.footprint);
             if (!answer || (is_energy && !answer->energy)) continue;
             draft.points.push_back({&shape, entry_of(shape, *answer, is_energy)});
