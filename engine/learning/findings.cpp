@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include "core/backend.h"
+#include "core/statistics.h"
 #include "core/transfer.h"
 #include "engine/learning/program.h"
 #include "host/installation.h"
@@ -172,10 +173,10 @@ private:
     }
 
     /// To the last series.
-    void add_warm_up(const Application::Task& task, const std::map<starpu::Observation, double>& all_us) {
+    void add_warm_up(const Application::Task& task, const Symbol::WarmUps& all_us) {
         double sum_us = 0;
         for (const auto& [observation, own_us] : all_us)
-            sum_us += starpu::explains(task, observation) ? own_us : 0;
+            sum_us += starpu::explains(task, observation) ? typical_time(own_us) : 0;
         findings.times.series.back().details[warm_up_key] = fmt::format("{:.0f}", sum_us);
     }
 

@@ -17,7 +17,7 @@ constexpr size_t sizes_to_tell = 4;
 
 /// The smallest sizes may not load all of a library, so a device's warm-up is timed after so many.
 constexpr int64_t sizes_before_warm_up = 4;
-constexpr int warm_up_runs = 3;  // two may differ by a third, and a disturbance only adds time
+constexpr int warm_up_runs = 3;  // two may differ by a third
 
 /// Small sizes at which no two axes have moved alike, so that their sides can be told apart.
 size_t second_place(const Application& application) {

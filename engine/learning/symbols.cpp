@@ -28,10 +28,8 @@ void Symbol::add_warm_up(const starpu::SymbolHistory& history, const starpu::Siz
             if (time.arch == arch && time.samples > 0 && time.observation.footprint == entry.footprint)
                 usual_us = time.mean_us;
         }
-        const double own_us = static_cast<double>(entry.samples) * std::max(entry.mean_us - usual_us, 0.0);
-        double& least_us =
-            warm_ups_us[arch.type].try_emplace({values, entry.footprint, entry.size}, own_us).first->second;
-        least_us = std::min(least_us, own_us);
+        warm_ups_us[arch.type][{values, entry.footprint, entry.size}].push_back(
+            static_cast<double>(entry.samples) * std::max(entry.mean_us - usual_us, 0.0));
     }
 }
 

@@ -24,8 +24,7 @@ struct Symbol {
     void add(const starpu::SymbolHistory& history, const starpu::SizeValues& values, int run,
              const std::set<starpu::Arch>& keeping_first = {});
 
-    /// Of a run on `arch` in which StarPU dropped no time, at sizes that have run there before. Of several at
-    /// those sizes, the least counts.
+    /// Of a run on `arch` in which StarPU dropped no time, at sizes that have run there before.
     void add_warm_up(const starpu::SymbolHistory& history, const starpu::SizeValues& values,
                      const starpu::Arch& arch);
 
@@ -39,9 +38,9 @@ struct Symbol {
     std::optional<size_t> place_to_survey;  ///< the sizes at which it may show yet another `Arch`
     std::vector<Time> times;
 
-    /// What all of a footprint's tasks in one run took beyond their usual time, in microseconds. One device
-    /// stands for all of its type.
-    std::map<starpu::WorkerType, std::map<starpu::Observation, double>> warm_ups_us;
+    /// For each run, what all of a footprint's tasks took beyond their usual time, in microseconds.
+    using WarmUps = std::map<starpu::Observation, std::vector<double>>;
+    std::map<starpu::WorkerType, WarmUps> warm_ups_us;  ///< one device stands for all of its type
 
     std::vector<Application::Task> tasks;  ///< one for each set of buffers that it is seen with
 };
