@@ -160,7 +160,7 @@ Json Query::provenance_of(const VariantModel& variant, const Sizes& sizes) {
     const ServedPool& pool = variant.pool;
     const auto [report, is_first] = reports_.try_emplace(&variant);
     if (is_first) {
-        warn_about(variant, common_);
+        warn_about({&variant}, common_);
         report->second = load_report(database_, pool);
         const std::string again = common_.on_this_database(
             gaps_.calibrate_command({pool.record().codelet.name}, {pool.record().device.id}) + " --force");

@@ -8,6 +8,9 @@ namespace perfcal {
 
 inline constexpr size_t most_tasks = 10'000'000;
 
+/// The variants that a task can run, one for each of its implementations. On other back ends it runs any.
+using VariantsByBackend = std::map<std::string, std::vector<std::string>>;
+
 /// Tasks, and the data that they share. All data starts on the host, and what is written ends there.
 struct TaskGraph {
     /// A codelet at given sizes. Most graphs have few.
@@ -17,7 +20,7 @@ struct TaskGraph {
         Sizes sizes;
         bool has_own_data =
             false;  ///< its tasks name no data, and so have the codelet's buffers to themselves
-        std::map<std::string, std::vector<std::string>> variants;  ///< by back end, if it runs only some
+        VariantsByBackend variants;
 
         bool operator<(const Kind& other) const;
     };

@@ -138,7 +138,10 @@ ValidationRun validate(const Request& request, int points, const Context& contex
     const std::set<std::string> asked = names_asked_for(request.codelets, finder);
     std::vector<ModelTest>& tests = result.tests;
     tests = find_tests(*result.snapshot, request, asked);
-    for (const auto& test : tests) warn_about(*test.model, context.invocation);
+    std::vector<const VariantModel*> models;
+    models.reserve(tests.size());
+    for (const auto& test : tests) models.push_back(test.model);
+    warn_about(models, context.invocation);
 
     Run run(request_for(tests, request, finder), context, result);
     run.until_stopped([&] {

@@ -45,8 +45,7 @@ struct Application {
         std::vector<Buffer> buffers;
         std::optional<Expression> size_base;
         std::vector<Expression> terms;  ///< of a multiple regression
-        std::map<std::string, std::vector<std::string>>
-            variants;  ///< by back end, one for each implementation
+        VariantsByBackend variants;
         std::vector<Loop> loops;
         std::vector<std::string> energy_symbols;
         std::string runs_as;  ///< the symbol of another task, where an application lacks its own

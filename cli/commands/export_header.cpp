@@ -61,12 +61,14 @@ ExitStatus run_export_header(const CommonOptions& common, const QueryOptions& qu
     Group every_series;
     for (const auto& series : all) every_series.push_back(&series);
     std::vector<ServedTuning> tunings;
-    for (const auto& pool : served_pools(all, {Clock::host, query.cache, query.loaded})) {
-        const SeriesRecord& record = pool.record();
-        if (record.tuning.ranges[0].configuration.empty()) continue;
-        warn_about({&pool}, common);
+    const auto pools = served_pools(all, {Clock::host, query.cache, query.loaded});
+    std::vector<const ServedPool*> used;
+    for (const auto& pool : pools) {
+        if (pool.record().tuning.ranges[0].configuration.empty()) continue;
+        used.push_back(&pool);
         tunings.push_back(served_tuning(database, every_series, pool));
     }
+    warn_about(used, common);
     if (tunings.empty()) {
         const std::string codelet = query.codelet.empty() ? "CODELET" : shell_word(query.codelet);
         warn(fmt::format("{} has no such model with a configuration; if the codelet has tunables, run `{}`",

@@ -66,26 +66,27 @@ Costing::Answers Costing::ask(const TaskGraph& graph, const TaskGraph::Task& tas
     Answers answers;
     try {
         const RuntimeModels::Call call{models_.name_of(kind.codelet), kind.size_names, kind.sizes};
-        for (const auto& device : platform_.devices()) answers.push_back(ask(call, kind, device.identity));
+        for (const auto& device : platform_.devices())
+            answers.push_back(fastest_on(device.identity.id, call, kind.variants));
     } catch (const Error& error) {
         throw Error("{}: {}", graph.where(task), error.what());
     }
     return answers;
 }
 
-/// The fastest of the variants that the kind of task can run there.
-std::optional<RuntimeModels::Answer> Costing::ask(const RuntimeModels::Call& call,
-                                                  const TaskGraph::Kind& kind, const DeviceIdentity& device) {
-    const auto named = kind.variants.find(std::string(backend_of_id(device.id)));
-    const DeviceModel* model = models_.catalogue().for_runtime(call.codelet, device.id);
-    if (named == kind.variants.end() || model == nullptr) return models_.predict(call, device.id);
+/// Of the variants that the kind of task can run there.
+std::optional<RuntimeModels::Answer> Costing::fastest_on(const std::string& device,
+                                                         const RuntimeModels::Call& call,
+                                                         const VariantsByBackend& named) {
+    if (models_.catalogue().for_runtime(call.codelet, device) == nullptr) return std::nullopt;
+    auto variants = models_.variants_on(call.codelet, device, named);
+    std::erase(variants, std::nullopt);
+    if (variants.empty()) models_.note_left_out(call.codelet, device);
     std::optional<RuntimeModels::Answer> fastest;
-    for (const auto& name : named->second) {
-        const auto variant = models_.variant_for(*model, name);
-        const auto answer = variant ? models_.predict(call, device.id, *variant) : std::nullopt;
+    for (const auto& variant : variants) {
+        const auto answer = models_.predict(call, device, variant.value());
         if (answer && (!fastest || answer->estimate.time_us < fastest->estimate.time_us)) fastest = answer;
     }
-    if (!fastest) models_.note_left_out(call.codelet, device.id);
     return fastest;
 }
 

@@ -52,8 +52,9 @@ private:
     using Answers = std::vector<std::optional<RuntimeModels::Answer>>;  // by device
 
     Answers ask(const TaskGraph& graph, const TaskGraph::Task& task);
-    std::optional<RuntimeModels::Answer> ask(const RuntimeModels::Call& call, const TaskGraph::Kind& kind,
-                                             const DeviceIdentity& device);
+    std::optional<RuntimeModels::Answer> fastest_on(const std::string& device,
+                                                    const RuntimeModels::Call& call,
+                                                    const VariantsByBackend& named);
     void drop_unusable(Answers& answers, bool has_data);
     std::vector<TaskBuffers::Buffer> buffers_of(const Answers& answers);
     double cost_us(const RuntimeModels::Answer& answer, const TaskGraph& graph,

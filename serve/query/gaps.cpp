@@ -51,17 +51,23 @@ void warn_about(const std::vector<const ServedPool*>& pools, const Invocation& i
         invocation.warn(fmt::format("{}{} {}", all.size() > 1 ? "each of " : "", some_of(all, 2), what));
 }
 
-void warn_about(const VariantModel& variant, const Invocation& invocation) {
-    warn_about({&variant.pool}, invocation);
-    if (const double drift = variant.correction.get().drift; drift != 1) {
-        invocation.warn(fmt::format(
-            "{} has drifted: a runtime saw {:.2f} times its calibrated time; see `{}`",
-            series_label(variant.pool.record()), drift, invocation.on_this_database("perfcal feedback")));
-    }
-    if (variant.is_provisional) {
-        invocation.warn(fmt::format("{} has samples newer than its model, so a rougher one answers; run `{}`",
-                                    series_label(variant.pool.record()),
-                                    invocation.on_this_database("perfcal fit")));
+void warn_about(const std::vector<const VariantModel*>& variants, const Invocation& invocation) {
+    std::vector<const ServedPool*> pools;
+    pools.reserve(variants.size());
+    for (const VariantModel* variant : variants) pools.push_back(&variant->pool);
+    warn_about(pools, invocation);
+    for (const VariantModel* variant : variants) {
+        if (const double drift = variant->correction.get().drift; drift != 1) {
+            invocation.warn(
+                fmt::format("{} has drifted: a runtime saw {:.2f} times its calibrated time; see `{}`",
+                            series_label(variant->pool.record()), drift,
+                            invocation.on_this_database("perfcal feedback")));
+        }
+        if (variant->is_provisional) {
+            invocation.warn(fmt::format(
+                "{} has samples newer than its model, so a rougher one answers; run `{}`",
+                series_label(variant->pool.record()), invocation.on_this_database("perfcal fit")));
+        }
     }
 }
 

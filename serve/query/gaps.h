@@ -68,8 +68,8 @@ inline Gaps::Names name_or_any(const std::string& name) {
 /// Warns of whatever makes served pools doubtful, once for each cause: one upgrade can make them all stale.
 void warn_about(const std::vector<const ServedPool*>& pools, const Invocation& invocation);
 
-/// The same for one pool and its model.
-void warn_about(const VariantModel& variant, const Invocation& invocation);
+/// The same for the pools of models, and then for the models themselves.
+void warn_about(const std::vector<const VariantModel*>& variants, const Invocation& invocation);
 
 void warn_if_copies_are_unknown(const DeviceModel& model, const Invocation& invocation);
 

@@ -66,7 +66,7 @@ std::optional<RuntimeModels::Answer> RuntimeModels::predict(const Call& call, co
         }
         return std::nullopt;
     }
-    if (warned_of_.insert(prediction->variant).second) warn_about(*prediction->variant, invocation);
+    if (warned_of_.insert(prediction->variant).second) warn_about({prediction->variant}, invocation);
     return Answer{model, std::move(*sizes), prediction->estimate, prediction->energy()};
 }
 
@@ -113,12 +113,26 @@ void RuntimeModels::add_nowhere(const std::string& codelet, const std::string& r
 }
 
 void RuntimeModels::note_left_out(const std::string& codelet, const std::string& device) {
-    const std::string reason = "no model, so the device is left out";
+    const std::string reason = fmt::format(
+        "no model{}, so the device is left out",
+        catalogue_.for_runtime(codelet, device) != nullptr ? " that the application can use" : "");
     if (finder_.is_imported(codelet))
         return gaps.note({codelet}, {device}, reason + cannot_be_calibrated, help_of_learn);
     gaps.note({codelet}, {device}, reason);
 }
 
+std::vector<std::optional<std::string>> RuntimeModels::variants_on(const std::string& codelet,
+                                                                   const std::string& device,
+                                                                   const VariantsByBackend& named) const {
+    const DeviceModel* model = catalogue_.for_runtime(codelet, device);
+    const auto own = named.find(std::string(backend_of_id(device)));
+    std::vector<std::optional<std::string>> variants;
+    for (const auto& name : own != named.end() ? own->second : std::vector<std::string>(1))
+        variants.push_back(model != nullptr ? variant_for(*model, name) : std::nullopt);
+    return variants;
+}
+
+/// Times that were imported for a built-in stand for each of its variants.
 std::optional<std::string> RuntimeModels::variant_for(const DeviceModel& model,
                                                       const std::string& name) const {
     if (name.empty() || model.variant(name) != nullptr) return name;

@@ -47,9 +47,11 @@ public:
     std::optional<Answer> predict(const Call& call, const std::string& device,
                                   const std::string& variant = "");
 
-    /// What to ask the model for where a mapping names a variant; nothing if that has no model. Times that
-    /// were imported for a built-in stand for each of its variants. Throws `Error` on an unknown name.
-    std::optional<std::string> variant_for(const DeviceModel& model, const std::string& name) const;
+    /// What to ask `predict` for, for each implementation that a mapping names for the device's back end, or
+    /// for the one that it has if none is named. Nothing stands for one with no model. Throws `Error` on an
+    /// unknown name.
+    std::vector<std::optional<std::string>> variants_on(const std::string& codelet, const std::string& device,
+                                                        const VariantsByBackend& named) const;
 
     /// False only if its manifest is known to have no variant for the back end.
     bool may_run(const std::string& codelet, std::string_view backend) const;
@@ -57,7 +59,7 @@ public:
     /// Adds the gap of a codelet that has no model on any device that was asked for.
     void add_nowhere(const std::string& codelet, const std::string& reason);
 
-    /// Notes the gap of a device that has no model of a codelet that others have.
+    /// Notes the gap of a device that cannot be given a codelet that others can.
     void note_left_out(const std::string& codelet, const std::string& device);
 
     const Invocation& invocation;
@@ -67,6 +69,7 @@ private:
     RuntimeModels(const Invocation& caller, const QueryOptions& options, Database database);
 
     void report_misfit(const Call& call, const DeviceModel& model) const;
+    std::optional<std::string> variant_for(const DeviceModel& model, const std::string& name) const;
 
     std::vector<std::string> words_;  ///< of --device
     Catalogue catalogue_;

@@ -119,7 +119,7 @@ TEST_F(Commands, AnEditedSourceMakesItsModelStaleAndItStillAnswers) {
     EXPECT_THAT(stale.err, HasSubstr("sound.c has changed"));
 }
 
-TEST_F(Commands, ShowGivesOneWarningForModelsThatAreStaleForOneReason) {
+TEST_F(Commands, ModelsThatAreStaleForOneReasonGetOneWarning) {
     write_scale("cpu", {{"sound", sound_loop}}, "from = 8, to = 8");
     const std::string one = read_file(folder / "scale.toml");
     write("scale.toml",
@@ -127,7 +127,8 @@ TEST_F(Commands, ShowGivesOneWarningForModelsThatAreStaleForOneReason) {
     answer({"calibrate", "scale.toml", "--device", "cpu"});
     write("sound.c", "edited");
     const Finished shown = perfcal({"show"});
-    EXPECT_THAT(shown.err, HasSubstr("each of scale/sound on cpu, scale/twin on cpu is stale"));
+    for (const std::string& warnings : {shown.err, perfcal({"validate"}).err})
+        EXPECT_THAT(warnings, HasSubstr("each of scale/sound on cpu, scale/twin on cpu is stale"));
     EXPECT_EQ(std::ranges::count(shown.err, '\n'), 1) << shown.err;
 }
 

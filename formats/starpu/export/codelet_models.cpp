@@ -174,9 +174,7 @@ private:
         // Of a device that the codelet never ran on, there is nothing to say.
         if (models_.catalogue().find(task.codelet, worker.id, true) == nullptr && !worker.may_hold_others)
             return false;
-        const auto named = task.variants.find(std::string(backend_of_id(worker.id)));
-        const std::vector<std::string> variants =
-            named != task.variants.end() ? named->second : std::vector<std::string>(1);
+        const auto variants = models_.variants_on(task.codelet, worker.id, task.variants);
         bool is_whole = true;
         for (size_t i = 0; i < variants.size(); ++i) {
             const Draft draft = draft_of(task, shapes, worker, variants[i], is_energy);
@@ -193,9 +191,7 @@ private:
     }
 
     Draft draft_of(const Application::Task& task, const std::vector<Shape>& shapes, const Worker& worker,
-                   const std::string& name, bool is_energy) {
-        const DeviceModel* model = models_.catalogue().for_runtime(task.codelet, worker.id);
-        const auto variant = model != nullptr ? models_.variant_for(*model, name) : std::nullopt;
+                   const std::optional<std::string>& variant, bool is_energy) {
         if (!variant) return {.is_all_refused = true};
         Draft draft;
         for (const auto& shape : shapes) {
