@@ -259,7 +259,8 @@ def test_a_module_goes_as_it_is_in_memory_or_else_is_imported(tmp_path, monkeypa
 def test_ctrl_c_keeps_what_was_measured_and_leaves_nothing_behind(command, tmp_path):
     (tmp_path / "scratch").mkdir()
     source = """
-import pathlib, time, perfcal
+import pathlib, signal, time, perfcal
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background job starts with it ignored
 def slow(n):
     time.sleep(0.01)
     n > 8 and pathlib.Path("under way").touch()
