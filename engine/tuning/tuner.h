@@ -82,6 +82,7 @@ private:
     void hold_finals();
     bool run_rounds();
     void run_round(tune::Finals& finals, int round);
+    void enter_winners_at_neighbours();
     bool withdraw_failures();
 
     Run& run_;
@@ -101,7 +102,8 @@ private:
     std::vector<Sizes> search_sizes_;                  ///< where it searches, the most important first
     std::set<Configuration> checked_;
     std::vector<tune::Finals> finals_;
-    int round_ = 0;  ///< of the finals
+    std::set<std::pair<size_t, Configuration>> sent_winners_;  ///< each with its place in `finals_`
+    int round_ = 0;                                            ///< of the finals
     Budget budget_;
     TuningResult result_;
     bool has_tried_all_ = false;

@@ -75,6 +75,19 @@ void Tuner::enter_finalists() {
     }
 }
 
+/// A range can end where two configurations cross only if both are timed on either side, and a winner need
+/// not be one that its size sent there.
+void Tuner::enter_winners_at_neighbours() {
+    for (size_t origin = 0; origin < finals_.size(); ++origin) {
+        const auto winner = finals_[origin].winner();
+        if (!winner) continue;
+        for (const size_t at : {origin - 1, origin + 1}) {
+            // Only once, since one that cannot run there is withdrawn.
+            if (at < finals_.size() && sent_winners_.emplace(at, *winner).second) finals_[at].enter(*winner);
+        }
+    }
+}
+
 /// Returns whether any of them was still running.
 bool Tuner::withdraw_failures() {
     bool was_running = false;
@@ -108,11 +121,12 @@ void Tuner::run_round(tune::Finals& finals, int round) {
 /// Returns false if one that was running has failed, so that every size's result is open again.
 bool Tuner::run_rounds() {
     // Short of time, it is the sizes that were searched that must have their turn.
-    std::vector<tune::Finals*> open;
-    for (auto& finals : finals_) open.push_back(&finals);
-    std::stable_partition(open.begin(), open.end(), [&](const auto* each) {
+    std::vector<tune::Finals*> all;
+    for (auto& finals : finals_) all.push_back(&finals);
+    std::stable_partition(all.begin(), all.end(), [&](const auto* each) {
         return std::ranges::count(search_sizes_, each->sizes) != 0;
     });
+    std::vector<tune::Finals*> open = all;
     for (int round = 0; round < most_finals_rounds && !open.empty(); ++round) {
         const double start_s = run_.elapsed_s();
         evaluator_.new_round();
@@ -122,6 +136,8 @@ bool Tuner::run_rounds() {
         if (withdraw_failures()) return false;
         const bool is_tight = round + budget_.left_s() / (run_.elapsed_s() - start_s) < (round == 0 ? 2 : 6);
         for (auto* finals : open) finals->thin(is_tight ? 1 : round < 2 ? 4 : round < 4 ? 3 : 2);
+        if (pins_.empty()) enter_winners_at_neighbours();
+        open = all;
         std::erase_if(open, [](const auto* finals) { return finals->is_settled(); });
     }
     return true;

@@ -37,6 +37,24 @@ TEST_F(Searching, EachRangeGetsItsFastestWithinTheBudget) {
     EXPECT_NEAR(predicted_us(1'000'000) / 8000, 1, 0.02);
 }
 
+TEST_F(Searching, ARangeDoesNotEndAtTheLastSizeThatItWon) {
+    // The others are so alike that the finals often overturn the survey's order. The default overtakes them
+    // just below a size that is timed.
+    device().process_noise = 0.05;
+    set_costs([](int block, double n) {
+        return block == 1 ? (n < 131'000 ? 1.5 : 0.8) : 1 + 0.06 * std::sin(block * std::log(n) * 7);
+    });
+    for (uint32_t seed = 0; seed < 12; ++seed) {
+        invocation.database = folder / fmt::format("{}.db", seed);
+        const engine::Calibration run = tune_for(60, {}, seed);
+        int64_t last_won = 0;
+        for (const auto& winner : run.tunings.results.at(0).winners) {
+            if (winner.configuration.at("BLOCK") != "1") last_won = winner.finals.sizes.at(0);
+        }
+        EXPECT_NE(block_at(run, last_won + last_won / 10), "1") << "seed " << seed << " " << last_won;
+    }
+}
+
 TEST_F(Searching, ASlowKernelsBudgetGoesToNewConfigurationsAndAHopelessOneIsAbandoned) {
     set_costs(
         [](int block, double /*n*/) { return block % 4 == 0 ? 1e4 : 100 - 3 * block; });  // 0.8 s at first
