@@ -63,7 +63,8 @@ TEST_F(CheckCommand, NamesAFlippedBitAndWhatNvmlReportsInEveryForm) {
 
 TEST_F(CheckCommand, SoundMemoryPassesAndACrashInNvmlIsSurvived) {
     REQUIRE_BACKEND("opencl");
-    const json result = check_card("", "crash");
+    // Unlike a real card, this one slows down under the load if another program takes the host's cores.
+    const json result = check_card("", "crash", {"--ignore", "load"});
     EXPECT_EQ(named(result, "memory_pattern").at("status"), "ok");
     EXPECT_THAT(named(result, "memory_errors").at("cause"), HasSubstr("sensors could not be read"));
     EXPECT_EQ(result.at("verdict"), "incomplete");
