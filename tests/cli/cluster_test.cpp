@@ -23,6 +23,7 @@ public:
         bool fails = false;
         bool is_shared = false;  ///< at the smallest size
         Properties variables;
+        std::string faulty_device = "cuda0";  ///< if it fails
     };
 
     /// Writes the database of a node whose `stream` takes about n/100 us on `cpu` and n/1000 us on `cuda0`.
@@ -47,8 +48,10 @@ public:
             }
             if (traits.has_gpu) writer.add(gpu, cell);
         }
-        if (traits.fails)
-            writer.add(gpu, {{16000}, 1, 1, Failure{Outcome::wrong_result, Phase::verify, "y[0] is 9"}});
+        if (traits.fails) {
+            writer.add(traits.faulty_device == "cpu" ? cpu : gpu,
+                       {{16000}, 1, 1, Failure{Outcome::wrong_result, Phase::verify, "y[0] is 9"}});
+        }
         writer.finish(RunStatus::complete);
         fit_run(opened, writer.run_id(), 1);
         return path;
@@ -244,6 +247,19 @@ TEST_F(Cluster, SomeNodesThatBecomeSlowAreARegression) {
     EXPECT_THAT(perfcal({"compare", "old", "half"}).out,
                 AllOf(HasSubstr("cuda0@n04"), HasSubstr("regression")));
     EXPECT_EQ(answer({"fleet", "half"}, 1).at("named"), (Words{"n04", "n05", "n06"}));
+}
+
+TEST_F(Cluster, ANewFaultCannotHideBehindTheNodesThatAreListed) {
+    healthy_nodes(22, {.label = "sound"});
+    for (const char* label : {"old", "new"}) healthy_nodes(21, {.label = label, .fails = true});
+    node(22, {.label = "old"});
+    node(22, {.label = "new", .fails = true, .faulty_device = "cpu"});
+    answer({"merge", "nodes"});
+    EXPECT_EQ(row(answer({"compare", "old", "new"}, 1).at("findings"), "device", "cpu@n22").at("kind"),
+              "wrong_result");
+    // Now the others' faults are new too, and fill the list.
+    EXPECT_THAT(answer({"compare", "sound", "new", "--device", "cpu"}, 3).at("shortfalls").at(0),
+                HasSubstr("n22 failed or slowed in stream on cpu"));
 }
 
 TEST_F(Cluster, AFailureStandsUntilItsSizePasses) {
