@@ -47,6 +47,7 @@ std::vector<Series*> DeviceCheck::all_series() {
     return series;
 }
 
+/// Looser than a calibration's twins: a card with a narrow link or lost memory must still be compared.
 bool DeviceCheck::is_twin_of(const DeviceCheck& other) const {
     const DeviceIdentity& a = info().identity;
     const DeviceIdentity& b = other.info().identity;

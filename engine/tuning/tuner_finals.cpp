@@ -11,6 +11,10 @@ constexpr double cheap_evaluation_s = 0.02;  // costlier sizes get fewer checks 
 
 constexpr int most_finals_rounds = 24;
 
+size_t steps_between(size_t a, size_t b) {
+    return std::max(a, b) - std::min(a, b);
+}
+
 }  // namespace
 
 /// A failure goes into the history.
@@ -67,7 +71,7 @@ void Tuner::enter_finalists() {
             is_searched && !evaluator_.is_slow_at(finals_[origin].sizes) ? own_finalists : shared_finalists);
         for (size_t at = 0; at < finals_.size(); ++at) {
             // A range needs its configuration timed at each of its sizes.
-            const bool is_near = at <= origin + 2 && origin <= at + 2;
+            const bool is_near = steps_between(at, origin) <= 2;
             size_t count = is_searched ? shared_finalists : static_cast<size_t>(is_near);
             if (at == origin) count = fastest.size();
             for (size_t i = 0; i < std::min(count, fastest.size()); ++i) finals_[at].enter(fastest[i]);
@@ -81,9 +85,10 @@ void Tuner::enter_winners_at_neighbours() {
     for (size_t origin = 0; origin < finals_.size(); ++origin) {
         const auto winner = finals_[origin].winner();
         if (!winner) continue;
-        for (const size_t at : {origin - 1, origin + 1}) {
+        for (size_t at = 0; at < finals_.size(); ++at) {
             // Only once, since one that cannot run there is withdrawn.
-            if (at < finals_.size() && sent_winners_.emplace(at, *winner).second) finals_[at].enter(*winner);
+            if (steps_between(at, origin) == 1 && sent_winners_.emplace(at, *winner).second)
+                finals_[at].enter(*winner);
         }
     }
 }

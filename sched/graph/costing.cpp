@@ -78,6 +78,7 @@ Costing::Answers Costing::ask(const TaskGraph& graph, const TaskGraph::Task& tas
 std::optional<RuntimeModels::Answer> Costing::fastest_on(const std::string& device,
                                                          const RuntimeModels::Call& call,
                                                          const VariantsByBackend& named) {
+    // Of a device that the codelet never ran on, there is nothing to say.
     if (models_.catalogue().for_runtime(call.codelet, device) == nullptr) return std::nullopt;
     auto variants = models_.variants_on(call.codelet, device, named);
     std::erase(variants, std::nullopt);

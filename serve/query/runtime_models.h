@@ -43,13 +43,12 @@ public:
     const std::vector<std::string>& device_ids() const { return device_ids_; }
 
     /// Nothing if there is no such model, or it is not valid there. Warns once of each doubt, and throws
-    /// `Error` on sizes that no device has.
-    std::optional<Answer> predict(const Call& call, const std::string& device,
-                                  const std::string& variant = "");
+    /// `Error` on sizes that no device has. An empty `variant` means the fastest.
+    std::optional<Answer> predict(const Call& call, const std::string& device, const std::string& variant);
 
-    /// What to ask `predict` for, for each implementation that a mapping names for the device's back end, or
-    /// for the one that it has if none is named. Nothing stands for one with no model. Throws `Error` on an
-    /// unknown name.
+    /// The `variant` to give `predict` for each implementation that an application has on the device, or
+    /// nothing for one with no model. There is one implementation, unless `named` lists several for the back
+    /// end. Throws `Error` on an unknown name.
     std::vector<std::optional<std::string>> variants_on(const std::string& codelet, const std::string& device,
                                                         const VariantsByBackend& named) const;
 
