@@ -11,6 +11,11 @@ inline constexpr size_t most_tasks = 10'000'000;
 /// The variants that a task can run, one for each of its implementations. On other back ends it runs any.
 using VariantsByBackend = std::map<std::string, std::vector<std::string>>;
 
+inline bool is_implemented(const VariantsByBackend& variants, std::string_view backend) {
+    const auto own = variants.find(std::string(backend));
+    return own == variants.end() || !own->second.empty();
+}
+
 /// Tasks, and the data that they share. All data starts on the host, and what is written ends there.
 struct TaskGraph {
     /// A codelet at given sizes. Most graphs have few.

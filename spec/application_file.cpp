@@ -87,8 +87,9 @@ void read_variants(const ManifestTable& table, Application::Task& task) {
     if (!table.has("variants")) return;
     const ManifestTable variants(table.at("variants", ""), "'variants'", backend_names());
     for (const auto& key : backend_names()) {
-        for (const auto* node : variants.list(key, longest_list))
-            task.variants[key].push_back(scalar_text(*node, key));
+        if (!variants.has(key)) continue;
+        auto& names = task.variants[key];
+        for (const auto* node : variants.list(key, longest_list)) names.push_back(scalar_text(*node, key));
     }
 }
 

@@ -78,8 +78,10 @@ Costing::Answers Costing::ask(const TaskGraph& graph, const TaskGraph::Task& tas
 std::optional<RuntimeModels::Answer> Costing::fastest_on(const std::string& device,
                                                          const RuntimeModels::Call& call,
                                                          const VariantsByBackend& named) {
-    // Of a device that the codelet never ran on, there is nothing to say.
-    if (models_.catalogue().for_runtime(call.codelet, device) == nullptr) return std::nullopt;
+    // Of a device that the codelet never ran on, or that the task is not for, there is nothing to say.
+    if (models_.catalogue().for_runtime(call.codelet, device) == nullptr ||
+        !is_implemented(named, backend_of_id(device)))
+        return std::nullopt;
     auto variants = models_.variants_on(call.codelet, device, named);
     std::erase(variants, std::nullopt);
     if (variants.empty()) models_.note_left_out(call.codelet, device);

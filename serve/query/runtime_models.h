@@ -47,7 +47,7 @@ public:
     std::optional<Answer> predict(const Call& call, const std::string& device, const std::string& variant);
 
     /// The `variant` to give `predict` for each implementation that an application has on the device, or
-    /// nothing for one with no model. There is one implementation, unless `named` lists several for the back
+    /// nothing for one with no model. There is one implementation, unless `named` has a list for the back
     /// end. Throws `Error` on an unknown name.
     std::vector<std::optional<std::string>> variants_on(const std::string& codelet, const std::string& device,
                                                         const VariantsByBackend& named) const;

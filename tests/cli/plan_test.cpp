@@ -153,24 +153,27 @@ TEST_F(Scheduling, ADeviceThatLacksTheMappingsVariantIsLeftOutAndNamed) {
     Machine machine;
     machine.add("cpu", 0, 1e-2, "other");
     machine.store(database());
-    const auto plan_with = [&](const std::string& variant) {
+    const auto plan_with = [&](const std::string& variants) {
         write("app.toml", fmt::format(R"(sizes = [{{ name = "tile", values = [100000] }}]
             [[task]]
             symbol = "copy"
             codelet = "stream"
             sizes = {{ n = "tile" }}
             buffers = [{{ type = "vector", shape = ["tile"], element_bytes = 4, at = [0] }}]
-            variants = {{ cuda = ["{}"] }})",
-                                      variant));
+            variants = {{ cuda = [{}] }})",
+                                      variants));
         return answer({"plan", "--app", "app.toml", "n=100000"});
     };
-    const json on_gpu = plan_with("v");
+    const json on_gpu = plan_with("'v'");
     EXPECT_LT(on_gpu.at("makespan_us"), 500);
     EXPECT_THAT(on_gpu.at("missing"), testing::IsEmpty());
-    const json on_core = plan_with("other");
+    const json on_core = plan_with("'other'");
     EXPECT_GT(on_core.at("makespan_us"), 1000);
     EXPECT_THAT(on_core.at("missing").at(0).at("reason"), HasSubstr("no model that the application can use"));
     EXPECT_EQ(on_core.at("missing").at(0).at("device"), "cuda0");
+    const json without_cuda_code = plan_with("");
+    EXPECT_EQ(without_cuda_code.at("makespan_us"), on_core.at("makespan_us"));
+    EXPECT_THAT(without_cuda_code.at("missing"), testing::IsEmpty());
 }
 
 TEST_F(Scheduling, RecommendsATileOnceItHasModels) {

@@ -216,5 +216,14 @@ TEST_F(Starpu, EachImplementationGetsTheVariantThatTheMappingNames) {
     EXPECT_THAT(core_times_us("\nvariants = { cpu = ['slow', 'v'] }"), testing::ElementsAre(51, 10));
 }
 
+TEST_F(Starpu, ABackEndWithNoImplementationGetsNoModel) {
+    Machine::with_gpu().store(database());
+    EXPECT_THAT(exported(mapping + "\nvariants = { cuda = [] }").at("missing"), testing::IsEmpty());
+    EXPECT_EQ(copy_model().size(), 1);
+    exported(mapping);
+    EXPECT_EQ(copy_model().size(), 2);
+    exported(mapping + "\nvariants = { cpu = [], cuda = [] }", 3);
+}
+
 }  // namespace
 }  // namespace perfcal::test

@@ -121,7 +121,7 @@ public:
         std::vector<std::string> unmetered;
         bool is_anywhere = false;
         for (const auto& worker : workers) {
-            if (!worker.is_wanted) continue;
+            if (!worker.is_wanted || !is_implemented(task.variants, backend_of_id(worker.id))) continue;
             const bool has_times = add_on(worker, task, shapes, false);
             const bool has_energy = add_on(worker, task, shapes, true);
             if (has_times) {
