@@ -46,6 +46,7 @@ void FleetFindings::add_group(const NodeGroup& group) {
         add_missing(node->host, device, codelets, reason);
     }
     for (const auto& slowdown : group.speeds.slowdowns) add_slowdown(slowdown, group);
+    for (const auto& device : group.disturbed) add_disturbed(device);
 }
 
 void FleetFindings::add_standing(const std::string& host, const Standing& standing) {
@@ -73,11 +74,30 @@ void FleetFindings::add_missing(const std::string& host, const std::string& devi
 
 void FleetFindings::add(Json row, Line line) {
     const std::string host = row.at("node");
+    add_line(host, std::move(line));
+    named.insert(host);
+    rows.push_back(std::move(row));
+}
+
+void FleetFindings::add_line(const std::string& host, Line line) {
     const auto [entry, is_new] = place_of_line_.try_emplace(line.text + join(line.notes, ""), lines.size());
     if (is_new) lines.push_back(std::move(line));
     lines[entry->second].hosts.insert(host);
-    named.insert(host);
-    rows.push_back(std::move(row));
+}
+
+void FleetFindings::add_disturbed(const DisturbedDevice& device) {
+    const std::string& host = device.node->host;
+    Json row{{"node", host}, {"device", device.device}, {"doubts", Json::array()}};
+    std::vector<std::string> clauses;
+    for (const auto& [name, clause] : describe_tags(device.tags)) {
+        row["doubts"].push_back(name);
+        clauses.push_back(clause);
+    }
+    add_line(host, {"UNKNOWN",
+                    fmt::format("most times on {} were disturbed: {}", device.device, join(clauses, "; ")),
+                    {"Measure it again when it is idle."}});
+    disturbed.insert(host);
+    disturbed_rows.push_back(std::move(row));
 }
 
 void FleetFindings::add_failure(const Node& node, const NodeSeries& series) {
@@ -152,6 +172,12 @@ std::string describe_verdicts(const std::map<std::string, Standing>& standings) 
         parts.push_back(fmt::format("{} {}{}", own.size(), name_of(health),
                                     health == Health::healthy ? "" : " (" + fold_node_list(own) + ")"));
     return parts.empty() ? "" : fmt::format("Checked: {}.", join(parts, "; "));
+}
+
+std::string describe_unnamed(const FleetFindings& findings) {
+    if (findings.disturbed.empty()) return "No node fails, is missing results or is slower than its group.";
+    return fmt::format("No node fails or is missing results, but the speed of {} is unknown.",
+                       fold_node_list(findings.disturbed));
 }
 
 std::set<std::string> hosts_of(const NodeGroup& group) {

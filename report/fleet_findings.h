@@ -27,16 +27,22 @@ public:
     Json rows = Json::array();
     std::set<std::string> named;
 
+    /// Of the nodes that may be slow for all that is known. They have lines, and are not named.
+    Json disturbed_rows = Json::array();
+    std::set<std::string> disturbed;
+
 private:
     void add(Json row, Line line);
+    void add_line(const std::string& host, Line line);
+    void add_disturbed(const DisturbedDevice& device);
     void add_failure(const Node& node, const NodeSeries& series);
     void add_slowdown(const Slowdown& slowdown, const NodeGroup& group);
 
     std::map<std::string, size_t> place_of_line_;
 };
 
-inline constexpr std::string_view sound_fleet =
-    "No node fails, is missing results or is slower than its group.";
+/// The last word on a fleet of which no node is named.
+std::string describe_unnamed(const FleetFindings& findings);
 
 /// "Checked: 14 healthy; 1 degraded (gpu07)."; empty if no node has had a check.
 std::string describe_verdicts(const std::map<std::string, Standing>& standings);

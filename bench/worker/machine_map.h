@@ -34,7 +34,7 @@ public:
     /// Of that core, "performance" or "efficiency"; empty where the cores are all of one kind.
     const std::string& core_kind() const { return core_kind_; }
 
-    /// The nodes that memory is interleaved over.
+    /// The nodes that memory is interleaved over. A node with no core may be a GPU's memory.
     std::set<int> nodes_of_cores() const;
 
     /// The job's NUMA node nearest to a PCI address such as "0000:3b:00.0".

@@ -21,7 +21,8 @@ public:
 
     Sensors sensors() const;
 
-    /// Asking takes longer than a short kernel's samples, so an answer stands for some milliseconds.
+    /// Asking takes longer than a short kernel's samples, so an answer stands for some milliseconds. NVML
+    /// itself may learn of throttling a few tenths of a second late.
     bool is_throttled();
     double clock_mhz() const;
 

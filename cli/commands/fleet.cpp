@@ -43,7 +43,7 @@ void print_fleet(const std::vector<NodeGroup>& groups, const FleetFindings& find
         print_line(fmt::format("... and {} more; --json has them all.", lines.size() - most_lines));
     if (!findings.named.empty())
         print_line(fmt::format("\nNeeding attention: {}", fold_node_list(findings.named)));
-    if (findings.named.empty() && !groups.empty()) print_line(sound_fleet);
+    if (findings.named.empty() && !groups.empty()) print_line(describe_unnamed(findings));
 }
 
 std::set<std::string> expected_hosts(const std::string& word) {
@@ -108,6 +108,7 @@ ExitStatus run_fleet(const CommonOptions& common, const FleetOptions& options) {
                     {"groups", Json::array()},
                     {"named", findings.named},
                     {"findings", findings.rows},
+                    {"disturbed", findings.disturbed_rows},
                     {"verdicts", Json::object()}};
         for (const auto& [host, standing] : standings) {
             if (standing.last_check) object["verdicts"][host] = standing.health();
@@ -118,6 +119,7 @@ ExitStatus run_fleet(const CommonOptions& common, const FleetOptions& options) {
         print_fleet(groups, findings, describe_verdicts(standings));
     }
     if (!findings.named.empty()) return ExitStatus::finding;
+    if (!findings.disturbed.empty()) return ExitStatus::incomplete;
     if (!nodes.empty()) return ExitStatus::ok;
     warn(fmt::format("{} has no runs of any node; run `srun perfcal calibrate --shard-dir DIR`, then `{}`",
                      side.database.string(), common.on_this_database("perfcal merge DIR")));

@@ -87,7 +87,7 @@ Scope faults_of(const Node* node) {
     return faults;
 }
 
-/// One process cannot show a slowdown by itself, but it can beside all the earlier nodes.
+/// One process cannot show a slowdown by itself, but it can beside all the earlier nodes. It has no interval.
 void mark_slower(const std::string& device, double effect, const SlowCell& slow, RunComparison& comparison) {
     const auto pair = std::ranges::find_if(comparison.series, [&](const SeriesChange& each) {
         const SeriesRecord& record = each.record();
@@ -179,6 +179,9 @@ void FleetPair::add_group(const NodeGroup& group, const std::string& suffix) {
                     old_nodes.empty() ? "with nothing to be compared with"
                                       : fmt::format("against {} earlier nodes", old_nodes.size())));
     for (const Node* node : group.nodes) note_gaps(*node);
+    for (const auto& [node, device, codelets, tags] : group.disturbed) {
+        for (const auto& codelet : codelets) disturbed_[{codelet, plain_id(device)}].insert(node->host);
+    }
 }
 
 void FleetPair::note_gaps(const Node& node) {
@@ -294,6 +297,7 @@ void FleetPair::annotate(RunComparison& comparison) const {
         }
     };
     fall_short(dropped_, "no longer measured", "");
+    fall_short(disturbed_, "had mostly disturbed times for", "; measure again when nothing else runs there");
     for (const auto& slowdown : slowdowns_) {
         for (const auto& cell : slowdown.cells)
             mark_slower(slowdown.device + "@" + slowdown.node->host, slowdown.effect, cell, comparison);

@@ -45,6 +45,7 @@ private:
     std::vector<std::string> caveats_;
     std::vector<std::string> shortfalls_;
     HostsByPlace dropped_;
+    HostsByPlace disturbed_;
     HostsByPlace uncompared_;  ///< that newly fail or are slower, where `later` does not have that device
     std::vector<Slowdown> slowdowns_;  ///< against the earlier nodes, of nodes that were not slow then
 };

@@ -64,6 +64,23 @@ void find_lacks(NodeGroup& group) {
     for (const Node* node : group.nodes) add_lacks(*node, usual, group);
 }
 
+void add_disturbed(const Node& node, NodeGroup& group) {
+    std::map<std::string, std::vector<const NodeSeries*>> of_device;
+    for (const auto& series : node.series) {
+        if (!series.failure) of_device[series.device].push_back(&series);
+    }
+    for (auto& [device, all] : of_device) {
+        const size_t clean =
+            std::erase_if(all, [](const NodeSeries* each) { return each->left_out_for == 0; });
+        if (all.size() <= clean) continue;
+        DisturbedDevice& disturbed = group.disturbed.emplace_back(DisturbedDevice{&node, device});
+        for (const NodeSeries* series : all) {
+            disturbed.codelets.insert(series->codelet);
+            disturbed.tags |= series->left_out_for;
+        }
+    }
+}
+
 /// The commonest among the other nodes that ran the series; null if none is known.
 const Properties* typical_environment(const NodeSeries& own, const NodeGroup& group) {
     std::map<Properties, int> counts;
@@ -140,6 +157,8 @@ std::vector<NodeGroup> group_nodes(const std::vector<Node>& nodes) {
         std::ranges::sort(group.nodes, {}, &Node::host);
         find_lacks(group);
         group.speeds = compare_siblings(group.nodes);
+        if (group.nodes.size() < fewest_siblings) continue;
+        for (const Node* node : group.nodes) add_disturbed(*node, group);
     }
     return groups;
 }

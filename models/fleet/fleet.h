@@ -14,12 +14,21 @@ struct MissingResults {
     std::string reason;
 };
 
+/// A node's device whose speed is unknown, as most of its series have lost most of their times.
+struct DisturbedDevice {
+    const Node* node = nullptr;
+    std::string device;
+    std::set<std::string> codelets;
+    uint8_t tags = 0;
+};
+
 /// Nodes of the same hardware and stack. It points into the nodes.
 struct NodeGroup {
     std::vector<DeviceIdentity> devices;
     std::vector<const Node*> nodes;  ///< by name
     std::vector<MissingResults> lacks;
     SiblingComparison speeds;
+    std::vector<DisturbedDevice> disturbed;  ///< only where there are enough nodes to compare
 };
 
 /// The largest first. Nodes that have only some of a group's devices belong to it, and lack the others,

@@ -21,11 +21,23 @@ std::string code_of(const SeriesResults& series) {
                                  series.run_kind == RunKind::qualification));
 }
 
+/// A hot card is a slow one, so throttling is no reason.
+uint8_t reasons_to_leave_out(const StoredTime& time) {
+    return time.summary.doubts & ~tag_throttled;
+}
+
+uint8_t reasons_to_leave_out_most(const SeriesResults& series) {
+    uint8_t tags = 0;
+    for (const auto& time : series.times) tags |= reasons_to_leave_out(time);
+    return 2 * std::ranges::count_if(series.times, reasons_to_leave_out) > std::ssize(series.times) ? tags
+                                                                                                    : 0;
+}
+
 std::vector<NodeSeries::Time> typical_times(const SeriesResults& series) {
     std::vector<NodeSeries::Time> visits;
     visits.reserve(series.times.size());
     for (const auto& time : series.times) {
-        if ((time.summary.doubts & ~tag_throttled) != 0) continue;  // a hot card is a slow one
+        if (reasons_to_leave_out(time) != 0) continue;
         visits.push_back({{}, static_cast<float>(time.summary.median_us), time.clock, time.cache});
         std::ranges::copy(time.sizes, visits.back().sizes.begin());
     }
@@ -82,6 +94,7 @@ NodeSeries summary_of(const SeriesResults& series, const std::string& device) {
             .failure = series.failure,
             .failed_at = series.failed_at,
             .disturbances = disturbances_of(series),
+            .left_out_for = reasons_to_leave_out_most(series),
             .environment = variables_of(record)};
 }
 

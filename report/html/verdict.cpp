@@ -92,9 +92,10 @@ void judge_results(const PageData& data, Grounds& grounds) {
     add_ground(grounds, Grade::warning, "Could not be measured", unmeasured);
     if (!data.nodes.empty()) {
         const std::set<std::string>& named = data.fleet.named;
-        grounds.emplace_back(named.empty() ? Grade::pass : Grade::fail,
+        const Grade unnamed = data.fleet.disturbed.empty() ? Grade::pass : Grade::warning;
+        grounds.emplace_back(named.empty() ? unnamed : Grade::fail,
                              named.empty()
-                                 ? std::string(sound_fleet)
+                                 ? describe_unnamed(data.fleet)
                                  : fmt::format("Needing attention, {} of {} nodes: {}.", named.size(),
                                                data.nodes.size(), fold_node_list(named)));
     } else if (faults > 0) {

@@ -39,9 +39,9 @@ void warn_about(const std::vector<const ServedPool*>& pools, const Invocation& i
             say(fmt::format("is stale: {}; calibrate it again", pool->stale_reason));
         if (const SeriesResults& newest = *pool->series.front(); pool->is_borrowed) {
             say(fmt::format("is borrowed: it was measured on {}{}", newest.host,
-                            newest.typical_of > 1
-                                ? fmt::format(", which is typical of {} nodes", newest.typical_of)
-                                : ""));
+                            newest.typical_of > 1 ? fmt::format(", which is typical of its group of {} nodes",
+                                                                newest.typical_of)
+                                                  : ""));
         }
         if (const auto& failure = pool->open_failure) {
             say(fmt::format("failed in another run: {}: {}", name_of(failure->outcome), failure->cause));

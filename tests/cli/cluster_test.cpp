@@ -21,7 +21,7 @@ public:
         std::string driver = "1.0";
         bool has_gpu = true;
         bool fails = false;
-        bool is_shared = false;  ///< at the smallest size
+        int64_t shared_up_to = 0;  ///< the sizes at which another program uses its GPU
         Properties variables;
         std::string faulty_device = "cuda0";  ///< if it fails
     };
@@ -44,7 +44,7 @@ public:
             writer.add(cpu, timed_cell({n}, 10 * time_us));
             CellRecord cell = timed_cell({n}, time_us * traits.slowness);
             for (auto& timing : std::get<Measurement>(cell.result).timings) {
-                if (traits.is_shared && n == 1000) timing.tags.assign(timing.samples_us.size(), tag_shared);
+                if (n <= traits.shared_up_to) timing.tags.assign(timing.samples_us.size(), tag_shared);
             }
             if (traits.has_gpu) writer.add(gpu, cell);
         }
@@ -184,7 +184,7 @@ TEST_F(Cluster, FleetNamesWhatFailsIsMissingOrIsSlow) {
 
 TEST_F(Cluster, FleetSaysWhatElseMayExplainASlowNode) {
     healthy_nodes(6, {.variables = {{"FLAGS", "-O2"}}});
-    node(7, {.slowness = 2, .is_shared = true, .variables = {{"FLAGS", "-O2"}}});
+    node(7, {.slowness = 2, .shared_up_to = 1000, .variables = {{"FLAGS", "-O2"}}});
     node(8, {.slowness = 2, .variables = {{"FLAGS", "-O0"}}});
     answer({"merge", "nodes"});
     const json findings = answer({"fleet"}, 1).at("findings");
@@ -193,6 +193,27 @@ TEST_F(Cluster, FleetSaysWhatElseMayExplainASlowNode) {
     EXPECT_TRUE(row(findings, "node", "n08").at("doubts").empty());
     EXPECT_THAT(perfcal({"fleet"}).out, AllOf(HasSubstr("disturbed: another program was using the device"),
                                               HasSubstr("FLAGS is '-O0' here, and '-O2' in its group")));
+}
+
+TEST_F(Cluster, ANodeWhoseTimesAreLeftOutIsNotCalledSound) {
+    healthy_nodes(6, {.label = "old"});
+    for (const int64_t last_shared : {1000, 4000, 8000}) {
+        const std::string label = fmt::format("upto{}", last_shared);
+        healthy_nodes(5, {.label = label});
+        node(6, {.label = label, .shared_up_to = last_shared});
+    }
+    answer({"merge", "nodes"});
+    EXPECT_TRUE(answer({"fleet", "upto1000"}).at("disturbed").empty());
+    EXPECT_EQ(answer({"compare", "old", "upto1000"}).at("verdict"), "pass");
+    for (const std::string label : {"upto4000", "upto8000"}) {
+        const json fleet = answer({"fleet", label}, 3);
+        EXPECT_TRUE(fleet.at("named").empty());
+        EXPECT_EQ(fleet.at("disturbed"),
+                  json::parse(R"([{"node": "n06", "device": "cuda0", "doubts": ["shared"]}])"));
+        EXPECT_THAT(answer({"compare", "old", label}, 3).at("shortfalls").at(0), HasSubstr("n06"));
+    }
+    EXPECT_EQ(answer({"compare", "old", "upto8000", "--device", "cpu"}).at("verdict"), "pass");
+    EXPECT_THAT(report({"upto8000"}, "warning"), HasSubstr("the speed of n06 is unknown"));
 }
 
 TEST_F(Cluster, ANodeWithoutAModelBorrowsASoundOne) {

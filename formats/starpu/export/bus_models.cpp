@@ -109,14 +109,14 @@ private:
         owners_;  ///< null for the host's nodes, and for devices that were never measured
 };
 
-/// Notes a gap for each device that lacks them.
+/// Notes a gap for each device that was asked for and lacks them.
 bool has_any_links(const std::vector<Worker>& workers, RuntimeModels& models) {
     bool has_any = false;
     for (const auto& worker : workers) {
         if (worker.type == WorkerType::cpu) continue;
         const bool is_linked = has_models(links_of(worker, models.catalogue()), worker, models.catalogue());
         has_any |= is_linked;
-        if (has_models(true_links(worker), worker, models.catalogue())) continue;
+        if (!worker.is_wanted || has_models(true_links(worker), worker, models.catalogue())) continue;
         models.gaps.note(
             true_links(worker).names(), {worker.id},
             is_linked ? "no model, so pinned copies stand in" : "no model, so StarPU will measure the link");
