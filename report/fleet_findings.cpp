@@ -93,9 +93,10 @@ void FleetFindings::add_disturbed(const DisturbedDevice& device) {
         row["doubts"].push_back(name);
         clauses.push_back(clause);
     }
-    add_line(host, {"UNKNOWN",
-                    fmt::format("most times on {} were disturbed: {}", device.device, join(clauses, "; ")),
-                    {"Measure it again when it is idle."}});
+    add_line(host,
+             {"UNKNOWN",
+              fmt::format("too many times on {} were disturbed: {}", device.device, join(clauses, "; ")),
+              {"Measure it again when it is idle."}});
     disturbed.insert(host);
     disturbed_rows.push_back(std::move(row));
 }

@@ -297,7 +297,8 @@ void FleetPair::annotate(RunComparison& comparison) const {
         }
     };
     fall_short(dropped_, "no longer measured", "");
-    fall_short(disturbed_, "had mostly disturbed times for", "; measure again when nothing else runs there");
+    fall_short(disturbed_, "had too many disturbed times for",
+               "; measure again when nothing else runs there");
     for (const auto& slowdown : slowdowns_) {
         for (const auto& cell : slowdown.cells)
             mark_slower(slowdown.device + "@" + slowdown.node->host, slowdown.effect, cell, comparison);

@@ -72,7 +72,7 @@ void add_disturbed(const Node& node, NodeGroup& group) {
     for (auto& [device, all] : of_device) {
         const size_t clean =
             std::erase_if(all, [](const NodeSeries* each) { return each->left_out_for == 0; });
-        if (all.size() <= clean) continue;
+        if (all.size() < clean) continue;
         DisturbedDevice& disturbed = group.disturbed.emplace_back(DisturbedDevice{&node, device});
         for (const NodeSeries* series : all) {
             disturbed.codelets.insert(series->codelet);

@@ -14,7 +14,7 @@ struct MissingResults {
     std::string reason;
 };
 
-/// A node's device whose speed is unknown, as most of its series have lost most of their times.
+/// A node's device whose speed is unknown, as half or more of its series have lost half of their times.
 struct DisturbedDevice {
     const Node* node = nullptr;
     std::string device;

@@ -26,11 +26,11 @@ uint8_t reasons_to_leave_out(const StoredTime& time) {
     return time.summary.doubts & ~tag_throttled;
 }
 
-uint8_t reasons_to_leave_out_most(const SeriesResults& series) {
+uint8_t reasons_to_leave_out_half(const SeriesResults& series) {
     uint8_t tags = 0;
     for (const auto& time : series.times) tags |= reasons_to_leave_out(time);
-    return 2 * std::ranges::count_if(series.times, reasons_to_leave_out) > std::ssize(series.times) ? tags
-                                                                                                    : 0;
+    return 2 * std::ranges::count_if(series.times, reasons_to_leave_out) >= std::ssize(series.times) ? tags
+                                                                                                     : 0;
 }
 
 std::vector<NodeSeries::Time> typical_times(const SeriesResults& series) {
@@ -94,7 +94,7 @@ NodeSeries summary_of(const SeriesResults& series, const std::string& device) {
             .failure = series.failure,
             .failed_at = series.failed_at,
             .disturbances = disturbances_of(series),
-            .left_out_for = reasons_to_leave_out_most(series),
+            .left_out_for = reasons_to_leave_out_half(series),
             .environment = variables_of(record)};
 }
 

@@ -27,7 +27,7 @@ struct NodeSeries {
     std::optional<Failure> failure;
     Sizes failed_at;
     uint8_t disturbances = 0;               ///< tags that so many of its times have that the rest are suspect
-    uint8_t left_out_for = 0;               ///< their tags, if over half of its times are left out
+    uint8_t left_out_for = 0;               ///< their tags, if half or more of its times are left out
     std::optional<Properties> environment;  ///< the variables that its code reads, if they are known
 
     bool has_fault() const { return failure && is_fault(failure->outcome); }

@@ -197,7 +197,7 @@ TEST_F(Cluster, FleetSaysWhatElseMayExplainASlowNode) {
 
 TEST_F(Cluster, ANodeWhoseTimesAreLeftOutIsNotCalledSound) {
     healthy_nodes(6, {.label = "old"});
-    for (const int64_t last_shared : {1000, 4000, 8000}) {
+    for (const int64_t last_shared : {1000, 2000, 8000}) {
         const std::string label = fmt::format("upto{}", last_shared);
         healthy_nodes(5, {.label = label});
         node(6, {.label = label, .shared_up_to = last_shared});
@@ -205,7 +205,7 @@ TEST_F(Cluster, ANodeWhoseTimesAreLeftOutIsNotCalledSound) {
     answer({"merge", "nodes"});
     EXPECT_TRUE(answer({"fleet", "upto1000"}).at("disturbed").empty());
     EXPECT_EQ(answer({"compare", "old", "upto1000"}).at("verdict"), "pass");
-    for (const std::string label : {"upto4000", "upto8000"}) {
+    for (const std::string label : {"upto2000", "upto8000"}) {
         const json fleet = answer({"fleet", label}, 3);
         EXPECT_TRUE(fleet.at("named").empty());
         EXPECT_EQ(fleet.at("disturbed"),
