@@ -68,6 +68,17 @@ Names judge_times(const PageData& data, Grounds& grounds) {
     return unchecked;
 }
 
+void judge_fleet(const PageData& data, Grounds& grounds) {
+    const FleetFindings& fleet = data.fleet;
+    if (fleet.named.empty()) {
+        grounds.emplace_back(fleet.disturbed.empty() ? Grade::pass : Grade::warning, describe_unnamed(fleet));
+        return;
+    }
+    grounds.emplace_back(Grade::fail,
+                         fmt::format("Needing attention, {} of {} nodes: {}.", fleet.named.size(),
+                                     data.nodes.size(), fold_node_list(fleet.named)));
+}
+
 void judge_results(const PageData& data, Grounds& grounds) {
     const Names unchecked = judge_times(data, grounds);
     Names unmeasured;
@@ -91,13 +102,7 @@ void judge_results(const PageData& data, Grounds& grounds) {
     }
     add_ground(grounds, Grade::warning, "Could not be measured", unmeasured);
     if (!data.nodes.empty()) {
-        const std::set<std::string>& named = data.fleet.named;
-        const Grade unnamed = data.fleet.disturbed.empty() ? Grade::pass : Grade::warning;
-        grounds.emplace_back(named.empty() ? unnamed : Grade::fail,
-                             named.empty()
-                                 ? describe_unnamed(data.fleet)
-                                 : fmt::format("Needing attention, {} of {} nodes: {}.", named.size(),
-                                               data.nodes.size(), fold_node_list(named)));
+        judge_fleet(data, grounds);
     } else if (faults > 0) {
         grounds.emplace_back(Grade::fail,
                              fmt::format("{} of {} failed.", faults, counted(faults + sound, "series", "")));
