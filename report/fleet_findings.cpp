@@ -87,18 +87,15 @@ void FleetFindings::add_line(const std::string& host, Line line) {
 
 void FleetFindings::add_disturbed(const DisturbedDevice& device) {
     const std::string& host = device.node->host;
-    Json row{{"node", host}, {"device", device.device}, {"doubts", Json::array()}};
     std::vector<std::string> clauses;
-    for (const auto& [name, clause] : describe_tags(device.tags)) {
-        row["doubts"].push_back(name);
-        clauses.push_back(clause);
-    }
+    for (const auto& [name, clause] : describe_tags(device.tags)) clauses.push_back(clause);
     add_line(host,
              {"UNKNOWN",
               fmt::format("too many times on {} were disturbed: {}", device.device, join(clauses, "; ")),
               {"Measure it again when it is idle."}});
     disturbed.insert(host);
-    disturbed_rows.push_back(std::move(row));
+    disturbed_rows.push_back(
+        {{"node", host}, {"device", device.device}, {"doubts", doubt_names(device.tags)}});
 }
 
 void FleetFindings::add_failure(const Node& node, const NodeSeries& series) {
@@ -117,6 +114,7 @@ void FleetFindings::add_failure(const Node& node, const NodeSeries& series) {
 
 void FleetFindings::add_slowdown(const Slowdown& slowdown, const NodeGroup& group) {
     const NodeSeries* only = slowdown.series;
+    const uint8_t tags = disturbances_behind(slowdown);
     Json row{{"kind", "slower"},
              {"node", slowdown.node->host},
              {"device", slowdown.device},
@@ -124,7 +122,7 @@ void FleetFindings::add_slowdown(const Slowdown& slowdown, const NodeGroup& grou
              {"variant", only != nullptr ? Json(only->variant) : Json()},
              {"effect", slowdown.effect},
              {"cells", Json::array()},
-             {"doubts", Json::array()},
+             {"doubts", doubt_names(tags)},
              {"environment", Json::array()}};
     Line line{"SLOWER", fmt::format("{} takes {} longer than on the other nodes of its group",
                                     only != nullptr ? fmt::format("{}/{} on {}", only->codelet, only->variant,
@@ -145,8 +143,7 @@ void FleetFindings::add_slowdown(const Slowdown& slowdown, const NodeGroup& grou
                                          format_time(typical_us),
                                          time->clock == Clock::device ? " on the device" : ""));
     }
-    for (const auto& [name, clause] : describe_tags(disturbances_behind(slowdown))) {
-        row["doubts"].push_back(name);
+    for (const auto& [name, clause] : describe_tags(tags)) {
         line.notes.push_back(
             fmt::format("Its times were disturbed: {}. Measure it again when it is idle.", clause));
     }
